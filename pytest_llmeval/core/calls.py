@@ -1,0 +1,52 @@
+"""What goes out to a model, an application or a search engine, and what comes back."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Message = dict[str, str]
+Finish = Literal["stop", "length", "refusal"]
+Source = Literal["fresh", "stored", "replayed"]
+
+
+@dataclass(slots=True)
+class Request:
+    messages: list[Message]
+    inputs: dict[str, Any] = field(default_factory=dict)
+    """What the messages were made from, for services that take fields rather than a prompt."""
+    schema: dict[str, Any] | None = None
+    """The JSON Schema that the reply should follow."""
+    choices: tuple[str, ...] = ()
+    """Continuations to score by likelihood, in place of generating."""
+    max_tokens: int | None = None
+    """A cap that the model's own `max_tokens` overrides."""
+    stop: str | None = None
+    repeat: int = 0
+    judging: bool = False
+    stand_in: str | None = None
+    """The reply that a dry run assumes."""
+
+    def estimated_tokens(self) -> int:
+        return sum(estimate_tokens(message["content"]) + 4 for message in self.messages)
+
+
+@dataclass(slots=True)
+class Reply:
+    text: str
+    finish: Finish = "stop"
+    context: list[str] | None = None
+    """The passages that an application retrieved."""
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    model_version: str | None = None
+    seconds: float | None = None
+    """Left as None, the engine times the call."""
+    first_token: float | None = None
+    batch: int | None = None
+    """The size of the batch that `seconds` was measured in."""
+    list_price: float | None = None
+    """US dollars, by the public price list on the day of the call."""
+
+
+def estimate_tokens(text: str) -> int:
+    """Four bytes a token holds roughly for English and, at three bytes a letter, for Thai."""
+    return len(text.encode(errors="replace")) // 4

@@ -1,0 +1,50 @@
+"""The two ways things go wrong: bad input stops a run before it starts; a failed call leaves a case unscored."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class ConfigError(Exception):
+    """Bad input. The message names the place and the remedy."""
+
+
+class Unscored(Exception):
+    """No verdict could be had, which is never the same as a bad verdict."""
+
+
+class CallError(Unscored):
+    """This request failed, and would fail again."""
+
+
+class TransientError(CallError):
+    """The request may succeed if it is sent again."""
+
+
+class Unreachable(TransientError):
+    """No connection could be made."""
+
+
+class TimedOut(TransientError):
+    """The reply did not come in time."""
+
+
+class RateLimited(TransientError):
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class FatalError(CallError):
+    """Every request to this service would fail: a bad key, spent quota or an unknown model."""
+
+
+class Unreadable(Unscored):
+    """A judge replied, but not with a usable verdict."""
+
+
+def nearest(given: str, valid: Iterable[str]) -> str:
+    """The remedy for a mistyped name."""
+    names = sorted(valid)
+    if close := get_close_matches(given, names, n=1):
+        return f"Did you mean '{close[0]}'?"
+    return f"Choose from: {', '.join(names)}." if names else "None is defined."

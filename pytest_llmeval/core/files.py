@@ -1,0 +1,55 @@
+"""Writing files so that a crash or a full disk loses nothing, and refusing formats from the future."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from pytest_llmeval.core.errors import ConfigError
+
+to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+@contextmanager
+def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """Write beside the file, and swap it in only once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        with draft.open("w", encoding=encoding, errors="replace", newline="") as file:
+            yield file
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text)
+
+
+def make_ignored_folder(folder: Path) -> None:
+    """Create a folder that git ignores. One that already holds files may be the user's own, and is left as it is."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if not any(folder.iterdir()):
+        (folder / ".gitignore").write_text("*\n", encoding="utf-8")
+
+
+def check_format(found: object, supported: int, path: Path, what: str) -> None:
+    if not isinstance(found, int) or isinstance(found, bool):
+        raise ConfigError(f"{shown(path)} is not a pytest-llmeval {what}: it has no format number. Check the path.")
+    if found > supported:
+        raise ConfigError(
+            f"{shown(path)} is a {what} in format {found}, and this release reads up to format {supported}. "
+            "Upgrade pytest-llmeval to open it."
+        )
+
+
+def shown(path: Path) -> str:
+    """A path as the user would type it."""
+    try:
+        return str(path.relative_to(Path.cwd()))
+    except ValueError:
+        return str(path)

@@ -1,0 +1,25 @@
+"""Finds kinds, providers and search engines by name. Ours are registered the same way as anyone's."""
+
+from functools import cache
+from importlib.metadata import EntryPoints, entry_points
+from typing import Any, Literal
+
+from pytest_llmeval.core.errors import ConfigError, nearest
+
+Group = Literal["kinds", "providers", "search"]
+
+
+@cache
+def _installed() -> EntryPoints:
+    return entry_points().select()
+
+
+def names(group: Group) -> list[str]:
+    return sorted(_installed().select(group=f"llmeval.{group}").names)
+
+
+def load(group: Group, name: str, where: str) -> Any:
+    for entry in _installed().select(group=f"llmeval.{group}", name=name):
+        return entry.load()
+    noun = "kind" if group == "kinds" else "provider"
+    raise ConfigError(f"{where}: unknown {noun} '{name}'. {nearest(name, names(group))}")

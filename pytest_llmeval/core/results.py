@@ -1,0 +1,86 @@
+"""The record of one evaluated item: a line of results.jsonl."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+from pytest_llmeval.core.calls import Finish, Source
+
+Outcome = Literal["good", "bad", "unscored", "skipped"]
+
+
+@dataclass(slots=True)
+class Answer:
+    """One reply of a model under test. Items that share a reply give it the same `name`."""
+
+    name: str
+    model: str
+    case: str
+    text: str
+    finish: Finish = "stop"
+    context: list[str] | None = None
+    seconds: float | None = None
+    first_token: float | None = None
+    batch: int | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None
+    source: Source = "fresh"
+
+
+@dataclass(slots=True)
+class Result:
+    suite: str
+    id: str
+    case: str
+    model: str
+    opponent: str | None = None
+    prompt: str | None = None
+    repeat: int = 0
+    question: str = ""
+    outcome: Outcome = "unscored"
+    reason: str = ""
+    critical: bool = False
+    scores: dict[str, float | None] = field(default_factory=dict)
+    """One entry for each metric that applies to this item; None until it has been measured."""
+    groups: dict[str, list[str]] = field(default_factory=dict)
+    """What breakdowns and gate rules select by, such as tags or the domain."""
+    answers: list[Answer] = field(default_factory=list)
+    data: dict[str, Any] = field(default_factory=dict)
+    """Small values that the kind's summary needs."""
+    evidence: dict[str, Any] = field(default_factory=dict)
+    """Everything else a reader may want. It is kept on disk, not in memory."""
+    case_version: str = ""
+    judge_version: str = ""
+    label: Literal["good", "bad", "stale"] | None = None
+    """What a person said of this answer."""
+    baseline: "Result | None" = None
+
+    @property
+    def answer(self) -> str | None:
+        return self.answers[0].text if self.answers else None
+
+    def decide(self, good: bool, reason: str) -> None:
+        self.outcome = "good" if good else "bad"
+        self.reason = reason
+
+    def to_dict(self) -> dict[str, Any]:
+        record = {name: getattr(self, name) for name in _RESULT_FIELDS}
+        record["answer"] = self.answer
+        record["answers"] = [without_nulls(answer) for answer in self.answers]
+        record["baseline"] = self.baseline and self.baseline.to_dict()
+        return record
+
+    @classmethod
+    def from_dict(cls, record: dict[str, Any]) -> "Result":
+        result = cls(**{name: record[name] for name in _RESULT_FIELDS if name in record})
+        result.answers = [Answer(**answer) for answer in record.get("answers", ())]
+        result.baseline = cls.from_dict(record["baseline"]) if record.get("baseline") else None
+        return result
+
+
+_RESULT_FIELDS = [each.name for each in fields(Result)]
+
+
+def without_nulls(record: Any) -> dict[str, Any]:
+    """The fields of a slotted dataclass that have a value."""
+    return {name: value for name in record.__slots__ if (value := getattr(record, name)) is not None}

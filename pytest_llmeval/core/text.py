@@ -1,0 +1,99 @@
+"""Comparing, hashing and shortening text, with Thai in mind."""
+
+import hashlib
+import json
+import re
+import unicodedata
+
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
+# Unicode normalisation does not join nikhahit + sara aa, nor move a tone mark typed between them.
+_SPLIT_SARA_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)\u0e32")
+_FORMULA = re.compile(r"[\t\r]|\s*[-=+@]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def normalize(text: str) -> str:
+    """The form in which texts that look the same compare equal. Tone marks are kept."""
+    if not text.isascii():
+        text = _SPLIT_SARA_AM.sub("\\1\u0e33", unicodedata.normalize("NFC", _INVISIBLE.sub("", text)))
+    return " ".join(text.split())
+
+
+def fold(text: str) -> str:
+    return normalize(text).casefold()
+
+
+def is_letter(character: str) -> bool:
+    """Letters, digits and combining marks. The regular expression `\\w` leaves out Thai vowels and tones."""
+    return unicodedata.category(character)[0] in "LMN"
+
+
+def words_only(text: str) -> str:
+    """Folded text with each run of punctuation and space reduced to one space."""
+    return " ".join("".join(c if is_letter(c) else " " for c in fold(text)).split())
+
+
+def trigrams(text: str) -> set[str]:
+    """A measure of overlap that needs no word boundaries."""
+    folded = fold(text)
+    return {folded[start : start + 3] for start in range(len(folded) - 2)}
+
+
+def is_thai(character: str) -> bool:
+    return "\u0e01" <= character <= "\u0e5b"
+
+
+def encodable(text: str) -> str:
+    """Replace lone surrogates, which JSON can carry and UTF-8 cannot."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that text cannot drive a terminal or break XML."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def as_cell(value: object) -> str:
+    """Text for a CSV cell, with an apostrophe before anything that a spreadsheet would run as a formula."""
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    return f"'{value}" if _FORMULA.match(value) else value
+
+
+def from_cell(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
+
+
+def shorten(text: str, width: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def number(value: float | None, sign: str = "") -> str:
+    """As many digits as a figure of its size deserves."""
+    if value is None:
+        return "-"
+    size = abs(value)
+    digits = 0 if size >= 100 else 1 if size >= 10 else 2 if size >= 0.1 or not size else 3 if size >= 0.01 else 5
+    return f"{value:{sign}.{digits}f}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=str).encode
+
+
+def digest(*parts: object, length: int = 16) -> str:
+    """A hash of JSON-like values that is the same in every process."""
+    return hashlib.sha256(_canonical(parts).encode()).hexdigest()[:length]
+
+
+def fill(template: str, values: dict[str, str]) -> str:
+    """Replace `{{name}}` in one pass, so that braces inside a value stay text."""
+    return PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), template)
+
+
+PLACEHOLDER = re.compile(r"\{\{\s*([A-Za-z_][\w.]*)\s*\}\}")

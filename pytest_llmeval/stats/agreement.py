@@ -1,0 +1,67 @@
+"""How well a judge agrees with people, and accuracy corrected for its errors."""
+
+from collections.abc import Callable, Hashable, Sequence
+
+import numpy as np
+
+from pytest_llmeval.stats.intervals import NOTHING, Estimate, Floats, index_of, percentile_interval
+
+_DRAWS = 2000
+Statistic = Callable[[Floats], Floats]
+"""Maps confusion matrices (people by row, judge by column) in the last two axes to numbers."""
+
+
+def kappa(matrices: Floats) -> Floats:
+    total = matrices.sum(axis=(-2, -1))
+    observed = np.trace(matrices, axis1=-2, axis2=-1) / total
+    by_chance = (matrices.sum(axis=-1) * matrices.sum(axis=-2)).sum(axis=-1) / total**2
+    return np.asarray((observed - by_chance) / (1 - by_chance))
+
+
+def balanced_accuracy(matrices: Floats) -> Floats:
+    """The mean recall over the labels that people used."""
+    used = matrices.sum(axis=-1)
+    recalls = np.diagonal(matrices, axis1=-2, axis2=-1) / np.maximum(used, 1)
+    return np.asarray(recalls.sum(axis=-1) / (used > 0).sum(axis=-1))
+
+
+def resampled(
+    statistic: Statistic,
+    truth: Sequence[Hashable],
+    judged: Sequence[Hashable],
+    clusters: Sequence[Hashable],
+    less: Sequence[Hashable] | None = None,
+) -> Estimate:
+    """The statistic with an interval from resampling clusters. With `less`, its paired lead over that other judge."""
+    if not truth:
+        return NOTHING
+    codes = index_of([*truth, *judged, *(less or ())]).reshape(-1, len(truth))
+    groups, labels = index_of(clusters), int(codes.max()) + 1
+    count = int(groups.max()) + 1
+    draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), _DRAWS)
+    weights = np.vstack([np.ones(count), draws])
+    values = []
+    for verdicts in codes[1:]:
+        cells = np.zeros((count, labels, labels))
+        np.add.at(cells, (groups, codes[0], verdicts), 1)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            values.append(statistic(np.tensordot(weights, cells, 1)))
+    result = values[0] - values[1] if less else values[0]
+    if np.isnan(result[0]):
+        return Estimate(None, None, None, len(truth))
+    return percentile_interval(float(result[0]), result[1:], len(truth))
+
+
+def corrected_accuracy(judged_good: Sequence[bool], labels: Sequence[bool | None], seed: int = 0) -> Estimate:
+    """People's labels, stratified by the judge's verdict, with Jeffreys Beta draws for each unknown share."""
+    if all(label is None for label in labels):
+        return NOTHING
+    generator = np.random.default_rng(seed)
+    passed = sum(judged_good)
+    share = generator.beta(passed + 0.5, len(judged_good) - passed + 0.5, 4 * _DRAWS)
+    value, draws = 0.0, np.zeros_like(share)
+    for verdict, size, weight in ((True, passed, share), (False, len(judged_good) - passed, 1 - share)):
+        known = [label for good, label in zip(judged_good, labels, strict=True) if good == verdict and label is not None]
+        draws += weight * generator.beta(sum(known) + 0.5, len(known) - sum(known) + 0.5, len(share))
+        value += size / len(judged_good) * (sum(known) / len(known) if known else float(verdict))
+    return percentile_interval(value, draws, len(judged_good))
