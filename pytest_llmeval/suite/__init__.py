@@ -1,0 +1,1 @@
+"""Settings, suite files and case readers."""

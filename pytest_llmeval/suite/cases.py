@@ -1,0 +1,191 @@
+"""Builds a suite's cases from its files: fields, ids, merging and sampling."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.core.files import shown
+from pytest_llmeval.core.text import digest, normalize, plural
+from pytest_llmeval.suite.columns import Columns
+from pytest_llmeval.suite.config import SuiteConfig
+from pytest_llmeval.suite.decoding import Notify
+from pytest_llmeval.suite.fields import Flag, Tags, Text
+from pytest_llmeval.suite.records import Reading, find_files, placed_rows, read_records
+from pytest_llmeval.suite.tables import Row
+from pytest_llmeval.suite.yamlfile import Place
+
+_BOOKKEEPING = {"id", "tags", "critical", "metadata"}
+
+
+class Case(BaseModel):
+    """Subclass this to give a kind's cases more fields."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    synonyms: ClassVar[dict[str, tuple[str, ...]]] = {
+        "id": ("case_id", "question_id", "qid", "รหัส"),
+        "question": ("prompt", "query", "user_input", "input", "instruction", "questions", "q", "turns", "คำถาม"),
+        "tags": ("tag", "แท็ก"),
+    }
+    """Other column names for each field, best first."""
+    group_fields: ClassVar[tuple[str, ...]] = ()
+    """Fields that reports break scores down by, and that gate rules select by."""
+    balanced_by: ClassVar[str | None] = None
+    """A field whose values `sample` draws from evenly."""
+
+    id: Text = ""
+    question: Text
+    tags: Tags = []
+    critical: Flag = False
+    metadata: dict[str, Any] = {}
+
+    def from_file(self, path: Path) -> Self:
+        """A chance to fill in fields from the file's name."""
+        return self
+
+    def identity(self) -> list[str]:
+        """What the default id is made from."""
+        return [self.question]
+
+    def tie_break(self) -> list[str]:
+        """What tells cases with one identity apart."""
+        return []
+
+    def version(self) -> str:
+        """Changes when an edit makes earlier results incomparable."""
+        left_out = _BOOKKEEPING.union(self.group_fields)
+        return digest({name: _normalized(value) for name, value in self if value and name not in left_out}, length=10)
+
+    def groups(self) -> dict[str, list[str]]:
+        groups = {name: [value] for name in self.group_fields if (value := getattr(self, name))}
+        return {**groups, "tag": self.tags} if self.tags else groups
+
+    def as_dict(self) -> dict[str, Any]:
+        """The case as a user's own code receives it: our fields, and their other columns."""
+        return {**self.metadata, **self.model_dump(mode="json")}
+
+
+C = TypeVar("C", bound=Case)
+REFERENCE_NAMES = (
+    *("ground_truth", "ground_truths", "reference_answer", "expected_answer", "expected_output", "expected"),
+    *("golden_answer", "gold_answer", "correct_answer", "best_answer", "ideal", "เฉลย", "คำตอบที่ถูกต้อง"),
+    *("answer", "answers", "คำตอบ", "output"),
+)
+
+
+def _normalized(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_normalized(each) for each in value]
+    return normalize(value) if isinstance(value, str) else value
+
+
+def load_cases(model: type[C], config: SuiteConfig, place: Place, notify: Notify) -> list[C]:
+    fields = [name for name in model.model_fields if name != "metadata"]
+    columns = Columns({name: model.synonyms.get(name, ()) for name in fields}, config.columns, str(place / "columns"))
+    found: list[tuple[str, C]] = []
+    mappings: dict[str, list[str]] = defaultdict(list)
+    for path, rows in _sources(config, place / "cases", columns, notify):
+        name = shown(path) if path else str(place / "cases")
+        if not rows:
+            raise ConfigError(f"{name} holds no cases. Add a row under the header, or remove it from `cases`.")
+        names = list({column: None for _, row in rows for column in row})
+        columns.require(["question"], names, name)
+        matched = columns.match(list(rows[0][1]), rows[0][0])
+        for column, field in columns.mistyped(names, {**matched, **{n: n for n in names if n in fields}}).items():
+            if path is None:
+                where = next(where for where, row in rows if column in row)
+                raise ConfigError(f"{where}: unknown key '{column}'. Did you mean '{field}'?")
+            notify(f"{name}: the column '{column}' is not used. If it is the {field}, say so under `columns`.")
+        if path:
+            mappings[", ".join(f if f == c else f"{f} from '{c}'" for f, c in matched.items())].append(name)
+        for where, row in rows:
+            case = _case(model, row, columns.match(list(row), where), where)
+            found.append((where, case.from_file(path) if path else case))
+    for mapping, files in mappings.items():
+        notify(f"{files[0] if len(files) == 1 else plural(len(files), 'file')}: took {mapping}.")
+    return _sample(_identified(found, notify), config.sample, config.seed)
+
+
+def _sources(
+    config: SuiteConfig, place: Place, columns: Columns, notify: Notify
+) -> Iterator[tuple[Path | None, list[Row]]]:
+    if not config.cases:
+        raise ConfigError(f"{place}: the suite has no cases. Give `cases` a path, a glob or a list of cases.")
+    entries = config.cases if isinstance(config.cases, list) else [config.cases]
+    inline: list[Row] = []
+    for position, entry in enumerate(entries):
+        if isinstance(entry, str):
+            reading = Reading(columns.recognise, config.sheet, config.encoding, notify, str(place / position))
+            for path in find_files(entry, place / position):
+                yield path, list(read_records(path, reading))
+        else:
+            inline += placed_rows(entry, place / position)
+    if inline:
+        yield None, inline
+
+
+def _case(model: type[C], row: dict[str, Any], matched: dict[str, str], where: str) -> C:
+    values = {field: row[column] for field, column in matched.items() if not _is_blank(row[column])}
+    if isinstance(values.get("question"), list):  # a conversation's opening turn
+        values["question"] = values["question"][0]
+    used = matched.values()
+    values["metadata"] = {column: value for column, value in row.items() if column not in used}
+    try:
+        case = model.model_validate({"question": "", **values})
+    except ValidationError as error:
+        problem = error.errors()[0]
+        field = ".".join(map(str, problem["loc"]))
+        message = problem["msg"].removeprefix("Value error, ")
+        raise ConfigError(f"{where}: {f'{field}: ' if field else ''}{message}.") from None
+    if not case.question:
+        raise ConfigError(f"{where}: the question is empty. Fill it in, or delete the row.")
+    return case
+
+
+def _is_blank(value: Any) -> bool:
+    return value is None or value == [] or (isinstance(value, str) and not value.strip())
+
+
+def _identified(found: Sequence[tuple[str, C]], notify: Notify) -> list[C]:
+    """Give every case an id that survives reordering, and merge those that are the same."""
+    stems = [case.id or digest(_normalized(case.identity()), length=10) for _, case in found]
+    uses = Counter(stems)
+    variants: dict[str, set[str]] = defaultdict(set)
+    for stem, (_, case) in zip(stems, found, strict=True):
+        if uses[stem] > 1 and not case.id:
+            variants[stem].add(digest(_normalized(case.tie_break()), length=6))
+    kept: dict[str, tuple[str, C]] = {}
+    merged = []
+    for stem, (where, case) in zip(stems, found, strict=True):
+        explicit = bool(case.id)
+        case.id = f"{stem}-{digest(_normalized(case.tie_break()), length=6)}" if len(variants.get(stem, ())) > 1 else stem
+        first_place, first = kept.setdefault(case.id, (where, case))
+        if first is case:
+            continue
+        if first.version() != case.version():
+            clash = f"the id '{case.id}' is already used" if explicit else "this question is already asked"
+            raise ConfigError(f"{where}: {clash} by a different case at {first_place}. Give each its own `id`.")
+        first.tags = list(dict.fromkeys([*first.tags, *case.tags]))
+        first.critical |= case.critical
+        merged.append(where)
+    if merged:
+        notify(f"Merged {plural(len(merged), 'duplicate case')}, the first at {merged[0]}.")
+    return [case for _, case in kept.values()]
+
+
+def _sample(cases: list[C], size: int | None, seed: int) -> list[C]:
+    """Ordered by a hash of each id, so that adding cases hardly changes the sample."""
+    if size is None or size >= len(cases):
+        return cases
+    taken: Counter[Any] = Counter()
+    turns = {}
+    for case in sorted(cases, key=lambda case: digest(seed, case.id)):
+        group = getattr(case, case.balanced_by) if case.balanced_by else None
+        turns[case.id] = taken[group]
+        taken[group] += 1
+    chosen = set(sorted(turns, key=turns.__getitem__)[:size])
+    return [case for case in cases if case.id in chosen]

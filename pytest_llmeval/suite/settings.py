@@ -1,0 +1,163 @@
+"""llmeval.yaml: the models, the judge and the search engine, with the command line's overrides."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from pytest_llmeval.core.errors import ConfigError, nearest
+from pytest_llmeval.core.files import shown
+from pytest_llmeval.core.secrets import SECRET_NAME, remember
+from pytest_llmeval.suite.validation import Strict, validate
+from pytest_llmeval.suite.yamlfile import Place, load_yaml, parse_yaml
+
+SETTINGS_FILE = "llmeval.yaml"
+_VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
+
+
+class JudgingKeys(Strict):
+    """The keys that a suite may override."""
+
+    judge: Any = Field(None, description="A model label, an odd-sized list of labels, or a mapping from roles to those.")
+    judge_prompts: dict[str, str] = Field({}, description="Files that replace the judge's prompts, by prompt name.")
+
+
+class SettingsFile(JudgingKeys):
+    models: dict[str, Any] = Field({}, description="Models by label: `provider:model`, or a mapping with `provider`.")
+    search: Any = Field(None, description="The search engine that supplies evidence.")
+
+
+@dataclass(frozen=True)
+class Placed:
+    value: Any
+    place: Place
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A model or a search engine as the user wrote it."""
+
+    label: str
+    provider: str
+    options: dict[str, Any] = field(repr=False)
+    place: Place
+
+    @classmethod
+    def parse(cls, label: str, value: Any, place: Place) -> "Spec":
+        if isinstance(value, str):
+            provider, _, rest = value.partition(":")
+            return cls(label, provider.strip(), {SHORT_FORM: rest.strip()} if rest else {}, place)
+        if not isinstance(value, dict) or not isinstance(value.get("provider"), str):
+            for key in get_close_matches("provider", value.keys() - {"provider"} if isinstance(value, dict) else ()):
+                raise ConfigError(f"{place / key}: unknown key '{key}'. Did you mean 'provider'?")
+            raise ConfigError(f"{place}: '{label}' names no provider. Write `provider:model`, or add a `provider` key.")
+        return cls(label, value["provider"], {key: each for key, each in value.items() if key != "provider"}, place)
+
+
+SHORT_FORM = ":"
+"""The option that holds what follows the colon, until the provider says which key that stands for."""
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """What the command line changes for every suite."""
+
+    models: dict[str, Spec] = field(default_factory=dict)
+    judge: Placed | None = None
+    labels: list[str] = field(default_factory=list)
+
+    @classmethod
+    def parse(cls, models: list[str], judge: str | None, labels: str | None, folder: Path) -> "Overrides":
+        specs = {}
+        for text in models:
+            label, equals, spec = text.partition("=")
+            if not (label and equals and spec) or label.startswith("{"):
+                raise ConfigError("--llmeval-model takes LABEL=SPEC, as in --llmeval-model=prod=openai:some-model.")
+            given = _from_flag(spec, f"--llmeval-model={label}", folder)
+            specs[label] = Spec.parse(label, given.value, given.place)
+        chosen = [label.strip() for label in (labels or "").split(",") if label.strip()]
+        return cls(specs, _from_flag(judge, "--llmeval-judge", folder) if judge else None, chosen)
+
+
+def _from_flag(text: str, flag: str, folder: Path) -> Placed:
+    place = Place(flag, folder)
+    value = parse_yaml(text, flag, folder)[0] if text.lstrip().startswith(("{", "[")) else text
+    return Placed(_expand(value), place)
+
+
+@dataclass(frozen=True)
+class Settings:
+    file: Path | None
+    models: dict[str, Spec]
+    judge: Placed | None
+    search: Placed | None
+    judge_prompts: dict[str, Placed]
+
+    def model(self, name: Any, place: Place) -> Spec:
+        """The model that a label names. A spec may stand wherever a label does."""
+        if isinstance(name, dict):
+            return Spec.parse(str(name.get("model", "judge")), name, place)
+        name = str(name)
+        if name in self.models:
+            return self.models[name]
+        require_set_variables(name, place)
+        if ":" in name:
+            return Spec.parse(name, name, place)
+        home = shown(self.file) if self.file else f"a {SETTINGS_FILE} at or above this folder"
+        raise ConfigError(
+            f"{place}: unknown model label '{name}'. {nearest(name, self.models)} Labels are defined under `models` "
+            f"in {home}."
+        )
+
+    def within(self, keys: JudgingKeys, place: Place, overrides: Overrides) -> "Settings":
+        """These settings as one suite sees them."""
+        judge = Placed(keys.judge, place / "judge") if keys.judge is not None else self.judge
+        search = getattr(keys, "search", None)
+        prompts = {name: Placed(file, place / "judge_prompts" / name) for name, file in keys.judge_prompts.items()}
+        return Settings(
+            self.file,
+            self.models | overrides.models,
+            overrides.judge or judge,
+            Placed(search, place / "search") if search is not None else self.search,
+            self.judge_prompts | prompts,
+        )
+
+
+def load_settings(folder: Path, overrides: Overrides) -> Settings:
+    """The nearest llmeval.yaml at or above the folder."""
+    file = next((each / SETTINGS_FILE for each in (folder, *folder.parents) if (each / SETTINGS_FILE).is_file()), None)
+    data, place = load_yaml(file) if file else ({}, Place(SETTINGS_FILE, folder))
+    keys = validate(SettingsFile, _expand({} if data is None else data), place)
+    models = {label: Spec.parse(label, spec, place / "models" / label) for label, spec in keys.models.items()}
+    return Settings(file, models, None, None, {}).within(keys, place, overrides)
+
+
+def _expand(value: Any) -> Any:
+    """Expand variables after parsing, so that a value cannot change the file's structure."""
+    if isinstance(value, dict):
+        return {key: _expand(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_expand(each) for each in value]
+    return _VARIABLE.sub(_variable, value) if isinstance(value, str) else value
+
+
+def _variable(match: re.Match[str]) -> str:
+    name, default = match.groups()
+    if value := os.environ.get(name):
+        return remember(value) if SECRET_NAME.search(name) else value
+    # An unset variable stays as it is: it matters only if the run uses what it belongs to.
+    return match[0] if default is None else default
+
+
+def require_set_variables(value: Any, place: Place) -> None:
+    if isinstance(value, dict | list):
+        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
+            require_set_variables(each, place / key)
+    elif isinstance(value, str) and (match := _VARIABLE.search(value)):
+        raise ConfigError(
+            f"{place}: the environment variable {match[1]} is not set. Set it, or write ${{{match[1]}:-default}}."
+        )
