@@ -1,0 +1,1 @@
+"""Look-ahead, and what wraps every outside call: cache, limits, retries and cost."""

@@ -1,0 +1,60 @@
+"""How many requests an endpoint gets at once, and how fast."""
+
+import asyncio
+import time
+from collections import deque
+
+
+class Slots:
+    """A first-come semaphore that halves when the server objects, and grows back one slot at a time."""
+
+    def __init__(self, most: int) -> None:
+        self.most = most
+        self._allowed = float(most)
+        self._taken = 0
+        self._waiting: deque[asyncio.Future[None]] = deque()
+        self._halved_at = 0.0
+
+    async def __aenter__(self) -> None:
+        if not self._waiting and self._taken < min(int(self._allowed), self.most):
+            self._taken += 1
+            return
+        turn = asyncio.get_running_loop().create_future()
+        self._waiting.append(turn)
+        await turn
+
+    async def __aexit__(self, *_: object) -> None:
+        self._taken -= 1
+        while self._waiting and self._taken < min(int(self._allowed), self.most):
+            turn = self._waiting.popleft()
+            if not turn.done():
+                self._taken += 1
+                turn.set_result(None)
+
+    def back_off(self, sent_at: float) -> None:
+        # Requests that were already in flight say nothing about the new limit.
+        if sent_at > self._halved_at:
+            self._allowed = max(1.0, min(self._allowed, self.most) / 2)
+            self._halved_at = time.perf_counter()
+
+    def recover(self) -> None:
+        self._allowed = min(self.most, self._allowed + 1 / self._allowed)
+
+
+class Pace:
+    """Spreads a per-minute allowance evenly, since servers may enforce it by the second."""
+
+    def __init__(self, per_minute: float) -> None:
+        self.per_minute = per_minute
+        self._free_at = 0.0
+        self._queue = asyncio.Lock()
+
+    async def take(self, amount: float) -> None:
+        async with self._queue:
+            while (wait := self._free_at - time.monotonic()) > 0:
+                await asyncio.sleep(min(wait, 0.25))  # a correction may shorten the wait
+            self._free_at = time.monotonic()
+            self.correct(amount)
+
+    def correct(self, amount: float) -> None:
+        self._free_at += amount * 60 / self.per_minute

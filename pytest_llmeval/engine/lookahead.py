@@ -1,0 +1,94 @@
+"""Starts items' work in a bounded window ahead of pytest, which runs one item at a time."""
+
+import asyncio
+import threading
+from collections import deque
+from collections.abc import Awaitable, Callable, Hashable, Iterable
+from concurrent.futures import Future
+from typing import Generic, TypeVar
+
+Key = TypeVar("Key", bound=Hashable)
+Value = TypeVar("Value")
+
+# Twice the slots keeps every slot busy. Finished results may pile up much further, behind one slow call.
+RUNNING_PER_SLOT = 2
+UNCLAIMED_PER_SLOT = 32
+
+
+class LookAhead(Generic[Key, Value]):
+    def __init__(self, loop: asyncio.AbstractEventLoop, work: Callable[[Key], Awaitable[Value]]) -> None:
+        self.finished = 0
+        self._loop = loop
+        self._work = work
+        self._lock = threading.Lock()
+        self._results: dict[Key, Future[Value]] = {}
+        self._planned: deque[Key] = deque()
+        self._exempt: list[Key] = []
+        self._started: set[Key] = set()
+        self._released: set[Key] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._running = 0
+        self._slots = 1
+        self._paused = True
+
+    def plan(self, windowed: Iterable[Key], exempt: Iterable[Key], slots: int) -> None:
+        """Nothing starts until the first result is asked for, so that no other test runs beside it."""
+        self._planned.extend(windowed)
+        self._exempt.extend(exempt)
+        self._slots = slots
+
+    def result(self, key: Key) -> Future[Value]:
+        with self._lock:
+            future = self._results.setdefault(key, Future())
+            if key in self._released:  # a plugin is running the item again
+                self._released.discard(key)
+                self._started.discard(key)
+        if self._paused or key not in self._started:
+            self._loop.call_soon_threadsafe(self._demand, key)
+        return future
+
+    def release(self, key: Key) -> None:
+        """The result has been reported, and need not be kept for a worker that takes over."""
+        with self._lock:
+            self._results.pop(key, None)
+            self._released.add(key)
+
+    def stop(self) -> None:
+        self._planned.clear()
+
+    def _demand(self, key: Key) -> None:
+        self._paused = False
+        exempt, self._exempt = self._exempt, []
+        for each in exempt:
+            self._start(each, counted=False)
+        self._fill()
+        self._start(key, counted=False)
+
+    def _fill(self) -> None:
+        while self._planned and self._running < RUNNING_PER_SLOT * self._slots:
+            if len(self._results) >= UNCLAIMED_PER_SLOT * self._slots:
+                self._paused = True
+                return
+            self._start(self._planned.popleft(), counted=True)
+
+    def _start(self, key: Key, counted: bool) -> None:
+        if key not in self._started and key not in self._released:
+            self._started.add(key)
+            self._running += counted
+            with self._lock:
+                future = self._results.setdefault(key, Future())
+            task = self._loop.create_task(self._run(key, future, counted))
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
+
+    async def _run(self, key: Key, future: Future[Value], counted: bool) -> None:
+        try:
+            future.set_result(await self._work(key))
+        except asyncio.CancelledError:
+            future.cancel()
+            raise
+        except Exception as error:
+            future.set_exception(error)
+        self.finished += 1
+        self._running -= counted
+        self._fill()

@@ -1,0 +1,51 @@
+"""What a provider is: implement `call`, and register the class under the `llmeval.providers` entry point."""
+
+from functools import cached_property
+from typing import Any, ClassVar, TypeVar
+
+from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.service.base import Service, ServiceOptions
+from pytest_llmeval.suite.decoding import read_text
+
+
+class ProviderOptions(ServiceOptions):
+    """Subclass this to give a provider options of its own."""
+
+    system: str | None = None
+    system_file: str | None = None
+
+
+Options = TypeVar("Options", bound=ProviderOptions)
+
+
+class Provider(Service[Options]):
+    options_type: ClassVar[type[ProviderOptions]] = ProviderOptions
+    takes_prompts: ClassVar[bool] = True
+    """False for an application or saved answers, which have prompts of their own."""
+    scores_labels: ClassVar[bool] = False
+    """As a judge it scores `Request.choices`, and replies with their log-likelihoods as a JSON list."""
+    roles: ClassVar[frozenset[str] | None] = None
+    """The only roles that it can play ("answer", or a judge's role), if it cannot play all."""
+
+    @cached_property
+    def system(self) -> str | None:
+        if self.options.system_file is None:
+            return self.options.system
+        place = self.place / "system_file"
+        if self.options.system is not None:
+            raise ConfigError(f"{place}: give `system` or `system_file`, not both.")
+        return read_text(place.path(self.options.system_file), str(place)).strip()
+
+    def settings(self) -> Any:
+        # The system prompt is in the messages already.
+        return self.options.model_dump(exclude=set(ProviderOptions.model_fields), exclude_defaults=True)
+
+
+class Application(Provider[Options]):
+    """The user's own system, which can change behind an unchanged request."""
+
+    takes_prompts = False
+
+    @property
+    def reusable(self) -> bool:
+        return self.options.version is not None or bool(self.options.depends_on)

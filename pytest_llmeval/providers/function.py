@@ -1,0 +1,83 @@
+"""Calls the user's function. This module also runs in xdist workers, so it imports nothing heavy."""
+
+import asyncio
+import importlib
+import inspect
+import sys
+import time
+import traceback
+from collections.abc import Callable, Mapping
+from functools import cache, reduce
+from pathlib import Path
+from typing import Any
+
+from pytest_llmeval.core.threads import start_loop
+
+ARGUMENTS = ("question", "context", "history", "messages", "case")
+
+
+def import_function(target: str, folder: str) -> Callable[..., Any]:
+    """Import as the user's tests would, with the folder of llmeval.yaml as a last resort."""
+    module, _, name = target.partition(":")
+    for extra in (str(Path(folder).resolve()), str(Path.cwd())):
+        if extra not in sys.path:
+            sys.path.append(extra)
+    function: Any = reduce(getattr, name.split("."), importlib.import_module(module))
+    if not callable(function):
+        raise TypeError(f"{name} is not a function")
+    return function  # type: ignore[no-any-return]
+
+
+def accepted_arguments(function: Callable[..., Any]) -> list[str]:
+    parameters = inspect.signature(function).parameters.values()
+    for each in parameters:
+        required = each.default is each.empty and each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)
+        if required and (each.name not in ARGUMENTS or each.kind is each.POSITIONAL_ONLY):
+            raise TypeError(f"it needs '{each.name}', but can be given only these keywords: {', '.join(ARGUMENTS)}")
+    if any(each.kind is each.VAR_KEYWORD for each in parameters):
+        return list(ARGUMENTS)
+    return [each.name for each in parameters if each.name in ARGUMENTS]
+
+
+@cache
+def _application_loop() -> asyncio.AbstractEventLoop:
+    """A loop of the application's own, so that code which blocks it cannot stall the engine or skew its times."""
+    return start_loop("llmeval-application")
+
+
+def call_function(call: dict[str, Any]) -> dict[str, Any]:
+    """Plain data in and out, since either may cross to another process."""
+    try:
+        function = import_function(call["function"], call["folder"])
+        arguments = {name: call["inputs"].get(name) for name in accepted_arguments(function)}
+        started = time.perf_counter()
+        value = function(**arguments)
+        if inspect.isawaitable(value):
+            value = asyncio.run_coroutine_threadsafe(_awaited(value), _application_loop()).result()
+        return {"seconds": time.perf_counter() - started, **_plain(value)}
+    except (Exception, SystemExit) as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        where = "" if frame.filename == __file__ else f" at {Path(frame.filename).name}:{frame.lineno}"
+        return {"error": f"{type(error).__name__}{where}: {error}"}
+
+
+async def _awaited(value: Any) -> Any:
+    return await value
+
+
+def _plain(value: Any) -> dict[str, Any]:
+    answer, context = (value.get("answer"), value.get("context")) if isinstance(value, Mapping) else (value, None)
+    if not isinstance(answer, str):
+        raise TypeError(f"it returned {type(answer).__name__}; return a string, or a mapping with a string as `answer`")
+    if context is not None:
+        passages = [context] if isinstance(context, str | Mapping) else list(context)
+        context = [_passage(each) for each in passages]
+    return {"answer": str(answer), "context": context}
+
+
+def _passage(passage: Any) -> str:
+    for name in ("page_content", "text", "content"):
+        text = passage.get(name) if isinstance(passage, Mapping) else getattr(passage, name, None)
+        if isinstance(text, str):
+            return str(text)
+    return str(passage)

@@ -1,0 +1,62 @@
+"""Search over the user's own documents."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from pytest_llmeval.core.errors import ConfigError, FatalError
+from pytest_llmeval.core.text import digest
+from pytest_llmeval.core.threads import in_thread
+from pytest_llmeval.search.base import Hit, SearchEngine, SearchOptions
+from pytest_llmeval.search.corpus import find_documents, read_passages
+from pytest_llmeval.search.index import FORMAT, Index, build_index
+from pytest_llmeval.service.base import Host
+from pytest_llmeval.suite.validation import OneOrMore
+
+
+class LocalOptions(SearchOptions):
+    corpus: OneOrMore[str] = Field(description="Folders, files or globs.")
+
+
+class LocalSearch(SearchEngine[LocalOptions]):
+    options_type = LocalOptions
+    short_form = "corpus"
+    free = True
+
+    def configure(self) -> None:
+        self._documents = find_documents(self.options.corpus, self.place / "corpus")
+        # By content, not by date: a fresh checkout in CI must still find its stored searches.
+        hashes = {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in self._documents.items()}
+        self._contents = digest(FORMAT, hashes)
+
+    @property
+    def name(self) -> str:
+        return f"local:{','.join(self.options.corpus)}"
+
+    def settings(self) -> Any:
+        return [self._contents, self.options.results]
+
+    async def start(self, host: Host) -> None:
+        stem = f"index-{digest(self.place.folder.resolve(), self.options.corpus, length=8)}"
+        path = host.folder / f"{stem}-{self._contents}.sqlite"
+        if not path.exists():
+            try:
+                await in_thread(lambda: self._build(path))
+            except ConfigError as error:
+                raise FatalError(str(error).rstrip(".")) from None
+            for outdated in set(host.folder.glob(f"{stem}-*.sqlite")) - {path}:
+                with suppress(OSError):
+                    outdated.unlink()
+        self._index = Index(path)
+
+    def _build(self, path: Path) -> None:
+        build_index(path, (hit for name, file in self._documents.items() for hit in read_passages(name, file)))
+
+    async def search(self, query: str) -> list[Hit]:
+        return self._index.search(query, self.options.results)
+
+    async def close(self) -> None:
+        self._index.close()

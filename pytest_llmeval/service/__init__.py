@@ -1,0 +1,1 @@
+"""What models and search engines have in common."""

@@ -1,0 +1,94 @@
+"""JSON over HTTP, for applications and search engines."""
+
+import json
+from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator
+
+from pytest_llmeval.core.errors import FatalError, TransientError, Unreachable
+from pytest_llmeval.core.secrets import SECRET_NAME, from_environment, public_url, redact, remember
+from pytest_llmeval.core.text import shorten
+from pytest_llmeval.service.failures import classify
+
+if TYPE_CHECKING:
+    import httpx
+
+CONNECT_SECONDS = 5
+
+
+def _is_url(url: str) -> str:
+    parts = urlsplit(url)
+    if "${" not in url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0):
+        raise ValueError("it should start with http:// or https:// and name a host")
+    public_url(url)
+    return url
+
+
+def _are_headers(headers: dict[str, str]) -> dict[str, str]:
+    for name, value in headers.items():
+        if SECRET_NAME.search(name):
+            remember(value.strip())
+        if not (name + value.strip()).isascii() or not (name + value.strip()).isprintable():
+            raise ValueError(f"the header '{name}' should be one line of ASCII")
+    return {name: value.strip() for name, value in headers.items()}
+
+
+Url = Annotated[str, AfterValidator(_is_url)]
+Headers = Annotated[dict[str, str], AfterValidator(_are_headers)]
+
+
+def public_headers(headers: dict[str, str]) -> dict[str, str]:
+    """Headers can choose a tenant or a model, and so belong in the cache key; credentials do not."""
+    return {name.lower(): redact(value) for name, value in headers.items() if not SECRET_NAME.search(name)}
+
+
+def origin(url: str) -> str:
+    return urlsplit(public_url(url)).netloc
+
+
+def required_key(variable: str) -> str:
+    key = from_environment(variable)
+    if not key:
+        raise FatalError(f"the environment variable {variable} is not set. Set it to the key")
+    if not key.isascii() or not key.isprintable():
+        raise FatalError(f"{variable} holds characters that no key has. Copy the key again")
+    return key
+
+
+def parse_json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        raise TransientError(f"the reply is not JSON: {shorten(redact(text), 120) or '(empty)'}") from None
+
+
+class Clients:
+    """One client for each request in flight: a shared one costs 8 ms of CPU a request at 64 connections."""
+
+    def __init__(self) -> None:
+        import httpx
+
+        self._certificates = httpx.create_ssl_context()
+        self._idle: list[httpx.AsyncClient] = []
+
+    async def fetch(self, method: str, url: str, **arguments: Any) -> Any:
+        import httpx
+
+        timeout = httpx.Timeout(None, connect=CONNECT_SECONDS)
+        client = self._idle.pop() if self._idle else httpx.AsyncClient(verify=self._certificates, timeout=timeout)
+        try:
+            response = await client.request(method, url, **arguments)
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            raise Unreachable(f"cannot connect to {origin(url)} ({str(error) or 'timed out'})") from None
+        except httpx.HTTPError as error:
+            raise TransientError(f"the connection broke ({type(error).__name__})") from None
+        finally:
+            self._idle.append(client)
+        if not response.is_success:
+            raise classify(response.status_code, response.text, response.headers)
+        return parse_json(response.text)
+
+    async def close(self) -> None:
+        for client in self._idle:
+            await client.aclose()
