@@ -1,0 +1,137 @@
+"""Asks the judges of a suite: picks the model for the role, builds the prompt, and counts a panel's votes."""
+
+import asyncio
+import json
+import math
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from statistics import median
+from typing import Any, TypeVar
+
+from pytest_llmeval.core.calls import Reply, Request
+from pytest_llmeval.core.errors import Unreadable, Unscored
+from pytest_llmeval.engine.broker import Broker
+from pytest_llmeval.judge.bench import Bench
+from pytest_llmeval.judge.judgement import Inputs, Judgement, Verdict, build_messages, strict_object
+from pytest_llmeval.judge.reading import read_verdict, read_verdicts
+from pytest_llmeval.judge.small import SmallJudge, chosen
+from pytest_llmeval.providers.base import Provider
+
+T = TypeVar("T")
+BATCH_SIZE = 8
+_BATCH_NOTE = "There are {count} numbered items. Judge each by itself, and give one entry for each, with its number as id."
+
+
+async def settle(work: Iterable[Awaitable[T]]) -> list[T | Unscored]:
+    """Run everything to its end: one failure must not throw away calls that are already paid for."""
+
+    async def settled(each: Awaitable[T]) -> T | Unscored:
+        try:
+            return await each
+        except Unscored as failure:
+            return failure
+
+    pending = [settled(each) for each in work]
+    return [await pending[0]] if len(pending) == 1 else list(await asyncio.gather(*pending))
+
+
+async def settle_all(work: Iterable[Awaitable[T]]) -> list[T]:
+    """As `settle`, then raise the first failure."""
+    outcomes = await settle(work)
+    for outcome in outcomes:
+        if isinstance(outcome, Unscored):
+            raise outcome
+    return [outcome for outcome in outcomes if not isinstance(outcome, Unscored)]
+
+
+class Judge:
+    def __init__(self, broker: Broker, bench: Bench) -> None:
+        self.bench = bench
+        self._broker = broker
+        self._small: dict[Provider[Any], SmallJudge] = {}
+
+    async def ask(self, judgement: Judgement, inputs: Inputs) -> Verdict:
+        panel = self.bench.panel(judgement)
+        if len(panel) == 1 or judgement.field not in ("verdict", "rating"):
+            return await self._ask_one(panel[0], judgement, inputs)
+        return _count_votes(judgement, await settle(self._ask_one(member, judgement, inputs) for member in panel))
+
+    async def ask_each(self, judgement: Judgement, shared: Inputs, items: Sequence[Inputs]) -> list[Verdict | Unscored]:
+        """One verdict for each item, several to a call where the judge can manage that."""
+        first, *others = self.bench.panel(judgement)
+        batches = not (others or first.scores_labels or first.roles or judgement.name in self.bench.prompts)
+        size = BATCH_SIZE if batches else 1
+        groups = [items[start : start + size] for start in range(0, len(items), size)]
+        answered = await asyncio.gather(*(self._ask_batch(first, judgement, shared, group) for group in groups))
+        return [verdict for group in answered for verdict in group]
+
+    async def _ask_batch(
+        self, member: Provider[Any], judgement: Judgement, shared: Inputs, items: Sequence[Inputs]
+    ) -> Sequence[Verdict | Unscored]:
+        if len(items) > 1:
+            inputs = {**shared, **{f"{name} {n}": text for n, item in enumerate(items, 1) for name, text in item.items()}}
+            entry = strict_object({"id": {"type": "integer"}, **judgement.properties()})
+            schema = strict_object({"reason": {"type": "string"}, "verdicts": {"type": "array", "items": entry}})
+            instructions = f"{judgement.instructions}\n\n{_BATCH_NOTE.format(count=len(items))}"
+            stand_in = json.dumps({"verdicts": [{"id": n + 1, **judgement.stand_in()} for n in range(len(items))]})
+            request = Request(build_messages(instructions, inputs, schema), schema=schema, judging=True, stand_in=stand_in)
+            try:
+                return await self._read(member, request, lambda r: read_verdicts(r, judgement, len(items), inputs.values()))
+            except Unreadable:
+                pass  # a judge that loses count can still take them one by one
+            except Unscored as failure:
+                return [failure] * len(items)
+        return await settle(self.ask(judgement, {**shared, **item}) for item in items)
+
+    async def _ask_one(self, member: Provider[Any], judgement: Judgement, inputs: Inputs) -> Verdict:
+        schema = strict_object(judgement.properties())
+        instructions = self.bench.prompts.get(judgement.name)
+        if member.scores_labels:
+            small = self._small.setdefault(member, SmallJudge(self._broker, member))
+            if judgement.small and instructions is None:
+                fields = await judgement.small.decide(small, inputs)
+                return Verdict(fields.pop(judgement.field), fields.pop("reason", ""), fields)
+            if judgement.field in ("verdict", "rating"):
+                return await _likeliest(small, judgement, instructions or judgement.instructions, inputs)
+        messages = build_messages(instructions or judgement.instructions, inputs, schema)
+        request = Request(messages, dict(inputs), schema, judging=True, stand_in=json.dumps(judgement.stand_in()))
+        return await self._read(member, request, lambda reply: read_verdict(reply, judgement, inputs.values()))
+
+    async def _read(self, member: Provider[Any], request: Request, read: Callable[[Reply], T]) -> T:
+        reply, _ = await self._broker.call(member, request, "judge", read)
+        return read(reply)
+
+
+async def _likeliest(small: SmallJudge, judgement: Judgement, instructions: str, inputs: Inputs) -> Verdict:
+    """For prompts that come with no examples to measure the model's lean on."""
+    labels = judgement.labels or tuple(str(rating) for rating in range(1, 11))
+    schema = strict_object({judgement.field: judgement.properties()[judgement.field]})
+    begun = {"role": "assistant", "content": f'{{"{judgement.field}": ' + ('"' if judgement.labels else "")}
+    scores = await small.likelihoods([*build_messages(instructions, inputs, schema), begun], labels)
+    best = max(scores)
+    label = labels[scores.index(best)]
+    reason = chosen(label, 1 / sum(math.exp(score - best) for score in scores))["reason"]
+    return Verdict(label if judgement.labels else float(label), reason)
+
+
+def _count_votes(judgement: Judgement, ballots: list[Verdict | Unscored]) -> Verdict:
+    """A strict majority of the whole panel decides, so that a member's outage cannot change a verdict."""
+    cast = [ballot for ballot in ballots if isinstance(ballot, Verdict)]
+    votes = tuple(ballot.value if isinstance(ballot, Verdict) else None for ballot in ballots)
+    needed = len(ballots) // 2 + 1
+    if judgement.field == "rating" and len(cast) >= needed:
+        value = median(ballot.value for ballot in cast)
+        parts = {
+            name: median(given)
+            for name in judgement.sub_ratings
+            if (given := [ballot.details[name] for ballot in cast if name in ballot.details])
+        }
+        return Verdict(value, min(cast, key=lambda ballot: abs(ballot.value - value)).reason, parts, votes)
+    counts = Counter(ballot.value for ballot in cast)
+    for ballot in cast:
+        if counts[ballot.value] >= needed:
+            return Verdict(ballot.value, ballot.reason, ballot.details, votes)
+    if judgement.undecided and len(cast) == len(ballots):
+        return Verdict(judgement.undecided, "The panel had no majority.", votes=votes)
+    failures = "".join(f"; {ballot}" for ballot in ballots if isinstance(ballot, Unscored))
+    raise Unscored(f"the panel reached no majority ({', '.join(str(vote or 'failed') for vote in votes)}){failures}")

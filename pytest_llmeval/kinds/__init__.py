@@ -1,0 +1,1 @@
+"""Kinds of evaluation, each behind the protocol in `base`."""

@@ -1,0 +1,1 @@
+"""The arena: judged battles, and the ratings that follow from them."""

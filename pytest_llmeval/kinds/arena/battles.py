@@ -1,0 +1,153 @@
+"""A battle as the ratings see it, and the logs in which battles are kept or imported."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.core.files import check_format, replacing, shown, to_json
+from pytest_llmeval.core.text import as_cell, digest, from_cell, normalize
+from pytest_llmeval.suite.columns import Columns
+from pytest_llmeval.suite.decoding import read_text
+from pytest_llmeval.suite.fields import to_text
+from pytest_llmeval.suite.records import Reading, read_records
+
+FORMAT = 1
+SCORES = {"model_a": 1.0, "model_b": 0.0, "tie": 0.5, "both_bad": 0.5}
+_WINNERS = {
+    **dict.fromkeys(("modela", "a", "left", "model1", "first", "1"), "model_a"),
+    **dict.fromkeys(("modelb", "b", "right", "model2", "second", "2"), "model_b"),
+    **dict.fromkeys(("tie", "draw", "tieinconsistent"), "tie"),
+    **dict.fromkeys(("tieallbad", "tiebothbad", "bothbad"), "both_bad"),
+    **dict.fromkeys(("", "invalid", "error", "nan", "none", "null"), "invalid"),
+}
+_FIELDS = {
+    "model_a": ("left", "model_1"),
+    "model_b": ("right", "model_2"),
+    "winner": ("g1_winner",),
+    "second_winner": ("g2_winner",),
+    "question": ("prompt", "question_id"),
+    "category": (),
+    "answer_a": (),
+    "answer_b": (),
+    "length_a": (),
+    "length_b": (),
+    "is_valid": (),
+    "format": (),
+}
+_OWN_COLUMNS = ["model_a", "model_b", "winner", "question", "category", "length_a", "length_b", "format"]
+
+
+class Battle(NamedTuple):
+    model_a: str
+    model_b: str
+    winner: str
+    """A key of SCORES, or "invalid"."""
+    question: str | None = None
+    """A hash of its text."""
+    category: str = ""
+    length_a: int | None = None
+    length_b: int | None = None
+
+    @property
+    def is_decisive(self) -> bool:
+        return self.winner in ("model_a", "model_b")
+
+    @property
+    def pair(self) -> frozenset[str]:
+        return frozenset((self.model_a, self.model_b))
+
+    def score_of(self, model: str) -> float:
+        return SCORES[self.winner] if model == self.model_a else 1 - SCORES[self.winner]
+
+
+def question_key(text: str) -> str:
+    return digest(normalize(text), length=12)
+
+
+def read_battles(path: Path, where: str = "") -> Iterator[Battle]:
+    columns = Columns(_FIELDS, {})
+    keys: dict[str, str] = {}
+    winners: dict[str, str | None] = {}
+    for place, row in read_records(path, Reading(columns.recognise, where=where)):
+        matched = columns.match(tuple(row), place)
+        if not matched.keys() >= {"model_a", "model_b", "winner"}:
+            columns.require(["model_a", "model_b", "winner"], list(row), place)
+        values = {field: _text(row[column]) for field, column in matched.items()}
+        if values.get("format", "").isdigit():
+            check_format(int(values["format"]), FORMAT, path, "battle log")
+        a, b, word = values["model_a"], values["model_b"], values["winner"]
+        if word not in winners:
+            winners[word] = _winner(word)
+        winner = "model_a" if word == a else "model_b" if word == b else winners[word]
+        if winner is None:
+            raise ConfigError(f"{place}: the winner '{word}' is unclear. Write model_a, model_b, tie or both_bad.")
+        if "second_winner" in values:  # MT-Bench judges both orders, and a disagreement is a tie
+            other = _winner(values["second_winner"]) or "invalid"
+            winner = "invalid" if "invalid" in (winner, other) else winner if winner == other else "tie"
+        if not a or not b or a == b or values.get("is_valid", "").lower() in ("false", "0"):
+            winner = "invalid"
+        if (question := values.get("question")) and question not in keys:
+            keys[question] = question_key(question)
+        lengths = (_length(values, "a"), _length(values, "b"))
+        yield Battle(a, b, winner, keys[question] if question else None, values.get("category", ""), *lengths)
+
+
+def _text(value: Any) -> str:
+    return from_cell(value.strip() if isinstance(value, str) else to_text(value))
+
+
+def _winner(word: str) -> str | None:
+    return "invalid" if word.startswith("-") else _WINNERS.get(re.sub(r"[\s_()-]", "", word.lower()))
+
+
+def _length(values: dict[str, str], seat: str) -> int | None:
+    if values.get(f"length_{seat}", "").isdigit():
+        return int(values[f"length_{seat}"])
+    return len(values[f"answer_{seat}"]) if f"answer_{seat}" in values else None
+
+
+def check_appendable(path: Path, where: str) -> None:
+    if path.suffix.lower() not in (".csv", ".jsonl"):
+        raise ConfigError(f"{where}: a log must be a .csv or .jsonl file, so that battles can be appended. Convert it.")
+
+
+def append_battles(path: Path, new: Iterable[tuple[Battle, str]]) -> None:
+    """Add battles, each with its question's text, unless another run has added the same meanwhile."""
+    from filelock import FileLock
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_name(f".{path.name}.lock")):
+        text = read_text(path).rstrip("\n") if path.exists() else ""
+        met = {(battle.pair, battle.question) for battle in read_battles(path) if battle.winner != "invalid"} if text else set()
+        rows = [
+            {**battle._asdict(), "question": question, "format": FORMAT}
+            for battle, question in new
+            if (battle.pair, battle.question) not in met
+        ]
+        if rows:
+            with replacing(path) as file:
+                if path.suffix.lower() == ".csv":
+                    file.write(_extended_table(text, rows, path))
+                else:
+                    file.writelines(f"{line}\n" for line in filter(None, [text, *map(to_json, rows)]))
+
+
+def _extended_table(text: str, rows: list[dict[str, Any]], path: Path) -> str:
+    """The table in its own columns, with ours added where it lacks them."""
+    columns = Columns(_FIELDS, {})
+    earlier = [row for _, row in read_records(path, Reading(columns.recognise))] if text else []
+    header = list(earlier[0]) if earlier else []
+    names = {field: field for field in _OWN_COLUMNS} | columns.match(header, shown(path))
+    table = io.StringIO()
+    writer = csv.DictWriter(table, list(dict.fromkeys([*header, *names.values()])), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(earlier)
+    for row in rows:
+        if "second_winner" in names:
+            row["second_winner"] = row["winner"]
+        writer.writerow({names[field]: as_cell(value) for field, value in row.items()})
+    return table.getvalue()

@@ -1,0 +1,212 @@
+"""One item for each battle, and ratings from them all."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from typing import Any
+
+from pytest_llmeval.core.errors import ConfigError, Unscored, nearest
+from pytest_llmeval.core.results import Result
+from pytest_llmeval.core.text import digest, plural
+from pytest_llmeval.kinds.arena.adaptive import Rounds
+from pytest_llmeval.kinds.arena.battles import SCORES, Battle, append_battles, check_appendable, read_battles
+from pytest_llmeval.kinds.arena.config import ArenaCase, ArenaConfig
+from pytest_llmeval.kinds.arena.judgements import BATTLE
+from pytest_llmeval.kinds.arena.play import play_slot
+from pytest_llmeval.kinds.arena.schedule import Schedule, Slot
+from pytest_llmeval.kinds.arena.standings import rate, standings
+from pytest_llmeval.kinds.base import Findings, Item, Kind
+from pytest_llmeval.kinds.evaluation import Evaluation
+from pytest_llmeval.kinds.metrics import Metric, Observation
+from pytest_llmeval.kinds.suite import Suite
+from pytest_llmeval.stats import intervals
+from pytest_llmeval.stats.intervals import NOTHING, Estimate
+from pytest_llmeval.stats.ratings import Ratings
+
+_ANY = (float("-inf"), float("inf"))
+_FROM_LOG = Result("", "log", "log", "")
+
+
+class Arena(Kind[ArenaConfig, ArenaCase]):
+    """Its state is the battles of the log."""
+
+    config_type = ArenaConfig
+    case_type = ArenaCase
+    judgements = (BATTLE,)
+    judging_keys = ("seats", "criteria")
+    headline = 3
+    has_groups = False
+
+    def __init__(self, config: ArenaConfig, state: Any = None) -> None:
+        super().__init__(config, [Battle(*battle) for battle in state or ()])
+        self._rated: tuple[Sequence[Result], Ratings | None] | None = None
+
+    def metrics(self) -> list[Metric]:
+        # A rating moves when a rival does, so comparisons go by results.
+        ratings = [Metric(name, _ANY, compared_by="win_rate") for name in ("bradley_terry", "elo")]
+        return [*ratings, Metric("win_rate", is_rate=True)]
+
+    def items(self, suite: Suite) -> Iterator[Item]:
+        config, models = self.config, list(suite.models)
+        self._check(suite)
+        if config.log:
+            path = suite.place.path(config.log)
+            check_appendable(path, str(suite.place / "log"))
+            self.state = list(read_battles(path)) if path.exists() else []
+        schedule = Schedule(config, models, suite.cases, self.state)
+        if config.matchmaking == "adaptive":
+            self._rounds = Rounds(schedule, models, config.seed)
+            for position in range(max(self._rounds.slots, 1)):
+                yield Item(self._rounds.name(position), "", (), unit="adaptive", detail=position)
+            return
+        if schedule.target > len(suite.cases) and config.matchmaking != "random":
+            suite.notices.append(
+                f"A pair meets once on a question, so {plural(len(suite.cases), 'question')} leave a shortfall against "
+                f"the target of {schedule.target} battles a pair."
+            )
+        for slot in schedule.slots():
+            name = f"{slot.pair[0]}-vs-{slot.pair[1]}-{slot.number}"
+            yield Item(name, slot.pair[0], (), opponent=slot.pair[1], unit=name, detail=slot)
+
+    def _check(self, suite: Suite) -> None:
+        if len(suite.models) < 2:
+            raise ConfigError(f"{suite.place / 'models'}: an arena needs at least two models. Add another.")
+        for key in ("challenger", "baseline"):
+            if (label := getattr(self.config, key)) and label not in suite.models:
+                raise ConfigError(f"{suite.place / key}: '{label}' is not among the models. {nearest(label, suite.models)}")
+        names = {(judge.endpoint, judge.name) for judge in suite.bench.members}
+        for label, model in suite.models.items():
+            if (model.endpoint, model.name) in names:
+                suite.notices.append(f"Warning: the judge is also a player ({label}), and may favour its own answers.")
+
+    async def evaluate(self, item: Item, evaluation: Evaluation) -> None:
+        if isinstance(item.detail, Slot):
+            await play_slot(self.config, item.detail, evaluation)
+            return
+
+        async def play(slot: Slot) -> Result:
+            played = Result("", "", "", "")
+            try:
+                await play_slot(self.config, slot, evaluation.for_result(played))
+            except Unscored as failure:
+                played.reason = str(failure)
+            return played
+
+        result = evaluation.result
+        if (played := await self._rounds.result(item.detail, play)) is None:
+            result.outcome, result.reason = "skipped", "The order is settled, or the log has spent the budget."
+            return
+        for name in ("model", "opponent", "question", "groups", "outcome", "reason", "scores", "answers", "data", "evidence"):
+            setattr(result, name, getattr(played, name))
+
+    def finish(self, suite: Suite, results: Sequence[Result]) -> None:
+        if self.config.log:
+            new = [(battle, bout["question"]) for result in results for battle, bout in _bouts(result)]
+            append_battles(suite.place.path(self.config.log), new)
+
+    def _battles(self, results: Sequence[Result]) -> list[Battle]:
+        return [*self.state, *(Battle(*battle) for result in results for battle in result.data.get("battles", ()))]
+
+    def _ratings(self, results: Sequence[Result]) -> Ratings | None:
+        if self._rated is None or self._rated[0] != results:
+            config = self.config
+            self._rated = results, rate(self._battles(results), config.scale, config.rounds, config.seed)
+        return self._rated[1]
+
+    def estimate(self, metric: Metric, results: Sequence[Result], model: str) -> Estimate:
+        if not metric.compared_by:
+            return super().estimate(metric, results, model)
+        ratings = self._ratings(results)
+        found = getattr(ratings, metric.name)[ratings.models.index(model)] if ratings and model in ratings.models else NOTHING
+        return replace(found, unscored=len(_unscored(results, model)))
+
+    def observe(self, metric: Metric, results: Sequence[Result], model: str) -> list[Observation]:
+        if metric.name != "win_rate":
+            return super().observe(metric, results, model)
+        logged = [
+            Observation(battle.question or str(at), battle.score_of(model), _FROM_LOG, "", "")
+            for at, battle in enumerate(self.state)
+            if model in (battle.model_a, battle.model_b) and battle.winner in SCORES
+        ]
+        return [*logged, *_played(results, model), *_unscored(results, model)]
+
+    def contrast(
+        self, metric: Metric, results: Sequence[Result], reference: Sequence[Result], model: str, other: str
+    ) -> tuple[list[Observation], list[Observation]]:
+        if metric.name != "win_rate":
+            return super().contrast(metric, results, reference, model, other)
+        if other != model:  # two models of one run are compared by their meetings
+            met = [result for result in results if {result.model, result.opponent} == {model, other}]
+            now = [*_played(met, model), *_unscored(met, model)]
+            return [each._replace(value=None if each.value is None else 1 - each.value) for each in now], now
+        before, now = _played(reference, model), _played(results, model)
+        versions = {each.key: each.version for each in before}
+        changed = {_opponent(each.result, model) for each in now if versions.get(each.key, each.version) != each.version}
+        # Which rematches are played depends on the ties, so only a slot's first battle is expected to pair.
+        firsts = {each.key for each in {id(each.result): each for each in reversed(now)}.values()}
+        now = [each for each in now if each.key in versions or each.key in firsts]
+        for missing in _unscored(results, model):
+            earlier = _played([missing.result.baseline], model) if missing.result.baseline else []
+            now.append(earlier[0]._replace(value=None, result=missing.result) if earlier else missing)
+        return before, [each for each in now if _opponent(each.result, model) not in changed]
+
+    def findings(self, results: Sequence[Result]) -> Findings:
+        findings = standings(self._battles(results), self._ratings(results), self.config.rounds, self.config.seed)
+        bouts = [bout for result in results for _, bout in _bouts(result)]
+        picks = [(float(seat == "A"), bout["case"]) for bout in bouts for seat in bout["seats"] if seat in ("A", "B")]
+        mirror = {"A": "B", "B": "A"}
+        pairs = [(bout["seats"], bout["case"]) for bout in bouts if len(bout["seats"]) == 2]
+        agreed = [(float(mirror.get(first, first) == second), case) for (first, second), case in pairs]
+        for name, phrase, values in (
+            ("seat_bias", "picked the first seat in {} decisive verdicts (0.50 is no seat bias)", picks),
+            ("order_consistency", "was consistent across both orders in {} battles", agreed),
+        ):
+            found = intervals.rate([value for value, _ in values], [case for _, case in values])
+            findings.details[name] = asdict(found)
+            if found.n:
+                figure = f"{found.value:.2f} [{found.low:.2f}, {found.high:.2f}] of {found.n:,}"
+                findings.notes.append(f"The judge {phrase.format(figure)}.")
+        if self.config.matchmaking in ("round_robin", "baseline"):
+            short = Counter(f"{result.model} vs {result.opponent}" for result in results if _is_undecided(result))
+            findings.details["shortfall"] = dict(short)
+            if short:
+                listed = ", ".join(f"{pair} ({count})" for pair, count in short.most_common(5))
+                findings.notes.append(f"Shortfall of {plural(short.total(), 'decisive battle')}: {listed}.")
+        return findings
+
+
+def _bouts(result: Result) -> Iterator[tuple[Battle, dict[str, Any]]]:
+    """The valid battles of a slot. An invalid one can only come last."""
+    battles = (Battle(*battle) for battle in result.data.get("battles", ()))
+    return zip(battles, result.data.get("bouts", ()), strict=False)
+
+
+def _is_undecided(result: Result) -> bool:
+    battles = result.data.get("battles")
+    return not Battle(*battles[-1]).is_decisive if battles else result.outcome in ("skipped", "unscored")
+
+
+def _opponent(result: Result, model: str) -> str | None:
+    return result.opponent if result.model == model else result.model
+
+
+def _played(results: Sequence[Result], model: str) -> list[Observation]:
+    """A battle pairs with an earlier one only if the opponent gave the same answer."""
+    observations = []
+    for result in results:
+        if model in (result.model, result.opponent):
+            rival = _opponent(result, model)
+            said = {answer.case: answer.text for answer in result.answers if answer.model == rival}
+            for battle, bout in _bouts(result):
+                version = digest(battle.question, said.get(bout["case"]))
+                key = f"{bout['case']} against {rival}"
+                observations.append(Observation(battle.question or "", battle.score_of(model), result, key, version))
+    return observations
+
+
+def _unscored(results: Sequence[Result], model: str) -> list[Observation]:
+    return [
+        Observation(result.id, None, result, result.id, "")
+        for result in results
+        if result.outcome == "unscored" and model in (result.model, result.opponent)
+    ]

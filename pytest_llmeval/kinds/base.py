@@ -1,0 +1,144 @@
+"""The protocol of a kind: its settings, its case, its items, how one is evaluated, and how all are summed up."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from pytest_llmeval.core.results import Result
+from pytest_llmeval.core.text import words_only
+from pytest_llmeval.judge.judgement import Judgement
+from pytest_llmeval.kinds.labels import label_estimate
+from pytest_llmeval.kinds.metrics import (
+    COMMON_METRICS,
+    LABEL_METRICS,
+    PANEL_AGREEMENT,
+    Metric,
+    Observation,
+    answers_of,
+    summarise,
+)
+from pytest_llmeval.stats.intervals import Estimate
+from pytest_llmeval.suite.cases import Case
+from pytest_llmeval.suite.config import SuiteConfig
+
+if TYPE_CHECKING:
+    from pytest_llmeval.kinds.evaluation import Evaluation
+    from pytest_llmeval.kinds.suite import Suite
+
+Config = TypeVar("Config", bound=SuiteConfig)
+C = TypeVar("C", bound=Case)
+_DEFAULT_ID = re.compile(r"[0-9a-f]{10}(-[0-9a-f]{6})?")
+
+
+@dataclass(slots=True)
+class Item:
+    """One pytest item, before it is evaluated."""
+
+    id: str
+    model: str
+    metrics: tuple[str, ...]
+    """The metrics that apply to it. If it is never judged, it counts as unscored in each."""
+    case: Any = None
+    opponent: str | None = None
+    prompt: str | None = None
+    repeat: int = 0
+    unit: str = ""
+    """Items of one unit stay on one shard. The case, unless set."""
+    detail: Any = None
+
+    @classmethod
+    def of_case(cls, case: Case, model: str, metrics: tuple[str, ...], repeat: int, prompt: str | None = None) -> "Item":
+        words = words_only(case.question[:60])[:32].strip().replace(" ", "_") if _DEFAULT_ID.fullmatch(case.id) else ""
+        parts = (model, prompt, words, case.id, f"r{repeat + 1}" if repeat else "")
+        return cls("-".join(filter(None, parts)), model, metrics, case, None, prompt, repeat, case.id)
+
+
+@dataclass
+class Findings:
+    """What a kind adds to a suite's part of report.json."""
+
+    models: dict[str, dict[str, Any]] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
+    figures: list[dict[str, Any]] = field(default_factory=list)
+    """Tables, heat maps and line charts, in the shapes that the reports know how to draw."""
+    notes: list[str] = field(default_factory=list)
+
+
+class Kind(Generic[Config, C]):
+    """Subclass this, and register the class under the `llmeval.kinds` entry point."""
+
+    config_type: ClassVar[type[SuiteConfig]] = SuiteConfig
+    case_type: ClassVar[type[Case]] = Case
+    judgements: ClassVar[tuple[Judgement, ...]] = ()
+    judging_keys: ClassVar[tuple[str, ...]] = ()
+    """Its own keys that change how an answer is scored. A baseline is judged again when they change."""
+    uses_search: ClassVar[bool] = False
+    has_groups: ClassVar[bool] = True
+    """Whether the report breaks its metrics down by tag and the like."""
+    headline: ClassVar[int] = 4
+    """How many of the first metrics the terminal's table shows."""
+
+    def __init__(self, config: Config, state: Any = None) -> None:
+        """The settings and `state`, which is stored with a run, must be enough to sum up its results."""
+        self.config = config
+        self.state = state
+
+    def metrics(self) -> list[Metric]:
+        """The first orders the leaderboard."""
+        raise NotImplementedError
+
+    async def evaluate(self, item: Item, evaluation: "Evaluation") -> None:
+        """Fill in `evaluation.result`. A failed call raises Unscored: let it pass."""
+        raise NotImplementedError
+
+    def judgements_needed(self) -> Sequence[Judgement]:
+        return self.judgements
+
+    def items(self, suite: "Suite") -> Iterator[Item]:
+        """Case by case, so that a stopped run leaves comparable results."""
+        names = tuple(metric.name for metric in self.metrics())
+        for case in suite.cases:
+            for repeat in range(self.config.repeats):
+                yield from (Item.of_case(case, model, names, repeat) for model in suite.models)
+
+    def finish(self, suite: "Suite", results: Sequence[Result]) -> None:
+        """Called once after a run, for anything that the kind keeps between runs."""
+
+    def findings(self, results: Sequence[Result]) -> Findings:
+        return Findings()
+
+    def official_prompt(self, by_prompt: dict[str, dict[str, Estimate]]) -> str:
+        return next(iter(by_prompt))
+
+    @cached_property
+    def all_metrics(self) -> dict[str, Metric]:
+        own = self.metrics()
+        labelled = LABEL_METRICS if any(metric.is_verdict for metric in own) else ()
+        return {metric.name: metric for metric in (*own, *COMMON_METRICS, PANEL_AGREEMENT, *labelled)}
+
+    def observe(self, metric: Metric, results: Sequence[Result], model: str) -> list[Observation]:
+        if metric.of_answers:
+            return [
+                Observation(answer.case, value, result, answer.case, result.case_version)
+                for answer, result in answers_of(results, model)
+                if (value := getattr(answer, metric.of_answers)) is not None
+            ]
+        return [
+            Observation(result.case, result.scores[metric.name], result, result.case, result.case_version)
+            for result in results
+            if metric.name in result.scores and model in (result.model, result.opponent)
+        ]
+
+    def estimate(self, metric: Metric, results: Sequence[Result], model: str) -> Estimate:
+        if metric.needs_labels:
+            own = [result for result in results if result.model == model]
+            return label_estimate(metric, own, self.metrics(), self.config.seed)
+        return summarise(metric, self.observe(metric, results, model))
+
+    def contrast(
+        self, metric: Metric, results: Sequence[Result], reference: Sequence[Result], model: str, other: str
+    ) -> tuple[list[Observation], list[Observation]]:
+        """The observations to pair: `other`'s in the reference, and `model`'s in the results."""
+        return self.observe(metric, reference, other), self.observe(metric, results, model)

@@ -1,0 +1,70 @@
+"""People's verdicts on a sample of a run, and what they say about the judge."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.core.files import shown
+from pytest_llmeval.core.results import Result
+from pytest_llmeval.core.text import digest, fold
+from pytest_llmeval.kinds.metrics import Metric
+from pytest_llmeval.stats import agreement, intervals
+from pytest_llmeval.stats.intervals import Estimate
+from pytest_llmeval.suite.columns import Columns
+from pytest_llmeval.suite.fields import to_flag, to_text
+from pytest_llmeval.suite.records import Reading, read_records
+
+_WORDS = {
+    **dict.fromkeys(("correct", "right", "good", "pass", "ถูก", "ถูกต้อง"), True),
+    **dict.fromkeys(("incorrect", "wrong", "bad", "fail", "ผิด", "ไม่ถูกต้อง"), False),
+}
+
+
+def label_key(result: Result) -> str:
+    """Names the item without naming its model, then the answer that was labelled. It starts with a letter, so that no
+    spreadsheet takes it for a number."""
+    return f"k{digest(result.id, length=10)}-{digest(result.case_version, result.answer, length=10)}"
+
+
+class Labels:
+    def __init__(self, path: Path, where: str) -> None:
+        columns = Columns({"key": (), "label": ("correct", "verdict")}, {})
+        self._labels: dict[str, bool] = {}
+        for place, row in read_records(path, Reading(columns.recognise, where=where)):
+            columns.require(["key", "label"], list(row), shown(path))
+            key, word = (fold(to_text(row[column])) for column in columns.match(list(row), place).values())
+            if not word:
+                continue
+            try:
+                good = _WORDS[word] if word in _WORDS else to_flag(word)
+            except ValueError:
+                raise ConfigError(f"{place}: the label '{word}' is unclear. Write correct or incorrect.") from None
+            if self._labels.setdefault(key, good) != good:
+                raise ConfigError(f"{place}: this answer was already given the other label. Keep one.")
+        self._items = {key.partition("-")[0] for key in self._labels}
+
+    def attach(self, result: Result) -> None:
+        key = label_key(result)
+        if key in self._labels:
+            result.label = "good" if self._labels[key] else "bad"
+        elif result.answers and key.partition("-")[0] in self._items:
+            result.label = "stale"
+
+
+def verdict_of(result: Result, metrics: Sequence[Metric]) -> bool | None:
+    score = next((result.scores[each.name] for each in metrics if each.is_verdict and each.name in result.scores), None)
+    return None if score is None else bool(score)
+
+
+def label_estimate(metric: Metric, results: Sequence[Result], metrics: Sequence[Metric], seed: int) -> Estimate:
+    if not any(result.label in ("good", "bad") for result in results):
+        return intervals.NOTHING
+    judged = [(verdict, result) for result in results if (verdict := verdict_of(result, metrics)) is not None]
+    labels = [{"good": True, "bad": False}.get(result.label or "") for _, result in judged]
+    if metric.name == "corrected_accuracy":
+        return agreement.corrected_accuracy([verdict for verdict, _ in judged], labels, seed)
+    checked = [(label, verdict, result.case) for (verdict, result), label in zip(judged, labels, strict=True) if label is not None]
+    truth, verdicts, cases = ([row[column] for row in checked] for column in range(3))
+    if metric.name == "judge_kappa":
+        return agreement.resampled(agreement.kappa, truth, verdicts, cases)
+    return intervals.rate([float(label == verdict) for label, verdict, _ in checked], cases)

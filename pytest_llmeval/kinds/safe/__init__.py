@@ -1,0 +1,1 @@
+"""SAFE: factuality of long answers, checked by search."""

@@ -1,0 +1,160 @@
+"""Loads a suite file into everything that its items need. Every mistake in it is found here, before any call."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pytest_llmeval.core import plugins
+from pytest_llmeval.core.errors import ConfigError, nearest
+from pytest_llmeval.core.results import Result
+from pytest_llmeval.core.text import digest, printable
+from pytest_llmeval.engine.catalog import Catalog
+from pytest_llmeval.judge.bench import Bench, seat_judges
+from pytest_llmeval.judge.judgement import Judgement
+from pytest_llmeval.kinds.base import Item, Kind
+from pytest_llmeval.kinds.labels import Labels
+from pytest_llmeval.providers.base import Provider
+from pytest_llmeval.search.base import SearchEngine
+from pytest_llmeval.service.base import Service
+from pytest_llmeval.suite.cases import load_cases
+from pytest_llmeval.suite.config import SUITE_SUFFIX, SuiteConfig
+from pytest_llmeval.suite.settings import SETTINGS_FILE, Overrides, Settings, load_settings
+from pytest_llmeval.suite.validation import validate
+from pytest_llmeval.suite.yamlfile import Place, load_yaml
+
+MAX_ITEMS = 2_000_000
+
+
+@dataclass(eq=False)
+class Suite:
+    name: str
+    baseline_path: Path
+    place: Place
+    kind: Kind[Any, Any]
+    cases: list[Any] = field(default_factory=list)
+    models: dict[str, Provider[Any]] = field(default_factory=dict)
+    bench: Bench = field(default_factory=lambda: Bench({}, {}, ""))
+    search: SearchEngine[Any] | None = None
+    labels: Labels | None = None
+    items: list[Item] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def config(self) -> SuiteConfig:
+        config: SuiteConfig = self.kind.config
+        return config
+
+    @property
+    def services(self) -> list[Service[Any]]:
+        return [*self.models.values(), *self.bench.members, *filter(None, [self.search])]
+
+    def blank_result(self, item: Item) -> Result:
+        """The item as it stands until it is judged: unscored in every metric that applies to it."""
+        result = Result(self.name, item.id, item.id, item.model, item.opponent, item.prompt, item.repeat)
+        result.scores = dict.fromkeys(item.metrics)
+        result.judge_version = self.bench.version
+        if case := item.case:
+            result.case, result.question, result.critical = case.id, case.question, case.critical
+            result.groups, result.case_version = case.groups(), case.version()
+            if case.metadata:
+                result.evidence["metadata"] = case.metadata
+        return result
+
+
+def known_judgements() -> list[Judgement]:
+    from pytest_llmeval.kinds.assertions import Assertions
+
+    kinds = [Assertions, *(plugins.load("kinds", name, "") for name in plugins.names("kinds"))]
+    return [judgement for kind in kinds for judgement in kind.judgements]
+
+
+def bench_for(settings: Settings, catalog: Catalog, needed: Sequence[Judgement], where: str) -> Bench:
+    names_any = settings.judge_prompts or (settings.judge and isinstance(settings.judge.value, dict))
+    return seat_judges(settings, catalog, needed, [*known_judgements(), *needed] if names_any else needed, where)
+
+
+def load_suite(path: Path, overrides: Overrides, catalog: Catalog) -> Suite:
+    data, place = load_yaml(path)
+    if not isinstance(data, dict) or not isinstance(data.get("kind"), str):
+        raise ConfigError(f"{place}: a suite needs a `kind`. Add one of: {', '.join(plugins.names('kinds'))}.")
+    kind_type = plugins.load("kinds", data["kind"], str(place / "kind"))
+    config = validate(kind_type.config_type, data, place)
+    settings = load_settings(path.parent, overrides).within(config, place, overrides)
+    catalog.check_keys(settings)
+    name = path.name.removesuffix(SUITE_SUFFIX)
+    suite = Suite(name, path.with_name(f"{name}.baseline.json"), place, kind_type(config))
+    suite.models = _models(config, place, settings, overrides, catalog)
+    suite.cases = load_cases(kind_type.case_type, config, place, suite.notices.append)
+    suite.bench = bench_for(settings, catalog, suite.kind.judgements_needed(), str(place))
+    suite.items = _items(suite)
+    check_gate(suite, strictly=not overrides.labels)
+    if suite.kind.uses_search:
+        if settings.search is None:
+            raise ConfigError(
+                f"{place}: this kind needs a search engine. Add `search: {{provider: local, corpus: FOLDER}}` here or "
+                f"in {SETTINGS_FILE}."
+            )
+        suite.search = catalog.search(settings.search)
+    # Other evidence or another method makes earlier verdicts as incomparable as another judge does.
+    own_keys = config.model_dump(include=set(suite.kind.judging_keys))
+    version = digest(suite.bench.version, suite.search and suite.search.identity(), own_keys, length=10)
+    suite.bench = Bench(suite.bench.panels, suite.bench.prompts, version)
+    if config.labels:
+        suite.labels = Labels(place.path(config.labels), str(place / "labels"))
+    return suite
+
+
+def _models(
+    config: SuiteConfig, place: Place, settings: Settings, overrides: Overrides, catalog: Catalog
+) -> dict[str, Provider[Any]]:
+    labels = overrides.labels or config.models
+    source = Place("--llmeval-models", Path.cwd()) if overrides.labels else place / "models"
+    if not labels:
+        raise ConfigError(f"{place}: the suite names no model. Add `models: [LABEL]`, with labels from {SETTINGS_FILE}.")
+    models = {}
+    for position, label in enumerate(labels):
+        if label in models:
+            raise ConfigError(f"{source / position}: the model '{label}' is listed twice. Keep one.")
+        models[label] = catalog.model(settings.model(label, source / position), "answer")
+    return models
+
+
+def _items(suite: Suite) -> list[Item]:
+    items: dict[str, Item] = {}
+    for item in suite.kind.items(suite):
+        if len(items) == MAX_ITEMS:
+            raise ConfigError(f"{suite.place}: the suite has over {MAX_ITEMS:,} items. Use `sample`, or split it.")
+        # pytest splits node ids at "::".
+        name = item.id if item.id.isprintable() else " ".join(printable(item.id).split())
+        name = name.replace("::", ":")
+        item.id = name if name not in items else f"{name}-{digest(item.model, item.prompt, item.id, length=6)}"
+        items[item.id] = item
+    return list(items.values())
+
+
+def check_gate(suite: Suite, strictly: bool = True) -> None:
+    """`strictly` is off when the command line has swapped the models that the rules name."""
+    metrics = suite.kind.all_metrics
+    for name, rules in (suite.config.gate or {}).items():
+        if name not in metrics:
+            raise ConfigError(f"{suite.place / 'gate' / name}: unknown metric '{name}'. {nearest(name, metrics)}")
+        metric = metrics[name]
+        for position, rule in enumerate(rules):
+            place = suite.place / "gate" / name / position
+            for bound in (rule.min, rule.max):
+                if bound is not None and not metric.scale[0] <= bound <= metric.scale[1]:
+                    low, high = metric.scale
+                    raise ConfigError(f"{place}: {name} runs from {low:g} to {high:g}, so {bound:g} is out of range.")
+            if metric.needs_labels and {"regression", "max_drop"}.intersection(rule.tests):
+                raise ConfigError(f"{place}: {name} has no value for each case to compare. Use `min` or `max`.")
+            named = {("model", label) for label in [*rule.model, *filter(None, [rule.against])]}
+            named |= {("prompt", prompt) for prompt in rule.prompt}
+            for key, value in sorted(named) if strictly else ():
+                valid = set(suite.models) if key == "model" else {item.prompt for item in suite.items if item.prompt}
+                if value not in valid:
+                    raise ConfigError(f"{place}: the suite has no {key} '{value}'. {nearest(value, valid)}")
+            for key, value in rule.groups.items():
+                valid = {each for case in suite.cases for each in case.groups().get(key, ())}
+                if value not in valid and suite.config.sample is None:
+                    suite.notices.append(f"{place}: no case has the {key} '{value}'. {nearest(value, valid)}")

@@ -1,0 +1,1 @@
+"""TRAG: accuracy of answers from a given context."""

@@ -1,0 +1,107 @@
+"""A TRAG case, and the constraints that an answer can be held to without a model."""
+
+import re
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import BeforeValidator, field_validator, model_validator
+
+from pytest_llmeval.core.errors import nearest
+from pytest_llmeval.core.text import fold, is_letter, is_thai, words_only
+from pytest_llmeval.suite.cases import REFERENCE_NAMES, Case
+from pytest_llmeval.suite.fields import Flag, History, Passages, Text, unpacked
+from pytest_llmeval.suite.validation import Strict
+
+_LANGUAGES = {"th": "Thai", "thai": "Thai", "ไทย": "Thai", "ภาษาไทย": "Thai", "en": "English", "english": "English"}
+_NOT_PROSE = re.compile(r"https?://\S+|\S+@\S+|`[^`]*`")
+# Thai business writing is full of English product names, each of which outweighs a Thai word in letters.
+_THAI_SHARE = 0.3
+
+
+class Constraints(Strict):
+    particle: str | None = None
+    self_name: str | None = None
+    language: str | None = None
+
+    @field_validator("language")
+    @classmethod
+    def _is_checkable(cls, language: str | None) -> str | None:
+        if language is not None and fold(language) not in _LANGUAGES:
+            raise ValueError("only Thai (th) and English (en) can be checked")
+        return language and _LANGUAGES[fold(language)]
+
+    def overridden_by(self, other: "Constraints | None") -> "Constraints":
+        return self.model_copy(update=other.model_dump(exclude_unset=True)) if other else self
+
+    def instructions(self) -> str:
+        rules = (
+            self.language and f"Answer in {self.language}.",
+            self.self_name and f'Refer to yourself as "{self.self_name}", at least once.',
+            self.particle and f'End your reply with "{self.particle}".',
+        )
+        return " ".join(filter(None, rules))
+
+    def violations(self, answer: str) -> list[str]:
+        broken = []
+        if self.particle and not words_only(answer).endswith(words_only(self.particle)):
+            broken.append(f"it does not end in {self.particle}")
+        if self.self_name and fold(self.self_name) not in fold(answer):
+            broken.append(f"it does not call itself {self.self_name}")
+        if self.language and self._language_of(answer) != self.language:
+            broken.append(f"it is not in {self.language}")
+        return broken
+
+    def _language_of(self, answer: str) -> str | None:
+        prose = fold(_NOT_PROSE.sub("", answer))
+        for required in filter(None, (self.self_name, self.particle)):
+            prose = prose.replace(fold(required), "")
+        letters = [each for each in prose if is_letter(each) and not each.isdigit()]
+        if not letters:  # a bare number is in no language, and so in no wrong one
+            return self.language if answer else None
+        if sum(map(is_thai, letters)) >= _THAI_SHARE * len(letters):
+            return "Thai"
+        return "English" if sum(each.isascii() for each in letters) > len(letters) / 2 else None
+
+
+def _constraints_cell(value: Any) -> Any:
+    """A mapping, JSON, or `particle=ค่ะ; language=th`."""
+    value = unpacked(value)
+    if isinstance(value, str):
+        pairs = [re.split("[=:]", part, maxsplit=1) for part in re.split("[;,\n]", value.strip("{} ")) if part.strip()]
+        if any(len(pair) != 2 for pair in pairs):
+            raise ValueError("write them as `particle=ค่ะ; language=th`")
+        value = {key.strip(): text.strip() for key, text in pairs}
+    for key in value.keys() - Constraints.model_fields.keys() if isinstance(value, dict) else ():
+        raise ValueError(f"unknown constraint '{key}'. {nearest(key, Constraints.model_fields).rstrip('.')}")
+    return value
+
+
+class TragCase(Case):
+    synonyms: ClassVar[dict[str, tuple[str, ...]]] = {
+        **Case.synonyms,
+        "context": ("contexts", "retrieved_contexts", "retrieval_context", "reference_contexts", "passages", "passage")
+        + ("documents", "document", "บริบท", "เอกสาร"),
+        "reference": REFERENCE_NAMES,
+        "answerable": ("is_answerable", "has_answer", "ตอบได้"),
+        "history": ("chat_history", "conversation"),
+    }
+    group_fields = ("domain", "scenario")
+
+    context: Passages = []
+    reference: Text = ""
+    answerable: Flag | None = None
+    history: History = []
+    domain: Text = ""
+    scenario: Text = ""
+    constraints: Annotated[Constraints | None, BeforeValidator(_constraints_cell)] = None
+
+    @model_validator(mode="after")
+    def _settle_answerable(self) -> Self:
+        if self.answerable is None:
+            self.answerable = bool(self.reference)
+        return self
+
+    def identity(self) -> list[str]:
+        return [self.question, *(turn["content"] for turn in self.history)]
+
+    def tie_break(self) -> list[str]:
+        return self.context
