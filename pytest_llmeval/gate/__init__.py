@@ -1,0 +1,1 @@
+"""Thresholds, baselines and comparison."""

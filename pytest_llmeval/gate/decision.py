@@ -1,0 +1,100 @@
+"""What a gate decides, and the rules that it is deciding."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pytest_llmeval.core.results import Result
+from pytest_llmeval.kinds.base import Kind
+from pytest_llmeval.kinds.metrics import Metric
+from pytest_llmeval.kinds.summary import players, prompts_of
+from pytest_llmeval.suite.config import Rule
+
+Status = Literal["passed", "failed", "inconclusive"]
+EXIT_CODES: dict[str, int] = {"passed": 0, "failed": 1, "inconclusive": 10}
+
+
+def worst(statuses: Iterable[str]) -> Status:
+    found = set(statuses)
+    return "failed" if "failed" in found else "inconclusive" if "inconclusive" in found else "passed"
+
+
+@dataclass
+class SuiteRun:
+    """All that is needed to sum up and gate a suite, whether it has just run or was stored."""
+
+    name: str
+    kind: Kind[Any, Any]
+    results: list[Result]
+    total: int
+    """Items in the whole suite, selected or not."""
+    notices: list[str] = field(default_factory=list)
+    models: dict[str, str] = field(default_factory=dict)
+    judges: list[str] = field(default_factory=list)
+    has_baseline: bool = False
+    removed: list[dict[str, Any]] = field(default_factory=list)
+    """The baseline's cases that the suite no longer has."""
+
+
+@dataclass
+class Decision:
+    id: str
+    model: str | None
+    metric: str
+    scope: dict[str, str]
+    status: Status = "inconclusive"
+    reason: str = ""
+    estimate: dict[str, Any] | None = None
+    straddles: bool = False
+    comparison: dict[str, Any] | None = None
+
+    def settle(self, status: Status, reason: str) -> "Decision":
+        self.status, self.reason = status, reason
+        return self
+
+
+@dataclass
+class Check:
+    """One test of one rule, for one model under one prompt."""
+
+    run: SuiteRun
+    metric: Metric
+    rule: Rule
+    test: str
+    model: str
+    prompt: str | None
+
+    def in_scope(self, results: Sequence[Result], prompt: str | None) -> list[Result]:
+        groups = self.rule.groups.items()
+        return [
+            result
+            for result in results
+            if result.prompt == prompt and all(value in result.groups.get(key, ()) for key, value in groups)
+        ]
+
+    @property
+    def results(self) -> list[Result]:
+        return self.in_scope(self.run.results, self.prompt)
+
+    def undecided(self) -> Decision:
+        scope = ({"prompt": self.prompt} if self.prompt else {}) | self.rule.groups
+        wording = {"min": ">={:g}", "max": "<={:g}", "max_drop": "-max_drop={:g}", "regression": "-regression"}
+        parts = [self.model, *filter(None, [self.prompt]), *(f"{key}={value}" for key, value in self.rule.groups.items())]
+        name = self.metric.name + wording[self.test].format(getattr(self.rule, self.test))
+        if self.test in ("min", "max"):
+            name += "-confident" if self.rule.confident else ""
+        elif self.rule.against:
+            name += f"-against-{self.rule.against}"
+        return Decision("-".join([*parts, name]), self.model, self.metric.name, scope)
+
+
+def checks_of(run: SuiteRun) -> Iterator[Check]:
+    """The gate covers what ran: a model or prompt that the selection left out has no check."""
+    ran = {model: prompts_of(run.results, model) for model in players(run.results)}
+    for name, rules in (run.kind.config.gate or {}).items():
+        for rule in rules:
+            for model, prompts in ran.items():
+                for prompt in prompts:
+                    if (not rule.model or model in rule.model) and (not rule.prompt or prompt in rule.prompt):
+                        tests = [test for test in rule.tests if model != rule.against or test in ("min", "max")]
+                        yield from (Check(run, run.kind.all_metrics[name], rule, test, model, prompt) for test in tests)

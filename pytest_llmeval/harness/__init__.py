@@ -1,0 +1,1 @@
+"""All that knows pytest: collection, items, outcomes, xdist and fixtures."""

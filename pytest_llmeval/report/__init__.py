@@ -1,0 +1,1 @@
+"""The stored run, and the views rendered from it."""
