@@ -1,12 +1,16 @@
 """Finds kinds, providers and search engines by name. Ours are registered the same way as anyone's."""
 
 from functools import cache
-from importlib.metadata import EntryPoints, entry_points
+from importlib.metadata import EntryPoints, entry_points, version
 from typing import Any, Literal
 
 from pytest_llmeval.core.errors import ConfigError, nearest
 
 Group = Literal["kinds", "providers", "search"]
+
+
+def own_version() -> str:
+    return version("pytest-llmeval-suite")
 
 
 @cache

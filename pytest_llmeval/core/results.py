@@ -54,6 +54,8 @@ class Result:
     label: Literal["good", "bad", "stale"] | None = None
     """What a person said of this answer."""
     baseline: "Result | None" = None
+    position: int = 0
+    """Its place among the suite's items. Figures are worked out in this order, whatever order the items ran in."""
 
     @property
     def answer(self) -> str | None:

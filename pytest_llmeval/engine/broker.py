@@ -17,6 +17,7 @@ from pytest_llmeval.engine.recording import Recorder, read_replies
 from pytest_llmeval.engine.sender import Sender
 from pytest_llmeval.service.base import Host, Service
 
+DEFAULT_CACHE = ".llmeval"
 Role = Literal["answer", "judge", "search"]
 Accept = Callable[[Reply], object]
 """Raises Unreadable for a reply that must not be stored."""

@@ -1,6 +1,7 @@
 """Calls, tokens and money: what was spent, what the cache saved, and the caps on spending."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -26,9 +27,10 @@ class Usage:
     """Seconds in queues and back-off, summed over calls."""
 
 
-def add_known(total: float | None, amount: float | None) -> float | None:
+def total(amounts: Iterable[float | None]) -> float | None:
     """One unknown price makes the sum unknown."""
-    return None if total is None or amount is None else total + amount
+    known = list(amounts)
+    return None if None in known else sum(filter(None, known), 0.0)
 
 
 def cost_of(service: Service[Any], reply: Reply) -> float | None:
@@ -97,13 +99,13 @@ class Ledger:
         usage.output_tokens += reply.output_tokens or 0
         cost = cost_of(service, reply)
         if source == "fresh":
-            usage.spent = add_known(usage.spent, cost)
+            usage.spent = total((usage.spent, cost))
             charged = self.estimate(service, request) if cost is None else cost
             self._spent += charged
             like = (service.label, request.judging)
             self._dearest[like] = max(self._dearest.get(like, 0.0), charged)
         else:
-            usage.saved = add_known(usage.saved, cost)
+            usage.saved = total((usage.saved, cost))
         if reply.model_version:
             self.versions[service.label].add(reply.model_version)
 

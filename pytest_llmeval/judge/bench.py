@@ -34,7 +34,8 @@ def seat_judges(
 ) -> Bench:
     """`known` is every judgement that any kind can ask for: the settings may name those, and no others."""
     if settings.judge is None and needed:
-        raise ConfigError(f"{where}: there is no judge. Set `judge` in {SETTINGS_FILE}, or pass --llmeval-judge=SPEC.")
+        flag = "--llmeval-judge" if where else "--judge"
+        raise ConfigError(f"{where and where + ': '}there is no judge. Set `judge` in {SETTINGS_FILE}, or pass {flag}=SPEC.")
     panels = {}
     if settings.judge is not None:
         value, place = settings.judge.value, settings.judge.place

@@ -47,6 +47,7 @@ class Item:
     unit: str = ""
     """Items of one unit stay on one shard. The case, unless set."""
     detail: Any = None
+    position: int = 0
 
     @classmethod
     def of_case(cls, case: Case, model: str, metrics: tuple[str, ...], repeat: int, prompt: str | None = None) -> "Item":

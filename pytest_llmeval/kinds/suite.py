@@ -53,7 +53,7 @@ class Suite:
         """The item as it stands until it is judged: unscored in every metric that applies to it."""
         result = Result(self.name, item.id, item.id, item.model, item.opponent, item.prompt, item.repeat)
         result.scores = dict.fromkeys(item.metrics)
-        result.judge_version = self.bench.version
+        result.judge_version, result.position = self.bench.version, item.position
         if case := item.case:
             result.case, result.question, result.critical = case.id, case.question, case.critical
             result.groups, result.case_version = case.groups(), case.version()
@@ -129,6 +129,7 @@ def _items(suite: Suite) -> list[Item]:
         name = item.id if item.id.isprintable() else " ".join(printable(item.id).split())
         name = name.replace("::", ":")
         item.id = name if name not in items else f"{name}-{digest(item.model, item.prompt, item.id, length=6)}"
+        item.position = len(items)
         items[item.id] = item
     return list(items.values())
 

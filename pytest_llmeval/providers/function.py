@@ -6,7 +6,8 @@ import inspect
 import sys
 import time
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from copy import deepcopy
 from functools import cache, reduce
 from pathlib import Path
 from typing import Any
@@ -49,7 +50,7 @@ def call_function(call: dict[str, Any]) -> dict[str, Any]:
     """Plain data in and out, since either may cross to another process."""
     try:
         function = import_function(call["function"], call["folder"])
-        arguments = {name: call["inputs"].get(name) for name in accepted_arguments(function)}
+        arguments = {name: deepcopy(call["inputs"].get(name)) for name in accepted_arguments(function)}
         started = time.perf_counter()
         value = function(**arguments)
         if inspect.isawaitable(value):
@@ -69,10 +70,13 @@ def _plain(value: Any) -> dict[str, Any]:
     answer, context = (value.get("answer"), value.get("context")) if isinstance(value, Mapping) else (value, None)
     if not isinstance(answer, str):
         raise TypeError(f"it returned {type(answer).__name__}; return a string, or a mapping with a string as `answer`")
-    if context is not None:
-        passages = [context] if isinstance(context, str | Mapping) else list(context)
-        context = [_passage(each) for each in passages]
-    return {"answer": str(answer), "context": context}
+    return {"answer": str(answer), "context": None if context is None else as_passages(context)}
+
+
+def as_passages(context: Any) -> list[str]:
+    """What an application retrieved: text, documents, or a list of either."""
+    many = isinstance(context, Iterable) and not isinstance(context, str | Mapping) and not hasattr(context, "page_content")
+    return [_passage(each) for each in (context if many else [context])]
 
 
 def _passage(passage: Any) -> str:

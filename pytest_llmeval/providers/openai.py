@@ -6,7 +6,7 @@ import time
 from typing import Any, TypeVar
 from urllib.parse import parse_qsl, urlsplit
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from pytest_llmeval.core.calls import Reply, Request
 from pytest_llmeval.core.errors import TransientError, Unreachable
@@ -16,7 +16,7 @@ from pytest_llmeval.providers.base import Provider, ProviderOptions
 from pytest_llmeval.providers.chat import read_completion, read_stream
 from pytest_llmeval.service.base import Host
 from pytest_llmeval.service.failures import classify, error_fields
-from pytest_llmeval.service.web import CONNECT_SECONDS, Headers, Url, origin, parse_json, public_headers, required_key
+from pytest_llmeval.service.web import CONNECT_SECONDS, Headers, Url, VariableName, origin, parse_json, public_headers, bearer
 from pytest_llmeval.suite.validation import OneOrMore
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -27,7 +27,7 @@ _ABOUT_FORMAT = re.compile(r"response.?format|json.?schema|json.?object|structur
 
 
 class ChatOptions(ProviderOptions):
-    api_key_env: str | None = Field(None, description="The name of the variable that holds the key.")
+    api_key_env: VariableName | None = Field(None, description="The name of the variable that holds the key.")
     temperature: float | None = Field(None, ge=0)
     top_p: float | None = Field(None, gt=0, le=1)
     seed: int | None = None
@@ -40,13 +40,6 @@ class ChatOptions(ProviderOptions):
     stream: bool = Field(False, description="Stream replies, which adds `first_token_p50`.")
     headers: Headers = {}
     extra_body: dict[str, Any] = {}
-
-    @field_validator("api_key_env")
-    @classmethod
-    def _is_a_name(cls, name: str | None) -> str | None:
-        if name is not None and not name.isidentifier():
-            raise ValueError("it should be the name of an environment variable, not the key itself")
-        return name
 
 
 class OpenAIOptions(ChatOptions):
@@ -207,9 +200,5 @@ class OpenAI(ChatCompletions[OpenAIOptions]):
         return self.url == self._default_url
 
     def credentials(self) -> dict[str, str]:
-        key = None
-        if self.options.api_key_env:
-            key = required_key(self.options.api_key_env)
-        elif self.is_default_endpoint and (self.url == OPENAI_URL or from_environment("OPENAI_API_KEY")):
-            key = required_key("OPENAI_API_KEY")
-        return {"Authorization": f"Bearer {key}"} if key else {}
+        uses_default_key = self.is_default_endpoint and (self.url == OPENAI_URL or from_environment("OPENAI_API_KEY"))
+        return bearer(self.options.api_key_env or ("OPENAI_API_KEY" if uses_default_key else None))

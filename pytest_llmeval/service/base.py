@@ -33,6 +33,7 @@ class ServiceOptions(Strict):
     rpm: float | None = Field(None, gt=0, description="Requests a minute, for the whole run.")
     tpm: float | None = Field(None, gt=0, description="Tokens a minute, for the whole run.")
     price: Price | None = None
+    note: str | None = Field(None, description="Shown in the report of every run that uses it.")
 
 
 @dataclass

@@ -34,6 +34,13 @@ def _are_headers(headers: dict[str, str]) -> dict[str, str]:
     return {name: value.strip() for name, value in headers.items()}
 
 
+def _is_a_name(name: str) -> str:
+    if not name.isidentifier():
+        raise ValueError("it should be the name of an environment variable, not the key itself")
+    return name
+
+
+VariableName = Annotated[str, AfterValidator(_is_a_name)]
 Url = Annotated[str, AfterValidator(_is_url)]
 Headers = Annotated[dict[str, str], AfterValidator(_are_headers)]
 
@@ -41,6 +48,11 @@ Headers = Annotated[dict[str, str], AfterValidator(_are_headers)]
 def public_headers(headers: dict[str, str]) -> dict[str, str]:
     """Headers can choose a tenant or a model, and so belong in the cache key; credentials do not."""
     return {name.lower(): redact(value) for name, value in headers.items() if not SECRET_NAME.search(name)}
+
+
+def public_fields(template: Any) -> str:
+    """A request's template without the keys that the environment put into it."""
+    return redact(json.dumps(template, sort_keys=True))
 
 
 def origin(url: str) -> str:
@@ -54,6 +66,10 @@ def required_key(variable: str) -> str:
     if not key.isascii() or not key.isprintable():
         raise FatalError(f"{variable} holds characters that no key has. Copy the key again")
     return key
+
+
+def bearer(variable: str | None) -> dict[str, str]:
+    return {"Authorization": f"Bearer {required_key(variable)}"} if variable else {}
 
 
 def parse_json(text: str) -> Any:
@@ -78,7 +94,8 @@ class Clients:
         timeout = httpx.Timeout(None, connect=CONNECT_SECONDS)
         client = self._idle.pop() if self._idle else httpx.AsyncClient(verify=self._certificates, timeout=timeout)
         try:
-            response = await client.request(method, url, **arguments)
+            address = httpx.URL(url).copy_merge_params(arguments.pop("params")) if "params" in arguments else url
+            response = await client.request(method, address, **arguments)
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             raise Unreachable(f"cannot connect to {origin(url)} ({str(error) or 'timed out'})") from None
         except httpx.HTTPError as error:

@@ -38,7 +38,7 @@ class Columns:
         if layout not in self._layouts:
             matched = {}
             for field, names in self._names.items():
-                found = [column for name in names for column in columns if _plain(column) == name]
+                found = [column for name in dict.fromkeys(names) for column in columns if _plain(column) == name]
                 if len(found) > 1 and _plain(found[0]) == _plain(found[1]):
                     raise ConfigError(f"{where}: both '{found[0]}' and '{found[1]}' could be the {field}. Remove one.")
                 if found:

@@ -71,19 +71,19 @@ class Overrides:
     labels: list[str] = field(default_factory=list)
 
     @classmethod
-    def parse(cls, models: list[str], judge: str | None, labels: str | None, folder: Path) -> "Overrides":
+    def parse(cls, models: list[str], judge: str | None, labels: str | None, folder: Path, prefix: str = "--llmeval-") -> "Overrides":
         specs = {}
         for text in models:
             label, equals, spec = text.partition("=")
             if not (label and equals and spec) or label.startswith("{"):
-                raise ConfigError("--llmeval-model takes LABEL=SPEC, as in --llmeval-model=prod=openai:some-model.")
-            given = _from_flag(spec, f"--llmeval-model={label}", folder)
+                raise ConfigError(f"{prefix}model takes LABEL=SPEC, as in {prefix}model=prod=openai:some-model.")
+            given = from_flag(spec, f"{prefix}model={label}", folder)
             specs[label] = Spec.parse(label, given.value, given.place)
         chosen = [label.strip() for label in (labels or "").split(",") if label.strip()]
-        return cls(specs, _from_flag(judge, "--llmeval-judge", folder) if judge else None, chosen)
+        return cls(specs, from_flag(judge, f"{prefix}judge", folder) if judge else None, chosen)
 
 
-def _from_flag(text: str, flag: str, folder: Path) -> Placed:
+def from_flag(text: str, flag: str, folder: Path) -> Placed:
     place = Place(flag, folder)
     value = parse_yaml(text, flag, folder)[0] if text.lstrip().startswith(("{", "[")) else text
     return Placed(_expand(value), place)

@@ -1,0 +1,116 @@
+"""Reads labelled examples, and draws seeded parts and samples of them."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from pytest_llmeval.calibration.tasks import FIELDS, TASKS, Inputs, Task
+from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.core.files import shown
+from pytest_llmeval.core.text import digest, fold, plural
+from pytest_llmeval.suite.columns import Columns
+from pytest_llmeval.suite.decoding import Notify
+from pytest_llmeval.suite.fields import to_flag, to_passages, to_text
+from pytest_llmeval.suite.records import Reading, read_records
+from pytest_llmeval.suite.tables import Row
+
+_UNLABELLED = ("", "nan", "none", "null")
+
+
+@dataclass(frozen=True)
+class Example:
+    where: str
+    inputs: Inputs
+    label: str
+
+    @property
+    def subject(self) -> str:
+        """Examples about one question or claim are not independent."""
+        return self.inputs.get("claim") or self.inputs["question"]
+
+
+def read_examples(
+    paths: Sequence[Path], judgement: str | None, named: Mapping[str, str], notify: Notify
+) -> tuple[str, list[Example]]:
+    """The judgement, which the columns and labels give away if it is not named, and the examples."""
+    columns = Columns(FIELDS, named, "--columns")
+    found: list[tuple[str, Inputs]] = []
+    for path in paths:
+        rows = list(read_records(path, Reading(columns.recognise, notify=notify)))
+        if "answer" not in named:
+            rows = [each for where, row in rows for each in _one_answer_a_row(where, row)]
+        names = list({name: None for _, row in rows for name in row})
+        columns.require(["label"], names, shown(path))
+        own = [(where, _texts(columns, where, row)) for where, row in rows if fold(str(row.get("improper"))) != "true"]
+        judgement = judgement or _guess([values for _, values in own])
+        columns.require(TASKS[judgement].required, names, shown(path))
+        found += own
+    task = TASKS[judgement or ""]
+    examples = [
+        Example(where, dict.fromkeys(task.required, "") | values, _label(task, word, where))
+        for where, values in found
+        if (word := fold(values.pop("label", ""))) not in _UNLABELLED
+    ]
+    if len(examples) < len(found):
+        notify(f"Left out {plural(len(found) - len(examples), 'row')} with no label.")
+    return judgement or "", examples
+
+
+def _texts(columns: Columns, where: str, row: dict[str, Any]) -> Inputs:
+    try:
+        return {
+            field: "\n\n".join(to_passages(row[column])) if field in ("context", "evidence") else to_text(row[column])
+            for field, column in columns.match(list(row), where).items()
+        }
+    except ValueError as error:
+        raise ConfigError(f"{where}: {error}.") from None
+
+
+def _one_answer_a_row(where: str, row: dict[str, Any]) -> Iterator[Row]:
+    """EVOUNA puts several systems in a row, as `answer_NAME` and `judge_NAME`."""
+    systems = [name.removeprefix("judge_") for name in row if name.startswith("judge_") and f"answer_{name[6:]}" in row]
+    for system in systems:
+        yield f"{where} ({system})", {**row, "answer": row[f"answer_{system}"], "label": row[f"judge_{system}"]}
+    if not systems:
+        yield where, row
+
+
+def _guess(rows: list[Inputs]) -> str:
+    fields = {field for row in rows for field in row}
+    labels = {fold(row.get("label", "")) for row in rows}
+    if "answer_a" in fields or "claim" in fields:
+        return "better" if "answer_a" in fields else "supported"
+    if labels & {"abstained", "answered"}:
+        return "abstained"
+    return "rating" if labels & set(map(str, range(2, 11))) else "correct"
+
+
+def _label(task: Task, word: str, where: str) -> str:
+    for label, spellings in task.spellings.items():
+        if word == label.lower() or word in spellings:
+            return label
+    if len(task.spellings) == 2:
+        with suppress(ValueError):
+            return list(task.spellings)[not to_flag(word)]
+    raise ConfigError(f"{where}: the label '{word}' is unclear. Write one of: {', '.join(task.spellings)}.")
+
+
+def is_for_tuning(subject: str, seed: int = 0) -> bool:
+    """A quarter of the subjects. Our own prompts were tuned on this part alone, with seed 0."""
+    return int(hashlib.sha256(f"{seed}:{subject}".encode()).hexdigest()[:8], 16) % 4 == 0
+
+
+def choose(examples: list[Example], part: str, sample: int | None, seed: int, balanced: bool) -> list[Example]:
+    if part != "all":
+        examples = [each for each in examples if is_for_tuning(each.subject, seed) == (part == "tune")]
+    if sample is None:
+        return examples
+    shuffled = sorted(examples, key=lambda each: digest(seed, each.inputs))
+    if balanced:
+        by_label = [[each for each in shuffled if each.label == label] for label in sorted({e.label for e in shuffled})]
+        shuffled = [each for turn in zip_longest(*by_label) for each in turn if each]
+    return shuffled[:sample]

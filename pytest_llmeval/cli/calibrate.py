@@ -1,0 +1,101 @@
+"""`llmeval calibrate`: how well does a judge agree with people?"""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from pytest_llmeval.calibration.examples import choose, read_examples
+from pytest_llmeval.calibration.measure import judge_examples, measure, strongest_rule
+from pytest_llmeval.calibration.tasks import TASKS
+from pytest_llmeval.cli.calling import Caller, add_engine_arguments, settings_with
+from pytest_llmeval.cli.console import notify, positive, seed, show, show_json
+from pytest_llmeval.cli.main import INCONCLUSIVE
+from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.core.text import plural
+from pytest_llmeval.engine.ledger import total
+from pytest_llmeval.report.layout import WIDTH, clip, dollars, figure, table, wrapped
+from pytest_llmeval.stats import agreement
+
+_FIGURES = ("agreement", "balanced_accuracy", "kappa", "lead_over_rule", "mean_error", "length_bias", "seat_bias")
+_MOST_UNSCORED = 0.05
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="labelled examples")
+    parser.add_argument("--judgement", choices=sorted(TASKS), help="what was labelled (default: told from the columns)")
+    parser.add_argument("--judge", action="append", metavar="SPEC", help="a label or spec; repeat it to compare judges")
+    parser.add_argument("--columns", action="append", default=[], metavar="FIELD=COLUMN", help="name a column")
+    parser.add_argument("--part", choices=("all", "tune", "report"), default="all", help="a seeded quarter, or the rest")
+    parser.add_argument("--sample", type=positive, metavar="N", help="use a seeded sample")
+    parser.add_argument("--balanced", action="store_true", help="sample equally from each label")
+    parser.add_argument("--seed", type=seed, default=0)
+    parser.add_argument("--show", type=seed, default=5, metavar="N", help="disagreements to print (default 5)")
+    parser.add_argument("--json", action="store_true", help="print JSON, with every disagreement")
+    add_engine_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    pairs = [pair.partition("=") for given in options.columns for pair in given.split(",")]
+    if not all(column for _, _, column in pairs):
+        raise ConfigError("--columns takes FIELD=COLUMN, as in --columns label=human_verdict.")
+    name, examples = read_examples(options.files, options.judgement, {field: column for field, _, column in pairs}, notify)
+    examples = choose(examples, options.part, options.sample, options.seed, options.balanced)
+    if not examples:
+        raise ConfigError("there is no labelled example to judge. Fill in the label column, or drop --part.")
+    task = TASKS[name]
+    rule_name, rule = strongest_rule(task, examples)
+    truth, subjects = [each.label for each in examples], [each.subject for each in examples]
+    by_rule = agreement.resampled(agreement.balanced_accuracy, truth, [rule(each.inputs) for each in examples], subjects)
+    judges = {}
+    for spec in options.judge or [None]:
+        with Caller(options) as caller:
+            bench = caller.bench(settings_with(spec), [task.judgement])
+            judged = caller.wait(judge_examples(task, examples, caller.broker, bench))
+            usage = caller.broker.ledger.rows()
+        judges["+".join(member.label for member in bench.members)] = {
+            **measure(task, judged, rule),
+            "calls": sum(row["fresh"] + row["stored"] for row in usage),
+            "cost": total(row[part] for row in usage for part in ("spent", "saved")),
+        }
+    found = {
+        "judgement": name,
+        "examples": len(examples),
+        "rule": {"name": rule_name, "balanced_accuracy": asdict(by_rule)},
+        "judges": judges,
+    }
+    if options.json:
+        show_json(found)
+    else:
+        show(_lines(found, options.show))
+    return INCONCLUSIVE if any(each["unscored"] > _MOST_UNSCORED * len(examples) for each in judges.values()) else 0
+
+
+def _lines(found: dict[str, Any], shown: int) -> Iterator[str]:
+    judges, rule = found["judges"], found["rule"]
+    yield f"Judgement '{found['judgement']}' on {plural(found['examples'], 'example')}, with 95% intervals"
+    yield ""
+    rows = [
+        [name, *(figure(each[name], "+" * name.startswith("le")) for each in judges.values())]
+        for name in _FIGURES
+        if all(name in each for each in judges.values())
+    ]
+    rows += [[name, *(f"{each[name]:,}" for each in judges.values())] for name in ("unreadable", "unscored", "calls")]
+    rows.append(["cost", *(dollars(each["cost"]) for each in judges.values())])
+    yield from table(["", *(label.rpartition("/")[2] for label in judges)], rows)
+    yield ""
+    yield from wrapped(f"The strongest trivial rule is {rule['name']}: balanced accuracy {figure(rule['balanced_accuracy'])}.")
+    yield "No bias is 0 for length_bias, and 0.50 for seat_bias."
+    for label, judge in judges.items():
+        yield from ("", f"{label}: people by row, judge by column")
+        matrix = judge["confusion"]
+        yield from table(["", *matrix], [[name, *map(str, row.values())] for name, row in matrix.items()])
+        for failure in judge["failures"]:
+            yield from wrapped(f"Unscored: {failure}")
+        if listed := judge["disagreements"][:shown]:
+            yield from ("", f"{len(listed)} of {plural(len(judge['disagreements']), 'disagreement')}:")
+        for each in listed:
+            yield f"- people: {each['people']}, judge: {each['judge']} ({clip(each['where'][-60:], 60)})"
+            texts = {name: text for name, text in each.items() if text and name not in ("where", "people", "judge")}
+            yield from ("    " + clip(f"{name}: {text}", WIDTH - 4) for name, text in texts.items())

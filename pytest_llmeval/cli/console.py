@@ -1,0 +1,32 @@
+"""What the commands share in reading arguments and printing."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from pytest_llmeval.core.secrets import redact
+from pytest_llmeval.core.text import printable
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
+    return int(text)
+
+
+def seed(text: str) -> int:
+    return 0 if text == "0" else positive(text)
+
+
+def show(lines: Iterable[str]) -> None:
+    print(printable(redact("\n".join(lines))))
+
+
+def show_json(value: Any) -> None:
+    print(redact(json.dumps(value, indent=1, allow_nan=False)))
+
+
+def notify(notice: str) -> None:
+    print(printable(redact(notice)), file=sys.stderr)

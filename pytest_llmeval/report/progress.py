@@ -1,0 +1,93 @@
+"""Progress on a long run: a live line under the cursor on a terminal, and an occasional line in a log."""
+
+import os
+import shutil
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Self, TextIO
+
+from pytest_llmeval.engine.engine import Engine
+from pytest_llmeval.engine.ledger import total
+from pytest_llmeval.report.layout import clip, dollars
+
+LIVE_SECONDS = 0.5
+FIRST_LINE_SECONDS, LONGEST_SILENCE_SECONDS = 5, 20
+# Make room below, save the cursor, draw there, and go back.
+_BELOW = "\x1bD\x1b[A\x1b7\x1b[B\r\x1b[2K{}\x1b8"
+
+
+class Progress:
+    def __init__(self, stream: TextIO | None, engine: Engine, count: Callable[[], tuple[int, int]] | None = None) -> None:
+        """`count` gives the items that are done, and their total. With no stream, nothing is shown."""
+        self._engine, self._count = engine, count
+        self._lock = threading.RLock()
+        self._ended = threading.Event()
+        self._drawn = False
+        self._stream: TextIO | None = None
+        with suppress(OSError, ValueError):
+            # A copy of the descriptor, because pytest redirects the original while an item runs.
+            self._stream = stream and open(os.dup(stream.fileno()), "w", encoding="ascii", errors="replace")  # noqa: SIM115
+        self._live = bool(self._stream and self._stream.isatty()) and os.environ.get("TERM") != "dumb"
+
+    def __enter__(self) -> Self:
+        self._began = time.monotonic()
+        if self._stream:
+            threading.Thread(target=self._run, name="llmeval-progress", daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self.hidden():
+            self._ended.set()
+            if self._stream:
+                self._stream.close()
+
+    @contextmanager
+    def hidden(self) -> Iterator[None]:
+        """Keeps the live line out of the way of other output."""
+        with self._lock:
+            if self._drawn:
+                self._drawn = False
+                self._write(_BELOW.format(""))
+            yield
+
+    def _run(self) -> None:
+        wait = 1.0 if self._live else FIRST_LINE_SECONDS
+        while not self._ended.wait(wait):
+            wait = LIVE_SECONDS if self._live else min(wait * 2, LONGEST_SILENCE_SECONDS)
+            with self._lock:
+                if self._ended.is_set():
+                    return
+                if self._live:
+                    self._drawn = True
+                    self._write(_BELOW.format(clip(self.status(), shutil.get_terminal_size().columns - 1)))
+                else:
+                    self._write(f"\n{clip(self.status(), 200)} ")
+
+    def _write(self, text: str) -> None:
+        with suppress(OSError):
+            if self._stream:
+                self._stream.write(text)
+                self._stream.flush()
+
+    def status(self) -> str:
+        ledger = self._engine.broker.ledger
+        usage = list(ledger.usage.values())
+        done, due = self._count() if self._count else (0, 0)
+        elapsed = time.monotonic() - self._began
+        parts = [
+            f"{done:,}/{due:,} done" if due else "",
+            f"{sum(each.fresh for each in usage):,} calls",
+            f"{sum(each.stored + each.replayed for each in usage):,} cached",
+            f"{ledger.retrying} retrying" if ledger.retrying else "",
+            f"spent {dollars(total(each.spent for each in usage))}",
+            f"{_clock(elapsed * (due - done) / done)} left" if 0 < done < due else f"{_clock(elapsed)} so far",
+            self._engine.host.turns.activity,
+        ]
+        return "llmeval: " + ", ".join(filter(None, parts))
+
+
+def _clock(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes}:{rest:02}"

@@ -1,0 +1,192 @@
+"""Search engines on the web."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar, TypeVar
+from urllib.parse import quote, urlsplit
+
+from pydantic import Field
+
+from pytest_llmeval.core.errors import FatalError, RateLimited, TransientError
+from pytest_llmeval.core.plugins import own_version
+from pytest_llmeval.core.secrets import public_url
+from pytest_llmeval.core.text import words_only
+from pytest_llmeval.search.base import Hit, SearchEngine, SearchOptions
+from pytest_llmeval.search.corpus import page_text
+from pytest_llmeval.service.base import Host
+from pytest_llmeval.service.failures import classify
+from pytest_llmeval.service.web import Clients, Url, VariableName, bearer, origin, required_key
+from pytest_llmeval.suite.validation import OneOrMore
+
+
+class WebOptions(SearchOptions):
+    base_url: Url | None = None
+    api_key_env: VariableName | None = Field(None, description="The name of the variable that holds the key.")
+    language: str | None = Field(None, pattern=r"^[A-Za-z-]+$", description="A code such as `th`.")
+
+
+class FilteredOptions(WebOptions):
+    country: str | None = Field(None, description="A code such as `th`; for Tavily, a name such as `thailand`.")
+    sites: OneOrMore[str] = Field([], description="Search only these domains.")
+    exclude_sites: OneOrMore[str] = []
+
+
+Options = TypeVar("Options", bound=WebOptions)
+
+
+class WebSearch(SearchEngine[Options]):
+    options_type: ClassVar[type[SearchOptions]] = FilteredOptions
+    short_form = "base_url"
+    default_url: ClassVar[str] = ""
+
+    @property
+    def url(self) -> str:
+        return (self.options.base_url or self.default_url).rstrip("/")
+
+    @property
+    def name(self) -> str:
+        return self.provider
+
+    @property
+    def endpoint(self) -> str:
+        return origin(self.url)
+
+    def settings(self) -> Any:
+        filters = {"language", "country", "sites", "exclude_sites", "results"}
+        return [public_url(self.url), self.options.model_dump(include=filters, exclude_defaults=True)]
+
+    def headers(self) -> dict[str, str]:
+        return bearer(self.options.api_key_env)
+
+    async def start(self, host: Host) -> None:
+        self._headers = self.headers()
+        self._clients = Clients()
+
+    async def close(self) -> None:
+        await self._clients.close()
+
+    async def fetch(self, method: str, path: str, expected: Iterable[str], **content: dict[str, Any]) -> dict[str, Any]:
+        """A reply with none of the `expected` keys is a fault, never a search that found nothing."""
+        given = {kind: {name: value for name, value in values.items() if value} for kind, values in content.items()}
+        data = await self._clients.fetch(method, self.url + path, headers=self._headers, **given)
+        if not isinstance(data, dict) or data.keys().isdisjoint(expected):
+            raise classify(200, data, {})
+        return data
+
+    def hits(self, entries: Any, url: str, text: str) -> list[Hit]:
+        found = [
+            Hit(str(entry.get("title") or ""), str(entry.get(url) or ""), str(entry.get(text) or entry.get("title")))
+            for entry in entries or ()
+            if entry.get(text) or entry.get("title")
+        ]
+        return found[: self.options.results]
+
+
+def _with_operators(query: str, options: FilteredOptions) -> str:
+    sites = " OR ".join(f"site:{site}" for site in options.sites)
+    parts = [query, f"({sites})" if len(options.sites) > 1 else sites, *(f"-site:{each}" for each in options.exclude_sites)]
+    return " ".join(filter(None, parts))
+
+
+class Serper(WebSearch[FilteredOptions]):
+    default_url = "https://google.serper.dev"
+
+    def headers(self) -> dict[str, str]:
+        return {"X-API-KEY": required_key(self.options.api_key_env or "SERPER_API_KEY")}
+
+    async def search(self, query: str) -> list[Hit]:
+        options = self.options
+        asked = {"q": _with_operators(query, options), "hl": options.language, "gl": options.country, "num": options.results}
+        sections = ("organic", "answerBox", "knowledgeGraph", "searchParameters")
+        data = await self.fetch("POST", "/search", sections, json=asked)
+        boxes = [_box(data[name]) for name in ("answerBox", "knowledgeGraph") if data.get(name)]
+        return [*(box for box in boxes if box.text), *self.hits(data.get("organic"), "link", "snippet")]
+
+
+def _box(box: dict[str, Any]) -> Hit:
+    lines = [str(box[name]) for name in ("answer", "snippet", "type", "description") if box.get(name)]
+    lines += [f"{name}: {value}" for name, value in (box.get("attributes") or {}).items()]
+    address = box.get("link") or box.get("descriptionLink") or box.get("website") or ""
+    return Hit(str(box.get("title") or ""), str(address), "\n".join(lines))
+
+
+class Tavily(WebSearch[FilteredOptions]):
+    default_url = "https://api.tavily.com"
+    _LONGEST_QUERY = 400
+
+    def headers(self) -> dict[str, str]:
+        return bearer(self.options.api_key_env or "TAVILY_API_KEY")
+
+    async def search(self, query: str) -> list[Hit]:
+        options = self.options
+        asked = {
+            "query": query[: self._LONGEST_QUERY],
+            "max_results": options.results,
+            "language": options.language,
+            "country": options.country,
+            "include_domains": options.sites,
+            "exclude_domains": options.exclude_sites,
+        }
+        return self.hits((await self.fetch("POST", "/search", ["results"], json=asked))["results"], "url", "content")
+
+
+class SearXNGOptions(FilteredOptions):
+    base_url: Url
+
+
+class SearXNG(WebSearch[SearXNGOptions]):
+    options_type = SearXNGOptions
+    free = True
+
+    async def search(self, query: str) -> list[Hit]:
+        options = self.options
+        locale = "-".join(filter(None, (options.language, options.language and (options.country or "").upper())))
+        # A word that starts with one of these marks picks an engine or a language, or redirects.
+        words = " ".join(word.lstrip("!:<") for word in query.split())
+        asked = {"q": _with_operators(words, options), "format": "json", "language": locale}
+        try:
+            data = await self.fetch("GET", "/search", ["results"], params=asked)
+        except FatalError as error:
+            hint = ", and that `json` is among the server's search formats" if "HTTP 403" in str(error) else ""
+            raise FatalError(f"{error}{hint}") from None
+        if not data["results"] and data.get("unresponsive_engines"):
+            raise TransientError(f"its engines did not respond: {data['unresponsive_engines']}")
+        return self.hits(data["results"], "url", "content")
+
+
+class WikipediaOptions(WebOptions):
+    contact: str = Field("", pattern="^[ -~]*$", description="Your e-mail address or URL, which raises the rate limit.")
+    concurrency: int | None = Field(3, ge=1)
+
+
+class Wikipedia(WebSearch[WikipediaOptions]):
+    options_type = WikipediaOptions
+    short_form = "language"
+    free = True
+
+    def configure(self) -> None:
+        if self.options.rpm is None and self.options.base_url is None:
+            self.options = self.options.model_copy(update={"rpm": 200 if self.options.contact else 10})
+
+    @property
+    def url(self) -> str:
+        site = self.options.base_url or f"https://{self.options.language or 'en'}.wikipedia.org"
+        return site.rstrip("/").removesuffix("/w/api.php")
+
+    def headers(self) -> dict[str, str]:
+        contact = f" ({self.options.contact})" if self.options.contact else ""
+        return {**super().headers(), "User-Agent": f"pytest-llmeval/{own_version()}{contact}"}
+
+    async def search(self, query: str) -> list[Hit]:
+        # A sentence's words must not be read as search operators.
+        words = words_only(query[:200]).split()
+        if not words:
+            return []
+        asked = {"action": "query", "list": "search", "format": "json", "srlimit": self.options.results, "maxlag": 5}
+        data = await self.fetch("GET", "/w/api.php", ["query", "error"], params={**asked, "srsearch": " ".join(words)})
+        if error := data.get("error"):
+            raise RateLimited("the servers are lagging", 5) if "maxlag" in str(error) else classify(200, data, {})
+        site = urlsplit(public_url(self.url))._replace(query="").geturl()
+        return [
+            Hit(page["title"], f"{site}/wiki/{quote(page['title'].replace(' ', '_'))}", page_text(page.get("snippet", "")))
+            for page in data["query"]["search"][: self.options.results]
+        ]
