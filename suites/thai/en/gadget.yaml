@@ -214,7 +214,7 @@
       | Kiravo K7 | 4,800 baht | 3,600 baht | 1,500 baht |
       | Kiravo K6 | 2,400 baht | 1,700 baht | 700 baht |
 
-      Grade A means fully working with no marks. Grade B means fully working with scratches or dents but no cracked screen. Grade C means a cracked or burned-in screen, but the phone still turns on.
+      Grade A means fully working with no marks. Grade B means fully working with scratches or dents but no cracked screen. Grade C means a cracked or burned-in screen, but the phone still turns on. Kiravo models not in the table can be traded in too; ask in store for a valuation.
 
       There's more! Trade up to a K8 Pro for an extra 2,000 baht off, or to a K8 for an extra 1,000 baht off (no extra discount on the K8 Lite). Discounts come off the new phone's launch price.
 
@@ -234,7 +234,7 @@
 
       Thank you for taking out the Krarok Care Plus plan for your Kiravo K8 Pro. We have received your payment of 1,990 baht. Cover starts on 10 February 2026 and ends on 9 February 2027.
 
-      The plan covers accidental screen breakage and water damage, up to 2 claims in total over its term. For a broken screen you contribute 500 baht on the first claim and 1,200 baht on the second. For water damage you contribute 1,800 baht each time. There are no further labour or parts charges. Loss and theft are not covered.
+      The plan covers accidental screen breakage and water damage, up to 2 claims in total over its term. For a broken screen you contribute 500 baht on the first claim and 1,200 baht on the second. For water damage you contribute 1,800 baht each time. In both cases there are no further labour or parts charges. Loss and theft are not covered.
 
       After an accident, please file a claim at care.krarok.example within 10 days with photos of the phone, then hand it in at any branch. While it is being repaired, you can borrow a spare phone against a 1,000 baht deposit.
 

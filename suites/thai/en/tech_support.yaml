@@ -120,7 +120,7 @@
     - role: user
       content: Internet's down. The NET light is orange and the app shows E21.
     - role: assistant
-      content: E21 means the service has been suspended for an overdue balance.
+      content: E21 means the service has been suspended for an overdue balance. You can pay in the app or at a counter.
   context:
     - &router |
       Lombon LB-620 router manual: Check before calling a technician
@@ -137,7 +137,7 @@
       - E30: network upgrade work in your area. The router reconnects by itself when the work is done.
 
       Caution: holding the Reset button for more than 10 seconds returns the Wi-Fi name and password to those on the sticker underneath.
-  question: Oops, totally forgot. If I go and pay at a counter now, how long until it's back?
+  question: Oops, totally forgot. If I pay the second way now, how long until it's back?
   reference: The internet will be restored within 4 hours of paying at a counter.
   answerable: true
 
