@@ -156,7 +156,7 @@
 
       When will I hear?
       Within 2 working days of our receiving all documents. Approval is valid for 60 days. For more information, call 02-000-7400.
-  question: "How many if my sister, who freelances, applies instead?"
+  question: "And what about my sister, who freelances?"
   reference: "Freelancers need 12 months of bank statements."
   answerable: true
 

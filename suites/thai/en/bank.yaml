@@ -320,7 +320,7 @@
       content: It is 7,500 baht a year, with a key deposit of 5,000 baht.
   context:
     - *safe_box
-  question: If I give it up after six months, do I get the rest of the rent back?
+  question: And what are the inside width, length and height of that size, in centimetres?
   answerable: false
 
 - id: bank-follow_up_near_miss-3
