@@ -7,7 +7,6 @@ if TYPE_CHECKING:
     from pytest_llmeval.core.calls import Reply, Request
     from pytest_llmeval.core.errors import CallError, FatalError, TransientError
     from pytest_llmeval.harness.fixture import JudgeError, LLMEval, Verdict
-    from pytest_llmeval.harness.snapshot import MeaningExtension
     from pytest_llmeval.judge.judgement import Judgement
     from pytest_llmeval.kinds.base import Item, Kind
     from pytest_llmeval.kinds.evaluation import Evaluation
@@ -28,7 +27,6 @@ __all__ = [
     "Judgement",
     "Kind",
     "LLMEval",
-    "MeaningExtension",
     "Metric",
     "Provider",
     "ProviderOptions",
@@ -45,7 +43,6 @@ _HOMES = {
     "core.calls": ("Reply", "Request"),
     "core.errors": ("CallError", "FatalError", "TransientError"),
     "harness.fixture": ("JudgeError", "LLMEval", "Verdict"),
-    "harness.snapshot": ("MeaningExtension",),
     "judge.judgement": ("Judgement",),
     "kinds.base": ("Item", "Kind"),
     "kinds.evaluation": ("Evaluation",),

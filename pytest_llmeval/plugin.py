@@ -1,0 +1,55 @@
+"""Options and wiring. Without --llmeval, nothing here imports more than pytest."""
+
+from typing import TYPE_CHECKING
+
+import pytest
+
+from pytest_llmeval.harness.flags import add_flags, require_main_flag
+
+if TYPE_CHECKING:
+    from syrupy.assertion import SnapshotAssertion
+
+    from pytest_llmeval.harness.fixture import LLMEval
+
+_NOT_ASKED = "an eval: run it with --llmeval"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add_flags(parser)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "llmeval(cases=None, gate=None): an eval, which runs only with --llmeval")
+    if config.getoption("llmeval"):
+        from pytest_llmeval.harness.wiring import register
+
+        register(config)
+    else:
+        require_main_flag(config)
+
+
+def pytest_itemcollected(item: pytest.Item) -> None:
+    if "llmeval" in getattr(item, "fixturenames", ()):
+        item.add_marker("llmeval")
+    if not item.config.option.llmeval and item.get_closest_marker("llmeval"):
+        item.add_marker(pytest.mark.skip(_NOT_ASKED))
+
+
+@pytest.fixture
+def llmeval(request: pytest.FixtureRequest) -> "LLMEval":
+    """Judge assertions: assert_correct, assert_abstains, assert_rubric, assert_factual and assert_better."""
+    if not request.config.option.llmeval:
+        pytest.skip(_NOT_ASKED)
+    from pytest_llmeval.harness.own_tests import fixture_for
+
+    return fixture_for(request.node)
+
+
+@pytest.fixture
+def llm_snapshot(llmeval: "LLMEval", snapshot: "SnapshotAssertion") -> "SnapshotAssertion":
+    """`assert answer == llm_snapshot` passes while the judge finds the meaning unchanged."""
+    from pytest_llmeval.harness.snapshot import MeaningExtension
+
+    assertion = snapshot.use_extension(MeaningExtension)
+    assertion.extension.llmeval = llmeval  # type: ignore[attr-defined]
+    return assertion

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from pytest_llmeval.cli.console import notify, positive
-from pytest_llmeval.engine.broker import DEFAULT_CACHE, EngineOptions
+from pytest_llmeval.engine.broker import DEFAULT_CACHE, DEFAULT_CONCURRENCY, EngineOptions
 from pytest_llmeval.engine.catalog import Catalog
 from pytest_llmeval.engine.engine import Engine
 from pytest_llmeval.judge.bench import Bench
@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 def add_engine_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cache", type=Path, metavar="DIR", help=f"where calls are stored (default {DEFAULT_CACHE}/)")
-    parser.add_argument("--concurrency", type=positive, default=16, metavar="N", help="requests in flight per endpoint")
+    parser.add_argument("--concurrency", type=positive, default=DEFAULT_CONCURRENCY, metavar="N", help="requests in flight per endpoint")
     parser.add_argument("--max-calls", type=positive, metavar="N", help="stop after this many calls")
 
 

@@ -9,7 +9,7 @@ from typing import TextIO
 
 from pytest_llmeval.core.errors import ConfigError
 
-to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
 
 
 @contextmanager

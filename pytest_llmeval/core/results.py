@@ -65,6 +65,11 @@ class Result:
         self.outcome = "good" if good else "bad"
         self.reason = reason
 
+    def slimmed(self) -> "Result":
+        """Drop the evidence that only a reader of this one case needs."""
+        self.evidence = {"reference": reference} if (reference := self.evidence.get("reference")) else {}
+        return self
+
     def to_dict(self) -> dict[str, Any]:
         record = {name: getattr(self, name) for name in _RESULT_FIELDS}
         record["answer"] = self.answer

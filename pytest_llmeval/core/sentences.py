@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pytest_llmeval.core.text import is_letter, is_thai, trigrams
+from pytest_llmeval.core.text import is_letter, is_thai, trigrams, words_only
 
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:#{1,6}\s+|[-*+•]\s+|\d{1,3}[.)]\s+)?")
 _TABLE_RULE = re.compile(r"\s*\|?(\s*:?-+:?\s*\|)+\s*(:?-+:?\s*)?")
@@ -12,6 +12,7 @@ _EMPHASIS = re.compile(r"\*\*|__|`")
 _LONGEST = 600
 # A space between Thai words can end a sentence; one after an abbreviation (พ.ศ.) or beside a number does not.
 _THAI_BREAK = re.compile(r"(?<=[ก-ฮะ-ๅ็-์]) +(?=[ก-ฮเ-ไ])")
+_SLASH = re.compile(r"(?<!\d)/|/(?!\d)")
 _PLAIN_BREAK = re.compile(r"(?<=[.!?。！？])\s+|\n+")
 
 
@@ -83,3 +84,19 @@ def closest_sentences(text: str, wanted: str, characters: int) -> str:
             break
         kept.append(piece)
     return "\n".join(kept)
+
+
+def closest_alternative(reference: str, answer: str) -> str:
+    """Of a reference such as `JFK/Kennedy/John Kennedy`, the alternative most like the answer. A lone slash without
+    spaces, or one between digits, is part of the text."""
+    alternatives = [each.strip() for each in _SLASH.split(reference) if each.strip()]
+    if len(alternatives) < (2 if " / " in reference else 3):
+        return reference
+    said = trigrams(f" {words_only(answer)} ")
+
+    def share_said(alternative: str) -> float:
+        own = trigrams(f" {words_only(alternative)} ")
+        return len(own & said) / (len(own) + 0.5)
+
+    best = max(alternatives, key=share_said)
+    return best if share_said(best) > 0.5 else alternatives[0]

@@ -18,6 +18,7 @@ from pytest_llmeval.engine.sender import Sender
 from pytest_llmeval.service.base import Host, Service
 
 DEFAULT_CACHE = ".llmeval"
+DEFAULT_CONCURRENCY = 16
 Role = Literal["answer", "judge", "search"]
 Accept = Callable[[Reply], object]
 """Raises Unreadable for a reply that must not be stored."""
@@ -26,7 +27,7 @@ Accept = Callable[[Reply], object]
 @dataclass(frozen=True)
 class EngineOptions:
     cache: Path
-    concurrency: int = 16
+    concurrency: int = DEFAULT_CONCURRENCY
     refresh: str | None = None
     record: Path | None = None
     replay: Path | None = None

@@ -2,12 +2,13 @@
 
 import asyncio
 import threading
-from collections import deque
-from collections.abc import Awaitable, Callable, Hashable, Iterable
+from bisect import bisect_left
+from collections.abc import Awaitable, Callable, Iterable
 from concurrent.futures import Future
 from typing import Generic, TypeVar
 
-Key = TypeVar("Key", bound=Hashable)
+Key = int
+"""An item's place in the order in which pytest will run them."""
 Value = TypeVar("Value")
 
 # Twice the slots keeps every slot busy. Finished results may pile up much further, behind one slow call.
@@ -15,14 +16,16 @@ RUNNING_PER_SLOT = 2
 UNCLAIMED_PER_SLOT = 32
 
 
-class LookAhead(Generic[Key, Value]):
+class LookAhead(Generic[Value]):
     def __init__(self, loop: asyncio.AbstractEventLoop, work: Callable[[Key], Awaitable[Value]]) -> None:
         self.finished = 0
         self._loop = loop
         self._work = work
         self._lock = threading.Lock()
         self._results: dict[Key, Future[Value]] = {}
-        self._planned: deque[Key] = deque()
+        self._planned: list[Key] = []
+        self._next = 0
+        self._stopped = False
         self._exempt: list[Key] = []
         self._started: set[Key] = set()
         self._released: set[Key] = set()
@@ -54,22 +57,41 @@ class LookAhead(Generic[Key, Value]):
             self._released.add(key)
 
     def stop(self) -> None:
-        self._planned.clear()
+        """Cancel what is outstanding, and whatever is asked for later."""
+        self._stopped = True
+        self._loop.call_soon_threadsafe(self._cancel)
+
+    def _cancel(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        with self._lock:
+            futures = list(self._results.values())
+        for future in futures:
+            future.cancel()
 
     def _demand(self, key: Key) -> None:
+        if self._stopped:
+            self._cancel()
+            return
         self._paused = False
         exempt, self._exempt = self._exempt, []
         for each in exempt:
             self._start(each, counted=False)
         self._fill()
+        if self._paused and key not in self._started:
+            # The window is full of results that no worker has come for, so this one needs a run-up of its own.
+            at = bisect_left(self._planned, key)
+            for each in self._planned[at : at + RUNNING_PER_SLOT * self._slots]:
+                self._start(each, counted=True)
         self._start(key, counted=False)
 
     def _fill(self) -> None:
-        while self._planned and self._running < RUNNING_PER_SLOT * self._slots:
+        while self._next < len(self._planned) and self._running < RUNNING_PER_SLOT * self._slots and not self._stopped:
             if len(self._results) >= UNCLAIMED_PER_SLOT * self._slots:
                 self._paused = True
                 return
-            self._start(self._planned.popleft(), counted=True)
+            self._start(self._planned[self._next], counted=True)
+            self._next += 1
 
     def _start(self, key: Key, counted: bool) -> None:
         if key not in self._started and key not in self._released:
@@ -84,9 +106,6 @@ class LookAhead(Generic[Key, Value]):
     async def _run(self, key: Key, future: Future[Value], counted: bool) -> None:
         try:
             future.set_result(await self._work(key))
-        except asyncio.CancelledError:
-            future.cancel()
-            raise
         except Exception as error:
             future.set_exception(error)
         self.finished += 1

@@ -1,7 +1,7 @@
 """NAME.baseline.json: a suite's answers and verdicts, sorted and one to a line, so that its diff reads well."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +30,8 @@ def read_baseline(path: Path) -> tuple[str, Entries]:
         ) from None
 
 
-def update_baseline(path: Path, suite: str, results: Sequence[Result], still_exist: Collection[str] | None) -> int:
-    """Write what was measured, and keep the rest. Entries are dropped only if `still_exist` is given and lacks them."""
+def update_baseline(path: Path, suite: str, results: Sequence[Result], is_obsolete: Callable[[Result], bool]) -> int:
+    """Write what was measured, and keep the rest unless it is obsolete."""
     entries = read_baseline(path)[1] if path.exists() else {}
     measured = [
         result
@@ -42,7 +42,7 @@ def update_baseline(path: Path, suite: str, results: Sequence[Result], still_exi
     ]
     if not measured:
         return 0
-    entries = {name: entry for name, entry in entries.items() if still_exist is None or name in still_exist}
+    entries = {name: entry for name, entry in entries.items() if not is_obsolete(entry)}
     entries |= {result.id: result for result in measured}
     lines = ",\n".join(to_json(_entry(entries[name])) for name in sorted(entries))
     write_text(path, f'{{"format": {FORMAT}, "suite": {to_json(suite)}, "cases": [\n{lines}\n]}}\n')

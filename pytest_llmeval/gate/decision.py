@@ -34,6 +34,13 @@ class SuiteRun:
     has_baseline: bool = False
     removed: list[dict[str, Any]] = field(default_factory=list)
     """The baseline's cases that the suite no longer has."""
+    remarks: list[str] = field(default_factory=list)
+    """The `note` of each model that took part."""
+
+    @property
+    def counted(self) -> list[Result]:
+        """A skipped item is in no denominator."""
+        return [result for result in self.results if result.outcome != "skipped"]
 
 
 @dataclass

@@ -61,7 +61,7 @@ def _verdict(run: SuiteRun, gates: list[Decision], conditions: Conditions) -> Su
     binding = [result for result in run.results if config.gate is None or result.critical]
     outcomes = {result.outcome for result in binding}
     problems = []
-    counted = [result for result in run.results if result.outcome != "skipped"]
+    counted = run.counted
     unscored = sum(result.outcome == "unscored" for result in counted)
     if config.gate is not None and not conditions.shard:
         if unscored > config.max_unscored * len(counted) + 1e-9:

@@ -25,6 +25,7 @@ AGREES = Probe(
     "Does the student's answer agree with the correct answer? Reply Yes or No.",
     yes=({**_CAPITAL, "answer": "Norway's capital is Oslo."}, {**_REFUND, "answer": "You get the money within 5 working days."}),
     no=({**_CAPITAL, "answer": "Norway's capital is Bergen."}, {**_REFUND, "answer": "You get the money after a month."}),
+    bar=0.75,
 )
 _EGG, _THANKS = {"question": "How do I boil an egg?"}, {"question": "Write a short thank-you note."}
 HELPS = Probe(
@@ -42,6 +43,7 @@ SUPPORTS = Probe(
     "Evidence:\n{{evidence}}\n\nClaim: {{claim}}\n\nDoes the evidence support the claim? Reply Yes or No.",
     yes=({"evidence": _BRIDGE, "claim": "The bridge opened in the 1930s."}, {"evidence": _OTTERS, "claim": "Sea otters eat urchins."}),
     no=({"evidence": _BRIDGE, "claim": "The bridge opened in 1957."}, {"evidence": _OTTERS, "claim": "Sea otters sleep in trees."}),
+    bar=0.9,
 )
 
 

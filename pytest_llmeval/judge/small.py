@@ -27,6 +27,9 @@ class Probe:
     choices: tuple[str, str] = ("Yes", "No")
     begun: str = ""
     """The start of the reply, which the choice continues."""
+    bar: float = 0.5
+    """Where the threshold lies, from the no examples (0) to the yes examples (1). Real wrong answers are nearer misses
+    than the examples are, so it is tuned on people's labels."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,7 @@ class SmallJudge:
         margin = await self._margin(probe, values)
         if probe.template not in self._leans:
             yes, no = [await asyncio.gather(*(self._margin(probe, each) for each in side)) for side in (probe.yes, probe.no)]
-            self._leans[probe.template] = (fmean(yes) + fmean(no)) / 2
+            self._leans[probe.template] = fmean(no) + probe.bar * (fmean(yes) - fmean(no))
         return 1 / (1 + math.exp(max(-50, min(50, self._leans[probe.template] - margin))))
 
     async def _margin(self, probe: Probe, values: dict[str, str]) -> float:

@@ -113,6 +113,10 @@ class Kind(Generic[Config, C]):
     def official_prompt(self, by_prompt: dict[str, dict[str, Estimate]]) -> str:
         return next(iter(by_prompt))
 
+    def stored_config(self) -> dict[str, Any]:
+        """The settings that a run keeps: no cases, and nothing that could hold a key."""
+        return self.config.model_dump(mode="json", exclude_unset=True, exclude={"cases", "judge", "search"})
+
     @cached_property
     def all_metrics(self) -> dict[str, Metric]:
         own = self.metrics()

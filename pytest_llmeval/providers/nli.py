@@ -10,18 +10,17 @@ from pydantic import Field
 from pytest_llmeval.core.calls import Reply, Request
 from pytest_llmeval.core.errors import CallError
 from pytest_llmeval.core.files import to_json
-from pytest_llmeval.core.sentences import closest_sentences
+from pytest_llmeval.core.sentences import closest_alternative, closest_sentences
 from pytest_llmeval.providers.hf import LocalOptions, LocalProvider
 
 Infer = Callable[[str, str], tuple[float, float]]
 """From a premise and a hypothesis to the chances of entailment and of contradiction."""
 _PREMISE_CHARACTERS = 1000
-_MOST_ALIASES = 4
 _UNKNOWN = "The speaker does not know or cannot say."
 
 
 class EntailmentOptions(LocalOptions):
-    threshold: float = Field(0.5, gt=0, lt=1, description="The chance of entailment that counts as support.")
+    threshold: float = Field(0.25, gt=0, lt=1, description="The chance of entailment that counts as support.")
 
 
 class Entailment(LocalProvider[EntailmentOptions]):
@@ -45,14 +44,14 @@ class Entailment(LocalProvider[EntailmentOptions]):
         return replies
 
     def _decide(self, infer: Infer, request: Request) -> dict[str, Any]:
-        inputs, threshold = request.inputs, self.options.threshold
+        inputs = request.inputs
         labels = (request.schema or {})["properties"]["verdict"]["enum"]
         if "supported" in labels:
             chance, refuted = _follows(infer, inputs["evidence"], inputs["claim"])
-            verdict = "supported" if chance > threshold else "not_supported"
-            return {**_verdict(verdict, chance), "contradicted": refuted > max(chance, 0.5)}
+            verdict = "supported" if chance > self.options.threshold else "not_supported"
+            return {**_verdict(verdict, chance), "contradicted": verdict != "supported" and refuted > 0.5}
         answer = inputs["answer"][:_PREMISE_CHARACTERS]
-        if "correct" in labels and (chance := _chance_of_right(infer, inputs, answer)) > threshold:
+        if "correct" in labels and (chance := _chance_of_right(infer, inputs, answer)) > 0.5:
             return _verdict("correct", chance)
         if (unknown := infer(answer, _UNKNOWN)[0]) > 0.5:
             return _verdict("abstained", unknown)
@@ -69,8 +68,7 @@ def _chance_of_right(infer: Infer, inputs: dict[str, str], answer: str) -> float
     if not inputs.get("reference"):
         return _follows(infer, inputs.get("context", ""), answer)[0]
     asked = inputs["question"]
-    aliases = inputs["reference"].split("/")[:_MOST_ALIASES]
-    return max(infer(f"{asked} {answer}", f"{asked} {alias.strip()}")[0] for alias in aliases)
+    return infer(f"{asked} {answer}", f"{asked} {closest_alternative(inputs['reference'], answer)}")[0]
 
 
 def _verdict(label: str, chance: float) -> dict[str, Any]:

@@ -43,8 +43,7 @@ def clip(text: str, width: int) -> str:
 
 
 def wrapped(text: str, first: str = "", rest: str = "  ") -> list[str]:
-    lines = textwrap.wrap(printable(text), WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
-    return lines
+    return textwrap.wrap(printable(text), WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
 
 
 def table(header: Sequence[str], rows: Rows, keys: int = 1) -> list[str]:

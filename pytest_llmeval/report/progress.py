@@ -24,7 +24,7 @@ class Progress:
         self._engine, self._count = engine, count
         self._lock = threading.RLock()
         self._ended = threading.Event()
-        self._drawn = False
+        self._drawn = self._others_wrote = False
         self._stream: TextIO | None = None
         with suppress(OSError, ValueError):
             # A copy of the descriptor, because pytest redirects the original while an item runs.
@@ -50,6 +50,7 @@ class Progress:
             if self._drawn:
                 self._drawn = False
                 self._write(_BELOW.format(""))
+            self._others_wrote = True
             yield
 
     def _run(self) -> None:
@@ -63,7 +64,8 @@ class Progress:
                     self._drawn = True
                     self._write(_BELOW.format(clip(self.status(), shutil.get_terminal_size().columns - 1)))
                 else:
-                    self._write(f"\n{clip(self.status(), 200)} ")
+                    self._write("\n" * self._others_wrote + f"{clip(self.status(), 200)}\n")
+                    self._others_wrote = False
 
     def _write(self, text: str) -> None:
         with suppress(OSError):

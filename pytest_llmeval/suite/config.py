@@ -68,6 +68,15 @@ class SuiteConfig(JudgingKeys):
     max_unscored: Share = 0.05
     labels: str | None = Field(None, description="A file of people's verdicts, from `llmeval label`.")
 
+    @property
+    def baseline_rules(self) -> dict[str, list[Rule]]:
+        """The rules that compare with an earlier run."""
+        rules = {
+            metric: [rule for rule in rules if not rule.against and (rule.regression or rule.max_drop is not None)]
+            for metric, rules in (self.gate or {}).items()
+        }
+        return {metric: found for metric, found in rules.items() if found}
+
     @field_validator("gate", mode="before", json_schema_input_type=dict[str, OneOrMore[Rule]] | Literal["report"])
     @classmethod
     def _report_has_no_rules(cls, gate: Any) -> Any:

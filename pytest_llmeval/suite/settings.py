@@ -97,6 +97,12 @@ class Settings:
     search: Placed | None
     judge_prompts: dict[str, Placed]
 
+    @property
+    def judge_labels(self) -> list[str]:
+        value = self.judge.value if self.judge else []
+        panels = value.values() if isinstance(value, dict) and "provider" not in value else [value]
+        return [str(name) for panel in panels for name in (panel if isinstance(panel, list) else [panel])]
+
     def model(self, name: Any, place: Place) -> Spec:
         """The model that a label names. A spec may stand wherever a label does."""
         if isinstance(name, dict):

@@ -2,6 +2,7 @@
 
 from statistics import fmean
 
+from pytest_llmeval.core.sentences import closest_alternative
 from pytest_llmeval.judge.judgement import Fields, Inputs, Judgement, SmallForm
 from pytest_llmeval.judge.probes import AGREES, LONGEST_ANSWER, REFUSES, SUPPORTS, abstention, either
 from pytest_llmeval.judge.small import Probe, SmallJudge
@@ -16,7 +17,8 @@ _FLUENT = Probe(
 async def _chance_of_right(judge: SmallJudge, inputs: Inputs) -> float:
     answer = inputs["answer"][:LONGEST_ANSWER]
     if inputs.get("reference"):
-        return await judge.probability(AGREES, question=inputs["question"], reference=inputs["reference"], answer=answer)
+        reference = closest_alternative(inputs["reference"], answer)[:LONGEST_ANSWER]
+        return await judge.probability(AGREES, question=inputs["question"], reference=reference, answer=answer)
     return await judge.probability(SUPPORTS, evidence=inputs.get("context", ""), claim=answer)
 
 

@@ -1,0 +1,126 @@
+"""Builds report.json from suites' results, and suites back from a stored run."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime
+from typing import Any
+
+from pytest_llmeval.core import plugins
+from pytest_llmeval.core.results import Answer, Result
+from pytest_llmeval.core.text import plural, shorten
+from pytest_llmeval.gate.decision import SuiteRun, worst
+from pytest_llmeval.gate.gate import Conditions, SuiteVerdict, decide
+from pytest_llmeval.kinds.assertions import KIND, Assertions
+from pytest_llmeval.kinds.summary import summarise_suite
+from pytest_llmeval.report.store import FORMAT, StoredRun
+
+_MOST_MISSES, _MOST_CAUSES = 10, 5
+_LONGEST_TEXT = 600
+
+
+def build_report(runs: Sequence[SuiteRun], conditions: Conditions, facts: dict[str, Any]) -> dict[str, Any]:
+    """`facts` hold the usage, the notices, and the troubles that keep a run from passing."""
+    suites = [_suite(run, verdict) for run, verdict in zip(runs, decide(runs, conditions), strict=True)]
+    status = worst([*(suite["status"] for suite in suites), *(["inconclusive"] if facts["troubles"] else [])])
+    reasons = [*facts["troubles"], *(reason for run, suite in zip(runs, suites, strict=True) for reason in _reasons(run, suite))]
+    if conditions.shard:
+        reasons.append("This is shard {}/{}. Its gates are decided by `llmeval merge`.".format(*conditions.shard))
+    mixed = {row["model"]: row["versions"] for row in facts["usage"] if len(row["versions"]) > 1}
+    notices = [
+        *facts["notices"],
+        *(remark for run in runs for remark in run.remarks),
+        *(
+            f"Warning: replies from '{label}' mix model versions ({', '.join(versions)}). Ask again with --llmeval-refresh=all."
+            for label, versions in mixed.items()
+        ),
+    ]
+    sources = Counter(answer.source for run in runs if run.models for answer in _answers(run))
+    return {
+        "format": FORMAT,
+        "status": status,
+        "reasons": reasons or [_why_passed(suites)],
+        "version": plugins.own_version(),
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "shard": conditions.shard,
+        "updating": conditions.updating,
+        "cut_short": conditions.cut_short,
+        "answers": {source: sources[source] for source in ("fresh", "stored", "replayed")},
+        **facts,
+        "notices": list(dict.fromkeys(notices)),
+        "suites": suites,
+    }
+
+
+def _answers(run: SuiteRun) -> Iterator[Answer]:
+    return iter({answer.name: answer for result in run.results for answer in result.answers}.values())
+
+
+def _suite(run: SuiteRun, verdict: SuiteVerdict) -> dict[str, Any]:
+    config = run.kind.config
+    first = run.kind.metrics()[0].name
+    bad = [result for result in run.results if result.outcome == "bad"]
+    bad.sort(key=lambda result: (not result.critical, result.scores.get(first) or 0))
+    causes = Counter(shorten(result.reason, _LONGEST_TEXT) for result in run.results if result.outcome == "unscored")
+    return {
+        "name": run.name,
+        "kind": config.kind,
+        "status": verdict.status,
+        "gated": config.gate is not None,
+        "selected": len(run.results),
+        "total": run.total,
+        **summarise_suite(run.kind, run.results),
+        "gates": [asdict(decision) for decision in verdict.gates],
+        "problems": [asdict(decision) for decision in verdict.problems],
+        "misses": [_miss(result) for result in bad[:_MOST_MISSES]],
+        "causes": dict(causes.most_common(_MOST_CAUSES)),
+        "notices": run.notices,
+        "model_names": run.models,
+        "judges": run.judges,
+        "has_baseline": run.has_baseline,
+        "removed": run.removed,
+        "config": run.kind.stored_config(),
+        "state": run.kind.state,
+    }
+
+
+def _miss(result: Result) -> dict[str, Any]:
+    texts = {"question": result.question, "answer": result.answer, "reference": result.evidence.get("reference"), "reason": result.reason}
+    return {"id": result.id, **{name: shorten(text or "", _LONGEST_TEXT) for name, text in texts.items()}}
+
+
+def _reasons(run: SuiteRun, suite: dict[str, Any]) -> Iterator[str]:
+    for decision in (*suite["gates"], *suite["problems"]):
+        if decision["status"] != "passed":
+            yield f"{run.name}: {decision['id']} {decision['status']}: {decision['reason']}."
+    binding = Counter(result.outcome for result in run.results if not suite["gated"] or result.critical)
+    noun = "critical case" if suite["gated"] else "case"
+    for outcome, state in (("bad", "judged bad"), ("unscored", "unscored")):
+        if binding[outcome]:
+            yield f"{run.name}: {plural(binding[outcome], noun)} {state}."
+
+
+def _why_passed(suites: list[dict[str, Any]]) -> str:
+    rules = sum(len(suite["gates"]) for suite in suites)
+    judged = sum(suite["good"] for suite in suites if not suite["gated"])
+    measured = [suite["name"] for suite in suites if suite["gated"] and not suite["gates"]]
+    parts = [
+        f"{plural(rules, 'rule')} passed" if rules else "",
+        f"{plural(judged, 'case')} judged good" if judged else "",
+        f"measured without rules: {', '.join(measured)}" if measured else "",
+    ]
+    sentence = "; ".join(filter(None, parts)) or "every item was skipped"
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def restore_suites(stored: StoredRun) -> list[SuiteRun]:
+    by_suite = defaultdict(list)
+    for result in stored.results:
+        by_suite[result.suite].append(result)
+    runs = []
+    for suite in stored.report["suites"]:
+        kind = Assertions if suite["kind"] == KIND else plugins.load("kinds", suite["kind"], str(stored.folder))
+        restored = kind(kind.config_type.model_validate(suite["config"]), suite["state"])
+        details = [suite[name] for name in ("total", "notices", "model_names", "judges", "has_baseline", "removed")]
+        runs.append(SuiteRun(suite["name"], restored, by_suite[suite["name"]], *details))
+    return runs

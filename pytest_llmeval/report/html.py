@@ -1,0 +1,64 @@
+"""The report as one page that works offline."""
+
+import base64
+import hashlib
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from pytest_llmeval.core.files import replacing
+from pytest_llmeval.core.text import number, printable
+from pytest_llmeval.report import charts, tables
+from pytest_llmeval.report.layout import figure
+from pytest_llmeval.report.store import RESULTS_FILE, StoredRun
+
+MOST_CASES, MOST_CHARACTERS = 20_000, 80_000_000
+
+
+def write_page(template: str, path: Path, **values: Any) -> None:
+    assets = files(__package__) / "page"
+    style, script = ((assets / name).read_text(encoding="utf-8") for name in ("page.css", "cases.js"))
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(lambda name: (assets / name).read_text(encoding="utf-8")),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    environment.globals |= {"tables": tables, "charts": charts, "number": number, "figure": figure}
+    # The page's policy runs this one script and fetches nothing, whatever a model may have written.
+    script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    parts = environment.get_template(template).generate(style=Markup(style), script=Markup(script), script_hash=script_hash, **values)
+    with replacing(path) as file:
+        file.writelines(parts)
+
+
+def write_report_page(run: StoredRun, path: Path) -> None:
+    chosen = _cases_that_fit(run)
+    omitted = len(run.results) - len(chosen)
+    write_page(
+        "report.html",
+        path,
+        report=run.report,
+        times=charts.response_times(run.results),
+        cases=_embedded(run, chosen),
+        omitted=f"{omitted:,} further cases are in {RESULTS_FILE} and cases.csv." if omitted else "",
+    )
+
+
+def _cases_that_fit(run: StoredRun) -> set[int]:
+    """Good cases are the first to be left out."""
+    characters = (run.folder / RESULTS_FILE).stat().st_size
+    room = min(MOST_CASES, MOST_CHARACTERS * len(run.results) // max(characters, 1))
+    return set(sorted(range(len(run.results)), key=lambda at: run.results[at].outcome == "good")[:room])
+
+
+def _embedded(run: StoredRun, chosen: set[int]) -> Iterator[Markup]:
+    for at, line in enumerate(run.lines()):
+        if at in chosen:
+            yield Markup(line.replace("<", "\\u003c"))

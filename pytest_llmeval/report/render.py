@@ -1,0 +1,46 @@
+"""Writes every view of a stored run beside it."""
+
+import csv
+import os
+from pathlib import Path
+
+from pytest_llmeval.core.files import replacing, write_text
+from pytest_llmeval.core.text import as_cell
+from pytest_llmeval.report.html import write_report_page
+from pytest_llmeval.report.markdown import render_markdown
+from pytest_llmeval.report.store import StoredRun
+
+_FIELDS = ("suite", "id", "case", "model", "opponent", "prompt", "repeat", "outcome", "question", "answer", "reason")
+_LONGEST_CELL = 32_000  # Excel's limit is 32,767
+
+
+def render(run: StoredRun) -> Path:
+    """Returns the page to open."""
+    write_text(run.folder / "report.md", render_markdown(run.report))
+    _write_cases(run)
+    write_report_page(run, page := run.folder / "report.html")
+    return page
+
+
+def add_to_step_summary(run: StoredRun) -> None:
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with Path(path).open("a", encoding="utf-8", errors="replace") as file:
+            file.write(f"\n{render_markdown(run.report)}\n")
+
+
+def _write_cases(run: StoredRun) -> None:
+    scores = list({name: None for result in run.results for name in result.scores})
+    groups = list({name: None for result in run.results for name in result.groups})
+    # With the byte-order mark, Excel reads Thai as Thai.
+    with replacing(run.folder / "cases.csv", "utf-8-sig") as file:
+        writer = csv.writer(file)
+        writer.writerow([*_FIELDS, "reference", *groups, *scores, "seconds"])
+        for result in run.results:
+            row = [
+                *(getattr(result, name) for name in _FIELDS),
+                result.evidence.get("reference"),
+                *(", ".join(result.groups.get(name, ())) for name in groups),
+                *map(result.scores.get, scores),
+                result.answers[0].seconds if result.answers else None,
+            ]
+            writer.writerow([as_cell(value)[:_LONGEST_CELL] for value in row])

@@ -1,0 +1,63 @@
+"""Evaluates a suite's items. Whatever goes wrong, each ends as a result."""
+
+import traceback
+from pathlib import Path
+
+from pytest_llmeval.core.errors import Unscored
+from pytest_llmeval.core.files import to_json
+from pytest_llmeval.core.results import Result
+from pytest_llmeval.core.secrets import redact
+from pytest_llmeval.core.text import encodable
+from pytest_llmeval.engine.broker import Broker
+from pytest_llmeval.gate.baseline import Entries
+from pytest_llmeval.judge.judge import Judge
+from pytest_llmeval.kinds.base import Item
+from pytest_llmeval.kinds.evaluation import Evaluation
+from pytest_llmeval.kinds.suite import Suite
+
+
+class Evaluator:
+    def __init__(self, suite: Suite, broker: Broker, baseline: Entries) -> None:
+        self._suite = suite
+        self._broker = broker
+        self._baseline = baseline
+        self._judge = Judge(broker, suite.bench)
+
+    async def evaluate(self, item: Item) -> tuple[Result, str]:
+        """The result, and its line of results.jsonl."""
+        result = await self._judged(item, None)
+        if self._suite.labels:
+            self._suite.labels.attach(result)
+        result.baseline = earlier = self._baseline.get(item.id)
+        if earlier and earlier.case_version == result.case_version and earlier.judge_version != result.judge_version:
+            # An item that learns its models only as it runs cannot be run again on old answers.
+            result.baseline = await self._judged_again(item, earlier) if item.model else None
+        try:
+            return result, as_line(result)
+        except ValueError as error:
+            result = self._suite.blank_result(item)
+            result.reason = f"its result cannot be stored: {error}"
+            return result, as_line(result)
+
+    async def _judged_again(self, item: Item, earlier: Result) -> Result:
+        result = (await self._judged(item, earlier)).slimmed()
+        result.data["rejudged"] = True
+        return result
+
+    async def _judged(self, item: Item, earlier: Result | None) -> Result:
+        suite = self._suite
+        result = suite.blank_result(item)
+        given = earlier.answers if earlier else None
+        try:
+            await suite.kind.evaluate(item, Evaluation(result, self._broker, self._judge, suite.models, suite.search, given))
+        except Unscored as failure:
+            result.outcome, result.reason = "unscored", str(failure)
+        except Exception as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            result.outcome = "unscored"
+            result.reason = f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}: {error}"
+        return result
+
+
+def as_line(result: Result) -> str:
+    return encodable(redact(to_json(result.to_dict())))

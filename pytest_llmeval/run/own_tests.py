@@ -1,0 +1,63 @@
+"""The user's own tests, gathered into suites so that they are reported, gated and baselined like any other."""
+
+from pathlib import Path
+from typing import Any
+
+from pytest_llmeval.core.errors import ConfigError, nearest
+from pytest_llmeval.core.results import Answer, Result
+from pytest_llmeval.gate.baseline import Entries
+from pytest_llmeval.kinds.assertions import KIND, Assertions
+from pytest_llmeval.kinds.base import Item
+from pytest_llmeval.kinds.labels import Labels
+from pytest_llmeval.kinds.suite import Suite, check_gate
+from pytest_llmeval.suite.cases import load_cases
+from pytest_llmeval.suite.config import Rule, SuiteConfig
+from pytest_llmeval.suite.validation import validate
+from pytest_llmeval.suite.yamlfile import Place
+
+METRIC = "pass_rate"
+_KEYWORDS = SuiteConfig.model_fields.keys() - {"kind", "models"}
+
+
+def suite_of_tests(path: Path, name: str, source: str, keywords: dict[str, Any]) -> Suite:
+    """`keywords` are the marker's. A gate may leave out its metric, since there is only one of its own."""
+    place = Place(source, path.parent)
+    for key in keywords.keys() - _KEYWORDS:
+        raise ConfigError(f"{place}: the llmeval marker has no keyword '{key}'. {nearest(key, _KEYWORDS)}")
+    gate = keywords.get("gate")
+    if isinstance(gate, list) or (isinstance(gate, dict) and gate.keys() & Rule.model_fields.keys()):
+        keywords = {**keywords, "gate": {METRIC: gate}}
+    config = validate(SuiteConfig, {"kind": KIND, **{k: v for k, v in keywords.items() if v is not None}}, place)
+    suite = Suite(name, path.with_name(f"{name}.baseline.json"), place, Assertions(config))
+    if config.cases is not None:
+        suite.cases = load_cases(Assertions.case_type, config, place, suite.notices.append)
+    if config.labels:
+        suite.labels = Labels(place.path(config.labels), source)
+    check_gate(suite)
+    return suite
+
+
+def item_of_test(suite: Suite, position: int, name: str, case: int | None, repeat: int) -> Item:
+    own = None if case is None else suite.cases[case]
+    return Item(name, KIND, (METRIC,), own, repeat=repeat, unit=own.id if own else name, position=position)
+
+
+def result_of_test(suite: Suite, item: Item, outcome: dict[str, Any], baseline: Entries) -> Result:
+    result = suite.blank_result(item)
+    result.outcome, result.reason = outcome["outcome"], outcome["reason"]
+    if result.outcome in ("good", "bad"):
+        result.scores[METRIC] = float(result.outcome == "good")
+    checks = result.evidence["checks"] = outcome["checks"]
+    if checks:
+        shown = next((each for each in checks if not each.get("passed")), checks[0])["inputs"]
+        result.question = result.question or shown.get("question", "")
+        result.answers = [Answer(item.id, KIND, result.case, shown["answer"])]
+        result.evidence["reference"] = shown.get("reference", "")
+    if suite.labels:
+        suite.labels.attach(result)
+    result.baseline = earlier = baseline.get(item.id)
+    result.data["judges"] = {each["check"]: each["judge_version"] for each in checks if "error" not in each}
+    if earlier and any(earlier.data.get("judges", {}).get(check, now) != now for check, now in result.data["judges"].items()):
+        # A test cannot be run again on old answers, so under another judge it counts as edited.
+        earlier.case_version = "another judge"
+    return result
