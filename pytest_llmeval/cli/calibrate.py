@@ -10,7 +10,7 @@ from pytest_llmeval.calibration.examples import choose, read_examples
 from pytest_llmeval.calibration.measure import judge_examples, measure, strongest_rule
 from pytest_llmeval.calibration.tasks import TASKS
 from pytest_llmeval.cli.calling import Caller, add_engine_arguments, settings_with
-from pytest_llmeval.cli.console import notify, positive, seed, show, show_json
+from pytest_llmeval.cli.console import notify, positive, show, show_json, whole
 from pytest_llmeval.cli.main import INCONCLUSIVE
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import plural
@@ -30,8 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--part", choices=("all", "tune", "report"), default="all", help="a seeded quarter, or the rest")
     parser.add_argument("--sample", type=positive, metavar="N", help="use a seeded sample")
     parser.add_argument("--balanced", action="store_true", help="sample equally from each label")
-    parser.add_argument("--seed", type=seed, default=0)
-    parser.add_argument("--show", type=seed, default=5, metavar="N", help="disagreements to print (default 5)")
+    parser.add_argument("--seed", type=whole, default=0)
+    parser.add_argument("--show", type=whole, default=5, metavar="N", help="disagreements to print (default 5)")
     parser.add_argument("--json", action="store_true", help="print JSON, with every disagreement")
     add_engine_arguments(parser)
 

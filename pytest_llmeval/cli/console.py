@@ -16,7 +16,7 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def seed(text: str) -> int:
+def whole(text: str) -> int:
     return 0 if text == "0" else positive(text)
 
 

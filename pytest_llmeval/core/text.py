@@ -4,6 +4,8 @@ import hashlib
 import json
 import re
 import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 # Unicode normalisation does not join nikhahit + sara aa, nor move a tone mark typed between them.
@@ -97,3 +99,15 @@ def fill(template: str, values: dict[str, str]) -> str:
 
 
 PLACEHOLDER = re.compile(r"\{\{\s*([A-Za-z_][\w.]*)\s*\}\}")
+
+
+@lru_cache(maxsize=10_000)
+def _wording(text: str) -> tuple[list[str], set[str]]:
+    return re.findall(r"\d+", text), trigrams(words_only(text))
+
+
+def is_near_duplicate(text: str, others: Iterable[str]) -> bool:
+    """Nearly the same wording, with the same numbers."""
+    numbers, own = _wording(text)
+    alike = (other for its_numbers, other in map(_wording, others) if its_numbers == numbers)
+    return any(len(own & other) >= 0.9 * len(own | other) for other in alike)

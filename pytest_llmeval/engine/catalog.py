@@ -16,7 +16,7 @@ class Catalog:
         self._services: dict[str, Any] = {}
 
     def model(self, spec: Spec, role: str) -> Provider[Any]:
-        provider: Provider[Any] = self._service("providers", spec)
+        provider: Provider[Any] = self.service("providers", spec)
         if provider.roles is not None and role not in provider.roles:
             raise ConfigError(
                 f"{spec.place}: '{spec.label}' cannot take the role '{role}': the {spec.provider} provider serves only "
@@ -26,7 +26,7 @@ class Catalog:
         return provider
 
     def search(self, given: Placed) -> SearchEngine[Any]:
-        engine: SearchEngine[Any] = self._service("search", Spec.parse("search", given.value, given.place))
+        engine: SearchEngine[Any] = self.service("search", Spec.parse("search", given.value, given.place))
         return engine
 
     def check_keys(self, settings: Settings) -> None:
@@ -35,7 +35,7 @@ class Catalog:
             if "${" not in repr([spec.provider, spec.options]):
                 plugins.load("providers", spec.provider, str(spec.place / "provider")).read_options(spec)
 
-    def _service(self, group: plugins.Group, spec: Spec) -> Any:
+    def service(self, group: plugins.Group, spec: Spec) -> Any:
         key = digest(group, spec.label, spec.provider, spec.options, spec.place.folder)
         if key not in self._services:
             require_set_variables(spec.provider, spec.place / "provider")

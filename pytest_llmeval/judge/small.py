@@ -9,8 +9,10 @@ from statistics import fmean
 from typing import Any
 
 from pytest_llmeval.core.calls import Message, Request
+from pytest_llmeval.core.errors import Unreadable
 from pytest_llmeval.core.text import fill
 from pytest_llmeval.engine.broker import Broker
+from pytest_llmeval.judge.judgement import Fields, Inputs, SmallForm
 from pytest_llmeval.providers.base import Provider
 
 _SYSTEM = {"role": "system", "content": "You are a careful grader."}
@@ -79,6 +81,17 @@ class SmallJudge:
         reply, _ = await self._broker.call(self._provider, request, "judge")
         lines = [line.strip() for line in reply.text.splitlines() if line.strip()]
         return lines[:-1] if reply.finish == "length" and len(lines) > 1 else lines
+
+
+def one_line(field: str, draft: Draft) -> SmallForm:
+    """The small form of a judgement that asks for a line of text."""
+
+    async def decide(judge: SmallJudge, inputs: Inputs) -> Fields:
+        if not (lines := await judge.write(draft, **inputs)):
+            raise Unreadable("the model wrote nothing")
+        return {field: lines[0]}
+
+    return SmallForm(decide, (draft,))
 
 
 def chosen(label: str, probability: float) -> dict[str, Any]:

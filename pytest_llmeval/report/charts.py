@@ -66,3 +66,17 @@ def line_chart(positions: Sequence[float], series: Mapping[str, Sequence[float |
             for name, own in series.items()
         },
     }
+
+
+def trend_lines(models: Mapping[str, Sequence[Json | None]]) -> tuple[Json, Json]:
+    """Each model's values in every run, and the intervals of those that it has."""
+    values = {label: [each and each["value"] for each in own] for label, own in models.items()}
+    ranges = {
+        label: [[each["value"] if each[end] is None else each[end] for end in ("low", "high")] for each in own if each]
+        for label, own in models.items()
+    }
+    return values, ranges
+
+
+def trend_rows(models: Mapping[str, Sequence[Json | None]]) -> list[list[Any]]:
+    return [[label, *own] for label, own in models.items()]

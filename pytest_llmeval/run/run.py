@@ -82,7 +82,7 @@ class Run:
 
     def _require_overrides_used(self) -> None:
         used = {service.label for suite in self.suites.values() for service in suite.services}
-        used |= {label for settings in self._settings.values() for label in settings.judge_labels}
+        used |= {spec.label for settings in self._settings.values() for spec in settings.judge_specs()}
         for label in self.options.overrides.models.keys() - used if self.suites else ():
             raise ConfigError(
                 f"--llmeval-model={label}: nothing runs '{label}'. {nearest(label, used)} "

@@ -97,11 +97,14 @@ class Settings:
     search: Placed | None
     judge_prompts: dict[str, Placed]
 
-    @property
-    def judge_labels(self) -> list[str]:
-        value = self.judge.value if self.judge else []
+    def judge_specs(self) -> list[Spec]:
+        """Every judge, whatever its role."""
+        if self.judge is None:
+            return []
+        value = self.judge.value
         panels = value.values() if isinstance(value, dict) and "provider" not in value else [value]
-        return [str(name) for panel in panels for name in (panel if isinstance(panel, list) else [panel])]
+        names = (name for panel in panels for name in (panel if isinstance(panel, list) else [panel]))
+        return [self.model(name, self.judge.place) for name in names]
 
     def model(self, name: Any, place: Place) -> Spec:
         """The model that a label names. A spec may stand wherever a label does."""

@@ -25,11 +25,11 @@ class Strict(BaseModel):
     )
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-OneOrMore = Annotated[list[T], BeforeValidator(_as_list)]
+OneOrMore = Annotated[list[T], BeforeValidator(as_list)]
 
 
 def validate(model: type[M], data: Any, place: Place) -> M:

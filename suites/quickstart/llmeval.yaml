@@ -10,4 +10,3 @@ models:
       --llmeval-models=mine,rival --llmeval-judge=openai:YOUR_JUDGE
 
 judge: smol-1.7b
-search: {provider: local, corpus: corpus/}

@@ -1,0 +1,33 @@
+"""How many facts the local judge finds in FActScore's responses, against how many people found."""
+
+import asyncio
+
+from common import JUDGE, caller, data, read_lines
+from scipy.stats import pearsonr, spearmanr
+
+from pytest_llmeval.cli.calling import settings_with
+from pytest_llmeval.core.results import Result
+from pytest_llmeval.core.text import digest
+from pytest_llmeval.judge.judge import Judge
+from pytest_llmeval.kinds.evaluation import Evaluation
+from pytest_llmeval.kinds.safe.judgements import EXTRACT
+from pytest_llmeval.kinds.safe.pipeline import FactChecker
+
+RESPONSES = 15
+rows = [row for file in sorted(data("factscore").glob("*.jsonl")) for row in read_lines(file) if row["annotations"]]
+rows = sorted(rows, key=lambda row: digest(0, row["output"]))[:RESPONSES]
+
+
+async def split_all(checker):
+    return await asyncio.gather(*(checker.split(row["input"], row["output"]) for row in rows))
+
+
+with caller() as run:
+    judge = Judge(run.broker, run.bench(settings_with(JUDGE), [EXTRACT]))
+    found = run.wait(split_all(FactChecker(Evaluation(Result("", "", "", ""), run.broker, judge, {}), "fast", None)))
+ours = [len(facts) for facts in found]
+theirs = [sum(len(each["human-atomic-facts"] or ()) for each in row["annotations"]) for row in rows]
+correlation = pearsonr(ours, theirs)
+low, high = correlation.confidence_interval()
+print(f"{len(rows)} responses: {sum(ours)} facts against people's {sum(theirs)}")
+print(f"Pearson {correlation.statistic:.2f} [{low:.2f}, {high:.2f}], Spearman {spearmanr(ours, theirs).statistic:.2f}")

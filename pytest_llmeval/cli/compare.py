@@ -1,0 +1,65 @@
+"""`llmeval compare`: metrics over stored runs, and the gate between the last two."""
+
+import argparse
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pytest_llmeval.cli.console import show, show_json
+from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.core.files import make_ignored_folder, shown
+from pytest_llmeval.gate.decision import EXIT_CODES
+from pytest_llmeval.report.compare import gate_between, trends
+from pytest_llmeval.report.html import write_page
+from pytest_llmeval.report.layout import figure, table, wrapped
+from pytest_llmeval.report.store import DEFAULT_FOLDER, StoredRun
+from pytest_llmeval.report.terminal import gate_lines
+
+_BLOCKS = "▁▂▃▄▅▆▇█"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("runs", nargs="+", type=Path, metavar="RUN", help="report folders, oldest first")
+    default = Path(DEFAULT_FOLDER, "compare.html")
+    parser.add_argument("-o", "--out", type=Path, default=default, metavar="FILE", help=f"the plots (default {default})")
+    parser.add_argument("--json", action="store_true")
+
+
+def run(options: argparse.Namespace) -> int:
+    if len(options.runs) < 2:
+        raise ConfigError("it takes at least two runs to compare. Give their report folders, oldest first.")
+    runs = [StoredRun.open(folder) for folder in options.runs]
+    folders = [run.folder.resolve() for run in runs]
+    names = [folder.relative_to(os.path.commonpath([each.parent for each in folders])).as_posix() for folder in folders]
+    report, over_time = gate_between(*runs[-2:]), trends(runs)
+    make_ignored_folder(options.out.parent)
+    write_page("history.html", options.out, report=report, trends=over_time, names=names)
+    if options.json:
+        show_json({**report, "runs": names, "trends": over_time})
+    else:
+        show([*_lines(report, over_time, names), f"Plots: {shown(options.out)}"])
+    return EXIT_CODES[report["status"]]
+
+
+def _lines(report: dict[str, Any], over_time: list[dict[str, Any]], names: list[str]) -> Iterator[str]:
+    for suite in dict.fromkeys(trend["suite"] for trend in over_time):
+        rows = [
+            [f"{trend['metric']} {label}", *map(figure, estimates), _spark(estimates)]
+            for trend in over_time
+            if trend["suite"] == suite
+            for label, estimates in trend["models"].items()
+        ]
+        yield from (*table([suite, *names, "trend"], rows), "")
+    for suite in report["suites"]:
+        yield f"{suite['name']}: {names[-1]} against {names[-2]}"
+        yield from (*(text for text, _ in gate_lines([*suite["gates"], *suite["problems"]])), "")
+    for remark in (*report["notices"], *report["troubles"]):
+        yield from wrapped(remark, "- ")
+    yield f"llmeval {report['status']}."
+
+
+def _spark(estimates: list[dict[str, Any] | None]) -> str:
+    values = [each["value"] for each in estimates if each]
+    low, span = min(values), (max(values) - min(values)) or 1
+    return "".join(_BLOCKS[round((each["value"] - low) / span * 7)] if each else "·" for each in estimates)

@@ -1,0 +1,83 @@
+"""`llmeval rate`: ratings from any battle log."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from pytest_llmeval.cli.console import positive, show, show_json, whole
+from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.core.files import shown
+from pytest_llmeval.core.text import plural
+from pytest_llmeval.kinds.arena.battles import Battle, read_battles
+from pytest_llmeval.kinds.arena.config import EloSettings
+from pytest_llmeval.kinds.arena.standings import rate, standings
+from pytest_llmeval.kinds.base import Findings
+from pytest_llmeval.report.layout import figure, table, wrapped
+from pytest_llmeval.stats.elo import Scale
+from pytest_llmeval.suite.validation import validate
+from pytest_llmeval.suite.yamlfile import Place
+
+# EloBench keeps both, and the first also names the questions.
+_USUAL_NAMES = ("battle_records.csv", "battled_pairs.csv")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("log", nargs="?", type=Path, metavar="FILE_OR_DIR")
+    parser.add_argument("-b", "--battle_outcome_dir", type=Path, metavar="DIR", help="EloBench's name for the above")
+    parser.add_argument("-n", "--rounds", "--num_bootstrap", type=positive, default=1000, metavar="N", help="resamples")
+    parser.add_argument("--seed", type=whole, default=0)
+    for name, default in asdict(Scale()).items():
+        parser.add_argument(f"--{name}", type=float, default=default, help=f"Elo's {name} (default {default})")
+    parser.add_argument("--json", action="store_true")
+
+
+def run(options: argparse.Namespace) -> int:
+    if (options.log is None) == (options.battle_outcome_dir is None):
+        raise ConfigError("give one battle log, or the folder that holds it.")
+    elo = validate(EloSettings, {name: getattr(options, name) for name in asdict(Scale())}, Place("rate", Path.cwd()))
+    path = _log_in(options.log or options.battle_outcome_dir)
+    battles: list[Battle] = list(read_battles(path))
+    ratings = rate(battles, Scale(**elo.model_dump()), options.rounds, options.seed)
+    if ratings is None:
+        raise ConfigError(f"{shown(path)} holds no valid battle. Check its `winner` column.")
+    findings = standings(battles, ratings, options.rounds, options.seed)
+    for model, strength, median in zip(ratings.models, ratings.bradley_terry, ratings.elo, strict=True):
+        findings.models[model] |= {"bradley_terry": asdict(strength), "elo": asdict(median)}
+    models = dict(sorted(findings.models.items(), key=lambda each: (each[1]["group"], -each[1]["bradley_terry"]["value"])))
+    if options.json:
+        show_json({**findings.details, "models": models, "notes": findings.notes, "figures": findings.figures})
+    else:
+        show(_lines(models, findings))
+    return 0
+
+
+def _log_in(path: Path) -> Path:
+    if not path.is_dir():
+        return path
+    found = [path / name for name in _USUAL_NAMES if (path / name).is_file()][:1]
+    found = found or sorted(each for each in path.iterdir() if each.suffix.lower() in (".csv", ".jsonl", ".json"))
+    if len(found) != 1:
+        raise ConfigError(f"{shown(path)} has no {' or '.join(_USUAL_NAMES)}. Name the battle log itself.")
+    return found[0]
+
+
+def _lines(models: dict[str, dict[str, Any]], findings: Findings) -> Iterator[str]:
+    rows = [
+        [
+            f"{model['rank']}. {name}",
+            *(figure(model[rating], n=False) for rating in ("bradley_terry", "elo")),
+            f"{model['elo_online']:.0f}",
+            f"{model['battles']:,}",
+        ]
+        for name, model in models.items()
+    ]
+    yield from (*table(["model", "bradley_terry", "elo", "online", "n"], rows), "")
+    details = findings.details
+    yield from wrapped(
+        f"{plural(details['battles'], 'battle')}, with 95% intervals. Rank stability (Kendall's tau) is "
+        f"{figure(details['rank_stability'], n=False)}; predicted win rates are off by {details['win_rate_mae']:.3f} on average."
+    )
+    for note in findings.notes:
+        yield from wrapped(note, "- ")

@@ -1,0 +1,25 @@
+"""`llmeval report`: render a stored run again, with no call."""
+
+import argparse
+from pathlib import Path
+
+from pytest_llmeval.cli.console import show
+from pytest_llmeval.core.files import shown
+from pytest_llmeval.report.render import render
+from pytest_llmeval.report.store import DEFAULT_FOLDER, StoredRun
+from pytest_llmeval.report.terminal import summary
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", type=Path, default=Path(DEFAULT_FOLDER), metavar="DIR")
+    parser.add_argument("-v", "--verbose", action="count", default=0, help="show more misses")
+
+
+def run(options: argparse.Namespace) -> int:
+    present(StoredRun.open(options.folder), options.verbose)
+    return 0
+
+
+def present(stored: StoredRun, verbosity: int = 0) -> None:
+    page = render(stored)
+    show([*(text for text, _ in summary(stored.report, verbosity)), f"Report: {shown(page)}"])

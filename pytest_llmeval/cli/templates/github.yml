@@ -1,0 +1,68 @@
+name: llmeval
+
+on:
+  pull_request:
+  push:
+    branches: [main]  # fills the cache that pull requests start from
+
+permissions:
+  contents: read
+
+jobs:
+  evals:
+    runs-on: ubuntu-latest
+    env:
+      # A pull request from a fork gets no secrets. If your models need no key, set this to true.
+      HAS_KEYS: ${{ secrets.OPENAI_API_KEY != '' }}
+    steps:
+      - name: Not checked
+        if: env.HAS_KEYS != 'true'
+        run: |
+          echo "::warning title=llmeval::not checked: this run has no keys"
+          echo "## llmeval: not checked. This run has no keys." >> "$GITHUB_STEP_SUMMARY"
+
+      - uses: actions/checkout@v5
+        if: env.HAS_KEYS == 'true'
+
+      - uses: actions/setup-python@v6
+        if: env.HAS_KEYS == 'true'
+        with:
+          python-version: "3.12"
+
+      - name: Install
+        if: env.HAS_KEYS == 'true'
+        run: pip install -r requirements.txt  # list pytest-llmeval there, by git URL or by path
+
+      - uses: actions/cache/restore@v4
+        if: env.HAS_KEYS == 'true'
+        with:
+          path: .llmeval
+          key: llmeval-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: llmeval-
+
+      - name: Fetch the base branch's baselines
+        if: env.HAS_KEYS == 'true' && github.event_name == 'pull_request'
+        env:
+          BASE: ${{ github.event.pull_request.base.sha }}
+        run: |
+          git fetch --depth=1 origin "$BASE"
+          git worktree add --detach "$RUNNER_TEMP/base" "$BASE"
+          echo "PYTEST_ADDOPTS=--llmeval-baseline=$RUNNER_TEMP/base" >> "$GITHUB_ENV"
+
+      - name: Evaluate
+        if: env.HAS_KEYS == 'true'
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+        run: pytest --llmeval -m llmeval --junitxml=llmeval-report/junit.xml
+
+      - uses: actions/cache/save@v4
+        if: always() && env.HAS_KEYS == 'true'  # a red run has paid for its calls too
+        with:
+          path: .llmeval
+          key: llmeval-${{ github.run_id }}-${{ github.run_attempt }}
+
+      - uses: actions/upload-artifact@v4
+        if: always() && env.HAS_KEYS == 'true'
+        with:
+          name: llmeval-report
+          path: llmeval-report
