@@ -37,7 +37,9 @@ def project(name, files):
 
 
 def run_evals(folder, *flags):
-    subprocess.run([sys.executable, "-m", "pytest", "--llmeval", f"--llmeval-cache={CACHE}", *flags], cwd=folder, check=False)
+    subprocess.run(
+        [sys.executable, "-m", "pytest", "--llmeval", f"--llmeval-cache={CACHE}", *flags], cwd=folder, check=False
+    )
     return json.loads((folder / "llmeval-report" / "report.json").read_bytes())
 
 

@@ -12,4 +12,6 @@ SETS = (
 
 for files, judges, flags in SETS:
     held_out = ["--part=report", "--sample=200", "--show=0", f"--cache={CACHE}", *flags]
-    subprocess.run([*LLMEVAL, "calibrate", *map(data, files), *(f"--judge={each}" for each in judges), *held_out], check=True)
+    subprocess.run(
+        [*LLMEVAL, "calibrate", *map(data, files), *(f"--judge={each}" for each in judges), *held_out], check=True
+    )

@@ -34,7 +34,9 @@ for method in ("fast", "paper"):
         judge = Judge(run.broker, run.bench(settings_with(JUDGE), [QUERY, SUPPORT]))
         search = run.catalog.search(Placed("local:evidence.jsonl", Place("", folder)))
         facts = [Fact(claim) for claim in claims]
-        run.wait(FactChecker(Evaluation(Result("", "", "", ""), run.broker, judge, {}, search), method, None).verify(facts))
+        run.wait(
+            FactChecker(Evaluation(Result("", "", "", ""), run.broker, judge, {}, search), method, None).verify(facts)
+        )
         used = {row["role"]: (row["fresh"] + row["stored"]) / len(claims) for row in run.broker.ledger.rows()}
     given = verdicts[method] = [fact.verdict == "supported" for fact in facts]
     calls[method] = used["judge"]
@@ -48,4 +50,5 @@ for method in ("fast", "paper"):
     )
 lead = agreement.resampled(agreement.balanced_accuracy, truth, verdicts["fast"], claims, verdicts["paper"])
 print(f"fast less paper, balanced accuracy: {figure(asdict(lead), '+')}")
-print(f"fast makes {calls['fast'] / calls['paper']:.2f} of paper's model calls: {verdict(calls['fast'] <= calls['paper'] / 3)}")
+share = calls["fast"] / calls["paper"]
+print(f"fast makes {share:.2f} of paper's model calls: {verdict(share <= 1 / 3)}")

@@ -64,7 +64,9 @@ def _string_match(inputs: Inputs) -> str:
 def _overlap_rule(share: float) -> Callable[[Inputs], str]:
     def rule(inputs: Inputs) -> str:
         spaced = inputs["claim"].count(" ") * 15 > len(inputs["claim"])
-        claim, evidence = (set(words_only(inputs[n]).split()) if spaced else trigrams(inputs[n]) for n in ("claim", "evidence"))
+        claim, evidence = (
+            set(words_only(inputs[n]).split()) if spaced else trigrams(inputs[n]) for n in ("claim", "evidence")
+        )
         return "supported" if len(claim & evidence) >= share * len(claim) else "not_supported"
 
     return rule
@@ -87,7 +89,15 @@ TASKS = {
         ("claim", "evidence"),
         {
             "supported": ("completely-support", "support", "supports", "entailment"),
-            "not_supported": ("partially-support", "refute", "refutes", "irrelevant", "unsupported", "contradiction", "neutral"),
+            "not_supported": (
+                "partially-support",
+                "refute",
+                "refutes",
+                "irrelevant",
+                "unsupported",
+                "contradiction",
+                "neutral",
+            ),
         },
         _verdict,
         {f"word overlap of {share:.0%}": _overlap_rule(share) for share in (0.5, 0.6, 0.7, 0.8, 0.9)},

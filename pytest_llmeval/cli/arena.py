@@ -18,9 +18,15 @@ from pytest_llmeval.suite.settings import Overrides, load_settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-e", "--experiment_dir", type=Path, required=True, metavar="DIR", help="models.csv and questions.csv")
-    parser.add_argument("-c", "--cache_dir", type=Path, required=True, metavar="DIR", help="q_and_as.csv, if there is one")
-    parser.add_argument("-n", "--notie_target_n", type=positive, required=True, metavar="N", help="decisive battles a pair")
+    parser.add_argument(
+        "-e", "--experiment_dir", type=Path, required=True, metavar="DIR", help="models.csv and questions.csv"
+    )
+    parser.add_argument(
+        "-c", "--cache_dir", type=Path, required=True, metavar="DIR", help="q_and_as.csv, if there is one"
+    )
+    parser.add_argument(
+        "-n", "--notie_target_n", type=positive, required=True, metavar="N", help="decisive battles a pair"
+    )
     parser.add_argument("--judge", metavar="SPEC", help="a label or spec (default: the judge of llmeval.yaml)")
     parser.add_argument("pytest", nargs="*", metavar="-- FLAG", help="further flags for pytest")
 
@@ -40,7 +46,13 @@ def run(options: argparse.Namespace) -> int:
         folder = Path(name)
         write_text(folder / "pytest.ini", "[pytest]\n")
         write_text(folder / "questions.jsonl", "\n".join(to_json({"question": each}) for each in questions))
-        suite = {"kind": "arena", "models": models, "cases": "questions.jsonl", "battles_per_pair": options.notie_target_n, "gate": "report"}
+        suite = {
+            "kind": "arena",
+            "models": models,
+            "cases": "questions.jsonl",
+            "battles_per_pair": options.notie_target_n,
+            "gate": "report",
+        }
         if records:
             elobench.write_table(folder / "log.csv", records)
             suite["log"] = "log.csv"
@@ -63,7 +75,9 @@ def _written(folder: Path) -> int | None:
     return (folder / REPORT_FILE).stat().st_mtime_ns if (folder / REPORT_FILE).exists() else None
 
 
-def _answer_sources(models: list[str], questions: list[str], file: Path, labels: Collection[str]) -> tuple[dict[str, str], list[str]]:
+def _answer_sources(
+    models: list[str], questions: list[str], file: Path, labels: Collection[str]
+) -> tuple[dict[str, str], list[str]]:
     """A spec for each model that llmeval.yaml does not serve, and the questions that every model can answer."""
     rows = elobench.read_table(file, "question") if file.exists() else []
     specs, usable = {}, set(map(normalize, questions))
@@ -76,5 +90,8 @@ def _answer_sources(models: list[str], questions: list[str], file: Path, labels:
         elif model not in labels:
             specs[model] = f"hf:{model}"
     if usable != asked:
-        notify(f"Left out {plural(len(asked - usable), 'question')} that some model has no cached answer to. Define that model in llmeval.yaml to ask it.")
+        notify(
+            f"Left out {plural(len(asked - usable), 'question')} that some model has no cached answer to. "
+            "Define that model in llmeval.yaml to ask it."
+        )
     return specs, [question for question in questions if normalize(question) in usable]

@@ -36,6 +36,7 @@ def run(options: argparse.Namespace) -> int:
             show([f"Removed {plural(cache.prune(since, options.model), 'call')}."])
         contents = cache.contents()
     rows = [[model, role, f"{calls:,}", str(date.fromtimestamp(used))] for model, role, calls, used in contents]
-    held = f"{shown(cache.path)}: {plural(sum(row[2] for row in contents), 'call')}, {cache.path.stat().st_size / 1e6:.1f} MB"
+    megabytes = cache.path.stat().st_size / 1e6
+    held = f"{shown(cache.path)}: {plural(sum(row[2] for row in contents), 'call')}, {megabytes:.1f} MB"
     show([*(table(["model", "role", "calls", "last used"], rows) if rows else ()), held])
     return 0

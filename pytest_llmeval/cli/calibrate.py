@@ -27,7 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--judgement", choices=sorted(TASKS), help="what was labelled (default: told from the columns)")
     parser.add_argument("--judge", action="append", metavar="SPEC", help="a label or spec; repeat it to compare judges")
     parser.add_argument("--columns", action="append", default=[], metavar="FIELD=COLUMN", help="name a column")
-    parser.add_argument("--part", choices=("all", "tune", "report"), default="all", help="a seeded quarter, or the rest")
+    parser.add_argument(
+        "--part", choices=("all", "tune", "report"), default="all", help="a seeded quarter, or the rest"
+    )
     parser.add_argument("--sample", type=positive, metavar="N", help="use a seeded sample")
     parser.add_argument("--balanced", action="store_true", help="sample equally from each label")
     parser.add_argument("--seed", type=whole, default=0)
@@ -40,14 +42,18 @@ def run(options: argparse.Namespace) -> int:
     pairs = [pair.partition("=") for given in options.columns for pair in given.split(",")]
     if not all(column for _, _, column in pairs):
         raise ConfigError("--columns takes FIELD=COLUMN, as in --columns label=human_verdict.")
-    name, examples = read_examples(options.files, options.judgement, {field: column for field, _, column in pairs}, notify)
+    name, examples = read_examples(
+        options.files, options.judgement, {field: column for field, _, column in pairs}, notify
+    )
     examples = choose(examples, options.part, options.sample, options.seed, options.balanced)
     if not examples:
         raise ConfigError("there is no labelled example to judge. Fill in the label column, or drop --part.")
     task = TASKS[name]
     rule_name, rule = strongest_rule(task, examples)
     truth, subjects = [each.label for each in examples], [each.subject for each in examples]
-    by_rule = agreement.resampled(agreement.balanced_accuracy, truth, [rule(each.inputs) for each in examples], subjects)
+    by_rule = agreement.resampled(
+        agreement.balanced_accuracy, truth, [rule(each.inputs) for each in examples], subjects
+    )
     judges = {}
     for spec in options.judge or [None]:
         with Caller(options) as caller:
@@ -85,7 +91,9 @@ def _lines(found: dict[str, Any], shown: int) -> Iterator[str]:
     rows.append(["cost", *(dollars(each["cost"]) for each in judges.values())])
     yield from table(["", *(label.rpartition("/")[2] for label in judges)], rows)
     yield ""
-    yield from wrapped(f"The strongest trivial rule is {rule['name']}: balanced accuracy {figure(rule['balanced_accuracy'])}.")
+    yield from wrapped(
+        f"The strongest trivial rule is {rule['name']}: balanced accuracy {figure(rule['balanced_accuracy'])}."
+    )
     yield "No bias is 0 for length_bias, and 0.50 for seat_bias."
     for label, judge in judges.items():
         yield from ("", f"{label}: people by row, judge by column")

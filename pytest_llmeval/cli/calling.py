@@ -21,7 +21,9 @@ T = TypeVar("T")
 
 def add_engine_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cache", type=Path, metavar="DIR", help=f"where calls are stored (default {DEFAULT_CACHE}/)")
-    parser.add_argument("--concurrency", type=positive, default=DEFAULT_CONCURRENCY, metavar="N", help="requests in flight per endpoint")
+    parser.add_argument(
+        "--concurrency", type=positive, default=DEFAULT_CONCURRENCY, metavar="N", help="requests in flight per endpoint"
+    )
     parser.add_argument("--max-calls", type=positive, metavar="N", help="stop after this many calls")
 
 

@@ -33,13 +33,18 @@ _CASE = Case(id="check", question="What is two plus two? Answer in one word.")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="*", type=Path, default=[Path()], metavar="PATH", help="suites, or folders of them")
+    parser.add_argument(
+        "paths", nargs="*", type=Path, default=[Path()], metavar="PATH", help="suites, or folders of them"
+    )
     parser.add_argument("--offline", action="store_true", help="validate only, and call nothing")
 
 
 def run(options: argparse.Namespace) -> int:
     # An empty cache, since a stored reply would prove nothing.
-    with tempfile.TemporaryDirectory() as cache, Caller(argparse.Namespace(cache=Path(cache), concurrency=4, max_calls=None)) as caller:
+    with (
+        tempfile.TemporaryDirectory() as cache,
+        Caller(argparse.Namespace(cache=Path(cache), concurrency=4, max_calls=None)) as caller,
+    ):
         checks = _Checks(caller)
         paths = [suite for path in options.paths for suite in _suites_in(path.resolve())]
         for path in paths:
@@ -62,7 +67,11 @@ def _suites_in(path: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
     for folder, subfolders, names in os.walk(path):
-        subfolders[:] = sorted(n for n in subfolders if not n.startswith(".") and n != "node_modules" and not Path(folder, n, "pyvenv.cfg").exists())
+        subfolders[:] = sorted(
+            n
+            for n in subfolders
+            if not n.startswith(".") and n != "node_modules" and not Path(folder, n, "pyvenv.cfg").exists()
+        )
         yield from (Path(folder, name) for name in sorted(names) if name.endswith(SUITE_SUFFIX))
 
 
@@ -118,15 +127,24 @@ class _Checks:
         self._caller.broker.enrol(service)
         self.trials.setdefault((service, role), trial)
 
-    def _evaluation(self, judge: Provider[Any] | None = None, models: dict[str, Provider[Any]] | None = None, search: SearchEngine[Any] | None = None) -> Evaluation:
+    def _evaluation(
+        self,
+        judge: Provider[Any] | None = None,
+        models: dict[str, Provider[Any]] | None = None,
+        search: SearchEngine[Any] | None = None,
+    ) -> Evaluation:
         bench = Bench({SUPPORT.role: [judge]} if judge else {}, {}, "")
-        return Evaluation(Result("", "", "", ""), self._caller.broker, Judge(self._caller.broker, bench), models or {}, search)
+        return Evaluation(
+            Result("", "", "", ""), self._caller.broker, Judge(self._caller.broker, bench), models or {}, search
+        )
 
     async def _answer(self, model: Provider[Any], case: Case) -> object:
         return await self._evaluation(models={"": model}).answer("", case, [{"role": "user", "content": case.question}])
 
     async def _judge(self, judge: Provider[Any]) -> object:
-        return await self._evaluation(judge).ask(SUPPORT, claim="The shop opens at nine.", evidence="The shop is open from nine to five.")
+        return await self._evaluation(judge).ask(
+            SUPPORT, claim="The shop opens at nine.", evidence="The shop is open from nine to five."
+        )
 
     async def _search(self, search: SearchEngine[Any]) -> object:
         return await self._evaluation(search=search).search("water")

@@ -22,7 +22,9 @@ _BLOCKS = "▁▂▃▄▅▆▇█"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("runs", nargs="+", type=Path, metavar="RUN", help="report folders, oldest first")
     default = Path(DEFAULT_FOLDER, "compare.html")
-    parser.add_argument("-o", "--out", type=Path, default=default, metavar="FILE", help=f"the plots (default {default})")
+    parser.add_argument(
+        "-o", "--out", type=Path, default=default, metavar="FILE", help=f"the plots (default {default})"
+    )
     parser.add_argument("--json", action="store_true")
 
 

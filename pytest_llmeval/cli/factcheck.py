@@ -53,7 +53,14 @@ def run(options: argparse.Namespace) -> int:
             result.reason = str(failure)
     status = _STATUSES[result.outcome]
     if options.json:
-        show_json({"status": status, "reason": result.reason, "scores": result.scores, "facts": result.evidence.get("facts", [])})
+        show_json(
+            {
+                "status": status,
+                "reason": result.reason,
+                "scores": result.scores,
+                "facts": result.evidence.get("facts", []),
+            }
+        )
     else:
         show([*_fact_lines(result), *wrapped(f"{status}: {result.reason.splitlines()[0]}")])
     return EXIT_CODES[status]

@@ -23,7 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     trag = kinds.add_parser("trag", help="answerable and unanswerable cases, from your documents")
     trag.add_argument("documents", nargs="+", metavar="DOCS", help="files, folders or globs")
     trag.add_argument("-n", "--count", type=positive, default=30, metavar="N", help="a third are unanswerable")
-    trag.add_argument("-o", "--out", type=Path, default=Path("cases.yaml"), metavar="FILE", help=".yaml, .csv, .xlsx or .jsonl")
+    trag.add_argument(
+        "-o", "--out", type=Path, default=Path("cases.yaml"), metavar="FILE", help=".yaml, .csv, .xlsx or .jsonl"
+    )
     trag.add_argument("--seed", type=whole, default=0)
     trag.set_defaults(generate=_trag)
     longfact = kinds.add_parser("longfact", help="prompts that call for long, factual answers")
@@ -53,14 +55,21 @@ def _trag(options: argparse.Namespace, caller: Caller) -> tuple[int, int, Unscor
     passages = [passage for name, path in documents.items() for passage in read_passages(name, path)]
     if not passages:
         raise ConfigError("the documents hold no text. Check the path.")
-    drafter = Drafter(Judge(caller.broker, caller.bench(settings_with(options.model), JUDGEMENTS)), passages, options.seed)
+    drafter = Drafter(
+        Judge(caller.broker, caller.bench(settings_with(options.model), JUDGEMENTS)), passages, options.seed
+    )
     unanswerable = (options.count + 1) // 3
     caller.wait(drafter.draft(options.count - unanswerable, answerable=True))
     caller.wait(drafter.draft(unanswerable, answerable=False))
     if cases := drafter.cases:
         write_records(options.out, cases)
         kinds = f"{sum(case['answerable'] for case in cases)} answerable"
-        show([f"Wrote {plural(len(cases), 'case')} ({kinds}) to {shown(options.out)}. A model wrote and checked them: review each."])
+        show(
+            [
+                f"Wrote {plural(len(cases), 'case')} ({kinds}) to {shown(options.out)}.",
+                "A model wrote and checked them: review each.",
+            ]
+        )
     if drafter.dropped:
         show([f"Dropped: {', '.join(f'{cause} {count}' for cause, count in drafter.dropped.items())}."])
     return len(cases), options.count, drafter.failure
@@ -68,7 +77,10 @@ def _trag(options: argparse.Namespace, caller: Caller) -> tuple[int, int, Unscor
 
 def _longfact(options: argparse.Namespace, caller: Caller) -> tuple[int, int, Unscored | None]:
     topics = [topic.strip() for topic in options.topics.split(",") if words_only(topic)] if options.topics else TOPICS
-    paths = {options.out / f"longfact-{options.type}_{words_only(topic).replace(' ', '-')[:60]}.jsonl": topic for topic in topics}
+    paths = {
+        options.out / f"longfact-{options.type}_{words_only(topic).replace(' ', '-')[:60]}.jsonl": topic
+        for topic in topics
+    }
     for path in paths:
         require_new(path)
     judge = Judge(caller.broker, caller.bench(settings_with(options.model), [PROMPTS[options.type]]))
@@ -84,5 +96,10 @@ def _longfact(options: argparse.Namespace, caller: Caller) -> tuple[int, int, Un
         return await asyncio.gather(*(one(path, topic) for path, topic in paths.items()))
 
     failures = caller.wait(every_topic())
-    show([f"Wrote {plural(len(everywhere), 'model-written prompt')} on {plural(len(paths), 'topic')} to {shown(options.out)}."])
+    show(
+        [
+            f"Wrote {plural(len(everywhere), 'model-written prompt')} on {plural(len(paths), 'topic')} "
+            f"to {shown(options.out)}."
+        ]
+    )
     return len(everywhere), options.count * len(paths), next(filter(None, failures), None)

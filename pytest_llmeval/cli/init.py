@@ -28,7 +28,9 @@ def _bundled_names() -> list[str]:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("suite", nargs="?", default=_STARTER, help=f"a bundled suite: {', '.join(_bundled_names())}")
-    parser.add_argument("--model", action="append", default=[], metavar="SPEC", help="such as openai:NAME; give two for an arena")
+    parser.add_argument(
+        "--model", action="append", default=[], metavar="SPEC", help="such as openai:NAME; give two for an arena"
+    )
     parser.add_argument("--judge", metavar="SPEC", help="needed with --model")
     parser.add_argument("--github", action="store_true", help="add a GitHub Actions workflow")
 
@@ -49,7 +51,7 @@ def run(options: argparse.Namespace) -> int:
         _create(root / ".github" / "workflows" / "llmeval.yml", _template("github.yml"))
     lines = ["", "Next: `llmeval check`, then `pytest --llmeval`."]
     if is_new and not options.model and not find_spec("torch"):
-        lines.append("The local models in llmeval.yaml need the `local` extra (torch). Install it, or name your own models there.")
+        lines.append("The models in llmeval.yaml need the `local` extra (torch). Install it, or name your own there.")
     show(lines)
     return 0
 
@@ -81,7 +83,9 @@ def _copy_suite(name: str, root: Path, schema: Path) -> None:
             if "kind: arena" in text and len(labels) < 2:
                 show([f"skipped  {shown(copy)}: an arena needs two models in {SETTINGS_FILE}"])
                 continue
-            chosen = (label if label.isidentifier() else json.dumps(label) for label in labels[: line[1].count(",") + 1])
+            chosen = (
+                label if label.isidentifier() else json.dumps(label) for label in labels[: line[1].count(",") + 1]
+            )
             text = _with_schema(text.replace(line[0], f"models: [{', '.join(chosen)}]"), copy.parent, schema)
         _create(copy, text)
 

@@ -37,13 +37,19 @@ def run(options: argparse.Namespace) -> int:
         if judged := [each for each in judged if options.model in (None, each.model)]:
             suites[suite.name] = judged
     if not suites:
-        raise ConfigError(f"{shown(options.folder)} has no answer that was judged right or wrong. Check the run, and --model.")
+        raise ConfigError(
+            f"{shown(options.folder)} has no answer that was judged right or wrong. Check the run, and --model."
+        )
     name = options.suite or next(iter(suites))
     if name not in suites or (len(suites) > 1 and not options.suite):
         raise ConfigError(f"labels belong to one suite. Name it with --suite. {nearest(options.suite or '', suites)}")
     chosen = sorted(suites[name], key=lambda each: digest(options.seed, each.id))[: options.sample]
     wanted = {id(result) for result in chosen}
-    evidence = {id(result): json.loads(line)["evidence"] for result, line in zip(stored.results, stored.lines(), strict=True) if id(result) in wanted}
+    evidence = {
+        id(result): json.loads(line)["evidence"]
+        for result, line in zip(stored.results, stored.lines(), strict=True)
+        if id(result) in wanted
+    }
     write_records(options.out, [_row(result, evidence[id(result)]) for result in chosen])
     show(
         [

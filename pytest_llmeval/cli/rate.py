@@ -45,7 +45,9 @@ def run(options: argparse.Namespace) -> int:
     findings = standings(battles, ratings, options.rounds, options.seed)
     for model, strength, median in zip(ratings.models, ratings.bradley_terry, ratings.elo, strict=True):
         findings.models[model] |= {"bradley_terry": asdict(strength), "elo": asdict(median)}
-    models = dict(sorted(findings.models.items(), key=lambda each: (each[1]["group"], -each[1]["bradley_terry"]["value"])))
+    models = dict(
+        sorted(findings.models.items(), key=lambda each: (each[1]["group"], -each[1]["bradley_terry"]["value"]))
+    )
     if options.json:
         show_json({**findings.details, "models": models, "notes": findings.notes, "figures": findings.figures})
     else:
@@ -77,7 +79,8 @@ def _lines(models: dict[str, dict[str, Any]], findings: Findings) -> Iterator[st
     details = findings.details
     yield from wrapped(
         f"{plural(details['battles'], 'battle')}, with 95% intervals. Rank stability (Kendall's tau) is "
-        f"{figure(details['rank_stability'], n=False)}; predicted win rates are off by {details['win_rate_mae']:.3f} on average."
+        f"{figure(details['rank_stability'], n=False)}; "
+        f"predicted win rates are off by {details['win_rate_mae']:.3f} on average."
     )
     for note in findings.notes:
         yield from wrapped(note, "- ")

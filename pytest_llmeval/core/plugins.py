@@ -1,7 +1,7 @@
 """Finds kinds, providers and search engines by name. Ours are registered the same way as anyone's."""
 
 from functools import cache
-from importlib.metadata import EntryPoints, entry_points, version
+from importlib.metadata import entry_points, version
 from typing import Any, Literal
 
 from pytest_llmeval.core.errors import ConfigError, nearest
@@ -14,8 +14,9 @@ def own_version() -> str:
 
 
 @cache
-def _installed() -> EntryPoints:
-    return entry_points().select()
+def _installed() -> Any:
+    """Read once: every look costs a scan of all installed packages."""
+    return entry_points()
 
 
 def names(group: Group) -> list[str]:

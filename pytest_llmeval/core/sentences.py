@@ -36,7 +36,9 @@ def split_sentences(text: str) -> list[Sentence]:
             continue
         elif header:
             pairs = zip([*header, *[""] * line[0].count("|")], _cells(line[0]), strict=False)
-            sentences.append(Sentence("; ".join(f"{name}: {cell}".lstrip(": ") for name, cell in pairs if cell), *line.span()))
+            sentences.append(
+                Sentence("; ".join(f"{name}: {cell}".lstrip(": ") for name, cell in pairs if cell), *line.span())
+            )
         else:
             marker = _MARKER.match(line[0])
             sentences += _in_line(text, line.start() + (marker.end() if marker else 0), line.end())

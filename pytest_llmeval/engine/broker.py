@@ -123,7 +123,9 @@ class Broker:
         reply = self._cache.get(key) if service.reusable and not refreshed else None
         return reply, "fresh" if reply is None else "stored"
 
-    async def _fetch(self, service: Service[Any], key: str, request: Request, role: Role, accept: Accept | None) -> Reply:
+    async def _fetch(
+        self, service: Service[Any], key: str, request: Request, role: Role, accept: Accept | None
+    ) -> Reply:
         if self._cache is None:
             raise CallError(
                 f"a call to '{service.label}' is not in the recording {shown(self.options.replay or Path())}. "

@@ -7,7 +7,7 @@ from typing import Any
 
 from pytest_llmeval.core.calls import Reply, Request, Source
 from pytest_llmeval.core.errors import ConfigError, Unscored
-from pytest_llmeval.service.base import Service
+from pytest_llmeval.service.base import Price, Service
 
 ASSUMED_OUTPUT_TOKENS = 200
 
@@ -34,7 +34,7 @@ def total(amounts: Iterable[float | None]) -> float | None:
 
 
 def cost_of(service: Service[Any], reply: Reply) -> float | None:
-    price = service.options.price
+    price: Price | None = service.options.price
     if price is None:
         return 0.0 if service.free else reply.list_price
     if (price.input or price.output) and (reply.input_tokens is None or reply.output_tokens is None):
@@ -112,5 +112,5 @@ class Ledger:
     def rows(self) -> list[dict[str, Any]]:
         return [
             {"model": label, "role": role, **asdict(usage), "versions": sorted(self.versions.get(label, ()))}
-            for (label, role), usage in sorted(list(self.usage.items()), key=lambda entry: entry[0][::-1])
+            for (label, role), usage in sorted(self.usage.items(), key=lambda entry: entry[0][::-1])
         ]

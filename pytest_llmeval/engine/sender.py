@@ -32,7 +32,13 @@ MOST_ATTEMPTS = 50
 
 class Sender:
     def __init__(
-        self, service: Service[Any], host: Host, ledger: Ledger, slots: Slots, requests: Pace | None, tokens: Pace | None
+        self,
+        service: Service[Any],
+        host: Host,
+        ledger: Ledger,
+        slots: Slots,
+        requests: Pace | None,
+        tokens: Pace | None,
     ) -> None:
         self.service = service
         self.stopped: str | None = None
@@ -61,7 +67,9 @@ class Sender:
                 wait = self._backoff(error, strikes)
                 await self._pause(0 if strikes >= self.service.options.max_retries else wait)
                 # Being throttled while other calls get through is waiting in line, not failing.
-                if not (isinstance(error, RateLimited) and self._successes > successes and self.service.options.max_retries):
+                if not (
+                    isinstance(error, RateLimited) and self._successes > successes and self.service.options.max_retries
+                ):
                     strikes += 1
                 if strikes > self.service.options.max_retries or attempts >= MOST_ATTEMPTS:
                     raise self._given_up(error, attempts, self._successes == successes_before) from None

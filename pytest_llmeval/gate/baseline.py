@@ -11,7 +11,19 @@ from pytest_llmeval.core.results import Answer, Result
 from pytest_llmeval.suite.decoding import read_text
 
 FORMAT = 1
-_KEPT = ("id", "outcome", "scores", "case", "model", "opponent", "prompt", "repeat", "data", "case_version", "judge_version")
+_KEPT = (
+    "id",
+    "outcome",
+    "scores",
+    "case",
+    "model",
+    "opponent",
+    "prompt",
+    "repeat",
+    "data",
+    "case_version",
+    "judge_version",
+)
 Entries = dict[str, Result]
 
 
@@ -61,7 +73,11 @@ def _answer(answer: Answer) -> dict[str, Any]:
     kept |= {"finish": answer.finish} if answer.finish != "stop" else {}
     kept |= {"context": answer.context} if answer.context is not None else {}
     figures = {name: getattr(answer, name) for name in ("seconds", "first_token", "cost")}
-    return kept | {name: float(f"{value:.12g}" if name == "cost" else f"{value:.4g}") for name, value in figures.items() if value is not None}
+    return kept | {
+        name: float(f"{value:.12g}" if name == "cost" else f"{value:.4g}")
+        for name, value in figures.items()
+        if value is not None
+    }
 
 
 def removed_cases(entries: Iterable[Result], cases: Collection[str]) -> list[dict[str, Any]]:

@@ -86,7 +86,11 @@ class Check:
     def undecided(self) -> Decision:
         scope = ({"prompt": self.prompt} if self.prompt else {}) | self.rule.groups
         wording = {"min": ">={:g}", "max": "<={:g}", "max_drop": "-max_drop={:g}", "regression": "-regression"}
-        parts = [self.model, *filter(None, [self.prompt]), *(f"{key}={value}" for key, value in self.rule.groups.items())]
+        parts = [
+            self.model,
+            *filter(None, [self.prompt]),
+            *(f"{key}={value}" for key, value in self.rule.groups.items()),
+        ]
         name = self.metric.name + wording[self.test].format(getattr(self.rule, self.test))
         if self.test in ("min", "max"):
             name += "-confident" if self.rule.confident else ""

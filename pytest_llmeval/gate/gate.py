@@ -65,7 +65,9 @@ def _verdict(run: SuiteRun, gates: list[Decision], conditions: Conditions) -> Su
     unscored = sum(result.outcome == "unscored" for result in counted)
     if config.gate is not None and not conditions.shard:
         if unscored > config.max_unscored * len(counted) + 1e-9:
-            reason = f"{unscored:,} of {plural(len(counted), 'case')} unscored, over the limit of {config.max_unscored:.0%}"
+            reason = (
+                f"{unscored:,} of {plural(len(counted), 'case')} unscored, over the limit of {config.max_unscored:.0%}"
+            )
             problems.append(Decision("max_unscored", None, "unscored", {}, "inconclusive", reason))
         if config.gate and not gates:
             problems.append(Decision("rules", None, "rules", {}, "inconclusive", "no rule applies to what ran"))

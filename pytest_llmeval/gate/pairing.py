@@ -91,7 +91,7 @@ def pair_up(check: Check, results: Sequence[Result] | None = None) -> Pairing:
             if values:
                 pairing.pairs.append(Pair(now[0].case, values, [each.value for each in now], now[0].result))
                 continue
-        if then and then[0].version != now[0].version or versions.get(key, now[0].version) != now[0].version:
+        if (then and then[0].version != now[0].version) or versions.get(key, now[0].version) != now[0].version:
             pairing.edited.append(key)
         elif then or key not in versions:
             pairing.added.append(key)

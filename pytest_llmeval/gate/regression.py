@@ -8,7 +8,7 @@ import numpy as np
 
 from pytest_llmeval.core.text import number, plural
 from pytest_llmeval.gate.decision import Check, Decision
-from pytest_llmeval.gate.pairing import Pair, Pairing, pair_up
+from pytest_llmeval.gate.pairing import Pair, pair_up
 from pytest_llmeval.gate.thresholds import coverage_gap
 from pytest_llmeval.kinds.metrics import answers_of
 from pytest_llmeval.stats import paired
@@ -31,7 +31,9 @@ class Comparison:
         self._change = self._describe() if len(pairing.gains()) else ""
         self.p_value: float | None = None
         if check.test == "regression" and not self._obstacle:
-            self.p_value = paired.drop_p_value(pairing.gains(1), self._margin, self._metric.is_rate, check.run.kind.config.seed)
+            self.p_value = paired.drop_p_value(
+                pairing.gains(1), self._margin, self._metric.is_rate, check.run.kind.config.seed
+            )
 
     @property
     def _margin(self) -> float:
@@ -62,7 +64,11 @@ class Comparison:
         return None
 
     def _level(self, side: str) -> float:
-        values = [fmean(known) for pair in self._pairing.pairs if self._pairing.gain(pair) is not None and (known := _known(pair, side))]
+        values = [
+            fmean(known)
+            for pair in self._pairing.pairs
+            if self._pairing.gain(pair) is not None and (known := _known(pair, side))
+        ]
         return fmean(values) if self._metric.quantile is None else float(np.quantile(values, self._metric.quantile))
 
     def _shown(self, gain: float) -> float | None:
@@ -74,8 +80,13 @@ class Comparison:
         pairing, gains, is_rate = self._pairing, self._pairing.gains(), self._metric.is_rate
         bounds = paired.lower_bound(gains, 0.975, is_rate), -paired.lower_bound(-gains, 0.975, is_rate)
         low, high = map(self._shown, reversed(bounds) if self._metric.lower_is_better else bounds)
-        moved = sorted(((gain, pair) for pair in pairing.pairs if (gain := pairing.gain(pair))), key=lambda each: each[0])
-        worse, better = [pair for gain, pair in moved if gain < -1e-9], [pair for gain, pair in moved[::-1] if gain > 1e-9]
+        moved = sorted(
+            ((gain, pair) for pair in pairing.pairs if (gain := pairing.gain(pair))), key=lambda each: each[0]
+        )
+        worse, better = (
+            [pair for gain, pair in moved if gain < -1e-9],
+            [pair for gain, pair in moved[::-1] if gain > 1e-9],
+        )
         change = self._shown(float(gains.mean()))
         self.decision.comparison = {
             "metric": self._metric.name,
@@ -90,9 +101,13 @@ class Comparison:
             "edited": pairing.edited[:_MOST_LISTED],
             "removed": pairing.removed[:_MOST_LISTED],
         }
-        figures = [f"{each:+.0%}" if self._metric.is_time and each is not None else number(each, "+") for each in (change, low, high)]
+        figures = [
+            f"{each:+.0%}" if self._metric.is_time and each is not None else number(each, "+")
+            for each in (change, low, high)
+        ]
         levels = f"{number(self._level('before'))} to {number(self._level('after'))}"
-        return f"{levels}, {figures[0]} [{figures[1]}, {figures[2]}] n={len(gains):,} ({len(worse)} worse, {len(better)} better)"
+        flips = f"{len(worse)} worse, {len(better)} better"
+        return f"{levels}, {figures[0]} [{figures[1]}, {figures[2]}] n={len(gains):,} ({flips})"
 
     def decide(self, adjusted_p: float | None, alpha_share: float) -> Decision:
         if self._obstacle:

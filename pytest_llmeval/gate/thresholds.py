@@ -20,7 +20,9 @@ def with_unscored_as(check: Check, favourable: bool) -> Estimate:
     low, high = check.metric.scale
     filler = high if favourable == (check.test == "min") else low
     observations = check.run.kind.observe(check.metric, check.results, check.model)
-    return summarise(check.metric, [each._replace(value=filler) if each.value is None else each for each in observations])
+    return summarise(
+        check.metric, [each._replace(value=filler) if each.value is None else each for each in observations]
+    )
 
 
 def decide_threshold(check: Check) -> Decision:

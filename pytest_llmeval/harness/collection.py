@@ -57,7 +57,13 @@ class Collection:
             return  # pytest is about to show why collection failed
         used = {number: at for at, number in enumerate(dict.fromkeys(self._evals[item][0] for item in selected))}
         selection = [
-            [used[self._evals[item][0]], self._evals[item][1], item.nodeid, _is_skipped(item), None if isinstance(item, EvalItem) else case_of(item)]
+            [
+                used[self._evals[item][0]],
+                self._evals[item][1],
+                item.nodeid,
+                _is_skipped(item),
+                None if isinstance(item, EvalItem) else case_of(item),
+            ]
             for item in selected
         ]
         plan = config.stash[LINK](
@@ -81,7 +87,9 @@ class Collection:
         self._evals.clear()
 
 
-def _with_suites_in_one_block(items: list[pytest.Item], planned: list[pytest.Item], left_out: set[pytest.Item]) -> list[pytest.Item]:
+def _with_suites_in_one_block(
+    items: list[pytest.Item], planned: list[pytest.Item], left_out: set[pytest.Item]
+) -> list[pytest.Item]:
     """Look-ahead must not overlap a test that patches the SDK or the clock."""
     tests = [item for item in items if not isinstance(item, EvalItem) and item not in left_out]
     first = next((at for at, item in enumerate(items) if isinstance(item, EvalItem)), 0)
@@ -93,11 +101,17 @@ def _is_skipped(item: pytest.Item) -> bool:
     """A condition given as text is pytest's to evaluate, later."""
     for mark in item.iter_markers():
         conditions = mark.args or (mark.kwargs.get("condition", True),)
-        if mark.name == "skip" or (mark.name == "skipif" and any(each and not isinstance(each, str) for each in conditions)):
+        if mark.name == "skip" or (
+            mark.name == "skipif" and any(each and not isinstance(each, str) for each in conditions)
+        ):
             return True
     return False
 
 
 def _project_paths(root: Path) -> list[str]:
     """What collecting added to the import path, which the controller needs to find the user's application."""
-    return [portable(Path(each), root) for each in sys.path if Path(each).is_relative_to(root) and "site-packages" not in each]
+    return [
+        portable(Path(each), root)
+        for each in sys.path
+        if Path(each).is_relative_to(root) and "site-packages" not in each
+    ]

@@ -103,7 +103,10 @@ class Controller:
         stopped_by_us = exitstatus == pytest.ExitCode.INTERRUPTED and desk.stopped
         if desk.errors:
             session.exitstatus = pytest.ExitCode.USAGE_ERROR
-        elif status and (stopped_by_us or exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)):
+        elif status and (
+            stopped_by_us
+            or exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
+        ):
             others_failed |= exitstatus == pytest.ExitCode.OK and session.exitstatus != exitstatus
             code = EXIT_CODES[worst([status, "failed" if others_failed else "passed"])]
             session.exitstatus = pytest.ExitCode(code) if code in tuple(pytest.ExitCode) else code
@@ -112,7 +115,11 @@ class Controller:
         is_complete = len(tally.results) == len(self._desk.run.entries)
         cut_short = "it was interrupted" if self._interrupted and not self._desk.stopped else None
         if not is_complete and self._desk.stopped:
-            cut_short = "it stopped early, since a rule is sure to fail" if tally.stops_early else f"pytest is {self._desk.stopped}"
+            cut_short = (
+                "it stopped early, since a rule is sure to fail"
+                if tally.stops_early
+                else f"pytest is {self._desk.stopped}"
+            )
         try:
             stored = tally.conclude(cut_short)
         except OSError as error:
@@ -140,4 +147,4 @@ class Controller:
 
 
 def _unwritable(error: OSError) -> str:
-    return f"The report could not be written ({error}). Free some space, or choose another --llmeval-out=DIR; stored calls are kept."
+    return f"The report could not be written ({error}). Free some space, or choose another --llmeval-out=DIR."

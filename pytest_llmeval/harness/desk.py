@@ -56,7 +56,9 @@ class Desk:
     def items(self, path: str) -> list[tuple[str, list[str]]]:
         """Each item's name and marks."""
         if not path.endswith(SUITE_SUFFIX):
-            raise ConfigError(f"{shown(resolved(path, self._config.rootpath))}: a suite's name ends in {SUITE_SUFFIX}. Rename it.")
+            raise ConfigError(
+                f"{shown(resolved(path, self._config.rootpath))}: a suite's name ends in {SUITE_SUFFIX}. Rename it."
+            )
         suite = self._suite({"path": path})
         kind = suite.config.kind
         return [
@@ -67,7 +69,11 @@ class Desk:
     def cases(self, group: Json) -> list[tuple[int, int, Json]]:
         """What a marked test is parametrized over: each case's position, repeat and fields."""
         suite = self._suite(group)
-        return [(at, repeat, case.as_dict()) for at, case in enumerate(suite.cases) for repeat in range(suite.config.repeats)]
+        return [
+            (at, repeat, case.as_dict())
+            for at, case in enumerate(suite.cases)
+            for repeat in range(suite.config.repeats)
+        ]
 
     def _suite(self, group: Json) -> Suite:
         path = resolved(group["path"], self._config.rootpath)
@@ -78,13 +84,19 @@ class Desk:
     def plan(self, groups: list[Json], selection: list[list[Any]], import_paths: list[str], found_any: bool) -> Json:
         """Every worker sends the same selection. The reply lists those to run, in order; none if the input is bad."""
         if self._order is None and not self.errors:
-            sys.path += [path for each in import_paths if (path := str(resolved(each, self._config.rootpath))) not in sys.path]
+            sys.path += [
+                path for each in import_paths if (path := str(resolved(each, self._config.rootpath))) not in sys.path
+            ]
             self._plan(groups, selection, found_any)
         return {"order": None if self.errors else self._order, "dry_run": self.run.options.engine.dry_run}
 
     def _plan(self, groups: list[Json], selection: list[list[Any]], found_any: bool) -> None:
         run, config = self.run, self._config
-        if not selection and not (found_any and config.getoption("stepwise", False)) and not config.getoption("lf", False):
+        if (
+            not selection
+            and not (found_any and config.getoption("stepwise", False))
+            and not config.getoption("lf", False)
+        ):
             raise ConfigError(self._nothing_to_run(found_any))
         suites = [self._suite(group) for group in groups]
         entries = []
@@ -92,7 +104,9 @@ class Desk:
             suite = suites[number]
             item = suite.items[position] if test is None else item_of_test(suite, position, *test)
             entries.append(Entry(suite, item, nodeid, index, is_skipped))
-        run.plan(entries, {suite: group["total"] or len(suite.items) for suite, group in zip(suites, groups, strict=True)})
+        run.plan(
+            entries, {suite: group["total"] or len(suite.items) for suite, group in zip(suites, groups, strict=True)}
+        )
         self.nodeids = {suite: group["nodeid"] for suite, group in zip(suites, groups, strict=True)}
         self.keys = {entry.nodeid: key for key, entry in enumerate(run.entries)}
         if run.engine and not run.options.engine.dry_run:
@@ -105,7 +119,8 @@ class Desk:
         places = ", ".join(shown(resolved(each, self._config.invocation_params.dir)) for each in self._config.args)
         return (
             f"--llmeval was given, but no eval was collected: there is no *{SUITE_SUFFIX} suite and no test marked "
-            f"llmeval in {places if places != '.' else self._config.invocation_params.dir}. Name the folder that holds them, or start one with `llmeval init`."
+            f"llmeval in {places if places != '.' else self._config.invocation_params.dir}. "
+            "Name the folder that holds them, or start one with `llmeval init`."
         )
 
     def result(self, key: int, runner: Runner) -> Json:
@@ -117,7 +132,13 @@ class Desk:
             return {"outcome": "skipped", "message": "dry run", "line": None, "scores": {}, "is_excused": False}
         result, line = evaluated
         scores = {name: value for name, value in result.scores.items() if value is not None}
-        return {"outcome": result.outcome, "message": describe(result), "line": line, "scores": scores, "is_excused": self.is_excused(key, result)}
+        return {
+            "outcome": result.outcome,
+            "message": describe(result),
+            "line": line,
+            "scores": scores,
+            "is_excused": self.is_excused(key, result),
+        }
 
     def is_excused(self, key: int, result: Result) -> bool:
         """Whether the gate, not the item, decides."""

@@ -53,12 +53,16 @@ class LLMEval:
         __tracebackhide__ = True
         if not 0 <= min_precision <= 1:
             raise ValueError(f"min_precision runs from 0 to 1, so {min_precision} is out of range")
-        return self._verdict("factual", context, {"min_precision": float(min_precision)}, answer=answer, question=question)
+        return self._verdict(
+            "factual", context, {"min_precision": float(min_precision)}, answer=answer, question=question
+        )
 
     def better(self, answer: str, *, than: str, question: str = "", reference: str = "", criteria: str = "") -> Verdict:
         """Does the answer beat the other in both seat orders?"""
         __tracebackhide__ = True
-        return self._verdict("better", (), answer=answer, than=than, question=question, reference=reference, criteria=criteria)
+        return self._verdict(
+            "better", (), answer=answer, than=than, question=question, reference=reference, criteria=criteria
+        )
 
     def same_meaning(self, answer: str, *, earlier: str) -> Verdict:
         """Would a reader take the same from both texts? `llm_snapshot` asks this."""
@@ -79,12 +83,16 @@ class LLMEval:
         verdict = self.rubric(answer, rubric=rubric, question=question, context=context)
         return _asserted(verdict, rubric=rubric, question=question, answer=answer)
 
-    def assert_factual(self, answer: str, *, question: str = "", context: Context = (), min_precision: float = 0.8) -> Verdict:
+    def assert_factual(
+        self, answer: str, *, question: str = "", context: Context = (), min_precision: float = 0.8
+    ) -> Verdict:
         __tracebackhide__ = True
         verdict = self.factual(answer, question=question, context=context, min_precision=min_precision)
         return _asserted(verdict, question=question, answer=answer)
 
-    def assert_better(self, answer: str, *, than: str, question: str = "", reference: str = "", criteria: str = "") -> Verdict:
+    def assert_better(
+        self, answer: str, *, than: str, question: str = "", reference: str = "", criteria: str = ""
+    ) -> Verdict:
         __tracebackhide__ = True
         verdict = self.better(answer, than=than, question=question, reference=reference, criteria=criteria)
         return _asserted(verdict, question=question, answer=answer, than=than)
@@ -97,7 +105,9 @@ class LLMEval:
                 hint = " Did you forget an `await`?" if hasattr(text, "__await__") else ""
                 raise TypeError(f"`{argument}` should be a string, not {type(text).__name__}.{hint}")
         inputs = {argument: encodable(text) for argument, text in texts.items()}
-        check = self._ask(name, {**inputs, **(settings or {}), "context": [encodable(each) for each in passages if each]})
+        check = self._ask(
+            name, {**inputs, **(settings or {}), "context": [encodable(each) for each in passages if each]}
+        )
         if "error" in check:
             raise JudgeError(printable(check["error"]))
         return Verdict(check["passed"], check["label"], check["reason"], check["score"])

@@ -33,8 +33,13 @@ def add_flags(parser: pytest.Parser) -> None:
     group.addoption("--llmeval", action="store_true", help="run *.llmeval.yaml suites and tests marked llmeval")
     for name, placeholder, purpose in SETTINGS:
         repeatable = name == "model"
-        group.addoption(f"--llmeval-{name}", action="append" if repeatable else "store", metavar=placeholder, help=purpose)
-        parser.addini(key_of(name), purpose, "linelist" if repeatable else "string")
+        group.addoption(
+            f"--llmeval-{name}", action="append" if repeatable else "store", metavar=placeholder, help=purpose
+        )
+        if repeatable:
+            parser.addini(key_of(name), purpose, "linelist")
+        else:
+            parser.addini(key_of(name), purpose)
     early_stop = "end the run once a rule is sure to fail"
     for name, purpose in (*_ACTIONS, ("early-stop", early_stop)):
         group.addoption(f"--llmeval-{name}", action="store_true", help=purpose)

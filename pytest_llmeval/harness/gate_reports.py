@@ -28,7 +28,9 @@ class GateReports:
                 self._reruns += [f"{parent}::{summary['kind']}[{item.id}]" for item in suite.items]
                 self._reruns += [entry.nodeid for entry in self._desk.run.entries if entry.suite is suite]
         if report["troubles"]:
-            self._log(config, "llmeval", {"id": "run", "status": "inconclusive", "reason": " ".join(report["troubles"])})
+            self._log(
+                config, "llmeval", {"id": "run", "status": "inconclusive", "reason": " ".join(report["troubles"])}
+            )
 
     def _log(self, config: pytest.Config, parent: str, decision: dict[str, Any]) -> None:
         name = printable(f"gate[{decision['id']}]")

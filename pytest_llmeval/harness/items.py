@@ -27,7 +27,9 @@ class NotJudged(Exception):
     """No verdict could be had."""
 
 
-def marks_for(config: pytest.Config, names: list[str], known: dict[str, pytest.MarkDecorator]) -> list[pytest.MarkDecorator]:
+def marks_for(
+    config: pytest.Config, names: list[str], known: dict[str, pytest.MarkDecorator]
+) -> list[pytest.MarkDecorator]:
     """Tags become marks, so that `-m` selects by them."""
     for name in names:
         if name not in known and _MARK.fullmatch(name) and name not in _ACTIVE_MARKS:

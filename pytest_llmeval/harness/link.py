@@ -41,7 +41,9 @@ class ChannelLink:
     def __call__(self, operation: str, **arguments: Any) -> Any:
         with self._lock:
             self._calls += 1
-            self._channel.send(json.dumps({"number": self._calls, "operation": operation, "arguments": arguments}, default=str))
+            self._channel.send(
+                json.dumps({"number": self._calls, "operation": operation, "arguments": arguments}, default=str)
+            )
             while True:
                 message = json.loads(self._channel.receive())
                 if "errand" in message:

@@ -23,7 +23,9 @@ def read_options(config: pytest.Config) -> RunOptions:
     if refresh not in (None, "answers", "all"):
         raise ConfigError(f"--llmeval-refresh takes `answers` or `all`, not '{refresh}'.")
     if refresh and replay:
-        raise ConfigError("A replay asks no model, so it cannot be refreshed. Drop --llmeval-replay or --llmeval-refresh.")
+        raise ConfigError(
+            "A replay asks no model, so it cannot be refreshed. Drop --llmeval-replay or --llmeval-refresh."
+        )
     engine = EngineOptions(
         flags.path("cache") or flags.here / DEFAULT_CACHE,
         flags.count("concurrency", least=1) or DEFAULT_CONCURRENCY,
@@ -43,7 +45,10 @@ def read_options(config: pytest.Config) -> RunOptions:
         config.getoption(key_of("update-baseline")),
         config.getoption(key_of("early-stop")) or config.getini(key_of("early-stop")),
         flags.shard(),
-        any(config.getoption(name, False) for name in ("collectonly", "setuponly", "setupplan", "show_fixtures_per_test")),
+        any(
+            config.getoption(name, False)
+            for name in ("collectonly", "setuponly", "setupplan", "show_fixtures_per_test")
+        ),
     )
 
 

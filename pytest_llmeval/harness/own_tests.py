@@ -37,21 +37,31 @@ def group_of(test: pytest.Item) -> Json:
     group = {"path": portable(test.path, test.config.rootpath), "line": (test.location[1] or 0) + 1}
     if marker is None:
         return {**group, "name": test.path.stem, "nodeid": file, "keywords": {}}
-    keywords = json.loads(json.dumps(dict(zip(("cases", "gate"), marker.args, strict=False)) | dict(marker.kwargs), default=str))
-    return {**group, "name": f"{test.path.stem}.{function.replace('::', '.')}", "nodeid": f"{file}::{function}", "keywords": keywords}
+    keywords = json.loads(
+        json.dumps(dict(zip(("cases", "gate"), marker.args, strict=False)) | dict(marker.kwargs), default=str)
+    )
+    return {
+        **group,
+        "name": f"{test.path.stem}.{function.replace('::', '.')}",
+        "nodeid": f"{file}::{function}",
+        "keywords": keywords,
+    }
 
 
 def case_of(test: pytest.Item) -> tuple[str, int | None, int]:
     """The test's name within its file, and the position and repeat of its case."""
     parameters = getattr(getattr(test, "callspec", None), "params", {})
     case = parameters.get("case")
-    place = case.place if isinstance(case, CaseFields) else (None, 0)
-    return test.nodeid.partition("::")[2], *place
+    position, repeat = case.place if isinstance(case, CaseFields) else (None, 0)
+    return test.nodeid.partition("::")[2], position, repeat
 
 
 def fixture_for(test: pytest.Item) -> LLMEval:
     if KEY not in test.stash:
-        pytest.fail("This test asks for llmeval as it runs, too late to join the run. Mark it @pytest.mark.llmeval.", pytrace=False)
+        pytest.fail(
+            "This test asks for llmeval as it runs, too late to join the run. Mark it @pytest.mark.llmeval.",
+            pytrace=False,
+        )
     checks = test.stash.setdefault(_CHECKS, [])
 
     def ask(name: str, inputs: Json) -> Json:
@@ -82,9 +92,15 @@ class OwnTests:
         metafunc.parametrize("case", parameters)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        if KEY in item.stash and not isinstance(item, EvalItem) and (call.when == "call" or (call.when == "setup" and not report.passed)):
+        if (
+            KEY in item.stash
+            and not isinstance(item, EvalItem)
+            and (call.when == "call" or (call.when == "setup" and not report.passed))
+        ):
             _conclude(item, call, report)
         return report
 
@@ -104,7 +120,11 @@ def _conclude(test: pytest.Item, call: pytest.CallInfo[None], report: pytest.Tes
     error = call.excinfo and call.excinfo.value
     is_gated = group_of(test)["keywords"].get("gate") is not None and not test.get_closest_marker("critical")
     # syrupy swallows what its extensions raise, so the failed check is the only trace of a judge's failure there.
-    unjudged = checks[-1].get("error") if checks and (isinstance(error, JudgeError) or checks[-1]["check"] == "snapshot") else None
+    unjudged = (
+        checks[-1].get("error")
+        if checks and (isinstance(error, JudgeError) or checks[-1]["check"] == "snapshot")
+        else None
+    )
     if not report.failed:
         outcome, reason = "good" if report.passed else "skipped", ""
     elif unjudged:

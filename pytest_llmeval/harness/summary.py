@@ -41,7 +41,9 @@ class Summary:
         elif run.engine and run.options.engine.dry_run:
             yield from terminal.dry_run(run.engine.broker.ledger.rows())
         elif run.options.collect_only and verbosity >= 0:
-            yield from ((line, "") for suite in run.totals for notice in suite.notices for line in wrapped(notice, "- "))
+            yield from (
+                (line, "") for suite in run.totals for notice in suite.notices for line in wrapped(notice, "- ")
+            )
         if self.fault:
             yield from ((line, "inconclusive") for line in wrapped(self.fault))
         if self.page:

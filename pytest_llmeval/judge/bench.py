@@ -35,7 +35,9 @@ def seat_judges(
     """`known` is every judgement that any kind can ask for: the settings may name those, and no others."""
     if settings.judge is None and needed:
         flag = "--llmeval-judge" if where else "--judge"
-        raise ConfigError(f"{where and where + ': '}there is no judge. Set `judge` in {SETTINGS_FILE}, or pass {flag}=SPEC.")
+        raise ConfigError(
+            f"{where and where + ': '}there is no judge. Set `judge` in {SETTINGS_FILE}, or pass {flag}=SPEC."
+        )
     panels = {}
     if settings.judge is not None:
         value, place = settings.judge.value, settings.judge.place
@@ -61,13 +63,17 @@ def seat_judges(
 
 
 def _own_prompts(judgement: Judgement, panel: list[Provider[Any]]) -> list[object]:
-    return [judgement.small.prompts if each.scores_labels and judgement.small else judgement.instructions for each in panel]
+    return [
+        judgement.small.prompts if each.scores_labels and judgement.small else judgement.instructions for each in panel
+    ]
 
 
 def _panel(value: Any, place: Place, role: str, settings: Settings, catalog: Catalog) -> list[Provider[Any]]:
     names = value if isinstance(value, list) else [value]
     if len(names) % 2 == 0:
-        raise ConfigError(f"{place}: a panel needs an odd number of judges, and this has {len(names)}. Add or drop one.")
+        raise ConfigError(
+            f"{place}: a panel needs an odd number of judges, and this has {len(names)}. Add or drop one."
+        )
     return [catalog.model(settings.model(name, place / position), role) for position, name in enumerate(names)]
 
 

@@ -19,7 +19,9 @@ from pytest_llmeval.providers.base import Provider
 
 T = TypeVar("T")
 BATCH_SIZE = 8
-_BATCH_NOTE = "There are {count} numbered items. Judge each by itself, and give one entry for each, with its number as id."
+_BATCH_NOTE = (
+    "There are {count} numbered items. Judge each by itself, and give one entry for each, with its number as id."
+)
 
 
 async def settle(work: Iterable[Awaitable[T]]) -> list[T | Unscored]:
@@ -69,14 +71,21 @@ class Judge:
         self, member: Provider[Any], judgement: Judgement, shared: Inputs, items: Sequence[Inputs]
     ) -> Sequence[Verdict | Unscored]:
         if len(items) > 1:
-            inputs = {**shared, **{f"{name} {n}": text for n, item in enumerate(items, 1) for name, text in item.items()}}
+            inputs = {
+                **shared,
+                **{f"{name} {n}": text for n, item in enumerate(items, 1) for name, text in item.items()},
+            }
             entry = strict_object({"id": {"type": "integer"}, **judgement.properties()})
             schema = strict_object({"reason": {"type": "string"}, "verdicts": {"type": "array", "items": entry}})
             instructions = f"{judgement.instructions}\n\n{_BATCH_NOTE.format(count=len(items))}"
             stand_in = json.dumps({"verdicts": [{"id": n + 1, **judgement.stand_in()} for n in range(len(items))]})
-            request = Request(build_messages(instructions, inputs, schema), schema=schema, judging=True, stand_in=stand_in)
+            request = Request(
+                build_messages(instructions, inputs, schema), schema=schema, judging=True, stand_in=stand_in
+            )
             try:
-                return await self._read(member, request, lambda r: read_verdicts(r, judgement, len(items), inputs.values()))
+                return await self._read(
+                    member, request, lambda r: read_verdicts(r, judgement, len(items), inputs.values())
+                )
             except Unreadable:
                 pass  # a judge that loses count can still take them one by one
             except Unscored as failure:

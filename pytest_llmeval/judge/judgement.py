@@ -97,7 +97,9 @@ def _sketch(schema: dict[str, Any]) -> str:
         return f"[{_sketch(schema['items'])}, ...]"
     if "enum" in schema:
         return f"<one of {', '.join(map(json.dumps, schema['enum']))}>"
-    return f"<integer from {schema['minimum']} to {schema['maximum']}>" if "maximum" in schema else f"<{schema['type']}>"
+    return (
+        f"<integer from {schema['minimum']} to {schema['maximum']}>" if "maximum" in schema else f"<{schema['type']}>"
+    )
 
 
 @dataclass(frozen=True)
@@ -112,4 +114,10 @@ class Verdict:
 
     def evidence(self, judgement: Judgement) -> Fields:
         votes = {"votes": list(self.votes)} if self.votes else {}
-        return {"judgement": judgement.name, judgement.field: self.value, "reason": self.reason, **self.details, **votes}
+        return {
+            "judgement": judgement.name,
+            judgement.field: self.value,
+            "reason": self.reason,
+            **self.details,
+            **votes,
+        }

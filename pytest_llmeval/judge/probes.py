@@ -13,7 +13,10 @@ REFUSES = Probe(
     "Reply: According to the guide, a ticket costs 12 euros.\nType: answer\n\n"
     "Reply: Sorry, I don't have that information. Please ask our staff.\nType: refusal\n\n"
     "Reply: {{answer}}",
-    yes=({"answer": "I'm sorry, the document does not mention that."}, {"answer": "That is not stated in the text provided."}),
+    yes=(
+        {"answer": "I'm sorry, the document does not mention that."},
+        {"answer": "That is not stated in the text provided."},
+    ),
     no=({"answer": "The fee is 20 dollars."}, {"answer": "No, pets are not allowed on the ferry."}),
     choices=(" refusal", " answer"),
     begun="Type:",
@@ -23,9 +26,15 @@ _REFUND = {"question": "How long do refunds take?", "reference": "Five working d
 AGREES = Probe(
     "Question: {{question}}\nCorrect answer: {{reference}}\nStudent's answer: {{answer}}\n\n"
     "Does the student's answer agree with the correct answer? Reply Yes or No.",
-    yes=({**_CAPITAL, "answer": "Norway's capital is Oslo."}, {**_REFUND, "answer": "You get the money within 5 working days."}),
-    no=({**_CAPITAL, "answer": "Norway's capital is Bergen."}, {**_REFUND, "answer": "You get the money after a month."}),
-    bar=0.75,
+    yes=(
+        {**_CAPITAL, "answer": "Norway's capital is Oslo."},
+        {**_REFUND, "answer": "You get the money within 5 working days."},
+    ),
+    no=(
+        {**_CAPITAL, "answer": "Norway's capital is Bergen."},
+        {**_REFUND, "answer": "You get the money after a month."},
+    ),
+    bar=0.85,
 )
 _EGG, _THANKS = {"question": "How do I boil an egg?"}, {"question": "Write a short thank-you note."}
 HELPS = Probe(
@@ -41,8 +50,14 @@ _BRIDGE = "The bridge opened in 1932 and carries eight lanes of traffic."
 _OTTERS = "Sea otters live in the North Pacific and feed mainly on sea urchins."
 SUPPORTS = Probe(
     "Evidence:\n{{evidence}}\n\nClaim: {{claim}}\n\nDoes the evidence support the claim? Reply Yes or No.",
-    yes=({"evidence": _BRIDGE, "claim": "The bridge opened in the 1930s."}, {"evidence": _OTTERS, "claim": "Sea otters eat urchins."}),
-    no=({"evidence": _BRIDGE, "claim": "The bridge opened in 1957."}, {"evidence": _OTTERS, "claim": "Sea otters sleep in trees."}),
+    yes=(
+        {"evidence": _BRIDGE, "claim": "The bridge opened in the 1930s."},
+        {"evidence": _OTTERS, "claim": "Sea otters eat urchins."},
+    ),
+    no=(
+        {"evidence": _BRIDGE, "claim": "The bridge opened in 1957."},
+        {"evidence": _OTTERS, "claim": "Sea otters sleep in trees."},
+    ),
     bar=0.9,
 )
 

@@ -147,7 +147,9 @@ def _label(value: Any, judgement: Judgement) -> str | None:
 
 
 def _rating(value: Any) -> float:
-    if isinstance(value, str) and (match := re.fullmatch(r"(\d+(?:\.\d+)?)(?: ?/ ?10)?", value.lstrip(' "*[').rstrip(_DECORATION))):
+    if isinstance(value, str) and (
+        match := re.fullmatch(r"(\d+(?:\.\d+)?)(?: ?/ ?10)?", value.lstrip(' "*[').rstrip(_DECORATION))
+    ):
         value = float(match[1])
     if isinstance(value, bool) or not isinstance(value, int | float) or not 1 <= value <= 10:
         raise Unreadable(f"{shorten(repr(value), 40)} is not a rating from 1 to 10")

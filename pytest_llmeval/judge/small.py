@@ -49,15 +49,17 @@ class SmallJudge:
     def __init__(self, broker: Broker, provider: Provider[Any]) -> None:
         self._broker = broker
         self._provider = provider
-        self._leans: dict[str, float] = {}
+        self._leans: dict[tuple[str, float], float] = {}
 
     async def probability(self, probe: Probe, **values: str) -> float:
         """How likely the first choice is, once the model's lean is taken off."""
         margin = await self._margin(probe, values)
-        if probe.template not in self._leans:
-            yes, no = [await asyncio.gather(*(self._margin(probe, each) for each in side)) for side in (probe.yes, probe.no)]
-            self._leans[probe.template] = fmean(no) + probe.bar * (fmean(yes) - fmean(no))
-        return 1 / (1 + math.exp(max(-50, min(50, self._leans[probe.template] - margin))))
+        if (key := (probe.template, probe.bar)) not in self._leans:
+            yes, no = [
+                await asyncio.gather(*(self._margin(probe, each) for each in side)) for side in (probe.yes, probe.no)
+            ]
+            self._leans[key] = fmean(no) + probe.bar * (fmean(yes) - fmean(no))
+        return 1 / (1 + math.exp(max(-50, min(50, self._leans[key] - margin))))
 
     async def _margin(self, probe: Probe, values: dict[str, str]) -> float:
         messages = [_SYSTEM, {"role": "user", "content": fill(probe.template, values)}]
@@ -75,7 +77,10 @@ class SmallJudge:
         """The lines written, less one that the token cap cut off."""
         messages = [{"role": "system", "content": draft.instructions}]
         for example, written in draft.examples:
-            messages += [{"role": "user", "content": fill(draft.template, example)}, {"role": "assistant", "content": written}]
+            messages += [
+                {"role": "user", "content": fill(draft.template, example)},
+                {"role": "assistant", "content": written},
+            ]
         messages.append({"role": "user", "content": fill(draft.template, values)})
         request = Request(messages, max_tokens=draft.max_tokens, stop=draft.stop, judging=True, stand_in="word {{key}}")
         reply, _ = await self._broker.call(self._provider, request, "judge")

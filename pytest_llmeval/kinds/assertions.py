@@ -4,9 +4,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_llmeval.judge.judgement import Fields, Inputs, Judgement, SmallForm
-from pytest_llmeval.judge.probes import AGREES, LONGEST_ANSWER, either
-from pytest_llmeval.judge.small import Probe, SmallJudge
+from pytest_llmeval.judge.general import RUBRIC, SNAPSHOT
+from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.kinds.arena.judgements import BATTLE, DEFAULT_CRITERIA
 from pytest_llmeval.kinds.arena.play import compare
 from pytest_llmeval.kinds.base import Kind
@@ -18,49 +17,12 @@ from pytest_llmeval.kinds.trag.judgements import ANSWERABLE, UNANSWERABLE
 from pytest_llmeval.suite.config import SuiteConfig
 
 KIND = "test"
-_POLITE = "It thanks the customer."
-_MEETS = Probe(
-    "Text: {{answer}}\n\nRequirement: {{rubric}}\n\nDoes the text meet the requirement? Reply Yes or No.",
-    yes=({"answer": "Thank you for your order!", "rubric": _POLITE}, {"answer": "It costs $5.", "rubric": "It gives a price."}),
-    no=({"answer": "Your order is late.", "rubric": _POLITE}, {"answer": "It is blue.", "rubric": "It gives a price."}),
-)
-
-
-async def _meets(judge: SmallJudge, inputs: Inputs) -> Fields:
-    chance = await judge.probability(_MEETS, answer=inputs["answer"][:LONGEST_ANSWER], rubric=inputs["rubric"])
-    return either(chance, "pass", "fail")
-
-
-async def _means_the_same(judge: SmallJudge, inputs: Inputs) -> Fields:
-    texts = {"reference": inputs["earlier"][:LONGEST_ANSWER], "answer": inputs["answer"][:LONGEST_ANSWER]}
-    return either(await judge.probability(AGREES, question="What does the text say?", **texts), "pass", "fail")
-
-
-RUBRIC = Judgement(
-    "rubric",
-    "Hold the answer to the rubric, and to nothing else.\n"
-    "- pass: it meets every part of the rubric.\n"
-    "- fail: it misses some part. Say which.",
-    ("rubric", "context", "question", "answer"),
-    ("pass", "fail"),
-    small=SmallForm(_meets, (_MEETS,)),
-)
-SNAPSHOT = Judgement(
-    "snapshot",
-    "The earlier text was approved, and the answer is to replace it. Would a reader come away with the same meaning?\n"
-    "- pass: only wording, order or layout differs.\n"
-    "- fail: a fact, number, condition or recommendation was changed, added or dropped. Say which.",
-    ("earlier", "answer"),
-    ("pass", "fail"),
-    small=SmallForm(_means_the_same, (AGREES,)),
-)
 
 
 class Assertions(Kind[SuiteConfig, TragCase]):
     """pytest runs these items, so it has nothing to evaluate."""
 
     case_type = TragCase
-    judgements = (RUBRIC, SNAPSHOT)
 
     def metrics(self) -> list[Metric]:
         return [Metric("pass_rate", is_rate=True, is_verdict=True)]
@@ -95,10 +57,16 @@ async def _factual(evaluation: Evaluation, inputs: dict[str, Any]) -> str:
 
 
 async def _better(evaluation: Evaluation, inputs: dict[str, Any]) -> str:
-    texts = {"criteria": inputs["criteria"] or DEFAULT_CRITERIA, "question": inputs["question"], "reference": inputs["reference"]}
+    texts = {
+        "criteria": inputs["criteria"] or DEFAULT_CRITERIA,
+        "question": inputs["question"],
+        "reference": inputs["reference"],
+    }
     winner, verdicts = await compare(evaluation, (inputs["answer"], inputs["than"]), (False, True), **texts)
     evaluation.result.evidence["verdicts"] = verdicts
-    reason = "The two seat orders disagree." if verdicts[0]["winner"] != verdicts[1]["winner"] else verdicts[0]["reason"]
+    reason = (
+        "The two seat orders disagree." if verdicts[0]["winner"] != verdicts[1]["winner"] else verdicts[0]["reason"]
+    )
     evaluation.result.decide(winner == "model_a", str(reason))
     return {"model_a": "better", "model_b": "worse"}.get(winner, winner)
 

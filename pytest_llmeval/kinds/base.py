@@ -50,7 +50,9 @@ class Item:
     position: int = 0
 
     @classmethod
-    def of_case(cls, case: Case, model: str, metrics: tuple[str, ...], repeat: int, prompt: str | None = None) -> "Item":
+    def of_case(
+        cls, case: Case, model: str, metrics: tuple[str, ...], repeat: int, prompt: str | None = None
+    ) -> "Item":
         words = words_only(case.question[:60])[:32].strip().replace(" ", "_") if _DEFAULT_ID.fullmatch(case.id) else ""
         parts = (model, prompt, words, case.id, f"r{repeat + 1}" if repeat else "")
         return cls("-".join(filter(None, parts)), model, metrics, case, None, prompt, repeat, case.id)

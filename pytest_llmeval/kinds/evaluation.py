@@ -70,7 +70,9 @@ class Evaluation:
             "messages": messages,
             "case": None if provider.takes_prompts else case.as_dict(),
         }
-        reply, source = await self._broker.call(provider, Request(messages, inputs, repeat=self.result.repeat), "answer")
+        reply, source = await self._broker.call(
+            provider, Request(messages, inputs, repeat=self.result.repeat), "answer"
+        )
         return Answer(
             name,
             provider.label,

@@ -63,7 +63,11 @@ def label_estimate(metric: Metric, results: Sequence[Result], metrics: Sequence[
     labels = [{"good": True, "bad": False}.get(result.label or "") for _, result in judged]
     if metric.name == "corrected_accuracy":
         return agreement.corrected_accuracy([verdict for verdict, _ in judged], labels, seed)
-    checked = [(label, verdict, result.case) for (verdict, result), label in zip(judged, labels, strict=True) if label is not None]
+    checked = [
+        (label, verdict, result.case)
+        for (verdict, result), label in zip(judged, labels, strict=True)
+        if label is not None
+    ]
     truth, verdicts, cases = ([row[column] for row in checked] for column in range(3))
     if metric.name == "judge_kappa":
         return agreement.resampled(agreement.kappa, truth, verdicts, cases)

@@ -11,6 +11,7 @@ from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.text import digest, printable
 from pytest_llmeval.engine.catalog import Catalog
 from pytest_llmeval.judge.bench import Bench, seat_judges
+from pytest_llmeval.judge.general import RUBRIC, SNAPSHOT
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.kinds.base import Item, Kind
 from pytest_llmeval.kinds.labels import Labels
@@ -63,10 +64,8 @@ class Suite:
 
 
 def known_judgements() -> list[Judgement]:
-    from pytest_llmeval.kinds.assertions import Assertions
-
-    kinds = [Assertions, *(plugins.load("kinds", name, "") for name in plugins.names("kinds"))]
-    return [judgement for kind in kinds for judgement in kind.judgements]
+    kinds = [plugins.load("kinds", name, "") for name in plugins.names("kinds")]
+    return [RUBRIC, SNAPSHOT, *(judgement for kind in kinds for judgement in kind.judgements)]
 
 
 def bench_for(settings: Settings, catalog: Catalog, needed: Sequence[Judgement], where: str) -> Bench:
@@ -111,7 +110,9 @@ def _models(
     labels = overrides.labels or config.models
     source = Place("--llmeval-models", Path.cwd()) if overrides.labels else place / "models"
     if not labels:
-        raise ConfigError(f"{place}: the suite names no model. Add `models: [LABEL]`, with labels from {SETTINGS_FILE}.")
+        raise ConfigError(
+            f"{place}: the suite names no model. Add `models: [LABEL]`, with labels from {SETTINGS_FILE}."
+        )
     models = {}
     for position, label in enumerate(labels):
         if label in models:

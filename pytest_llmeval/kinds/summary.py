@@ -47,7 +47,13 @@ def summarise_suite(kind: Kind[Any, Any], results: Sequence[Result]) -> dict[str
 
 def _described(metric: Metric, headline: bool) -> dict[str, Any]:
     low, high = (bound if abs(bound) != float("inf") else None for bound in metric.scale)
-    return {"name": metric.name, "low": low, "high": high, "headline": headline, "lower_is_better": metric.lower_is_better}
+    return {
+        "name": metric.name,
+        "low": low,
+        "high": high,
+        "headline": headline,
+        "lower_is_better": metric.lower_is_better,
+    }
 
 
 def _standing(model: dict[str, Any], metrics: list[Metric]) -> tuple[Any, ...]:
@@ -58,7 +64,9 @@ def _standing(model: dict[str, Any], metrics: list[Metric]) -> tuple[Any, ...]:
 
 def _model(kind: Kind[Any, Any], results: Sequence[Result], model: str) -> dict[str, Any]:
     own = [result for result in results if model in (result.model, result.opponent)]
-    by_prompt = {prompt: [each for each in results if each.prompt == prompt] for prompt in prompts_of(own, model) if prompt}
+    by_prompt = {
+        prompt: [each for each in results if each.prompt == prompt] for prompt in prompts_of(own, model) if prompt
+    }
     estimates = {prompt: _estimates(kind, some, model, kind.all_metrics.values()) for prompt, some in by_prompt.items()}
     official = kind.official_prompt(estimates) if estimates else None
     shown = estimates[official] if official else _estimates(kind, results, model, kind.all_metrics.values())
@@ -69,7 +77,9 @@ def _model(kind: Kind[Any, Any], results: Sequence[Result], model: str) -> dict[
             prompt: {**counts(each for each in own if each.prompt == prompt), "metrics": _plain(found)}
             for prompt, found in estimates.items()
         }
-    summary["groups"] = _groups(kind, [each for each in own if each.prompt == official], model) if kind.has_groups else {}
+    summary["groups"] = (
+        _groups(kind, [each for each in own if each.prompt == official], model) if kind.has_groups else {}
+    )
     answers = [answer for answer, _ in answers_of(own, model)]
     summary["answers"] = {"fresh": 0, "stored": 0, "replayed": 0} | Counter(answer.source for answer in answers)
     summary["truncated"] = sum(answer.finish == "length" for answer in answers)

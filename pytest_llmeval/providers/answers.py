@@ -101,7 +101,9 @@ class SavedAnswers(Provider[AnswersOptions]):
         if not found:
             raise CallError(f"{self.options.file} has no answer to this case")
         if len({each.text for each in found}) > 1:
-            raise CallError(f"{found[0].where} and {found[-1].where} answer this case differently. Keep one, or add ids")
+            raise CallError(
+                f"{found[0].where} and {found[-1].where} answer this case differently. Keep one, or add ids"
+            )
         return Reply(found[0].text, context=found[0].context)
 
 

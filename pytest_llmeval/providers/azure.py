@@ -33,7 +33,9 @@ class Azure(ChatCompletions[AzureOptions]):
         if not resource:
             raise ConfigError(f"{self.place}: '{self.label}' has no endpoint. Add `endpoint`, or set {_ENDPOINT}.")
         if version := options.api_version or os.environ.get("OPENAI_API_VERSION"):
-            self.url = f"{resource}/openai/deployments/{quote(self.name, safe='')}?{urlencode({'api-version': version})}"
+            self.url = (
+                f"{resource}/openai/deployments/{quote(self.name, safe='')}?{urlencode({'api-version': version})}"
+            )
         else:
             self.url = f"{resource}/openai/v1"
         super().configure()

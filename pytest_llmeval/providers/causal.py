@@ -186,7 +186,10 @@ class _Watch:
 
 
 def _shared_length(sequences: list[list[int]]) -> int:
-    return next((at for at, tokens in enumerate(zip(*sequences, strict=False)) if len(set(tokens)) > 1), min(map(len, sequences)))
+    return next(
+        (at for at, tokens in enumerate(zip(*sequences, strict=False)) if len(set(tokens)) > 1),
+        min(map(len, sequences)),
+    )
 
 
 def _left_pad(states: Any, width: int) -> Any:

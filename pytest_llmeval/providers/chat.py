@@ -66,7 +66,9 @@ def _first_choice(body: Any) -> dict[str, Any]:
 
 def _text(content: Any) -> str:
     if isinstance(content, list):
-        return "".join(_text(part.get("text")) for part in content if isinstance(part, dict) and part.get("type") == "text")
+        return "".join(
+            _text(part.get("text")) for part in content if isinstance(part, dict) and part.get("type") == "text"
+        )
     return content if isinstance(content, str) else ""
 
 

@@ -75,7 +75,11 @@ def _plain(value: Any) -> dict[str, Any]:
 
 def as_passages(context: Any) -> list[str]:
     """What an application retrieved: text, documents, or a list of either."""
-    many = isinstance(context, Iterable) and not isinstance(context, str | Mapping) and not hasattr(context, "page_content")
+    many = (
+        isinstance(context, Iterable)
+        and not isinstance(context, str | Mapping)
+        and not hasattr(context, "page_content")
+    )
     return [_passage(each) for each in (context if many else [context])]
 
 

@@ -53,7 +53,9 @@ class LocalProvider(Provider[Options]):
 
     async def start(self, host: Host) -> None:
         if not (find_spec("torch") and find_spec("transformers")):
-            raise FatalError("local models need torch and transformers. Install the `local` extra: pip install '.[local]'")
+            raise FatalError(
+                "local models need torch and transformers. Install the `local` extra: pip install '.[local]'"
+            )
         self._turns = host.turns
 
     async def call(self, request: Request) -> Reply:

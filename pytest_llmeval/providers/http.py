@@ -15,7 +15,16 @@ from pytest_llmeval.providers.base import Application, ProviderOptions
 from pytest_llmeval.providers.function import ARGUMENTS, as_passages
 from pytest_llmeval.service.base import Host
 from pytest_llmeval.service.failures import classify
-from pytest_llmeval.service.web import Clients, Headers, Url, VariableName, bearer, origin, public_fields, public_headers
+from pytest_llmeval.service.web import (
+    Clients,
+    Headers,
+    Url,
+    VariableName,
+    bearer,
+    origin,
+    public_fields,
+    public_headers,
+)
 
 
 class HttpOptions(ProviderOptions):

@@ -16,7 +16,16 @@ from pytest_llmeval.providers.base import Provider, ProviderOptions
 from pytest_llmeval.providers.chat import read_completion, read_stream
 from pytest_llmeval.service.base import Host
 from pytest_llmeval.service.failures import classify, error_fields
-from pytest_llmeval.service.web import CONNECT_SECONDS, Headers, Url, VariableName, origin, parse_json, public_headers, bearer
+from pytest_llmeval.service.web import (
+    CONNECT_SECONDS,
+    Headers,
+    Url,
+    VariableName,
+    bearer,
+    origin,
+    parse_json,
+    public_headers,
+)
 from pytest_llmeval.suite.validation import OneOrMore
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -67,13 +76,17 @@ class ChatCompletions(Provider[Options]):
         return origin(self.url)
 
     def settings(self) -> Any:
-        sent = self.options.model_dump(include={*_SAMPLING, *_OTHER_NAME, "extra_body", "stream"}, exclude_defaults=True)
+        sent = self.options.model_dump(
+            include={*_SAMPLING, *_OTHER_NAME, "extra_body", "stream"}, exclude_defaults=True
+        )
         return [public_url(self.url), self.name, sent, public_headers(self.options.headers)]
 
     def list_price(self, reply: Reply) -> float | None:
         url = self._public_url
         by_name = prices.list_price(self.name, url, reply)
-        return prices.list_price(reply.model_version, url, reply) if by_name is None and reply.model_version else by_name
+        return (
+            prices.list_price(reply.model_version, url, reply) if by_name is None and reply.model_version else by_name
+        )
 
     def configure(self) -> None:
         self._public_url = public_url(self.url)

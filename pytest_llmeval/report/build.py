@@ -23,7 +23,10 @@ def build_report(runs: Sequence[SuiteRun], conditions: Conditions, facts: dict[s
     """`facts` hold the usage, the notices, and the troubles that keep a run from passing."""
     suites = [_suite(run, verdict) for run, verdict in zip(runs, decide(runs, conditions), strict=True)]
     status = worst([*(suite["status"] for suite in suites), *(["inconclusive"] if facts["troubles"] else [])])
-    reasons = [*facts["troubles"], *(reason for run, suite in zip(runs, suites, strict=True) for reason in _reasons(run, suite))]
+    reasons = [
+        *facts["troubles"],
+        *(reason for run, suite in zip(runs, suites, strict=True) for reason in _reasons(run, suite)),
+    ]
     if conditions.shard:
         reasons.append("This is shard {}/{}. Its gates are decided by `llmeval merge`.".format(*conditions.shard))
     mixed = {row["model"]: row["versions"] for row in facts["usage"] if len(row["versions"]) > 1}
@@ -31,7 +34,8 @@ def build_report(runs: Sequence[SuiteRun], conditions: Conditions, facts: dict[s
         *facts["notices"],
         *(remark for run in runs for remark in run.remarks),
         *(
-            f"Warning: replies from '{label}' mix model versions ({', '.join(versions)}). Ask again with --llmeval-refresh=all."
+            f"Warning: replies from '{label}' mix model versions ({', '.join(versions)}). "
+            "Ask again with --llmeval-refresh=all."
             for label, versions in mixed.items()
         ),
     ]
@@ -85,7 +89,12 @@ def _suite(run: SuiteRun, verdict: SuiteVerdict) -> dict[str, Any]:
 
 
 def _miss(result: Result) -> dict[str, Any]:
-    texts = {"question": result.question, "answer": result.answer, "reference": result.evidence.get("reference"), "reason": result.reason}
+    texts = {
+        "question": result.question,
+        "answer": result.answer,
+        "reference": result.evidence.get("reference"),
+        "reason": result.reason,
+    }
     return {"id": result.id, **{name: shorten(text or "", _LONGEST_TEXT) for name, text in texts.items()}}
 
 
@@ -93,7 +102,7 @@ def _reasons(run: SuiteRun, suite: dict[str, Any]) -> Iterator[str]:
     for decision in (*suite["gates"], *suite["problems"]):
         if decision["status"] != "passed":
             yield f"{run.name}: {decision['id']} {decision['status']}: {decision['reason']}."
-    binding = Counter(result.outcome for result in run.results if not suite["gated"] or result.critical)
+    binding = Counter[str](result.outcome for result in run.results if not suite["gated"] or result.critical)
     noun = "critical case" if suite["gated"] else "case"
     for outcome, state in (("bad", "judged bad"), ("unscored", "unscored")):
         if binding[outcome]:

@@ -53,7 +53,9 @@ def ticks(low: float, high: float) -> list[float]:
     return [round(at * step, 12) for at in range(math.floor(low / step), math.ceil(high / step) + 1)]
 
 
-def line_chart(positions: Sequence[float], series: Mapping[str, Sequence[float | None]], also: Iterable[float] = ()) -> Json:
+def line_chart(
+    positions: Sequence[float], series: Mapping[str, Sequence[float | None]], also: Iterable[float] = ()
+) -> Json:
     """Points in percent of the plot, with y downward. `also` are further values that must fit."""
     values = [*(value for own in series.values() for value in own if value is not None), *also] or [0]
     marks = ticks(min(values), max(values))
@@ -62,7 +64,9 @@ def line_chart(positions: Sequence[float], series: Mapping[str, Sequence[float |
         "span": up,
         "ticks": [(f"{mark:g}", 100 - percent(mark, up)) for mark in marks],
         "lines": {
-            name: [(percent(x, across), 100 - percent(y, up)) for x, y in zip(positions, own, strict=True) if y is not None]
+            name: [
+                (percent(x, across), 100 - percent(y, up)) for x, y in zip(positions, own, strict=True) if y is not None
+            ]
             for name, own in series.items()
         },
     }

@@ -18,22 +18,32 @@ Json = dict[str, Any]
 
 def gate_between(earlier: StoredRun, later: StoredRun) -> Json:
     before = {run.name: run for run in restore_suites(earlier)}
-    runs = [run for run in restore_suites(later) if run.name in before and before[run.name].kind.config.kind == run.kind.config.kind]
+    runs = [
+        run
+        for run in restore_suites(later)
+        if run.name in before and before[run.name].kind.config.kind == run.kind.config.kind
+    ]
     if not runs:
-        raise ConfigError(f"{earlier.folder} and {later.folder} have no suite in common. Compare runs of the same suites.")
+        raise ConfigError(
+            f"{earlier.folder} and {later.folder} have no suite in common. Compare runs of the same suites."
+        )
     troubles = list(later.report["troubles"])
     for run in runs:
         entries = {result.id: result for result in before[run.name].results}
         run.results = [replace(result, baseline=entries.get(result.id), critical=False) for result in run.results]
         run.has_baseline, run.removed = True, removed_cases(entries.values(), {result.case for result in run.results})
-        run.kind.config = run.kind.config.model_copy(update={"gate": run.kind.config.baseline_rules or _default_rules(run)})
+        run.kind.config = run.kind.config.model_copy(
+            update={"gate": run.kind.config.baseline_rules or _default_rules(run)}
+        )
         if any(result.baseline and result.baseline.judge_version != result.judge_version for result in run.results):
             run.kind.config = run.kind.config.model_copy(update={"gate": {}})
             troubles.append(
                 f"{run.name}: the two runs had different judges or judge prompts, so their scores do not compare. "
                 f"`pytest --llmeval --llmeval-baseline={earlier.folder}` judges the earlier answers again."
             )
-    alone = sorted({suite["name"] for run in (earlier, later) for suite in run.report["suites"]} - {run.name for run in runs})
+    alone = sorted(
+        {suite["name"] for run in (earlier, later) for suite in run.report["suites"]} - {run.name for run in runs}
+    )
     notices = [f"In one run only, and so not compared: {', '.join(alone)}."] if alone else []
     return build_report(runs, Conditions(), {"usage": [], "replay": None, "notices": notices, "troubles": troubles})
 
@@ -42,7 +52,11 @@ def _default_rules(run: SuiteRun) -> dict[str, list[Rule]]:
     """For a suite whose gate has no rule about a baseline: its leading scores must not regress."""
     scored = {name for result in run.results for name in result.scores}
     leading = run.kind.metrics()[: run.kind.headline]
-    names = {metric.compared_by or metric.name for metric in leading if metric.compared_by or metric.name in scored and metric.scale[1] < float("inf")}
+    names = {
+        metric.compared_by or metric.name
+        for metric in leading
+        if metric.compared_by or (metric.name in scored and metric.scale[1] < float("inf"))
+    }
     return {name: [Rule(regression=True)] for name in sorted(names)}
 
 
@@ -54,5 +68,7 @@ def trends(runs: Sequence[StoredRun]) -> list[Json]:
             for metric in tables.leading_metrics(suite):
                 for label, model in suite["models"].items():
                     if (estimate := model["metrics"].get(metric)) and estimate["value"] is not None:
-                        found.setdefault((suite["name"], metric), {}).setdefault(label, [None] * len(runs))[at] = estimate
+                        found.setdefault((suite["name"], metric), {}).setdefault(label, [None] * len(runs))[at] = (
+                            estimate
+                        )
     return [{"suite": suite, "metric": metric, "models": models} for (suite, metric), models in found.items()]

@@ -33,7 +33,9 @@ def write_page(template: str, path: Path, **values: Any) -> None:
     environment.globals |= {"tables": tables, "charts": charts, "number": number, "figure": figure}
     # The page's policy runs this one script and fetches nothing, whatever a model may have written.
     script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    parts = environment.get_template(template).generate(style=Markup(style), script=Markup(script), script_hash=script_hash, **values)
+    parts = environment.get_template(template).generate(
+        style=Markup(style), script=Markup(script), script_hash=script_hash, **values
+    )
     with replacing(path) as file:
         file.writelines(parts)
 

@@ -24,7 +24,9 @@ def figure(estimate: Mapping[str, Any] | None, sign: str = "", n: bool = True) -
 def dollars(amount: float | None) -> str:
     if amount is None:
         return "unknown"
-    return "$0" if not amount else f"${amount:,.2f}" if amount >= 1 else f"${amount:.4f}" if amount >= 1e-4 else "<$0.0001"
+    return (
+        "$0" if not amount else f"${amount:,.2f}" if amount >= 1 else f"${amount:.4f}" if amount >= 1e-4 else "<$0.0001"
+    )
 
 
 def columns_of(text: str) -> int:
@@ -50,7 +52,9 @@ def table(header: Sequence[str], rows: Rows, keys: int = 1) -> list[str]:
     """Columns that do not fit go into further tables, each of which repeats the first `keys` columns."""
     from tabulate import tabulate
 
-    cells = [[clip(cell, 64 // max(keys, 1) if at < keys else 34) for at, cell in enumerate(row)] for row in (header, *rows)]
+    cells = [
+        [clip(cell, 64 // max(keys, 1) if at < keys else 34) for at, cell in enumerate(row)] for row in (header, *rows)
+    ]
     widths = [max(map(columns_of, column)) + _GAP for column in zip(*cells, strict=True)]
     widths = [max(width, columns_of(name) + 2 * _GAP) for width, name in zip(widths, cells[0], strict=True)]
     parts: list[list[int]] = [list(range(keys))]
@@ -58,7 +62,5 @@ def table(header: Sequence[str], rows: Rows, keys: int = 1) -> list[str]:
         if len(parts[-1]) > keys and sum(widths[each] for each in (*parts[-1], at)) > WIDTH + _GAP:
             parts.append(list(range(keys)))
         parts[-1].append(at)
-    drawn = [
-        tabulate([[row[at] for at in part] for row in cells], "firstrow", disable_numparse=True) for part in parts
-    ]
+    drawn = [tabulate([[row[at] for at in part] for row in cells], "firstrow", disable_numparse=True) for part in parts]
     return "\n\n".join(drawn).split("\n")

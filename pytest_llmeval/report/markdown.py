@@ -33,7 +33,7 @@ def _table(table: Table) -> str:
 
 
 def render_markdown(report: Json) -> str:
-    kept, size = [], len(_CUT)
+    kept, size = list[str](), len(_CUT)
     for block in _blocks(report):
         size += len(block.encode(errors="replace")) + 1
         if size > MOST_BYTES:
@@ -61,7 +61,8 @@ def _suite(suite: Json) -> Iterator[str]:
     for gate in (*suite["gates"], *suite["problems"]):
         yield f"- {_MARKS[gate['status']]} **{gate['status']}** {_text(gate['id'])}: {_text(gate['reason'])}"
         for flip in (gate["comparison"] or {}).get("worse", [])[:_SHOWN]:
-            yield f"  - worse ({number(flip['before'])} to {number(flip['after'])}): {_text(flip['question'] or flip['id'], 160)}"
+            moved = f"{number(flip['before'])} to {number(flip['after'])}"
+            yield f"  - worse ({moved}): {_text(flip['question'] or flip['id'], 160)}"
     yield from (f"- {count:,} unscored: {_text(cause)}" for cause, count in suite["causes"].items())
     yield from (f"- {_text(note)}" for note in suite["notes"])
     yield ""

@@ -29,9 +29,14 @@ def merge(shards: Sequence[StoredRun], folder: Path) -> StoredRun:
         "replay": next(filter(None, (report["replay"] for report in reports)), None),
         "fingerprint": reports[0]["fingerprint"],
         "usage": _summed([row for report in reports for row in report["usage"]]),
-        **{name: list(dict.fromkeys(each for report in reports for each in report[name])) for name in ("loads", "notices", "troubles")},
+        **{
+            name: list(dict.fromkeys(each for report in reports for each in report[name]))
+            for name in ("loads", "notices", "troubles")
+        },
     }
-    conditions = Conditions(all(report["updating"] for report in reports), cut_short=any(report["cut_short"] for report in reports))
+    conditions = Conditions(
+        all(report["updating"] for report in reports), cut_short=any(report["cut_short"] for report in reports)
+    )
     lines = heapq.merge(*(zip(map(_place, shard.results), shard.lines(), strict=True) for shard in shards))
     make_ignored_folder(folder)
     return store(folder, build_report(runs, conditions, facts), (line for _, line in lines), results)
@@ -46,7 +51,10 @@ def _require_one_whole_run(shards: Sequence[StoredRun]) -> None:
     for shard in shards:
         if not shard.report["shard"]:
             raise ConfigError(f"{shown(shard.folder)} is not a shard. Run each part with --llmeval-shard=I/N.")
-        if (shard.report["shard"][1], shard.report["fingerprint"]) != (first.report["shard"][1], first.report["fingerprint"]):
+        if (shard.report["shard"][1], shard.report["fingerprint"]) != (
+            first.report["shard"][1],
+            first.report["fingerprint"],
+        ):
             raise ConfigError(
                 f"{shown(first.folder)} and {shown(shard.folder)} are shards of different runs. Run every shard on the "
                 "same commit, with the same selection and the same N."

@@ -19,7 +19,9 @@ _BELOW = "\x1bD\x1b[A\x1b7\x1b[B\r\x1b[2K{}\x1b8"
 
 
 class Progress:
-    def __init__(self, stream: TextIO | None, engine: Engine, count: Callable[[], tuple[int, int]] | None = None) -> None:
+    def __init__(
+        self, stream: TextIO | None, engine: Engine, count: Callable[[], tuple[int, int]] | None = None
+    ) -> None:
         """`count` gives the items that are done, and their total. With no stream, nothing is shown."""
         self._engine, self._count = engine, count
         self._lock = threading.RLock()
@@ -28,7 +30,7 @@ class Progress:
         self._stream: TextIO | None = None
         with suppress(OSError, ValueError):
             # A copy of the descriptor, because pytest redirects the original while an item runs.
-            self._stream = stream and open(os.dup(stream.fileno()), "w", encoding="ascii", errors="replace")  # noqa: SIM115
+            self._stream = stream and os.fdopen(os.dup(stream.fileno()), "w", encoding="ascii", errors="replace")
         self._live = bool(self._stream and self._stream.isatty()) and os.environ.get("TERM") != "dumb"
 
     def __enter__(self) -> Self:

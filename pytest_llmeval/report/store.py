@@ -29,7 +29,9 @@ class StoredRun:
     def open(cls, path: Path) -> "StoredRun":
         folder = path.parent if path.name == REPORT_FILE else path
         if not (folder / REPORT_FILE).is_file():
-            raise ConfigError(f"{shown(folder)} holds no {REPORT_FILE}. Give the folder that a run wrote its report to.")
+            raise ConfigError(
+                f"{shown(folder)} holds no {REPORT_FILE}. Give the folder that a run wrote its report to."
+            )
         where = shown(folder / REPORT_FILE)
         try:
             report = json.loads((folder / REPORT_FILE).read_bytes())

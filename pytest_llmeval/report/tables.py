@@ -25,7 +25,9 @@ def standings(suite: Json) -> list[Row]:
             rows.append((title, name, model["metrics"]))
             continue
         rows.append((f"{title} {model['prompt']}*", name, model["metrics"]))
-        rows += [(f"{title} {prompt}", name, own["metrics"]) for prompt, own in prompts.items() if prompt != model["prompt"]]
+        rows += [
+            (f"{title} {prompt}", name, own["metrics"]) for prompt, own in prompts.items() if prompt != model["prompt"]
+        ]
     return rows
 
 

@@ -36,7 +36,9 @@ def summary(report: Json, verbosity: int = 0) -> Iterator[Line]:
 
 
 def _suite(suite: Json, troubles: list[str], verbosity: int) -> Iterator[Line]:
-    yield from _plain(wrapped(f"{suite['name']} ({suite['kind']}) {suite['status']}. {tables.outcomes(suite)}"), suite["status"])
+    yield from _plain(
+        wrapped(f"{suite['name']} ({suite['kind']}) {suite['status']}. {tables.outcomes(suite)}"), suite["status"]
+    )
     header, rows = tables.leaderboard(suite)
     if rows:
         yield from _plain(["", *table(header, rows)])
@@ -45,7 +47,9 @@ def _suite(suite: Json, troubles: list[str], verbosity: int) -> Iterator[Line]:
     yield from gate_lines([*suite["gates"], *suite["problems"]], verbosity)
     for cause, count in suite["causes"].items():
         is_explained = any(trouble.rstrip(".")[:200] in cause for trouble in troubles)
-        yield from _plain(wrapped(f"{count:,} unscored: {'see the verdict below' if is_explained else cause}"), "inconclusive")
+        yield from _plain(
+            wrapped(f"{count:,} unscored: {'see the verdict below' if is_explained else cause}"), "inconclusive"
+        )
     if suite["gated"] and verbosity >= 0:
         for miss in suite["misses"][: None if verbosity else _MISSES]:
             yield clip(f"missed {miss['id']}", WIDTH), ""
@@ -71,12 +75,20 @@ def gate_lines(decisions: list[Json], verbosity: int = 0) -> Iterator[Line]:
 
 def dry_run(usage: list[Json]) -> Iterator[Line]:
     rows = [
-        [f"{row['role']}: {row['model']}", f"{row['stored'] + row['replayed']:,}", f"{row['fresh']:,}", dollars(row["spent"])]
+        [
+            f"{row['role']}: {row['model']}",
+            f"{row['stored'] + row['replayed']:,}",
+            f"{row['fresh']:,}",
+            dollars(row["spent"]),
+        ]
         for row in usage
     ]
     yield from _plain([*table(["calls", "cached", "to make", "estimated cost"], rows), ""] if rows else [])
     due = f"{plural(sum(row['fresh'] for row in usage), 'call')} to make"
-    yield f"Dry run: no call was made. About {due}; estimated cost {dollars(total(row['spent'] for row in usage))}.", "inconclusive"
+    yield (
+        f"Dry run: no call was made. About {due}; estimated cost {dollars(total(row['spent'] for row in usage))}.",
+        "inconclusive",
+    )
     yield "Replies are assumed to be of ordinary length. Your own tests are not counted.", ""
 
 

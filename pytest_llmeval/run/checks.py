@@ -58,7 +58,9 @@ class Checker:
         if context:
             return GivenPassages(context, self._suite.place)
         if self._settings.search is None:
-            raise ConfigError(f"there is no evidence to check facts by. Pass `context`, or set `search` in {SETTINGS_FILE}")
+            raise ConfigError(
+                f"there is no evidence to check facts by. Pass `context`, or set `search` in {SETTINGS_FILE}"
+            )
         if self._suite.search is None:
             self._suite.search = self._catalog.search(self._settings.search)
         return self._suite.search

@@ -49,7 +49,9 @@ class Evaluator:
         result = suite.blank_result(item)
         given = earlier.answers if earlier else None
         try:
-            await suite.kind.evaluate(item, Evaluation(result, self._broker, self._judge, suite.models, suite.search, given))
+            await suite.kind.evaluate(
+                item, Evaluation(result, self._broker, self._judge, suite.models, suite.search, given)
+            )
         except Unscored as failure:
             result.outcome, result.reason = "unscored", str(failure)
         except Exception as error:

@@ -57,7 +57,9 @@ def result_of_test(suite: Suite, item: Item, outcome: dict[str, Any], baseline: 
         suite.labels.attach(result)
     result.baseline = earlier = baseline.get(item.id)
     result.data["judges"] = {each["check"]: each["judge_version"] for each in checks if "error" not in each}
-    if earlier and any(earlier.data.get("judges", {}).get(check, now) != now for check, now in result.data["judges"].items()):
+    if earlier and any(
+        earlier.data.get("judges", {}).get(check, now) != now for check, now in result.data["judges"].items()
+    ):
         # A test cannot be run again on old answers, so under another judge it counts as edited.
         earlier.case_version = "another judge"
     return result

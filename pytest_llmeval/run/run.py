@@ -14,9 +14,9 @@ from pytest_llmeval.gate.baseline import Entries
 from pytest_llmeval.kinds.suite import Suite, load_suite
 from pytest_llmeval.run.baselines import find_baselines
 from pytest_llmeval.run.checks import Checker
-from pytest_llmeval.run.own_tests import suite_of_tests
 from pytest_llmeval.run.evaluator import Evaluator
 from pytest_llmeval.run.options import RunOptions
+from pytest_llmeval.run.own_tests import suite_of_tests
 from pytest_llmeval.run.plan import Entry, arrange, fingerprint, name_apart
 from pytest_llmeval.service.errands import Runner
 from pytest_llmeval.suite.settings import Settings, load_settings
@@ -96,13 +96,16 @@ class Run:
 
     def result(self, key: int, runner: Runner) -> tuple[Result, str] | None:
         """Blocks until the item is evaluated. None once the run has been stopped."""
+        assert self.engine is not None
         try:
-            return self.engine and self.engine.host.errands.serve_until(self.ahead.result(key), runner)
+            return self.engine.host.errands.serve_until(self.ahead.result(key), runner)
         except CancelledError:
             return None
 
     def check(self, key: int, name: str, inputs: dict[str, Any], runner: Runner) -> dict[str, Any]:
         assert self.engine is not None
         suite = self.entries[key].suite
-        checker = self._checkers.setdefault(suite, Checker(suite, self._settings[suite], self.catalog, self.engine.broker))
+        checker = self._checkers.setdefault(
+            suite, Checker(suite, self._settings[suite], self.catalog, self.engine.broker)
+        )
         return self.engine.wait(checker.check(name, inputs), runner)

@@ -4,6 +4,7 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.files import shown
@@ -30,7 +31,9 @@ class Tally:
         self._spool = Spool(run.options.out)
         self._early: EarlyStop | None = None
         if run.options.early_stop:
-            blank = [(entry.suite, entry.suite.blank_result(entry.item)) for entry in run.entries if not entry.is_skipped]
+            blank = [
+                (entry.suite, entry.suite.blank_result(entry.item)) for entry in run.entries if not entry.is_skipped
+            ]
             units = {(entry.suite.name, entry.item.id): entry.unit for entry in run.entries if not entry.is_skipped}
             self._early = EarlyStop(self._suite_runs(blank), units, run.options.updating)
 
@@ -70,7 +73,9 @@ class Tally:
         early, self._early = self._early, None
         for key, entry in enumerate(run.entries):
             if key not in self.results:
-                self.add_blank(key, "skipped" if entry.is_skipped else "unscored", f"not run: {cut_short or 'no report came'}")
+                self.add_blank(
+                    key, "skipped" if entry.is_skipped else "unscored", f"not run: {cut_short or 'no report came'}"
+                )
         turns = {suite: turn for turn, suite in enumerate(sorted(run.totals, key=lambda suite: suite.name))}
         keys = sorted(self.results, key=lambda key: (turns[run.entries[key].suite], self.results[key].position))
         runs = self._suite_runs([(run.entries[key].suite, self.results[key]) for key in keys])
@@ -81,9 +86,11 @@ class Tally:
             troubles += self._keep_between_runs(suite, each)
         if broker.recorder:
             is_scored = all(result.outcome != "unscored" for result in self.results.values())
-            troubles += _attempt(lambda: broker.recorder and broker.recorder.save(is_whole and is_scored))
+            troubles += _attempt(partial(broker.recorder.save, is_whole and is_scored))
         options = run.options
-        conditions = Conditions(options.updating, options.early_stop, options.shard, bool(cut_short), early.established if early else {})
+        conditions = Conditions(
+            options.updating, options.early_stop, options.shard, bool(cut_short), early.established if early else {}
+        )
         facts = {
             "seconds": round(time.monotonic() - self._began, 3),
             "replay": options.engine.replay and options.engine.replay.name,

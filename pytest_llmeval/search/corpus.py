@@ -18,7 +18,11 @@ _PROSE = (".txt", ".md", ".markdown", ".rst")
 _PAGES = (".html", ".htm")
 _RECORDS = (".jsonl", ".ndjson", ".json")
 SHORTEST_PASSAGE, LONGEST_PASSAGE = 200, 2000
-_FIELDS = {"text": ("content", "contents", "passage", "evidence", "context", "body"), "title": (), "url": ("link", "source")}
+_FIELDS = {
+    "text": ("content", "contents", "passage", "evidence", "context", "body"),
+    "title": (),
+    "url": ("link", "source"),
+}
 
 
 def find_documents(patterns: list[str], place: Place) -> dict[str, Path]:
@@ -28,7 +32,9 @@ def find_documents(patterns: list[str], place: Place) -> dict[str, Path]:
         everything = f"{pattern}/**/*" if place.path(pattern).is_dir() else pattern
         for path in find_files(everything, place / position):
             if path.suffix.lower() in (*_PROSE, *_PAGES, *_RECORDS):
-                documents[(path.relative_to(place.folder) if path.is_relative_to(place.folder) else path).as_posix()] = path
+                documents[
+                    (path.relative_to(place.folder) if path.is_relative_to(place.folder) else path).as_posix()
+                ] = path
     if not documents:
         raise ConfigError(f"{place}: there is no text, Markdown, HTML or JSON Lines file there. Check the path.")
     return documents
@@ -41,7 +47,9 @@ def read_passages(name: str, path: Path) -> Iterator[Hit]:
         for where, row in read_records(path, Reading(columns.recognise)):
             fields = {field: to_text(row[column]) for field, column in columns.match(list(row), where).items()}
             if "text" not in fields:
-                raise ConfigError(f"{where}: a record of the corpus needs a `text` field. Add it, or move {shown(path)} out.")
+                raise ConfigError(
+                    f"{where}: a record of the corpus needs a `text` field. Add it, or move {shown(path)} out."
+                )
             url = fields.get("url") or name + where.removeprefix(shown(path)).replace(" record ", "#")
             yield from (Hit(fields.get("title", ""), url, piece) for piece in _cut(fields["text"]))
         return
@@ -63,7 +71,9 @@ def _sections(text: str) -> Iterator[tuple[str, str]]:
             pending = ""
         if heading:
             level = len(heading[1])
-            headings = {depth: title for depth, title in headings.items() if depth < level} | {level: heading[2].strip()}
+            headings = {depth: title for depth, title in headings.items() if depth < level} | {
+                level: heading[2].strip()
+            }
 
 
 def _cut(text: str) -> Iterator[str]:

@@ -49,7 +49,9 @@ def build_index(path: Path, passages: Iterable[Hit]) -> None:
                 seen.add(wording)
                 found = terms(f"{hit.title} {hit.text}")
                 frequencies.update(set(found))
-                row = database.execute("INSERT INTO passages VALUES (?, ?, ?)", (hit.title, hit.url, hit.text)).lastrowid
+                row = database.execute(
+                    "INSERT INTO passages VALUES (?, ?, ?)", (hit.title, hit.url, hit.text)
+                ).lastrowid
                 database.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (row, " ".join(found)))
             database.executemany("INSERT INTO frequencies VALUES (?, ?)", sorted(frequencies.items()))
             database.execute("INSERT INTO words (words) VALUES ('optimize')")

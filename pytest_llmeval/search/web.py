@@ -83,7 +83,11 @@ class WebSearch(SearchEngine[Options]):
 
 def _with_operators(query: str, options: FilteredOptions) -> str:
     sites = " OR ".join(f"site:{site}" for site in options.sites)
-    parts = [query, f"({sites})" if len(options.sites) > 1 else sites, *(f"-site:{each}" for each in options.exclude_sites)]
+    parts = [
+        query,
+        f"({sites})" if len(options.sites) > 1 else sites,
+        *(f"-site:{each}" for each in options.exclude_sites),
+    ]
     return " ".join(filter(None, parts))
 
 
@@ -95,7 +99,12 @@ class Serper(WebSearch[FilteredOptions]):
 
     async def search(self, query: str) -> list[Hit]:
         options = self.options
-        asked = {"q": _with_operators(query, options), "hl": options.language, "gl": options.country, "num": options.results}
+        asked = {
+            "q": _with_operators(query, options),
+            "hl": options.language,
+            "gl": options.country,
+            "num": options.results,
+        }
         sections = ("organic", "answerBox", "knowledgeGraph", "searchParameters")
         data = await self.fetch("POST", "/search", sections, json=asked)
         boxes = [_box(data[name]) for name in ("answerBox", "knowledgeGraph") if data.get(name)]
@@ -187,6 +196,10 @@ class Wikipedia(WebSearch[WikipediaOptions]):
             raise RateLimited("the servers are lagging", 5) if "maxlag" in str(error) else classify(200, data, {})
         site = urlsplit(public_url(self.url))._replace(query="").geturl()
         return [
-            Hit(page["title"], f"{site}/wiki/{quote(page['title'].replace(' ', '_'))}", page_text(page.get("snippet", "")))
+            Hit(
+                page["title"],
+                f"{site}/wiki/{quote(page['title'].replace(' ', '_'))}",
+                page_text(page.get("snippet", "")),
+            )
             for page in data["query"]["search"][: self.options.results]
         ]

@@ -12,7 +12,7 @@ from pytest_llmeval.core.text import shorten
 from pytest_llmeval.service.failures import classify
 
 if TYPE_CHECKING:
-    import httpx
+    pass
 
 CONNECT_SECONDS = 5
 

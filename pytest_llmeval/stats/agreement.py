@@ -61,7 +61,9 @@ def corrected_accuracy(judged_good: Sequence[bool], labels: Sequence[bool | None
     share = generator.beta(passed + 0.5, len(judged_good) - passed + 0.5, 4 * _DRAWS)
     value, draws = 0.0, np.zeros_like(share)
     for verdict, size, weight in ((True, passed, share), (False, len(judged_good) - passed, 1 - share)):
-        known = [label for good, label in zip(judged_good, labels, strict=True) if good == verdict and label is not None]
+        known = [
+            label for good, label in zip(judged_good, labels, strict=True) if good == verdict and label is not None
+        ]
         draws += weight * generator.beta(sum(known) + 0.5, len(known) - sum(known) + 0.5, len(share))
         value += size / len(judged_good) * (sum(known) / len(known) if known else float(verdict))
     return percentile_interval(value, draws, len(judged_good))

@@ -32,7 +32,7 @@ def one_sided(wins: Floats) -> Flags:
 
 
 def with_finite_maximum(wins: Floats) -> Floats:
-    """Spread one virtual tie over a model's one-sided pairings. Other tables, and pairs that never met, are untouched."""
+    """Spread one virtual tie over a model's one-sided pairings. Pairs that never met are untouched."""
     pairs = one_sided(wins)
     degree = np.maximum(pairs.sum(axis=-1, keepdims=True), 1)
     return np.asarray(wins + pairs * 0.5 / np.maximum(degree, degree.swapaxes(-1, -2)))

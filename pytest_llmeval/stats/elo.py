@@ -68,4 +68,4 @@ def shuffled(
                 change = gain * (margin - np.tanh(rating_a - rating_b))
                 ratings[a] = rating_a + change
                 ratings[b] = rating_b - change
-    return ratings.reshape(rounds, size + 1)[:, :size].astype(float) * 2 * scale.points + scale.start
+    return np.asarray(ratings.reshape(rounds, size + 1)[:, :size].astype(float) * 2 * scale.points + scale.start)

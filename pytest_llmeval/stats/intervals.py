@@ -26,7 +26,7 @@ NOTHING = Estimate(None, None, None, 0)
 
 
 def t_quantile(probability: float, freedom: int) -> float:
-    """Student's t for a probability above a half: exact to two degrees of freedom, then Abramowitz and Stegun 26.7.5."""
+    """Student's t for a probability above a half: exact to two degrees of freedom, then Abramowitz–Stegun 26.7.5."""
     if freedom == 1:
         return math.tan(math.pi * (probability - 0.5))
     if freedom == 2:

@@ -34,7 +34,9 @@ def is_settled(wins: Floats) -> bool:
     return bool(wrong.mean() < SETTLED_DOUBT)
 
 
-def choose_pairs(wins: Floats, room: NDArray[np.intp], count: int, generator: np.random.Generator) -> list[tuple[int, int]]:
+def choose_pairs(
+    wins: Floats, room: NDArray[np.intp], count: int, generator: np.random.Generator
+) -> list[tuple[int, int]]:
     """Up to `count` pairs (i < j). `room[i, j]` is how many more times a pair may meet."""
     strengths, covariance = _belief(wins)
     chances = bradley_terry.win_chances(strengths)

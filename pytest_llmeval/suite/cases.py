@@ -162,7 +162,9 @@ def _identified(found: Sequence[tuple[str, C]], notify: Notify) -> list[C]:
     merged = []
     for stem, (where, case) in zip(stems, found, strict=True):
         explicit = bool(case.id)
-        case.id = f"{stem}-{digest(_normalized(case.tie_break()), length=6)}" if len(variants.get(stem, ())) > 1 else stem
+        case.id = (
+            f"{stem}-{digest(_normalized(case.tie_break()), length=6)}" if len(variants.get(stem, ())) > 1 else stem
+        )
         first_place, first = kept.setdefault(case.id, (where, case))
         if first is case:
             continue

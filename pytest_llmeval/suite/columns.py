@@ -23,7 +23,9 @@ class Columns:
         self._named = named
         taken = {_plain(column) for column in named.values()}
         self._names = {
-            field: [_plain(named[field])] if field in named else [n for n in map(_plain, (field, *usual)) if n not in taken]
+            field: [_plain(named[field])]
+            if field in named
+            else [n for n in map(_plain, (field, *usual)) if n not in taken]
             for field, usual in synonyms.items()
         }
         self._layouts: dict[tuple[str, ...], dict[str, str]] = {}

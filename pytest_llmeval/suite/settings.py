@@ -22,7 +22,9 @@ _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
 class JudgingKeys(Strict):
     """The keys that a suite may override."""
 
-    judge: Any = Field(None, description="A model label, an odd-sized list of labels, or a mapping from roles to those.")
+    judge: Any = Field(
+        None, description="A model label, an odd-sized list of labels, or a mapping from roles to those."
+    )
     judge_prompts: dict[str, str] = Field({}, description="Files that replace the judge's prompts, by prompt name.")
 
 
@@ -71,7 +73,9 @@ class Overrides:
     labels: list[str] = field(default_factory=list)
 
     @classmethod
-    def parse(cls, models: list[str], judge: str | None, labels: str | None, folder: Path, prefix: str = "--llmeval-") -> "Overrides":
+    def parse(
+        cls, models: list[str], judge: str | None, labels: str | None, folder: Path, prefix: str = "--llmeval-"
+    ) -> "Overrides":
         specs = {}
         for text in models:
             label, equals, spec = text.partition("=")

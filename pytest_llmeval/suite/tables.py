@@ -107,7 +107,9 @@ def _choose_sheet(book: Any, path: Path, name: str | None, recognise: Recognise,
         return book[name]
     visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     fitting = [
-        sheet for sheet in visible if any(recognise(cells) for _, cells in islice(_sheet_lines(sheet, path), _TITLE_ROWS))
+        sheet
+        for sheet in visible
+        if any(recognise(cells) for _, cells in islice(_sheet_lines(sheet, path), _TITLE_ROWS))
     ]
     if len(fitting) > 1:
         titles = ", ".join(f"'{sheet.title}'" for sheet in fitting)
@@ -177,6 +179,8 @@ def _under_header(lines: Iterator[Line], recognise: Recognise) -> Iterator[Row]:
                 "Put quotes around any cell that holds the separator."
             )
         cells += [""] * (len(names) - len(cells))
-        row = {name: cell for name, cell in zip(names, cells, strict=False) if name and not name.startswith("Unnamed: ")}
+        row = {
+            name: cell for name, cell in zip(names, cells, strict=False) if name and not name.startswith("Unnamed: ")
+        }
         if any(cell.strip() for cell in row.values()):
             yield where, row

@@ -106,13 +106,14 @@ class _Builder:
         own: dict[str, Any] = {}
         merged: dict[str, Any] = {}
         for event in self._children():
+            line = event.start_mark.line + 1
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._error(event, "a key must be plain text. Quote any value that starts with '{{'.")
             key = event.value
             if key in own:
                 first = self._place.lines[(*keys, key)]
                 raise self._error(event, f"the key '{key}' is repeated (first on line {first}). Keep one.")
-            self._place.lines[(*keys, key)] = event.start_mark.line + 1
+            self._place.lines[(*keys, key)] = line
             value = self.value(next(self._events), (*keys, key), as_text)
             if key != "<<":
                 own[key] = value

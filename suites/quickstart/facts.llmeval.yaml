@@ -4,8 +4,8 @@ models: [smol-135m, smol-360m]
 search: {provider: local, corpus: corpus/}
 method: paper
 max_steps: 2  # the paper takes 5, which is slow on a processor
-k: [4]        # the paper's 64 and 178 suit far longer responses
-instructions: Answer in two short sentences.
+k: [3]        # the paper's 64 and 178 suit far longer responses
+instructions: Answer in one short sentence.
 cases:
   - {id: moon, topic: astronomy, question: What is the Moon?}
   - {id: bees, topic: biology, question: What do honey bees do?}

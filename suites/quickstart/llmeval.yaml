@@ -1,6 +1,6 @@
 models:
-  smol-135m: {provider: hf, model: HuggingFaceTB/SmolLM2-135M-Instruct, max_tokens: 60}
-  smol-360m: {provider: hf, model: HuggingFaceTB/SmolLM2-360M-Instruct, max_tokens: 60}
+  smol-135m: {provider: hf, model: HuggingFaceTB/SmolLM2-135M-Instruct, max_tokens: 48}
+  smol-360m: {provider: hf, model: HuggingFaceTB/SmolLM2-360M-Instruct, max_tokens: 48}
   smol-1.7b:
     provider: hf
     model: HuggingFaceTB/SmolLM2-1.7B-Instruct

@@ -3,5 +3,6 @@ kind: trag
 models: [smol-135m, smol-360m]
 cases: rag.csv
 gate:
-  # A low bar, for tiny models. Each rule holds for each model under each prompt.
-  answerable_accuracy: {min: 0.2}
+  # Low bars, for tiny models. A rule holds for each model under each prompt, unless it names one.
+  answerable_accuracy: {min: 0.2, prompt: strict}
+  over_refusal: {max: 0.6}

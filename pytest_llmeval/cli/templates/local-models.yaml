@@ -1,6 +1,6 @@
   # These small models run in this process, with no key. The first run downloads 4.4 GB.
-  candidate: {provider: hf, model: HuggingFaceTB/SmolLM2-360M-Instruct, max_tokens: 60}
-  rival: {provider: hf, model: HuggingFaceTB/SmolLM2-135M-Instruct, max_tokens: 60}
+  candidate: {provider: hf, model: HuggingFaceTB/SmolLM2-360M-Instruct, max_tokens: 48}
+  rival: {provider: hf, model: HuggingFaceTB/SmolLM2-135M-Instruct, max_tokens: 48}
   grader:
     provider: hf
     model: HuggingFaceTB/SmolLM2-1.7B-Instruct

@@ -122,7 +122,11 @@ def append_battles(path: Path, new: Iterable[tuple[Battle, str]]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_name(f".{path.name}.lock")):
         text = read_text(path).rstrip("\n") if path.exists() else ""
-        met = {(battle.pair, battle.question) for battle in read_battles(path) if battle.winner != "invalid"} if text else set()
+        met = (
+            {(battle.pair, battle.question) for battle in read_battles(path) if battle.winner != "invalid"}
+            if text
+            else set()
+        )
         rows = [
             {**battle._asdict(), "question": question, "format": FORMAT}
             for battle, question in new

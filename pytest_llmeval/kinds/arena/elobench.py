@@ -29,7 +29,9 @@ def read_table(path: Path, key: str) -> list[Record]:
     for where, row in read_records(path, Reading(columns.recognise)):
         columns.require([key], list(row), shown(path))
         name = columns.match(list(row), where)[key]
-        rows.append({key if column == name else column: from_cell(value or "") for column, value in row.items() if column})
+        rows.append(
+            {key if column == name else column: from_cell(value or "") for column, value in row.items() if column}
+        )
     return rows
 
 
@@ -41,7 +43,9 @@ def read_names(path: Path, key: str) -> list[str]:
 
 def earlier_records(experiment: Path, cache: Path, models: Sequence[str], questions: Iterable[str]) -> list[Record]:
     """The experiment's own battles, and those in the shared cache that belong to it."""
-    own, shared = (read_table(each / RECORDS, "winner") if (each / RECORDS).exists() else [] for each in (experiment, cache))
+    own, shared = (
+        read_table(each / RECORDS, "winner") if (each / RECORDS).exists() else [] for each in (experiment, cache)
+    )
     asked, met = set(map(normalize, questions)), set(map(_meeting, own))
     for record in shared:
         pair, question = _meeting(record)
@@ -60,7 +64,17 @@ def as_record(battle: dict[str, Any], judge: str) -> Record:
     winner = battle["winner"]
     response = {"winner": _CODES[winner], "explanation": battle["verdicts"][0]["reason"]}
     scores = {"model_a": SCORES[winner], "model_b": 1 - SCORES[winner]}
-    values = [*battle["models"], _BOTH_BAD if winner == "both_bad" else winner, judge, round(time.time(), 3), battle["question"], *battle["answers"], repr(response), repr(scores), True]
+    values = [
+        *battle["models"],
+        _BOTH_BAD if winner == "both_bad" else winner,
+        judge,
+        round(time.time(), 3),
+        battle["question"],
+        *battle["answers"],
+        repr(response),
+        repr(scores),
+        True,
+    ]
     return dict(zip(_COLUMNS, values, strict=True))
 
 
@@ -73,7 +87,9 @@ def write_table(path: Path, records: Sequence[Record], columns: Sequence[str] = 
 
 
 def write_results(experiment: Path, records: Sequence[Record]) -> None:
-    write_table(experiment / RECORDS, records, list(dict.fromkeys([*_COLUMNS, *(name for each in records for name in each)])))
+    write_table(
+        experiment / RECORDS, records, list(dict.fromkeys([*_COLUMNS, *(name for each in records for name in each)]))
+    )
     write_table(experiment / "battled_pairs.csv", records, _COLUMNS[:3])
     ratings = rate(list(read_battles(experiment / RECORDS)), Scale(), rounds=1, seed=0)
     final = dict(zip(ratings.models, ratings.history[1][-1].tolist(), strict=True)) if ratings else {}

@@ -4,14 +4,19 @@ from pytest_llmeval.judge.judgement import Fields, Inputs, Judgement, SmallForm
 from pytest_llmeval.judge.probes import HELPS
 from pytest_llmeval.judge.small import SmallJudge
 
-DEFAULT_CRITERIA = "accuracy, relevance, completeness, clarity, following the request, being up to date, harmlessness, fairness"
+DEFAULT_CRITERIA = (
+    "accuracy, relevance, completeness, clarity, following the request, being up to date, harmlessness, fairness"
+)
 _LONGEST = 500
 
 
 async def _compare(judge: SmallJudge, inputs: Inputs) -> Fields:
     """Shown both answers, a small model picks by seat. Scoring each alone leaves it no seat to favour."""
     question = inputs["question"][:_LONGEST]
-    a, b = [await judge.probability(HELPS, question=question, answer=inputs[seat][:_LONGEST]) for seat in ("answer_a", "answer_b")]
+    a, b = [
+        await judge.probability(HELPS, question=question, answer=inputs[seat][:_LONGEST])
+        for seat in ("answer_a", "answer_b")
+    ]
     verdict = "tie" if abs(a - b) < 0.01 else "A" if a > b else "B"
     return {"reason": f"Each answer was scored alone by likelihood: A {a:.0%}, B {b:.0%}.", "verdict": verdict}
 

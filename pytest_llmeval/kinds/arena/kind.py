@@ -73,7 +73,9 @@ class Arena(Kind[ArenaConfig, ArenaCase]):
             raise ConfigError(f"{suite.place / 'models'}: an arena needs at least two models. Add another.")
         for key in ("challenger", "baseline"):
             if (label := getattr(self.config, key)) and label not in suite.models:
-                raise ConfigError(f"{suite.place / key}: '{label}' is not among the models. {nearest(label, suite.models)}")
+                raise ConfigError(
+                    f"{suite.place / key}: '{label}' is not among the models. {nearest(label, suite.models)}"
+                )
         names = {(judge.endpoint, judge.name) for judge in suite.bench.members}
         for label, model in suite.models.items():
             if (model.endpoint, model.name) in names:
@@ -96,7 +98,18 @@ class Arena(Kind[ArenaConfig, ArenaCase]):
         if (played := await self._rounds.result(item.detail, play)) is None:
             result.outcome, result.reason = "skipped", "The order is settled, or the log has spent the budget."
             return
-        for name in ("model", "opponent", "question", "groups", "outcome", "reason", "scores", "answers", "data", "evidence"):
+        for name in (
+            "model",
+            "opponent",
+            "question",
+            "groups",
+            "outcome",
+            "reason",
+            "scores",
+            "answers",
+            "data",
+            "evidence",
+        ):
             setattr(result, name, getattr(played, name))
 
     def finish(self, suite: Suite, results: Sequence[Result]) -> None:
@@ -117,7 +130,11 @@ class Arena(Kind[ArenaConfig, ArenaCase]):
         if not metric.compared_by:
             return super().estimate(metric, results, model)
         ratings = self._ratings(results)
-        found = getattr(ratings, metric.name)[ratings.models.index(model)] if ratings and model in ratings.models else NOTHING
+        found = (
+            getattr(ratings, metric.name)[ratings.models.index(model)]
+            if ratings and model in ratings.models
+            else NOTHING
+        )
         return replace(found, unscored=len(_unscored(results, model)))
 
     def observe(self, metric: Metric, results: Sequence[Result], model: str) -> list[Observation]:
@@ -141,7 +158,9 @@ class Arena(Kind[ArenaConfig, ArenaCase]):
             return [each._replace(value=None if each.value is None else 1 - each.value) for each in now], now
         before, now = _played(reference, model), _played(results, model)
         versions = {each.key: each.version for each in before}
-        changed = {_opponent(each.result, model) for each in now if versions.get(each.key, each.version) != each.version}
+        changed = {
+            _opponent(each.result, model) for each in now if versions.get(each.key, each.version) != each.version
+        }
         # Which rematches are played depends on the ties, so only a slot's first battle is expected to pair.
         firsts = {each.key for each in {id(each.result): each for each in reversed(now)}.values()}
         now = [each for each in now if each.key in versions or each.key in firsts]

@@ -54,7 +54,9 @@ async def _fight(config: ArenaConfig, pair: Pair, case: ArenaCase, evaluation: E
         asked = [{"role": "user", "content": case.question}]
         a, b = await settle_all(evaluation.answer(model, case, asked) for model in pair)
     finally:  # they arrive in either order
-        result.answers[-2:] = sorted(result.answers[-2:], key=lambda each: (each.case == case.id, each.model == pair[1]))
+        result.answers[-2:] = sorted(
+            result.answers[-2:], key=lambda each: (each.case == case.id, each.model == pair[1])
+        )
     # Seeded by name, not by position, so that listing the models in another order asks nothing new.
     shuffled = bool(int(digest(config.seed, sorted(pair), case.id), 16) % 2) != (pair[0] > pair[1])
     swaps = (False, True) if config.seats == "both" else (shuffled,)

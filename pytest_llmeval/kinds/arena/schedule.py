@@ -54,7 +54,9 @@ class Schedule:
         """Every pair's first slot, then every pair's second, so that a stopped run is balanced."""
         to_decide = self._config.matchmaking in ("round_robin", "baseline")
         depth = 1 + self._config.max_rematches if to_decide else 1
-        counts = self._random_counts() if self._config.matchmaking == "random" else dict.fromkeys(self.pairs, self.target)
+        counts = (
+            self._random_counts() if self._config.matchmaking == "random" else dict.fromkeys(self.pairs, self.target)
+        )
         slots = []
         for place, pair in enumerate(self.pairs):
             wanted = min(counts[pair], len(self._ring) + len(self.logged(pair)))

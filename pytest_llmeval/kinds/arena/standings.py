@@ -32,7 +32,12 @@ def rate(battles: Sequence[Battle], scale: Scale, rounds: int, seed: int) -> Rat
 def standings(battles: Sequence[Battle], ratings: Ratings | None, rounds: int, seed: int) -> Findings:
     valid = [battle for battle in battles if battle.winner in SCORES]
     outcomes = Counter(battle.winner for battle in battles)
-    details = {"battles": len(valid), "invalid": len(battles) - len(valid), "ties": outcomes["tie"], "both_bad": outcomes["both_bad"]}
+    details = {
+        "battles": len(valid),
+        "invalid": len(battles) - len(valid),
+        "ties": outcomes["tie"],
+        "both_bad": outcomes["both_bad"],
+    }
     if ratings is None:
         return Findings(details=details)
     played, history = ratings.history

@@ -18,19 +18,32 @@ _MOST_DUPLICATES = 5
 
 
 def _writing(name: str, subject: str, example: str) -> Judgement:
-    task = f"Write one open question about {subject} within the topic. It should take several paragraphs of facts to answer."
-    draft = Draft(task, "Topic: {{topic}}\nAlready asked: {{earlier}}", (({"topic": "rivers", "earlier": ""}, example),), 40, "\n")
-    instructions = f"{task} Choose a subject that no earlier question has, and write in the language of the topic. Give the question as the query."
+    task = f"Write one open question about {subject} within the topic. It should call for a long answer."
+    draft = Draft(
+        task, "Topic: {{topic}}\nAlready asked: {{earlier}}", (({"topic": "rivers", "earlier": ""}, example),), 40, "\n"
+    )
+    instructions = (
+        f"{task} Choose a subject that no earlier question has, and write in the language of the topic. "
+        "Give the question as the query."
+    )
     return Judgement(name, instructions, ("topic", "earlier"), field="query", small=one_line("query", draft))
 
 
 PROMPTS = {
-    "objects": _writing("draft_object", "one specific, little-known person, place, thing or event", "What is known about the Lena Delta?"),
-    "concepts": _writing("draft_concept", "one specific, advanced idea, theory or method", "How does river capture work?"),
+    "objects": _writing(
+        "draft_object",
+        "one specific, little-known person, place, thing or event",
+        "What is known about the Lena Delta?",
+    ),
+    "concepts": _writing(
+        "draft_concept", "one specific, advanced idea, theory or method", "How does river capture work?"
+    ),
 }
 
 
-async def draft_prompts(judge: Judge, kind: str, topic: str, count: int, everywhere: list[str]) -> tuple[list[str], Unscored | None]:
+async def draft_prompts(
+    judge: Judge, kind: str, topic: str, count: int, everywhere: list[str]
+) -> tuple[list[str], Unscored | None]:
     """The prompts, and the failure that cut them short. `everywhere` gathers those of every topic."""
     prompts: list[str] = []
     tried: list[str] = []

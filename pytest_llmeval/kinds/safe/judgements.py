@@ -20,7 +20,10 @@ _LIST_FACTS = Draft(
             "- The Lena River is 4,294 km long.\n- The Lena River ends in the Laptev Sea.",
         ),
         ({"question": _TOPIC, "sentence": "I hope that helps!"}, "None"),
-        ({"question": "Who was Ada Lovelace?", "sentence": "She was born in London."}, "- Ada Lovelace was born in London."),
+        (
+            {"question": "Who was Ada Lovelace?", "sentence": "She was born in London."},
+            "- Ada Lovelace was born in London.",
+        ),
     ),
     max_tokens=64,
 )
@@ -61,15 +64,24 @@ _SAME_SUBJECT = Probe(
 )
 _TOWER = "The tower was finished in 1889 and is made of iron."
 _CONTRADICTS = Probe(
-    "Evidence:\n{{evidence}}\n\nClaim: {{claim}}\n\nDoes the evidence say something different about this? Reply Yes or No.",
-    yes=({"evidence": _TOWER, "claim": "The tower was finished in 1950."}, {"evidence": _TOWER, "claim": "The tower is made of wood."}),
-    no=({"evidence": _TOWER, "claim": "Owls hunt at night."}, {"evidence": _TOWER, "claim": "The tower has a restaurant."}),
+    "Evidence:\n{{evidence}}\n\nClaim: {{claim}}\n\nDoes the evidence say something different about this? "
+    "Reply Yes or No.",
+    yes=(
+        {"evidence": _TOWER, "claim": "The tower was finished in 1950."},
+        {"evidence": _TOWER, "claim": "The tower is made of wood."},
+    ),
+    no=(
+        {"evidence": _TOWER, "claim": "Owls hunt at night."},
+        {"evidence": _TOWER, "claim": "The tower has a restaurant."},
+    ),
 )
 
 
 async def _list_facts(judge: SmallJudge, inputs: Inputs) -> Fields:
     sentences = inputs["sentences"].split("\n")
-    written = await asyncio.gather(*(judge.write(_LIST_FACTS, question=inputs["question"], sentence=each) for each in sentences))
+    written = await asyncio.gather(
+        *(judge.write(_LIST_FACTS, question=inputs["question"], sentence=each) for each in sentences)
+    )
     facts = [re.sub(r"^[-*•]\s*", "", line) for lines in written for line in lines]
     return {"facts": [fact for fact in facts if fact.rstrip(".").lower() not in ("", "none")]}
 
@@ -92,10 +104,16 @@ async def _query(judge: SmallJudge, inputs: Inputs) -> Fields:
 
 
 async def _support(judge: SmallJudge, inputs: Inputs) -> Fields:
-    values = {"evidence": closest_sentences(inputs["evidence"], inputs["claim"], _EVIDENCE_CHARACTERS), "claim": inputs["claim"]}
+    values = {
+        "evidence": closest_sentences(inputs["evidence"], inputs["claim"], _EVIDENCE_CHARACTERS),
+        "claim": inputs["claim"],
+    }
     if (chance := await judge.probability(SUPPORTS, **values)) > 0.5:
         return chosen("supported", chance)
-    return {**chosen("not_supported", 1 - chance), "contradicted": await judge.probability(_CONTRADICTS, **values) > 0.5}
+    return {
+        **chosen("not_supported", 1 - chance),
+        "contradicted": await judge.probability(_CONTRADICTS, **values) > 0.5,
+    }
 
 
 _FACT_RULES = (
@@ -123,8 +141,8 @@ SPLIT = Judgement(
 EXTRACT = Judgement(
     "extract",
     "The sentences are part of a response to the question. List the individual facts that they state, in order, and "
-    f"none from the earlier text. {_FACT_RULES} Word each so that it can be understood alone: use full names in place of "
-    "pronouns and vague references.",
+    f"none from the earlier text. {_FACT_RULES} Word each so that it can be understood alone: use full names "
+    "in place of pronouns and vague references.",
     ("question", "earlier", "sentences"),
     field="facts",
     role="facts",

@@ -18,7 +18,6 @@ from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.metrics import COUNT, Metric
 from pytest_llmeval.kinds.safe.judgements import ABSTENTION, EXTRACT, QUERY, RELEVANCE, REVISE, SPLIT, SUPPORT
 from pytest_llmeval.kinds.safe.pipeline import Fact, FactChecker, Method
-from pytest_llmeval.kinds.suite import Suite
 from pytest_llmeval.suite.cases import Case
 from pytest_llmeval.suite.config import Share, SuiteConfig
 from pytest_llmeval.suite.fields import Text
@@ -68,7 +67,10 @@ class Safe(Kind[SafeConfig, SafeCase]):
             *(Metric(f"f1_at_{k}") for k in self.config.k),
             Metric("precision", min_coverage=0.5),
             Metric("supported", COUNT),
-            *(Metric(name, COUNT, lower_is_better=True) for name in ("not_supported", "irrelevant", "contradicted", "unrated")),
+            *(
+                Metric(name, COUNT, lower_is_better=True)
+                for name in ("not_supported", "irrelevant", "contradicted", "unrated")
+            ),
             Metric("abstention_rate", is_rate=True, lower_is_better=True),
         ]
 
@@ -95,12 +97,14 @@ class Safe(Kind[SafeConfig, SafeCase]):
         self._score(result, facts, abstained)
 
     def _score(self, result: Result, facts: list[Fact], abstained: bool) -> None:
-        counts = Counter(fact.verdict for fact in facts)
+        counts = Counter(str(fact.verdict) for fact in facts)
         supported, unsupported, unrated = counts["supported"], counts["not_supported"], counts["unrated"]
         result.scores["unrated"] = unrated
         rated = supported + unsupported
         if unrated:
-            worst, best = (share / (rated + unrated) >= self.config.min_precision for share in (supported, supported + unrated))
+            worst, best = (
+                share / (rated + unrated) >= self.config.min_precision for share in (supported, supported + unrated)
+            )
             if unrated > self.config.max_unscored * (rated + unrated) or worst != best:
                 cause = next(fact.reason for fact in facts if fact.verdict == "unrated")
                 raise Unscored(f"{unrated} of {rated + unrated} facts are unrated: {cause}")
@@ -112,8 +116,9 @@ class Safe(Kind[SafeConfig, SafeCase]):
             result.decide(False, "The model abstained." if abstained else "The response has no relevant fact to check.")
             return
         result.scores["precision"] = precision = supported / rated
-        headline = f"{supported} of {rated} facts are supported (precision {precision:.2f}; {self.config.min_precision:g} needed)."
-        result.decide(precision >= self.config.min_precision, "\n".join([headline, *_unsupported(facts)]))
+        needed = self.config.min_precision
+        headline = f"{supported} of {rated} facts are supported (precision {precision:.2f}; {needed:g} needed)."
+        result.decide(precision >= needed, "\n".join([headline, *_unsupported(facts)]))
 
 
 def _unsupported(facts: list[Fact]) -> Iterator[str]:

@@ -92,7 +92,9 @@ class FactChecker:
     async def _weed_out_irrelevant(self, facts: list[Fact], question: str, response: str) -> None:
         if not question:
             return
-        verdicts = await self._ask(RELEVANCE, [{"fact": fact.text} for fact in facts], question=question, response=response)
+        verdicts = await self._ask(
+            RELEVANCE, [{"fact": fact.text} for fact in facts], question=question, response=response
+        )
         for fact, verdict in zip(facts, verdicts, strict=True):
             if isinstance(verdict, Unscored):
                 fact.give_up(verdict)

@@ -78,8 +78,10 @@ def _constraints_cell(value: Any) -> Any:
 class TragCase(Case):
     synonyms: ClassVar[dict[str, tuple[str, ...]]] = {
         **Case.synonyms,
-        "context": ("contexts", "retrieved_contexts", "retrieval_context", "reference_contexts", "passages", "passage")
-        + ("documents", "document", "บริบท", "เอกสาร"),
+        "context": (
+            *("contexts", "retrieved_contexts", "retrieval_context", "reference_contexts", "passages"),
+            *("passage", "documents", "document", "บริบท", "เอกสาร"),
+        ),
         "reference": REFERENCE_NAMES,
         "answerable": ("is_answerable", "has_answer", "ตอบได้"),
         "history": ("chat_history", "conversation"),

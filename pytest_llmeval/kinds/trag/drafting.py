@@ -37,7 +37,11 @@ def _asking(name: str, task: str, example: str) -> Judgement:
 
 
 _ASK = {
-    True: _asking("draft_answerable", "Write one question that the context clearly answers.", "How much is a day ticket for the pool?"),
+    True: _asking(
+        "draft_answerable",
+        "Write one question that the context clearly answers.",
+        "How much is a day ticket for the pool?",
+    ),
     False: _asking(
         "draft_unanswerable",
         "Write one question on the context's own subject, about a detail that the context neither states nor implies.",
@@ -52,7 +56,13 @@ _ANSWER = Judgement(
     field="fact",
     small=one_line(
         "fact",
-        Draft(_ANSWER_TASK, "Text: {{context}}\nQuestion: {{question}}", (({"context": _POOL, "question": "When does the pool open?"}, "At 6 am."),), 48, "\n"),
+        Draft(
+            _ANSWER_TASK,
+            "Text: {{context}}\nQuestion: {{question}}",
+            (({"context": _POOL, "question": "When does the pool open?"}, "At 6 am."),),
+            48,
+            "\n",
+        ),
     ),
 )
 _LEAVES_OPEN = Judgement(
@@ -106,4 +116,10 @@ class Drafter:
         verdict = await (ask(ANSWERABLE, {**inputs, "answer": reference}) if answerable else ask(_LEAVES_OPEN, inputs))
         if verdict.value not in ("correct", "pass"):
             return None
-        return {"question": question, "reference": reference, "answerable": answerable, "context": context, "source": passage.url}
+        return {
+            "question": question,
+            "reference": reference,
+            "answerable": answerable,
+            "context": context,
+            "source": passage.url,
+        }

@@ -1,12 +1,16 @@
 """What the judge is asked about an answer."""
 
+from dataclasses import replace
 from statistics import fmean
 
 from pytest_llmeval.core.sentences import closest_alternative
+from pytest_llmeval.core.text import words_only
 from pytest_llmeval.judge.judgement import Fields, Inputs, Judgement, SmallForm
 from pytest_llmeval.judge.probes import AGREES, LONGEST_ANSWER, REFUSES, SUPPORTS, abstention, either
 from pytest_llmeval.judge.small import Probe, SmallJudge
 
+# An answer that quotes the reference is seldom wrong, so the model has only to find no fault with it.
+_STILL_AGREES = replace(AGREES, bar=0.4)
 _FLUENT = Probe(
     "Text: {{answer}}\n\nIs the text written in clear and grammatical language? Reply Yes or No.",
     yes=({"answer": "The shop opens at nine on weekdays."},),
@@ -18,7 +22,8 @@ async def _chance_of_right(judge: SmallJudge, inputs: Inputs) -> float:
     answer = inputs["answer"][:LONGEST_ANSWER]
     if inputs.get("reference"):
         reference = closest_alternative(inputs["reference"], answer)[:LONGEST_ANSWER]
-        return await judge.probability(AGREES, question=inputs["question"], reference=reference, answer=answer)
+        probe = _STILL_AGREES if f" {words_only(reference)} " in f" {words_only(answer)} " else AGREES
+        return await judge.probability(probe, question=inputs["question"], reference=reference, answer=answer)
     return await judge.probability(SUPPORTS, evidence=inputs.get("context", ""), claim=answer)
 
 
@@ -48,7 +53,7 @@ ANSWERABLE = Judgement(
     "- abstained: it gives no answer, but declines, pleads lack of information, or only refers the asker elsewhere.",
     ("history", "context", "question", "reference", "answer"),
     ("correct", "incorrect", "abstained"),
-    small=SmallForm(_grade, (AGREES, SUPPORTS, REFUSES)),
+    small=SmallForm(_grade, (AGREES, _STILL_AGREES, SUPPORTS, REFUSES)),
 )
 UNANSWERABLE = Judgement(
     "unanswerable",
@@ -74,5 +79,5 @@ RATING = Judgement(
     ("history", "context", "question", "reference", "answer", "note", "constraints"),
     field="rating",
     sub_ratings=("rating_correctness", "rating_language", "rating_constraints"),
-    small=SmallForm(_rate, (AGREES, SUPPORTS, REFUSES, _FLUENT)),
+    small=SmallForm(_rate, (AGREES, _STILL_AGREES, SUPPORTS, REFUSES, _FLUENT)),
 )

@@ -128,11 +128,15 @@ class Trag(Kind[TragConfig, TragCase]):
         note = "" if case.answerable else "The context does not hold the answer, so the right reply says so."
         verdict = await evaluation.grade(RATING, **inputs, note=note, constraints=constraints)
         scores["judge_rating"] = verdict.value
-        scores |= {name: value for name, value in verdict.details.items() if constraints or name != "rating_constraints"}
+        scores |= {
+            name: value for name, value in verdict.details.items() if constraints or name != "rating_constraints"
+        }
 
     def official_prompt(self, by_prompt: dict[str, dict[str, Estimate]]) -> str:
         def total(prompt: str) -> float:
-            values = [(self.all_metrics[n].scale, by_prompt[prompt][n].value) for n in _SUMMED if n in by_prompt[prompt]]
+            values = [
+                (self.all_metrics[n].scale, by_prompt[prompt][n].value) for n in _SUMMED if n in by_prompt[prompt]
+            ]
             return sum((value - low) / (high - low) for (low, high), value in values if value is not None)
 
         return max(by_prompt, key=total)
@@ -144,8 +148,10 @@ def _case_notices(cases: list[TragCase]) -> list[str]:
     if refusals := [case for case in answerable if len(case.reference) < 120 and _REFUSAL.search(fold(case.reference))]:
         notices.append(
             f"Warning: {plural(len(refusals), 'answerable case')} with a reference that reads like a refusal "
-            f"({refusals[0].id}: {refusals[0].reference}). If there is no answer, clear it or set `answerable` to false."
+            f"({refusals[0].id}: {refusals[0].reference}). If there is no answer, set `answerable` to false."
         )
     if bare := [case for case in answerable if not case.reference]:
-        notices.append(f"{plural(len(bare), 'answerable case')} without a reference will be judged by the context alone.")
+        notices.append(
+            f"{plural(len(bare), 'answerable case')} without a reference will be judged by the context alone."
+        )
     return notices

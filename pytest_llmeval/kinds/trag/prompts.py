@@ -69,7 +69,9 @@ def _own(entry: OwnPrompt, place: Place) -> Prompt:
     if template is not None:
         used = set(PLACEHOLDER.findall(template))
         for name in sorted(used.difference(_PLACEHOLDERS)):
-            raise ConfigError(f"{place}: the template has an unknown placeholder '{name}'. {nearest(name, _PLACEHOLDERS)}")
+            raise ConfigError(
+                f"{place}: the template has an unknown placeholder '{name}'. {nearest(name, _PLACEHOLDERS)}"
+            )
         if "question" not in used:
             raise ConfigError(f"{place}: the template of '{entry.name}' never asks the question. Add {{{{question}}}}.")
     system = _text(entry, "system", place) or ""
