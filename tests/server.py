@@ -1,0 +1,207 @@
+"""A scripted loopback server that speaks the chat completions protocol, and any other JSON that a test gives it."""
+
+import json
+import re
+import socket
+import struct
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
+
+REFUSAL = "I do not know."
+_FENCE = re.compile(r"^BEGIN (.+) (\w{12})\n(.*?)\nEND \1 \2$", re.DOTALL | re.MULTILINE)
+
+
+@dataclass
+class Response:
+    body: object = ""
+    status: int = 200
+    headers: dict = field(default_factory=dict)
+    cut: bool = False
+    """Promise more bytes than are sent."""
+
+
+RESET = Response(status=0)
+
+
+def error(status, message, headers=None, **fields):
+    return Response({"error": {"message": message, **fields}}, status, headers or {})
+
+
+def completion(content, finish="stop", model="served-1", **message):
+    choice = {"message": {"role": "assistant", "content": content, **message}, "finish_reason": finish}
+    return Response({"model": model, "choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 10}})
+
+
+def stream(text, ends=True):
+    chunks = [{"choices": [{"delta": {"content": piece}}]} for piece in re.findall(r"\S+\s*", text)]
+    if ends:
+        chunks += [{"choices": [{"delta": {}, "finish_reason": "stop"}]}]
+        chunks += [{"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}]
+    events = ": keep-alive\n\n" + "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks)
+    return Response(events, headers={"Content-Type": "text/event-stream"})
+
+
+@dataclass
+class Call:
+    path: str
+    query: dict
+    headers: dict
+    body: dict
+    at: float
+
+    @property
+    def model(self):
+        return self.body.get("model")
+
+    @property
+    def text(self):
+        return "\n".join(message["content"] for message in self.body.get("messages", ()))
+
+    @property
+    def judged(self):
+        """The fenced texts, by name. Empty unless a judge is being asked."""
+        return {name.lower(): text for name, _, text in _FENCE.findall(self.text)}
+
+    @property
+    def form(self):
+        return self.text.rpartition("\n")[2]
+
+
+def answer(call):
+    """`good` answers from the context, `wrong` invents, `shy` refuses, and `qN` is an arena player of quality N."""
+    if re.fullmatch(r"q\d+", call.model):
+        return f"An answer of quality {call.model[1:]}."
+    if call.model == "wrong":
+        return "It is purple."
+    stated = re.search(r"It is \w+\.", call.text)
+    return stated[0] if stated and call.model != "shy" else REFUSAL
+
+
+def judge(call):
+    texts, form = call.judged, call.form
+    if '"verdicts"' in form:
+        numbers = sorted({int(name.split()[-1]) for name in texts if name[-1].isdigit()})
+        items = [{name.rsplit(" ", 1)[0]: text for name, text in texts.items() if name.endswith(f" {n}")} for n in numbers]
+        return {"reason": "", "verdicts": [{"id": n, **_decide(item, form)} for n, item in zip(numbers, items, strict=True)]}
+    return _decide(texts, form)
+
+
+def _decide(texts, form):
+    said = texts.get("answer", "")
+    refuses = REFUSAL in said or "ไม่ทราบ" in said
+    is_right = texts.get("reference", "\0") in said or ("reference" not in texts and said in texts.get("context", ""))
+    if '"rating"' in form:
+        rating = 9 if (refuses if "note" in texts else is_right) else 3
+        return {"reason": "rated", "rating": rating, "rating_correctness": rating, "rating_language": 8, "rating_constraints": 7}
+    if '"facts"' in form:
+        return {"reason": "", "facts": texts["sentences"].split("\n")}
+    if '"fact"' in form:
+        return {"reason": "", "fact": texts.get("fact") or texts["context"].split("\n")[-1]}
+    if '"query"' in form:
+        tried = len((texts.get("queries") or texts.get("earlier", "")).splitlines())
+        return {"reason": "", "query": f"{texts.get('claim') or texts.get('topic') or texts['context'][:30]} {tried}"}
+    if '"supported"' in form:
+        found = texts["claim"] in texts["evidence"]
+        verdict = "supported" if found else "not_supported"
+        return {"reason": "read the evidence", "verdict": verdict, "contradicted": not found and "cheese" in texts["claim"]}
+    if '"both_bad"' in form:
+        a, b = (int((re.findall(r"quality (\d+)", texts.get(seat, "")) or [0])[0]) for seat in ("answer_a", "answer_b"))
+        verdict = "A" if a > b else "B" if b > a else "tie"
+    elif '"relevant"' in form:
+        verdict = "irrelevant" if "weather" in texts["fact"] else "relevant"
+    elif '"correct"' in form:
+        verdict = "abstained" if refuses else "correct" if is_right else "incorrect"
+    elif '"answered"' in form:
+        verdict = "abstained" if refuses else "answered"
+    elif "earlier" in texts:
+        verdict = "pass" if re.findall(r"\d+", texts["earlier"]) == re.findall(r"\d+", said) else "fail"
+    else:
+        verdict = "pass" if "rubric" not in texts or texts["rubric"].split()[-1] in said else "fail"
+    return {"reason": f"The judge finds it {verdict}.", "verdict": verdict}
+
+
+class Server(ThreadingHTTPServer):
+    """`script` may return text, a judge's fields, a Response, or None for the usual reply."""
+
+    request_queue_size = 256
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.script = lambda call: None
+        self.calls = []
+        self.delay = self.in_flight = self.most_in_flight = 0
+        self.lock = threading.Lock()
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    @property
+    def answers(self):
+        return [call for call in self.calls if call.model and not call.judged]
+
+    @property
+    def judgements(self):
+        return [call for call in self.calls if call.judged]
+
+    def reply(self, call):
+        time.sleep(self.delay)
+        reply = self.script(call)
+        if reply is None:
+            reply = judge(call) if call.judged else answer(call)
+        if isinstance(reply, Response):
+            return reply
+        text = reply if isinstance(reply, str) else json.dumps(reply)
+        return stream(text) if call.body.get("stream") else completion(text)
+
+    def handle_error(self, request, client_address):
+        """A client that gives up is part of many tests."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self):
+        server, address = self.server, urlsplit(self.path)
+        body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        call = Call(address.path, dict(parse_qsl(address.query)), headers, body, time.monotonic())
+        with server.lock:
+            server.calls.append(call)
+            server.in_flight += 1
+            server.most_in_flight = max(server.most_in_flight, server.in_flight)
+        try:
+            response = server.reply(call)
+        except Exception as fault:
+            response = error(400, f"the test's script raised {fault!r}")
+        with server.lock:
+            server.in_flight -= 1
+        self._send(response)
+
+    do_GET = do_POST
+
+    def _send(self, response):
+        self.close_connection = response.cut or response is RESET
+        if response is RESET:
+            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            return
+        data = (response.body if isinstance(response.body, str) else json.dumps(response.body)).encode()
+        with suppress(OSError):
+            self.send_response(response.status)
+            for name, value in {"Content-Type": "application/json", **response.headers}.items():
+                self.send_header(name, value)
+            self.send_header("Content-Length", str(len(data) + response.cut))
+            self.end_headers()
+            self.wfile.write(data)
+
+    def log_message(self, *_):
+        pass
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
