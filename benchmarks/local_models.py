@@ -26,8 +26,9 @@ def regression():
     """The walk-through in the docs: record a baseline, then swap in a smaller model."""
     example = ROOT / "examples" / "regression"
     folder = project("regression", {file.name: file.read_text(encoding="utf-8") for file in example.glob("*.*")})
-    run_evals(folder, "--llmeval-update-baseline")
-    run_evals(folder, f"--llmeval-model=prod={{provider: hf, model: {SMOL['135M']}, max_tokens: 32}}")
+    run_evals(folder, "--llmeval-update-baseline", "--llmeval-record=before.jsonl")
+    smaller = f"--llmeval-model=prod={{provider: hf, model: {SMOL['135M']}, max_tokens: 32}}"
+    run_evals(folder, smaller, "--llmeval-record=after.jsonl")
 
 
 def choice():

@@ -11,12 +11,14 @@ if TYPE_CHECKING:
     from pytest_llmeval.kinds.base import Item, Kind
     from pytest_llmeval.kinds.evaluation import Evaluation
     from pytest_llmeval.kinds.metrics import Metric
+    from pytest_llmeval.kinds.trag.judgements import ANSWERABLE
     from pytest_llmeval.providers.base import Provider, ProviderOptions
     from pytest_llmeval.search.base import Hit, SearchEngine, SearchOptions
     from pytest_llmeval.suite.cases import Case
     from pytest_llmeval.suite.config import SuiteConfig
 
 __all__ = [
+    "ANSWERABLE",
     "CallError",
     "Case",
     "Evaluation",
@@ -47,6 +49,7 @@ _HOMES = {
     "kinds.base": ("Item", "Kind"),
     "kinds.evaluation": ("Evaluation",),
     "kinds.metrics": ("Metric",),
+    "kinds.trag.judgements": ("ANSWERABLE",),
     "providers.base": ("Provider", "ProviderOptions"),
     "search.base": ("Hit", "SearchEngine", "SearchOptions"),
     "suite.cases": ("Case",),

@@ -22,7 +22,20 @@ def _preloaded():
     for module in pkgutil.walk_packages(pytest_llmeval.__path__, "pytest_llmeval."):
         if not module.name.endswith(("__main__", "causal", "pretrained", "classifier")):
             importlib.import_module(module.name)
-    for name in ("openai", "httpx", "httpcore", "httpcore2", "genai_prices.data", "openpyxl", "numpy.random", "numpy.ma", "tabulate", "pysbd", "filelock", "anyio._backends._asyncio"):
+    for name in (
+        "openai",
+        "httpx",
+        "httpcore",
+        "httpcore2",
+        "genai_prices.data",
+        "openpyxl",
+        "numpy.random",
+        "numpy.ma",
+        "tabulate",
+        "pysbd",
+        "filelock",
+        "anyio._backends._asyncio",
+    ):
         importlib.import_module(name)
 
 
@@ -41,5 +54,5 @@ def project(pytester, server, capsys, monkeypatch, _preloaded):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HF_HOME", _HUB_HOME)  # pytester moves HOME
     monkeypatch.setenv("COLUMNS", "100")
-    monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:hypothesispytest -p no:anyio -p no:huggingface_hub")
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:hypothesispytest -p no:anyio -p no:asyncio -p no:huggingface_hub")
     return Project(pytester, server, capsys)

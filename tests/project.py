@@ -119,7 +119,10 @@ class Project:
         players = {f"m{at}": self.model(f"q{quality}", seed=at) for at, quality in enumerate(qualities)}
         self.settings(**players)
         asked = [{"question": f"Question {n}?", "category": "ab"[n % 2]} for n in range(questions)]
-        self.suite("arena", **{"kind": "arena", "models": list(players), "cases": asked, "battles_per_pair": 3, "rounds": 50, **keys})
+        self.suite(
+            "arena",
+            **{"kind": "arena", "models": list(players), "cases": asked, "battles_per_pair": 3, "rounds": 50, **keys},
+        )
 
     def run(self, *flags, out="llmeval-report"):
         result = self.pytester.runpytest_inprocess("--llmeval", f"--llmeval-out={out}", *flags, no_reraise_ctrlc=True)

@@ -85,8 +85,13 @@ def judge(call):
     texts, form = call.judged, call.form
     if '"verdicts"' in form:
         numbers = sorted({int(name.split()[-1]) for name in texts if name[-1].isdigit()})
-        items = [{name.rsplit(" ", 1)[0]: text for name, text in texts.items() if name.endswith(f" {n}")} for n in numbers]
-        return {"reason": "", "verdicts": [{"id": n, **_decide(item, form)} for n, item in zip(numbers, items, strict=True)]}
+        items = [
+            {name.rsplit(" ", 1)[0]: text for name, text in texts.items() if name.endswith(f" {n}")} for n in numbers
+        ]
+        return {
+            "reason": "",
+            "verdicts": [{"id": n, **_decide(item, form)} for n, item in zip(numbers, items, strict=True)],
+        }
     return _decide(texts, form)
 
 
@@ -96,7 +101,13 @@ def _decide(texts, form):
     is_right = texts.get("reference", "\0") in said or ("reference" not in texts and said in texts.get("context", ""))
     if '"rating"' in form:
         rating = 9 if (refuses if "note" in texts else is_right) else 3
-        return {"reason": "rated", "rating": rating, "rating_correctness": rating, "rating_language": 8, "rating_constraints": 7}
+        return {
+            "reason": "rated",
+            "rating": rating,
+            "rating_correctness": rating,
+            "rating_language": 8,
+            "rating_constraints": 7,
+        }
     if '"facts"' in form:
         return {"reason": "", "facts": texts["sentences"].split("\n")}
     if '"fact"' in form:
@@ -107,7 +118,11 @@ def _decide(texts, form):
     if '"supported"' in form:
         found = texts["claim"] in texts["evidence"]
         verdict = "supported" if found else "not_supported"
-        return {"reason": "read the evidence", "verdict": verdict, "contradicted": not found and "cheese" in texts["claim"]}
+        return {
+            "reason": "read the evidence",
+            "verdict": verdict,
+            "contradicted": not found and "cheese" in texts["claim"],
+        }
     if '"both_bad"' in form:
         a, b = (int((re.findall(r"quality (\d+)", texts.get(seat, "")) or [0])[0]) for seat in ("answer_a", "answer_b"))
         verdict = "A" if a > b else "B" if b > a else "tie"

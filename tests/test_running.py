@@ -84,7 +84,10 @@ def test_unscored_cases_count_both_ways(project, server, threshold, status):
 
 
 def test_confident_tests_the_bound(project):
-    project.trag(5, gate={"answerable_accuracy": [{"min": 0.9}, {"min": 0.9, "confident": True}, {"min": 0.5, "confident": True}]})
+    project.trag(
+        5,
+        gate={"answerable_accuracy": [{"min": 0.9}, {"min": 0.9, "confident": True}, {"min": 0.5, "confident": True}]},
+    )
     run = project.run()
     assert (run.code, run.gates) == (10, ["passed", "inconclusive", "passed"])
 
@@ -179,7 +182,9 @@ def test_no_eval_is_an_error_that_says_where_it_looked(project):
 def test_flags_swap_models_and_judge(project, server):
     project.trag(1, gate="report")
     spec = f"{{provider: openai, model: %s, base_url: '{server.url}/v1'}}"
-    run = project.run(f"--llmeval-model=new={spec % 'wrong'}", "--llmeval-models=prod,new", f"--llmeval-judge={spec % 'other'}")
+    run = project.run(
+        f"--llmeval-model=new={spec % 'wrong'}", "--llmeval-models=prod,new", f"--llmeval-judge={spec % 'other'}"
+    )
     assert (run.value("answerable_accuracy", "prod"), run.value("answerable_accuracy", "new")) == (1, 0)
     assert {call.model for call in server.judgements} == {"other"}
 

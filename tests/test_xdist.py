@@ -26,7 +26,12 @@ def every_kind(project, server):
     project.safe("The Moon has craters. The Moon is cheese.", models=["grader2"], gate="report")
     project.settings(grader2=project.model("essayist"), **{f"m{n}": project.model(f"q{n}") for n in range(3)})
     server.script = lambda call: "The Moon has craters. The Moon is cheese." if call.model == "essayist" else None
-    project.suite(kind="trag", models=["prod", "m0"], cases=cases(6, 2), gate={"answerable_accuracy": {"min": 0.9, "model": "prod"}})
+    project.suite(
+        kind="trag",
+        models=["prod", "m0"],
+        cases=cases(6, 2),
+        gate={"answerable_accuracy": {"min": 0.9, "model": "prod"}},
+    )
     project.write("test_own.py", OWN_TEST)
 
 
@@ -114,7 +119,9 @@ def gateways(project, tmp_path_factory, monkeypatch):
 
 def test_remote_gateways_need_no_key_and_give_the_same_figures(project, server, every_kind, gateways, monkeypatch):
     monkeypatch.setenv("JUDGE_KEY", "sk-only-on-the-controller")
-    project.write("llmeval.yaml", project.read("llmeval.yaml").replace("model: judge", "model: judge\n    api_key_env: JUDGE_KEY"))
+    project.write(
+        "llmeval.yaml", project.read("llmeval.yaml").replace("model: judge", "model: judge\n    api_key_env: JUDGE_KEY")
+    )
     serial = project.run("--llmeval-cache=serial", out="one")
     made = requests(server)
     server.most_in_flight, server.delay = 0, 0.005

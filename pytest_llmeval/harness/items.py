@@ -43,7 +43,8 @@ class SuiteFile(pytest.File):
         known: dict[str, pytest.MarkDecorator] = {}
         described = self.config.stash[LINK]("items", path=portable(self.path, self.config.rootpath))
         for position, (name, marks) in enumerate(described):
-            item = EvalItem.from_parent(self, name=name)
+            # Given the id whole, pytest reads its brackets as parameters, as it does the ids that --lf has stored.
+            item = EvalItem.from_parent(self, name=name, nodeid=f"{self.nodeid}::{name}")
             item.position = position
             for mark in (pytest.mark.llmeval, *marks_for(self.config, marks, known)):
                 item.add_marker(mark)

@@ -1,0 +1,137 @@
+"""The user's own function, service or saved answers as the model under test."""
+
+import json
+
+import pytest
+from project import cases, public_data
+from server import Response
+
+FUNCTIONS = {
+    "sync": "def answer(context):\n    return context\n",
+    "async": "import asyncio\nasync def answer(*, case):\n    await asyncio.sleep(0)\n    return case['reference']\n",
+    "everything": "def answer(**given):\n    assert sorted(given) == ['case', 'context', 'history', 'messages', 'question']\n"
+    "    return given['messages'][-1]['content']\n",
+}
+
+
+@pytest.mark.parametrize("run_in", ["engine", "worker"])
+@pytest.mark.parametrize("source", FUNCTIONS.values(), ids=FUNCTIONS)
+def test_a_function_takes_what_it_declares(project, source, run_in):
+    project.write("app/rag.py", source)
+    project.settings(prod={"provider": "python", "function": "app.rag:answer", "run_in": run_in})
+    project.suite(kind="trag", cases=cases(2))
+    run = project.run()
+    assert (run.code, [result["prompt"] for result in run.results]) == (0, ["plain", "plain"])
+
+
+def test_the_judge_sees_the_context_that_the_application_retrieved(project, server):
+    project.write(
+        "app.py",
+        "def answer(question):\n    return {'answer': 'v0x', 'context': ['found one', {'text': 'found two'}]}\n",
+    )
+    project.settings(prod="python:app:answer")
+    project.trag(1)
+    assert project.run().code == 0
+    assert server.judgements[0].judged["context"] == "found one\n\nfound two"
+
+
+@pytest.mark.parametrize(
+    ("body", "said"), [("raise KeyError('index')", "KeyError at app.py:2"), ("return None", "returned NoneType")]
+)
+def test_a_function_that_breaks_leaves_the_case_unscored(project, body, said):
+    project.write("app.py", f"def answer(question):\n    {body}\n")
+    project.settings(prod="python:app:answer")
+    project.trag(1)
+    run = project.run()
+    assert run.code == 10
+    assert said in run.results[0]["reason"]
+
+
+def test_an_application_is_reused_only_with_a_version_or_dependencies(project):
+    project.write("app.py", "def answer(context):\n    return context\n")
+    project.write("prompts/a.md", "one")
+    project.trag(1)
+
+    def source(**options):
+        project.settings(prod={"provider": "python", "function": "app:answer", **options})
+        return project.run().results[0]["answers"][0]["source"]
+
+    assert [source(), source()] == ["fresh", "fresh"]
+    assert [source(version="1"), source(version="1"), source(version="2")] == ["fresh", "stored", "fresh"]
+    assert [source(depends_on="prompts/*"), source(depends_on="prompts/*")] == ["fresh", "stored"]
+    project.write("prompts/a.md", "two")
+    assert source(depends_on="prompts/*") == "fresh"
+
+
+@pytest.mark.parametrize("method", ["POST", "GET"])
+def test_a_json_service(project, server, method):
+    question = 'Is "{{context}}" & ค่ะ?\n'.strip()
+    reply = Response({"data": [{"text": "It is v0x."}], "hits": [{"body": "one"}, {"body": "two"}]})
+    server.script = lambda call: reply if call.path == "/ask" else None
+    template = {"q": "Q: {{question}}", "turns": "{{history}}", "id": "{{case.id}}"}
+    paths = {"answer": "data.0.text", "context": "hits.body"}
+    project.settings(
+        prod={"provider": "http", "url": f"{server.url}/ask?v=2", "method": method, "body": template, **paths}
+    )
+    project.trag(cases=cases(1, question=question))
+    assert project.run().code == 0
+    sent = server.calls[0].body | server.calls[0].query
+    assert sent == {"q": f"Q: {question}", "turns": [] if method == "POST" else "[]", "id": "c0", "v": "2"}
+    assert server.judgements[0].judged["context"] == "one\n\ntwo"
+
+
+def test_a_wrong_path_shows_the_reply(project, server):
+    server.script = lambda call: Response({"output": "hello"})
+    project.settings(prod=f"http:{server.url}/ask")
+    project.trag(1)
+    assert """no answer at 'answer' in {"output": "hello"}""" in project.run().results[0]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", json.dumps({"question": "What is item 0?", "answer": "v0x"})),
+        ("a.csv", "id,response\nc0,v0x\n"),
+        ("a.csv", "question,model,answer\nWhat is item 0?,other,no\nWhat is item 0?,prod,v0x\n"),
+        ("q_and_as.csv", ",question,other,prod\n0,What is item 0?,no,v0x\n1,What is item 1?,no,NaN\n"),
+        ("a.jsonl", json.dumps({"question_id": "c0", "model_id": "x", "choices": [{"turns": ["v0x", "later"]}]})),
+    ],
+)
+def test_saved_answers_have_no_latency_and_a_missing_one_is_unscored(project, name, content):
+    project.write(name, content)
+    project.settings(prod=f"answers:{name}")
+    project.trag(2)
+    run = project.run()
+    assert [result["outcome"] for result in run.results] == ["good", "unscored"]
+    assert run.value("latency_p50") is None
+
+
+def test_mt_bench_files_run_unconverted(project):
+    folder = public_data("mt-bench")
+    project.settings(prod=f"answers:{folder / 'gpt-4.jsonl'}", rival=project.model("q1"))
+    project.suite(
+        kind="arena",
+        models=["prod", "rival"],
+        cases=str(folder / "question.jsonl"),
+        matchmaking="all_questions",
+        gate="report",
+        max_unscored=1,
+    )
+    assert project.run().suite["details"]["battles"] == 30
+
+
+def test_third_parties_add_providers_and_search_engines_by_entry_point(project):
+    project.write(
+        "plugged.py",
+        "from pytest_llmeval import Hit, Provider, Reply, SearchEngine\n"
+        "class Parrot(Provider):\n    async def call(self, request):\n        return Reply('The sky is blue.')\n"
+        "class Oracle(SearchEngine):\n    async def search(self, query):\n        return [Hit('t', 'u', query)]\n",
+    )
+    project.write("plugged-1.dist-info/METADATA", "Name: plugged\nVersion: 1\n")
+    project.write(
+        "plugged-1.dist-info/entry_points.txt",
+        "[llmeval.providers]\nparrot = plugged:Parrot\n[llmeval.search]\noracle = plugged:Oracle\n",
+    )
+    project.settings(prod="parrot")
+    project.safe("", search="oracle")
+    assert project.spawn().value("precision") == 1
