@@ -1,0 +1,240 @@
+"""Baselines, and telling a regression from noise."""
+
+import json
+import re
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from project import cases
+from server import error
+
+from pytest_llmeval.core.results import Result
+from pytest_llmeval.gate.decision import SuiteRun
+from pytest_llmeval.gate.gate import Conditions, decide
+from pytest_llmeval.kinds.assertions import Assertions
+from pytest_llmeval.suite.config import SuiteConfig
+
+BASELINE, UPDATE = "support.baseline.json", "--llmeval-update-baseline"
+REGRESSION = {"answerable_accuracy": {"regression": True}}
+
+
+@pytest.fixture
+def release(project, server):
+    """Runs a new version of the model, which gets these cases wrong and fails on those."""
+    versions = iter(range(100))
+
+    def run(*flags, wrong=(), broken=(), out="llmeval-report"):
+        def script(call):
+            number = int(re.search(r"item (\d+)", call.text)[1])
+            return None if call.judged else error(400, "no") if number in broken else "It is purple." if number in wrong else None
+
+        server.script = script
+        project.settings(prod=project.model("good", version=str(next(versions))))
+        return project.run(*flags, out=out)
+
+    return run
+
+
+def reason(run):
+    return run.suite["gates"][0]["reason"]
+
+
+def test_a_baseline_is_sorted_one_case_a_line_and_stable(project):
+    project.trag(cases=cases(3)[::-1], gate=REGRESSION)
+    missing = project.run()
+    assert (missing.code, UPDATE in reason(missing)) == (10, True)
+    assert project.run(UPDATE).code == 0
+    text = project.read(BASELINE)
+    lines = [json.loads(line.rstrip(",")) for line in text.splitlines()[1:-1]]
+    assert [(line["case"], line["outcome"], line["answers"][0]["text"]) for line in lines] == [(f"c{n}", "good", f"It is v{n}x.") for n in range(3)]
+    assert (project.run(UPDATE).code, project.read(BASELINE), project.run().code) == (0, text, 0)
+
+
+@pytest.mark.parametrize(
+    ("count", "wrong", "rule", "status", "said"),
+    [
+        (20, 7, {}, "failed", "significant regression"),
+        (20, 1, {}, "inconclusive", "tolerance: "),
+        (20, 1, {"tolerance": 0.3}, "passed", "ruled out"),
+        (60, 1, {}, "passed", "ruled out"),
+        (20, 7, {"margin": 0.3}, "inconclusive", "too close"),
+        (20, 2, {"regression": False, "max_drop": 0.1}, "passed", "-0.10"),
+        (20, 3, {"regression": False, "max_drop": 0.1}, "failed", "more than 0.1"),
+    ],
+)
+def test_a_drop(project, release, count, wrong, rule, status, said):
+    project.trag(count, gate={"answerable_accuracy": {"regression": True, **rule}})
+    release(UPDATE)
+    run = release(wrong=range(wrong))
+    assert (run.gates, said in reason(run)) == ([status], True)
+    flipped = run.suite["gates"][0]["comparison"]["worse"]
+    assert [(each["earlier_answer"], each["answer"]) for each in flipped] == [(f"It is v{n}x.", "It is purple.") for n in range(wrong)]
+    assert "What is item 0?" in run.out
+
+
+def test_the_suggested_tolerance_settles_it(project, release):
+    project.trag(20, gate=REGRESSION)
+    release(UPDATE)
+    suggested = float(re.search(r"tolerance: ([\d.]+)", reason(release(wrong=[0])))[1])
+    project.trag(20, gate={"answerable_accuracy": {"regression": True, "tolerance": suggested}})
+    assert project.run().gates == ["passed"]
+
+
+def test_rules_are_corrected_together(project, release):
+    project.trag(20, gate={"answerable_accuracy": [{"regression": True}], "over_refusal": {"regression": True}})
+    release(UPDATE)
+    assert release(wrong=range(7)).gates == ["inconclusive", "passed"]
+
+
+def test_unscored_cases_neither_fail_nor_pass_a_rule(project, release):
+    project.trag(20, gate=REGRESSION, max_unscored=1)
+    release(UPDATE)
+    assert release(broken=range(10)).gates == ["inconclusive"]
+
+
+def test_an_update_never_erases_what_it_did_not_measure(project, release):
+    project.trag(4, gate=REGRESSION)
+    release(UPDATE)
+    before = project.read(BASELINE)
+    assert release(UPDATE, broken=range(4)).code == 10
+    assert project.read(BASELINE) == before
+    release(UPDATE, "-k", "c0 or c1", wrong=[0], broken=[1])
+    assert [case["outcome"] for case in json.loads(project.read(BASELINE))["cases"]] == ["bad", "good", "good", "good"]
+    project.trag(2, gate=REGRESSION)
+    release(UPDATE)
+    assert len(json.loads(project.read(BASELINE))["cases"]) == 2
+
+
+def test_changed_cases_are_listed_and_left_out(project, release):
+    project.trag(20, gate=REGRESSION)
+    release(UPDATE)
+    listed = cases(21)[1:]
+    listed[0]["reference"] = "edited"
+    project.trag(cases=listed, gate=REGRESSION)
+    run = release()
+    comparison = run.suite["gates"][0]["comparison"]
+    assert (run.gates, [comparison[name] for name in ("added", "edited", "removed")]) == (["passed"], [["c20"], ["c1"], ["c0"]])
+    project.trag(40, gate=REGRESSION)
+    assert "only 50% of the cases could be paired" in reason(release())
+
+
+def test_a_new_judge_judges_the_baseline_again(project, server):
+    project.trag(10, gate=REGRESSION)
+    project.run(UPDATE)
+    project.settings(grader=project.model("harsh"))
+    server.script = lambda call: {"verdict": "incorrect"} if call.judged else None
+    run = project.run()
+    assert (run.gates, run.value("answerable_accuracy")) == (["passed"], 0)
+    assert "10 baseline answers were judged again" in run.flat
+
+
+def test_scores_regress_too_and_repeats_are_one_case(project, release):
+    project.trag(12, rating=True, gate={"judge_rating": {"regression": True}})
+    release(UPDATE)
+    assert release(wrong=range(8)).gates == ["failed"]
+    project.trag(4, repeats=5, gate=REGRESSION)
+    release(UPDATE)
+    assert release(wrong=range(4)).gates == ["inconclusive"]
+
+
+def test_against_compares_two_models_of_one_run(project):
+    project.settings(new=project.model("wrong"))
+    project.trag(10, models=["prod", "new"], gate={"answerable_accuracy": {"against": "prod"}})
+    assert [(gate["model"], gate["status"]) for gate in project.run().suite["gates"]] == [("new", "failed")]
+
+
+def test_latency_rules_need_fresh_times(project, server):
+    project.trag(10, gate={"latency_p50": {"regression": True}})
+    project.run(UPDATE)
+    assert "stored replies" in reason(project.run())
+    baseline = json.loads(project.read(BASELINE))
+    for seconds, status in ((0.0001, "failed"), (100, "passed")):
+        for case in baseline["cases"]:
+            case["answers"][0]["seconds"] = seconds
+        project.write(BASELINE, json.dumps(baseline))
+        assert project.run("--llmeval-refresh=answers").gates == [status]
+
+
+def test_an_arena_rule_looks_past_a_rival_that_changed(project):
+    keys = {"questions": 10, "matchmaking": "all_questions", "gate": {"bradley_terry": {"regression": True, "model": "m1"}}}
+    project.arena((1, 5, 3), **keys)
+    project.run(UPDATE)
+    project.arena((1, 5, 9), **keys)
+    assert project.run().gates == ["passed"]
+    project.arena((1, 0, 3), **keys)
+    assert project.run().gates == ["failed"]
+
+
+@pytest.mark.parametrize("source", ["earlier", "checkout", f"checkout/{BASELINE}"])
+def test_the_baseline_can_come_from_elsewhere(project, release, source):
+    project.trag(10, gate=REGRESSION)
+    release(UPDATE, out="earlier")
+    project.write(f"checkout/{BASELINE}", project.read(BASELINE))
+    release(UPDATE, wrong=range(10))
+    assert release(f"--llmeval-baseline={source}", wrong=range(10)).gates == ["failed"]
+
+
+@pytest.mark.parametrize("flags", [[], ["-n2"]])
+@pytest.mark.parametrize("gate", [REGRESSION, {"answerable_accuracy": {"min": 0.95}}])
+def test_early_stopping_ends_a_lost_run(project, server, release, gate, flags):
+    project.trag(200, gate=gate)
+    release(UPDATE)
+    server.calls.clear()
+    server.delay = 0.01
+    run = release("--llmeval-early-stop", "--llmeval-concurrency=2", *flags, wrong=range(200))
+    assert (run.code, "stopped early" in reason(run)) == (1, True)
+    assert len(server.answers) < 150
+
+
+def test_early_stopping_reads_cases_in_seeded_order_not_by_speed(project, server, release):
+    project.trag(60, gate=REGRESSION)
+    release(UPDATE, wrong=range(20, 40))
+    project.settings(prod=project.model("good", version="new"))
+
+    def quick_only_when_worse(call):
+        if not call.judged and int(re.search(r"item (\d+)", call.text)[1]) < 20:
+            return "It is purple."
+        return time.sleep(0.02)
+
+    server.script = quick_only_when_worse
+    assert project.run("--llmeval-early-stop", "--llmeval-concurrency=60").suite["unscored"] == 0
+
+
+def test_compare_gates_stored_runs_and_tabulates_several(project, server, release):
+    project.trag(12, gate="report")
+    for name, wrong in (("v1", 0), ("v2", 0), ("v3", 9)):
+        release(wrong=range(wrong), out=name)
+    server.calls.clear()
+    assert project.cli("compare", "v1", "v2").code == 0
+    run = project.cli("compare", "v1", "v2", "v3")
+    assert (run.code, server.calls) == (1, [])
+    assert "1.00 to 0.25" in run.flat
+    assert "██▁" in run.out
+    assert "<polyline" in project.read("llmeval-report/compare.html")
+    project.settings(grader=project.model("another"))
+    project.run(out="v4")
+    assert project.cli("compare", "v1", "v4").code == 10
+
+
+def status_of(rule, pairs):
+    def result(number, score):
+        outcome = {None: "unscored", 0: "bad", 1: "good"}[score]
+        return Result("s", str(number), str(number), "m", outcome=outcome, scores={"pass_rate": score})
+
+    results = [result(number, after) for number, (_, after) in enumerate(pairs)]
+    for each, (before, _) in zip(results, pairs, strict=True):
+        each.baseline = result(each.id, before)
+    kind = Assertions(SuiteConfig(kind="test", gate={"pass_rate": rule}, max_unscored=1))
+    return decide([SuiteRun("s", kind, results, len(results), has_baseline=True)], Conditions())[0].gates[0].status
+
+
+RULES = st.sampled_from([{"min": 0.5}, {"max": 0.5}, {"min": 0.3, "confident": True}, {"max_drop": 0.1}, {"regression": True, "alpha": 0.3, "tolerance": 0.3}])
+
+
+@given(RULES, st.lists(st.tuples(st.integers(0, 1), st.integers(0, 1), st.booleans()), min_size=1, max_size=25))
+def test_an_outage_never_turns_red_to_green_or_green_to_red(rule, rows):
+    whole = status_of(rule, [(before, after) for before, after, _ in rows])
+    partial = status_of(rule, [(before, None if lost else after) for before, after, lost in rows])
+    assert partial in (whole, "inconclusive")

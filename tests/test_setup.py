@@ -1,0 +1,73 @@
+"""`llmeval init`, `check` and `schema`."""
+
+import json
+import shutil
+import subprocess
+
+import jsonschema
+import pytest
+import yaml
+from project import ROOT
+from server import error
+
+
+@pytest.fixture
+def empty(project):
+    (project.path / "llmeval.yaml").unlink()
+    return project
+
+
+def test_init_writes_the_quick_start(empty):
+    assert empty.cli("init").code == 0
+    run = empty.run(f"--llmeval-replay={ROOT / 'fixtures/quickstart.jsonl'}")
+    assert (run.code, [suite["kind"] for suite in run.report["suites"]]) == (0, ["arena", "safe", "trag"])
+
+
+def test_init_takes_the_users_models_and_never_overwrites(empty):
+    empty.cli("init", "--model", json.dumps(empty.model("good")), "--judge", json.dumps(empty.model("judge")))
+    assert empty.cli("check").code == 0
+    empty.write("evals/rag.csv", "mine")
+    settings = empty.read("llmeval.yaml")
+    assert "kept     evals/rag.csv" in empty.cli("init").out
+    assert (empty.read("evals/rag.csv"), empty.read("llmeval.yaml")) == ("mine", settings)
+
+
+@pytest.mark.parametrize(("name", "items"), [("thai", 672), ("everyday", 60), ("facts", 12)])
+def test_a_bundled_suite_uses_the_projects_labels(project, name, items):
+    project.settings(other=project.model("wrong"))
+    project.cli("init", name)
+    assert f"{items} tests collected" in project.run("--co", "-q").out
+
+
+def test_the_workflow_passes_actionlint(empty):
+    if not shutil.which("actionlint"):
+        pytest.skip("actionlint is absent")
+    empty.cli("init", "--github")
+    linted = subprocess.run(["actionlint", ".github/workflows/llmeval.yml"], capture_output=True, text=True)
+    assert (linted.returncode, linted.stdout) == (0, "")
+
+
+def test_check_tries_each_service_once_and_says_what_to_fix(project, server):
+    project.trag(5)
+    project.safe("Hello")
+    project.run()
+    server.calls.clear()
+    server.script = lambda call: error(401, "bad key") if call.judged else None
+    run = project.cli("check")
+    assert (run.code, len(server.calls)) == (1, 2)
+    assert "ok model prod (good)" in run.flat
+    assert "ok search" in run.flat
+    assert "FIX judge grader" in run.flat
+    project.trag(1, ratnig=True)
+    run = project.cli("check")
+    assert (run.code, "Did you mean 'rating'" in run.out, len(server.calls)) == (4, True, 2)
+
+
+def test_the_schemas_take_our_files_and_refuse_mistakes(project):
+    schemas = {name: jsonschema.Draft202012Validator(json.loads(project.cli("schema", name).out)) for name in ("settings", "suite")}
+    for path in (*ROOT.glob("suites/**/*llmeval.yaml"), *ROOT.glob("examples/*/*llmeval.yaml")):
+        schemas["settings" if path.name == "llmeval.yaml" else "suite"].validate(yaml.safe_load(path.read_bytes()))
+    schemas["suite"].validate({"kind": "trag", "models": "a", "gate": {"m": [{"min": 1}]}, "prompts": ["strict", {"name": "a"}]})
+    assert not schemas["suite"].is_valid({"kind": "trag", "max_steps": 1})
+    assert not schemas["suite"].is_valid({"kind": "safe", "gate": {"m": {"mni": 1}}})
+    assert not schemas["settings"].is_valid({"models": {"a": {"provider": "hf", "model": "m", "base_url": "x"}}})

@@ -1,0 +1,93 @@
+"""Our statistics against SciPy's and statsmodels', and their properties."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import optimize, stats
+from statsmodels.regression.linear_model import OLS
+from statsmodels.stats import inter_rater, multitest, proportion
+
+from pytest_llmeval.stats import agreement, intervals, paired
+
+COUNTS = st.integers(0, 60)
+SCORES = st.lists(st.integers(1, 10), min_size=3, max_size=40).filter(lambda values: len(set(values)) > 1)
+
+
+def flips(worse, better, same):
+    return np.array([-1.0] * worse + [1.0] * better + [0.0] * same)
+
+
+@given(COUNTS, st.integers(1, 60))
+def test_a_rate_has_wilsons_interval(right, wrong):
+    found = intervals.rate([1] * right + [0] * wrong)
+    assert (found.low, found.high) == pytest.approx(proportion.proportion_confint(right, right + wrong, method="wilson"), abs=1e-9)
+
+
+@given(SCORES)
+def test_a_mean_has_students_interval(values):
+    found = intervals.mean(values)
+    assert (found.low, found.high) == pytest.approx(tuple(stats.ttest_1samp(values, 0).confidence_interval()), abs=0.02)
+
+
+def test_a_clustered_mean_has_the_robust_error():
+    generator = np.random.default_rng(0)
+    clusters = generator.integers(30, size=200)
+    values = generator.normal(size=30)[clusters] + generator.normal(size=200)
+    theirs = OLS(values, np.ones(200)).fit(cov_type="cluster", cov_kwds={"groups": clusters}, use_t=True).conf_int()[0]
+    found = intervals.mean(values.tolist(), clusters.tolist())
+    assert (found.low, found.high) == pytest.approx(tuple(theirs), abs=1e-4)
+
+
+@given(st.integers(1, 60), COUNTS, COUNTS)
+def test_the_paired_test_for_rates_is_exact(worse, better, same):
+    exact = stats.binomtest(worse, worse + better, alternative="greater").pvalue
+    assert paired.drop_p_value(flips(worse, better, same), 0, is_rate=True) == pytest.approx(exact)
+
+
+@given(st.lists(st.integers(-5, 5), min_size=2, max_size=9))
+def test_the_paired_test_for_scores_is_a_permutation_test(values):
+    differences = np.array(values, dtype=float)
+    exact = stats.permutation_test((differences,), np.sum, permutation_type="samples", alternative="less").pvalue
+    assert paired.drop_p_value(differences, 0, is_rate=False) == pytest.approx(exact, abs=0.015)
+
+
+@given(st.integers(1, 30), st.integers(1, 30), st.integers(1, 200))
+def test_tangos_bound_against_a_numerical_fit(worse, better, same):
+    n, bound = worse + better + same, paired.lower_bound(flips(worse, better, same), 0.95, is_rate=True)
+
+    def misfit(share):
+        return -stats.multinomial.logpmf([worse, better, same], n, [share, share + bound, 1 - 2 * share - bound])
+
+    share = optimize.minimize_scalar(misfit, bounds=(max(0, -bound), (1 - bound) / 2), options={"xatol": 1e-9}).x
+    score = (better - worse - n * bound) / np.sqrt(n * (2 * share + bound * (1 - bound)))
+    assert score == pytest.approx(stats.norm.ppf(0.95), abs=1e-3)
+
+
+def test_holm():
+    p_values = [0.01, 0.04, 0.03, 0.005, 0.5]
+    assert paired.holm(p_values) == pytest.approx(multitest.multipletests(p_values, method="holm")[1])
+
+
+@given(st.lists(st.integers(1, 50), min_size=9, max_size=9))
+def test_kappa(cells):
+    matrix = np.array(cells, dtype=float).reshape(3, 3)
+    assert agreement.kappa(matrix) == pytest.approx(inter_rater.cohens_kappa(matrix, return_results=False))
+
+
+def test_a_wager_on_a_fair_game_seldom_wins():
+    generator, alarms = np.random.default_rng(0), 0
+    for _ in range(400):
+        wager = paired.Wager()
+        alarms += any(wager.observe(step) or wager.establishes_drop(0.05) for step in generator.choice([-1, 1], 200))
+    assert alarms <= 400 * 0.05
+
+
+def test_the_corrected_accuracy_covers_the_truth_where_the_judge_does_not():
+    generator, covered = np.random.default_rng(0), 0
+    for _ in range(200):
+        right = generator.random(1000) < 0.7
+        judged = right | (generator.random(1000) < 1 / 3)
+        found = agreement.corrected_accuracy(judged.tolist(), [*right[:100].tolist(), *[None] * 900])
+        covered += found.low <= 0.7 <= found.high
+    assert 0.9 <= covered / 200 <= 0.99
