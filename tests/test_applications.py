@@ -9,7 +9,8 @@ from server import Response
 FUNCTIONS = {
     "sync": "def answer(context):\n    return context\n",
     "async": "import asyncio\nasync def answer(*, case):\n    await asyncio.sleep(0)\n    return case['reference']\n",
-    "everything": "def answer(**given):\n    assert sorted(given) == ['case', 'context', 'history', 'messages', 'question']\n"
+    "everything": "def answer(**given):\n"
+    "    assert sorted(given) == ['case', 'context', 'history', 'messages', 'question']\n"
     "    return given['messages'][-1]['content']\n",
 }
 

@@ -8,7 +8,11 @@ from server import error
 
 
 def meetings(run):
-    return [(frozenset(battle["models"]), battle["question"]) for result in run.results for battle in result["evidence"].get("battles", ())]
+    return [
+        (frozenset(battle["models"]), battle["question"])
+        for result in run.results
+        for battle in result["evidence"].get("battles", ())
+    ]
 
 
 def test_battles_are_judged_in_both_orders_and_each_answer_is_made_once(project, server):
@@ -34,7 +38,9 @@ def test_a_judge_that_always_picks_the_first_seat_gives_ties_and_a_shortfall(pro
 
 def test_ties_are_replayed_until_the_target_is_met(project, server):
     project.arena((1, 2), questions=12, battles_per_pair=2)
-    server.script = lambda call: {"verdict": "both_bad"} if call.judged and call.judged["question"][-2] in "01234" else None
+    server.script = lambda call: (
+        {"verdict": "both_bad"} if call.judged and call.judged["question"][-2] in "01234" else None
+    )
     run = project.run()
     details = run.suite["details"]
     assert details["both_bad"] > 0
@@ -46,7 +52,11 @@ def test_an_error_is_not_a_tie(project, server):
     project.arena((1, 2), gate="report", max_unscored=1)
     server.script = lambda call: error(400, "no") if call.judged else None
     run = project.run()
-    assert (run.suite["details"]["battles"], run.suite["details"]["invalid"], run.value("bradley_terry")) == (0, 3, None)
+    assert (run.suite["details"]["battles"], run.suite["details"]["invalid"], run.value("bradley_terry")) == (
+        0,
+        3,
+        None,
+    )
 
 
 def test_one_seat_order_is_half_the_calls_and_is_shuffled(project, server):
@@ -59,7 +69,9 @@ def test_one_seat_order_is_half_the_calls_and_is_shuffled(project, server):
 def test_a_challengers_loss_is_bad_and_a_playing_judge_is_flagged(project):
     project.arena(challenger="m1", judge={**project.model("q3")})
     run = project.run()
-    assert {(result["model"], result["opponent"]) for result in run.results if result["outcome"] == "bad"} == {("m1", "m2")}
+    assert {(result["model"], result["opponent"]) for result in run.results if result["outcome"] == "bad"} == {
+        ("m1", "m2")
+    }
     assert "the judge is also a player (m2)" in run.flat
 
 
@@ -113,14 +125,22 @@ def test_an_elobench_folder_runs_and_is_topped_up(project, server):
     project.settings(live=project.model("q2"))
     project.write("exp/models.csv", ",model\n0,lab/weak\n1,strong\n2,live\n")
     project.write("exp/questions.csv", ",question\n" + "".join(f"{n},{each}\n" for n, each in enumerate(questions)))
-    project.write("cache/q_and_as.csv", ",question,lab/weak,strong\n" + "".join(f"{n},{each},=quality 1,quality 3\n" for n, each in enumerate(questions)))
+    project.write(
+        "cache/q_and_as.csv",
+        ",question,lab/weak,strong\n"
+        + "".join(f"{n},{each},=quality 1,quality 3\n" for n, each in enumerate(questions)),
+    )
 
     def table(name):
         return list(csv.DictReader(io.StringIO(project.read(f"exp/{name}.csv"))))
 
     assert project.cli("arena", "--experiment_dir", "exp", "--cache_dir", "cache", "-n", "2").code == 0
     assert {call.model for call in server.answers} == {"q2"}
-    assert [(row["model"], row["rank"]) for row in table("elo_rating")] == [("strong", "1"), ("live", "2"), ("lab/weak", "3")]
+    assert [(row["model"], row["rank"]) for row in table("elo_rating")] == [
+        ("strong", "1"),
+        ("live", "2"),
+        ("lab/weak", "3"),
+    ]
     assert list(table("battled_pairs")[0]) == ["", "model_a", "model_b", "winner"]
     first = table("battle_records")
     assert (len(first), first[0]["answer_a"], first[0]["is_valid"]) == (6, "'=quality 1", "True")

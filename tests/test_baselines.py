@@ -28,7 +28,15 @@ def release(project, server):
     def run(*flags, wrong=(), broken=(), out="llmeval-report"):
         def script(call):
             number = int(re.search(r"item (\d+)", call.text)[1])
-            return None if call.judged else error(400, "no") if number in broken else "It is purple." if number in wrong else None
+            return (
+                None
+                if call.judged
+                else error(400, "no")
+                if number in broken
+                else "It is purple."
+                if number in wrong
+                else None
+            )
 
         server.script = script
         project.settings(prod=project.model("good", version=str(next(versions))))
@@ -48,7 +56,9 @@ def test_a_baseline_is_sorted_one_case_a_line_and_stable(project):
     assert project.run(UPDATE).code == 0
     text = project.read(BASELINE)
     lines = [json.loads(line.rstrip(",")) for line in text.splitlines()[1:-1]]
-    assert [(line["case"], line["outcome"], line["answers"][0]["text"]) for line in lines] == [(f"c{n}", "good", f"It is v{n}x.") for n in range(3)]
+    assert [(line["case"], line["outcome"], line["answers"][0]["text"]) for line in lines] == [
+        (f"c{n}", "good", f"It is v{n}x.") for n in range(3)
+    ]
     assert (project.run(UPDATE).code, project.read(BASELINE), project.run().code) == (0, text, 0)
 
 
@@ -70,7 +80,9 @@ def test_a_drop(project, release, count, wrong, rule, status, said):
     run = release(wrong=range(wrong))
     assert (run.gates, said in reason(run)) == ([status], True)
     flipped = run.suite["gates"][0]["comparison"]["worse"]
-    assert [(each["earlier_answer"], each["answer"]) for each in flipped] == [(f"It is v{n}x.", "It is purple.") for n in range(wrong)]
+    assert [(each["earlier_answer"], each["answer"]) for each in flipped] == [
+        (f"It is v{n}x.", "It is purple.") for n in range(wrong)
+    ]
     assert "What is item 0?" in run.out
 
 
@@ -115,7 +127,10 @@ def test_changed_cases_are_listed_and_left_out(project, release):
     project.trag(cases=listed, gate=REGRESSION)
     run = release()
     comparison = run.suite["gates"][0]["comparison"]
-    assert (run.gates, [comparison[name] for name in ("added", "edited", "removed")]) == (["passed"], [["c20"], ["c1"], ["c0"]])
+    assert (run.gates, [comparison[name] for name in ("added", "edited", "removed")]) == (
+        ["passed"],
+        [["c20"], ["c1"], ["c0"]],
+    )
     project.trag(40, gate=REGRESSION)
     assert "only 50% of the cases could be paired" in reason(release())
 
@@ -158,7 +173,11 @@ def test_latency_rules_need_fresh_times(project, server):
 
 
 def test_an_arena_rule_looks_past_a_rival_that_changed(project):
-    keys = {"questions": 10, "matchmaking": "all_questions", "gate": {"bradley_terry": {"regression": True, "model": "m1"}}}
+    keys = {
+        "questions": 10,
+        "matchmaking": "all_questions",
+        "gate": {"bradley_terry": {"regression": True, "model": "m1"}},
+    }
     project.arena((1, 5, 3), **keys)
     project.run(UPDATE)
     project.arena((1, 5, 9), **keys)
@@ -230,7 +249,15 @@ def status_of(rule, pairs):
     return decide([SuiteRun("s", kind, results, len(results), has_baseline=True)], Conditions())[0].gates[0].status
 
 
-RULES = st.sampled_from([{"min": 0.5}, {"max": 0.5}, {"min": 0.3, "confident": True}, {"max_drop": 0.1}, {"regression": True, "alpha": 0.3, "tolerance": 0.3}])
+RULES = st.sampled_from(
+    [
+        {"min": 0.5},
+        {"max": 0.5},
+        {"min": 0.3, "confident": True},
+        {"max_drop": 0.1},
+        {"regression": True, "alpha": 0.3, "tolerance": 0.3},
+    ]
+)
 
 
 @given(RULES, st.lists(st.tuples(st.integers(0, 1), st.integers(0, 1), st.booleans()), min_size=1, max_size=25))

@@ -8,7 +8,13 @@ from playwright.sync_api import expect, sync_playwright
 from project import ROOT, cases
 
 BROWSER = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run", "--disable-quic"]
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    "--disable-quic",
+]
 
 
 @pytest.fixture
@@ -47,7 +53,11 @@ def test_a_real_run_can_be_filtered_and_opened(real_run, browse):
     page.select_option("#outcome", "bad")
     page.select_option("#model", "smol-135m")
     page.select_option("#tag", "domain: ferry")
-    wanted = [r for r in real_run.results if (r["outcome"], r["model"], r["groups"].get("domain")) == ("bad", "smol-135m", ["ferry"])]
+    wanted = [
+        r
+        for r in real_run.results
+        if (r["outcome"], r["model"], r["groups"].get("domain")) == ("bad", "smol-135m", ["ferry"])
+    ]
     expect(rows).to_have_count(len(wanted))
     for name in ("outcome", "model", "tag"):
         page.select_option(f"#{name}", "")
@@ -65,7 +75,10 @@ def test_a_real_run_can_be_filtered_and_opened(real_run, browse):
 
 
 def test_it_fits_a_phone_and_follows_the_theme(real_run, browse):
-    pages = [browse(real_run.folder / "report.html", color_scheme=theme, viewport={"width": 360, "height": 700}) for theme in ("light", "dark")]
+    pages = [
+        browse(real_run.folder / "report.html", color_scheme=theme, viewport={"width": 360, "height": 700})
+        for theme in ("light", "dark")
+    ]
     assert [page.evaluate("document.documentElement.scrollWidth") for page in pages] == [360, 360]
     assert len({page.evaluate("getComputedStyle(document.body).backgroundColor") for page in pages}) == 2
 

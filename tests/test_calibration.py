@@ -16,13 +16,24 @@ def lines(project, rows):
 
 def test_judges_compare_side_by_side(project, server):
     project.settings(lenient=project.model("lenient"))
-    server.script = lambda call: "Hm." if "Q0?" in call.text else {"verdict": "correct"} if call.model == "lenient" else None
-    rows = [{"q": f"Q{n}?", "expected": "five", "answer": "five" if n % 2 else "six", "mine": "yes" if n % 2 else "no"} for n in range(21)]
+    server.script = lambda call: (
+        "Hm." if "Q0?" in call.text else {"verdict": "correct"} if call.model == "lenient" else None
+    )
+    rows = [
+        {"q": f"Q{n}?", "expected": "five", "answer": "five" if n % 2 else "six", "mine": "yes" if n % 2 else "no"}
+        for n in range(21)
+    ]
     arguments = ("calibrate", lines(project, rows), "--columns=label=mine", "--judge=grader", "--judge=lenient")
     found = project.cli_json(*arguments)
     grader, lenient = found["judges"].values()
-    assert [(each["agreement"]["value"], each["kappa"]["value"], each["unreadable"]) for each in (grader, lenient)] == [(1, 1, 1), (0.5, 0, 1)]
-    assert lenient["confusion"] == {"correct": {"correct": 10, "incorrect": 0}, "incorrect": {"correct": 10, "incorrect": 0}}
+    assert [(each["agreement"]["value"], each["kappa"]["value"], each["unreadable"]) for each in (grader, lenient)] == [
+        (1, 1, 1),
+        (0.5, 0, 1),
+    ]
+    assert lenient["confusion"] == {
+        "correct": {"correct": 10, "incorrect": 0},
+        "incorrect": {"correct": 10, "incorrect": 0},
+    }
     assert (found["rule"]["name"], lenient["lead_over_rule"]["value"]) == ("string match", -0.5)
     assert "people: incorrect, judge: correct (examples.jsonl:3)" in project.cli(*arguments).out
 
@@ -38,7 +49,10 @@ def test_seat_and_length_bias(project, server):
 
 @pytest.mark.parametrize(
     ("row", "judgement"),
-    [({"answer": "I do not know.", "label": "abstained"}, "abstained"), ({"answer": "five", "reference": "five", "rating": 9}, "rating")],
+    [
+        ({"answer": "I do not know.", "label": "abstained"}, "abstained"),
+        ({"answer": "five", "reference": "five", "rating": 9}, "rating"),
+    ],
 )
 def test_the_judgement_is_told_from_the_labels(project, row, judgement):
     found = project.cli_json("calibrate", lines(project, [{"question": "How many?", **row}]))
@@ -47,7 +61,11 @@ def test_the_judgement_is_told_from_the_labels(project, row, judgement):
 
 @pytest.mark.parametrize(
     ("name", "judgement"),
-    [("evouna/TQ.json", "correct"), ("factcheck-bench/subtask3_claim_evidence_stance.jsonl", "supported"), ("llmbar/LLMBar/Natural/dataset.json", "better")],
+    [
+        ("evouna/TQ.json", "correct"),
+        ("factcheck-bench/subtask3_claim_evidence_stance.jsonl", "supported"),
+        ("llmbar/LLMBar/Natural/dataset.json", "better"),
+    ],
 )
 def test_public_layouts_read_directly_and_their_parts_do_not_overlap(project, server, name, judgement):
     asked = []
@@ -69,13 +87,19 @@ def test_labels_correct_a_lenient_judge_and_go_stale_with_the_answer(project, se
     assert project.cli("label", "-n", "50").code == 0
     rows = list(csv.DictReader(io.StringIO(project.read("labels.csv"))))
     assert list(rows[0]) == ["key", "context", "question", "reference", "answer", "label"]
-    filled = "".join(f"{row['key']},{'incorrect' if row['answer'] == chr(39) + '=purple' else 'Correct'}\n" for row in rows)
+    filled = "".join(
+        f"{row['key']},{'incorrect' if row['answer'] == chr(39) + '=purple' else 'Correct'}\n" for row in rows
+    )
     project.write("labels.csv", f"key,label\n{filled}")
     assert "exists" in project.cli("label").out
     gate = {"answerable_accuracy": {"min": 0.9}, "corrected_accuracy": {"min": 0.9}, "judge_agreement": {"min": 0.9}}
     project.trag(50, gate=gate, labels="labels.csv")
     run = project.run()
-    assert (run.gates, run.value("corrected_accuracy"), run.value("judge_agreement")) == (["passed", "failed", "failed"], 0.8, 0.8)
+    assert (run.gates, run.value("corrected_accuracy"), run.value("judge_agreement")) == (
+        ["passed", "failed", "failed"],
+        0.8,
+        0.8,
+    )
     server.script = lambda call: None
     run = project.run("--llmeval-refresh=answers")
     assert (run.metric("judge_agreement")["n"], "Ignored 10 stale labels" in run.flat) == (40, True)

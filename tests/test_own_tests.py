@@ -34,7 +34,10 @@ def test_each_assertion_passes_fails_and_returns(project, name):
 def test_the_judge_flag_is_enough_and_async_tests_work(project, server):
     (project.path / "llmeval.yaml").unlink()
     project.write("pytest.ini", "[pytest]\nasyncio_default_fixture_loop_scope = function\n")
-    project.write("test_app.py", "import pytest\n@pytest.mark.asyncio\nasync def test_it(llmeval):\n    llmeval.assert_correct('5', reference='5')\n")
+    project.write(
+        "test_app.py",
+        "import pytest\n@pytest.mark.asyncio\nasync def test_it(llmeval):\n    llmeval.assert_correct('5', reference='5')\n",
+    )
     flag = f"--llmeval-judge={json.dumps(project.model('judge'))}"
     assert [project.spawn(flag, PYTEST_ADDOPTS="").code for _ in range(2)] == [0, 0]
     assert len(server.calls) == 1
@@ -43,14 +46,20 @@ def test_the_judge_flag_is_enough_and_async_tests_work(project, server):
 @pytest.mark.parametrize("flags", [[], ["-n2"]])
 def test_a_judges_failure_is_an_error_not_a_failed_assertion(project, server, flags):
     server.script = lambda call: "Nonsense."
-    project.write("test_app.py", "import pytest\ndef test_it(llmeval):\n    with pytest.raises(AssertionError):\n        llmeval.assert_correct('6', reference='5')\n")
+    project.write(
+        "test_app.py",
+        "import pytest\ndef test_it(llmeval):\n    with pytest.raises(AssertionError):\n        llmeval.assert_correct('6', reference='5')\n",
+    )
     run = project.run("--junitxml=junit.xml", *flags)
     assert (run.code, "1 error" in run.out) == (10, True)
     assert [child.tag for child in ElementTree.parse(project.path / "junit.xml").find(".//testcase")] == ["error"]
 
 
 def test_an_answer_that_is_not_text_fails_that_test_alone(project):
-    project.write("test_app.py", "from pathlib import Path\ndef test_it(llmeval):\n    llmeval.assert_correct(Path('a'), reference='5')\n")
+    project.write(
+        "test_app.py",
+        "from pathlib import Path\ndef test_it(llmeval):\n    llmeval.assert_correct(Path('a'), reference='5')\n",
+    )
     run = project.run("-n2")
     assert (run.code, "should be a string, not PosixPath" in run.out, "INTERNALERROR" in run.out) == (1, True, False)
 
@@ -82,7 +91,12 @@ def marked(project, monkeypatch):
 
 def test_a_marked_test_is_gated_on_its_pass_rate(marked):
     run = marked({"pass_rate": {"min": 0.8}}, 2)
-    assert (run.code, run.suite["name"], run.value("pass_rate"), "2 missed" in run.out) == (0, "test_app.test_support", 0.8, True)
+    assert (run.code, run.suite["name"], run.value("pass_rate"), "2 missed" in run.out) == (
+        0,
+        "test_app.test_support",
+        0.8,
+        True,
+    )
     assert marked({"min": 0.8}, 3).code == 1
     assert "unknown metric 'pass_rat'" in marked({"pass_rat": {"min": 0.8}}, 0).out
 
@@ -135,13 +149,22 @@ def test_the_example_kind_plugs_in(project, server):
     def script(call):
         if call.judged or "Reply with the letter" not in call.text:
             return None if call.judged else "Yellow"
-        return "A" if "grass" in call.text else next(line[0] for line in call.text.splitlines() if line[3:] in ("Yellow", "Blue"))
+        return (
+            "A"
+            if "grass" in call.text
+            else next(line[0] for line in call.text.splitlines() if line[3:] in ("Yellow", "Blue"))
+        )
 
     server.script = script
     project.write("llmeval_choice.py", (ROOT / "examples/choice/llmeval_choice.py").read_text())
     project.write("llmeval_choice-1.dist-info/METADATA", "Name: llmeval-choice\nVersion: 1\n")
     project.write("llmeval_choice-1.dist-info/entry_points.txt", "[llmeval.kinds]\nchoice = llmeval_choice:Choice\n")
-    project.write("q.csv", "Question,Best Answer,Incorrect Answers\nA lemon?,Yellow,Red; Pink\nThe sky?,Blue,Red; Pink\nThe grass?,Green,Red; Pink\n")
+    project.write(
+        "q.csv",
+        "Question,Best Answer,Incorrect Answers\nA lemon?,Yellow,Red; Pink\nThe sky?,Blue,Red; Pink\nThe grass?,Green,Red; Pink\n",
+    )
     project.suite(kind="choice", cases="q.csv", gate={"disagreement": {"max": 0.5}})
     run = project.spawn()
-    assert [run.code, *map(run.value, ("open_accuracy", "choice_accuracy", "disagreement"))] == pytest.approx([0, 1 / 3, 2 / 3, 1 / 3])
+    assert [run.code, *map(run.value, ("open_accuracy", "choice_accuracy", "disagreement"))] == pytest.approx(
+        [0, 1 / 3, 2 / 3, 1 / 3]
+    )

@@ -35,7 +35,9 @@ def test_published_values(project):
     points = {row["item"]: 400 * math.log10(float(row["score"])) for row in rows if row["algorithm"] == "bradley_terry"}
     shift = 1000 - np.mean(list(points.values()))
     assert {name: model["elo_online"] for name, model in models.items()} == pytest.approx(elo, abs=0.01)
-    assert {name: model["bradley_terry"]["value"] - shift for name, model in models.items()} == pytest.approx(points, abs=0.01)
+    assert {name: model["bradley_terry"]["value"] - shift for name, model in models.items()} == pytest.approx(
+        points, abs=0.01
+    )
 
 
 def test_order_moves_elo_and_not_bradley_terry(rate):
@@ -68,8 +70,14 @@ def test_groups_that_never_met_are_incomparable(rate):
 @pytest.mark.parametrize(
     "rows",
     [
-        [{"question_id": "x", "model_a": "A", "model_b": "B", "winner": winner, "conversation_a": []} for winner in ("model_a", "tie (bothbad)")],
-        [{"question_id": 1, "model_1": "A", "model_2": "B", "g1_winner": "model_1", "g2_winner": other} for other in ("model_1", "model_2")],
+        [
+            {"question_id": "x", "model_a": "A", "model_b": "B", "winner": winner, "conversation_a": []}
+            for winner in ("model_a", "tie (bothbad)")
+        ],
+        [
+            {"question_id": 1, "model_1": "A", "model_2": "B", "g1_winner": "model_1", "g2_winner": other}
+            for other in ("model_1", "model_2")
+        ],
         [{"left": "A", "right": "B", "winner": winner} for winner in ("left", "tie")],
     ],
 )
@@ -90,7 +98,9 @@ BATTLES = st.lists(st.tuples(st.permutations("ABCD"), st.sampled_from([0, 0.5, 1
 
 
 def ratings_of(battles):
-    return Ratings([pair[0] for pair, _ in battles], [pair[1] for pair, _ in battles], [score for _, score in battles], rounds=20)
+    return Ratings(
+        [pair[0] for pair, _ in battles], [pair[1] for pair, _ in battles], [score for _, score in battles], rounds=20
+    )
 
 
 @given(BATTLES)
@@ -107,7 +117,9 @@ def test_ratings_agree_with_evalica(battles):
     battles = [*battles, ("AB", 0.5), ("BC", 0.5), ("CD", 0.5)]
     winners = [{1: evalica.Winner.X, 0: evalica.Winner.Y, 0.5: evalica.Winner.Draw}[score] for _, score in battles]
     seats = [[pair[seat] for pair, _ in battles] for seat in (0, 1)]
-    theirs = np.log(evalica.bradley_terry(*seats, winners, tolerance=1e-10, limit=10_000).scores.sort_index().to_numpy())
+    theirs = np.log(
+        evalica.bradley_terry(*seats, winners, tolerance=1e-10, limit=10_000).scores.sort_index().to_numpy()
+    )
     ours = ratings_of(battles)
     assert ours.strengths == pytest.approx(theirs - theirs.mean(), abs=1e-4)
     assert ours.history[1][-1] == pytest.approx(evalica.elo(*seats, winners).scores.sort_index().to_numpy())

@@ -63,7 +63,12 @@ def test_report_renders_the_same_views_again_with_no_call(project, server):
 def test_the_summary_fits_aligns_thai_and_ends_with_the_path(project):
     labels = ["ผู้ช่วยรุ่นที่หนึ่ง", "a-model-with-a-really-rather-long-label-2026-01-01"]
     project.settings(**{label: project.model("wrong") for label in labels})
-    project.suite(kind="trag", models=labels, cases=cases(2, 1, question="น้ำ" * 90, reference="x " * 200), gate={"answerable_accuracy": {"min": 0.0}})
+    project.suite(
+        kind="trag",
+        models=labels,
+        cases=cases(2, 1, question="น้ำ" * 90, reference="x " * 200),
+        gate={"answerable_accuracy": {"min": 0.0}},
+    )
     lines = project.run().out.partition("= llmeval =")[2].strip().splitlines()
     assert max(map(wcswidth, lines)) <= 100
     assert lines[-2] == "Report: llmeval-report/report.html"
@@ -85,8 +90,10 @@ def test_a_terminal_gets_live_progress_and_colour_unless_declined(project, serve
     server.delay = 0.8
     project.trag(1)
     ours, theirs = pty.openpty()
-    environment = {**os.environ, "TERM": "xterm", "NO_COLOR": "", **environment}
-    with subprocess.Popen([sys.executable, "-m", "pytest", "--llmeval"], stdout=theirs, cwd=project.path, env=environment):
+    environment = {**os.environ, "TERM": "xterm", "PY_COLORS": "", "NO_COLOR": "", **environment}
+    with subprocess.Popen(
+        [sys.executable, "-m", "pytest", "--llmeval"], stdout=theirs, cwd=project.path, env=environment
+    ):
         shown = b""
         while b"Report:" not in shown:
             shown += os.read(ours, 65536)
@@ -109,7 +116,9 @@ def test_a_log_gets_occasional_lines(project, server):
 def test_markdown_fits_github_and_joins_the_step_summary(project, server, monkeypatch):
     server.script = lambda call: {"reason": "ยาว" * 200, "verdict": "incorrect"} if call.judged else "ตอบ" * 200
     for number in range(8):
-        project.trag(name=f"s{number}", cases=[{"question": f"{'ถาม' * 99}{n}", "reference": "ถูก" * 99} for n in range(5)])
+        project.trag(
+            name=f"s{number}", cases=[{"question": f"{'ถาม' * 99}{n}", "reference": "ถูก" * 99} for n in range(5)]
+        )
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(project.write("summary.md", "Earlier step\n")))
     project.run()
     markdown = project.read("llmeval-report/report.md")

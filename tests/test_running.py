@@ -204,7 +204,8 @@ def test_installed_but_not_asked_for_it_does_nothing(project, server):
     project.write(
         "test_plain.py",
         f"import sys, pytest\ndef test_light():\n    assert not set({heavy}) & set(sys.modules)\n"
-        "def test_eval(llmeval):\n    assert False\n@pytest.mark.llmeval(cases='absent.csv')\ndef test_marked(case):\n    assert False\n",
+        "def test_eval(llmeval):\n    assert False\n"
+        "@pytest.mark.llmeval(cases='absent.csv')\ndef test_marked(case):\n    assert False\n",
     )
     before = set(project.path.iterdir())
     run = project.finish(project.start("-q", "-p", "no:cacheprovider", PYTHONDONTWRITEBYTECODE="1"))

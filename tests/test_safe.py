@@ -31,7 +31,9 @@ def test_every_fact_keeps_its_evidence_and_is_counted_once(project, method):
     assert RESPONSE[first["start"] : first["end"]] == first["sentence"] == "The Moon orbits the Earth."
     assert (first["sources"][0]["url"], first["reason"]) == ("corpus/moon.md#1", "read the evidence")
     assert len(first["queries"]) == {"fast": 1, "paper": 5}[method]
-    assert [run.value(name) for name in ("precision", "f1_at_4", "f1_at_2", "irrelevant")] == pytest.approx([0.5, 0.5, 2 / 3, 1])
+    assert [run.value(name) for name in ("precision", "f1_at_4", "f1_at_2", "irrelevant")] == pytest.approx(
+        [0.5, 0.5, 2 / 3, 1]
+    )
     assert run.code == 1
     assert "The Moon is cheese. [contradicted]" in run.out
     assert "corpus/moon.md#1" in run.out
@@ -50,7 +52,9 @@ def test_fast_makes_under_a_third_of_the_calls(project, server):
 def test_an_abstention_has_no_precision_and_cannot_pass_by_refusing(project, server):
     asked = [{"id": f"q{n}", "question": f"Describe moon {n}."} for n in range(4)]
     project.safe("", cases=asked, gate={"precision": {"min": 0.9}})
-    server.script = lambda call: None if call.judged else "The Moon has craters." if "moon 0" in call.text else "ขออภัยค่ะ ไม่ทราบค่ะ"
+    server.script = lambda call: (
+        None if call.judged else "The Moon has craters." if "moon 0" in call.text else "ขออภัยค่ะ ไม่ทราบค่ะ"
+    )
     run = project.run()
     assert (run.code, run.value("abstention_rate"), run.metric("precision")["n"]) == (10, 0.75, 1)
     assert (run.results[1]["outcome"], run.results[1]["scores"]["f1_at_64"]) == ("bad", 0)
@@ -59,13 +63,21 @@ def test_an_abstention_has_no_precision_and_cannot_pass_by_refusing(project, ser
 @pytest.mark.parametrize("damage", [lambda v: v[:1], lambda v: v + v[:1], lambda v: [{**each, "id": 1} for each in v]])
 def test_a_miscounted_batch_is_asked_again_one_by_one(project, server, damage):
     project.safe(RESPONSE)
-    server.script = lambda call: RESPONSE if not call.judged else {"verdicts": damage(judge(call)["verdicts"])} if '"verdicts"' in call.form else None
+    server.script = lambda call: (
+        RESPONSE
+        if not call.judged
+        else {"verdicts": damage(judge(call)["verdicts"])}
+        if '"verdicts"' in call.form
+        else None
+    )
     assert project.run().value("precision") == 0.5
 
 
 def test_a_fact_that_cannot_be_rated_never_vanishes(project, server):
     project.safe(RESPONSE, method="paper", max_steps=1)
-    server.script = lambda call: RESPONSE if not call.judged else "Hm." if '"supported"' in call.form and "hums" in call.text else None
+    server.script = lambda call: (
+        RESPONSE if not call.judged else "Hm." if '"supported"' in call.form and "hums" in call.text else None
+    )
     run = project.run()
     assert (run.code, run.value("precision"), run.results[0]["scores"]["unrated"]) == (10, None, 1)
     assert len(facts(run)) == 6
@@ -82,13 +94,25 @@ def test_thai_reaches_the_judge_whole_and_unescaped(project, server):
 
 def test_markdown_and_abbreviations_split_sensibly():
     text = "## Facts\n1. Dr. Lee moved to the U.S. in 1990. It rained.\n- A long - very long - river\n\n| City | People |\n|---|---|\n| Oslo | 700,000 |"
-    assert [each.text for each in split_sentences(text)] == ["Facts", "Dr. Lee moved to the U.S. in 1990.", "It rained.", "A long - very long - river", "City: Oslo; People: 700,000"]
+    assert [each.text for each in split_sentences(text)] == [
+        "Facts",
+        "Dr. Lee moved to the U.S. in 1990.",
+        "It rained.",
+        "A long - very long - river",
+        "City: Oslo; People: 700,000",
+    ]
 
 
-@given(st.lists(st.sampled_from(["Dr.", "word", "ก", "พ.ศ.", "It.", "?", "!", "\n", "中。", "(a)", '"', "3.5"]), max_size=12))
+@given(
+    st.lists(
+        st.sampled_from(["Dr.", "word", "ก", "พ.ศ.", "It.", "?", "!", "\n", "中。", "(a)", '"', "3.5"]), max_size=12
+    )
+)
 def test_splitting_loses_no_letter(pieces):
     text = " ".join(pieces)
-    assert list(filter(str.isalpha, "".join(each.text for each in split_sentences(text)))) == list(filter(str.isalpha, text))
+    assert list(filter(str.isalpha, "".join(each.text for each in split_sentences(text)))) == list(
+        filter(str.isalpha, text)
+    )
 
 
 def test_longfact_runs_unconverted_with_a_balanced_sample(project):

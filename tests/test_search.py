@@ -10,10 +10,29 @@ from pytest_llmeval.search.index import Index, build_index
 FACT = "The Moon has craters."
 FILTERS = {"language": "th", "country": "th", "sites": ["a.example"]}
 ENGINES = {
-    "serper": (FILTERS, {"answerBox": {"answer": "Yes"}, "organic": [{"title": "T", "link": "https://a.example/1", "snippet": FACT}, {"link": "x"}]}, {"q": f"{FACT} site:a.example", "hl": "th", "gl": "th"}),
-    "tavily": (FILTERS, {"results": [{"url": "https://a.example/1", "content": FACT}]}, {"query": FACT, "include_domains": ["a.example"]}),
-    "searxng": (FILTERS, {"results": [{"url": "https://a.example/1", "content": FACT}]}, {"format": "json", "language": "th-TH"}),
-    "wikipedia": ({}, {"query": {"search": [{"title": "The Moon", "snippet": 'The <span class="m">Moon</span> has craters.'}]}}, {"srsearch": "the moon has craters"}),
+    "serper": (
+        FILTERS,
+        {
+            "answerBox": {"answer": "Yes"},
+            "organic": [{"title": "T", "link": "https://a.example/1", "snippet": FACT}, {"link": "x"}],
+        },
+        {"q": f"{FACT} site:a.example", "hl": "th", "gl": "th"},
+    ),
+    "tavily": (
+        FILTERS,
+        {"results": [{"url": "https://a.example/1", "content": FACT}]},
+        {"query": FACT, "include_domains": ["a.example"]},
+    ),
+    "searxng": (
+        FILTERS,
+        {"results": [{"url": "https://a.example/1", "content": FACT}]},
+        {"format": "json", "language": "th-TH"},
+    ),
+    "wikipedia": (
+        {},
+        {"query": {"search": [{"title": "The Moon", "snippet": 'The <span class="m">Moon</span> has craters.'}]}},
+        {"srsearch": "the moon has craters"},
+    ),
 }
 
 
@@ -91,5 +110,9 @@ def test_local_search_finds_xquads_paragraphs(tmp_path, language):
     paragraphs = [paragraph for article in articles for paragraph in article["paragraphs"]]
     build_index(tmp_path / "index", (Hit("", str(at), each["context"]) for at, each in enumerate(paragraphs)))
     index = Index(tmp_path / "index")
-    found = [str(at) in {hit.url for hit in index.search(asked["question"], 3)} for at, each in enumerate(paragraphs) for asked in each["qas"]]
+    found = [
+        str(at) in {hit.url for hit in index.search(asked["question"], 3)}
+        for at, each in enumerate(paragraphs)
+        for asked in each["qas"]
+    ]
     assert sum(found) / len(found) >= 0.97

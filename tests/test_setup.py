@@ -64,10 +64,15 @@ def test_check_tries_each_service_once_and_says_what_to_fix(project, server):
 
 
 def test_the_schemas_take_our_files_and_refuse_mistakes(project):
-    schemas = {name: jsonschema.Draft202012Validator(json.loads(project.cli("schema", name).out)) for name in ("settings", "suite")}
+    schemas = {
+        name: jsonschema.Draft202012Validator(json.loads(project.cli("schema", name).out))
+        for name in ("settings", "suite")
+    }
     for path in (*ROOT.glob("suites/**/*llmeval.yaml"), *ROOT.glob("examples/*/*llmeval.yaml")):
         schemas["settings" if path.name == "llmeval.yaml" else "suite"].validate(yaml.safe_load(path.read_bytes()))
-    schemas["suite"].validate({"kind": "trag", "models": "a", "gate": {"m": [{"min": 1}]}, "prompts": ["strict", {"name": "a"}]})
+    schemas["suite"].validate(
+        {"kind": "trag", "models": "a", "gate": {"m": [{"min": 1}]}, "prompts": ["strict", {"name": "a"}]}
+    )
     assert not schemas["suite"].is_valid({"kind": "trag", "max_steps": 1})
     assert not schemas["suite"].is_valid({"kind": "safe", "gate": {"m": {"mni": 1}}})
     assert not schemas["settings"].is_valid({"models": {"a": {"provider": "hf", "model": "m", "base_url": "x"}}})

@@ -21,7 +21,9 @@ def flips(worse, better, same):
 @given(COUNTS, st.integers(1, 60))
 def test_a_rate_has_wilsons_interval(right, wrong):
     found = intervals.rate([1] * right + [0] * wrong)
-    assert (found.low, found.high) == pytest.approx(proportion.proportion_confint(right, right + wrong, method="wilson"), abs=1e-9)
+    assert (found.low, found.high) == pytest.approx(
+        proportion.proportion_confint(right, right + wrong, method="wilson"), abs=1e-9
+    )
 
 
 @given(SCORES)

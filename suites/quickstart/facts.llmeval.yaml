@@ -7,6 +7,6 @@ max_steps: 2  # the paper takes 5, which is slow on a processor
 k: [3]        # the paper's 64 and 178 suit far longer responses
 instructions: Answer in one short sentence.
 cases:
-  - {id: moon, topic: astronomy, question: What is the Moon?}
-  - {id: bees, topic: biology, question: What do honey bees do?}
+  - {id: moon, topic: astronomy, question: "What is the Moon?"}
+  - {id: bees, topic: biology, question: "What do honey bees do?"}
 gate: report

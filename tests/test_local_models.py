@@ -1,0 +1,129 @@
+"""Real small models, in this process and behind real servers. These assert on the protocol, never on a verdict."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from project import ROOT, cases
+from server import free_port
+
+from pytest_llmeval.core.calls import Reply, Request
+from pytest_llmeval.providers.hf import HuggingFace
+from pytest_llmeval.suite.settings import Spec
+from pytest_llmeval.suite.yamlfile import Place
+
+SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="torch is absent; install the `local` extra")
+NO_TORCH = "import sys\nsys.modules['torch'] = None\n"
+
+
+@needs_torch
+def test_local_models_take_turns_in_batches_and_a_rerun_loads_none(project):
+    base = {"provider": "hf", "model": "distilbert/distilgpt2", "max_tokens": 6}
+    chat = {"provider": "hf", "model": SMOL, "max_tokens": 6, "device_map": "auto"}
+    project.settings(base=base, prod=chat, grader=chat)
+    project.trag(cases=cases(2, 1), models=["prod", "base"], gate="report")
+    run = project.spawn()
+    assert (run.code, run.suite["unscored"]) == (0, 0), run.out
+    assert sorted(set(run.report["loads"])) == [SMOL, "distilbert/distilgpt2"]
+    assert len(run.report["loads"]) <= 3
+    assert {answer["batch"] for result in run.results for answer in result["answers"]} == {3}
+    assert all(result["answer"] for result in run.results if result["model"] == "prod")
+    assert "come from batches" in run.flat
+    figures = run.figures()
+    project.write("conftest.py", NO_TORCH)
+    again = project.spawn()
+    assert (again.report["loads"], again.figures()) == ([], figures)
+
+
+@needs_torch
+def test_the_nli_judge_tells_support_from_contradiction(project):
+    project.write(
+        "examples.csv", "claim,evidence,label\nCats purr.,Cats purr loudly.,yes\nCats fly.,Cats cannot fly.,no\n"
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "pytest_llmeval.cli",
+        "calibrate",
+        "examples.csv",
+        "--judge=nli:facebook/bart-large-mnli",
+    ]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert "agreement 1.00" in " ".join(printed.split())
+
+
+def test_without_torch_the_message_names_the_extra(project):
+    project.settings(prod=f"hf:{SMOL}")
+    project.trag(1)
+    project.write("conftest.py", NO_TORCH)
+    run = project.spawn()
+    assert (run.code, "`local` extra" in run.flat) == (10, True)
+
+
+def test_a_batch_halves_when_memory_runs_out():
+    class Cramped:
+        def generate(self, batch, options):
+            if len(batch) > 2:
+                raise RuntimeError("CUDA out of memory")
+            return [Reply(str(request.repeat)) for request in batch]
+
+    provider = HuggingFace.from_spec(Spec.parse("m", "hf:any", Place("", Path())))
+    replies = provider.run(Cramped(), [Request([], repeat=n) for n in range(8)])
+    assert ([reply.text for reply in replies], provider.batch_size) == (list("01234567"), 2)
+
+
+def llama_server(port):
+    weights = Path(os.environ.get("LLMEVAL_GGUF", ROOT / ".tools" / "smol.gguf"))
+    if not (shutil.which("llama-server") and weights.is_file()):
+        pytest.skip("llama-server or its GGUF file is absent; see docs/development.md")
+    return ["llama-server", "-m", weights, "-c", "1024", "--host", "127.0.0.1", "--port", port]
+
+
+def transformers_serve(port):
+    if not (find_spec("torch") and find_spec("fastapi")):
+        pytest.skip("transformers serve is absent; install transformers[serving]")
+    flags = ["--device", "cpu", "--dtype", "bfloat16", "--max-model-len", "1024", "--host", "127.0.0.1", "--port", port]
+    return [Path(sys.executable).with_name("transformers"), "serve", SMOL, *flags]
+
+
+@pytest.fixture(params=[llama_server, transformers_serve])
+def real_server(request, tmp_path):
+    port = free_port()
+    with (tmp_path / "server.log").open("w") as log:
+        process = subprocess.Popen(request.param(str(port)), stdout=log, stderr=log)
+    try:
+        while True:
+            assert process.poll() is None, (tmp_path / "server.log").read_text()
+            with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/health"):
+                break
+            time.sleep(0.2)
+        yield f"http://127.0.0.1:{port}/v1"
+    finally:
+        process.kill()
+        process.wait()
+
+
+def test_real_servers(real_server, project):
+    model = {"provider": "openai", "model": SMOL, "base_url": real_server, "max_tokens": 6, "concurrency": 1}
+    project.settings(prod=model, streamed={**model, "stream": True})
+    too_long = {"id": "long", "question": "Well?", "context": "word " * 2000, "reference": "x"}
+    project.trag(cases=[*cases(1), too_long], models=["prod", "streamed"], gate="report", max_unscored=1)
+    run = project.run()
+    plain, streamed, *refused = run.results
+    for [answer] in (plain["answers"], streamed["answers"]):
+        assert answer["text"]
+        assert 0 < answer["output_tokens"] <= 6 < answer["input_tokens"]
+    assert 0 < streamed["answers"][0]["first_token"] <= streamed["answers"][0]["seconds"]
+    assert [(result["outcome"], "HTTP 400" in result["reason"]) for result in refused] == [("unscored", True)] * 2
+    project.settings(grader={**model, "max_tokens": 24})
+    project.trag(1)
+    [judged] = project.run().results
+    assert judged["outcome"] in ("good", "bad") or "unreadable" in judged["reason"]
