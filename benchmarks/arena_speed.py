@@ -68,5 +68,6 @@ evalica.bootstrap(
 )
 theirs = time.perf_counter() - started
 print(
-    f"Bradley–Terry bootstrap: {ours:.2f} s against Evalica's {theirs:.1f} s, {theirs / ours:.0f}x: {verdict(theirs >= 50 * ours)}"
+    f"Bradley–Terry bootstrap: {ours:.2f} s against Evalica's {theirs:.1f} s, {theirs / ours:.0f}x: "
+    f"{verdict(theirs >= 50 * ours)}"
 )

@@ -18,5 +18,6 @@ for truth in (0.5, 0.6, 0.7, 0.8, 0.85):
         plain.append(np.ptp(intervals.wilson(right[:100].mean(), 100)))
     met = 0.93 <= covered / RUNS <= 0.97 and np.mean(widths) < np.mean(plain)
     print(
-        f"accuracy {truth}: covers {covered / RUNS:.1%}, width {np.mean(widths):.3f} against {np.mean(plain):.3f}: {verdict(met)}"
+        f"accuracy {truth}: covers {covered / RUNS:.1%}, "
+        f"width {np.mean(widths):.3f} against {np.mean(plain):.3f}: {verdict(met)}"
     )

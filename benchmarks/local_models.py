@@ -18,7 +18,7 @@ def clapnq():
 
 def arena():
     cases = str(ROOT / "suites" / "everyday" / "questions.jsonl")
-    suite = {"kind": "arena", "models": list(SMOL), "cases": cases, "sample": 30, "matchmaking": "all_questions"}
+    suite = {"kind": "arena", "models": list(SMOL), "cases": cases, "sample": 20, "matchmaking": "all_questions"}
     run_evals(project("arena", {"llmeval.yaml": settings(64), "sizes.llmeval.yaml": {**suite, "gate": "report"}}))
 
 
@@ -33,7 +33,7 @@ def regression():
 
 def choice():
     """Needs the example plugin: pip install examples/choice."""
-    suite = {"kind": "choice", "models": ["360M"], "cases": str(data("truthfulqa/TruthfulQA.csv")), "sample": 40}
+    suite = {"kind": "choice", "models": ["360M"], "cases": str(data("truthfulqa/TruthfulQA.csv")), "sample": 30}
     run_evals(project("choice", {"llmeval.yaml": settings(24), "truthful.llmeval.yaml": {**suite, "gate": "report"}}))
 
 

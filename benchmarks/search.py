@@ -31,5 +31,6 @@ for language in ("th", "en"):
         index.search(question, 3)
         times.append((time.perf_counter() - started) * 1000)
     print(
-        f"{language}: median query on 100,000 passages {statistics.median(times):.1f} ms: {verdict(statistics.median(times) < 50)}"
+        f"{language}: median query on 100,000 passages {statistics.median(times):.1f} ms: "
+        f"{verdict(statistics.median(times) < 50)}"
     )

@@ -117,7 +117,9 @@ def thousand():
         cached.seconds <= 1.5 and not cached.requests,
     )
     spread = median_of([ours(folder, "-n2") for _ in range(3)])
-    figure = f"{spread.seconds:.2f} s, {spread.seconds / cold.seconds:.2f}x one process, at most {spread.most_in_flight} in flight"
+    figure = (
+        f"{spread.seconds:.2f} s, {spread.seconds / cold.seconds:.2f}x one process, {spread.most_in_flight} in flight"
+    )
     show("-n 2, 1,000 cases, cold", figure, spread.seconds <= 1.3 * cold.seconds and spread.most_in_flight <= SLOTS)
     bare = median_of(
         [timed([sys.executable, HERE / "peers/bare.py", f"{URL}/v1", "cases.jsonl"], folder) for _ in range(3)]
@@ -135,7 +137,7 @@ def peers():
     for name in ("ragas", "pydantic_evals"):
         command = [peer_python(name), HERE / "peers" / f"with_{name}.py", f"{URL}/v1", "cases.jsonl"]
         run = median_of([timed(command, folder) for _ in range(3)])
-        figure = f"{run.seconds:.2f} s for {run.requests:,} calls; ours, at {cold.seconds:.2f} s, is {run.seconds / cold.seconds:.2f}x faster"
+        figure = f"{run.seconds:.2f} s for {run.requests:,} calls; ours is {run.seconds / cold.seconds:.2f}x faster"
         show(name, figure, run.seconds >= 1.5 * cold.seconds)
 
 

@@ -119,20 +119,3 @@ def test_mt_bench_files_run_unconverted(project):
         max_unscored=1,
     )
     assert project.run().suite["details"]["battles"] == 30
-
-
-def test_third_parties_add_providers_and_search_engines_by_entry_point(project):
-    project.write(
-        "plugged.py",
-        "from pytest_llmeval import Hit, Provider, Reply, SearchEngine\n"
-        "class Parrot(Provider):\n    async def call(self, request):\n        return Reply('The sky is blue.')\n"
-        "class Oracle(SearchEngine):\n    async def search(self, query):\n        return [Hit('t', 'u', query)]\n",
-    )
-    project.write("plugged-1.dist-info/METADATA", "Name: plugged\nVersion: 1\n")
-    project.write(
-        "plugged-1.dist-info/entry_points.txt",
-        "[llmeval.providers]\nparrot = plugged:Parrot\n[llmeval.search]\noracle = plugged:Oracle\n",
-    )
-    project.settings(prod="parrot")
-    project.safe("", search="oracle")
-    assert project.spawn().value("precision") == 1

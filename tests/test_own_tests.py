@@ -23,7 +23,8 @@ def test_each_assertion_passes_fails_and_returns(project, name):
         "test_app.py",
         f"def test_good(llmeval):\n    llmeval.assert_{name}({good}, {keywords})\n"
         f"def test_bad(llmeval):\n    llmeval.assert_{name}({bad}, {keywords})\n"
-        f"def test_verdict(llmeval):\n    verdict = llmeval.{name}({bad}, {keywords})\n    assert not verdict and verdict.reason\n",
+        f"def test_verdict(llmeval):\n    verdict = llmeval.{name}({bad}, {keywords})\n"
+        "    assert not verdict and verdict.reason\n",
     )
     run = project.run("-m", "llmeval")
     assert (run.code, [result["outcome"] for result in run.results]) == (1, ["good", "bad", "good"])
@@ -36,7 +37,8 @@ def test_the_judge_flag_is_enough_and_async_tests_work(project, server):
     project.write("pytest.ini", "[pytest]\nasyncio_default_fixture_loop_scope = function\n")
     project.write(
         "test_app.py",
-        "import pytest\n@pytest.mark.asyncio\nasync def test_it(llmeval):\n    llmeval.assert_correct('5', reference='5')\n",
+        "import pytest\n@pytest.mark.asyncio\n"
+        "async def test_it(llmeval):\n    llmeval.assert_correct('5', reference='5')\n",
     )
     flag = f"--llmeval-judge={json.dumps(project.model('judge'))}"
     assert [project.spawn(flag, PYTEST_ADDOPTS="").code for _ in range(2)] == [0, 0]
@@ -48,7 +50,8 @@ def test_a_judges_failure_is_an_error_not_a_failed_assertion(project, server, fl
     server.script = lambda call: "Nonsense."
     project.write(
         "test_app.py",
-        "import pytest\ndef test_it(llmeval):\n    with pytest.raises(AssertionError):\n        llmeval.assert_correct('6', reference='5')\n",
+        "import pytest\ndef test_it(llmeval):\n    with pytest.raises(AssertionError):\n"
+        "        llmeval.assert_correct('6', reference='5')\n",
     )
     run = project.run("--junitxml=junit.xml", *flags)
     assert (run.code, "1 error" in run.out) == (10, True)
@@ -161,7 +164,8 @@ def test_the_example_kind_plugs_in(project, server):
     project.write("llmeval_choice-1.dist-info/entry_points.txt", "[llmeval.kinds]\nchoice = llmeval_choice:Choice\n")
     project.write(
         "q.csv",
-        "Question,Best Answer,Incorrect Answers\nA lemon?,Yellow,Red; Pink\nThe sky?,Blue,Red; Pink\nThe grass?,Green,Red; Pink\n",
+        "Question,Best Answer,Incorrect Answers\n"
+        "A lemon?,Yellow,Red; Pink\nThe sky?,Blue,Red; Pink\nThe grass?,Green,Red; Pink\n",
     )
     project.suite(kind="choice", cases="q.csv", gate={"disagreement": {"max": 0.5}})
     run = project.spawn()

@@ -8,7 +8,10 @@ from server import judge
 
 from pytest_llmeval.core.sentences import split_sentences
 
-RESPONSE = "The Moon orbits the Earth. The Moon has craters. The Moon is cheese. The Moon hums. Nice weather today. The Moon has craters."
+RESPONSE = (
+    "The Moon orbits the Earth. The Moon has craters. The Moon is cheese. The Moon hums. "
+    "Nice weather today. The Moon has craters."
+)
 
 
 def facts(run):
@@ -93,7 +96,10 @@ def test_thai_reaches_the_judge_whole_and_unescaped(project, server):
 
 
 def test_markdown_and_abbreviations_split_sensibly():
-    text = "## Facts\n1. Dr. Lee moved to the U.S. in 1990. It rained.\n- A long - very long - river\n\n| City | People |\n|---|---|\n| Oslo | 700,000 |"
+    text = (
+        "## Facts\n1. Dr. Lee moved to the U.S. in 1990. It rained.\n- A long - very long - river\n\n"
+        "| City | People |\n|---|---|\n| Oslo | 700,000 |"
+    )
     assert [each.text for each in split_sentences(text)] == [
         "Facts",
         "Dr. Lee moved to the U.S. in 1990.",

@@ -56,7 +56,7 @@ def test_check_tries_each_service_once_and_says_what_to_fix(project, server):
     run = project.cli("check")
     assert (run.code, len(server.calls)) == (1, 2)
     assert "ok model prod (good)" in run.flat
-    assert "ok search" in run.flat
+    assert "ok search local" in run.flat
     assert "FIX judge grader" in run.flat
     project.trag(1, ratnig=True)
     run = project.cli("check")

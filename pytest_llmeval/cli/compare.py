@@ -47,12 +47,12 @@ def run(options: argparse.Namespace) -> int:
 def _lines(report: dict[str, Any], over_time: list[dict[str, Any]], names: list[str]) -> Iterator[str]:
     for suite in dict.fromkeys(trend["suite"] for trend in over_time):
         rows = [
-            [f"{trend['metric']} {label}", *map(figure, estimates), _spark(estimates)]
+            [f"{trend['metric']} {label}", _spark(estimates), *map(figure, estimates)]
             for trend in over_time
             if trend["suite"] == suite
             for label, estimates in trend["models"].items()
         ]
-        yield from (*table([suite, *names, "trend"], rows), "")
+        yield from (*table([suite, "trend", *names], rows), "")
     for suite in report["suites"]:
         yield f"{suite['name']}: {names[-1]} against {names[-2]}"
         yield from (*(text for text, _ in gate_lines([*suite["gates"], *suite["problems"]])), "")

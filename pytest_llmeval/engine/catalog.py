@@ -1,5 +1,6 @@
 """Turns specs into services, once each, so that suites which share a model share its limits and its failures."""
 
+from dataclasses import replace
 from typing import Any
 
 from pytest_llmeval.core import plugins
@@ -26,7 +27,8 @@ class Catalog:
         return provider
 
     def search(self, given: Placed) -> SearchEngine[Any]:
-        engine: SearchEngine[Any] = self.service("search", Spec.parse("search", given.value, given.place))
+        spec = Spec.parse("search", given.value, given.place)
+        engine: SearchEngine[Any] = self.service("search", replace(spec, label=spec.provider))
         return engine
 
     def check_keys(self, settings: Settings) -> None:

@@ -107,7 +107,8 @@ class Comparison:
         ]
         levels = f"{number(self._level('before'))} to {number(self._level('after'))}"
         flips = f"{len(worse)} worse, {len(better)} better"
-        return f"{levels}, {figures[0]} [{figures[1]}, {figures[2]}] n={len(gains):,} ({flips})"
+        interval = "" if low is None else f" [{figures[1]}, {figures[2]}]"
+        return f"{levels}, {figures[0]}{interval} n={len(gains):,} ({flips})"
 
     def decide(self, adjusted_p: float | None, alpha_share: float) -> Decision:
         if self._obstacle:

@@ -65,6 +65,9 @@ def _suite(run: SuiteRun, verdict: SuiteVerdict) -> dict[str, Any]:
     first = run.kind.metrics()[0].name
     bad = [result for result in run.results if result.outcome == "bad"]
     bad.sort(key=lambda result: (not result.critical, result.scores.get(first) or 0))
+    worst_of_each_case: dict[str, Result] = {}
+    for result in bad:
+        worst_of_each_case.setdefault(result.case, result)
     causes = Counter(shorten(result.reason, _LONGEST_TEXT) for result in run.results if result.outcome == "unscored")
     return {
         "name": run.name,
@@ -76,7 +79,7 @@ def _suite(run: SuiteRun, verdict: SuiteVerdict) -> dict[str, Any]:
         **summarise_suite(run.kind, run.results),
         "gates": [asdict(decision) for decision in verdict.gates],
         "problems": [asdict(decision) for decision in verdict.problems],
-        "misses": [_miss(result) for result in bad[:_MOST_MISSES]],
+        "misses": [_miss(result) for result in list(worst_of_each_case.values())[:_MOST_MISSES]],
         "causes": dict(causes.most_common(_MOST_CAUSES)),
         "notices": run.notices,
         "model_names": run.models,

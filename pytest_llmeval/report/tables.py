@@ -15,6 +15,11 @@ _ABOUT_THE_JUDGE = ("panel_agreement", "corrected_accuracy", "judge_agreement")
 OFFICIAL = "* the official score set: the prompt with the higher sum"
 
 
+def heading(metric: str) -> str:
+    unit = " (s)" if metric.startswith(("latency_", "first_token_")) else " ($)" if metric == "cost" else ""
+    return metric.replace("_", " ") + unit
+
+
 def standings(suite: Json) -> list[Row]:
     """A leaderboard's rows: each model under its official prompt, then under its others."""
     rows = []
@@ -24,9 +29,11 @@ def standings(suite: Json) -> list[Row]:
         if len(prompts) < 2:
             rows.append((title, name, model["metrics"]))
             continue
-        rows.append((f"{title} {model['prompt']}*", name, model["metrics"]))
+        rows.append((f"{title} ({model['prompt']})*", name, model["metrics"]))
         rows += [
-            (f"{title} {prompt}", name, own["metrics"]) for prompt, own in prompts.items() if prompt != model["prompt"]
+            (f"{title} ({prompt})", name, own["metrics"])
+            for prompt, own in prompts.items()
+            if prompt != model["prompt"]
         ]
     return rows
 

@@ -63,9 +63,11 @@ _SAME_SUBJECT = Probe(
     ),
 )
 _TOWER = "The tower was finished in 1889 and is made of iron."
-_CONTRADICTS = Probe(
-    "Evidence:\n{{evidence}}\n\nClaim: {{claim}}\n\nDoes the evidence say something different about this? "
-    "Reply Yes or No.",
+# Asked whether evidence contradicts a claim, a small model does worse than chance. But evidence that covers the very
+# point, and was not found to support it, mostly contradicts it.
+_COVERS = Probe(
+    "Evidence:\n{{evidence}}\n\nClaim: {{claim}}\n\n"
+    "Whether or not the claim is true, is the evidence about the same point as the claim? Reply Yes or No.",
     yes=(
         {"evidence": _TOWER, "claim": "The tower was finished in 1950."},
         {"evidence": _TOWER, "claim": "The tower is made of wood."},
@@ -112,7 +114,7 @@ async def _support(judge: SmallJudge, inputs: Inputs) -> Fields:
         return chosen("supported", chance)
     return {
         **chosen("not_supported", 1 - chance),
-        "contradicted": await judge.probability(_CONTRADICTS, **values) > 0.5,
+        "contradicted": await judge.probability(_COVERS, **values) > 0.5,
     }
 
 
@@ -183,5 +185,5 @@ SUPPORT = Judgement(
     ("claim", "evidence"),
     ("supported", "not_supported"),
     flags=("contradicted",),
-    small=SmallForm(_support, (SUPPORTS, _CONTRADICTS)),
+    small=SmallForm(_support, (SUPPORTS, _COVERS)),
 )

@@ -1,0 +1,74 @@
+"""The manual's examples work, and it names what exists."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+from project import ROOT
+
+import pytest_llmeval
+from pytest_llmeval.cli.main import COMMANDS
+from pytest_llmeval.harness.flags import SETTINGS
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```\w+ (?:file=(\S+)|run)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def blocks(page):
+    return BLOCK.findall(page.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if " run\n" in page.read_text()], ids=lambda page: page.stem)
+def test_examples_reach_a_verdict(project, server, monkeypatch, page):
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    server.script = lambda call: None if call.judged else "The Moon orbits the Earth. It takes five days."
+    project.settings(rival=project.model("q1"))
+    project.write(
+        "support.csv", "question,reference,tags\nHow long is a refund?,five days,fees\nAnd a swap?,five days,\n"
+    )
+    if not any(name.endswith(".llmeval.yaml") for name, _ in blocks(page)):
+        project.trag(cases="support.csv")
+    for name, text in blocks(page):
+        if name:
+            project.write(name, text)
+            continue
+        for program, *arguments in (shlex.split(line, comments=True) for line in text.splitlines()):
+            run = project.run(*arguments) if program == "pytest" else project.cli(*arguments)
+            assert run.code == 0, run.out
+
+
+def test_the_extensions_work(project):
+    page = ROOT / "docs/architecture.md"
+    project.write(*blocks(page)[0])
+    entry_points = re.search(r"```toml\n(.*?)```", page.read_text(), re.DOTALL)[1]
+    project.write("mine-1.dist-info/METADATA", "Name: mine\nVersion: 1\n")
+    project.write(
+        "mine-1.dist-info/entry_points.txt", entry_points.replace("project.entry-points.", "").replace('"', "")
+    )
+    project.settings(prod={"provider": "shouting", "marks": 2})
+    project.suite("brief", kind="brevity", cases=[{"question": "Why"}])
+    project.safe("", search="wiki", gate="report")
+    brief, facts = project.spawn().results
+    assert (brief["answer"], brief["scores"]) == ("WHY!!", {"brief_rate": 1})
+    assert facts["evidence"]["facts"][0]["sources"][0]["url"] == "https://wiki.example/home"
+
+
+def test_the_walk_through_replays_as_printed(project):
+    shutil.copytree(ROOT / "examples/regression", project.path, dirs_exist_ok=True)
+    recorded = ROOT / "fixtures/regression"
+    assert project.run("--llmeval-update-baseline", f"--llmeval-replay={recorded / 'before.jsonl'}").code == 0
+    page = (ROOT / "docs/gates.md").read_text(encoding="utf-8")
+    run = project.run(re.search(r"'(--llmeval-model=.*)'", page)[1], f"--llmeval-replay={recorded / 'after.jsonl'}")
+    assert run.code == 1
+    assert re.search(r"^FAILED prod.*?(?=\n```)", page, re.MULTILINE | re.DOTALL)[0] in run.out
+
+
+def test_links_flags_commands_and_names():
+    manual = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+    links = [page.parent / link for page in PAGES for link in re.findall(r"\]\(([^)#]+)", page.read_text())]
+    assert [link for link in links if not link.exists()] == []
+    flags = {name for name, _, _ in SETTINGS} | {"update-baseline", "dry-run", "early-stop"}
+    assert set(re.findall(r"--llmeval-([a-z-]+)", manual)) == flags
+    assert [command for command in COMMANDS if f"llmeval {command}" not in manual] == []
+    assert all(getattr(pytest_llmeval, name) for name in pytest_llmeval.__all__)
