@@ -13,6 +13,7 @@ from pytest_llmeval.harness.flags import SETTINGS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```\w+ (?:file=(\S+)|run)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+FACT = "The Moon orbits the Earth."
 
 
 def blocks(page):
@@ -22,7 +23,7 @@ def blocks(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if " run\n" in page.read_text()], ids=lambda page: page.stem)
 def test_examples_reach_a_verdict(project, server, monkeypatch, page):
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    server.script = lambda call: None if call.judged else "The Moon orbits the Earth. It takes five days."
+    server.script = lambda call: None if call.judged else FACT if "Moon" in call.text else "It takes five days."
     project.settings(rival=project.model("q1"))
     project.write(
         "support.csv", "question,reference,tags\nHow long is a refund?,five days,fees\nAnd a swap?,five days,\n"

@@ -6,9 +6,11 @@ import re
 from pytest_llmeval.core.sentences import closest_sentences
 from pytest_llmeval.judge.judgement import Fields, Inputs, Judgement, SmallForm
 from pytest_llmeval.judge.probes import REFUSES, SUPPORTS, abstention, either
-from pytest_llmeval.judge.small import Draft, Probe, SmallJudge, chosen
+from pytest_llmeval.judge.small import Draft, Probe, SmallJudge
 
 _EVIDENCE_CHARACTERS = 600
+# Asked whether evidence contradicts a claim, a small model does worse than chance; but it denies support more firmly.
+_FIRM_DENIAL = 0.25
 _TOPIC = "Tell me about the Lena River."
 
 _LIST_FACTS = Draft(
@@ -62,21 +64,6 @@ _SAME_SUBJECT = Probe(
         {"question": "Who was Marie Curie?", "fact": "Python is a programming language."},
     ),
 )
-_TOWER = "The tower was finished in 1889 and is made of iron."
-# Asked whether evidence contradicts a claim, a small model does worse than chance. But evidence that covers the very
-# point, and was not found to support it, mostly contradicts it.
-_COVERS = Probe(
-    "Evidence:\n{{evidence}}\n\nClaim: {{claim}}\n\n"
-    "Whether or not the claim is true, is the evidence about the same point as the claim? Reply Yes or No.",
-    yes=(
-        {"evidence": _TOWER, "claim": "The tower was finished in 1950."},
-        {"evidence": _TOWER, "claim": "The tower is made of wood."},
-    ),
-    no=(
-        {"evidence": _TOWER, "claim": "Owls hunt at night."},
-        {"evidence": _TOWER, "claim": "The tower has a restaurant."},
-    ),
-)
 
 
 async def _list_facts(judge: SmallJudge, inputs: Inputs) -> Fields:
@@ -106,16 +93,9 @@ async def _query(judge: SmallJudge, inputs: Inputs) -> Fields:
 
 
 async def _support(judge: SmallJudge, inputs: Inputs) -> Fields:
-    values = {
-        "evidence": closest_sentences(inputs["evidence"], inputs["claim"], _EVIDENCE_CHARACTERS),
-        "claim": inputs["claim"],
-    }
-    if (chance := await judge.probability(SUPPORTS, **values)) > 0.5:
-        return chosen("supported", chance)
-    return {
-        **chosen("not_supported", 1 - chance),
-        "contradicted": await judge.probability(_COVERS, **values) > 0.5,
-    }
+    evidence = closest_sentences(inputs["evidence"], inputs["claim"], _EVIDENCE_CHARACTERS)
+    chance = await judge.probability(SUPPORTS, evidence=evidence, claim=inputs["claim"])
+    return {**either(chance, "supported", "not_supported"), "contradicted": chance < _FIRM_DENIAL}
 
 
 _FACT_RULES = (
