@@ -165,5 +165,5 @@ SUPPORT = Judgement(
     ("claim", "evidence"),
     ("supported", "not_supported"),
     flags=("contradicted",),
-    small=SmallForm(_support, (SUPPORTS, _COVERS)),
+    small=SmallForm(_support, (SUPPORTS,)),
 )
