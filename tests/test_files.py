@@ -62,6 +62,7 @@ SAVED = {
     ),
     "thai_header.csv": table([["คำถาม", "context", "คำตอบ"], *(row[:3] for row in ROWS)]),
     "book.xlsx": workbook([["Title"], HEADER, *([*row[:3], row[3] == "true"] for row in ROWS)]),
+    "pasted.csv": f"```csv\n{CLEAN}```\n",
     "list.json": json.dumps(RECORDS, indent=1),
     "wrapped.json": json.dumps({"version": 1, "cases": RECORDS}),
     "lines.jsonl": "\ufeff" + "\r\n\r\n".join(map(json.dumps, RECORDS)),
@@ -135,6 +136,11 @@ def test_ids_survive_reordering_and_the_context_only_breaks_ties(tmp_path):
 
     assert ids([["A?", "x"], ["B?", "y"]]) == ids([["B?", "edited"], ["A?", "x"]])[::-1]
     assert len(set(ids([["A?", "x"], ["A?", "y"]]))) == 2
+
+
+def test_tags_that_differ_only_in_spelling_are_one(tmp_path):
+    loaded = load(tmp_path, "a.csv", "question,tags,domain\nA?,Fees.,HR\nB?,fees,hr\nC?,fees,HR\nD?,ｆｅｅｓ,\n")
+    assert [(case.tags, case.domain) for case in loaded] == [(["fees"], "HR")] * 3 + [(["fees"], "")]
 
 
 def bomb():

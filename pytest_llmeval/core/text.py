@@ -26,6 +26,12 @@ def fold(text: str) -> str:
     return normalize(text).casefold()
 
 
+@lru_cache(maxsize=1024)
+def keyword(text: str) -> str:
+    """The form in which `Fees`, `fees.` and their full-width spelling are one tag."""
+    return unicodedata.normalize("NFKC", fold(text)).rstrip(".")
+
+
 def is_letter(character: str) -> bool:
     """Letters, digits and combining marks. The regular expression `\\w` leaves out Thai vowels and tones."""
     return unicodedata.category(character)[0] in "LMN"

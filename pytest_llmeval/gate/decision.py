@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pytest_llmeval.core.results import Result
+from pytest_llmeval.core.text import keyword
 from pytest_llmeval.kinds.base import Kind
 from pytest_llmeval.kinds.metrics import Metric
 from pytest_llmeval.kinds.summary import players, prompts_of
@@ -72,11 +73,12 @@ class Check:
     prompt: str | None
 
     def in_scope(self, results: Sequence[Result], prompt: str | None) -> list[Result]:
-        groups = self.rule.groups.items()
+        groups = [(key, keyword(value)) for key, value in self.rule.groups.items()]
         return [
             result
             for result in results
-            if result.prompt == prompt and all(value in result.groups.get(key, ()) for key, value in groups)
+            if result.prompt == prompt
+            and all(value in map(keyword, result.groups.get(key, ())) for key, value in groups)
         ]
 
     @property

@@ -8,7 +8,7 @@ from typing import Any
 from pytest_llmeval.core import plugins
 from pytest_llmeval.core.errors import ConfigError, nearest
 from pytest_llmeval.core.results import Result
-from pytest_llmeval.core.text import digest, printable
+from pytest_llmeval.core.text import digest, keyword, printable
 from pytest_llmeval.engine.catalog import Catalog
 from pytest_llmeval.judge.bench import Bench, seat_judges
 from pytest_llmeval.judge.general import RUBRIC, SNAPSHOT
@@ -158,5 +158,5 @@ def check_gate(suite: Suite, strictly: bool = True) -> None:
                     raise ConfigError(f"{place}: the suite has no {key} '{value}'. {nearest(value, valid)}")
             for key, value in rule.groups.items():
                 valid = {each for case in suite.cases for each in case.groups().get(key, ())}
-                if value not in valid and suite.config.sample is None:
+                if keyword(value) not in map(keyword, valid) and suite.config.sample is None:
                     suite.notices.append(f"{place}: no case has the {key} '{value}'. {nearest(value, valid)}")

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.files import shown
-from pytest_llmeval.core.text import digest, normalize, plural
+from pytest_llmeval.core.text import digest, keyword, normalize, plural
 from pytest_llmeval.suite.columns import Columns
 from pytest_llmeval.suite.config import SuiteConfig
 from pytest_llmeval.suite.decoding import Notify
@@ -107,6 +107,7 @@ def load_cases(model: type[C], config: SuiteConfig, place: Place, notify: Notify
             found.append((where, case.from_file(path) if path else case))
     for mapping, files in mappings.items():
         notify(f"{files[0] if len(files) == 1 else plural(len(files), 'file')}: took {mapping}.")
+    _unify_spellings([case for _, case in found])
     return _sample(_identified(found, notify), config.sample, config.seed)
 
 
@@ -148,6 +149,16 @@ def _case(model: type[C], row: dict[str, Any], matched: dict[str, str], where: s
 
 def _is_blank(value: Any) -> bool:
     return value is None or value == [] or (isinstance(value, str) and not value.strip())
+
+
+def _unify_spellings(cases: Sequence[Case]) -> None:
+    """Each tag or group takes its commonest spelling, so that a stray capital drops no case from it."""
+    uses = Counter((key, value) for case in cases for key, values in case.groups().items() for value in values)
+    usual = {(key, keyword(value)): value for (key, value), _ in reversed(uses.most_common())}
+    for case in cases if len(usual) < len(uses) else ():
+        case.tags = list(dict.fromkeys(usual["tag", keyword(tag)] for tag in case.tags))
+        for name in case.group_fields:
+            setattr(case, name, usual.get((name, keyword(getattr(case, name))), ""))
 
 
 def _identified(found: Sequence[tuple[str, C]], notify: Notify) -> list[C]:

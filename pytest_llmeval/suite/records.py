@@ -2,6 +2,7 @@
 
 import glob
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from pytest_llmeval.suite.yamlfile import MAX_DEPTH, Place, parse_yaml
 _JSON = (".json", ".jsonl", ".ndjson")
 _YAML = (".yaml", ".yml")
 _WORKBOOK = (".xlsx", ".xlsm")
+_CODE_FENCE = re.compile(r"```\w*\n(.*\n)```\s*", re.DOTALL)
 _DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 
 
@@ -48,6 +50,8 @@ def read_records(path: Path, reading: Reading) -> Iterator[Row]:
     if suffix not in (*_JSON, *_YAML, *_DELIMITED):
         raise ConfigError(f"{shown(path)}: cannot read '{suffix}' files. Use CSV, TSV, xlsx, JSON, JSON Lines or YAML.")
     text = read_text(path, reading.where, reading.encoding, reading.notify)
+    if fenced := _CODE_FENCE.fullmatch(text):  # as pasted from a chat
+        text = f"\n{fenced[1]}"
     if suffix in _JSON:
         return _json_rows(text, shown(path), reading.recognise)
     if suffix in _YAML:
