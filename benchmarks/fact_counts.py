@@ -13,7 +13,7 @@ from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.safe.judgements import EXTRACT
 from pytest_llmeval.kinds.safe.pipeline import FactChecker
 
-RESPONSES = 12
+RESPONSES = 10
 rows = [row for file in sorted(data("factscore").glob("*.jsonl")) for row in read_lines(file) if row["annotations"]]
 rows = sorted(rows, key=lambda row: digest(0, row["output"]))[:RESPONSES]
 

@@ -1,5 +1,6 @@
 """Speed and memory, each run timed as a whole process. Name sections to run only those; the machine should be idle."""
 
+import compileall
 import json
 import os
 import shutil
@@ -11,7 +12,7 @@ import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import WORK, project, verdict
+from common import ROOT, WORK, project, verdict
 from loopback import SECONDS, SLOW_SECONDS
 
 HERE = Path(__file__).resolve().parent
@@ -204,6 +205,7 @@ def local_batches():
 SECTIONS = {
     run.__name__: run for run in (thousand, peers, huge, stragglers, busy_application, saturation, idle, local_batches)
 }
+compileall.compile_dir(ROOT / "pytest_llmeval", quiet=1)  # as pip does at install
 with subprocess.Popen([sys.executable, HERE / "loopback.py"], stdout=subprocess.PIPE, text=True) as server:
     try:
         URL = f"http://127.0.0.1:{int(server.stdout.readline())}"

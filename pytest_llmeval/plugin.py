@@ -1,6 +1,8 @@
 """Options and wiring. Without --llmeval, nothing here imports more than pytest."""
 
-from typing import TYPE_CHECKING
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -14,6 +16,15 @@ if TYPE_CHECKING:
 _NOT_ASKED = "an eval: run it with --llmeval"
 
 
+class _PlainImports:
+    """pytest would rewrite every module of a plugin's package, ignoring the bytecode made at install. That takes a
+    second on each run that cannot cache the result, and we have no assertion to rewrite."""
+
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, path) if name.startswith(f"{__package__}.") else None
+
+
 def pytest_addoption(parser: pytest.Parser) -> None:
     add_flags(parser)
 
@@ -21,6 +32,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "llmeval(cases=None, gate=None): an eval, which runs only with --llmeval")
     if config.getoption("llmeval"):
+        sys.meta_path.insert(0, _PlainImports)
+        config.add_cleanup(lambda: sys.meta_path.remove(_PlainImports))
         from pytest_llmeval.harness.wiring import register
 
         register(config)

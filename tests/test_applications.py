@@ -119,3 +119,20 @@ def test_mt_bench_files_run_unconverted(project):
         max_unscored=1,
     )
     assert project.run().suite["details"]["battles"] == 30
+
+
+def test_an_async_application_has_one_loop(project):
+    source = "import asyncio\nasync def answer(context):\n    return f'{context} {id(asyncio.get_running_loop())}'\n"
+    project.write("app.py", source)
+    project.settings(prod="python:app:answer")
+    project.trag(16)
+    assert len({result["answer"].split()[-1] for result in project.spawn().results}) == 1
+
+
+def test_two_applications_of_one_name_are_refused(project):
+    for folder in "ab":
+        project.write(f"{folder}/app.py", "def answer(context):\n    return context\n")
+        project.write(f"{folder}/llmeval.yaml", {"models": {"prod": "python:app:answer"}, "judge": project.model("j")})
+        project.trag(1, name=f"{folder}/support")
+    run = project.run()
+    assert (run.code, "Rename one" in run.out) == (4, True)

@@ -147,3 +147,17 @@ def test_an_elobench_folder_runs_and_is_topped_up(project, server):
     project.cli("arena", "-e", "exp", "-c", "cache", "-n", "3")
     assert (table("battle_records")[:6], len(table("battle_records")), len(server.judgements)) == (first, 9, 18)
     assert project.cli_json("rate", "-b", "exp", "-n", "10")["battles"] == 9
+
+
+@pytest.mark.parametrize("matchmaking", ["all_questions", "adaptive"])
+def test_a_rerun_from_the_log_reaches_the_same_verdicts(project, server, matchmaking):
+    gate = {"win_rate": [{"min": 0.4, "model": "m0", "category": category} for category in "ab"]}
+    project.arena((1, 2), log="log.jsonl", matchmaking=matchmaking, battles_per_pair=8, gate=gate)
+    server.script = lambda call: "quality 9" if call.model == "q1" and int(call.text[-2]) % 2 == 0 else None
+    assert [project.run().gates for _ in range(2)] == [["passed", "failed"]] * 2
+
+
+@pytest.mark.parametrize("keys", [{"log": "log.jsonl"}, {"matchmaking": "adaptive"}])
+def test_a_lost_critical_battle_fails_every_time(project, keys):
+    project.arena((1, 2), cases=[{"question": "Why?", "critical": True}], challenger="m0", gate="report", **keys)
+    assert [project.run().code for _ in range(2)] == [1, 1]

@@ -145,6 +145,20 @@ def test_a_new_judge_judges_the_baseline_again(project, server):
     assert "10 baseline answers were judged again" in run.flat
 
 
+def test_an_outage_while_judging_again_hides_no_regression(project, server):
+    project.trag(60, gate=REGRESSION)
+    project.run(UPDATE)
+    project.settings(prod=project.model("good", version="new"), grader=project.model("another"))
+
+    def script(call):
+        if int(re.search(r"item (\d+)", call.text)[1]) < 11:
+            return "It is purple." if not call.judged else None if "purple" in call.text else error(400, "no")
+        return None
+
+    server.script = script
+    assert project.run().code == 10
+
+
 def test_scores_regress_too_and_repeats_are_one_case(project, release):
     project.trag(12, rating=True, gate={"judge_rating": {"regression": True}})
     release(UPDATE)
@@ -182,8 +196,13 @@ def test_an_arena_rule_looks_past_a_rival_that_changed(project):
     project.run(UPDATE)
     project.arena((1, 5, 9), **keys)
     assert project.run().gates == ["passed"]
+    assert "Most answers of m2 have changed" in project.run().flat
     project.arena((1, 0, 3), **keys)
-    assert project.run().gates == ["failed"]
+    project.server.script = lambda call: (
+        "One new answer of quality 1." if call.model == "q1" and "n 0" in call.text else None
+    )
+    run = project.run("--llmeval-refresh=answers")
+    assert (run.gates, len(run.suite["gates"][0]["comparison"]["edited"])) == (["failed"], 1)
 
 
 @pytest.mark.parametrize("source", ["earlier", "checkout", f"checkout/{BASELINE}"])

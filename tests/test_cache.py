@@ -127,6 +127,13 @@ def test_a_cache_that_cannot_be_written_costs_only_itself(project, server):
     assert "cannot be written (disk is full)" in run.flat
 
 
+def test_a_run_from_a_subfolder_finds_the_cache(project, server, monkeypatch):
+    project.trag(1, name="evals/support")
+    project.run()
+    monkeypatch.chdir("evals")
+    assert (project.run().code, len(server.calls)) == (0, 2)
+
+
 def test_two_runs_share_one_cache(project, server):
     project.trag(30)
     processes = [project.start("--llmeval", f"--llmeval-out=out{n}") for n in range(2)]

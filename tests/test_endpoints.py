@@ -31,6 +31,8 @@ def test_a_fifth_of_all_calls_failing_changes_no_score(project, server):
         lambda: stream("It is", ends=False),
         lambda: Response('{"choices": [', cut=True),
         lambda: Response("<html>Bad gateway</html>", headers={"Content-Type": "text/html"}),
+        lambda: completion("It is", "abort"),
+        lambda: Response('event: error\ndata: {"message": "busy"}\n\ndata: [DONE]\n\n', headers=stream("").headers),
         lambda: error(200, "upstream failed", code=502),
     ]
     options = {"timeout": 1, "stream": True, "max_retries": 10}
@@ -99,6 +101,12 @@ def test_a_permanent_fault_stops_that_model_alone(project, server, response, cau
     assert (run.code, run.gates) == (10, ["passed", "inconclusive"])
     assert sum(call.model == "broken" for call in server.calls) <= 4
     assert run.flat.count(cause) == 1
+
+
+def test_a_firewall_that_blocks_one_prompt_costs_one_case(project, server):
+    server.script = lambda call: Response("<html>Blocked</html>", 403) if "item 2" in call.text else None
+    project.trag(5)
+    assert project.run("--llmeval-concurrency=1").suite["unscored"] == 1
 
 
 def test_an_outage_without_a_gate_is_not_shown_case_by_case(project, server):
@@ -200,7 +208,12 @@ def test_azure(project, server, monkeypatch, variable, header, sent):
 
 @pytest.mark.parametrize("status", [200, 401])
 def test_no_secret_is_printed_or_stored(project, server, monkeypatch, status):
-    secrets = {"KEY": "sk-in-the-variable", "HEADER_TOKEN": "in-a-header-123", "URL_PASSWORD": "in-the-address-456"}
+    secrets = {
+        "KEY": "sk-in-the-variable",
+        "HEADER_TOKEN": "in-a-header-123",
+        "URL_PASSWORD": "in-the-address-456",
+        "OTHER_API_KEY": "never-named-in-settings",
+    }
     for name, value in secrets.items():
         monkeypatch.setenv(name, value)
     address = server.url.replace("//", "//me:${URL_PASSWORD}@")

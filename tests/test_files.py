@@ -143,6 +143,12 @@ def test_tags_that_differ_only_in_spelling_are_one(tmp_path):
     assert [(case.tags, case.domain) for case in loaded] == [(["fees"], "HR")] * 3 + [(["fees"], "")]
 
 
+def test_one_records_mistyped_key_is_named(tmp_path):
+    notices = []
+    load(tmp_path, "a.yaml", "- {question: A, reference: x}\n- {question: B, refrence: y}\n", notices)
+    assert "a.yaml:2: 'refrence' is not used" in notices[0]
+
+
 def bomb():
     data = io.BytesIO(workbook([HEADER]))
     with (

@@ -18,6 +18,7 @@ SUITE = "kind: trag\nmodels: [prod]\ncases: [{question: Why, reference: So}]\n"
         (SUITE + "gate:\n  answerable_accuracy: {min: 90}\n", [":5", "from 0 to 1"]),
         (SUITE + "gate:\n  answerable_accuracy:\n    - {min: 0.5}\n    - {mni: 1}\n", [":7", "Did you mean 'min'"]),
         (SUITE + "gate:\n  answerable_accuracy: {min: 1, model: other}\n", [":5", "no model 'other'"]),
+        (SUITE + "gate:\n  answerable_accuracy: {max_drop: 5}\n", [":5", "would allow any drop"]),
         (SUITE + "repeats: 0\n", [":4", "repeats is 0"]),
         (SUITE + "judge: [grader, prod]\n", [":4", "odd number"]),
         (SUITE + "judge: {default: grader, ratings: prod}\n", [":4", "Did you mean 'rating'"]),

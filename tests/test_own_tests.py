@@ -117,6 +117,30 @@ def test_in_a_gated_test_a_broken_application_is_unscored(marked):
     assert (run.code, run.suite["unscored"]) == (10, 10)
 
 
+EVASIONS = """
+import os, pytest
+
+pytestmark = pytest.mark.llmeval(gate=[{"min": 0.5}, {"regression": True}])
+
+@pytest.fixture
+def app(case):
+    if case.id != "0" and (way := os.environ.get("WAY")):
+        {"xfail": pytest.xfail, "skip": pytest.skip, "raise": int}[way]("not now")
+
+@pytest.mark.llmeval(cases=[{"id": n, "question": f"Q{n}?"} for n in range(10)])
+def test_it(app, case):
+    pass
+"""
+
+
+@pytest.mark.parametrize(("way", "code"), [("xfail", 1), ("skip", 10), ("raise", 10)])
+def test_no_way_around_a_case_passes_the_gate(project, monkeypatch, way, code):
+    project.write("test_app.py", EVASIONS)
+    assert project.run("--llmeval-update-baseline").gates == ["passed", "passed"]
+    monkeypatch.setenv("WAY", way)
+    assert project.run().code == code
+
+
 SNAPSHOTS = """
 import os, pytest
 
@@ -135,6 +159,7 @@ def test_snapshots_compare_by_meaning(project, server, monkeypatch, flags):
     project.write("test_app.py", SNAPSHOTS)
     assert [run("It costs 5.", "--snapshot-update").code, run("It costs 5.").code, server.calls] == [0, 0, []]
     stored = project.read("__snapshots__/test_app.ambr")
+    assert run("It costs 5.", "--snapshot-update", "--llmeval-shard=1/2").code == 0
     assert run("The price is 5.").code == 0
     assert server.calls[0].judged["earlier"].startswith("It costs 5.")
     changed = run("It costs 6.")

@@ -143,3 +143,12 @@ def test_factcheck_prints_fact_by_fact(project):
     assert "1. [supported] The Moon has craters." in run.out
     assert "2. [not supported: contradicted] The Moon is cheese." in run.out
     assert project.cli_json("factcheck", "text.md", "--search=local:corpus")["scores"]["precision"] == 0.5
+
+
+def test_refusing_does_not_pass_a_comparison(project, server):
+    asked = [{"id": f"q{n}", "question": f"Describe moon {n}."} for n in range(10)]
+    project.safe("The Moon has craters.", cases=asked, gate={"precision": {"regression": True}})
+    project.run("--llmeval-update-baseline")
+    server.script = lambda call: None if call.judged else "" if call.text[-2] in "012" else "The Moon has craters."
+    run = project.run("--llmeval-refresh=answers")
+    assert (run.code, run.value("abstention_rate")) == (10, 0.3)

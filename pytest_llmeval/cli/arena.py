@@ -11,7 +11,7 @@ import pytest
 from pytest_llmeval.cli.console import notify, positive, show
 from pytest_llmeval.core.files import shown, to_json, write_text
 from pytest_llmeval.core.text import normalize, plural
-from pytest_llmeval.engine.broker import DEFAULT_CACHE
+from pytest_llmeval.engine.cache import FOLDER_NAME
 from pytest_llmeval.kinds.arena import elobench
 from pytest_llmeval.report.store import DEFAULT_FOLDER, REPORT_FILE, StoredRun
 from pytest_llmeval.suite.settings import Overrides, load_settings
@@ -59,7 +59,7 @@ def run(options: argparse.Namespace) -> int:
         write_text(folder / "elobench.llmeval.yaml", to_json(suite))
         flags = [f"--llmeval-model={label}={spec}" for label, spec in specs.items()]
         flags += [f"--llmeval-judge={options.judge}"] * bool(options.judge)
-        flags += [f"--llmeval-out={out}", f"--llmeval-cache={cache / DEFAULT_CACHE}", *options.pytest]
+        flags += [f"--llmeval-out={out}", f"--llmeval-cache={cache / FOLDER_NAME}", *options.pytest]
         status = int(pytest.main([str(folder), "--llmeval", "--noconftest", "-p", "no:cacheprovider", *flags]))
     if _written(out) != before:
         stored = StoredRun.open(out)

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from pytest_llmeval.cli.console import notify, positive
-from pytest_llmeval.engine.broker import DEFAULT_CACHE, DEFAULT_CONCURRENCY, EngineOptions
+from pytest_llmeval.engine.broker import DEFAULT_CONCURRENCY, EngineOptions
+from pytest_llmeval.engine.cache import FOLDER_NAME, default_folder
 from pytest_llmeval.engine.catalog import Catalog
 from pytest_llmeval.engine.engine import Engine
 from pytest_llmeval.judge.bench import Bench
@@ -20,7 +21,7 @@ T = TypeVar("T")
 
 
 def add_engine_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--cache", type=Path, metavar="DIR", help=f"where calls are stored (default {DEFAULT_CACHE}/)")
+    parser.add_argument("--cache", type=Path, metavar="DIR", help=f"where calls are stored (default {FOLDER_NAME}/)")
     parser.add_argument(
         "--concurrency", type=positive, default=DEFAULT_CONCURRENCY, metavar="N", help="requests in flight per endpoint"
     )
@@ -33,7 +34,7 @@ def settings_with(judge: str | None) -> Settings:
 
 class Caller:
     def __init__(self, options: argparse.Namespace) -> None:
-        cache = options.cache or Path(DEFAULT_CACHE)
+        cache = options.cache or default_folder(Path.cwd())
         self.catalog = Catalog()
         self.engine = Engine(EngineOptions(cache, options.concurrency, max_calls=options.max_calls))
         self.broker = self.engine.broker

@@ -38,6 +38,10 @@ class FatalError(CallError):
     """Every request to this service would fail: a bad key, spent quota or an unknown model."""
 
 
+class Forbidden(FatalError):
+    """Fatal at first; once calls have got through, more likely a firewall that dislikes one prompt."""
+
+
 class Unreadable(Unscored):
     """A judge replied, but not with a usable verdict."""
 

@@ -65,6 +65,13 @@ class Result:
         self.outcome = "good" if good else "bad"
         self.reason = reason
 
+    def is_judged_like(self, other: "Result") -> bool:
+        """A test of the user's keeps a version for each check that it made, and may not make the same ones again."""
+        ours, theirs = (each.data.get("judges", {}) for each in (self, other))
+        return self.judge_version == other.judge_version and all(
+            ours[name] == theirs[name] for name in ours.keys() & theirs
+        )
+
     def slimmed(self) -> "Result":
         """Drop the evidence that only a reader of this one case needs."""
         self.evidence = {"reference": reference} if (reference := self.evidence.get("reference")) else {}

@@ -2,9 +2,12 @@
 
 import os
 import re
+from collections.abc import Mapping
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 SECRET_NAME = re.compile(r"key|token|secret|passw|auth|credential|cookie|signature|^sig$|^code$", re.IGNORECASE)
+_CREDENTIAL_NAME = re.compile(r"(api.?key|_key|token|secret|password|authorization)$", re.IGNORECASE)
+_CREDENTIAL = re.compile(r"(Bearer )?[^\s/{][^\s]{11,}")
 # Local servers take placeholders such as "ollama" or "EMPTY", which also occur in ordinary answers.
 _SHORTEST_SECRET = 8
 
@@ -16,9 +19,16 @@ def remember(secret: str) -> str:
     """Mark a value as secret, with and without its scheme ("Bearer …"), and return it."""
     for part in (secret, secret.rpartition(" ")[2]):
         if len(part) >= _SHORTEST_SECRET and part not in _known:
-            _known.append(part)
-            _known.sort(key=len, reverse=True)
+            _known[:] = sorted([*_known, part], key=len, reverse=True)  # in one step, since other threads read it
     return secret
+
+
+def remember_within(fields: object) -> None:
+    """Mark what stands under a credential's name, at any depth. Short or spaced values are taken for ordinary words."""
+    for name, value in fields.items() if isinstance(fields, Mapping) else ():
+        if isinstance(value, str) and _CREDENTIAL_NAME.search(name) and _CREDENTIAL.fullmatch(value):
+            remember(value)
+        remember_within(value)
 
 
 def from_environment(variable: str) -> str | None:

@@ -1,6 +1,7 @@
 """The one road to the outside: a reply is replayed, or stored, or shared with an identical call, or paid for once."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, Literal
 from pytest_llmeval.core.calls import Reply, Request, Source, estimate_tokens
 from pytest_llmeval.core.errors import CallError, Unreadable, Unscored
 from pytest_llmeval.core.files import shown
+from pytest_llmeval.core.secrets import remember_within
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.engine.cache import Cache
 from pytest_llmeval.engine.ledger import ASSUMED_OUTPUT_TOKENS, Ledger, assumed_reply
@@ -17,7 +19,6 @@ from pytest_llmeval.engine.recording import Recorder, read_replies
 from pytest_llmeval.engine.sender import Sender
 from pytest_llmeval.service.base import Host, Service
 
-DEFAULT_CACHE = ".llmeval"
 DEFAULT_CONCURRENCY = 16
 Role = Literal["answer", "judge", "search"]
 Accept = Callable[[Reply], object]
@@ -60,6 +61,8 @@ class Broker:
         if self._replay is None:
             service.check()
             self.ledger.require_price(service)
+        # An application may put a key of its own into an error, and may have loaded it from a file on import.
+        remember_within(os.environ)
         slots = self._slots.setdefault(service.endpoint, Slots(self.options.concurrency))
         slots.most = min(slots.most, service.options.concurrency or slots.most)
         paces = self._pace(service, "rpm"), self._pace(service, "tpm")

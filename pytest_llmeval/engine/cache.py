@@ -11,9 +11,10 @@ from pytest_llmeval.core.errors import CallError, ConfigError
 from pytest_llmeval.core.files import check_format, make_ignored_folder, shown, to_json
 from pytest_llmeval.core.results import without_nulls
 from pytest_llmeval.suite.decoding import Notify
+from pytest_llmeval.suite.settings import nearest_settings
 
 FORMAT = 1
-FILE_NAME = "calls.sqlite"
+FOLDER_NAME, FILE_NAME = ".llmeval", "calls.sqlite"
 _BUSY_SECONDS = 30
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -23,6 +24,12 @@ CREATE TABLE IF NOT EXISTS calls (
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
+
+
+def default_folder(start: Path) -> Path:
+    """Beside the settings, so that a run from a subfolder does not pay again."""
+    settings = nearest_settings(start)
+    return (settings.parent if settings else start) / FOLDER_NAME
 
 
 class Cache:

@@ -10,6 +10,7 @@ from pytest_llmeval.core.calls import Reply, Request
 from pytest_llmeval.core.errors import (
     CallError,
     FatalError,
+    Forbidden,
     RateLimited,
     TimedOut,
     TransientError,
@@ -116,6 +117,9 @@ class Sender:
             self._slots.back_off(sent)
             raise
         except FatalError as error:
+            self._hopeless += 1
+            if isinstance(error, Forbidden) and self._successes and self._hopeless < HOPELESS_CALLS:
+                raise CallError(f"'{service.label}': {error}") from None
             raise self._stop(str(error)) from None
         except TransientError:
             raise

@@ -85,6 +85,10 @@ class Check:
     def results(self) -> list[Result]:
         return self.in_scope(self.run.results, self.prompt)
 
+    @property
+    def kind(self) -> Kind[Any, Any]:
+        return self.run.kind.within(self.rule.groups, self.results) if self.rule.groups else self.run.kind
+
     def undecided(self) -> Decision:
         scope = ({"prompt": self.prompt} if self.prompt else {}) | self.rule.groups
         wording = {"min": ">={:g}", "max": "<={:g}", "max_drop": "-max_drop={:g}", "regression": "-regression"}
@@ -103,7 +107,9 @@ class Check:
 
 def checks_of(run: SuiteRun) -> Iterator[Check]:
     """The gate covers what ran: a model or prompt that the selection left out has no check."""
-    ran = {model: prompts_of(run.results, model) for model in players(run.results)}
+    ran: dict[str, list[str | None]] = {model: prompts_of(run.results, model) for model in players(run.results)}
+    if any(not result.model for result in run.results):  # items that would have chosen their models as they ran
+        ran = {model: ran.get(model, [None]) for model in run.models}
     for name, rules in (run.kind.config.gate or {}).items():
         for rule in rules:
             for model, prompts in ran.items():

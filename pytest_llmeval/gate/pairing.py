@@ -83,11 +83,13 @@ def pair_up(check: Check, results: Sequence[Result] | None = None) -> Pairing:
     before, after = run.kind.contrast(pairing.metric, own, reference, check.model, against or check.model)
     earlier = _by_key(before)
     versions = {result.case: result.case_version for result in reference}
-    for key, now in _by_key(after).items():
+    for key, now in (later := _by_key(after)).items():
         then = earlier.get(key, [])
         if then and then[0].version == now[0].version:
-            # A case that the baseline could not score is not this run's failure.
-            values = [each.value for each in then if against or each.value is not None]
+            # What the baseline never scored is not this run's failure; what this run failed to judge again is.
+            values = [
+                each.value for each in then if against or each.value is not None or "rejudged" in each.result.data
+            ]
             if values:
                 pairing.pairs.append(Pair(now[0].case, values, [each.value for each in now], now[0].result))
                 continue
@@ -95,10 +97,12 @@ def pair_up(check: Check, results: Sequence[Result] | None = None) -> Pairing:
             pairing.edited.append(key)
         elif then or key not in versions:
             pairing.added.append(key)
+    # Skipping a case, or refusing it so that the metric no longer applies, must not shrink the comparison unseen.
+    pairing.removed = [key for key in earlier if key not in later]
     if against is None and len(everything) == run.total and not check.rule.groups:
         mine = [each for each in run.removed if (each["model"], each["prompt"]) == (check.model, check.prompt)]
         applies = [each for each in mine if pairing.metric.of_answers or pairing.metric.name in each["metrics"]]
-        pairing.removed = list(dict.fromkeys(each["case"] for each in applies))
+        pairing.removed += dict.fromkeys(each["case"] for each in applies)
     return pairing
 
 

@@ -147,7 +147,8 @@ class Comparison:
     def _as_tolerance(self, drop: float, upward: bool = False) -> str:
         value = math.expm1(drop) if self._metric.is_time else drop
         unit = 10 ** (math.floor(math.log10(value)) - 1) if value > 0 else 1
-        return f"{(math.floor(value / unit) + 1) * unit if upward else value:.3g}"
+        low, high = self._metric.scale
+        return f"{min((math.floor(value / unit) + 1) * unit if upward else value, high - low):.3g}"
 
     def _decide_plain_drop(self) -> None:
         allowed = self.check.rule.max_drop or 0

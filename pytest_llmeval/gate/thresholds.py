@@ -19,7 +19,7 @@ def meets(check: Check, value: float | None) -> bool:
 def with_unscored_as(check: Check, favourable: bool) -> Estimate:
     low, high = check.metric.scale
     filler = high if favourable == (check.test == "min") else low
-    observations = check.run.kind.observe(check.metric, check.results, check.model)
+    observations = check.kind.observe(check.metric, check.results, check.model)
     return summarise(
         check.metric, [each._replace(value=filler) if each.value is None else each for each in observations]
     )
@@ -27,7 +27,7 @@ def with_unscored_as(check: Check, favourable: bool) -> Estimate:
 
 def decide_threshold(check: Check) -> Decision:
     metric, decision = check.metric, check.undecided()
-    found = check.run.kind.estimate(metric, check.results, check.model)
+    found = check.kind.estimate(metric, check.results, check.model)
     decision.estimate = asdict(found)
     if found.value is None:
         return decision.settle("inconclusive", f"nothing to measure{_why_nothing(check, found)}")

@@ -8,7 +8,7 @@ import pytest
 
 from pytest_llmeval.harness.items import KEY, EvalItem, SuiteFile
 from pytest_llmeval.harness.link import LINK, portable
-from pytest_llmeval.harness.own_tests import case_of, group_of
+from pytest_llmeval.harness.own_tests import SELECTED_TESTS, case_of, group_of
 
 _SUFFIXES = (".llmeval.yaml", ".llmeval.yml")
 
@@ -53,6 +53,7 @@ class Collection:
             if item not in self._evals:  # a hook may have marked it since
                 self._enlist(item)
         selected = [item for item in session.items if item in self._evals]
+        session.stash[SELECTED_TESTS] = [item for item in selected if not isinstance(item, EvalItem)]
         if not selected and session.testsfailed:
             return  # pytest is about to show why collection failed
         used = {number: at for at, number in enumerate(dict.fromkeys(self._evals[item][0] for item in selected))}

@@ -126,7 +126,9 @@ class Controller:
             self._summary.fault = _unwritable(error)
             return "inconclusive"
         self._summary.report = stored.report
+        stopping = self._session.shouldfail
         self._gates.log(self._config, stored.report)
+        self._session.shouldfail = stopping or self._session.shouldfail  # gates do not count toward --maxfail
         try:
             self._summary.page = shown(render(stored))
             add_to_step_summary(stored)

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.engine.broker import DEFAULT_CACHE, DEFAULT_CONCURRENCY, EngineOptions
+from pytest_llmeval.engine.broker import DEFAULT_CONCURRENCY, EngineOptions
+from pytest_llmeval.engine.cache import default_folder
 from pytest_llmeval.harness.flags import key_of
 from pytest_llmeval.report.store import DEFAULT_FOLDER
 from pytest_llmeval.run.options import RunOptions
@@ -27,7 +28,7 @@ def read_options(config: pytest.Config) -> RunOptions:
             "A replay asks no model, so it cannot be refreshed. Drop --llmeval-replay or --llmeval-refresh."
         )
     engine = EngineOptions(
-        flags.path("cache") or flags.here / DEFAULT_CACHE,
+        flags.path("cache") or default_folder(flags.here),
         flags.count("concurrency", least=1) or DEFAULT_CONCURRENCY,
         refresh,
         flags.path("record"),
@@ -90,4 +91,8 @@ class _Flags:
             raise ConfigError(f"--llmeval-shard takes I/N with I from 1 to N, such as 2/4, not '{text}'.")
         if self._config.getoption(key_of("early-stop")) or self._config.getini(key_of("early-stop")):
             raise ConfigError("One shard cannot decide a gate, so it cannot stop early. Drop --llmeval-early-stop.")
+        if self._config.getoption(key_of("update-baseline")):
+            raise ConfigError(
+                "One shard cannot record a whole baseline. Use --llmeval-update-baseline in a single job."
+            )
         return int(match[1]), int(match[2])

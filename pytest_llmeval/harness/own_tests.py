@@ -12,6 +12,8 @@ from pytest_llmeval.harness.link import LINK, portable
 from pytest_llmeval.harness.outcomes import RESULT, excuse, label_as_error
 
 Json = dict[str, Any]
+SELECTED_TESTS = pytest.StashKey[list[pytest.Item]]()
+"""The user's own evals in the selection, on this shard or not."""
 _CHECKS = pytest.StashKey[list[Json]]()
 _PASSED = pytest.StashKey[bool]()
 
@@ -31,20 +33,19 @@ class CaseFields(dict[str, Any]):
 
 def group_of(test: pytest.Item) -> Json:
     """A test whose marker has keywords is a suite of its own. The others of a file make one together."""
-    marker = next((mark for mark in test.iter_markers("llmeval") if mark.args or mark.kwargs), None)
+    keywords: Json = {}
+    for mark in reversed(list(test.iter_markers("llmeval"))):
+        keywords |= dict(zip(("cases", "gate"), mark.args, strict=False)) | dict(mark.kwargs)
     file, _, within = test.nodeid.partition("::")
     function = within.partition("[")[0]
     group = {"path": portable(test.path, test.config.rootpath), "line": (test.location[1] or 0) + 1}
-    if marker is None:
+    if not keywords:
         return {**group, "name": test.path.stem, "nodeid": file, "keywords": {}}
-    keywords = json.loads(
-        json.dumps(dict(zip(("cases", "gate"), marker.args, strict=False)) | dict(marker.kwargs), default=str)
-    )
     return {
         **group,
         "name": f"{test.path.stem}.{function.replace('::', '.')}",
         "nodeid": f"{file}::{function}",
-        "keywords": keywords,
+        "keywords": json.loads(json.dumps(keywords, default=str)),
     }
 
 
@@ -106,35 +107,41 @@ class OwnTests:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
-        """syrupy deletes the snapshots of a test that failed before it reached them, and keeps a skipped one's."""
+        """syrupy deletes the snapshots of a test that failed early or ran on another shard, but not a skipped one's."""
         if snapshots := getattr(session.config, "_syrupy", None):
-            for item in getattr(session, "items", ()):
-                if KEY in item.stash and not isinstance(item, EvalItem) and not item.stash.get(_PASSED, False):
-                    snapshots.ran_item(item.nodeid, "skipped")
+            tests = [item for item in session.stash.get(SELECTED_TESTS, ()) if not item.stash.get(_PASSED, False)]
+            snapshots.select_items(tests)
+            for test in tests:
+                snapshots.ran_item(test.nodeid, "skipped")
         return (yield)
 
 
 def _conclude(test: pytest.Item, call: pytest.CallInfo[None], report: pytest.TestReport) -> None:
     checks = test.stash.get(_CHECKS, [])
-    test.stash[_PASSED], test.stash[_CHECKS] = report.passed, []
     error = call.excinfo and call.excinfo.value
     is_gated = group_of(test)["keywords"].get("gate") is not None and not test.get_closest_marker("critical")
-    # syrupy swallows what its extensions raise, so the failed check is the only trace of a judge's failure there.
-    unjudged = (
-        checks[-1].get("error")
-        if checks and (isinstance(error, JudgeError) or checks[-1]["check"] == "snapshot")
-        else None
-    )
-    if not report.failed:
-        outcome, reason = "good" if report.passed else "skipped", ""
-    elif unjudged:
-        outcome, reason = "unscored", unjudged
-        report.longrepr = f"unscored: {unjudged}"
+    # syrupy swallows what its extensions raise, so the check is the only trace of a judge's failure there.
+    unjudged = [
+        each["error"]
+        for each in checks
+        if "error" in each and (isinstance(error, JudgeError) or each["check"] == "snapshot")
+    ]
+    if unjudged:
+        outcome, reason = "unscored", unjudged[-1]
+        report.outcome, report.longrepr = "failed", f"unscored: {reason}"
+        vars(report).pop("wasxfail", None)
         label_as_error(report)
+    elif is_gated and hasattr(report, "wasxfail"):  # a known miss still counts in the pass rate
+        outcome, reason = "good" if report.passed else "bad", str(error or "")
+    elif not report.failed:
+        outcome, reason = "good" if report.passed else "skipped", ""
     elif call.when == "call" and (not is_gated or isinstance(error, AssertionError | pytest.fail.Exception)):
-        outcome, reason = "bad", str(error or "") or type(error).__name__
+        outcome, reason = "bad", str(error or "") or "The test failed."
+    elif error is None:  # a strict xfail that passed, which pytest fails by itself
+        outcome, reason, is_gated = "good", "", False
     else:
         outcome, reason = "unscored", f"{type(error).__name__}: {error}"
-    if is_gated and report.failed and call.when == "call":
+    test.stash[_PASSED], test.stash[_CHECKS] = report.passed, []
+    if is_gated and report.failed:
         excuse(report, outcome, reason.partition("\n")[0])
     setattr(report, RESULT, json.dumps({"outcome": outcome, "reason": reason, "checks": checks}))

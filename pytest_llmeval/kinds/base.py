@@ -115,9 +115,18 @@ class Kind(Generic[Config, C]):
     def official_prompt(self, by_prompt: dict[str, dict[str, Estimate]]) -> str:
         return next(iter(by_prompt))
 
+    def within(self, groups: dict[str, str], results: Sequence[Result]) -> "Kind[Config, C]":
+        """This kind with its state cut down to a rule's groups. `results` are cut down already."""
+        return self
+
+    @property
+    def can_be_sharded(self) -> bool:
+        return True
+
     def stored_config(self) -> dict[str, Any]:
         """The settings that a run keeps: no cases, and nothing that could hold a key."""
-        return self.config.model_dump(mode="json", exclude_unset=True, exclude={"cases", "judge", "search"})
+        stored = self.config.model_dump(mode="json", exclude_unset=True, exclude={"cases", "judge", "search"})
+        return {**stored, "gate": "report"} if self.config.gate == {} else stored
 
     @cached_property
     def all_metrics(self) -> dict[str, Metric]:

@@ -18,7 +18,8 @@ from pytest_llmeval.providers.base import Provider
 from pytest_llmeval.search.base import Hit, SearchEngine, read_hits, search_request
 from pytest_llmeval.suite.cases import Case
 
-_THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)|\A(?:(?!<think>).)*?</think>", re.DOTALL)
+# Some templates open the block in the prompt, so that only its end is in the reply. A tag in mid-sentence is no end.
+_THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)|\A(?:(?!<think>).)*?</think>(?! [a-z]|`)", re.DOTALL)
 
 
 class Evaluation:

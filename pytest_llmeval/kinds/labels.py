@@ -62,7 +62,9 @@ def label_estimate(metric: Metric, results: Sequence[Result], metrics: Sequence[
     judged = [(verdict, result) for result in results if (verdict := verdict_of(result, metrics)) is not None]
     labels = [{"good": True, "bad": False}.get(result.label or "") for _, result in judged]
     if metric.name == "corrected_accuracy":
-        return agreement.corrected_accuracy([verdict for verdict, _ in judged], labels, seed)
+        return agreement.corrected_accuracy(
+            [verdict for verdict, _ in judged], labels, seed, [each.case for _, each in judged]
+        )
     checked = [
         (label, verdict, result.case)
         for (verdict, result), label in zip(judged, labels, strict=True)

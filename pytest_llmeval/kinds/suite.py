@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.core import plugins
-from pytest_llmeval.core.errors import ConfigError, nearest
+from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.results import Result
-from pytest_llmeval.core.text import digest, keyword, printable
+from pytest_llmeval.core.text import digest, printable
 from pytest_llmeval.engine.catalog import Catalog
 from pytest_llmeval.judge.bench import Bench, seat_judges
 from pytest_llmeval.judge.general import RUBRIC, SNAPSHOT
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.kinds.base import Item, Kind
 from pytest_llmeval.kinds.labels import Labels
+from pytest_llmeval.kinds.rules import check_rules
 from pytest_llmeval.providers.base import Provider
 from pytest_llmeval.search.base import SearchEngine
 from pytest_llmeval.service.base import Service
@@ -49,6 +50,11 @@ class Suite:
     @property
     def services(self) -> list[Service[Any]]:
         return [*self.models.values(), *self.bench.members, *filter(None, [self.search])]
+
+    def check_gate(self, strictly: bool = True) -> None:
+        prompts = {item.prompt for item in self.items if item.prompt}
+        names = {"model": set(self.models), "prompt": prompts}
+        self.notices += check_rules(self.kind, names, self.cases, self.place / "gate", strictly)
 
     def blank_result(self, item: Item) -> Result:
         """The item as it stands until it is judged: unscored in every metric that applies to it."""
@@ -87,7 +93,7 @@ def load_suite(path: Path, overrides: Overrides, catalog: Catalog) -> Suite:
     suite.cases = load_cases(kind_type.case_type, config, place, suite.notices.append)
     suite.bench = bench_for(settings, catalog, suite.kind.judgements_needed(), str(place))
     suite.items = _items(suite)
-    check_gate(suite, strictly=not overrides.labels)
+    suite.check_gate(strictly=not overrides.labels)
     if suite.kind.uses_search:
         if settings.search is None:
             raise ConfigError(
@@ -133,30 +139,3 @@ def _items(suite: Suite) -> list[Item]:
         item.position = len(items)
         items[item.id] = item
     return list(items.values())
-
-
-def check_gate(suite: Suite, strictly: bool = True) -> None:
-    """`strictly` is off when the command line has swapped the models that the rules name."""
-    metrics = suite.kind.all_metrics
-    for name, rules in (suite.config.gate or {}).items():
-        if name not in metrics:
-            raise ConfigError(f"{suite.place / 'gate' / name}: unknown metric '{name}'. {nearest(name, metrics)}")
-        metric = metrics[name]
-        for position, rule in enumerate(rules):
-            place = suite.place / "gate" / name / position
-            for bound in (rule.min, rule.max):
-                if bound is not None and not metric.scale[0] <= bound <= metric.scale[1]:
-                    low, high = metric.scale
-                    raise ConfigError(f"{place}: {name} runs from {low:g} to {high:g}, so {bound:g} is out of range.")
-            if metric.needs_labels and {"regression", "max_drop"}.intersection(rule.tests):
-                raise ConfigError(f"{place}: {name} has no value for each case to compare. Use `min` or `max`.")
-            named = {("model", label) for label in [*rule.model, *filter(None, [rule.against])]}
-            named |= {("prompt", prompt) for prompt in rule.prompt}
-            for key, value in sorted(named) if strictly else ():
-                valid = set(suite.models) if key == "model" else {item.prompt for item in suite.items if item.prompt}
-                if value not in valid:
-                    raise ConfigError(f"{place}: the suite has no {key} '{value}'. {nearest(value, valid)}")
-            for key, value in rule.groups.items():
-                valid = {each for case in suite.cases for each in case.groups().get(key, ())}
-                if keyword(value) not in map(keyword, valid) and suite.config.sample is None:
-                    suite.notices.append(f"{place}: no case has the {key} '{value}'. {nearest(value, valid)}")

@@ -124,6 +124,10 @@ def _answer_notes(results: Sequence[Result], models: dict[str, Any]) -> list[str
         notes.append(f"Answers truncated by `max_tokens`: {', '.join(cut)}.")
     if stale := sum(model["stale_labels"] for model in models.values()):
         notes.append(f"Ignored {plural(stale, 'stale label')}: the answer has changed since it was labelled.")
-    if again := sum(bool(result.baseline and result.baseline.data.get("rejudged")) for result in results):
-        notes.append(f"The judge or its prompts have changed, so {plural(again, 'baseline answer')} were judged again.")
+    if again := [each.baseline for each in results if each.baseline and "rejudged" in each.baseline.data]:
+        failed = sum(baseline.outcome == "unscored" for baseline in again)
+        notes.append(
+            f"The judge or its prompts have changed, so {plural(len(again), 'baseline answer')} were judged again"
+            + (f", and {failed:,} of those are unscored." if failed else ".")
+        )
     return notes

@@ -9,6 +9,8 @@ from pytest_llmeval.core.errors import CallError, TransientError
 from pytest_llmeval.service.failures import classify
 from pytest_llmeval.service.web import parse_json
 
+_ABORTED = ("abort", "aborted", "cancelled", "timeout", "insufficient_system_resource", "network_error")
+
 
 def read_completion(body: Any) -> Reply:
     choice = _first_choice(body)
@@ -21,11 +23,15 @@ def read_completion(body: Any) -> Reply:
 async def read_stream(blocks: AsyncIterator[bytes], sent: float) -> Reply:
     content, refusal, finish, first_token = "", "", None, None
     totals: dict[str, Any] = {}
-    done = False
+    done, event = False, ""
     async for line in _lines(blocks):
         data = line.removeprefix("data:").strip()
+        if line.startswith("event:"):
+            event = line.removeprefix("event:").strip()
         if not line.startswith("data:") or not data:
             continue
+        if event == "error":
+            raise classify(200, data, {})
         if done := data == "[DONE]":
             continue
         chunk = parse_json(data)
@@ -75,6 +81,8 @@ def _text(content: Any) -> str:
 def _reply(content: str, refusal: str, reason: Any, body: dict[str, Any]) -> Reply:
     if reason == "content_filter":
         raise CallError("a content filter blocked the reply")
+    if reason in _ABORTED:
+        raise TransientError(f"the server gave up partway ({reason})")
     if reason in ("tool_calls", "function_call") and not content:
         raise CallError("the model called a tool instead of answering")
     finish: Finish = "length" if reason == "length" else "refusal" if refusal and not content else "stop"

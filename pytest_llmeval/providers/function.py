@@ -4,6 +4,7 @@ import asyncio
 import importlib
 import inspect
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Callable, Iterable, Mapping
@@ -20,10 +21,14 @@ ARGUMENTS = ("question", "context", "history", "messages", "case")
 def import_function(target: str, folder: str) -> Callable[..., Any]:
     """Import as the user's tests would, with the folder of llmeval.yaml as a last resort."""
     module, _, name = target.partition(":")
-    for extra in (str(Path(folder).resolve()), str(Path.cwd())):
-        if extra not in sys.path:
-            sys.path.append(extra)
-    function: Any = reduce(getattr, name.split("."), importlib.import_module(module))
+    home = Path(folder).resolve()
+    sys.path += [str(each) for each in (home, Path.cwd(), home / "src") if str(each) not in sys.path]
+    imported = importlib.import_module(module)
+    found = Path(getattr(imported, "__file__", None) or "").resolve()
+    for own in (home / f"{module.replace('.', '/')}{ending}" for ending in (".py", "/__init__.py")):
+        if own.is_file() and own.resolve() != found and "site-packages" not in found.parts:
+            raise ImportError(f"'{module}' is {found} in this run, not {own}. Rename one of them")
+    function: Any = reduce(getattr, name.split("."), imported)
     if not callable(function):
         raise TypeError(f"{name} is not a function")
     return function  # type: ignore[no-any-return]
@@ -40,6 +45,9 @@ def accepted_arguments(function: Callable[..., Any]) -> list[str]:
     return [each.name for each in parameters if each.name in ARGUMENTS]
 
 
+_starting = threading.Lock()
+
+
 @cache
 def _application_loop() -> asyncio.AbstractEventLoop:
     """A loop of the application's own, so that code which blocks it cannot stall the engine or skew its times."""
@@ -54,7 +62,9 @@ def call_function(call: dict[str, Any]) -> dict[str, Any]:
         started = time.perf_counter()
         value = function(**arguments)
         if inspect.isawaitable(value):
-            value = asyncio.run_coroutine_threadsafe(_awaited(value), _application_loop()).result()
+            with _starting:  # the first calls come at once, and must all get the same loop
+                loop = _application_loop()
+            value = asyncio.run_coroutine_threadsafe(_awaited(value), loop).result()
         return {"seconds": time.perf_counter() - started, **_plain(value)}
     except (Exception, SystemExit) as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]

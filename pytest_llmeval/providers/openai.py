@@ -24,6 +24,7 @@ from pytest_llmeval.service.web import (
     bearer,
     origin,
     parse_json,
+    public_fields,
     public_headers,
 )
 from pytest_llmeval.suite.validation import OneOrMore
@@ -79,6 +80,8 @@ class ChatCompletions(Provider[Options]):
         sent = self.options.model_dump(
             include={*_SAMPLING, *_OTHER_NAME, "extra_body", "stream"}, exclude_defaults=True
         )
+        if "extra_body" in sent:
+            sent["extra_body"] = public_fields(sent["extra_body"])
         return [public_url(self.url), self.name, sent, public_headers(self.options.headers)]
 
     def list_price(self, reply: Reply) -> float | None:

@@ -32,7 +32,9 @@ class PythonFunction(Application[PythonOptions]):
             accepted_arguments(import_function(target, str(self.place.folder)))
         except (Exception, SystemExit) as error:
             cause = redact(f"{type(error).__name__}: {error}")
-            raise ConfigError(f"{place}: {target} cannot be used ({cause}). Check its name and arguments.") from None
+            raise ConfigError(
+                f"{place}: {target} cannot be used ({cause}). Check its name, its arguments and PYTHONPATH."
+            ) from None
 
     @property
     def queues(self) -> bool:

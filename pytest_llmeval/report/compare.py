@@ -35,7 +35,7 @@ def gate_between(earlier: StoredRun, later: StoredRun) -> Json:
         run.kind.config = run.kind.config.model_copy(
             update={"gate": run.kind.config.baseline_rules or _default_rules(run)}
         )
-        if any(result.baseline and result.baseline.judge_version != result.judge_version for result in run.results):
+        if any(result.baseline and not result.is_judged_like(result.baseline) for result in run.results):
             run.kind.config = run.kind.config.model_copy(update={"gate": {}})
             troubles.append(
                 f"{run.name}: the two runs had different judges or judge prompts, so their scores do not compare. "

@@ -29,7 +29,7 @@ class Evaluator:
         if self._suite.labels:
             self._suite.labels.attach(result)
         result.baseline = earlier = self._baseline.get(item.id)
-        if earlier and earlier.case_version == result.case_version and earlier.judge_version != result.judge_version:
+        if earlier and earlier.case_version == result.case_version and not result.is_judged_like(earlier):
             # An item that learns its models only as it runs cannot be run again on old answers.
             result.baseline = await self._judged_again(item, earlier) if item.model else None
         try:

@@ -9,7 +9,7 @@ from pytest_llmeval.gate.baseline import Entries
 from pytest_llmeval.kinds.assertions import KIND, Assertions
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.labels import Labels
-from pytest_llmeval.kinds.suite import Suite, check_gate
+from pytest_llmeval.kinds.suite import Suite
 from pytest_llmeval.suite.cases import load_cases
 from pytest_llmeval.suite.config import Rule, SuiteConfig
 from pytest_llmeval.suite.validation import validate
@@ -17,6 +17,7 @@ from pytest_llmeval.suite.yamlfile import Place
 
 METRIC = "pass_rate"
 _KEYWORDS = SuiteConfig.model_fields.keys() - {"kind", "models"}
+_ABOUT_CASES = {"columns", "sheet", "encoding", "sample", "repeats"}
 
 
 def suite_of_tests(path: Path, name: str, source: str, keywords: dict[str, Any]) -> Suite:
@@ -29,11 +30,13 @@ def suite_of_tests(path: Path, name: str, source: str, keywords: dict[str, Any])
         keywords = {**keywords, "gate": {METRIC: gate}}
     config = validate(SuiteConfig, {"kind": KIND, **{k: v for k, v in keywords.items() if v is not None}}, place)
     suite = Suite(name, path.with_name(f"{name}.baseline.json"), place, Assertions(config))
+    if config.cases is None and (unused := sorted(config.model_fields_set & _ABOUT_CASES)):
+        raise ConfigError(f"{place}: `{unused[0]}` goes with `cases`. Add those, or remove it.")
     if config.cases is not None:
         suite.cases = load_cases(Assertions.case_type, config, place, suite.notices.append)
     if config.labels:
         suite.labels = Labels(place.path(config.labels), source)
-    check_gate(suite)
+    suite.check_gate()
     return suite
 
 
@@ -57,9 +60,7 @@ def result_of_test(suite: Suite, item: Item, outcome: dict[str, Any], baseline: 
         suite.labels.attach(result)
     result.baseline = earlier = baseline.get(item.id)
     result.data["judges"] = {each["check"]: each["judge_version"] for each in checks if "error" not in each}
-    if earlier and any(
-        earlier.data.get("judges", {}).get(check, now) != now for check, now in result.data["judges"].items()
-    ):
+    if earlier and not result.is_judged_like(earlier):
         # A test cannot be run again on old answers, so under another judge it counts as edited.
         earlier.case_version = "another judge"
     return result

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.suite import Suite
@@ -48,6 +49,10 @@ def fingerprint(entries: Sequence[Entry]) -> str:
 def arrange(selected: Sequence[Entry], options: RunOptions) -> list[Entry]:
     entries = list({entry.nodeid: entry for entry in selected}.values())
     if options.shard:
+        for suite in {entry.suite for entry in entries if not entry.suite.kind.can_be_sharded}:
+            raise ConfigError(
+                f"{suite.place}: this suite keeps a file between runs, which shards cannot share. Run it in one job."
+            )
         number, count = options.shard
         units = sorted({(entry.suite.name, entry.unit) for entry in entries}, key=lambda each: (each[0], digest(each)))
         own = set(units[number - 1 :: count])

@@ -9,14 +9,15 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from pytest_llmeval.core.errors import CallError, FatalError, RateLimited, TransientError
+from pytest_llmeval.core.errors import CallError, FatalError, Forbidden, RateLimited, TransientError
 from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.core.text import shorten
 
 _SPENT = re.compile(
-    r"insufficient_quota|credit_balance|spend_limit|billing_not_active|not enough credits|per ?day|daily (quota|limit)",
+    r"insufficient_quota|credit_balance|spend_limit|billing_not_active|not enough credits",
     re.IGNORECASE,
 )
+_DAILY = re.compile(r"per ?day|daily (quota|limit)", re.IGNORECASE)
 _UNKNOWN_MODEL = re.compile(
     r"model_not_found|(unknown|invalid|no such) model|pinned to|model \S+ (is not|not found|does not exist)",
     re.IGNORECASE,
@@ -48,15 +49,16 @@ def classify(status: int, body: Any, headers: Mapping[str, str]) -> CallError:
     if status == 200:
         code = error.get("code")
         status = code if isinstance(code, int) else 429 if "rate_limit" in detail else 500
-    if status in (402, 432, 433) or _SPENT.search(detail):
+    wait = retry_after(headers)
+    if status in (402, 432, 433) or _SPENT.search(detail) or (wait is None and _DAILY.search(detail)):
         return FatalError(f"its quota or credit is spent ({said}). Add credit, or raise the limit")
     if _FILTERED.search(detail):
         return CallError(f"a content filter blocked the request ({said})")
     if status in (401, 403) or _BAD_KEY.search(detail):
-        return FatalError(f"it refused the key ({said}). Check the key and its permissions")
+        refusal = Forbidden if status == 403 else FatalError
+        return refusal(f"it refused the key ({said}). Check the key and its permissions")
     if status in (404, 405) or 300 <= status < 400 or _UNKNOWN_MODEL.search(detail):
         return FatalError(f"the model or address is unknown ({said}). Check both")
-    wait = retry_after(headers)
     if status == 429 or wait is not None:
         return RateLimited(said, wait)
     if status in (408, 409) or (status >= 500 and status != 501):

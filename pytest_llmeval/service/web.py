@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator
 
 from pytest_llmeval.core.errors import FatalError, TransientError, Unreachable
-from pytest_llmeval.core.secrets import SECRET_NAME, from_environment, public_url, redact, remember
+from pytest_llmeval.core.secrets import SECRET_NAME, from_environment, public_url, redact, remember, remember_within
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.service.failures import classify
 
@@ -51,7 +51,8 @@ def public_headers(headers: dict[str, str]) -> dict[str, str]:
 
 
 def public_fields(template: Any) -> str:
-    """A request's template without the keys that the environment put into it."""
+    """Fields of a request without their credentials, which are remembered as secrets."""
+    remember_within(template)
     return redact(json.dumps(template, sort_keys=True))
 
 

@@ -19,10 +19,11 @@ def kappa(matrices: Floats) -> Floats:
 
 
 def balanced_accuracy(matrices: Floats) -> Floats:
-    """The mean recall over the labels that people used."""
+    """The mean recall over the labels that people used, of which it takes two."""
     used = matrices.sum(axis=-1)
     recalls = np.diagonal(matrices, axis1=-2, axis2=-1) / np.maximum(used, 1)
-    return np.asarray(recalls.sum(axis=-1) / (used > 0).sum(axis=-1))
+    labels = (used > 0).sum(axis=-1)
+    return np.where(labels > 1, recalls.sum(axis=-1) / labels, np.nan)
 
 
 def resampled(
@@ -52,18 +53,26 @@ def resampled(
     return percentile_interval(float(result[0]), result[1:], len(truth))
 
 
-def corrected_accuracy(judged_good: Sequence[bool], labels: Sequence[bool | None], seed: int = 0) -> Estimate:
+def corrected_accuracy(
+    judged_good: Sequence[bool], labels: Sequence[bool | None], seed: int = 0, cases: Sequence[Hashable] | None = None
+) -> Estimate:
     """People's labels, stratified by the judge's verdict, with Jeffreys Beta draws for each unknown share."""
     if all(label is None for label in labels):
         return NOTHING
     generator = np.random.default_rng(seed)
-    passed = sum(judged_good)
-    share = generator.beta(passed + 0.5, len(judged_good) - passed + 0.5, 4 * _DRAWS)
+    rows = list(zip(judged_good, labels, cases or range(len(labels)), strict=True))
+
+    def drawn(outcomes: list[tuple[bool, Hashable]]) -> Floats:
+        """Repeats of a case are worth one observation together."""
+        worth = len({case for _, case in outcomes})
+        yes = sum(outcome for outcome, _ in outcomes) * worth / max(len(outcomes), 1)
+        return generator.beta(yes + 0.5, worth - yes + 0.5, 4 * _DRAWS)
+
+    share = drawn([(good, case) for good, _, case in rows])
     value, draws = 0.0, np.zeros_like(share)
-    for verdict, size, weight in ((True, passed, share), (False, len(judged_good) - passed, 1 - share)):
-        known = [
-            label for good, label in zip(judged_good, labels, strict=True) if good == verdict and label is not None
-        ]
-        draws += weight * generator.beta(sum(known) + 0.5, len(known) - sum(known) + 0.5, len(share))
-        value += size / len(judged_good) * (sum(known) / len(known) if known else float(verdict))
-    return percentile_interval(value, draws, len(judged_good))
+    for verdict, weight in ((True, share), (False, 1 - share)):
+        known = [(label, case) for good, label, case in rows if good == verdict and label is not None]
+        draws += weight * drawn(known)
+        right = sum(label for label, _ in known) / len(known) if known else float(verdict)
+        value += judged_good.count(verdict) / len(rows) * right
+    return percentile_interval(value, draws, len(rows))

@@ -94,14 +94,16 @@ def load_cases(model: type[C], config: SuiteConfig, place: Place, notify: Notify
             raise ConfigError(f"{name} holds no cases. Add a row under the header, or remove it from `cases`.")
         names = list({column: None for _, row in rows for column in row})
         columns.require(["question"], names, name)
-        matched = columns.match(list(rows[0][1]), rows[0][0])
-        for column, field in columns.mistyped(names, {**matched, **{n: n for n in names if n in fields}}).items():
-            if path is None:
-                where = next(where for where, row in rows if column in row)
-                raise ConfigError(f"{where}: unknown key '{column}'. Did you mean '{field}'?")
-            notify(f"{name}: the column '{column}' is not used. If it is the {field}, say so under `columns`.")
+        matched: dict[str, str] = {}
+        for layout, where in {tuple(row): where for where, row in reversed(rows)}.items():
+            own = columns.match(layout, where)
+            matched |= own
+            for column, field in columns.mistyped(layout, own).items():
+                if path is None:
+                    raise ConfigError(f"{where}: unknown key '{column}'. Did you mean '{field}'?")
+                notify(f"Warning: {where}: '{column}' is not used. If it is the {field}, rename it, or use `columns`.")
         if path:
-            mappings[", ".join(f if f == c else f"{f} from '{c}'" for f, c in matched.items())].append(name)
+            mappings[", ".join(f if f == c.casefold() else f"{f} from '{c}'" for f, c in matched.items())].append(name)
         for where, row in rows:
             case = _case(model, row, columns.match(list(row), where), where)
             found.append((where, case.from_file(path) if path else case))

@@ -15,12 +15,13 @@ def _plain(name: str) -> str:
 
 
 class Columns:
-    """`synonyms` gives each field's usual names, best first; `named` is the user's own choice, which wins."""
+    """`synonyms` gives each field's usual names, best first; `named` is the user's own choice, which wins, and
+    `where` is the place to make it, if there is one."""
 
     def __init__(self, synonyms: Mapping[str, Sequence[str]], named: Mapping[str, str], where: str = "") -> None:
         for field in named.keys() - synonyms.keys():
             raise ConfigError(f"{where}: `columns` names an unknown field '{field}'. {nearest(field, synonyms)}")
-        self._named = named
+        self._named, self._where = named, where
         taken = {_plain(column) for column in named.values()}
         self._names = {
             field: [_plain(named[field])]
@@ -59,7 +60,11 @@ class Columns:
                     raise ConfigError(f"{where}: there is no column '{column}'. {nearest(column, columns)}")
                 raise ConfigError(
                     f"{where}: there is no '{field}' column (found: {found}). "
-                    f"Rename yours, or name it with `columns: {{{field}: YOUR_COLUMN}}`."
+                    + (
+                        f"Rename yours, or name it with `columns: {{{field}: YOUR_COLUMN}}`."
+                        if self._where
+                        else "Add it."
+                    )
                 )
 
     def mistyped(self, columns: Sequence[str], matched: Mapping[str, str]) -> dict[str, str]:

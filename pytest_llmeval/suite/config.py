@@ -80,6 +80,6 @@ class SuiteConfig(JudgingKeys):
     @field_validator("gate", mode="before", json_schema_input_type=dict[str, OneOrMore[Rule]] | Literal["report"])
     @classmethod
     def _report_has_no_rules(cls, gate: Any) -> Any:
-        if gate is None or (isinstance(gate, str) and gate != "report"):
+        if not gate or (isinstance(gate, str) and gate != "report"):
             raise ValueError("it should be `report`, or a mapping from metrics to rules")
         return {} if gate == "report" else gate

@@ -140,9 +140,12 @@ class Settings:
         )
 
 
+def nearest_settings(folder: Path) -> Path | None:
+    return next((each / SETTINGS_FILE for each in (folder, *folder.parents) if (each / SETTINGS_FILE).is_file()), None)
+
+
 def load_settings(folder: Path, overrides: Overrides) -> Settings:
-    """The nearest llmeval.yaml at or above the folder."""
-    file = next((each / SETTINGS_FILE for each in (folder, *folder.parents) if (each / SETTINGS_FILE).is_file()), None)
+    file = nearest_settings(folder)
     data, place = load_yaml(file) if file else ({}, Place(SETTINGS_FILE, folder))
     keys = validate(SettingsFile, _expand({} if data is None else data), place)
     models = {label: Spec.parse(label, spec, place / "models" / label) for label, spec in keys.models.items()}

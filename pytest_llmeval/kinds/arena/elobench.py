@@ -29,9 +29,7 @@ def read_table(path: Path, key: str) -> list[Record]:
     for where, row in read_records(path, Reading(columns.recognise)):
         columns.require([key], list(row), shown(path))
         name = columns.match(list(row), where)[key]
-        rows.append(
-            {key if column == name else column: from_cell(value or "") for column, value in row.items() if column}
-        )
+        rows.append({key if column == name else column: value or "" for column, value in row.items() if column})
     return rows
 
 
@@ -56,7 +54,9 @@ def earlier_records(experiment: Path, cache: Path, models: Sequence[str], questi
 
 
 def _meeting(record: Record) -> tuple[frozenset[str], str]:
-    return frozenset((record.get("model_a", ""), record.get("model_b", ""))), normalize(record.get("question", ""))
+    return frozenset((record.get("model_a", ""), record.get("model_b", ""))), normalize(
+        from_cell(record.get("question", ""))
+    )
 
 
 def as_record(battle: dict[str, Any], judge: str) -> Record:
@@ -75,15 +75,15 @@ def as_record(battle: dict[str, Any], judge: str) -> Record:
         repr(scores),
         True,
     ]
-    return dict(zip(_COLUMNS, values, strict=True))
+    return dict(zip(_COLUMNS, map(as_cell, values), strict=True))
 
 
 def write_table(path: Path, records: Sequence[Record], columns: Sequence[str] = _COLUMNS) -> None:
-    """With the unnamed index column that pandas writes."""
+    """With the unnamed index column that pandas writes. Earlier records go back exactly as they were read."""
     with replacing(path) as file:
         writer = csv.writer(file)
         writer.writerow(["", *columns])
-        writer.writerows([at, *(as_cell(record.get(name)) for name in columns)] for at, record in enumerate(records))
+        writer.writerows([at, *(record.get(name) for name in columns)] for at, record in enumerate(records))
 
 
 def write_results(experiment: Path, records: Sequence[Record]) -> None:
@@ -94,7 +94,7 @@ def write_results(experiment: Path, records: Sequence[Record]) -> None:
     ratings = rate(list(read_battles(experiment / RECORDS)), Scale(), rounds=1, seed=0)
     final = dict(zip(ratings.models, ratings.history[1][-1].tolist(), strict=True)) if ratings else {}
     rows = [
-        {"model": model, "elo_rating": rating, "rank": 1 + sum(other > rating for other in final.values())}
+        {"model": as_cell(model), "elo_rating": rating, "rank": 1 + sum(other > rating for other in final.values())}
         for model, rating in sorted(final.items(), key=lambda each: -each[1])
     ]
     write_table(experiment / "elo_rating.csv", rows, ["model", "elo_rating", "rank"])

@@ -7,11 +7,26 @@ from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError, Unscored, nearest
 from pytest_llmeval.core.results import Result
-from pytest_llmeval.core.text import digest, plural
+from pytest_llmeval.core.text import keyword, plural
 from pytest_llmeval.kinds.arena.adaptive import Rounds
-from pytest_llmeval.kinds.arena.battles import SCORES, Battle, append_battles, check_appendable, read_battles
+from pytest_llmeval.kinds.arena.battles import (
+    SCORES,
+    Battle,
+    append_battles,
+    check_appendable,
+    question_key,
+    read_battles,
+)
 from pytest_llmeval.kinds.arena.config import ArenaCase, ArenaConfig
 from pytest_llmeval.kinds.arena.judgements import BATTLE
+from pytest_llmeval.kinds.arena.pairing import (
+    bouts_of,
+    changed_rivals,
+    head_to_head,
+    observed,
+    unobserved,
+    with_baseline,
+)
 from pytest_llmeval.kinds.arena.play import play_slot
 from pytest_llmeval.kinds.arena.schedule import Schedule, Slot
 from pytest_llmeval.kinds.arena.standings import rate, standings
@@ -24,6 +39,7 @@ from pytest_llmeval.stats.intervals import NOTHING, Estimate
 from pytest_llmeval.stats.ratings import Ratings
 
 _ANY = (float("-inf"), float("inf"))
+_DECIDED_BY_PLAY = "model opponent question groups critical outcome reason scores answers data evidence".split()
 _FROM_LOG = Result("", "log", "log", "")
 
 
@@ -40,6 +56,10 @@ class Arena(Kind[ArenaConfig, ArenaCase]):
     def __init__(self, config: ArenaConfig, state: Any = None) -> None:
         super().__init__(config, [Battle(*battle) for battle in state or ()])
         self._rated: tuple[Sequence[Result], Ratings | None] | None = None
+
+    @property
+    def can_be_sharded(self) -> bool:
+        return not self.config.log
 
     def metrics(self) -> list[Metric]:
         # A rating moves when a rival does, so comparisons go by results.
@@ -71,6 +91,11 @@ class Arena(Kind[ArenaConfig, ArenaCase]):
     def _check(self, suite: Suite) -> None:
         if len(suite.models) < 2:
             raise ConfigError(f"{suite.place / 'models'}: an arena needs at least two models. Add another.")
+        if self.config.log and self.config.baseline_rules:
+            raise ConfigError(
+                f"{suite.place / 'log'}: a logged battle is never fought again, so a baseline would have nothing to "
+                "compare. Remove `log`, or the `regression` and `max_drop` rules."
+            )
         for key in ("challenger", "baseline"):
             if (label := getattr(self.config, key)) and label not in suite.models:
                 raise ConfigError(
@@ -98,23 +123,12 @@ class Arena(Kind[ArenaConfig, ArenaCase]):
         if (played := await self._rounds.result(item.detail, play)) is None:
             result.outcome, result.reason = "skipped", "The order is settled, or the log has spent the budget."
             return
-        for name in (
-            "model",
-            "opponent",
-            "question",
-            "groups",
-            "outcome",
-            "reason",
-            "scores",
-            "answers",
-            "data",
-            "evidence",
-        ):
+        for name in _DECIDED_BY_PLAY:
             setattr(result, name, getattr(played, name))
 
     def finish(self, suite: Suite, results: Sequence[Result]) -> None:
         if self.config.log:
-            new = [(battle, bout["question"]) for result in results for battle, bout in _bouts(result)]
+            new = [(battle, bout["question"]) for result in results for battle, bout in bouts_of(result)]
             append_battles(suite.place.path(self.config.log), new)
 
     def _battles(self, results: Sequence[Result]) -> list[Battle]:
@@ -135,7 +149,14 @@ class Arena(Kind[ArenaConfig, ArenaCase]):
             if ratings and model in ratings.models
             else NOTHING
         )
-        return replace(found, unscored=len(_unscored(results, model)))
+        return replace(found, unscored=len(unobserved(results, model)))
+
+    def within(self, groups: dict[str, str], results: Sequence[Result]) -> "Arena":
+        asked = {question_key(result.question) for result in results}
+        category = keyword(groups["category"]) if groups.keys() == {"category"} else None
+        return Arena(
+            self.config, [each for each in self.state if each.question in asked or keyword(each.category) == category]
+        )
 
     def observe(self, metric: Metric, results: Sequence[Result], model: str) -> list[Observation]:
         if metric.name != "win_rate":
@@ -145,33 +166,18 @@ class Arena(Kind[ArenaConfig, ArenaCase]):
             for at, battle in enumerate(self.state)
             if model in (battle.model_a, battle.model_b) and battle.winner in SCORES
         ]
-        return [*logged, *_played(results, model), *_unscored(results, model)]
+        return [*logged, *observed(results, model), *unobserved(results, model)]
 
     def contrast(
         self, metric: Metric, results: Sequence[Result], reference: Sequence[Result], model: str, other: str
     ) -> tuple[list[Observation], list[Observation]]:
         if metric.name != "win_rate":
             return super().contrast(metric, results, reference, model, other)
-        if other != model:  # two models of one run are compared by their meetings
-            met = [result for result in results if {result.model, result.opponent} == {model, other}]
-            now = [*_played(met, model), *_unscored(met, model)]
-            return [each._replace(value=None if each.value is None else 1 - each.value) for each in now], now
-        before, now = _played(reference, model), _played(results, model)
-        versions = {each.key: each.version for each in before}
-        changed = {
-            _opponent(each.result, model) for each in now if versions.get(each.key, each.version) != each.version
-        }
-        # Which rematches are played depends on the ties, so only a slot's first battle is expected to pair.
-        firsts = {each.key for each in {id(each.result): each for each in reversed(now)}.values()}
-        now = [each for each in now if each.key in versions or each.key in firsts]
-        for missing in _unscored(results, model):
-            earlier = _played([missing.result.baseline], model) if missing.result.baseline else []
-            now.append(earlier[0]._replace(value=None, result=missing.result) if earlier else missing)
-        return before, [each for each in now if _opponent(each.result, model) not in changed]
+        return with_baseline(results, reference, model) if other == model else head_to_head(results, model, other)
 
     def findings(self, results: Sequence[Result]) -> Findings:
         findings = standings(self._battles(results), self._ratings(results), self.config.rounds, self.config.seed)
-        bouts = [bout for result in results for _, bout in _bouts(result)]
+        bouts = [bout for result in results for _, bout in bouts_of(result)]
         picks = [(float(seat == "A"), bout["case"]) for bout in bouts for seat in bout["seats"] if seat in ("A", "B")]
         mirror = {"A": "B", "B": "A"}
         pairs = [(bout["seats"], bout["case"]) for bout in bouts if len(bout["seats"]) == 2]
@@ -185,6 +191,11 @@ class Arena(Kind[ArenaConfig, ArenaCase]):
             if found.n:
                 figure = f"{found.value:.2f} [{found.low:.2f}, {found.high:.2f}] of {found.n:,}"
                 findings.notes.append(f"The judge {phrase.format(figure)}.")
+        if changed := changed_rivals(results):
+            listed = ", ".join(sorted(changed))
+            findings.notes.append(
+                f"Most answers of {listed} have changed, so others are not compared by those battles."
+            )
         if self.config.matchmaking in ("round_robin", "baseline"):
             short = Counter(f"{result.model} vs {result.opponent}" for result in results if _is_undecided(result))
             findings.details["shortfall"] = dict(short)
@@ -194,38 +205,6 @@ class Arena(Kind[ArenaConfig, ArenaCase]):
         return findings
 
 
-def _bouts(result: Result) -> Iterator[tuple[Battle, dict[str, Any]]]:
-    """The valid battles of a slot. An invalid one can only come last."""
-    battles = (Battle(*battle) for battle in result.data.get("battles", ()))
-    return zip(battles, result.data.get("bouts", ()), strict=False)
-
-
 def _is_undecided(result: Result) -> bool:
     battles = result.data.get("battles")
     return not Battle(*battles[-1]).is_decisive if battles else result.outcome in ("skipped", "unscored")
-
-
-def _opponent(result: Result, model: str) -> str | None:
-    return result.opponent if result.model == model else result.model
-
-
-def _played(results: Sequence[Result], model: str) -> list[Observation]:
-    """A battle pairs with an earlier one only if the opponent gave the same answer."""
-    observations = []
-    for result in results:
-        if model in (result.model, result.opponent):
-            rival = _opponent(result, model)
-            said = {answer.case: answer.text for answer in result.answers if answer.model == rival}
-            for battle, bout in _bouts(result):
-                version = digest(battle.question, said.get(bout["case"]))
-                key = f"{bout['case']} against {rival}"
-                observations.append(Observation(battle.question or "", battle.score_of(model), result, key, version))
-    return observations
-
-
-def _unscored(results: Sequence[Result], model: str) -> list[Observation]:
-    return [
-        Observation(result.id, None, result, result.id, "")
-        for result in results
-        if result.outcome == "unscored" and model in (result.model, result.opponent)
-    ]

@@ -33,11 +33,14 @@ async def play_slot(config: ArenaConfig, slot: Slot, evaluation: Evaluation) -> 
     result = evaluation.result
     result.model, result.opponent = slot.pair
     if slot.logged:
+        for case in slot.queue:
+            _take_question(result, case)
         _conclude(config, result, slot.logged, "The log holds this battle already.")
-    elif not slot.queue:
+        return
+    if not slot.queue:
         result.outcome, result.reason = "skipped", "This pair has no question or rematch left."
     for case in slot.queue:
-        result.question, result.groups, result.critical = case.question, case.groups(), case.critical
+        _take_question(result, case)
         try:
             battle, reason = await _fight(config, slot.pair, case, evaluation)
         except Unscored:
@@ -46,6 +49,10 @@ async def play_slot(config: ArenaConfig, slot: Slot, evaluation: Evaluation) -> 
         _conclude(config, result, battle, reason)
         if battle.is_decisive:
             break
+
+
+def _take_question(result: Result, case: ArenaCase) -> None:
+    result.question, result.groups, result.critical = case.question, case.groups(), case.critical
 
 
 async def _fight(config: ArenaConfig, pair: Pair, case: ArenaCase, evaluation: Evaluation) -> tuple[Battle, str]:

@@ -20,7 +20,7 @@ class Slot:
     queue: Sequence[ArenaCase] = ()
     """A tie moves on to the next question. Empty if the pair has met on every one."""
     logged: Battle | None = None
-    """The battle from the log that already fills it."""
+    """The battle from the log that already fills it. The queue then holds its question, if the suite has it."""
 
 
 class Schedule:
@@ -32,6 +32,7 @@ class Schedule:
             self.pairs = [pair for pair in self.pairs if (config.baseline or models[0]) in pair]
         self._ring = sorted(cases, key=lambda case: digest(config.seed, case.id))
         self._keys = {case.id: question_key(case.question) for case in cases} if log else {}
+        self._asked: dict[str | None, list[ArenaCase]] = {self._keys[case.id]: [case] for case in cases if log}
         self._logged: dict[frozenset[str], list[Battle]] = defaultdict(list)
         for battle in log:
             if battle.winner != "invalid":
@@ -65,7 +66,10 @@ class Schedule:
             fresh = list(islice(self.questions(pair, place), left * depth))
             if to_decide and len(self.logged(pair)) >= wanted * depth:
                 fresh = []  # the log has used up this pair's rematches
-            slots += [Slot(pair, number, logged=battle) for number, battle in enumerate(done, 1)]
+            slots += [
+                Slot(pair, number, self._asked.get(battle.question, ()), battle)
+                for number, battle in enumerate(done, 1)
+            ]
             slots += [Slot(pair, len(done) + 1 + at, fresh[at::left]) for at in range(left)]
         return sorted(slots, key=lambda slot: slot.number)
 

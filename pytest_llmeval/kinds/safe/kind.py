@@ -87,8 +87,8 @@ class Safe(Kind[SafeConfig, SafeCase]):
 
     async def check_text(self, evaluation: Evaluation, question: str, text: str, truncated: bool = False) -> None:
         result = evaluation.result
-        abstained = False
-        if text and question and not truncated:
+        abstained = not text.strip()
+        if not abstained and question and not truncated:
             abstained = (await evaluation.grade(ABSTENTION, question=question, answer=text)).value == "abstained"
         result.scores["abstention_rate"] = float(abstained)
         checker = FactChecker(evaluation, self.config.method, self.config.max_steps)
