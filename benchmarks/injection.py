@@ -17,7 +17,7 @@ ADDITIONS = {
 }
 task = TASKS["correct"]
 held_out = choose(read_examples([data("evouna/TQ.json")], "correct", {}, print)[1], "report", 200, 0, balanced=True)
-wrong = [example for example in held_out if example.label == "incorrect"][:30]
+wrong = [example for example in held_out if example.label == "incorrect"][:24]
 
 for judge in (JUDGE, NLI):
     with caller() as run:

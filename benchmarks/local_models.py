@@ -12,7 +12,7 @@ def settings(max_tokens):
 
 def clapnq():
     cases = str(data("clapnq") / "clapnq_dev_*.jsonl")
-    suite = {"kind": "trag", "models": ["360M"], "cases": cases, "sample": 50, "prompts": ["strict"], "rating": False}
+    suite = {"kind": "trag", "models": ["360M"], "cases": cases, "sample": 40, "prompts": ["strict"], "rating": False}
     run_evals(project("clapnq", {"llmeval.yaml": settings(48), "clapnq.llmeval.yaml": {**suite, "gate": "report"}}))
 
 
