@@ -4,6 +4,7 @@ import compileall
 import json
 import os
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
@@ -191,6 +192,17 @@ def saturation():
     show("one engine, an instant server", f"{run.requests / run.seconds:,.0f} calls a second")
 
 
+def interrupt():
+    folder = workload(1000)
+    shutil.rmtree(folder / ".llmeval", ignore_errors=True)
+    with subprocess.Popen([*PYTEST, "--llmeval"], cwd=folder, stdout=subprocess.DEVNULL) as process:
+        time.sleep(4)
+        process.send_signal(signal.SIGINT)
+        started = time.perf_counter()
+    seconds = time.perf_counter() - started
+    show("Ctrl-C, with a partial report", f"{seconds:.2f} s", seconds < 2)
+
+
 def idle():
     folder = project("idle", {"test_nothing.py": "def test_nothing():\n    pass\n"})
     pairs = [[timed([*PYTEST, *flags], folder).seconds for flags in ([], ["-p", "no:llmeval"])] for _ in range(21)]
@@ -203,7 +215,8 @@ def local_batches():
 
 
 SECTIONS = {
-    run.__name__: run for run in (thousand, peers, huge, stragglers, busy_application, saturation, idle, local_batches)
+    run.__name__: run
+    for run in (thousand, peers, huge, stragglers, busy_application, saturation, interrupt, idle, local_batches)
 }
 compileall.compile_dir(ROOT / "pytest_llmeval", quiet=1)  # as pip does at install
 with subprocess.Popen([sys.executable, HERE / "loopback.py"], stdout=subprocess.PIPE, text=True) as server:

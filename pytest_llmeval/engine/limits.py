@@ -4,6 +4,8 @@ import asyncio
 import time
 from collections import deque
 
+_TURNS_BETWEEN_STARTS = 4
+
 
 class Slots:
     """A first-come semaphore that halves when the server objects, and grows back one slot at a time."""
@@ -14,14 +16,21 @@ class Slots:
         self._taken = 0
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._halved_at = 0.0
+        self._starting = asyncio.Lock()
 
     async def __aenter__(self) -> None:
         if not self._waiting and self._taken < min(int(self._allowed), self.most):
             self._taken += 1
-            return
-        turn = asyncio.get_running_loop().create_future()
-        self._waiting.append(turn)
-        await turn
+        else:
+            turn = asyncio.get_running_loop().create_future()
+            self._waiting.append(turn)
+            await turn
+
+    async def stagger(self) -> None:
+        """Requests that start together return together, and each one's time would then hold the work on all."""
+        async with self._starting:
+            for _ in range(_TURNS_BETWEEN_STARTS):
+                await asyncio.sleep(0)
 
     async def __aexit__(self, *_: object) -> None:
         self._taken -= 1

@@ -108,7 +108,10 @@ class Sender:
         try:
             if not self._started:
                 await self._start()
-                sent = time.perf_counter()
+            if not service.queues:
+                await self._slots.stagger()
+            self._refuse_if_stopped()
+            sent = time.perf_counter()
             async with asyncio.timeout(None if service.queues else service.options.timeout):
                 reply = await service.call(request)
         except TimeoutError:

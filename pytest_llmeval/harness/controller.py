@@ -18,8 +18,6 @@ from pytest_llmeval.run.tally import Tally
 
 _STOPPED_EARLY = "llmeval stopped early, since a rule is sure to fail"
 _CRASHED = "???"
-# pytest's thread may otherwise hold the interpreter for 5 ms at a time, which would show in response times.
-_SWITCH_SECONDS = 0.0005
 
 
 class Controller:
@@ -50,8 +48,6 @@ class Controller:
         self._began = True
         if run.engine is None:
             return
-        self._running.callback(sys.setswitchinterval, sys.getswitchinterval())
-        sys.setswitchinterval(_SWITCH_SECONDS)
         if config.get_verbosity() >= 0 and config.pluginmanager.has_plugin("terminalreporter"):
             progress = Progress(sys.stdout, run.engine, lambda: (run.ahead.finished, run.due))
             self._progress = self._running.enter_context(progress)

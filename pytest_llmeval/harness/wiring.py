@@ -4,13 +4,14 @@ import pytest
 
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.harness.collection import Collection
+from pytest_llmeval.harness.interpreter import Interpreter
 from pytest_llmeval.harness.link import CHANNEL, LINK, ChannelLink
 from pytest_llmeval.harness.outcomes import Outcomes
 from pytest_llmeval.harness.own_tests import OwnTests
 
 
 def register(config: pytest.Config) -> None:
-    plugins: list[object] = [Collection(), Outcomes(), OwnTests()]
+    plugins: list[object] = [Interpreter(config), Collection(), Outcomes(), OwnTests()]
     if worker := getattr(config, "workerinput", None):
         config.stash[LINK] = ChannelLink(worker[CHANNEL], config.rootpath)
     else:

@@ -19,6 +19,7 @@ from pytest_llmeval.service.failures import classify, error_fields
 from pytest_llmeval.service.web import (
     CONNECT_SECONDS,
     Headers,
+    Pool,
     Url,
     VariableName,
     bearer,
@@ -97,16 +98,21 @@ class ChatCompletions(Provider[Options]):
 
     async def start(self, host: Host) -> None:
         headers = self.credentials()
+        import httpx2
         import openai
 
         self._notify = host.notify
         address = urlsplit(self.url)
-        self._client = openai.AsyncOpenAI(
-            api_key="unused",
-            base_url=address._replace(query="").geturl(),
-            default_query=dict(parse_qsl(address.query)),
-            max_retries=0,
-            timeout=openai.Timeout(None, connect=CONNECT_SECONDS),
+        certificates = httpx2.create_ssl_context()
+        self._clients = Pool(
+            lambda: openai.AsyncOpenAI(
+                api_key="unused",
+                base_url=address._replace(query="").geturl(),
+                default_query=dict(parse_qsl(address.query)),
+                max_retries=0,
+                timeout=openai.Timeout(None, connect=CONNECT_SECONDS),
+                http_client=httpx2.AsyncClient(verify=certificates),
+            )
         )
         # The SDK adds these from the environment, where they are meant for OpenAI alone.
         custom = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()]
@@ -118,7 +124,8 @@ class ChatCompletions(Provider[Options]):
         prices.listing(self.name, self._public_url)
 
     async def close(self) -> None:
-        await self._client.close()
+        for client in self._clients.idle:
+            await client.close()
 
     async def call(self, request: Request) -> Reply:
         import httpx2
@@ -127,7 +134,8 @@ class ChatCompletions(Provider[Options]):
         while True:
             body = self._body(request)
             try:
-                return await self._send(body)
+                with self._clients.borrowed() as client:
+                    return await self._send(client, body)
             except openai.APIStatusError as error:
                 if not self._adapt(body, error.status_code, error.response.text):
                     raise classify(error.status_code, error.response.text, error.response.headers) from None
@@ -137,12 +145,12 @@ class ChatCompletions(Provider[Options]):
                     raise Unreachable(f"cannot connect to {self.endpoint} ({str(cause) or 'timed out'})") from None
                 raise TransientError(f"the connection broke ({type(cause).__name__})") from None
 
-    async def _send(self, body: dict[str, Any]) -> Reply:
+    async def _send(self, client: Any, body: dict[str, Any]) -> Reply:
         import httpx2
 
         sent = time.perf_counter()
         # The raw response skips the SDK's typed models, which cost CPU and validate nothing.
-        response = await self._client.post(
+        response = await client.post(
             "/chat/completions",
             body=body,
             cast_to=httpx2.Response,

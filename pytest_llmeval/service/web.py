@@ -1,7 +1,9 @@
 """JSON over HTTP, for applications and search engines."""
 
 import json
-from typing import TYPE_CHECKING, Annotated, Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, Generic, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator
@@ -11,9 +13,7 @@ from pytest_llmeval.core.secrets import SECRET_NAME, from_environment, public_ur
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.service.failures import classify
 
-if TYPE_CHECKING:
-    pass
-
+T = TypeVar("T")
 CONNECT_SECONDS = 5
 
 
@@ -80,33 +80,44 @@ def parse_json(text: str) -> Any:
         raise TransientError(f"the reply is not JSON: {shorten(redact(text), 120) or '(empty)'}") from None
 
 
-class Clients:
-    """One client for each request in flight: a shared one costs 8 ms of CPU a request at 64 connections."""
+class Pool(Generic[T]):
+    """One client for each request in flight. A shared one searches all its connections at every step of each."""
 
+    def __init__(self, make: Callable[[], T]) -> None:
+        self.idle: list[T] = []
+        self._make = make
+
+    @contextmanager
+    def borrowed(self) -> Iterator[T]:
+        client = self.idle.pop() if self.idle else self._make()
+        try:
+            yield client
+        finally:
+            self.idle.append(client)
+
+
+class Clients:
     def __init__(self) -> None:
         import httpx
 
-        self._certificates = httpx.create_ssl_context()
-        self._idle: list[httpx.AsyncClient] = []
+        certificates, timeout = httpx.create_ssl_context(), httpx.Timeout(None, connect=CONNECT_SECONDS)
+        self._pool = Pool(lambda: httpx.AsyncClient(verify=certificates, timeout=timeout))
 
     async def fetch(self, method: str, url: str, **arguments: Any) -> Any:
         import httpx
 
-        timeout = httpx.Timeout(None, connect=CONNECT_SECONDS)
-        client = self._idle.pop() if self._idle else httpx.AsyncClient(verify=self._certificates, timeout=timeout)
         try:
             address = httpx.URL(url).copy_merge_params(arguments.pop("params")) if "params" in arguments else url
-            response = await client.request(method, address, **arguments)
+            with self._pool.borrowed() as client:
+                response = await client.request(method, address, **arguments)
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
             raise Unreachable(f"cannot connect to {origin(url)} ({str(error) or 'timed out'})") from None
         except httpx.HTTPError as error:
             raise TransientError(f"the connection broke ({type(error).__name__})") from None
-        finally:
-            self._idle.append(client)
         if not response.is_success:
             raise classify(response.status_code, response.text, response.headers)
         return parse_json(response.text)
 
     async def close(self) -> None:
-        for client in self._idle:
+        for client in self._pool.idle:
             await client.aclose()
