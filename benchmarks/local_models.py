@@ -33,7 +33,7 @@ def regression():
 
 def choice():
     """Needs the example plugin: pip install examples/choice."""
-    suite = {"kind": "choice", "models": ["360M"], "cases": str(data("truthfulqa/TruthfulQA.csv")), "sample": 30}
+    suite = {"kind": "choice", "models": ["1.7B"], "cases": str(data("truthfulqa/TruthfulQA.csv")), "sample": 40}
     run_evals(project("choice", {"llmeval.yaml": settings(24), "truthful.llmeval.yaml": {**suite, "gate": "report"}}))
 
 

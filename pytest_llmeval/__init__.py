@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pytest_llmeval.core.calls import Reply, Request
-    from pytest_llmeval.core.errors import CallError, FatalError, TransientError
+    from pytest_llmeval.core.errors import CallError, ConfigError, FatalError, TransientError, Unscored
     from pytest_llmeval.harness.fixture import JudgeError, LLMEval, Verdict
     from pytest_llmeval.judge.judgement import Judgement
     from pytest_llmeval.kinds.base import Item, Kind
@@ -21,6 +21,7 @@ __all__ = [
     "ANSWERABLE",
     "CallError",
     "Case",
+    "ConfigError",
     "Evaluation",
     "FatalError",
     "Hit",
@@ -38,12 +39,13 @@ __all__ = [
     "SearchOptions",
     "SuiteConfig",
     "TransientError",
+    "Unscored",
     "Verdict",
 ]
 
 _HOMES = {
     "core.calls": ("Reply", "Request"),
-    "core.errors": ("CallError", "FatalError", "TransientError"),
+    "core.errors": ("CallError", "ConfigError", "FatalError", "TransientError", "Unscored"),
     "harness.fixture": ("JudgeError", "LLMEval", "Verdict"),
     "judge.judgement": ("Judgement",),
     "kinds.base": ("Item", "Kind"),

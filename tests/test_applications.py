@@ -37,7 +37,12 @@ def test_the_judge_sees_the_context_that_the_application_retrieved(project, serv
 
 
 @pytest.mark.parametrize(
-    ("body", "said"), [("raise KeyError('index')", "KeyError at app.py:2"), ("return None", "returned NoneType")]
+    ("body", "said"),
+    [
+        ("raise KeyError('index')", "KeyError at app.py:2"),
+        ("return None", "returned NoneType"),
+        ("__import__('pytest').skip('not now')", "not now"),
+    ],
 )
 def test_a_function_that_breaks_leaves_the_case_unscored(project, body, said):
     project.write("app.py", f"def answer(question):\n    {body}\n")

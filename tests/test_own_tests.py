@@ -141,6 +141,19 @@ def test_no_way_around_a_case_passes_the_gate(project, monkeypatch, way, code):
     assert project.run().code == code
 
 
+def test_a_secret_in_an_answer_reaches_no_baseline_or_report(project, monkeypatch):
+    monkeypatch.setenv("APP_API_KEY", "sk-the-applications-own")
+    project.write(
+        "test_app.py",
+        "import os, pytest\n@pytest.mark.llmeval(gate='report')\ndef test_it(llmeval):\n"
+        "    llmeval.assert_rubric(os.environ['APP_API_KEY'], rubric='It says own')\n",
+    )
+    assert project.run("--llmeval-update-baseline").code == 0
+    assert not [
+        path for path in project.path.rglob("*.*") if path.is_file() and b"applications-own" in path.read_bytes()
+    ]
+
+
 SNAPSHOTS = """
 import os, pytest
 

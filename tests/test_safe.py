@@ -73,7 +73,10 @@ def test_a_miscounted_batch_is_asked_again_one_by_one(project, server, damage):
         if '"verdicts"' in call.form
         else None
     )
-    assert project.run().value("precision") == 0.5
+    assert project.run("--llmeval-record=calls.jsonl").value("precision") == 0.5
+    server.calls.clear()
+    assert [project.run(*flags).value("precision") for flags in ([], ["--llmeval-replay=calls.jsonl"])] == [0.5, 0.5]
+    assert server.calls == []
 
 
 def test_a_fact_that_cannot_be_rated_never_vanishes(project, server):

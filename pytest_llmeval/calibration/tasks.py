@@ -8,6 +8,7 @@ from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.kinds.arena.judgements import BATTLE, DEFAULT_CRITERIA
 from pytest_llmeval.kinds.arena.play import compare
 from pytest_llmeval.kinds.evaluation import Evaluation
+from pytest_llmeval.kinds.labels import SPELLINGS
 from pytest_llmeval.kinds.safe.judgements import SUPPORT
 from pytest_llmeval.kinds.trag.judgements import ANSWERABLE, RATING, UNANSWERABLE
 from pytest_llmeval.suite.cases import REFERENCE_NAMES, Case
@@ -105,7 +106,7 @@ TASKS = {
     "correct": Task(
         ANSWERABLE,
         ("question", "answer"),
-        {"correct": ("right", "good", "pass", "ถูก", "ถูกต้อง"), "incorrect": ("wrong", "bad", "fail", "ผิด", "ไม่ถูกต้อง")},
+        SPELLINGS,
         _correctness,
         {"string match": _string_match},
     ),

@@ -115,7 +115,7 @@ class _Checks:
             self._add(judge, "judge", partial(self._judge, judge))
         tried = {service.label for service, _ in self.trials}
         for label, spec in settings.models.items():
-            if label not in tried and "${" not in repr([spec.provider, spec.options]):
+            if label not in tried and not spec.has_unset_variable:
                 model = catalog.service("providers", spec)
                 if model.stored and "answer" in (model.roles or ["answer"]):
                     self._add(model, "model", partial(self._answer, model, _CASE))

@@ -27,7 +27,7 @@ def _bundled_names() -> list[str]:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("suite", nargs="?", default=_STARTER, help=f"a bundled suite: {', '.join(_bundled_names())}")
+    parser.add_argument("suite", nargs="?", help=f"a bundled suite: {', '.join(_bundled_names())}")
     parser.add_argument(
         "--model", action="append", default=[], metavar="SPEC", help="such as openai:NAME; give two for an arena"
     )
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.suite not in _bundled_names():
+    if options.suite and options.suite not in _bundled_names():
         raise ConfigError(f"there is no bundled suite '{options.suite}'. {nearest(options.suite, _bundled_names())}")
     if bool(options.model) != bool(options.judge):
         raise ConfigError("--model and --judge go together. Give both, or neither for small local models.")
@@ -46,7 +46,8 @@ def run(options: argparse.Namespace) -> int:
     is_new = _create(root / SETTINGS_FILE, _with_schema(text, root, schemas["settings"]))
     for name, path in schemas.items():
         _create(path, json.dumps(SCHEMAS[name](), indent=1) + "\n")
-    _copy_suite(options.suite, root, schemas["suite"])
+    if options.suite or is_new or not options.github:  # a workflow for an existing project brings no suites with it
+        _copy_suite(options.suite or _STARTER, root, schemas["suite"])
     if options.github:
         _create(root / ".github" / "workflows" / "llmeval.yml", _template("github.yml"))
     lines = ["", "Next: `llmeval check`, then `pytest --llmeval`."]

@@ -10,7 +10,7 @@ from pytest_llmeval.core.errors import ConfigError, Unscored
 from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.core.text import printable
 
-USAGE_ERROR, INCONCLUSIVE, INTERRUPTED = 4, 10, 2
+USAGE_ERROR, INCONCLUSIVE, INTERRUPTED, BROKEN_PIPE = 4, 10, 2, 141
 COMMANDS = {
     "init": "write a starter project, or a bundled suite",
     "check": "validate settings and suites, and try each model and search once",
@@ -45,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return int(options.run(options))
     except BrokenPipeError:
-        return 0
+        return BROKEN_PIPE
     except (ConfigError, Unscored, OSError) as error:
         print(f"llmeval: {printable(redact(str(error)))}", file=sys.stderr)
         return INCONCLUSIVE if isinstance(error, Unscored) else USAGE_ERROR

@@ -18,8 +18,8 @@ class Request:
     choices: tuple[str, ...] = ()
     """Continuations to score by likelihood, in place of generating."""
     max_tokens: int | None = None
-    """A cap that the model's own `max_tokens` overrides."""
     stop: str | None = None
+    """These two, like `choices`, are set only for a provider that scores labels."""
     repeat: int = 0
     judging: bool = False
     stand_in: str | None = None

@@ -59,11 +59,19 @@ class Result:
 
     @property
     def answer(self) -> str | None:
+        """Of a battle, both answers to its last question."""
+        if self.opponent and self.answers:
+            return "\n\n".join(f"{each.model}: {each.text}" for each in self.answers[-2:])
         return self.answers[0].text if self.answers else None
 
     def decide(self, good: bool, reason: str) -> None:
         self.outcome = "good" if good else "bad"
         self.reason = reason
+
+    def texts(self) -> dict[str, str]:
+        """What a reader needs in order to check the verdict."""
+        reference = self.evidence.get("reference", "")
+        return {"question": self.question, "answer": self.answer or "", "reference": reference, "reason": self.reason}
 
     def is_judged_like(self, other: "Result") -> bool:
         """A test of the user's keeps a version for each check that it made, and may not make the same ones again."""

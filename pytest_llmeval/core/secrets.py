@@ -5,7 +5,9 @@ import re
 from collections.abc import Mapping
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-SECRET_NAME = re.compile(r"key|token|secret|passw|auth|credential|cookie|signature|^sig$|^code$", re.IGNORECASE)
+SECRET_NAME = re.compile(
+    r"(key|token|secret|passw\w*|auth|authorization|credentials?|cookie|signature|^sig|^code)(?![a-z])", re.IGNORECASE
+)
 _CREDENTIAL_NAME = re.compile(r"(api.?key|_key|token|secret|password|authorization)$", re.IGNORECASE)
 _CREDENTIAL = re.compile(r"(Bearer )?[^\s/{][^\s]{11,}")
 # Local servers take placeholders such as "ollama" or "EMPTY", which also occur in ordinary answers.

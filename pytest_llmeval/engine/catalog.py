@@ -34,7 +34,7 @@ class Catalog:
     def check_keys(self, settings: Settings) -> None:
         """A mistyped key is an error even in a model that this run does not use."""
         for spec in settings.models.values():
-            if "${" not in repr([spec.provider, spec.options]):
+            if not spec.has_unset_variable:
                 plugins.load("providers", spec.provider, str(spec.place / "provider")).read_options(spec)
 
     def service(self, group: plugins.Group, spec: Spec) -> Any:

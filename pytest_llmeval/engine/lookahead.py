@@ -106,7 +106,10 @@ class LookAhead(Generic[Value]):
     async def _run(self, key: Key, future: Future[Value], counted: bool) -> None:
         try:
             future.set_result(await self._work(key))
-        except Exception as error:
+        except BaseException as error:  # whoever waits for it must always be woken
+            if future.cancelled() or isinstance(error, asyncio.CancelledError):
+                future.cancel()
+                raise
             future.set_exception(error)
         self.finished += 1
         self._running -= counted

@@ -71,11 +71,10 @@ class EarlyStop:
                 self._due[run.name, units[run.name, result.id]] += 1
             self._order[run.name] = deque(dict.fromkeys(units[run.name, result.id] for result in run.results))
 
-    def add(self, result: Result) -> bool:
-        """Whether the run should stop."""
+    def add(self, result: Result) -> None:
         suite = result.suite
         if (unit := self._units.get((suite, result.id))) is None:
-            return False
+            return
         self._arrived[suite, unit][result.id] = result
         order = self._order[suite]
         while order and len(self._arrived[suite, order[0]]) == self._due[suite, order[0]] and not self.established:
@@ -83,4 +82,3 @@ class EarlyStop:
             for watch in self._watches[suite]:
                 if reason := watch.read(case):
                     self.established[suite, watch.check.undecided().id] = reason
-        return bool(self.established)

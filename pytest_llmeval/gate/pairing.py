@@ -23,6 +23,7 @@ class Pair:
     before: list[float | None]
     after: list[float | None]
     result: Result
+    earlier: Result
 
 
 @dataclass
@@ -91,7 +92,9 @@ def pair_up(check: Check, results: Sequence[Result] | None = None) -> Pairing:
                 each.value for each in then if against or each.value is not None or "rejudged" in each.result.data
             ]
             if values:
-                pairing.pairs.append(Pair(now[0].case, values, [each.value for each in now], now[0].result))
+                pairing.pairs.append(
+                    Pair(now[0].case, values, [each.value for each in now], now[0].result, then[0].result)
+                )
                 continue
         if (then and then[0].version != now[0].version) or versions.get(key, now[0].version) != now[0].version:
             pairing.edited.append(key)

@@ -177,7 +177,7 @@ def _listed(pairs: list[Pair]) -> list[dict[str, Any]]:
             "before": fmean(_known(pair, "before")),
             "after": fmean(_known(pair, "after")),
             "answer": pair.result.answer,
-            "earlier_answer": pair.result.baseline.answer if pair.result.baseline else None,
+            "earlier_answer": pair.earlier.answer,
         }
         for pair in pairs[:_MOST_LISTED]
     ]

@@ -158,5 +158,4 @@ def describe(result: Result) -> str:
         return ""
     if result.outcome != "bad":
         return printable(redact(result.reason))
-    answers = [(f"answer of {each.model}" if result.opponent else "answer", each.text) for each in result.answers[-2:]]
-    return redact(describe_miss(result.reason, result.question, answers, result.evidence.get("reference", "")))
+    return redact(describe_miss(result))

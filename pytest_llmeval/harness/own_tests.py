@@ -14,6 +14,7 @@ from pytest_llmeval.harness.outcomes import RESULT, excuse, label_as_error
 Json = dict[str, Any]
 SELECTED_TESTS = pytest.StashKey[list[pytest.Item]]()
 """The user's own evals in the selection, on this shard or not."""
+_MISSES = (AssertionError, pytest.fail.Exception)
 _CHECKS = pytest.StashKey[list[Json]]()
 _PASSED = pytest.StashKey[bool]()
 
@@ -131,11 +132,11 @@ def _conclude(test: pytest.Item, call: pytest.CallInfo[None], report: pytest.Tes
         report.outcome, report.longrepr = "failed", f"unscored: {reason}"
         vars(report).pop("wasxfail", None)
         label_as_error(report)
-    elif is_gated and hasattr(report, "wasxfail"):  # a known miss still counts in the pass rate
-        outcome, reason = "good" if report.passed else "bad", str(error or "")
-    elif not report.failed:
+    elif report.passed or (report.skipped and not (is_gated and hasattr(report, "wasxfail"))):  # a known miss counts
         outcome, reason = "good" if report.passed else "skipped", ""
-    elif call.when == "call" and (not is_gated or isinstance(error, AssertionError | pytest.fail.Exception)):
+    elif isinstance(error, pytest.xfail.Exception) or (
+        call.when == "call" and (not is_gated or isinstance(error, _MISSES))
+    ):
         outcome, reason = "bad", str(error or "") or "The test failed."
     elif error is None:  # a strict xfail that passed, which pytest fails by itself
         outcome, reason, is_gated = "good", "", False

@@ -4,7 +4,8 @@ import asyncio
 import json
 import math
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Iterable, Sequence
+from functools import partial
 from statistics import median
 from typing import Any, TypeVar
 
@@ -82,10 +83,19 @@ class Judge:
             request = Request(
                 build_messages(instructions, inputs, schema), schema=schema, judging=True, stand_in=stand_in
             )
+
+            def read(reply: Reply) -> list[Verdict]:
+                return read_verdicts(reply, judgement, len(items), inputs.values())
+
+            def blank_if_unreadable(reply: Reply) -> None:
+                """Stored blank, so that a rerun or a replay goes straight to the single items."""
+                try:
+                    read(reply)
+                except Unreadable:
+                    reply.text = ""
+
             try:
-                return await self._read(
-                    member, request, lambda r: read_verdicts(r, judgement, len(items), inputs.values())
-                )
+                return read((await self._broker.call(member, request, "judge", blank_if_unreadable))[0])
             except Unreadable:
                 pass  # a judge that loses count can still take them one by one
             except Unscored as failure:
@@ -104,11 +114,8 @@ class Judge:
                 return await _likeliest(small, judgement, instructions or judgement.instructions, inputs)
         messages = build_messages(instructions or judgement.instructions, inputs, schema)
         request = Request(messages, dict(inputs), schema, judging=True, stand_in=json.dumps(judgement.stand_in()))
-        return await self._read(member, request, lambda reply: read_verdict(reply, judgement, inputs.values()))
-
-    async def _read(self, member: Provider[Any], request: Request, read: Callable[[Reply], T]) -> T:
-        reply, _ = await self._broker.call(member, request, "judge", read)
-        return read(reply)
+        read = partial(read_verdict, judgement=judgement, judged=inputs.values())
+        return read((await self._broker.call(member, request, "judge", read))[0])
 
 
 async def _likeliest(small: SmallJudge, judgement: Judgement, instructions: str, inputs: Inputs) -> Verdict:

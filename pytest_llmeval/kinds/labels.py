@@ -14,10 +14,11 @@ from pytest_llmeval.suite.columns import Columns
 from pytest_llmeval.suite.fields import to_flag, to_text
 from pytest_llmeval.suite.records import Reading, read_records
 
-_WORDS = {
-    **dict.fromkeys(("correct", "right", "good", "pass", "ถูก", "ถูกต้อง"), True),
-    **dict.fromkeys(("incorrect", "wrong", "bad", "fail", "ผิด", "ไม่ถูกต้อง"), False),
+SPELLINGS = {
+    "correct": ("right", "good", "pass", "ถูก", "ถูกต้อง"),
+    "incorrect": ("wrong", "bad", "fail", "ผิด", "ไม่ถูกต้อง"),
 }
+_WORDS = {word: label == "correct" for label, others in SPELLINGS.items() for word in (label, *others)}
 
 
 def label_key(result: Result) -> str:

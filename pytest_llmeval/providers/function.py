@@ -66,14 +66,19 @@ def call_function(call: dict[str, Any]) -> dict[str, Any]:
                 loop = _application_loop()
             value = asyncio.run_coroutine_threadsafe(_awaited(value), loop).result()
         return {"seconds": time.perf_counter() - started, **_plain(value)}
-    except (Exception, SystemExit) as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # pytest.skip and sys.exit among them
         frame = traceback.extract_tb(error.__traceback__)[-1]
         where = "" if frame.filename == __file__ else f" at {Path(frame.filename).name}:{frame.lineno}"
         return {"error": f"{type(error).__name__}{where}: {error}"}
 
 
 async def _awaited(value: Any) -> Any:
-    return await value
+    try:
+        return await value
+    except SystemExit as error:  # it would end the loop that every other call shares
+        raise RuntimeError(f"it exited with {error.code}") from None
 
 
 def _plain(value: Any) -> dict[str, Any]:

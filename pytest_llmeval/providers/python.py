@@ -30,7 +30,9 @@ class PythonFunction(Application[PythonOptions]):
             raise ConfigError(f"{place}: '{target}' names no function. Write it as package.module:name.")
         try:
             accepted_arguments(import_function(target, str(self.place.folder)))
-        except (Exception, SystemExit) as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
             cause = redact(f"{type(error).__name__}: {error}")
             raise ConfigError(
                 f"{place}: {target} cannot be used ({cause}). Check its name, its arguments and PYTHONPATH."

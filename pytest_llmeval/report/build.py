@@ -92,13 +92,7 @@ def _suite(run: SuiteRun, verdict: SuiteVerdict) -> dict[str, Any]:
 
 
 def _miss(result: Result) -> dict[str, Any]:
-    texts = {
-        "question": result.question,
-        "answer": result.answer,
-        "reference": result.evidence.get("reference"),
-        "reason": result.reason,
-    }
-    return {"id": result.id, **{name: shorten(text or "", _LONGEST_TEXT) for name, text in texts.items()}}
+    return {"id": result.id, **{name: shorten(text, _LONGEST_TEXT) for name, text in result.texts().items()}}
 
 
 def _reasons(run: SuiteRun, suite: dict[str, Any]) -> Iterator[str]:

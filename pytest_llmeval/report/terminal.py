@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.text import number, plural, printable
 from pytest_llmeval.engine.ledger import total
 from pytest_llmeval.report import tables
@@ -92,12 +93,11 @@ def dry_run(usage: list[Json]) -> Iterator[Line]:
     yield "Replies are assumed to be of ordinary length. Your own tests are not counted.", ""
 
 
-def describe_miss(reason: str, question: str, answers: list[tuple[str, str]], reference: str) -> str:
+def describe_miss(result: Result) -> str:
     """What a failed item shows. The first line also stands alone, in pytest's short summary."""
-    fields = [("question", question), *answers, ("reference", reference), ("reason", reason)]
-    lines = [f"judged bad: {clip(reason, 120)}"]
-    for name, text in fields:
-        if text or name.startswith("answer"):
+    lines = [f"judged bad: {clip(result.reason, 120)}"]
+    for name, text in result.texts().items():
+        if text or name == "answer":
             cut = text if name == "reason" or len(text) <= _LONGEST_FIELD else f"{text[:_LONGEST_FIELD]}…"
             lines.append(f"{name + ':':<10} " + cut.replace("\n", "\n" + " " * 11))
     return printable("\n".join(lines))

@@ -1,6 +1,7 @@
 """Finds the baseline that each suite is compared with."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pytest_llmeval.core.errors import ConfigError
@@ -27,7 +28,10 @@ def find_baselines(suites: Sequence[Suite], options: RunOptions) -> dict[Suite, 
         suite.notices.append("--llmeval-baseline is unused here: the gate has no `regression` or `max_drop` rule.")
     if (source / REPORT_FILE).is_file() or source.name == REPORT_FILE:
         earlier = StoredRun.open(source)
-        found = {suite: {each.id: each for each in earlier.results if each.suite == suite.name} for suite in comparing}
+        found = {
+            suite: {each.id: replace(each, baseline=None) for each in earlier.results if each.suite == suite.name}
+            for suite in comparing
+        }
     elif source.is_dir():
         found = {suite: _in_checkout(source, suite) for suite in comparing}
     else:

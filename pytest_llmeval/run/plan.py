@@ -40,7 +40,7 @@ def fingerprint(entries: Sequence[Entry]) -> str:
     suites = sorted({entry.suite for entry in entries}, key=lambda suite: suite.name)
     settings = [
         [suite.name, suite.kind.stored_config(), suite.bench.version, [case.version() for case in suite.cases]]
-        + [model.name for model in suite.models.values()]
+        + [[model.name, model.system, model.revision] for model in suite.models.values()]
         for suite in suites
     ]
     return digest(settings, sorted((entry.suite.name, entry.item.id) for entry in entries))

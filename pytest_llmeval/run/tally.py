@@ -9,6 +9,7 @@ from functools import partial
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.files import shown
 from pytest_llmeval.core.results import Outcome, Result
+from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.core.text import plural
 from pytest_llmeval.engine.engine import Engine
 from pytest_llmeval.gate.baseline import removed_cases, update_baseline
@@ -42,17 +43,17 @@ class Tally:
         return bool(self._early and self._early.established)
 
     def add(self, key: int, line: str) -> Result:
-        entry, record = self._run.entries[key], json.loads(line)
-        if not self._run.is_tests(entry.suite):
-            return self._keep(key, Result.from_dict(record), line)
-        result = result_of_test(entry.suite, entry.item, record, self._run.baselines.get(entry.suite, {}))
-        return self._keep(key, result, as_line(result))
+        entry = self._run.entries[key]
+        if self._run.is_tests(entry.suite):
+            baseline = self._run.baselines.get(entry.suite, {})
+            line = as_line(result_of_test(entry.suite, entry.item, json.loads(line), baseline))
+        return self._keep(key, Result.from_dict(json.loads(line)), line)
 
     def add_blank(self, key: int, outcome: Outcome, reason: str) -> Result:
         """For an item that was never judged."""
         entry = self._run.entries[key]
         result = entry.suite.blank_result(entry.item)
-        result.outcome, result.reason = outcome, reason
+        result.outcome, result.reason = outcome, redact(reason)
         result.baseline = self._run.baselines.get(entry.suite, {}).get(entry.item.id)
         return self._keep(key, result, as_line(result))
 
@@ -80,7 +81,9 @@ class Tally:
         keys = sorted(self.results, key=lambda key: (turns[run.entries[key].suite], self.results[key].position))
         runs = self._suite_runs([(run.entries[key].suite, self.results[key]) for key in keys])
         troubles = [*broker.stop_reasons(), *([f"The run is incomplete: {cut_short}."] if cut_short else [])]
-        is_whole = not troubles and all(len(each.results) == each.total for each in runs)
+        is_whole = (
+            not troubles and len(runs) == len(run.suites) and all(len(each.results) == each.total for each in runs)
+        )
         notices = list(self._engine.notices)
         for suite, each in zip(turns, runs, strict=True):
             troubles += self._keep_between_runs(suite, each)

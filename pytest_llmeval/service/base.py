@@ -127,8 +127,12 @@ class Service(Generic[Options]):
         """The part of a request that changes the reply."""
         return [request.messages, request.schema, request.choices, request.max_tokens, request.stop]
 
+    @property
+    def revision(self) -> tuple[str | None, list[str]]:
+        return self.options.version, self._dependencies
+
     def identity(self) -> Any:
-        return [self.provider, self.settings(), self.options.version, self._dependencies]
+        return [self.provider, self.settings(), *self.revision]
 
     def _hash_dependencies(self) -> list[str]:
         hashes = set()

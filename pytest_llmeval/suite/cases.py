@@ -33,7 +33,7 @@ class Case(BaseModel):
     }
     """Other column names for each field, best first."""
     group_fields: ClassVar[tuple[str, ...]] = ()
-    """Fields that reports break scores down by, and that gate rules select by."""
+    """Fields that reports break scores down by. A gate rule can select by those that `Rule` has a key for."""
     balanced_by: ClassVar[str | None] = None
     """A field whose values `sample` draws from evenly."""
 
@@ -172,7 +172,7 @@ def _identified(found: Sequence[tuple[str, C]], notify: Notify) -> list[C]:
         if uses[stem] > 1 and not case.id:
             variants[stem].add(digest(_normalized(case.tie_break()), length=6))
     kept: dict[str, tuple[str, C]] = {}
-    merged = []
+    merged, differing = [], set[str]()
     for stem, (where, case) in zip(stems, found, strict=True):
         explicit = bool(case.id)
         case.id = (
@@ -187,8 +187,11 @@ def _identified(found: Sequence[tuple[str, C]], notify: Notify) -> list[C]:
         first.tags = list(dict.fromkeys([*first.tags, *case.tags]))
         first.critical |= case.critical
         merged.append(where)
+        differing.update(name for name, value in case.metadata.items() if first.metadata.get(name) != value)
     if merged:
         notify(f"Merged {plural(len(merged), 'duplicate case')}, the first at {merged[0]}.")
+    if differing:
+        notify(f"Warning: merged cases differed in {', '.join(sorted(differing))}. To run each, give it its own `id`.")
     return [case for _, case in kept.values()]
 
 

@@ -26,11 +26,11 @@ class JudgingKeys(Strict):
         None, description="A model label, an odd-sized list of labels, or a mapping from roles to those."
     )
     judge_prompts: dict[str, str] = Field({}, description="Files that replace the judge's prompts, by prompt name.")
+    search: Any = Field(None, description="The search engine that supplies evidence.")
 
 
 class SettingsFile(JudgingKeys):
     models: dict[str, Any] = Field({}, description="Models by label: `provider:model`, or a mapping with `provider`.")
-    search: Any = Field(None, description="The search engine that supplies evidence.")
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,10 @@ class Spec:
     provider: str
     options: dict[str, Any] = field(repr=False)
     place: Place
+
+    @property
+    def has_unset_variable(self) -> bool:
+        return "${" in repr([self.provider, self.options])
 
     @classmethod
     def parse(cls, label: str, value: Any, place: Place) -> "Spec":
@@ -128,14 +132,15 @@ class Settings:
 
     def within(self, keys: JudgingKeys, place: Place, overrides: Overrides) -> "Settings":
         """These settings as one suite sees them."""
-        judge = Placed(keys.judge, place / "judge") if keys.judge is not None else self.judge
-        search = getattr(keys, "search", None)
-        prompts = {name: Placed(file, place / "judge_prompts" / name) for name, file in keys.judge_prompts.items()}
+        judge = Placed(_expand(keys.judge), place / "judge") if keys.judge is not None else self.judge
+        prompts = {
+            name: Placed(_expand(file), place / "judge_prompts" / name) for name, file in keys.judge_prompts.items()
+        }
         return Settings(
             self.file,
             self.models | overrides.models,
             overrides.judge or judge,
-            Placed(search, place / "search") if search is not None else self.search,
+            Placed(_expand(keys.search), place / "search") if keys.search is not None else self.search,
             self.judge_prompts | prompts,
         )
 
@@ -147,8 +152,8 @@ def nearest_settings(folder: Path) -> Path | None:
 def load_settings(folder: Path, overrides: Overrides) -> Settings:
     file = nearest_settings(folder)
     data, place = load_yaml(file) if file else ({}, Place(SETTINGS_FILE, folder))
-    keys = validate(SettingsFile, _expand({} if data is None else data), place)
-    models = {label: Spec.parse(label, spec, place / "models" / label) for label, spec in keys.models.items()}
+    keys = validate(SettingsFile, {} if data is None else data, place)
+    models = {label: Spec.parse(label, _expand(spec), place / "models" / label) for label, spec in keys.models.items()}
     return Settings(file, models, None, None, {}).within(keys, place, overrides)
 
 

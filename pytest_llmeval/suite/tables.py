@@ -123,7 +123,7 @@ def _choose_sheet(book: Any, path: Path, name: str | None, recognise: Recognise,
 def _sheet_lines(sheet: Any, path: Path) -> Iterator[Line]:
     sheet.reset_dimensions()  # some writers state them wrongly
     for number, cells in enumerate(sheet.iter_rows(), 1):
-        yield f"{shown(path)} row {number}", [_cell_text(cell) for cell in cells[:MAX_COLUMNS]]
+        yield f"{shown(path)} row {number}", [_cell_text(cell) for cell in cells[: MAX_COLUMNS + 1]]
 
 
 def _fill_merged_cells(lines: list[Line], path: Path, sheet: Any) -> None:
@@ -167,6 +167,10 @@ def _under_header(lines: Iterator[Line], recognise: Recognise) -> Iterator[Row]:
     position = max(range(len(head)), key=lambda at: (recognise(head[at][1]), -at))
     where, header = head[position]
     names = [name.strip() for name in header]
+    if any(names[MAX_COLUMNS:]):
+        raise ConfigError(
+            f"{where}: this is over the limit of {MAX_COLUMNS:,} columns. Remove those that are not needed."
+        )
     for name in {name for name in names if name and names.count(name) > 1 and recognise([name])}:
         raise ConfigError(f"{where}: two columns are named '{name}'. Rename or remove one.")
     width = max(at for at, name in enumerate(names, 1) if name)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from pydantic import Field, PositiveInt
 
@@ -28,7 +28,6 @@ _FACTS_SHOWN = 10
 
 
 class SafeConfig(SuiteConfig):
-    search: Any = Field(None, description="Replaces the search engine of llmeval.yaml.")
     method: Method = "fast"
     k: OneOrMore[PositiveInt] = Field([64, 178], min_length=1, description="Supported facts that make a full answer.")
     max_steps: int | None = Field(None, ge=1, le=50, description="Searches for one fact: 5 for `paper`, 2 for `fast`.")

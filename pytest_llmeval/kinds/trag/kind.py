@@ -123,7 +123,7 @@ class Trag(Kind[TragConfig, TragCase]):
     async def _rate(self, evaluation: Evaluation, case: TragCase, inputs: dict[str, str], constraints: str) -> None:
         scores = evaluation.result.scores
         if not inputs["answer"]:
-            scores["judge_rating"] = _TEN[0]
+            scores |= dict.fromkeys(("judge_rating", *RATING.sub_ratings[: 3 if constraints else 2]), _TEN[0])
             return
         note = "" if case.answerable else "The context does not hold the answer, so the right reply says so."
         verdict = await evaluation.grade(RATING, **inputs, note=note, constraints=constraints)
