@@ -1,6 +1,7 @@
 """Speed and memory, each run timed as a whole process. Name sections to run only those; the machine should be idle."""
 
 import compileall
+import heapq
 import json
 import os
 import shutil
@@ -163,13 +164,14 @@ def huge():
 
 def stragglers():
     run = ours(workload(1000, "stragglers"))
-    # No schedule beats the total work spread over the slots.
-    least = (1980 * SECONDS + 20 * SLOW_SECONDS) / SLOTS
-    show(
-        "one call in a hundred takes 5 s",
-        f"{run.seconds:.2f} s, {run.seconds / least:.2f}x its floor of {least:.2f} s",
-        run.seconds <= 1.3 * least,
-    )
+    calls = [SLOW_SECONDS if number % 100 == 50 else SECONDS for number in range(1, 2001)]
+    free_at = [0.0] * SLOTS
+    for seconds in calls:
+        heapq.heapreplace(free_at, free_at[0] + seconds)
+    floors = {"the work over the slots": sum(calls) / SLOTS, "a client with no overhead": max(free_at)}
+    for name, least in floors.items():
+        figure = f"{run.seconds:.2f} s, {run.seconds / least:.2f}x {name} ({least:.2f} s)"
+        show("one call in a hundred takes 5 s", figure, run.seconds <= 1.3 * least)
 
 
 def busy_application():
