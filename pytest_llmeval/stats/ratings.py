@@ -99,7 +99,10 @@ class Ratings:
         estimates = []
         for model, strength in enumerate(self.strengths):
             draws = self._resampled_strengths[:, model]
-            found = percentile_interval(strength, draws, 0)
+            # Maximum likelihood overstates gaps a little, and a resample does so again: plain percentiles would lie
+            # twice that bias out, so they are moved back by it twice.
+            bias = np.nanmedian(draws) - strength if not np.isnan(draws).all() else 0
+            found = percentile_interval(strength, draws - 2 * bias, 0)
             low, high = found.low or strength, found.high or strength
             # Resampling a handful of battles, or only wins, understates the doubt; the likelihood's curvature does not.
             if self.is_uncertain(model) or high - low < 1e-6:

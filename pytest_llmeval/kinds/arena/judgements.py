@@ -17,8 +17,8 @@ async def _compare(judge: SmallJudge, inputs: Inputs) -> Fields:
         await judge.probability(HELPS, question=question, answer=inputs[seat][:_LONGEST])
         for seat in ("answer_a", "answer_b")
     ]
-    verdict = "tie" if abs(a - b) < 0.01 else "A" if a > b else "B"
-    return {"reason": f"Each answer was scored alone by likelihood: A {a:.0%}, B {b:.0%}.", "verdict": verdict}
+    verdict = "tie" if a == b else "A" if a > b else "B"
+    return {"reason": f"Each answer was scored alone by likelihood: A {a:.1%}, B {b:.1%}.", "verdict": verdict}
 
 
 BATTLE = Judgement(
