@@ -209,7 +209,11 @@ def idle():
     folder = project("idle", {"test_nothing.py": "def test_nothing():\n    pass\n"})
     pairs = [[timed([*PYTEST, *flags], folder).seconds for flags in ([], ["-p", "no:llmeval"])] for _ in range(21)]
     added = statistics.median(with_us - without for with_us, without in pairs) * 1000
-    show("installed but not asked for", f"{added:+.1f} ms", added < 20)
+    show(
+        "installed but not asked for",
+        f"{added:+.1f} ms on {statistics.median(pair[1] for pair in pairs):.2f} s",
+        added < 20,
+    )
 
 
 def local_batches():

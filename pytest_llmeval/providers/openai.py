@@ -121,7 +121,8 @@ class ChatCompletions(Provider[Options]):
         given = {name.lower() for name in headers}
         omitted = {name: openai.omit for name in ("Authorization", *ambient) if name.lower() not in given}
         self._headers: dict[str, Any] = {**omitted, **headers}
-        prices.listing(self.name, self._public_url)
+        if self.options.price is None:  # loading the list later would stall replies that are being timed
+            prices.listing(self.name, self._public_url)
 
     async def close(self) -> None:
         for client in self._clients.idle:

@@ -10,6 +10,7 @@ from pytest_llmeval.stats.intervals import Floats
 
 Indexes = NDArray[np.intp]
 _BLOCK_CELLS = 2_000_000
+_STEPS_IN_CACHE = 16
 
 
 @dataclass(frozen=True)
@@ -61,11 +62,15 @@ def shuffled(
         padded = np.column_stack([dealt, lengths.max() - lengths])
         order = np.repeat(np.tile(np.arange(outcomes + 1), rounds), padded.ravel()).reshape(rounds, -1)
         generator.permuted(order, axis=1, out=order)
-        for start in range(0, order.shape[1], 64):
-            steps = np.ascontiguousarray(order[:, start : start + 64].T)
-            for a, b, margin in zip(firsts[steps] + offsets, seconds[steps] + offsets, margins[steps], strict=True):
-                rating_a, rating_b = ratings[a], ratings[b]
-                change = gain * (margin - np.tanh(rating_a - rating_b))
+        for start in range(0, order.shape[1], _STEPS_IN_CACHE):
+            steps = np.ascontiguousarray(order[:, start : start + _STEPS_IN_CACHE].T)
+            a_steps, b_steps = firsts.take(steps), seconds.take(steps)
+            a_steps += offsets
+            b_steps += offsets
+            for a, b, change in zip(a_steps, b_steps, margins.take(steps), strict=True):
+                rating_a, rating_b = ratings.take(a), ratings.take(b)
+                change -= np.tanh(rating_a - rating_b)
+                change *= gain
                 ratings[a] = rating_a + change
                 ratings[b] = rating_b - change
     return np.asarray(ratings.reshape(rounds, size + 1)[:, :size].astype(float) * 2 * scale.points + scale.start)

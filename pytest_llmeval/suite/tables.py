@@ -6,7 +6,7 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -160,7 +160,7 @@ def _cell_text(cell: Any) -> str:
 
 
 def _under_header(lines: Iterator[Line], recognise: Recognise) -> Iterator[Row]:
-    filled = (line for line in lines if any(cell.strip() for cell in line[1]))
+    filled = (line for line in lines if _holds_text(line[1]))
     head = list(islice(filled, _TITLE_ROWS))
     if not head:
         return
@@ -174,17 +174,20 @@ def _under_header(lines: Iterator[Line], recognise: Recognise) -> Iterator[Row]:
     for name in {name for name in names if name and names.count(name) > 1 and recognise([name])}:
         raise ConfigError(f"{where}: two columns are named '{name}'. Rename or remove one.")
     width = max(at for at, name in enumerate(names, 1) if name)
+    named = [(name, at) for at, name in enumerate(names) if name and not name.startswith("Unnamed: ")]
     for where, cells in chain(head[position + 1 :], filled):
         if cells == header:  # exports that were joined repeat it
             continue
-        if any(cell.strip() for cell in cells[max(width, len(names)) :]):
+        if len(cells) > len(names) and _holds_text(cells[len(names) :]):
             raise ConfigError(
                 f"{where}: this row has {len(cells)} cells, and the header has {width}. "
                 "Put quotes around any cell that holds the separator."
             )
         cells += [""] * (len(names) - len(cells))
-        row = {
-            name: cell for name, cell in zip(names, cells, strict=False) if name and not name.startswith("Unnamed: ")
-        }
-        if any(cell.strip() for cell in row.values()):
+        row = {name: cells[at] for name, at in named}
+        if _holds_text(row.values()):
             yield where, row
+
+
+def _holds_text(cells: Iterable[str]) -> bool:
+    return any(map(str.strip, cells))

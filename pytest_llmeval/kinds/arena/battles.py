@@ -92,22 +92,23 @@ def read_battles(path: Path, where: str = "") -> Iterator[Battle]:
             winner = "invalid"
         if (question := values.get("question")) and question not in keys:
             keys[question] = question_key(question)
-        lengths = (_length(values, "a"), _length(values, "b"))
+        lengths = (_length(values, "length_a", "answer_a"), _length(values, "length_b", "answer_b"))
         yield Battle(a, b, winner, keys[question] if question else None, values.get("category", ""), *lengths)
 
 
 def _text(value: Any) -> str:
-    return from_cell(value.strip() if isinstance(value, str) else to_text(value))
+    text = value.strip() if isinstance(value, str) else to_text(value)
+    return from_cell(text) if text[:1] == "'" else text
 
 
 def _winner(word: str) -> str | None:
     return "invalid" if word.startswith("-") else _WINNERS.get(re.sub(r"[\s_()-]", "", word.lower()))
 
 
-def _length(values: dict[str, str], seat: str) -> int | None:
-    if values.get(f"length_{seat}", "").isdigit():
-        return int(values[f"length_{seat}"])
-    return len(values[f"answer_{seat}"]) if f"answer_{seat}" in values else None
+def _length(values: dict[str, str], length: str, answer: str) -> int | None:
+    if values.get(length, "").isdigit():
+        return int(values[length])
+    return len(values[answer]) if answer in values else None
 
 
 def check_appendable(path: Path, where: str) -> None:
