@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import deque
 
-_TURNS_BETWEEN_STARTS = 4
+_MOST_SECONDS_BETWEEN_STARTS = 0.003
 
 
 class Slots:
@@ -16,7 +16,8 @@ class Slots:
         self._taken = 0
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._halved_at = 0.0
-        self._starting = asyncio.Lock()
+        self._last_start = 0.0
+        self._quickest_reply = 0.2
 
     async def __aenter__(self) -> None:
         if not self._waiting and self._taken < min(int(self._allowed), self.most):
@@ -28,9 +29,12 @@ class Slots:
 
     async def stagger(self) -> None:
         """Requests that start together return together, and each one's time would then hold the work on all."""
-        async with self._starting:
-            for _ in range(_TURNS_BETWEEN_STARTS):
-                await asyncio.sleep(0)
+        now = time.monotonic()
+        # Just under the spacing of fully busy slots, so that it never limits the rate.
+        gap = min(0.9 * self._quickest_reply / self.most, _MOST_SECONDS_BETWEEN_STARTS)
+        self._last_start = start = max(now, self._last_start + gap)
+        if start > now:
+            await asyncio.sleep(start - now)
 
     async def __aexit__(self, *_: object) -> None:
         self._taken -= 1
@@ -46,7 +50,8 @@ class Slots:
             self._allowed = max(1.0, min(self._allowed, self.most) / 2)
             self._halved_at = time.perf_counter()
 
-    def recover(self) -> None:
+    def recover(self, seconds: float) -> None:
+        self._quickest_reply = min(self._quickest_reply, seconds)
         self._allowed = min(self.most, self._allowed + 1 / self._allowed)
 
 

@@ -134,7 +134,7 @@ class Sender:
             reply.seconds = time.perf_counter() - sent
         self._successes += 1
         self._hopeless, self._unreachable_since = 0, None
-        self._slots.recover()
+        self._slots.recover(reply.seconds)
         reply.text = encodable(redact(reply.text))
         reply.context = reply.context and [encodable(redact(passage)) for passage in reply.context]
         reply.list_price = None if service.options.price else service.list_price(reply)
