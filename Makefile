@@ -19,7 +19,7 @@ lint: .venv/dev
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 
-bench: .venv/dev  ## speed, against the floor and against peers; about 25 minutes
+bench: .venv/dev  ## speed, against the floor and against peers; about half an hour
 	.venv/bin/python benchmarks/speed.py $(FLAGS)
 
 .venv/base: pyproject.toml constraints.txt
