@@ -1,7 +1,9 @@
 """The two ways things go wrong: bad input stops a run before it starts; a failed call leaves a case unscored."""
 
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class ConfigError(Exception):
@@ -44,6 +46,13 @@ class Forbidden(FatalError):
 
 class Unreadable(Unscored):
     """A judge replied, but not with a usable verdict."""
+
+
+def with_place(error: BaseException, unless_in: str = "") -> str:
+    """An unexpected exception in one line, with where it was raised unless that is the file `unless_in`."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    where = "" if frame.filename == unless_in else f" at {Path(frame.filename).name}:{frame.lineno}"
+    return f"{type(error).__name__}{where}: {error}"
 
 
 def nearest(given: str, valid: Iterable[str]) -> str:

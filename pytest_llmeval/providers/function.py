@@ -6,13 +6,13 @@ import inspect
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
+from pytest_llmeval.core.errors import with_place
 from pytest_llmeval.core.threads import start_loop
 
 ARGUMENTS = ("question", "context", "history", "messages", "case")
@@ -69,9 +69,7 @@ def call_function(call: dict[str, Any]) -> dict[str, Any]:
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # pytest.skip and sys.exit among them
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        where = "" if frame.filename == __file__ else f" at {Path(frame.filename).name}:{frame.lineno}"
-        return {"error": f"{type(error).__name__}{where}: {error}"}
+        return {"error": with_place(error, unless_in=__file__)}
 
 
 async def _awaited(value: Any) -> Any:

@@ -1,9 +1,6 @@
 """Evaluates a suite's items. Whatever goes wrong, each ends as a result."""
 
-import traceback
-from pathlib import Path
-
-from pytest_llmeval.core.errors import Unscored
+from pytest_llmeval.core.errors import Unscored, with_place
 from pytest_llmeval.core.files import to_json
 from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.secrets import redact
@@ -55,9 +52,7 @@ class Evaluator:
         except Unscored as failure:
             result.outcome, result.reason = "unscored", str(failure)
         except Exception as error:
-            frame = traceback.extract_tb(error.__traceback__)[-1]
-            result.outcome = "unscored"
-            result.reason = f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}: {error}"
+            result.outcome, result.reason = "unscored", with_place(error)
         return result
 
 
