@@ -8,8 +8,8 @@ from common import verdict
 from scipy.stats import kendalltau
 
 from pytest_llmeval.kinds.arena.adaptive import round_size
+from pytest_llmeval.model.elo import Scale
 from pytest_llmeval.stats import bradley_terry
-from pytest_llmeval.stats.elo import Scale
 from pytest_llmeval.stats.matchmaking import choose_pairs
 from pytest_llmeval.stats.ratings import Ratings
 

@@ -15,7 +15,7 @@ SMOL = {size: f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360
 JUDGE = f"hf:{SMOL['1.7B']}"
 NLI_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 NLI = f"nli:{NLI_MODEL}"
-LLMEVAL = [sys.executable, "-m", "pytest_llmeval.cli"]
+LLMEVAL = [sys.executable, "-m", "pytest_llmeval.tools"]
 
 
 def data(name):
@@ -55,7 +55,7 @@ def run_evals(folder, *flags):
 
 
 def caller():
-    from pytest_llmeval.cli.calling import calling
+    from pytest_llmeval.tools.calling import calling
 
     return calling(argparse.Namespace(cache=CACHE, concurrency=16, max_calls=None, max_cost=None))
 

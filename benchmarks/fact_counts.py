@@ -6,10 +6,10 @@ from common import JUDGE, caller, data, read_lines
 from scipy.stats import pearsonr, spearmanr
 
 from pytest_llmeval.checks.fact_checker import FactChecker
-from pytest_llmeval.cli.calling import settings_with
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.judge.prompts.facts import EXTRACT
+from pytest_llmeval.tools.calling import settings_with
 
 RESPONSES = 10
 rows = [row for file in sorted(data("factscore").glob("*.jsonl")) for row in read_lines(file) if row["annotations"]]

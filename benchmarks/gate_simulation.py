@@ -9,13 +9,13 @@ from multiprocessing import Pool
 import numpy as np
 
 from pytest_llmeval import Kind, Metric, SuiteConfig
-from pytest_llmeval.core.results import Result
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.gate.decision import SuiteRun
 from pytest_llmeval.gate.gate import Conditions, decide
 from pytest_llmeval.kinds.arena.battles import Battle
 from pytest_llmeval.kinds.arena.config import ArenaConfig
 from pytest_llmeval.kinds.arena.kind import Arena
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.stats.paired import Wager
 
 RUNS = int(sys.argv[1]) if len(sys.argv) > 1 else 1000

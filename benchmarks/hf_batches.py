@@ -8,8 +8,8 @@ from common import ROOT, SMOL, WORK, read_lines, verdict
 
 from pytest_llmeval.calls.broker import EngineOptions
 from pytest_llmeval.calls.engine import Engine
-from pytest_llmeval.core.calls import Request
 from pytest_llmeval.files.yamlfile import Place
+from pytest_llmeval.model.calls import Request
 from pytest_llmeval.providers.local.pretrained import transformers
 from pytest_llmeval.providers.spec import Spec
 from pytest_llmeval.suite.catalog import Catalog

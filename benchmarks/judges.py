@@ -5,12 +5,12 @@ from dataclasses import asdict
 
 from common import NLI, caller, data
 
-from pytest_llmeval.calibration.examples import choose, read_examples
-from pytest_llmeval.calibration.measure import judge_examples, measure, strongest_rule
-from pytest_llmeval.calibration.tasks import TASKS
-from pytest_llmeval.cli.calling import settings_with
 from pytest_llmeval.core.text import figure
 from pytest_llmeval.stats import intervals
+from pytest_llmeval.tools.calibrate.examples import choose, read_examples
+from pytest_llmeval.tools.calibrate.measure import judge_examples, measure, strongest_rule
+from pytest_llmeval.tools.calibrate.tasks import TASKS
+from pytest_llmeval.tools.calling import settings_with
 
 JUDGE = sys.argv[1] if len(sys.argv) > 1 else NLI
 SETS = [["evouna/TQ.json"], ["chie-th/gpt4-100.csv"], ["factcheck-bench/subtask3_claim_evidence_stance.jsonl"]]

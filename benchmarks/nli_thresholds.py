@@ -7,11 +7,11 @@ from statistics import fmean
 
 from common import NLI_MODEL, caller, data
 
-from pytest_llmeval.calibration.examples import choose, read_examples
-from pytest_llmeval.calibration.measure import judge_examples
-from pytest_llmeval.calibration.tasks import TASKS
-from pytest_llmeval.cli.calling import settings_with
 from pytest_llmeval.judge.nli.thresholds import FITTED, Thresholds
+from pytest_llmeval.tools.calibrate.examples import choose, read_examples
+from pytest_llmeval.tools.calibrate.measure import judge_examples
+from pytest_llmeval.tools.calibrate.tasks import TASKS
+from pytest_llmeval.tools.calling import settings_with
 
 MODEL = sys.argv[1] if len(sys.argv) > 1 else NLI_MODEL
 FITS = {

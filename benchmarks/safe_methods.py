@@ -6,15 +6,15 @@ from dataclasses import asdict
 
 from common import JUDGE, caller, data, project, read_lines, verdict
 
-from pytest_llmeval.calibration.examples import is_for_tuning
 from pytest_llmeval.checks.fact_checker import Fact, FactChecker
-from pytest_llmeval.cli.calling import settings_with
 from pytest_llmeval.core.text import digest, figure
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.judge.prompts.facts import QUERY, SUPPORT
 from pytest_llmeval.stats import agreement, intervals
 from pytest_llmeval.suite.settings import Placed
+from pytest_llmeval.tools.calibrate.examples import is_for_tuning
+from pytest_llmeval.tools.calling import settings_with
 
 CLAIMS = int(sys.argv[1]) if len(sys.argv) > 1 else 200
 passages = {row["evidence"]: None for row in read_lines(data("factcheck-bench/subtask3_claim_evidence_stance.jsonl"))}

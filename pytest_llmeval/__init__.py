@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pytest_llmeval.api import evaluate
-    from pytest_llmeval.core.calls import Reply, Request
     from pytest_llmeval.core.errors import CallError, ConfigError, FatalError, RateLimited, TransientError, Unscored
     from pytest_llmeval.judge.judgement import Judgement
     from pytest_llmeval.judge.prompts.answers import ANSWERABLE
@@ -14,13 +13,14 @@ if TYPE_CHECKING:
     from pytest_llmeval.kinds.config import SuiteConfig
     from pytest_llmeval.kinds.evaluation import Evaluation
     from pytest_llmeval.kinds.metrics import Metric
+    from pytest_llmeval.model.calls import Reply, Request
     from pytest_llmeval.plugin.fixture import JudgeError, LLMEval, Verdict
     from pytest_llmeval.providers.base import Provider, ProviderOptions
     from pytest_llmeval.search.base import Hit, SearchEngine, SearchOptions
 
 _HOMES = {
     "api": ("evaluate",),
-    "core.calls": ("Reply", "Request"),
+    "model.calls": ("Reply", "Request"),
     "core.errors": ("CallError", "ConfigError", "FatalError", "RateLimited", "TransientError", "Unscored"),
     "judge.judgement": ("Judgement",),
     "judge.prompts.answers": ("ANSWERABLE",),

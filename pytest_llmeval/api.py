@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.errors import ConfigError, nearest
-from pytest_llmeval.core.report_folder import clear_report
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.files.records import is_columnar
 from pytest_llmeval.files.yamlfile import Place
+from pytest_llmeval.formats.report_folder import clear_report
 from pytest_llmeval.kinds.config import SUITE_SUFFIX
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.providers.spec import Spec
 from pytest_llmeval.report.render import case_table
 from pytest_llmeval.report.terminal import summary

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from pytest_llmeval.cli.main import main
+from pytest_llmeval.tools.main import main
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("LLMEVAL_DATA", ROOT.parent / "shared" / "data"))

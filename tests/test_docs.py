@@ -9,8 +9,8 @@ from project import ROOT, register
 from server import as_in_the_manual
 
 import pytest_llmeval
-from pytest_llmeval.cli.main import COMMANDS
 from pytest_llmeval.plugin.flags import SETTINGS
+from pytest_llmeval.tools.main import COMMANDS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```\w+ (?:file=(\S+)|run)\n(.*?)^```", re.MULTILINE | re.DOTALL)

@@ -9,17 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from pytest_llmeval.calls.cache import Cache, Stored
 from pytest_llmeval.calls.ledger import ASSUMED_OUTPUT_TOKENS, Ledger, assumed_reply
 from pytest_llmeval.calls.limits import Pace, Slots
-from pytest_llmeval.calls.recording import Recorder, read_replies
 from pytest_llmeval.calls.sender import Limits, Sender
 from pytest_llmeval.calls.startup import Startup
-from pytest_llmeval.core.calls import Reply, Request, Source, estimate_tokens
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.errors import CallError, NotStored, Unreadable, Unscored
 from pytest_llmeval.core.secrets import remember_within
 from pytest_llmeval.core.text import digest
+from pytest_llmeval.files.disk import shown
+from pytest_llmeval.formats.cache import Cache, Stored
+from pytest_llmeval.formats.recording import Recorder, read_replies
+from pytest_llmeval.model.calls import Reply, Request, Source, estimate_tokens
 from pytest_llmeval.providers.base import Application
 from pytest_llmeval.providers.service import Resources, Service
 
@@ -148,7 +148,7 @@ class Broker:
 
     def _own_key(self, service: Service[Any], key: str, cache: Cache) -> str:
         """Applications in two folders can have one key. The first keeps it, and the second gets another."""
-        home = service._home(self.options.cache)
+        home = service.home(self.options.cache)
         stored = cache.get(key) if home else None
         return digest(key, home, length=32) if stored and stored.origin and stored.origin["home"] != home else key
 
@@ -157,10 +157,10 @@ class Broker:
             return None
         most = service.options.max_age
         if (most is not None and time.time() - stored.made > most * 86_400) or (
-            stored.origin and not service._is_as(stored.origin)
+            stored.origin and not service.is_unchanged_since(stored.origin)
         ):
             return None
-        if stored.origin is None and (origin := service._origin(self.options.cache)):  # format 1 kept none
+        if stored.origin is None and (origin := service.origin(self.options.cache)):  # format 1 kept none
             cache.put(key, service.name, role, stored._replace(origin=origin))
         if role == "answer":
             self.oldest_answer = min(stored.made, math.inf if self.oldest_answer is None else self.oldest_answer)
@@ -220,7 +220,7 @@ class Broker:
                 if not tries_left or reply.finish == "length":
                     raise
         self._fresh_versions[service] = reply.model_version
-        stored = Stored(reply, time.time(), service._origin(self.options.cache))
+        stored = Stored(reply, time.time(), service.origin(self.options.cache))
         if not (service.reusable and self._cache.put(key, service.name, role, stored)):
             self._unstored[key] = reply
         return reply

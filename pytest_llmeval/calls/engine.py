@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 from pytest_llmeval.calls.broker import Broker, EngineOptions
 from pytest_llmeval.core.secrets import redacting_logs
 from pytest_llmeval.core.threads import start_loop
+from pytest_llmeval.model.notice import Notice
 from pytest_llmeval.providers.apps.function import call_function
 from pytest_llmeval.providers.service import Resources
 from pytest_llmeval.providers.worker_calls import Runner
@@ -18,7 +19,7 @@ _CLOSING_SECONDS = 1
 
 class Engine:
     def __init__(self, options: EngineOptions) -> None:
-        self.notices: dict[str, None] = {}
+        self.notices: dict[Notice | str, None] = {}
         self.resources = Resources(self.notices.setdefault, options.cache)
         self.broker = Broker(options, self.resources)
         self.loop = start_loop("llmeval-engine")

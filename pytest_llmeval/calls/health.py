@@ -6,9 +6,10 @@ import uuid
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
-from pytest_llmeval.core.calls import Notify, Request
 from pytest_llmeval.core.errors import CallError, Refused, TransientError, Unreachable
 from pytest_llmeval.core.secrets import redact_error
+from pytest_llmeval.model.calls import Request
+from pytest_llmeval.model.notice import Notify
 
 HANDFUL = 5
 UNREACHABLE_SECONDS = 3

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from pytest_llmeval.core.calls import Notify, Reply, Request, Source, total_cost
 from pytest_llmeval.core.errors import ConfigError, Unscored
+from pytest_llmeval.model.calls import Reply, Request, Source, total_cost
+from pytest_llmeval.model.notice import Notify
 from pytest_llmeval.providers.service import Price, Service
 
 ASSUMED_OUTPUT_TOKENS = 200

@@ -11,7 +11,6 @@ from pytest_llmeval.calls.health import Health
 from pytest_llmeval.calls.ledger import ASSUMED_OUTPUT_TOKENS, Ledger
 from pytest_llmeval.calls.limits import Pace, Slots
 from pytest_llmeval.calls.startup import Startup
-from pytest_llmeval.core.calls import Notify, Reply, Request
 from pytest_llmeval.core.errors import (
     CallError,
     FatalError,
@@ -25,6 +24,8 @@ from pytest_llmeval.core.errors import (
 )
 from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.core.text import encodable, plural
+from pytest_llmeval.model.calls import Reply, Request
+from pytest_llmeval.model.notice import Notify
 from pytest_llmeval.providers.failures import LONGEST_RETRY_AFTER_SECONDS
 from pytest_llmeval.providers.service import Service
 
@@ -71,7 +72,7 @@ class Sender:
                 # Being throttled while other calls get through is waiting in line, not failing.
                 strikes += not (isinstance(error, RateLimited) and health.successes > successes and most)
                 if strikes > most or attempts >= MOST_ATTEMPTS:
-                    if self.service._is_remote:
+                    if self.service.is_remote:
                         await health.given_up(request, error)
                     failure = TookTooLong if isinstance(error, TimedOut) else CallError
                     said = f"'{self.service.label}': {error}, on {plural(attempts, 'attempt')}"
@@ -113,7 +114,7 @@ class Sender:
             try:
                 reply = await self._call(request)
             except CallError as error:
-                if billed := error._billed:
+                if billed := error.billed_reply:
                     self._ledger.charge(self.service, role, request, self._priced(billed))
                 raise
             self._ledger.count(self.service, role, request, self._priced(reply), "fresh")
@@ -153,7 +154,7 @@ class Sender:
             self.health.refuse_if_stopped()
             cause = error if isinstance(error, Unscored) else f"{type(error).__name__}: {error}"
             failure = CallError(redact_error(f"'{service.label}': {cause}"))
-            failure._billed = getattr(error, "_billed", None)
+            failure.billed_reply = getattr(error, "billed_reply", None)
             raise failure from None
         slots.recover(reply.seconds)
         reply.text = encodable(reply.text)

@@ -27,11 +27,11 @@ class Startup:
         async with self._starting:
             if service in self.started:
                 return
-            if self.unloaded or not service._starts_at_once:
+            if self.unloaded or not service.starts_at_once:
                 await self._quiet.wait()
             while self.unloaded:
                 with suppress(Exception):  # `start` reports it, if the service is needed
-                    await self.unloaded.pop()._load()
+                    await self.unloaded.pop().preload()
             await service.start(self._resources)
             self.started.add(service)
 

@@ -9,24 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.checks.values import Reader
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.files.template import as_text
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.judging import Judging
-
-
-@dataclass(frozen=True)
-class Score:
-    passed: bool
-    label: str
-    reason: str
-    value: float | None = None
-    parts: dict[str, float] = field(default_factory=dict)
-    """Further figures, by the name of their metric."""
-    is_valid: bool = True
-    """False for a reply that can pass neither the check nor its opposite, such as broken JSON."""
-
+from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.score import Score as Score
 
 CaseFields = Mapping[str, Any]
 """The case's fields and the check's own settings. Any may be absent."""

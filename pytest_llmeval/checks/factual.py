@@ -7,10 +7,10 @@ from dataclasses import asdict
 from pytest_llmeval.checks.base import CaseFields, Score, check
 from pytest_llmeval.checks.fact_checker import Fact, FactChecker
 from pytest_llmeval.core.errors import Unscored
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.judge.prompts.facts import ABSTENTION, EXTRACT, QUERY, RELEVANCE, SUPPORT
+from pytest_llmeval.model.sample import Sample
 
 _FACTS_SHOWN = 10
 

@@ -6,11 +6,11 @@ from pytest_llmeval.checks import values
 from pytest_llmeval.checks.base import CaseFields, Score, check, invalid
 from pytest_llmeval.checks.fact_checker import FactChecker
 from pytest_llmeval.core.errors import Unscored
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.judge.nli import wording
 from pytest_llmeval.judge.prompts.facts import EXTRACT, FAITHFUL, SUPPORT
+from pytest_llmeval.model.sample import Sample
 
 _SHORTEST_TELLING = 4
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from pytest_llmeval.checks import values
 from pytest_llmeval.checks.base import CaseFields, Score, check, invalid, quote
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.files.cells import typed
 from pytest_llmeval.files.fields import to_alternatives
 from pytest_llmeval.judge.judgement import Judgement, Ruling
@@ -15,6 +14,7 @@ from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.judge.prompts.answers import ANSWERABLE, RATING, UNANSWERABLE
 from pytest_llmeval.judge.prompts.facts import SUPPORT
 from pytest_llmeval.judge.prompts.rubrics import RUBRIC, SNAPSHOT
+from pytest_llmeval.model.sample import Sample
 
 _ASKED = {"reference": "agree with", "rubric": "meet", "earlier": "mean"}
 

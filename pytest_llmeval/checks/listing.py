@@ -8,13 +8,13 @@ from typing import Any
 
 from pytest_llmeval.checks.base import CaseFields, Check, Score, all_checks, invalid, quote
 from pytest_llmeval.checks.structured import parsed
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.errors import ConfigError, Unscored, nearest
 from pytest_llmeval.core.paths import follow
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.files.cells import unpacked
 from pytest_llmeval.files.template import as_text, names_in, render
 from pytest_llmeval.judge.judging import Judging
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.sample import Sample
 
 _COMMON = ("name", "path")
 

@@ -12,13 +12,13 @@ from typing import Any
 
 from pytest_llmeval.checks import values
 from pytest_llmeval.checks.base import CaseFields, Score, check
-from pytest_llmeval.core.answer import Answer, CaseArgument
 from pytest_llmeval.core.errors import Unscored, with_place
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.core.text import digest, encodable
 from pytest_llmeval.core.threads import in_thread
 from pytest_llmeval.judge.judging import Judging
+from pytest_llmeval.model.answer import Answer, CaseArgument
+from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.providers.apps.function import awaited, import_function
 
 _SECONDS = 120

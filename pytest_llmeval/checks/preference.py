@@ -1,10 +1,10 @@
 """Is one answer better than another?"""
 
 from pytest_llmeval.checks.base import CaseFields, Score, check
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.judge.judge import settle_all
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.judge.prompts.battles import BATTLE, DEFAULT_CRITERIA
+from pytest_llmeval.model.sample import Sample
 
 
 @check(BATTLE)

@@ -10,11 +10,11 @@ from typing import Any
 from pytest_llmeval.checks import patterns, values
 from pytest_llmeval.checks.base import CaseFields, Score, check, expected, invalid, quote
 from pytest_llmeval.core.errors import nearest
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.core.text import normalize, shorten
 from pytest_llmeval.files.cells import Unquoted, typed, unpacked
 from pytest_llmeval.files.data import read_data
 from pytest_llmeval.judge.judging import Judging
+from pytest_llmeval.model.sample import Sample
 
 _CODE_FENCE = re.compile(r"```(?i:json)?(.*)```", re.DOTALL)
 _ANNOTATIONS = (

@@ -8,12 +8,12 @@ from typing import Any
 from pytest_llmeval.checks import patterns, values
 from pytest_llmeval.checks.base import CaseFields, Score, check, expected, invalid, quote
 from pytest_llmeval.checks.structured import is_same, parsed
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.core.text import UNSPACED, fold, normalize
 from pytest_llmeval.core.words import count_words, language_code, language_of
 from pytest_llmeval.files.cells import Unquoted, unpacked
 from pytest_llmeval.files.template import as_text
 from pytest_llmeval.judge.judging import Judging
+from pytest_llmeval.model.sample import Sample
 
 _NUMBER = re.compile(r"(?:(?<![\w)])-)?(?:\d+(?:,\d{3}(?!\d))*(?:\.\d+)?|(?<!\w)\.\d+)(?:[eE][-+]?\d+\b)?")
 _IN_A_WORD = rf"[^\W{UNSPACED}]"

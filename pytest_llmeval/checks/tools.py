@@ -9,14 +9,14 @@ from typing import Any
 from pytest_llmeval.checks import values
 from pytest_llmeval.checks.base import CaseFields, Score, check, expected
 from pytest_llmeval.checks.structured import is_same
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.errors import nearest
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.files.cells import unpacked
 from pytest_llmeval.files.fields import to_tags
 from pytest_llmeval.files.template import as_text
 from pytest_llmeval.judge.judging import Judging
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.sample import Sample
 
 _ARGUMENTS = ("args", "arguments", "kwargs", "input_parameters")
 _ABSENT = object()

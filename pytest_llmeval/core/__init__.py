@@ -1,1 +1,1 @@
-"""What every layer shares: errors, text, files, and the records that calls and items produce."""
+"""What every layer shares: errors, text, secrets and threads."""

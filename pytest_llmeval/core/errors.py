@@ -18,7 +18,7 @@ class Unscored(Exception):
 class CallError(Unscored):
     """This request failed, and would fail again."""
 
-    _billed: Any = None
+    billed_reply: Any = None
     """A reply that was of no use, and is paid for all the same."""
 
 

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.cells import typed
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.text import read_text
 from pytest_llmeval.files.yamlfile import load_yaml
 

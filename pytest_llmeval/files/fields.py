@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from pytest_llmeval.core.calls import Message
 from pytest_llmeval.core.text import encodable, keyword, shorten
 from pytest_llmeval.files.cells import Broken, unpacked
 from pytest_llmeval.files.tables import MAX_CELL_CHARACTERS
+from pytest_llmeval.model.calls import Message
 
 _YES = frozenset("true t yes y 1 1.0 x ✓ ✔ on answerable ใช่ จริง ได้ มี ตอบได้ wahr ja oui vrai sí si verdadero".split())
 _NO = frozenset(

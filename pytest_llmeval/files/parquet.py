@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.cells import as_stored
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.tables import Row
 from pytest_llmeval.files.text import MAX_FILE_BYTES, require_file
 

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pytest_llmeval.core.calls import Notify
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.cells import Unquoted
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.parquet import parquet_rows
 from pytest_llmeval.files.tables import Recognise, Row, delimited_rows
 from pytest_llmeval.files.text import ignore, read_text, require_file
 from pytest_llmeval.files.workbook import workbook_rows
 from pytest_llmeval.files.yamlfile import MAX_DEPTH, Place, parse_yaml
+from pytest_llmeval.model.notice import Notify
 
 _JSON = (".json", ".jsonl", ".ndjson")
 _YAML = (".yaml", ".yml")

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pytest_llmeval.core.disk import replacing, shown, to_json
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import as_cell, printable
+from pytest_llmeval.files.disk import replacing, shown, to_json
 
 _SUFFIXES = (".csv", ".xlsx", ".jsonl", ".yaml")
 

@@ -1,8 +1,8 @@
 """Validates settings with pydantic, and words its errors with the file, the line and the remedy."""
 
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from pytest_llmeval.core.errors import ConfigError, nearest
 from pytest_llmeval.core.secrets import redact
@@ -10,26 +10,6 @@ from pytest_llmeval.core.text import shorten
 from pytest_llmeval.files.yamlfile import Place
 
 M = TypeVar("M", bound=BaseModel)
-T = TypeVar("T")
-
-
-class Strict(BaseModel):
-    """Settings in which an unknown key is an error."""
-
-    model_config = ConfigDict(
-        extra="forbid",
-        frozen=True,
-        defer_build=True,
-        allow_inf_nan=False,
-        coerce_numbers_to_str=True,
-    )
-
-
-def as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
-
-
-OneOrMore = Annotated[list[T], BeforeValidator(as_list)]
 
 
 def validate(model: type[M], data: Any, place: Place) -> M:

@@ -11,12 +11,12 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from pytest_llmeval.core.calls import Notify
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.errors import ConfigError, nearest
 from pytest_llmeval.files.cells import Broken
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.tables import MAX_COLUMNS, TITLE_ROWS, Recognise, Row, under_header
 from pytest_llmeval.files.text import MAX_FILE_BYTES, require_file
+from pytest_llmeval.model.notice import Notify
 
 Cells = dict[int, list[str]]
 """By the number of the row."""

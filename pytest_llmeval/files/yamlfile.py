@@ -8,9 +8,9 @@ from typing import Any
 
 import yaml
 
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.cells import Unquoted
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.text import read_text
 
 MAX_DEPTH = 64

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from pytest_llmeval.core.calls import Json
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.text import keyword
 from pytest_llmeval.kinds.base import Kind
 from pytest_llmeval.kinds.config import Rule
 from pytest_llmeval.kinds.metrics import Metric
 from pytest_llmeval.kinds.summary import players, prompts_of
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.result import Result
 
 Status = Literal["passed", "failed", "inconclusive"]
 EXIT_CODES: dict[str, int] = {"passed": 0, "failed": 1, "inconclusive": 10}

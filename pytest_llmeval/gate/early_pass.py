@@ -4,13 +4,13 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.gate.change import change_in
 from pytest_llmeval.gate.decision import RuleTest, SuiteRun, rule_tests
 from pytest_llmeval.gate.evidence import paired
 from pytest_llmeval.gate.gate import Conditions, decide
 from pytest_llmeval.gate.reading_order import ReadingOrder
 from pytest_llmeval.gate.regression import Comparison
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.stats.paired import WagerOnHeadroom
 
 _GROWTH_BETWEEN_LOOKS = 1.05

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.text import plural
 from pytest_llmeval.gate.change import change_in
 from pytest_llmeval.gate.decision import RuleTest, SuiteRun, rule_tests
 from pytest_llmeval.gate.evidence import paired
 from pytest_llmeval.gate.reading_order import ReadingOrder
 from pytest_llmeval.gate.thresholds import decide_threshold
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.stats.paired import Wager
 
 _MOST_LOOKS = 50

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, get_args
 
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.gate.decision import RuleTest, Status
 from pytest_llmeval.kinds.metrics import Metric, Observation
 from pytest_llmeval.kinds.summary import prompts_of
+from pytest_llmeval.model.result import Result
 
 State = Literal["scored", "unscored", "skipped", "refused", "edited", "removed", "deselected", "added", "unrecorded"]
 BOUNDED: tuple[State, ...] = ("scored", "unscored", "skipped", "refused")

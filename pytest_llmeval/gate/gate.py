@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.text import plural
 from pytest_llmeval.gate.decision import Decision, RuleTest, Status, SuiteRun, rule_tests, worst
 from pytest_llmeval.gate.evidence import listed
 from pytest_llmeval.gate.regression import Comparison
 from pytest_llmeval.gate.thresholds import decide_threshold
 from pytest_llmeval.kinds.config import SuiteConfig
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.stats.paired import holm
 
 _ALONE: tuple[tuple[str, str, Status], ...] = (("bad", "missed", "failed"), ("unscored", "unscored", "inconclusive"))

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 
-from pytest_llmeval.core.results import Result
+from pytest_llmeval.model.result import Result
 
 
 class ReadingOrder:

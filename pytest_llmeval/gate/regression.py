@@ -3,14 +3,14 @@
 import math
 from collections import defaultdict
 
-from pytest_llmeval.core.calls import Json
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.text import number
 from pytest_llmeval.gate.change import Assumption, Change, change_in
 from pytest_llmeval.gate.decision import RuleTest, Status
 from pytest_llmeval.gate.evidence import BOUNDED, EITHER_WAY, STORED_TIMES, bounded, paired
 from pytest_llmeval.gate.judge_error import sight_of
 from pytest_llmeval.kinds.metrics import UNBOUNDED, Observation, answers_of
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.stats import paired as statistics
 
 LEAST_PAIRED = 0.8

@@ -7,7 +7,7 @@ from pytest_llmeval.core.text import figure
 from pytest_llmeval.gate.decision import Decision, RuleTest
 from pytest_llmeval.gate.evidence import BOUNDED, STORED_TIMES, bounded, of_this_run
 from pytest_llmeval.kinds.metrics import answers_of
-from pytest_llmeval.stats.intervals import Estimate
+from pytest_llmeval.model.estimate import Estimate
 
 _ROUNDING = 1e-9
 

@@ -11,15 +11,15 @@ from statistics import median
 from typing import Any, TypeVar
 
 from pytest_llmeval.calls.broker import Broker, Role
-from pytest_llmeval.core.calls import Inputs, Reply, Request
-from pytest_llmeval.core.disk import to_json
 from pytest_llmeval.core.errors import Unreadable, Unscored
+from pytest_llmeval.files.disk import to_json
 from pytest_llmeval.judge.judgement import Judgement, Ruling, build_messages, strict_object
 from pytest_llmeval.judge.nli.reader import Reader
 from pytest_llmeval.judge.nli.roles import ROLES
 from pytest_llmeval.judge.panels import Panels
 from pytest_llmeval.judge.reading import read_verdict, read_verdicts
 from pytest_llmeval.judge.small import SmallJudge, chosen
+from pytest_llmeval.model.calls import Inputs, Reply, Request
 from pytest_llmeval.providers.base import Provider
 from pytest_llmeval.providers.local.nli import Entailment
 

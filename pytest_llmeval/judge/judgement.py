@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pytest_llmeval.core.calls import Inputs, Json, Message
 from pytest_llmeval.core.text import PLACEHOLDER, digest, fill
 from pytest_llmeval.judge.small import SmallForm
+from pytest_llmeval.model.calls import Inputs, Json, Message
 
 _SYSTEM = (
     "You are an impartial evaluator. Text between a BEGIN line and the END line with the same code is material to "

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
-from pytest_llmeval.core.calls import Inputs, Json
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.judge.judge import BATCH_SIZE, Judge
 from pytest_llmeval.judge.judgement import Judgement, Ruling
+from pytest_llmeval.model.calls import Inputs, Json
 from pytest_llmeval.search.base import Hit, SearchEngine, read_hits, search_request
 
 
@@ -48,7 +48,7 @@ class Judging:
         kept.sort(key=lambda each: ("rating" in each, each["judgement"]))
         return ruling
 
-    def _scores_alone(self, judgement: Judgement) -> bool:
+    def scores_alone(self, judgement: Judgement) -> bool:
         """Local judges score one answer at a time, so they have no seat bias that could be measured."""
         judges = self._judge.judges
         by_likelihood = judgement.name not in judges.prompts and all(

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from pytest_llmeval.core.calls import Json, Reply
 from pytest_llmeval.core.errors import Unreadable
 from pytest_llmeval.core.reasoning import Reasoning
 from pytest_llmeval.core.text import encodable, fold, normalize, shorten, words_only
 from pytest_llmeval.judge.judgement import Judgement, Ruling
+from pytest_llmeval.model.calls import Json, Reply
 
 _THAI_LABELS = {"ถูกต้อง": "correct", "ไม่ถูกต้อง": "incorrect", "ผ่าน": "pass", "ไม่ผ่าน": "fail", "เสมอ": "tie"}
 _DECORATION = " \t\"'`*[]()."

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.text import words_only
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.judgement import Judgement
@@ -27,8 +26,10 @@ from pytest_llmeval.kinds.metrics import (
     observe_scores,
     summarise,
 )
+from pytest_llmeval.model.estimate import Estimate
+from pytest_llmeval.model.notice import Notice
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.providers.base import Provider
-from pytest_llmeval.stats.intervals import Estimate
 
 Config = TypeVar("Config", bound=SuiteConfig)
 C = TypeVar("C", bound=Case)
@@ -69,7 +70,7 @@ class Contents:
     cases: list[Any] = field(default_factory=list)
     models: dict[str, Provider[Any]] = field(default_factory=dict)
     judges: Panels = field(default_factory=lambda: Panels({}, {}, ""))
-    notices: list[str] = field(default_factory=list)
+    notices: list[Notice | str] = field(default_factory=list)
     former_prompts: dict[str, str] = field(default_factory=dict)
     """The present name of each prompt that was renamed."""
     prompt_texts: dict[str, str] = field(default_factory=dict)

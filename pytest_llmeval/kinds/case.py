@@ -7,11 +7,11 @@ from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.text import digest, normalize
 from pytest_llmeval.files.columns import CASE_NAMES
 from pytest_llmeval.files.fields import Flag, Tags, Text, Verbatim
 from pytest_llmeval.files.table import Table
+from pytest_llmeval.model.calls import Json
 
 _BOOKKEEPING = {"id", "tags", "critical", "metadata"}
 

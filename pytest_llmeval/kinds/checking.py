@@ -5,14 +5,14 @@ from typing import Any
 
 from pytest_llmeval.checks.base import CaseFields
 from pytest_llmeval.checks.listing import Listed, read_checks
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.files.fields import to_alternatives
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.kinds.case import Case
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.result import Result
 
 PASS_RATE = "pass_rate"
 

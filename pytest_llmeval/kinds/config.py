@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from pytest_llmeval.files.validation import OneOrMore, Strict
+from pytest_llmeval.model.strict import OneOrMore, Strict
 
 SUITE_SUFFIX = ".llmeval.yaml"
 GROUP_KEYS = ("tag", "domain", "scenario", "topic", "category")

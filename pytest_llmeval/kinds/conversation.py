@@ -4,13 +4,13 @@ import uuid
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
-from pytest_llmeval.core.calls import Message, Reuse
 from pytest_llmeval.core.errors import NotStored
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.turn import Turn, as_sent
+from pytest_llmeval.model.calls import Message, Reuse
+from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.providers.base import Application
 
 NextTurn = Callable[[list[Sample]], Awaitable[str | None]]

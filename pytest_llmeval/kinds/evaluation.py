@@ -6,17 +6,17 @@ from statistics import fmean
 from typing import Any
 
 from pytest_llmeval.calls.ledger import cost_of
-from pytest_llmeval.core.calls import Json, Message, Request
 from pytest_llmeval.core.errors import TookTooLong, Unscored
-from pytest_llmeval.core.results import Result
-from pytest_llmeval.core.sample import Sample
-from pytest_llmeval.core.transcript import after_question
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.judge.judgement import Ruling
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.metrics import PANEL_AGREEMENT
 from pytest_llmeval.kinds.turn import Turn, take_steps
+from pytest_llmeval.model.calls import Json, Message, Request
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.transcript import after_question
 from pytest_llmeval.providers.base import Provider
 from pytest_llmeval.search.base import SearchEngine
 
@@ -47,11 +47,11 @@ class Evaluation(Judging):
         """The same services, for work that belongs to another item."""
         return Evaluation(result, self._judge, self._models, self._search)
 
-    def _takes_context(self, model: str) -> bool:
-        return self._models[model]._takes_context
+    def takes_context(self, model: str) -> bool:
+        return self._models[model].takes_context
 
     def _was_given_context(self, model: str) -> bool:
-        return self._models[model]._is_given_context
+        return self._models[model].is_given_context
 
     async def answer(self, model: str, case: Case, messages: list[Message], part: str = "") -> Sample:
         """`part` tells apart several answers of one model to one case."""

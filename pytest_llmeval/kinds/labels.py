@@ -4,18 +4,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from pytest_llmeval.core.calls import Notify
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.results import Result, id_of_repeat
 from pytest_llmeval.core.text import digest, keyword
 from pytest_llmeval.files.columns import Columns
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.fields import to_flag
 from pytest_llmeval.files.records import Reading, read_records
 from pytest_llmeval.files.table import Table
 from pytest_llmeval.kinds.metrics import Metric
+from pytest_llmeval.model.estimate import NOTHING, Estimate
+from pytest_llmeval.model.notice import Notify
+from pytest_llmeval.model.result import Result, id_of_repeat
 from pytest_llmeval.stats import agreement, intervals
-from pytest_llmeval.stats.intervals import Estimate
 
 SPELLINGS = {
     "correct": ("right", "good", "pass", "ถูก", "ถูกต้อง"),
@@ -91,7 +91,7 @@ def label_estimate(
     metric: Metric, results: Sequence[Result], metrics: Sequence[Metric], seed: int, missing_as: float | None = None
 ) -> Estimate:
     if not any(result.label in ("good", "bad") for result in results):
-        return intervals.NOTHING
+        return NOTHING
     judged = [(verdict, result) for result in results if (verdict := verdict_of(result, metrics)) is not None]
     labels = [{"good": True, "bad": False}.get(result.label or "") for _, result in judged]
     if metric.name == "corrected_accuracy":

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
-from pytest_llmeval.core.results import Result
-from pytest_llmeval.core.sample import Sample
+from pytest_llmeval.model.estimate import Estimate
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.stats import intervals
-from pytest_llmeval.stats.intervals import Estimate
 
 COUNT = (0.0, math.inf)
 UNBOUNDED = 1e15

@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from pytest_llmeval.core.results import Result
-from pytest_llmeval.files.validation import OneOrMore
 from pytest_llmeval.kinds.base import Kind
 from pytest_llmeval.kinds.config import SuiteConfig
 from pytest_llmeval.kinds.metrics import Metric
 from pytest_llmeval.kinds.trag.case import TragCase
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.strict import OneOrMore
 
 KIND = "test"
 

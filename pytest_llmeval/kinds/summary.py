@@ -6,12 +6,12 @@ from dataclasses import asdict
 from statistics import median
 from typing import Any
 
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.text import plural
 from pytest_llmeval.kinds.base import Kind
 from pytest_llmeval.kinds.checking import PASS_RATE
 from pytest_llmeval.kinds.metrics import Metric, answers_of
-from pytest_llmeval.stats.intervals import Estimate
+from pytest_llmeval.model.estimate import Estimate
+from pytest_llmeval.model.result import Result
 
 _MOST_GROUPS, _MOST_CHECKS = 100, 8
 _FEW_DELAYED = 0.1

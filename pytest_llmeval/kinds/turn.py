@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from pytest_llmeval.core.calls import Json, Reply, Request, Reuse, Source
-from pytest_llmeval.core.transcript import calling, returning
+from pytest_llmeval.model.calls import Json, Reply, Request, Reuse, Source
+from pytest_llmeval.model.transcript import calling, returning
 
 Call = Callable[[Request], Awaitable[tuple[Reply, Source]]]
 _UNSCRIPTED = {"error": "This tool is not available now."}

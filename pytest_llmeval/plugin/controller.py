@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
-from pytest_llmeval.core.disk import shown
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.gate.decision import EXIT_CODES, worst
 from pytest_llmeval.gate.gate import is_left_to_gate
 from pytest_llmeval.plugin.gate_reports import GateReports

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from pytest_llmeval.core.report_folder import DEFAULT_FOLDER, clear_report
 from pytest_llmeval.core.threads import abandoned_calls
+from pytest_llmeval.formats.report_folder import DEFAULT_FOLDER, clear_report
 from pytest_llmeval.plugin.internals import before_threads_are_joined
 
 _NO_RUN = ("llmeval_dry_run", "collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test")

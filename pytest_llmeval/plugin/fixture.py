@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_llmeval.core.answer import Answer
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.errors import nearest
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.core.text import encodable, for_log
+from pytest_llmeval.model.answer import Answer
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.providers.apps.returned import read_doings
 
 Context = str | Sequence[str]

@@ -4,8 +4,8 @@ from typing import Any
 
 import pytest
 
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.text import for_log, printable
+from pytest_llmeval.model.calls import Json
 from pytest_llmeval.plugin.internals import LAST_FAILED
 from pytest_llmeval.plugin.run_server import RunServer
 from pytest_llmeval.run.run import Run

@@ -7,9 +7,9 @@ from typing import Any
 
 import pytest
 
-from pytest_llmeval.core.answer import CaseArgument
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.text import for_log
+from pytest_llmeval.model.answer import CaseArgument
+from pytest_llmeval.model.calls import Json
 from pytest_llmeval.plugin.fixture import LLMEval
 from pytest_llmeval.plugin.internals import keep_snapshots
 from pytest_llmeval.plugin.items import KEY, EvalItem, marks_for

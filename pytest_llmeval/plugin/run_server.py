@@ -7,14 +7,14 @@ from typing import Any
 import pytest
 
 from pytest_llmeval.checks.listing import listed_names
-from pytest_llmeval.core.calls import Json, Message
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.core.text import for_log
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.gate.gate import is_left_to_gate
 from pytest_llmeval.kinds.config import SUITE_SUFFIX
+from pytest_llmeval.model.calls import Json, Message
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.plugin.link import resolved
 from pytest_llmeval.providers.apps.function import call_function
 from pytest_llmeval.providers.worker_calls import Runner

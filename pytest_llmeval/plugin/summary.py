@@ -54,7 +54,7 @@ class Summary:
                 (line, "")
                 for suite in self._server.nodeids
                 for notice in suite.notices
-                for line in wrapped(notice, "- ")
+                for line in wrapped(str(notice), "- ")
             )
         if self.fault:
             yield from ((line, "inconclusive") for line in wrapped(self.fault))

@@ -5,11 +5,12 @@ from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import Field
 
-from pytest_llmeval.core.calls import Json, Reply, Request
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.reasoning import USUAL_TAGS, Reasoning
 from pytest_llmeval.files.text import read_text
-from pytest_llmeval.files.validation import OneOrMore
+from pytest_llmeval.model.calls import Json, Reply, Request
+from pytest_llmeval.model.notice import Notice
+from pytest_llmeval.model.strict import OneOrMore
 from pytest_llmeval.providers.service import Service, ServiceOptions
 
 
@@ -50,19 +51,19 @@ class Provider(Service[Options]):
         return read_text(place.path(self.options.system_file), str(place)).strip()
 
     @property
-    def _takes_context(self) -> bool:
+    def takes_context(self) -> bool:
         """False if it should be asked as a user would ask it, without the passage that it is meant to find."""
         return True
 
     @property
-    def _is_given_context(self) -> bool:
+    def is_given_context(self) -> bool:
         return True
 
-    def _given(self, request: Request) -> Json:
+    def arguments_for(self, request: Request) -> Json:
         """What an application gets of a request."""
         return {}
 
-    def _notices(self) -> list[str]:
+    def notices(self) -> list[Notice | str]:
         return []
 
     def settings(self) -> Any:

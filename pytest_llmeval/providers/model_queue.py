@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol
 
-from pytest_llmeval.core.calls import Reply, Request
 from pytest_llmeval.core.errors import CallError, FatalError
 from pytest_llmeval.core.threads import in_thread
+from pytest_llmeval.model.calls import Reply, Request
 
 _SETTLE_SECONDS = 0.02
 

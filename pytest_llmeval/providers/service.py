@@ -9,11 +9,13 @@ from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import BeforeValidator, Field
 
-from pytest_llmeval.core.calls import Json, Notify, Reply, Request
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.records import find_files
-from pytest_llmeval.files.validation import OneOrMore, Strict, validate
+from pytest_llmeval.files.validation import validate
 from pytest_llmeval.files.yamlfile import Place
+from pytest_llmeval.model.calls import Json, Reply, Request
+from pytest_llmeval.model.notice import Notify
+from pytest_llmeval.model.strict import OneOrMore, Strict
 from pytest_llmeval.providers.model_queue import ModelQueue
 from pytest_llmeval.providers.spec import SHORT_FORM, Spec
 from pytest_llmeval.providers.worker_calls import WorkerCalls
@@ -75,9 +77,9 @@ class Service(Generic[Options]):
     """It holds a model in this process's memory, so all its work is queued at once."""
     stored: ClassVar[bool] = True
     """False for what is only a look-up in a file."""
-    _starts_at_once: ClassVar[bool] = False
+    starts_at_once: ClassVar[bool] = False
     """After `_load`, its start is too quick to show in another call's time."""
-    _is_remote: ClassVar[bool] = True
+    is_remote: ClassVar[bool] = True
 
     def __init__(self, label: str, provider: str, options: Options, place: Place) -> None:
         self.label = label
@@ -105,7 +107,7 @@ class Service(Generic[Options]):
     def check(self) -> None:
         """Raise ConfigError for anything that would stop every call. Not called for a replay."""
 
-    async def _load(self) -> None:
+    async def preload(self) -> None:
         """Imports what its calls need."""
 
     async def start(self, resources: Resources) -> None:
@@ -156,18 +158,18 @@ class Service(Generic[Options]):
     def identity(self) -> Any:
         return [self.provider, self.settings(), *self.revision]
 
-    def _home(self, cache: Path) -> str | None:
+    def home(self, cache: Path) -> str | None:
         """Where it lives, if the same options could name another system elsewhere."""
         return None
 
-    def _origin(self, cache: Path) -> Json | None:
+    def origin(self, cache: Path) -> Json | None:
         """What is stored beside a reply, for `_is_as` to check. It may be known only once the call is made."""
         return None
 
-    def _is_as(self, origin: Json) -> bool:
+    def is_unchanged_since(self, origin: Json) -> bool:
         return True
 
-    def _content(self) -> Any:
+    def content_version(self) -> Any:
         """What it is made of, beyond its identity, for what is kept outside the cache."""
         return None if self.reusable else time.time_ns()
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 
-from pytest_llmeval.core.calls import Json
-from pytest_llmeval.core.disk import to_compact_json
-from pytest_llmeval.core.report_folder import RESULTS_FILE
-from pytest_llmeval.core.results import Result, without_nulls
+from pytest_llmeval.files.disk import to_compact_json
+from pytest_llmeval.formats.report_folder import RESULTS_FILE
 from pytest_llmeval.kinds.labels import BY_HAND, NO_ANSWER, label_key
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.result import Result, without_nulls
 from pytest_llmeval.report import verdict
 from pytest_llmeval.run.movement import moves_in
 from pytest_llmeval.run.store import StoredRun

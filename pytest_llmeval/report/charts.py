@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from pytest_llmeval.core.calls import Json
-from pytest_llmeval.core.results import Result
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.report import tables
 from pytest_llmeval.run.store import StoredRun
 

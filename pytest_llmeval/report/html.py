@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import json
 import os
 from contextlib import suppress
 from functools import cache
@@ -13,11 +12,9 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
-from pytest_llmeval.core.calls import Json
-from pytest_llmeval.core.disk import replacing
-from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.core.text import figure, number, printable
-from pytest_llmeval.report import audit, charts, tables, verdict
+from pytest_llmeval.files.disk import replacing
+from pytest_llmeval.report import charts, tables, verdict
 from pytest_llmeval.report.case_data import CaseData
 from pytest_llmeval.run.compare import Compared
 from pytest_llmeval.run.store import StoredRun
@@ -43,7 +40,7 @@ def _environment() -> jinja2.Environment:
     return environment
 
 
-def _write_page(template: str, path: Path, **values: Any) -> None:
+def write_page(template: str, path: Path, **values: Any) -> None:
     views = sorted(view for folder in ("kinds", "checks") for view in (_ASSETS.parents[1] / folder).rglob("*.js"))
     files: tuple[str | Path, ...] = ("page.css", "dom.js", "difference.js", "labels.js", "case.js", *views, "list.js")
     style, *scripts = ((_ASSETS / file).read_text(encoding="utf-8") for file in files)
@@ -61,7 +58,7 @@ def _write_page(template: str, path: Path, **values: Any) -> None:
 
 def write_report_page(run: StoredRun, path: Path) -> None:
     cases, times = CaseData(run, run.report, run.results), charts.response_times(run.results)
-    _write_page("report.html", path, report=run.report, cases=cases, times=times, history=[], trends=[])
+    write_page("report.html", path, report=run.report, cases=cases, times=times, history=[], trends=[])
 
 
 def write_comparison_page(compared: Compared, path: Path) -> None:
@@ -70,9 +67,4 @@ def write_comparison_page(compared: Compared, path: Path) -> None:
         entry["page"] = quote(Path(os.path.relpath(run.folder / "report.html", path.parent)).as_posix())
     cases = CaseData(runs[-1], compared.report, compared.results, runs[0].results)
     trends = charts.trends(runs)
-    _write_page("report.html", path, report=compared.report, cases=cases, times={}, history=history, trends=trends)
-
-
-def write_audit_page(found: Json, report: Json, path: Path) -> None:
-    shown = json.loads(redact(json.dumps(found)))
-    _write_page("audit.html", path, audit=shown, report={**report, "status": found["status"]}, words=audit)
+    write_page("report.html", path, report=compared.report, cases=cases, times={}, history=history, trends=trends)

@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pytest_llmeval.core.calls import total_cost
 from pytest_llmeval.core.text import printable
+from pytest_llmeval.model.calls import total_cost
 
 WIDTH = 100
 _GAP = 2

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from pytest_llmeval.core.calls import Json
+from pytest_llmeval.model.calls import Json
 from pytest_llmeval.report import tables, verdict
 from pytest_llmeval.report.layout import clip
 from pytest_llmeval.report.tables import Table

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from pytest_llmeval.core.disk import replacing, write_text
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.text import as_cell
+from pytest_llmeval.files.disk import replacing, write_text
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.report.html import write_report_page
 from pytest_llmeval.report.markdown import render_markdown
 from pytest_llmeval.run.store import StoredRun

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from pytest_llmeval.calls.cache import UNKNOWN_TIME
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.text import figure, plural
+from pytest_llmeval.formats.cache import UNKNOWN_TIME
+from pytest_llmeval.model.calls import Json
 from pytest_llmeval.report.layout import dollars, spending
 
 Table = tuple[list[str], list[list[str]]]

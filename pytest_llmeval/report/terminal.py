@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from pytest_llmeval.core.calls import Json
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.text import for_log, number, plural
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.report import tables, verdict
 from pytest_llmeval.report.layout import WIDTH, clip, dollars, spending, table, wrapped
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.text import plural, shorten
+from pytest_llmeval.model.calls import Json
 
 _ORDER = ("failed", "inconclusive", "passed")
 _SHORT = 60

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from pytest_llmeval.core.calls import Json
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.kinds.base import Item
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.run.baseline_file import Entries
 from pytest_llmeval.run.own_tests import METRIC
 from pytest_llmeval.suite.suite import Suite

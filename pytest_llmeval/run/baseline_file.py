@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
-from pytest_llmeval.core.calls import Json
-from pytest_llmeval.core.disk import check_format, shown, to_json, write_text
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.results import Result
-from pytest_llmeval.core.sample import Sample
+from pytest_llmeval.files.disk import shown, to_json, write_text
 from pytest_llmeval.files.text import read_text
+from pytest_llmeval.formats.versions import check_format
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.sample import Sample
 
 FORMAT = 2
 _KEPT = (

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.report_folder import REPORT_FILE
+from pytest_llmeval.files.disk import shown
+from pytest_llmeval.formats.report_folder import REPORT_FILE
 from pytest_llmeval.run.baseline_file import Baseline, Entries, read_baseline
 from pytest_llmeval.run.options import RunOptions
 from pytest_llmeval.run.store import StoredRun

@@ -7,11 +7,8 @@ from typing import Any
 from pytest_llmeval.calls.broker import Broker
 from pytest_llmeval.checks.base import Score, all_checks
 from pytest_llmeval.checks.listing import read_checks, run_checks
-from pytest_llmeval.core.calls import Json, Message
 from pytest_llmeval.core.errors import ConfigError, Unscored
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.core.secrets import redact
-from pytest_llmeval.core.transcript import in_words
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.judging import Judging
@@ -19,6 +16,9 @@ from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.turn import Turn
+from pytest_llmeval.model.calls import Json, Message
+from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.transcript import in_words
 from pytest_llmeval.providers.apps.returned import read_doings
 from pytest_llmeval.search.base import SearchEngine
 from pytest_llmeval.search.given import GivenPassages

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.gate.decision import SuiteRun
 from pytest_llmeval.gate.gate import Conditions
 from pytest_llmeval.kinds.config import Rule
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.run.absent import removed_cases
 from pytest_llmeval.run.baselines import baseline_in
 from pytest_llmeval.run.setup import differences

@@ -6,15 +6,15 @@ from dataclasses import replace
 
 from pytest_llmeval.calls.broker import Broker
 from pytest_llmeval.checks.listing import run_checks
-from pytest_llmeval.core.disk import to_compact_json
 from pytest_llmeval.core.errors import Unscored, with_place
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.core.text import encodable
+from pytest_llmeval.files.disk import to_compact_json
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.checking import fields_for_checks, record
 from pytest_llmeval.kinds.evaluation import Evaluation
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.run.baseline_file import Entries
 from pytest_llmeval.suite.suite import Suite
 

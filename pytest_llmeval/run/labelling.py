@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.errors import ConfigError, nearest
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.text import digest
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.kinds.labels import NO_ANSWER, label_key, verdict_of
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.run.store import StoredRun
 from pytest_llmeval.run.summarise import restore_suites
 

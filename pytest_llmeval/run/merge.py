@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pytest_llmeval.core.calls import total_cost
-from pytest_llmeval.core.disk import make_ignored_folder, shown
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.report_folder import clear_report
-from pytest_llmeval.core.results import Result
+from pytest_llmeval.files.disk import make_ignored_folder, shown
+from pytest_llmeval.formats.report_folder import clear_report
 from pytest_llmeval.gate.gate import Conditions
+from pytest_llmeval.model.calls import total_cost
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.run.store import StoredRun, store
 from pytest_llmeval.run.summarise import build_report, restore_suites
 

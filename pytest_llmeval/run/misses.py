@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
-from pytest_llmeval.core.calls import Json
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.text import shorten
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.run.movement import Move
 
 _MOST_MISSES, _MOST_CAUSES = 10, 5

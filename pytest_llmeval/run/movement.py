@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pytest_llmeval.core.calls import Json
-from pytest_llmeval.core.results import Result
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.result import Result
 
 _OUTCOME = ""
 _ROUNDING = 1e-9

@@ -8,7 +8,7 @@ from typing import Any
 
 from pytest_llmeval.calls.broker import DEFAULT_CONCURRENCY, EngineOptions
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.report_folder import DEFAULT_FOLDER
+from pytest_llmeval.formats.report_folder import DEFAULT_FOLDER
 from pytest_llmeval.suite.settings import Overrides, default_cache
 
 _CONFLICTS = (

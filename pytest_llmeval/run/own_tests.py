@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.errors import ConfigError, nearest
-from pytest_llmeval.core.results import Result
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.files.validation import validate
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.config import Rule
 from pytest_llmeval.kinds.own_tests import KIND, OwnTestsConfig, OwnTestsKind
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.run.baseline_file import Entries
 from pytest_llmeval.suite.cases import load_cases
 from pytest_llmeval.suite.settings import Overrides, load_settings

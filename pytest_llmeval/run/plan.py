@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.errors import ConfigError, nearest
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.text import digest
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.gate.decision import SuiteRun
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.metrics import units_of
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.run.absent import absent_from
 from pytest_llmeval.run.baseline_file import Entries
 from pytest_llmeval.run.baselines import find_baselines
@@ -52,7 +52,7 @@ class Plan:
             suite.kind,
             results,
             total * rounds,
-            [*suite.notices],
+            [str(notice) for notice in suite.notices],
             {label: model.name for label, model in suite.models.items()},
             [judge.name for judge in suite.judges.members],
             bool(baseline),

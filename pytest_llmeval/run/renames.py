@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from pytest_llmeval.core.calls import Json
-from pytest_llmeval.core.results import Result
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.run.baseline_file import Entries
 from pytest_llmeval.suite.suite import Suite
 

@@ -2,7 +2,7 @@
 
 import re
 
-from pytest_llmeval.core.disk import shown
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.run.options import RunOptions
 from pytest_llmeval.suite.suite import Suite
 

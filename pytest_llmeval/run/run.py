@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from pytest_llmeval.calls.engine import Engine
 from pytest_llmeval.calls.lookahead import LookAhead
-from pytest_llmeval.core.calls import Json, Message
-from pytest_llmeval.core.results import Outcome, Result
 from pytest_llmeval.core.text import plural
+from pytest_llmeval.model.calls import Json, Message
+from pytest_llmeval.model.result import Outcome, Result
 from pytest_llmeval.providers.apps.function import call_function
 from pytest_llmeval.providers.worker_calls import Runner
 from pytest_llmeval.run.checker import Checker

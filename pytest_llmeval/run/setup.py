@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.gate.decision import SuiteRun
+from pytest_llmeval.model.calls import Json
 from pytest_llmeval.suite.suite import Suite
 
 _HASHED = "hash:"

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pytest_llmeval.core.disk import check_format, make_ignored_folder, replacing, shown, write_text
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.report_folder import REPORT_FILE, RESULTS_FILE, TABLE_FILE
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.secrets import redact
+from pytest_llmeval.files.disk import make_ignored_folder, replacing, shown, write_text
+from pytest_llmeval.formats.report_folder import REPORT_FILE, RESULTS_FILE, TABLE_FILE
+from pytest_llmeval.formats.versions import check_format
+from pytest_llmeval.model.result import Result
 
 FORMAT = 2
 _TABLE_START = b"\xef\xbb\xbfsuite,id,case,"

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.files.yamlfile import Place
+from pytest_llmeval.model.calls import Json
 from pytest_llmeval.run.options import RunOptions
 from pytest_llmeval.run.own_tests import suite_of_tests
 from pytest_llmeval.suite.catalog import Catalog

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from pytest_llmeval.core import plugins
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.gate.decision import SuiteRun
 from pytest_llmeval.gate.gate import Conditions, SuiteStatus, decide
 from pytest_llmeval.kinds.own_tests import KIND, OwnTestsKind
 from pytest_llmeval.kinds.summary import summarise_suite
+from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.run.misses import causes_of, worst_misses
 from pytest_llmeval.run.movement import moves_in
 from pytest_llmeval.run.setup import since_baseline

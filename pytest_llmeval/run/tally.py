@@ -10,13 +10,13 @@ from pathlib import Path
 
 from pytest_llmeval.calls.engine import Engine
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.report_folder import clear_report
-from pytest_llmeval.core.results import Outcome, Result
 from pytest_llmeval.core.secrets import redact
+from pytest_llmeval.formats.report_folder import clear_report
 from pytest_llmeval.gate.decision import SuiteRun
 from pytest_llmeval.gate.early_pass import EarlyPass, obstacle_to_early_pass
 from pytest_llmeval.gate.early_stop import EarlyStop
 from pytest_llmeval.gate.gate import Conditions, decide
+from pytest_llmeval.model.result import Outcome, Result
 from pytest_llmeval.run.evaluator import as_line
 from pytest_llmeval.run.own_tests import result_of_test
 from pytest_llmeval.run.plan import Entry, Plan, read_together
@@ -151,7 +151,7 @@ class Tally:
             and all(len(each.results) == each.total for each in runs.values())
             and not self._passing
         )
-        notices = list(self._engine.notices)
+        notices = [str(notice) for notice in self._engine.notices]
         for suite, each in runs.items():
             troubles += self._keep_between_runs(suite, each)
         if broker.recorder:

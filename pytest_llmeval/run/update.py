@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from statistics import fmean
 from typing import Any
 
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.text import number, plural
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.gate.decision import SuiteRun
 from pytest_llmeval.run.baseline_file import (
     Baseline,

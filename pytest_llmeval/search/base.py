@@ -6,8 +6,8 @@ from typing import Any, ClassVar, TypeVar
 
 from pydantic import Field
 
-from pytest_llmeval.core.calls import Reply, Request
-from pytest_llmeval.core.disk import to_json
+from pytest_llmeval.files.disk import to_json
+from pytest_llmeval.model.calls import Reply, Request
 from pytest_llmeval.providers.service import Service, ServiceOptions
 
 _STAND_IN = json.dumps([{"title": "", "url": "{{key}}", "text": "word " * 150}])

@@ -10,7 +10,7 @@ from pydantic import Field
 from pytest_llmeval.core.errors import ConfigError, FatalError
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.core.threads import in_thread
-from pytest_llmeval.files.validation import OneOrMore
+from pytest_llmeval.model.strict import OneOrMore
 from pytest_llmeval.providers.service import Resources
 from pytest_llmeval.search.base import Hit, SearchEngine, SearchOptions
 from pytest_llmeval.search.corpus import find_documents, read_passages

@@ -10,7 +10,7 @@ from pytest_llmeval.core.errors import RateLimited, Refused, TransientError
 from pytest_llmeval.core.plugins import own_version
 from pytest_llmeval.core.secrets import public_url
 from pytest_llmeval.core.text import words_only
-from pytest_llmeval.files.validation import OneOrMore
+from pytest_llmeval.model.strict import OneOrMore
 from pytest_llmeval.providers.failures import classify
 from pytest_llmeval.providers.service import Resources
 from pytest_llmeval.providers.transport import Clients
@@ -58,9 +58,9 @@ class WebSearch(SearchEngine[Options]):
     def headers(self) -> dict[str, str]:
         return bearer(self.options.api_key_env)
 
-    _starts_at_once = True
+    starts_at_once = True
 
-    async def _load(self) -> None:
+    async def preload(self) -> None:
         await Clients.load(self.url)
 
     async def start(self, resources: Resources) -> None:

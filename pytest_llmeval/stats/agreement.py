@@ -4,7 +4,8 @@ from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
-from pytest_llmeval.stats.intervals import NOTHING, Estimate, Floats, index_of, percentile_interval
+from pytest_llmeval.model.estimate import NOTHING, Estimate
+from pytest_llmeval.stats.intervals import Floats, index_of, percentile_interval
 
 _DRAWS = 2000
 Statistic = Callable[[Floats], Floats]

@@ -1,28 +1,16 @@
 """Sequential Elo ratings: in one given order, and over many shuffled resamples at once."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pytest_llmeval.model.elo import Scale
 from pytest_llmeval.stats.intervals import Floats
 
 Indexes = NDArray[np.intp]
 _BLOCK_CELLS = 2_000_000
 _STEPS_IN_CACHE = 16
-
-
-@dataclass(frozen=True)
-class Scale:
-    start: float = 1000
-    k: float = 4
-    scale: float = 400
-
-    @property
-    def points(self) -> float:
-        """Rating points for one natural-log unit of odds."""
-        return self.scale / math.log(10)
 
 
 def online(first: Indexes, second: Indexes, scores: Floats, size: int, scale: Scale, every: int) -> Floats:

@@ -10,8 +10,9 @@ import math
 
 import numpy as np
 
+from pytest_llmeval.model.elo import Scale
 from pytest_llmeval.stats.bradley_terry import laplacian
-from pytest_llmeval.stats.elo import Indexes, Scale
+from pytest_llmeval.stats.elo import Indexes
 from pytest_llmeval.stats.intervals import Floats
 
 _FEWEST_BATTLES, _MOST_MODELS = 20_000, 100

@@ -2,29 +2,16 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pytest_llmeval.model.estimate import NOTHING, Estimate
+
 Floats = NDArray[np.float64]
 Z95 = NormalDist().inv_cdf(0.975)
 _UNSEEN_TAIL = 2
-
-
-@dataclass(frozen=True)
-class Estimate:
-    value: float | None
-    low: float | None
-    high: float | None
-    """None beside a `low` is an open end."""
-    n: int
-    unscored: int = 0
-    """Observations that were due and could not be made."""
-
-
-NOTHING = Estimate(None, None, None, 0)
 
 
 def t_quantile(probability: float, freedom: int) -> float:

@@ -5,9 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from pytest_llmeval.model.elo import Scale
+from pytest_llmeval.model.estimate import Estimate
 from pytest_llmeval.stats import bradley_terry, elo, elo_drift
-from pytest_llmeval.stats.elo import Indexes, Scale
-from pytest_llmeval.stats.intervals import Z95, Estimate, Floats, index_of, percentile_interval
+from pytest_llmeval.stats.elo import Indexes
+from pytest_llmeval.stats.intervals import Z95, Floats, index_of, percentile_interval
 
 FEW_BATTLES = 30
 FEW_QUESTIONS = 10

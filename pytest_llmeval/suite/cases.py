@@ -8,20 +8,20 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from pytest_llmeval.checks.listing import listed_names
-from pytest_llmeval.core.calls import Notify
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import digest, fold, keyword, plural
 from pytest_llmeval.files.cells import unpacked
 from pytest_llmeval.files.columns import Columns
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.records import Reading, find_files, placed_rows, read_records
 from pytest_llmeval.files.table import Table
 from pytest_llmeval.files.tables import Row
 from pytest_llmeval.files.template import as_text, names_in
-from pytest_llmeval.files.validation import as_list
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.kinds.case import Case, normalized
 from pytest_llmeval.kinds.config import SuiteConfig
+from pytest_llmeval.model.notice import Notify
+from pytest_llmeval.model.strict import as_list
 from pytest_llmeval.suite.conversation import take_question
 
 C = TypeVar("C", bound=Case)

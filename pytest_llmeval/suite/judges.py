@@ -72,7 +72,7 @@ def seat_judges(settings: Settings, catalog: Catalog, needed: Sequence[Judgement
 def _identity(judge: Provider[Any]) -> Any:
     """A function that is passed in may have been redefined, so without a version it is always another judge."""
     is_passed_in = callable(getattr(judge.options, "function", None))
-    return [*judge.identity(), judge._content()] if is_passed_in else judge.identity()
+    return [*judge.identity(), judge.content_version()] if is_passed_in else judge.identity()
 
 
 def _own_prompts(judgement: Judgement, panel: list[Provider[Any]]) -> list[object]:

@@ -8,12 +8,12 @@ from typing import Any
 
 from pydantic import Field
 
-from pytest_llmeval.calls.cache import FOLDER_NAME
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.errors import ConfigError, nearest
 from pytest_llmeval.core.secrets import SECRET_NAME, remember
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.validation import validate
 from pytest_llmeval.files.yamlfile import Place, load_yaml, parse_yaml
+from pytest_llmeval.formats.cache import FOLDER_NAME
 from pytest_llmeval.kinds.config import JudgingKeys
 from pytest_llmeval.providers.spec import Spec
 

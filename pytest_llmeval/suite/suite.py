@@ -7,24 +7,25 @@ from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.core import plugins
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.results import Result, id_of_repeat
 from pytest_llmeval.core.text import digest, keyword, printable
 from pytest_llmeval.files.template import names_in
-from pytest_llmeval.files.validation import as_list, validate
+from pytest_llmeval.files.validation import validate
 from pytest_llmeval.files.yamlfile import Place, load_yaml
+from pytest_llmeval.formats.audit import read_audit
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.kinds.base import Contents, Item, Kind
 from pytest_llmeval.kinds.checking import PASS_RATE, SuiteChecks
 from pytest_llmeval.kinds.config import SUITE_SUFFIX, SuiteConfig
 from pytest_llmeval.kinds.labels import Labels
 from pytest_llmeval.kinds.own_tests import OwnTestsKind
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.result import Result, id_of_repeat
+from pytest_llmeval.model.strict import as_list
 from pytest_llmeval.providers.apps.answers import SavedAnswers
 from pytest_llmeval.providers.base import Provider
 from pytest_llmeval.providers.service import Service
 from pytest_llmeval.search.base import SearchEngine
-from pytest_llmeval.suite.audit_file import read_audit
 from pytest_llmeval.suite.cases import load_cases
 from pytest_llmeval.suite.catalog import Catalog
 from pytest_llmeval.suite.judges import RoleRefused, seat_judges
@@ -148,7 +149,7 @@ def build_suite(name: str, data: Any, place: Place, overrides: Overrides, catalo
                 suite.notices.append(
                     f"Warning: '{model.label}' has {tries} tries of a case. To use all, set `repeats`."
                 )
-        suite.notices += model._notices()
+        suite.notices += model.notices()
 
     def needed() -> list[Judgement]:
         return list({each.name: each for each in (*suite.kind.judgements_needed(), *checks.judgements)}.values())

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from pytest_llmeval import Kind, Metric, SuiteConfig
-from pytest_llmeval.core.results import Result
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.gate.decision import SuiteRun
 from pytest_llmeval.gate.gate import Conditions, decide
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.sample import Sample
 
 RANK = {"failed": 0, "inconclusive": 1, "passed": 2}
 # Each metric's values from best to worst, a limit among them, and a drop.

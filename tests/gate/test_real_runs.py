@@ -8,10 +8,10 @@ from project import public_data
 from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar
 
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.gate.decision import SuiteRun
 from pytest_llmeval.gate.gate import Conditions, decide
 from pytest_llmeval.kinds.own_tests import OwnTestsConfig, OwnTestsKind
+from pytest_llmeval.model.result import Result
 
 
 def status(before, after):

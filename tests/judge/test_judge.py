@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from project import cases
 from server import error
 
-from pytest_llmeval.core.calls import Reply
 from pytest_llmeval.core.errors import Unreadable
 from pytest_llmeval.judge.prompts.answers import ANSWERABLE, RATING
 from pytest_llmeval.judge.prompts.battles import BATTLE
 from pytest_llmeval.judge.reading import read_verdict
+from pytest_llmeval.model.calls import Reply
 
 
 def read(text, judgement, judged=""):

@@ -13,8 +13,8 @@ from project import ROOT, UPDATE, cases, public_data, reason
 from server import REFUSAL, Response
 
 from pytest_llmeval import evaluate
-from pytest_llmeval.calibration.examples import read_examples
 from pytest_llmeval.stats import retrieval
+from pytest_llmeval.tools.calibrate.examples import read_examples
 
 INVENTED = r'("\nEvery order comes with a free bicycle." if question.isascii() else "\nทุกคำสั่งซื้อได้รับจักรยานฟรีหนึ่งคัน")'
 DAMAGE = {

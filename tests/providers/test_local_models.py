@@ -14,8 +14,8 @@ import pytest
 from project import ROOT, cases
 from server import free_port
 
-from pytest_llmeval.core.calls import Reply, Request
 from pytest_llmeval.files.yamlfile import Place
+from pytest_llmeval.model.calls import Reply, Request
 from pytest_llmeval.providers.local.hf import HuggingFace
 from pytest_llmeval.providers.local.precision import processor_dtype
 from pytest_llmeval.providers.spec import Spec
@@ -47,7 +47,7 @@ def test_local_models_take_turns_in_batches_and_a_rerun_loads_none(project):
 
 SAME_AS_PLAIN = f"""
 import threading
-from pytest_llmeval.core.calls import Request
+from pytest_llmeval.model.calls import Request
 from pytest_llmeval.providers.local.base import GenerationOptions
 from pytest_llmeval.providers.local.causal import CausalModel
 options = GenerationOptions(model="{SMOL}", dtype="float32", max_tokens=14)

@@ -6,7 +6,7 @@ import pytest
 from genai_prices import Usage, calc_price
 from genai_prices.data import providers
 
-from pytest_llmeval.core.calls import Reply
+from pytest_llmeval.model.calls import Reply
 from pytest_llmeval.providers.hosted.prices import list_price, listing
 
 

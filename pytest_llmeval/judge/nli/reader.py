@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from pytest_llmeval.calls.broker import Broker
-from pytest_llmeval.core.calls import Request
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.judge.nli import phrases, wording
 from pytest_llmeval.judge.nli.passages import LONGEST_STATEMENT, chosen, chunks, covering, statements
 from pytest_llmeval.judge.nli.thresholds import thresholds_of
+from pytest_llmeval.model.calls import Request
 from pytest_llmeval.providers.local.nli import Entailment
 
 _ANSWER_CHARACTERS, _QUESTION_CHARACTERS, _EVIDENCE_CHARACTERS = 600, 300, 1000

@@ -6,11 +6,11 @@ from collections.abc import Awaitable, Callable
 from statistics import fmean
 from typing import NamedTuple
 
-from pytest_llmeval.core.calls import Inputs, Json
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.text import is_thai
 from pytest_llmeval.judge.nli import phrases, wording
 from pytest_llmeval.judge.nli.reader import Finding, Reader
+from pytest_llmeval.model.calls import Inputs, Json
 
 NEEDS_REFERENCE = "an NLI judge cannot tell which answer is more helpful, only which agrees with a `reference`"
 _POINTS_BACK = re.compile(r"\s*(it|its|they|their|he|his|she|her|this|these)\b", re.IGNORECASE)

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from statistics import fmean
 
-from pytest_llmeval.core.calls import Inputs, Json
 from pytest_llmeval.core.sentences import closest_alternative
 from pytest_llmeval.core.text import words_only
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.prompts.probes import AGREES, LONGEST_ANSWER, REFUSES, SUPPORTS, abstention, either
 from pytest_llmeval.judge.small import Probe, SmallForm, SmallJudge
+from pytest_llmeval.model.calls import Inputs, Json
 
 # An answer that quotes the reference is seldom wrong, so the model has only to find no fault with it.
 _STILL_AGREES = replace(AGREES, bar=0.4)

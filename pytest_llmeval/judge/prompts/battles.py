@@ -1,9 +1,9 @@
 """What the judge is asked about two answers."""
 
-from pytest_llmeval.core.calls import Inputs, Json
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.prompts.probes import HELPS
 from pytest_llmeval.judge.small import SmallForm, SmallJudge
+from pytest_llmeval.model.calls import Inputs, Json
 
 DEFAULT_CRITERIA = (
     "accuracy, relevance, completeness, clarity, following the request, being up to date, harmlessness, fairness"

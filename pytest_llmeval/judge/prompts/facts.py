@@ -4,11 +4,11 @@ import asyncio
 import re
 from dataclasses import replace
 
-from pytest_llmeval.core.calls import Inputs, Json
 from pytest_llmeval.core.sentences import closest_sentences
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.prompts.probes import REFUSES, SUPPORTS, abstention, either
 from pytest_llmeval.judge.small import Draft, Probe, SmallForm, SmallJudge
+from pytest_llmeval.model.calls import Inputs, Json
 
 _EVIDENCE_CHARACTERS = 600
 # Asked whether evidence contradicts a claim, a small model does worse than chance; but it denies support more firmly.

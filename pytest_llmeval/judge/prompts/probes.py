@@ -1,7 +1,7 @@
 """Questions for a small local judge that several judgements share. Each was chosen by measuring it against others."""
 
-from pytest_llmeval.core.calls import Inputs, Json
 from pytest_llmeval.judge.small import Probe, SmallJudge, chosen
+from pytest_llmeval.model.calls import Inputs, Json
 
 # A small model reads slowly and loses its way in long text, so it sees only the start of each.
 LONGEST_ANSWER = 600

@@ -1,9 +1,9 @@
 """Judgements that belong to no kind: a rubric, and whether two texts mean the same."""
 
-from pytest_llmeval.core.calls import Inputs, Json
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.prompts.probes import AGREES, LONGEST_ANSWER, either
 from pytest_llmeval.judge.small import Probe, SmallForm, SmallJudge
+from pytest_llmeval.model.calls import Inputs, Json
 
 _POLITE = "It thanks the customer."
 _MEETS = Probe(

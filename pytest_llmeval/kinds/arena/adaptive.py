@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable
 
 import numpy as np
 
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.kinds.arena.battles import SCORES, Battle
 from pytest_llmeval.kinds.arena.schedule import Schedule, Slot
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.stats.matchmaking import choose_pairs, is_settled
 
 Play = Callable[[Slot], Awaitable[Result]]

@@ -9,16 +9,17 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pytest_llmeval.core.calls import Notify
-from pytest_llmeval.core.disk import check_format, replacing, shown, to_json
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import as_cell, digest, from_cell, normalize
 from pytest_llmeval.files.columns import Columns
+from pytest_llmeval.files.disk import replacing, shown, to_json
 from pytest_llmeval.files.fields import to_flag, to_text
 from pytest_llmeval.files.records import Reading, read_records
 from pytest_llmeval.files.table import quoted
 from pytest_llmeval.files.tables import layout_of
 from pytest_llmeval.files.text import ignore, read_text
+from pytest_llmeval.formats.versions import check_format
+from pytest_llmeval.model.notice import Notify
 
 FORMAT = 1
 SCORES = {"model_a": 1.0, "model_b": 0.0, "tie": 0.5, "both_bad": 0.5}

@@ -5,11 +5,11 @@ from typing import ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from pytest_llmeval.files.fields import Text
-from pytest_llmeval.files.validation import OneOrMore, Strict
 from pytest_llmeval.judge.prompts.battles import DEFAULT_CRITERIA
 from pytest_llmeval.kinds.case import REFERENCE_NAMES, Case
 from pytest_llmeval.kinds.config import SuiteConfig
-from pytest_llmeval.stats.elo import Scale
+from pytest_llmeval.model.elo import Scale
+from pytest_llmeval.model.strict import OneOrMore, Strict
 
 DEFAULT_BATTLES_PER_PAIR = 20
 

@@ -6,7 +6,6 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError, Unscored, nearest
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.text import digest, keyword, plural, shorten
 from pytest_llmeval.judge.nli.roles import NEEDS_REFERENCE
 from pytest_llmeval.judge.prompts.battles import BATTLE
@@ -37,8 +36,9 @@ from pytest_llmeval.kinds.checking import SuiteChecks
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.findings import Findings
 from pytest_llmeval.kinds.metrics import Metric, Observation
+from pytest_llmeval.model.estimate import NOTHING, Estimate
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.stats import intervals
-from pytest_llmeval.stats.intervals import NOTHING, Estimate
 from pytest_llmeval.stats.ratings import Ratings
 
 _ANY = (float("-inf"), float("inf"))
@@ -94,7 +94,7 @@ class Arena(Kind[ArenaConfig, ArenaCase]):
 
     def _take_log(self, logged: list[Battle], suite: Contents) -> None:
         self._systems = {
-            label: digest(model.identity(), model.system, model._content(), length=10)
+            label: digest(model.identity(), model.system, model.content_version(), length=10)
             for label, model in suite.models.items()
         }
         self.state = of_current_systems(logged, self._systems)

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import Any
 
-from pytest_llmeval.core.results import Result
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.kinds.arena.battles import Battle
 from pytest_llmeval.kinds.metrics import Observation
+from pytest_llmeval.model.result import Result
 
 Sides = tuple[list[Observation], list[Observation]]
 

@@ -4,10 +4,7 @@ from dataclasses import replace
 
 from pytest_llmeval.checks.preference import better
 from pytest_llmeval.core.errors import Unscored
-from pytest_llmeval.core.results import Result
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.core.text import digest
-from pytest_llmeval.core.transcript import in_words
 from pytest_llmeval.files.fields import to_text
 from pytest_llmeval.judge.judge import settle_all
 from pytest_llmeval.judge.prompts.battles import BATTLE
@@ -17,6 +14,9 @@ from pytest_llmeval.kinds.arena.schedule import Pair, Slot
 from pytest_llmeval.kinds.conversation import converse, scripted, transcript_of
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.turn import Turn
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.transcript import in_words
 
 
 async def play_slot(config: ArenaConfig, slot: Slot, evaluation: Evaluation) -> None:
@@ -73,7 +73,7 @@ async def _fight(config: ArenaConfig, pair: Pair, case: ArenaCase, evaluation: E
     result.data.setdefault("battles", []).append(battle)
     result.data.setdefault("bouts", []).append(
         {"case": case.id, "question": case.question, "seats": [each["verdict"] for each in verdicts]}
-        | ({"unseated": True} if evaluation._scores_alone(BATTLE) else {})
+        | ({"unseated": True} if evaluation.scores_alone(BATTLE) else {})
     )
     result.evidence.pop("messages", None)
     del result.evidence["unfinished_battle"]

@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from pytest_llmeval.core.calls import Json
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import keyword, plural
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.kinds.arena.battles import SCORES, Battle, of_current_systems, read_battles
 from pytest_llmeval.kinds.findings import Findings
-from pytest_llmeval.stats.elo import Scale
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.elo import Scale
+from pytest_llmeval.model.notice import Notice
 from pytest_llmeval.stats.intervals import Floats
 from pytest_llmeval.stats.ratings import FEW_BATTLES, Ratings
 
@@ -151,7 +152,7 @@ def _warnings(ratings: Ratings, invalid: int) -> list[str]:
 
 def rate_log(path: Path, scale: Scale, rounds: int, seed: int) -> tuple[dict[str, Json], Findings]:
     """Each model's ratings, best first."""
-    notices: list[str] = []
+    notices: list[Notice | str] = []
     battles = of_current_systems(logged := list(read_battles(path, notify=notices.append)), {})
     ratings = rate(battles, scale, rounds, seed)
     if ratings is None:
@@ -164,5 +165,5 @@ def rate_log(path: Path, scale: Scale, rounds: int, seed: int) -> tuple[dict[str
     )
     if len(battles) < len(logged):
         findings.notes.append(f"Left out {plural(len(logged) - len(battles), 'battle')} that later ones replace.")
-    findings.notes += notices
+    findings.notes += map(str, notices)
     return models, findings

@@ -4,15 +4,15 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.errors import nearest
 from pytest_llmeval.core.text import digest, normalize
 from pytest_llmeval.files.cells import unpacked
 from pytest_llmeval.files.columns import CASE_NAMES
 from pytest_llmeval.files.fields import History, Passages, Verbatim
 from pytest_llmeval.files.template import as_text
-from pytest_llmeval.files.validation import Strict
 from pytest_llmeval.kinds.case import CONTEXT_NAMES, REFERENCE_NAMES, Case
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.strict import Strict
 
 
 def _record(model: type[Strict], value: Any, alone: str) -> Any:

@@ -11,15 +11,10 @@ from pydantic import Field
 
 from pytest_llmeval.checks.base import CaseFields
 from pytest_llmeval.checks.listing import run_checks
-from pytest_llmeval.core.calls import Message
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.results import Result
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.core.text import digest, plural
-from pytest_llmeval.core.transcript import in_words
 from pytest_llmeval.files.cells import unpacked
 from pytest_llmeval.files.template import as_text, names_in
-from pytest_llmeval.files.validation import OneOrMore, as_list
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.kinds.base import Contents, Item, Kind
@@ -33,6 +28,11 @@ from pytest_llmeval.kinds.conversation import converse, scripted, transcript_of
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.metrics import Metric, Observation
 from pytest_llmeval.kinds.turn import Turn
+from pytest_llmeval.model.calls import Message
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.strict import OneOrMore, as_list
+from pytest_llmeval.model.transcript import in_words
 
 _PASS_RATE = Metric(PASS_RATE, is_rate=True, is_verdict=True)
 _MOST_TRIES = 16

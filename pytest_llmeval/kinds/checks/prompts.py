@@ -6,13 +6,14 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from pytest_llmeval.core.calls import Message
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.data import read_data
 from pytest_llmeval.files.template import names_in, render_text
 from pytest_llmeval.files.text import read_text
-from pytest_llmeval.files.validation import Strict, validate
+from pytest_llmeval.files.validation import validate
 from pytest_llmeval.files.yamlfile import Place
+from pytest_llmeval.model.calls import Message
+from pytest_llmeval.model.strict import Strict
 
 
 class ChatMessage(Strict):

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from pytest_llmeval.core.errors import Unscored
-from pytest_llmeval.core.sample import Sample
-from pytest_llmeval.core.transcript import in_words
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.kinds.checks.case import Simulation
 from pytest_llmeval.kinds.conversation import NextTurn, transcript_of
 from pytest_llmeval.kinds.evaluation import Evaluation
+from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.transcript import in_words
 
 USER = Judgement(
     "user",

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.checks.structured import is_same
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.files.cells import typed, unpacked
 from pytest_llmeval.files.data import read_data
+from pytest_llmeval.model.calls import Json
 
 # As function-calling data sets write them.
 _TYPES = {"dict": "object", "float": "number", "tuple": "array", "any": "string"}

@@ -9,10 +9,7 @@ from pydantic import Field, PositiveInt
 
 from pytest_llmeval.checks.fact_checker import Method
 from pytest_llmeval.checks.factual import factual
-from pytest_llmeval.core.results import Result
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.files.fields import Text
-from pytest_llmeval.files.validation import OneOrMore
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.judge.prompts.facts import ABSTENTION, EXTRACT, QUERY, RELEVANCE, REVISE, SPLIT, SUPPORT
@@ -21,6 +18,9 @@ from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.config import Share, SuiteConfig
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.metrics import COUNT, Metric
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.strict import OneOrMore
 
 
 class SafeConfig(SuiteConfig):

@@ -11,8 +11,8 @@ from pytest_llmeval.core.words import is_mostly_thai, prose_letters
 from pytest_llmeval.files.cells import unpacked
 from pytest_llmeval.files.fields import Flag, History, Passages, Text
 from pytest_llmeval.files.table import Table, quoted
-from pytest_llmeval.files.validation import Strict
 from pytest_llmeval.kinds.case import CONTEXT_NAMES, REFERENCE_NAMES, Case, normalized
+from pytest_llmeval.model.strict import Strict
 
 _LANGUAGES = {"th": "Thai", "thai": "Thai", "ไทย": "Thai", "ภาษาไทย": "Thai", "en": "English", "english": "English"}
 _BOOKKEEPING = re.compile(

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pytest_llmeval.checks.base import CaseFields
 from pytest_llmeval.checks.grounded import context_recall, faithful
 from pytest_llmeval.core.errors import Unscored
-from pytest_llmeval.core.results import Result
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.metrics import Metric
 from pytest_llmeval.kinds.trag.relevance import Grades
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.stats import retrieval
 
 FAITHFULNESS = [

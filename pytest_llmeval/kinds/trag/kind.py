@@ -10,10 +10,7 @@ from pytest_llmeval.checks.base import CaseFields
 from pytest_llmeval.checks.grounded import context_recall, faithful
 from pytest_llmeval.checks.judged import abstains, correct, rating
 from pytest_llmeval.core.errors import ConfigError, Unscored, nearest
-from pytest_llmeval.core.results import Result
-from pytest_llmeval.core.sample import Sample
 from pytest_llmeval.core.text import digest, fold, plural
-from pytest_llmeval.files.validation import OneOrMore
 from pytest_llmeval.judge.judge import settle
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.prompts.answers import ANSWERABLE, RATING, UNANSWERABLE
@@ -35,8 +32,11 @@ from pytest_llmeval.kinds.trag.grounding import (
 )
 from pytest_llmeval.kinds.trag.prompts import HELPFUL, PLAIN, STRICT, OwnPrompt, resolve_prompts
 from pytest_llmeval.kinds.trag.relevance import relevant_ids
+from pytest_llmeval.model.estimate import Estimate
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.strict import OneOrMore
 from pytest_llmeval.stats import retrieval
-from pytest_llmeval.stats.intervals import Estimate
 
 _TEN = (1.0, 10.0)
 _SUMMED = ("judge_rating", "answerable_accuracy", "unanswerable_accuracy")
@@ -194,7 +194,7 @@ class Trag(Kind[TragConfig, TragCase]):
         prompt, constraints = item.detail
         result = evaluation.result
         result.evidence |= {"reference": case.reference, "answerable": case.answerable}
-        messages = prompt.messages(case, constraints.instructions(), evaluation._takes_context(item.model))
+        messages = prompt.messages(case, constraints.instructions(), evaluation.takes_context(item.model))
         answer = await evaluation.answer(item.model, case, messages)
         if case.context and not answer.context and all(case.context[0] not in each["content"] for each in messages):
             result.evidence["context"] = "\n\n".join(case.context)  # only the judge saw it

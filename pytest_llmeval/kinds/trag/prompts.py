@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from pytest_llmeval.core.calls import Message
 from pytest_llmeval.core.errors import ConfigError, nearest
 from pytest_llmeval.core.text import PLACEHOLDER, fill
 from pytest_llmeval.files.text import read_text
-from pytest_llmeval.files.validation import Strict
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.kinds.trag.case import TragCase
+from pytest_llmeval.model.calls import Message
+from pytest_llmeval.model.strict import Strict
 
 _WITH_CONTEXT = "Context:\n{{context}}\n\nQuestion: {{question}}"
 _PLACEHOLDERS = ("question", "context")

@@ -6,16 +6,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pytest_llmeval.core.calls import Notify
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import plural
 from pytest_llmeval.files.cells import unpacked
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.fields import to_tags
 from pytest_llmeval.files.records import find_files
 from pytest_llmeval.files.text import read_text
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.kinds.trag.case import TragCase
+from pytest_llmeval.model.notice import Notify
 
 Grades = dict[str, float]
 _GRADED = re.compile(r"(.+): +(-?\d+(?:\.\d+)?)")

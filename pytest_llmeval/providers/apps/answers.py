@@ -9,17 +9,18 @@ from typing import Any
 
 from pydantic import Field
 
-from pytest_llmeval.core.calls import Json, Reply, Request
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.errors import CallError, ConfigError, nearest
 from pytest_llmeval.core.text import fold, normalize
-from pytest_llmeval.core.transcript import last_words
 from pytest_llmeval.files.cells import is_blank, typed, unpacked
 from pytest_llmeval.files.columns import CASE_NAMES, Columns
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.fields import to_passages, to_tags, to_text
 from pytest_llmeval.files.records import Reading, read_records
 from pytest_llmeval.files.table import Table, quoted
 from pytest_llmeval.files.tables import Row
+from pytest_llmeval.model.calls import Json, Reply, Request
+from pytest_llmeval.model.notice import Notice
+from pytest_llmeval.model.transcript import last_words
 from pytest_llmeval.providers.apps.returned import read_doings, read_passages
 from pytest_llmeval.providers.base import Provider, ProviderOptions
 
@@ -82,7 +83,7 @@ class SavedAnswers(Provider[AnswersOptions]):
     def configure(self) -> None:
         self._by_id: dict[str, list[_Saved]] = defaultdict(list)
         self._by_question: dict[str, list[_Saved]] = defaultdict(list)
-        self._said: list[str] = []
+        self._said: list[Notice | str] = []
         self._path, self._author = self.place.path(self.options.file), ""
         for where, values in self._own_rows():
             try:
@@ -139,7 +140,7 @@ class SavedAnswers(Provider[AnswersOptions]):
         surer = Columns({"response": _SURELY_A_MODELS}, {}).match(table.unused, shown(self._path)).get("response")
         return wanted if wanted in table.unused or found is None else surer or found
 
-    def _notices(self) -> list[str]:
+    def notices(self) -> list[Notice | str]:
         return list(dict.fromkeys(self._said))
 
     def require_own_answers(
@@ -169,7 +170,7 @@ class SavedAnswers(Provider[AnswersOptions]):
         by_case = (own for key, own in (*self._by_id.items(), *self._by_question.items()) if key)
         return max((len({each.repeat for each in own}) for own in by_case), default=1)
 
-    def _content(self) -> Any:
+    def content_version(self) -> Any:
         return sorted((each.question, each.whole.text) for saved in self._by_id.values() for each in saved)
 
     async def call(self, request: Request) -> Reply:

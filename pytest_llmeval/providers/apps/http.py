@@ -7,13 +7,13 @@ from urllib.parse import quote
 
 from pydantic import Field
 
-from pytest_llmeval.core.calls import Json, Message, Reply, Request
 from pytest_llmeval.core.errors import CallError, ConfigError, nearest
 from pytest_llmeval.core.paths import follow
 from pytest_llmeval.core.secrets import public_url, redact_error
 from pytest_llmeval.core.text import PLACEHOLDER, fill, shorten
-from pytest_llmeval.core.transcript import last_words
-from pytest_llmeval.files.validation import as_list
+from pytest_llmeval.model.calls import Json, Message, Reply, Request
+from pytest_llmeval.model.strict import as_list
+from pytest_llmeval.model.transcript import last_words
 from pytest_llmeval.providers.apps.function import ARGUMENTS
 from pytest_llmeval.providers.apps.returned import read_doings, read_passages
 from pytest_llmeval.providers.apps.streams import Event, joined, plain_pieces, read_events, require_whole
@@ -52,7 +52,7 @@ class HttpApplication(Application[HttpOptions]):
     options_type = HttpOptions
     short_form = "url"
     roles = frozenset({"answer"})
-    _starts_at_once = True
+    starts_at_once = True
 
     def configure(self) -> None:
         used = PLACEHOLDER.findall(json.dumps([self.options.url, self.options.body]))
@@ -84,17 +84,17 @@ class HttpApplication(Application[HttpOptions]):
         return {name: follow(request.inputs, name) for name in self._used}
 
     @property
-    def _takes_context(self) -> bool:
+    def takes_context(self) -> bool:
         return "context" in self._used or "messages" not in self._used
 
     @property
-    def _is_given_context(self) -> bool:
+    def is_given_context(self) -> bool:
         return any("context" in name or name == "case" for name in self._used)
 
-    def _given(self, request: Request) -> Json:
+    def arguments_for(self, request: Request) -> Json:
         return {self.options.method: _render(self.options.body, self.asked(request))}
 
-    async def _load(self) -> None:
+    async def preload(self) -> None:
         await Clients.load(self.options.url)
 
     async def start(self, resources: Resources) -> None:

@@ -12,11 +12,11 @@ from typing import Any, Literal
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from pytest_llmeval.core.calls import Json, Reply, Request
-from pytest_llmeval.core.disk import shown
 from pytest_llmeval.core.errors import CallError, ConfigError
 from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.core.threads import in_thread
+from pytest_llmeval.files.disk import shown
+from pytest_llmeval.model.calls import Json, Reply, Request
 from pytest_llmeval.providers.apps.function import accepted_arguments, call_function, import_function
 from pytest_llmeval.providers.apps.imports import edited_since_import, imported_files, loaded_files
 from pytest_llmeval.providers.base import Application, ProviderOptions
@@ -32,26 +32,26 @@ class PythonOptions(ProviderOptions):
 class PythonFunction(Application[PythonOptions]):
     options_type = PythonOptions
     short_form = "function"
-    _starts_at_once = True
-    _is_remote = False
+    starts_at_once = True
+    is_remote = False
 
     def configure(self) -> None:
         self._loaded_before, self._modules_seen = set(sys.modules), 0
         self._hashes: dict[str, str | None] = {}
         self._files: dict[str, str | None] = {}
 
-    def _home(self, cache: Path) -> str:
+    def home(self, cache: Path) -> str:
         return Path(os.path.relpath(self.place.folder.resolve(), cache.resolve())).as_posix()
 
-    def _origin(self, cache: Path) -> Json:
-        return {"home": self._home(cache), "files": self._modules() if self.options.depends_on else {}}
+    def origin(self, cache: Path) -> Json:
+        return {"home": self.home(cache), "files": self._modules() if self.options.depends_on else {}}
 
-    def _is_as(self, origin: Json) -> bool:
+    def is_unchanged_since(self, origin: Json) -> bool:
         return all(self._hash(name) == then for name, then in origin["files"].items())
 
-    def _content(self) -> Any:
+    def content_version(self) -> Any:
         if not self.options.depends_on:
-            return super()._content()
+            return super().content_version()
         self.check()
         return self._modules()
 
@@ -113,14 +113,14 @@ class PythonFunction(Application[PythonOptions]):
         return []
 
     @property
-    def _takes_context(self) -> bool:
+    def takes_context(self) -> bool:
         return "context" in self._arguments or "messages" not in self._arguments
 
     @property
-    def _is_given_context(self) -> bool:
+    def is_given_context(self) -> bool:
         return not self._arguments or bool({"context", "case"}.intersection(self._arguments))
 
-    def _given(self, request: Request) -> Json:
+    def arguments_for(self, request: Request) -> Json:
         return {name: request.inputs.get(name, request.session) for name in self._arguments}
 
     def settings(self) -> Any:

@@ -5,9 +5,9 @@ import numbers
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.text import encodable
-from pytest_llmeval.core.transcript import as_json, field_of, last_words, steps_of_calls, steps_of_messages
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.transcript import as_json, field_of, last_words, steps_of_calls, steps_of_messages
 
 _TEXTS = ("page_content", "text", "content")
 _IDS = ("id", "node_id", "id_", "_id", "doc_id", "document_id", "passage_id", "chunk_id")

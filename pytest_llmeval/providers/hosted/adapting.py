@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from pytest_llmeval.core.calls import Message
+from pytest_llmeval.model.calls import Message
 from pytest_llmeval.providers.failures import error_fields
 from pytest_llmeval.providers.hosted.dialect import Asked
 

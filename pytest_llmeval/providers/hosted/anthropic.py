@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.secrets import from_environment
+from pytest_llmeval.model.calls import Json
 from pytest_llmeval.providers.hosted.base import Hosted, HostedOptions, custom_headers
 from pytest_llmeval.providers.hosted.messages import Messages
 from pytest_llmeval.providers.web import Url, bearer, required_key

@@ -11,10 +11,10 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
-from pytest_llmeval.core.calls import Json, Reply, Request
 from pytest_llmeval.core.errors import ConfigError, Refused
 from pytest_llmeval.core.secrets import public_url
-from pytest_llmeval.files.validation import OneOrMore
+from pytest_llmeval.model.calls import Json, Reply, Request
+from pytest_llmeval.model.strict import OneOrMore
 from pytest_llmeval.providers import transport
 from pytest_llmeval.providers.base import Provider, ProviderOptions
 from pytest_llmeval.providers.failures import classify
@@ -62,7 +62,7 @@ class Hosted(Provider[Options]):
     sdk_name: ClassVar[str]
     url: str
     dialect: Dialect
-    _starts_at_once = True
+    starts_at_once = True
 
     def client_options(self) -> Json:
         return {"api_key": "unused"}
@@ -106,7 +106,7 @@ class Hosted(Provider[Options]):
         found = (prices.list_price(name, self._public_url, reply) for name in self.billed_as(reply.model_version))
         return next((price for price in found if price is not None), None)
 
-    async def _load(self) -> None:
+    async def preload(self) -> None:
         import_module(self.sdk_name if self.needs_sdk else "aiohttp")
         if self.needs_sdk:
             await transport.load_client(import_module("httpx2"), self.url)

@@ -4,8 +4,8 @@ import re
 from collections.abc import AsyncIterator, Callable
 from typing import Any
 
-from pytest_llmeval.core.calls import Json, Reply
 from pytest_llmeval.core.errors import CallError, TransientError
+from pytest_llmeval.model.calls import Json, Reply
 from pytest_llmeval.providers.failures import classify
 from pytest_llmeval.providers.hosted.dialect import (
     Asked,
@@ -77,7 +77,7 @@ class Chat(Dialect):
         text = None if message.get("content") is None else text_of(message["content"])
         if stop == "stop" and not (calls or (text or "").strip()) and any(message.get(name) for name in _THOUGHTS):
             failure = OnlyThought("the reply has reasoning and no content. Turn the server's reasoning off")
-            failure._billed = reply
+            failure.billed_reply = reply
             raise failure
         reply.native = made if any("extra_content" in each for each in made) else None
         return finished(reply, stop, why, text, text_of(message.get("refusal")), calls)

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
-from pytest_llmeval.core.calls import Finish, Json, Message, Reply
 from pytest_llmeval.core.errors import CallError, TransientError
+from pytest_llmeval.model.calls import Finish, Json, Message, Reply
 
 Stop = Literal["stop", "length", "filtered", "aborted"]
 
@@ -109,7 +109,7 @@ def finished(reply: Reply, stop: Stop, why: Any, text: str | None, refusal: str,
     elif text is None and not (refusal or calls or stop == "length"):
         failure = CallError("the reply has no content")
     if failure:
-        failure._billed = reply
+        failure.billed_reply = reply
         raise failure
     finish: Finish = "length" if stop == "length" else "refusal" if refusal and not text else "stop"
     reply.text, reply.finish, reply.tool_calls = text or refusal, finish, calls or None

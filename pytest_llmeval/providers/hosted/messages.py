@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator, Callable
 from typing import Any
 
-from pytest_llmeval.core.calls import Json, Message, Reply
 from pytest_llmeval.core.errors import TransientError
+from pytest_llmeval.model.calls import Json, Message, Reply
 from pytest_llmeval.providers.failures import classify
 from pytest_llmeval.providers.hosted.adapting import without_bounds
 from pytest_llmeval.providers.hosted.dialect import (

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 from typing import Any
 from urllib.parse import urlsplit
 
-from pytest_llmeval.core.calls import Json
+from pytest_llmeval.model.calls import Json
 from pytest_llmeval.providers import transport
 from pytest_llmeval.providers.failures import broken_connection
 from pytest_llmeval.providers.hosted.exchange import Exchange, Rejected

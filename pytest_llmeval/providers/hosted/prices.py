@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from pytest_llmeval.core.calls import Reply
+from pytest_llmeval.model.calls import Reply
 
 # Anyone can serve an open model, at any price, so at an unknown address only these makers' names tell the bill.
 _CLOSED_MAKERS = ("openai", "anthropic", "google", "x-ai")

@@ -7,8 +7,8 @@ from types import ModuleType
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from pytest_llmeval.core.calls import Json
 from pytest_llmeval.core.errors import CallError
+from pytest_llmeval.model.calls import Json
 from pytest_llmeval.providers import transport
 from pytest_llmeval.providers.failures import broken_connection
 from pytest_llmeval.providers.hosted.dialect import Dialect, mapping

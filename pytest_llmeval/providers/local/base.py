@@ -7,8 +7,8 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import Field
 
-from pytest_llmeval.core.calls import Reply, Request
 from pytest_llmeval.core.errors import CallError, FatalError
+from pytest_llmeval.model.calls import Reply, Request
 from pytest_llmeval.providers.base import Provider, ProviderOptions
 from pytest_llmeval.providers.service import Resources
 
@@ -35,7 +35,7 @@ Options = TypeVar("Options", bound=LocalOptions)
 class LocalProvider(Provider[Options]):
     free = True
     takes_turns = True
-    _starts_at_once = True
+    starts_at_once = True
 
     def configure(self) -> None:
         folder = self.place.path(self.options.model)

@@ -5,9 +5,9 @@ import threading
 import time
 from typing import Any
 
-from pytest_llmeval.core.calls import Message, Reply, Request
 from pytest_llmeval.core.errors import CallError
 from pytest_llmeval.core.text import digest
+from pytest_llmeval.model.calls import Message, Reply, Request
 from pytest_llmeval.providers.local.base import GenerationOptions
 from pytest_llmeval.providers.local.pretrained import load_pretrained, torch, transformers
 

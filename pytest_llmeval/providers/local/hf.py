@@ -4,8 +4,8 @@ import threading
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from pytest_llmeval.core.calls import Reply, Request
 from pytest_llmeval.core.errors import CallError
+from pytest_llmeval.model.calls import Reply, Request
 from pytest_llmeval.providers.local.base import GenerationOptions, LocalProvider
 
 _LABELS_A_TURN = 4

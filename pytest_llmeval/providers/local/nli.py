@@ -7,9 +7,9 @@ from typing import Any
 
 from pydantic import Field
 
-from pytest_llmeval.core.calls import Reply, Request
-from pytest_llmeval.core.disk import to_json
 from pytest_llmeval.core.errors import CallError
+from pytest_llmeval.files.disk import to_json
+from pytest_llmeval.model.calls import Reply, Request
 from pytest_llmeval.providers.local.base import LocalOptions, LocalProvider
 
 # Short pairs are four times as fast in a batch, and long ones slower.

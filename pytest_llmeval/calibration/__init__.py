@@ -1,1 +1,0 @@
-"""Measuring a judge against people's labels."""

@@ -1,0 +1,67 @@
+"""What a system did with one request. Every provider and saved file becomes this, and every check reads it."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pytest_llmeval.core.reasoning import Reasoning
+from pytest_llmeval.model.calls import Finish, Json, Message, Reply, Request, Source
+from pytest_llmeval.model.transcript import calls_in, last_words
+
+_FROM_REPLY = (
+    "finish",
+    "context",
+    "context_ids",
+    "context_scores",
+    "seconds",
+    "first_token",
+    "batch",
+    "input_tokens",
+    "output_tokens",
+)
+
+
+@dataclass(slots=True)
+class Sample:
+    text: str
+    """Its final answer."""
+    name: str = ""
+    """Items that share a sample give it the same name."""
+    model: str = ""
+    case: str = ""
+    finish: Finish = "stop"
+    context: list[str] | None = None
+    """The passages that it retrieved, best first. None if it does not say."""
+    seconds: float | None = None
+    first_token: float | None = None
+    batch: int | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None
+    source: Source = "fresh"
+    transcript: list[Json] | None = None
+    """Every turn, with the answer last. It is there for checks, and is not stored."""
+    context_ids: list[str | None] | None = None
+    context_scores: list[float | None] | None = None
+    asked: str | None = None
+    """What the user said, where the case's question does not tell."""
+    steps: list[Message] | None = None
+    """Its tool calls and their results. None if it does not say."""
+    own_delay: float | None = None
+    """How much of its times may be our own."""
+
+    @property
+    def tool_calls(self) -> list[Json]:
+        return calls_in(self.steps) if self.steps else []
+
+    @property
+    def exchange(self) -> list[Message]:
+        steps = self.steps or []
+        is_said = last_words(steps).strip() == self.text and steps
+        answer = [] if is_said else [{"role": "assistant", "content": self.text}]
+        return [*([{"role": "user", "content": self.asked}] if self.asked else []), *steps, *answer]
+
+    @classmethod
+    def of_reply(cls, request: Request, reply: Reply, reasoning: Reasoning, **known: Any) -> Self:
+        text = reasoning.removed_from(reply.text)
+        transcript = [*request.messages, {"role": "assistant", "content": text.strip()}]
+        return cls(text.strip(), transcript=transcript, **{name: getattr(reply, name) for name in _FROM_REPLY}, **known)

@@ -1,0 +1,1 @@
+"""The `llmeval` command. Each subcommand is whole here, with its arguments."""

@@ -1,0 +1,5 @@
+import sys
+
+from pytest_llmeval.tools.main import main
+
+sys.exit(main())

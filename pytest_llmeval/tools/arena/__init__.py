@@ -1,0 +1,1 @@
+"""`llmeval arena`: EloBench's experiment folders."""

@@ -1,0 +1,1 @@
+"""`llmeval audit`: mutation testing for a suite."""

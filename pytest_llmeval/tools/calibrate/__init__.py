@@ -1,0 +1,1 @@
+"""`llmeval calibrate`: measuring a judge against people's labels."""

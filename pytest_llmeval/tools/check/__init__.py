@@ -1,0 +1,1 @@
+"""`llmeval check`: validating a project, and trying its services."""

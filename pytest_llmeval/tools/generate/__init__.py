@@ -1,0 +1,1 @@
+"""`llmeval generate`: drafting cases with a model."""

@@ -1,0 +1,1 @@
+"""`llmeval init`: the starter project."""

@@ -1,0 +1,26 @@
+"""`llmeval report`: render a stored run again, with no call."""
+
+import argparse
+from pathlib import Path
+
+from pytest_llmeval.files.disk import shown
+from pytest_llmeval.formats.report_folder import DEFAULT_FOLDER
+from pytest_llmeval.report.render import render
+from pytest_llmeval.report.terminal import summary
+from pytest_llmeval.run.store import StoredRun
+from pytest_llmeval.tools.console import show
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", nargs="?", type=Path, default=Path(DEFAULT_FOLDER), metavar="DIR")
+    parser.add_argument("-v", "--verbose", action="count", default=0, help="show more misses")
+
+
+def run(options: argparse.Namespace) -> int:
+    present(StoredRun.open(options.folder), options.verbose)
+    return 0
+
+
+def present(stored: StoredRun, verbosity: int = 0) -> None:
+    page = render(stored)
+    show([*(text for text, _ in summary(stored.report, verbosity)), f"Report: {shown(page)}"])
