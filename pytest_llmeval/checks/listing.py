@@ -15,6 +15,7 @@ from pytest_llmeval.files.template import as_text, names_in, render
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.score import Finding
 
 _COMMON = ("name", "path")
 
@@ -128,17 +129,14 @@ def _read(entry: Any, where: str, folder: Path) -> Listed:
     return Listed(as_text(entry.get("name")) or kind, check, settings, where, folder)
 
 
-async def run_checks(checks: Sequence[Listed], sample: Sample, case: CaseFields, judge: Judging) -> list[Json]:
-    """What each found. `passed` is None for one that could not tell."""
-
-    async def run(listed: Listed) -> Json:
+async def run_checks(checks: Sequence[Listed], sample: Sample, case: CaseFields, judge: Judging) -> list[Finding]:
+    async def run(listed: Listed) -> Finding:
         try:
             score = await listed.score(sample, case, judge)
         except Unscored as failure:
-            return {"name": listed.name, "passed": None, "reason": str(failure)}
-        found = {"name": listed.name, "passed": score.passed}
-        found |= {"reason": score.reason} if not score.passed or listed.check.judgements else {}
-        return found | ({"score": score.value} if listed.check.is_scored and score.value is not None else {})
+            return Finding(listed.name, None, str(failure))
+        reason = score.reason if not score.passed or listed.check.judgements else None
+        return Finding(listed.name, score.passed, reason, score.value if listed.check.is_scored else None)
 
     # Only those that wait are worth a task each.
     waiting = {at: asyncio.ensure_future(run(each)) for at, each in enumerate(checks[1:], 1) if each.check.judgements}

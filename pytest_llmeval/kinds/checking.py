@@ -11,8 +11,8 @@ from pytest_llmeval.files.fields import to_alternatives
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.kinds.case import Case
-from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.score import Finding
 
 PASS_RATE = "pass_rate"
 
@@ -80,26 +80,28 @@ def fields_for_checks(case: Case, **others: Any) -> CaseFields:
     return {**fields, "reference": to_alternatives(fields.get("reference")), "columns": case._columns(), **others}
 
 
-def record(result: Result, findings: list[Json], is_whole_verdict: bool) -> None:
+def record(result: Result, findings: list[Finding], is_whole_verdict: bool) -> None:
     """An answer that fails one check is bad, whatever the others could not tell."""
     by_name: dict[str, list[float | None]] = {}
     for each in findings:
-        value = None if each["passed"] is None else each.get("score", float(each["passed"]))
-        by_name.setdefault(each["name"], []).append(value)
+        value = each.score
+        if value is None and each.passed is not None:
+            value = float(each.passed)
+        by_name.setdefault(each.name, []).append(value)
     for name, values in by_name.items():
         known = [value for value in values if value is not None]
         result.scores[name] = min(known) if len(known) == len(values) or 0 in known else None
-    failed, unknown = ([each for each in findings if each["passed"] is state] for state in (False, None))
+    failed, unknown = ([each for each in findings if each.passed is state] for state in (False, None))
     result.scores[PASS_RATE] = 0.0 if failed else None if unknown else 1.0
-    result.evidence["checked"] = findings
-    reasons = [f"{_turn_of(each)}{each['name']}: {each['reason']}" for each in failed]
+    result.evidence["checked"] = [finding.as_evidence() for finding in findings]
+    reasons = [f"{_turn_of(each)}{each.name}: {each.reason}" for each in failed]
     if failed:
         result.decide(False, "\n".join([*[result.reason] * (result.outcome == "bad"), *reasons]))
     elif unknown and result.outcome != "bad":
-        result.outcome, result.reason = "unscored", unknown[0]["reason"]
+        result.outcome, result.reason = "unscored", unknown[0].reason or ""
     elif is_whole_verdict:
         result.decide(True, "Every check passed.")
 
 
-def _turn_of(finding: Json) -> str:
-    return f"Turn {finding['turn']}, " if "turn" in finding else ""
+def _turn_of(finding: Finding) -> str:
+    return f"Turn {finding.turn}, " if finding.turn else ""

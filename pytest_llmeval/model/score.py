@@ -13,3 +13,29 @@ class Score:
     """Further figures, by the name of their metric."""
     is_valid: bool = True
     """False for a reply that can pass neither the check nor its opposite, such as broken JSON."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What is kept of one check that a suite lists."""
+
+    name: str
+    passed: bool | None
+    """None if the check could not tell."""
+    reason: str | None = None
+    """None for an exact check that passed, which needs no explaining."""
+    score: float | None = None
+    """Only of a check whose metric is its value, and not whether it passed."""
+    turn: int | None = None
+    """Counted from 1, for a check on one turn of a conversation."""
+
+    def as_evidence(self) -> dict[str, object]:
+        """As results.jsonl holds it."""
+        evidence: dict[str, object] = {"name": self.name, "passed": self.passed}
+        if self.reason is not None:
+            evidence["reason"] = self.reason
+        if self.score is not None:
+            evidence["score"] = self.score
+        if self.turn is not None:
+            evidence["turn"] = self.turn
+        return evidence

@@ -70,10 +70,10 @@ class Checker:
         if sample.steps is None and any(each.check.reads_tools for each in checks):
             raise Unscored("the answer does not say which tools were called. Pass `tool_calls` or `messages`")
         findings = await run_checks(checks, sample, fields, judging)
-        if failed := [f"{each['name']}: {each['reason']}" for each in findings if each["passed"] is False]:
+        if failed := [f"{each.name}: {each.reason}" for each in findings if each.passed is False]:
             return Score(False, "fail", "\n".join(failed)), judging
-        for finding in (each for each in findings if each["passed"] is None):
-            raise Unscored(finding["reason"])
+        for finding in (each for each in findings if each.passed is None):
+            raise Unscored(finding.reason)
         return Score(True, "pass", "Every check passed."), judging
 
     async def answer(self, item: Item, label: str, messages: list[Message]) -> Json:

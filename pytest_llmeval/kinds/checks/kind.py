@@ -155,7 +155,7 @@ class Checks(Kind[ChecksConfig, ChecksCase]):
         result, checks, findings = evaluation.result, self._checks, []
         for number, (own, sample) in enumerate(zip(checks.of_turns[case.id], samples, strict=False), 1):
             fields = _fields(case, samples[:number], number - 1)
-            findings += [each | {"turn": number} for each in await run_checks(own, sample, fields, evaluation)]
+            findings += [replace(each, turn=number) for each in await run_checks(own, sample, fields, evaluation)]
         whole = samples[0] if len(samples) == 1 else _as_one(samples)
         findings += await run_checks(checks.of_case[case.id], whole, _fields(case, samples, None), evaluation)
         record(result, findings, is_whole_verdict=True)
