@@ -109,14 +109,6 @@ def digest(*parts: object, length: int = 16) -> str:
     return hashlib.sha256(_canonical(parts).encode()).hexdigest()[:length]
 
 
-def fill(template: str, values: dict[str, str]) -> str:
-    """Replace `{{name}}` in one pass, so that braces inside a value stay text."""
-    return PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), template)
-
-
-PLACEHOLDER = re.compile(r"\{\{\s*([A-Za-z_][\w.]*)\s*\}\}")
-
-
 @lru_cache(maxsize=10_000)
 def _wording(text: str) -> tuple[list[str], set[str]]:
     return re.findall(r"\d+", text), trigrams(words_only(text))

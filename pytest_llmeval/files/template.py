@@ -1,84 +1,160 @@
-"""Fills a template from a case's columns, in one pass, so that braces within a value stay text."""
+"""Fills `{{name}}` in a template. That takes one pass, so braces within a value stay text.
+
+`fill` is for values that we name, as in a judge's prompt or a request's body. It knows only identifiers, leaves
+whatever else is in braces as it is, and never runs Jinja. `render` is for a case's columns, which the user names.
+"""
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_llmeval.core.errors import nearest
-from pytest_llmeval.core.paths import follow
+from pytest_llmeval.core.paths import follow, split_head
 from pytest_llmeval.core.text import encodable, fold
 from pytest_llmeval.files.cells import Broken, Unquoted, typed, unpacked
 
 # A column's name may be Thai, or hold spaces. Quotes and colons mark an example of JSON.
 _PLACEHOLDER = re.compile(r"""\{\{\s*([^\s{}"':|][^{}"':|\n]*?)\s*\}\}""")
-_IS_JINJA = re.compile(r"\{%-?\s*(if|for|set|raw)\b|\{\{[^{}]*\|[^{}]*\}\}")
+_IDENTIFIER = re.compile(r"[A-Za-z_][\w.]*")
+_JINJA_SYNTAX = re.compile(r"\{%-?\s*(if|for|set|raw)\b|\{\{[^{}]*\|[^{}]*\}\}")
+
+
+def placeholders_in(template: str) -> list[str]:
+    """The names that `fill` can replace, in order, with any repeats."""
+    return [name for name in _PLACEHOLDER.findall(template) if _IDENTIFIER.fullmatch(name)]
+
+
+def fill(template: str, values: Mapping[str, str]) -> str:
+    """A placeholder that has no value stays as it is."""
+
+    def replace(placeholder: re.Match[str]) -> str:
+        name = placeholder[1]
+        if name in values and _IDENTIFIER.fullmatch(name):
+            return values[name]
+        return placeholder[0]
+
+    return _PLACEHOLDER.sub(replace, template)
+
+
+def fill_json(template: Any, values: Mapping[str, Any]) -> Any:
+    """Fills each text within parsed JSON, so that no value can change its structure.
+
+    A placeholder that stands alone gives the value itself, which may be a list.
+    """
+
+    def fill_one(text: str) -> Any:
+        alone = _PLACEHOLDER.fullmatch(text)
+        if alone and _IDENTIFIER.fullmatch(alone[1]):
+            return values[alone[1]]
+        return fill(text, {name: json_as_text(value) for name, value in values.items()})
+
+    return _map_texts(template, fill_one)
+
+
+def json_as_text(value: Any) -> str:
+    """A value as it stands within a request's text."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    return json.dumps(value, ensure_ascii=False)
 
 
 def as_text(value: Any) -> str:
+    """A cell as it stands within a prompt. Raises ValueError for one that is broken."""
     if isinstance(value, Broken):
         raise ValueError(value)
     if isinstance(value, str):
         return encodable(str(value))
-    return "" if value is None else encodable(json.dumps(typed(value), ensure_ascii=False, default=str))
+    if value is None:
+        return ""
+    return encodable(json.dumps(typed(value), ensure_ascii=False, default=str))
 
 
 def names_in(template: Any) -> Iterator[str]:
-    """The columns that it uses, at any depth."""
-    if isinstance(template, dict | list):
-        for each in template.values() if isinstance(template, dict) else template:
-            yield from names_in(each)
-    elif isinstance(template, str) and _IS_JINJA.search(template):
-        yield from _jinja(template)[1]
+    """The columns that `render` would use, at any depth."""
+    if isinstance(template, dict):
+        for value in template.values():
+            yield from names_in(value)
+    elif isinstance(template, list):
+        for member in template:
+            yield from names_in(member)
+    elif isinstance(template, str) and _JINJA_SYNTAX.search(template):
+        yield from _compile_jinja(template).names
     elif isinstance(template, str):
         yield from _PLACEHOLDER.findall(template)
 
 
 def render_text(template: str, values: Mapping[str, Any]) -> str:
     """Raises ValueError for a column that is not there."""
-    if not _IS_JINJA.search(template):
-        return _PLACEHOLDER.sub(lambda found: as_text(_value(found[1], values)), template)
+    if not _JINJA_SYNTAX.search(template):
+        return _PLACEHOLDER.sub(lambda placeholder: as_text(_column(placeholder[1], values)), template)
     try:
-        return encodable(_jinja(template)[0].render({name: unpacked(value) for name, value in values.items()}))
+        compiled = _compile_jinja(template)
+        columns = {name: unpacked(value) for name, value in values.items()}
+        return encodable(compiled.template.render(columns))
     except Exception as error:
         raise ValueError(f"the template cannot be filled ({error})") from None
 
 
 def render(template: Any, values: Mapping[str, Any]) -> Any:
-    """A placeholder that stands alone gives the value itself, which may be a list."""
+    """Renders each text at any depth. A placeholder that stands alone gives the value itself, which may be a list."""
+
+    def render_one(text: str) -> Any:
+        alone = _PLACEHOLDER.fullmatch(text)
+        if not alone:
+            return render_text(text, values)
+        value = _column(alone[1], values)
+        if value is None or isinstance(value, str):
+            return Unquoted(as_text(value).strip())
+        return value
+
+    return _map_texts(template, render_one)
+
+
+def _map_texts(template: Any, replace: Callable[[str], Any]) -> Any:
+    """A copy in which each text that may hold a placeholder is replaced."""
     if isinstance(template, dict):
-        return {key: render(each, values) for key, each in template.items()}
+        return {key: _map_texts(value, replace) for key, value in template.items()}
     if isinstance(template, list):
-        return [render(each, values) for each in template]
-    if not isinstance(template, str) or "{" not in template:
-        return template
-    if whole := _PLACEHOLDER.fullmatch(template):
-        value = _value(whole[1], values)
-        return Unquoted(as_text(value).strip()) if isinstance(value, str | None) else value
-    return render_text(template, values)
+        return [_map_texts(member, replace) for member in template]
+    if isinstance(template, str) and "{" in template:
+        return replace(template)
+    return template
 
 
-def _value(name: str, values: Mapping[str, Any]) -> Any:
+def _column(name: str, values: Mapping[str, Any]) -> Any:
+    """By its exact name, by its name in another case, or by a path into it."""
     if name in values:
         return values[name]
     for column, value in values.items():
         if fold(column) == fold(name):
             return value
-    head, _, path = name.replace("[", ".", 1).partition(".")
-    if head in values and (value := follow(unpacked(values[head]), path)) is not None:
-        return value
+    head, path = split_head(name)
+    if head in values:
+        value = follow(unpacked(values[head]), path)
+        if value is not None:
+            return value
     raise ValueError(f"there is no column '{name}'. {nearest(name, values).rstrip('.')}")
 
 
+class _Jinja(NamedTuple):
+    template: Any
+    names: set[str]
+
+
 @lru_cache(maxsize=256)
-def _jinja(template: str) -> tuple[Any, set[str]]:
+def _compile_jinja(source: str) -> _Jinja:
     from jinja2 import StrictUndefined, TemplateError, meta
     from jinja2.sandbox import SandboxedEnvironment
 
     environment = SandboxedEnvironment(undefined=StrictUndefined, keep_trailing_newline=True)
     environment.filters["dump"] = lambda value: json.dumps(typed(value), ensure_ascii=False)  # as Nunjucks has it
     try:
-        return environment.from_string(template), meta.find_undeclared_variables(environment.parse(template))
+        template = environment.from_string(source)
+        names = meta.find_undeclared_variables(environment.parse(source))
     except TemplateError as error:
         raise ValueError(f"the template is not valid Jinja ({error})") from None
+    return _Jinja(template, names)

@@ -4,7 +4,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pytest_llmeval.core.text import PLACEHOLDER, digest, fill
+from pytest_llmeval.core.text import digest
+from pytest_llmeval.files.template import fill, placeholders_in
 from pytest_llmeval.judge.small import SmallForm
 from pytest_llmeval.model.calls import Inputs, Json, Message
 
@@ -69,7 +70,7 @@ def fenced(name: str, text: str) -> str:
 def build_messages(instructions: str, inputs: Inputs, schema: dict[str, Any]) -> list[Message]:
     """Inputs go where the instructions place them, and the rest follow. The format is spelled out for servers that
     ignore the schema."""
-    placed = set(PLACEHOLDER.findall(instructions))
+    placed = set(placeholders_in(instructions))
     parts = [fill(instructions, {name: f"\n{fenced(name, inputs.get(name, ''))}\n" for name in placed})]
     parts += [fenced(name, text) for name, text in inputs.items() if name not in placed and (text or name == "answer")]
     parts.append(f"Reply with one JSON object and nothing else, in this form:\n{_sketch(schema)}")

@@ -10,7 +10,7 @@ from typing import Any
 
 from pytest_llmeval.calls.broker import Broker
 from pytest_llmeval.core.errors import Unreadable
-from pytest_llmeval.core.text import fill
+from pytest_llmeval.files.template import fill
 from pytest_llmeval.model.calls import Inputs, Json, Message, Request
 from pytest_llmeval.providers.base import Provider
 

@@ -7,7 +7,8 @@ from typing import Any
 from pytest_llmeval.checks.base import all_checks
 from pytest_llmeval.core import plugins
 from pytest_llmeval.core.errors import ConfigError, nearest
-from pytest_llmeval.core.text import PLACEHOLDER, digest
+from pytest_llmeval.core.text import digest
+from pytest_llmeval.files.template import placeholders_in
 from pytest_llmeval.files.text import read_text
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.judgement import Judgement
@@ -104,7 +105,7 @@ def _prompts(settings: Settings, known: Sequence[Judgement]) -> dict[str, str]:
         if name not in judgements:
             raise ConfigError(f"{file.place}: there is no judge prompt named '{name}'. {nearest(name, judgements)}")
         prompts[name] = read_text(file.place.path(file.value), str(file.place)).strip()
-        for unknown in set(PLACEHOLDER.findall(prompts[name])).difference(judgements[name].inputs):
+        for unknown in set(placeholders_in(prompts[name])).difference(judgements[name].inputs):
             raise ConfigError(
                 f"{file.place}: {file.value} has an unknown placeholder '{unknown}'. "
                 f"{nearest(unknown, judgements[name].inputs)}"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pytest_llmeval.core.errors import ConfigError, nearest
-from pytest_llmeval.core.text import PLACEHOLDER, fill
+from pytest_llmeval.files.template import fill, placeholders_in
 from pytest_llmeval.files.text import read_text
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.kinds.trag.case import TragCase
@@ -73,7 +73,7 @@ def resolve_prompts(given: list[str | OwnPrompt], place: Place) -> list[Prompt]:
 def _own(entry: OwnPrompt, place: Place) -> Prompt:
     template = _text(entry, "template", place)
     if template is not None:
-        used = set(PLACEHOLDER.findall(template))
+        used = set(placeholders_in(template))
         for name in sorted(used.difference(_PLACEHOLDERS)):
             raise ConfigError(
                 f"{place}: the template has an unknown placeholder '{name}'. {nearest(name, _PLACEHOLDERS)}"
@@ -81,7 +81,7 @@ def _own(entry: OwnPrompt, place: Place) -> Prompt:
         if "question" not in used:
             raise ConfigError(f"{place}: the template of '{entry.name}' never asks the question. Add {{{{question}}}}.")
     system = _text(entry, "system", place) or ""
-    if set(PLACEHOLDER.findall(system)).intersection(_PLACEHOLDERS):
+    if set(placeholders_in(system)).intersection(_PLACEHOLDERS):
         raise ConfigError(f"{place}: placeholders are filled in `template`, not in `system`. Move them there.")
     return Prompt(entry.name, system, template)
 

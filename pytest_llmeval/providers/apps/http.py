@@ -10,7 +10,8 @@ from pydantic import Field
 from pytest_llmeval.core.errors import CallError, ConfigError, nearest
 from pytest_llmeval.core.paths import follow
 from pytest_llmeval.core.secrets import public_url, redact_error
-from pytest_llmeval.core.text import PLACEHOLDER, fill, shorten
+from pytest_llmeval.core.text import shorten
+from pytest_llmeval.files.template import fill, fill_json, json_as_text, placeholders_in
 from pytest_llmeval.model.calls import Json, Message, Reply, Request
 from pytest_llmeval.model.strict import as_list
 from pytest_llmeval.model.transcript import last_words
@@ -55,7 +56,7 @@ class HttpApplication(Application[HttpOptions]):
     starts_at_once = True
 
     def configure(self) -> None:
-        used = PLACEHOLDER.findall(json.dumps([self.options.url, self.options.body]))
+        used = placeholders_in(json.dumps([self.options.url, self.options.body]))
         for name in used:
             if name.partition(".")[0] not in ARGUMENTS:
                 raise ConfigError(f"{self.place / 'body'}: unknown placeholder '{name}'. {nearest(name, ARGUMENTS)}")
@@ -92,7 +93,7 @@ class HttpApplication(Application[HttpOptions]):
         return any("context" in name or name == "case" for name in self._used)
 
     def arguments_for(self, request: Request) -> Json:
-        return {self.options.method: _render(self.options.body, self.asked(request))}
+        return {self.options.method: fill_json(self.options.body, self.asked(request))}
 
     async def preload(self) -> None:
         await Clients.load(self.options.url)
@@ -107,11 +108,11 @@ class HttpApplication(Application[HttpOptions]):
     async def call(self, request: Request) -> Reply:
         options, values = self.options, self.asked(request)
         values |= {"session": request.session or uuid.uuid4().hex}
-        url = fill(options.url, {name: quote(_as_text(value), safe="") for name, value in values.items()})
-        body = _render(options.body, values)
+        url = fill(options.url, {name: quote(json_as_text(value), safe="") for name, value in values.items()})
+        body = fill_json(options.body, values)
         headers = {name: fill(value, {"session": values["session"]}) for name, value in self._headers.items()}
         if options.method == "GET":
-            content: dict[str, Any] = {"params": {name: _as_text(value) for name, value in body.items()}}
+            content: dict[str, Any] = {"params": {name: json_as_text(value) for name, value in body.items()}}
         else:
             content = {"json": body}
         async with self._clients.open(options.method, url, headers=headers, **content) as response:
@@ -187,25 +188,8 @@ class HttpApplication(Application[HttpOptions]):
 
 
 def _missing(key: str, path: str, events: list[Event]) -> CallError:
-    shown = shorten(redact_error(" ".join(_as_text(e.data) if e.is_json else e.text for e in events[:20])), 200)
+    shown = shorten(redact_error(" ".join(json_as_text(e.data) if e.is_json else e.text for e in events[:20])), 200)
     return CallError(f"no {key} at '{path}' in {shown or 'an empty reply'}. Check `{key}`, and the content type")
-
-
-def _as_text(value: Any) -> str:
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value, ensure_ascii=False)
-
-
-def _render(template: Any, values: dict[str, Any]) -> Any:
-    """Values are put in after parsing, so that no text can change the request's structure."""
-    if isinstance(template, dict):
-        return {key: _render(each, values) for key, each in template.items()}
-    if isinstance(template, list):
-        return [_render(each, values) for each in template]
-    if not isinstance(template, str):
-        return template
-    if whole := PLACEHOLDER.fullmatch(template):
-        return values[whole[1]]
-    return fill(template, {name: _as_text(value) for name, value in values.items()})
 
 
 PROVIDER = HttpApplication
