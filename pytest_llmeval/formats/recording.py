@@ -48,6 +48,17 @@ def read_replies(path: Path) -> dict[str, Reply]:
     return {key: Reply(**json.loads(unmask(text) or text)) for key, text in replies.items()}
 
 
+def editions_in(path: Path) -> set[int]:
+    """The editions of the judge prompts that the recorded calls were made from."""
+    editions = set()
+    for call in _read(path, "--llmeval-replay").values():
+        if "edition" in call:
+            editions.add(call["edition"])
+        elif call.get("role") in ("judge", "user"):
+            editions.add(1)
+    return editions
+
+
 class Recorder:
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -64,6 +75,8 @@ class Recorder:
             "role": role,
             "request": asked,
         }
+        if request.edition is not None:
+            call["edition"] = request.edition
         self._lines[key] = mask(to_json({**call, "reply": stored}))
 
     def save(self, whole_run: bool) -> None:
