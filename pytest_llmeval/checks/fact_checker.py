@@ -72,7 +72,7 @@ class FactChecker:
         claims = [{"claim": fact.text} for fact in facts if not fact.verdict]
         rulings: Sequence[Ruling | Unscored] = [Ruling("not_supported", "Nothing was retrieved.")] * len(claims)
         if evidence and claims:
-            rulings = await self._judge._ask_each(FAITHFUL, claims, {"evidence": evidence}, len(claims))
+            rulings = await self._judge.ask_each(FAITHFUL, claims, len(claims), evidence=evidence)
         for fact, ruling in zip([fact for fact in facts if not fact.verdict], rulings, strict=True):
             fact.rule(ruling)
         return facts

@@ -17,7 +17,8 @@ class Judging:
         self._evidence: Json = {}
         self._version = judge.judges.version
         self._agreements: list[bool] = []
-        self._served: dict[str, str] = {}
+        self.served: dict[str, str] = {}
+        """The version that each judge said it was."""
 
     @property
     def evidence(self) -> Json:
@@ -31,13 +32,11 @@ class Judging:
     async def ask(self, judgement: Judgement, **inputs: str) -> Ruling:
         return self._noted(await self._judge.ask(judgement, inputs))
 
-    async def ask_each(self, judgement: Judgement, items: Sequence[Inputs], **shared: str) -> list[Ruling | Unscored]:
-        return await self._ask_each(judgement, items, shared, BATCH_SIZE)
-
-    async def _ask_each(
-        self, judgement: Judgement, items: Sequence[Inputs], shared: Inputs, most: int
+    async def ask_each(
+        self, judgement: Judgement, items: Sequence[Inputs], batch_size: int = BATCH_SIZE, /, **shared: str
     ) -> list[Ruling | Unscored]:
-        rulings = await self._judge.ask_each(judgement, shared, items, most)
+        """One ruling for each item, with up to `batch_size` of them to a call."""
+        rulings = await self._judge.ask_each(judgement, shared, items, batch_size)
         return [self._noted(each) if isinstance(each, Ruling) else each for each in rulings]
 
     async def grade(self, judgement: Judgement, **inputs: str) -> Ruling:
@@ -59,7 +58,7 @@ class Judging:
     def _noted(self, ruling: Ruling) -> Ruling:
         if ruling.is_of_earlier_method:
             self._version = self._version.partition("+")[0]
-        self._served |= ruling.served
+        self.served |= ruling.served
         votes = [vote for vote in ruling.votes if isinstance(vote, str)]
         self._agreements += [one == other for one, other in combinations(votes, 2)]
         return ruling

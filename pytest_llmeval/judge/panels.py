@@ -1,9 +1,10 @@
 """Which models judge what, and with which prompts."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field, replace
 from typing import Any
 
 from pytest_llmeval.core.text import digest
+from pytest_llmeval.judge import editions
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.nli.roles import ROLES
 from pytest_llmeval.judge.nli.thresholds import fitted_for, thresholds_of
@@ -22,6 +23,13 @@ class Panels:
     """Changes with the judges or their prompts, which makes earlier verdicts incomparable."""
     asked: tuple[str, ...] = ()
     """The names of the judgements that they were seated for."""
+    edition: int = field(default_factory=editions.latest)
+    """Of the built-in prompts."""
+
+    def scoring_with(self, search_identity: object, own_keys: object) -> "Panels":
+        """Other evidence, or a kind's other method, makes earlier verdicts as incomparable as another judge does."""
+        judges = self.version.removesuffix(self.method)
+        return replace(self, version=digest(judges, search_identity, own_keys, length=10) + self.method)
 
     def panel(self, judgement: Judgement) -> list[Provider[Any]]:
         return self.panels[judgement.role]

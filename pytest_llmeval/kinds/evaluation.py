@@ -102,8 +102,8 @@ class Evaluation(Judging):
     def _noted(self, ruling: Ruling) -> Ruling:
         super()._noted(ruling)
         self.result.judge_version = self.judge_version
-        if self._served:
-            self.result.data["served"] = self._served
+        if self.served:
+            self.result.data["served"] = self.served
         if self._agreements:
             self.result.scores[PANEL_AGREEMENT.name] = fmean(self._agreements)
         return ruling

@@ -52,7 +52,7 @@ class Checker:
             **asked,
             **scored,
             "judge_version": judging.judge_version,
-            "served": judging._served,
+            "served": judging.served,
             **judging.evidence,
         }
 

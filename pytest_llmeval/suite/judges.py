@@ -11,6 +11,7 @@ from pytest_llmeval.core.text import digest
 from pytest_llmeval.files.template import placeholders_in
 from pytest_llmeval.files.text import read_text
 from pytest_llmeval.files.yamlfile import Place
+from pytest_llmeval.judge import editions
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.nli.roles import ROLES
 from pytest_llmeval.judge.panels import Panels
@@ -36,7 +37,12 @@ def _known_judgements() -> list[Judgement]:
     return [judgement for each in (*all_checks().values(), *kinds) for judgement in each.judgements]
 
 
-def seat_judges(settings: Settings, catalog: Catalog, needed: Sequence[Judgement], where: str) -> Panels:
+def seat_judges(
+    settings: Settings, catalog: Catalog, needed: Sequence[Judgement], where: str, edition: int | None = None
+) -> Panels:
+    if edition is None:
+        edition = editions.latest()
+    editions.require(edition, where)
     named = settings.judge and settings.judge.value
     names_any = settings.judge_prompts or (isinstance(named, dict) and "provider" not in named)
     known = [*_known_judgements(), *needed] if names_any else needed
@@ -66,7 +72,7 @@ def seat_judges(settings: Settings, catalog: Catalog, needed: Sequence[Judgement
         ]
         for judgement in needed
     ]
-    seated = Panels(panels, prompts, digest(parts, length=10), tuple(each.name for each in needed))
+    seated = Panels(panels, prompts, digest(parts, length=10), tuple(each.name for each in needed), edition)
     return replace(seated, version=seated.version + seated.method)
 
 
