@@ -12,19 +12,32 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlencode, urlsplit
 
-SECRET_NAME = re.compile(
-    r"((?<![a-z])key|(?-i:(?<=[a-z])Key)|(api|access|secret|private|auth|app|subscription|license)key"
-    r"|token|secret|passw\w*|auth|authorization|credentials?|cookie|signature|^sig|^code)(?![a-z])",
-    re.IGNORECASE,
+# The words that name a secret. Every pattern below is built on them, and adds only what its own place needs.
+# They decide which headers, parameters and fields enter a cache key, so a change here makes stored replies miss.
+_CREDENTIAL_WORDS = "token|secret|password|authorization"
+_SECRET_WORDS = rf"{_CREDENTIAL_WORDS}|auth|passw\w*|credentials?|cookie|signature"
+# `key` also ends ordinary words, such as `monkey`. It counts on its own, in camelCase, or after one of these.
+_KINDS_OF_KEY = "api|access|secret|private|auth|subscription|license"
+_KEY = rf"(?<![a-z])key|(?-i:(?<=[a-z])Key)|(?:{_KINDS_OF_KEY}|app)key"
+
+SECRET_NAME = re.compile(rf"({_KEY}|{_SECRET_WORDS}|^sig|^code)(?![a-z])", re.IGNORECASE)
+"""Searched for in the name of a header, a query's parameter, a setting or an environment variable."""
+
+_CREDENTIAL_FIELD = re.compile(rf"(api.?key|_key|{_CREDENTIAL_WORDS})$", re.IGNORECASE)
+_CREDENTIAL_VALUE = re.compile(r"(Bearer )?[^\s/{][^\s]{11,}")
+_SURELY_A_CREDENTIAL = re.compile(
+    rf"(?!token)({_SECRET_WORDS})|{_KINDS_OF_KEY}|sig|session|csrf|^(x-)?(key|token|code)$", re.IGNORECASE
 )
-_CREDENTIAL_NAME = re.compile(r"(api.?key|_key|token|secret|password|authorization)$", re.IGNORECASE)
-_CREDENTIAL = re.compile(r"(Bearer )?[^\s/{][^\s]{11,}")
-_IN_ERRORS = re.compile(
-    r"((?:[?&]|%3F|%26)[\w-]{0,40}(?:key|token|secret|password|sig|signature)(?:=|%3D)"
-    r"|\b(?:Basic|Bearer) (?=[\w.+/-]*[\d=])"
-    r"|://[^\s/:@]{0,200}:(?=[^\s/@]+@))[^\s&@'\"\\]{6,}",
-    re.IGNORECASE,
+_SECRET_IN_SPEC = re.compile(rf"(?!tokens)({_SECRET_WORDS})|key|header|@|\?", re.IGNORECASE)
+
+_VALUE = r"""[^\s&@'"\\]{6,}"""
+_SECRETS_IN_ERRORS = (
+    re.compile(rf"(\b(?:Basic|Bearer) (?=[\w.+/-]*[\d=])){_VALUE}", re.IGNORECASE),
+    re.compile(rf"(://[^\s/:@]{{0,200}}:(?=[^\s/@]+@)){_VALUE}"),  # the password of an address
+    re.compile(rf"((?:[?&]|%3F|%26)[\w-]{{0,40}}(?:{_SECRET_WORDS}|key|sig)(?:=|%3D)){_VALUE}", re.IGNORECASE),
 )
+"""In each, the first group is what marks the value after it as a secret."""
+
 # Local servers take placeholders such as "ollama" or "EMPTY", which also occur in ordinary answers.
 _SHORTEST_SECRET = 8
 
@@ -32,30 +45,54 @@ _SHORTEST_SECRET = 8
 _known: list[str] = []
 
 
+def is_secret_name(name: str) -> bool:
+    return bool(SECRET_NAME.search(name))
+
+
+def is_surely_a_credential(name: str) -> bool:
+    """False for a name such as `prompt_key` or `page_token`, whose value may only choose something."""
+    return bool(_SURELY_A_CREDENTIAL.search(name))
+
+
+def is_credential(name: str, value: str) -> bool:
+    """For a field of a request's body. Short or spaced values are taken for ordinary words."""
+    return bool(_CREDENTIAL_FIELD.search(name) and _CREDENTIAL_VALUE.fullmatch(value))
+
+
+def may_hold_a_secret(spec: str) -> bool:
+    """For a model as a command line gives it. An address with a user or a query may hold one under any name."""
+    return bool(_SECRET_IN_SPEC.search(spec))
+
+
 def remember(secret: str) -> str:
     """Mark a value as secret, with and without its scheme ("Bearer …") and in every spelling, and return it."""
-    parts = {part for part in (secret, secret.rpartition(" ")[2]) if len(part) >= _SHORTEST_SECRET}
-    if new := {spelling for part in parts.difference(_known) for spelling in _spellings(part)}:
+    without_scheme = secret.rpartition(" ")[2]
+    new: set[str] = set()
+    for part in (secret, without_scheme):
+        if len(part) >= _SHORTEST_SECRET and part not in _known:
+            new |= _spellings(part)
+    if new:
         _known[:] = sorted({*_known, *new}, key=len, reverse=True)  # in one step, since other threads read it
     return secret
 
 
 def _spellings(secret: str) -> set[str]:
-    in_urls = {quote(secret), quote(secret, safe=""), quote_plus(secret)}
-    in_urls |= {re.sub("%..", lambda code: code[0].lower(), each) for each in in_urls}
+    spellings = {secret, html.escape(secret)}
+    for in_url in (quote(secret), quote(secret, safe=""), quote_plus(secret)):
+        spellings.add(in_url)
+        spellings.add(re.sub("%..", lambda escape: escape[0].lower(), in_url))
     in_json = json.dumps(secret)[1:-1]
-    encoded = base64.b64encode(secret.encode(errors="replace")).decode().rstrip("=")
-    return {secret, *in_urls, in_json, in_json.replace("/", "\\/"), html.escape(secret), encoded}
-
-
-def is_credential(name: str, value: str) -> bool:
-    """Short or spaced values are taken for ordinary words."""
-    return bool(_CREDENTIAL_NAME.search(name) and _CREDENTIAL.fullmatch(value))
+    spellings.add(in_json)
+    spellings.add(in_json.replace("/", "\\/"))
+    spellings.add(base64.b64encode(secret.encode(errors="replace")).decode().rstrip("="))
+    return spellings
 
 
 def remember_within(fields: object) -> None:
     """Mark what stands under a credential's name, at any depth."""
-    for name, value in fields.items() if isinstance(fields, Mapping) else ():
+    if not isinstance(fields, Mapping):
+        return
+    for name, value in fields.items():
         if isinstance(value, str) and is_credential(name, value):
             remember(value)
         remember_within(value)
@@ -74,27 +111,33 @@ def redact(text: str) -> str:
 
 def redact_error(text: str) -> str:
     """Also what only its place marks as a credential, since an application's errors may hold keys that we never saw."""
-    return _IN_ERRORS.sub("\\1[redacted]", redact(text))
+    text = redact(text)
+    for pattern in _SECRETS_IN_ERRORS:
+        text = pattern.sub("\\1[redacted]", text)
+    return text
 
 
 @contextmanager
 def redacting_logs() -> Iterator[None]:
     """HTTP clients log each address, keys and all."""
-    make = logging.getLogRecordFactory()
+    make_record = logging.getLogRecordFactory()
 
-    def redacted(*arguments: Any, **keywords: Any) -> logging.LogRecord:
-        record = make(*arguments, **keywords)
+    def make_redacted_record(*arguments: Any, **keywords: Any) -> logging.LogRecord:
+        record = make_record(*arguments, **keywords)
         with suppress(Exception):  # logging reports a bad format in its own way
-            if (clean := redact_error(said := record.getMessage())) != said:
-                record.msg, record.args = clean, ()
+            message = record.getMessage()
+            redacted = redact_error(message)
+            if redacted != message:
+                record.msg = redacted
+                record.args = ()
         return record
 
-    logging.setLogRecordFactory(redacted)
+    logging.setLogRecordFactory(make_redacted_record)
     try:
         yield
     finally:
-        if logging.getLogRecordFactory() is redacted:
-            logging.setLogRecordFactory(make)
+        if logging.getLogRecordFactory() is make_redacted_record:
+            logging.setLogRecordFactory(make_record)
 
 
 def _stand_in(secret: str) -> str:
@@ -127,8 +170,9 @@ def public_url(url: str) -> str:
         remember(unquote(f"{parts.username}:{parts.password or ''}"))  # as Basic authentication sends it
     query = []
     for name, value in parse_qsl(parts.query):
-        if SECRET_NAME.search(name):
+        if is_secret_name(name):
             remember(value)
         else:
             query.append((name, value))
-    return redact(parts._replace(netloc=parts.netloc.rpartition("@")[2], query=urlencode(query)).geturl())
+    host = parts.netloc.rpartition("@")[2]
+    return redact(parts._replace(netloc=host, query=urlencode(query)).geturl())

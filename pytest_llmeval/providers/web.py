@@ -11,9 +11,10 @@ from pydantic import AfterValidator
 
 from pytest_llmeval.core.errors import FatalError
 from pytest_llmeval.core.secrets import (
-    SECRET_NAME,
     from_environment,
     is_credential,
+    is_secret_name,
+    is_surely_a_credential,
     public_url,
     redact,
     remember,
@@ -23,68 +24,81 @@ from pytest_llmeval.core.text import digest
 
 # Named like a credential, and perhaps one, yet it chooses what answers.
 _SELECTOR = re.compile(r"(virtual|routing|route|partition|shard|tenant|model|project|prompt)[-_]?key$", re.IGNORECASE)
-_SURELY_A_CREDENTIAL = re.compile(
-    r"api|auth|secret|access|private|subscription|license|passw|credential|sig|session|csrf|cookie|^(x-)?(key|token|code)$",
-    re.IGNORECASE,
-)
 _RANDOM = re.compile(r"(?=[a-z]*\d)[a-z\d]{12}|^(sk|pk)[-_]|^Bearer ", re.IGNORECASE)
 
 
-def _is_url(url: str) -> str:
+def _check_url(url: str) -> str:
     parts = urlsplit(url)
-    if "${" not in url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0):
+    has_variable = "${" in url
+    if not has_variable and (parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0):
         raise ValueError("it should start with http:// or https:// and name a host")
-    public_url(url)
+    public_url(url)  # which remembers its credentials
     return url
 
 
-def _are_headers(headers: dict[str, str]) -> dict[str, str]:
-    for name, value in headers.items():
-        if SECRET_NAME.search(name):
-            remember(value.strip())
-        if not (name + value.strip()).isascii() or not (name + value.strip()).isprintable():
+def _check_headers(headers: dict[str, str]) -> dict[str, str]:
+    stripped = {name: value.strip() for name, value in headers.items()}
+    for name, value in stripped.items():
+        if is_secret_name(name):
+            remember(value)
+        if not _is_printable_ascii(name + value):
             raise ValueError(f"the header '{name}' should be one line of ASCII")
-    return {name: value.strip() for name, value in headers.items()}
+    return stripped
 
 
-def _is_a_name(name: str) -> str:
+def _check_variable_name(name: str) -> str:
     if not name.isidentifier():
         raise ValueError("it should be the name of an environment variable, not the key itself")
     return name
 
 
-VariableName = Annotated[str, AfterValidator(_is_a_name)]
-Url = Annotated[str, AfterValidator(_is_url)]
-Headers = Annotated[dict[str, str], AfterValidator(_are_headers)]
+def _is_printable_ascii(text: str) -> bool:
+    return text.isascii() and text.isprintable()
+
+
+VariableName = Annotated[str, AfterValidator(_check_variable_name)]
+Url = Annotated[str, AfterValidator(_check_url)]
+Headers = Annotated[dict[str, str], AfterValidator(_check_headers)]
 
 
 def public_headers(headers: dict[str, str]) -> dict[str, str]:
     """Headers can choose a tenant or a model, and so belong in the cache key; credentials do not."""
-    return {
-        name.lower(): digest(value) if _SELECTOR.search(name) else redact(value)
-        for name, value in headers.items()
-        if _SELECTOR.search(name) or not SECRET_NAME.search(name)
-    }
+    public = {}
+    for name, value in headers.items():
+        if _SELECTOR.search(name):
+            public[name.lower()] = digest(value)
+        elif not is_secret_name(name):
+            public[name.lower()] = redact(value)
+    return public
 
 
 def selectors(url: str, headers: dict[str, str], body: Any) -> list[str]:
     """Hashes of the values that only their names kept out of the key, such as a `prompt_key`."""
-    hidden = [(name, value) for name, value in (*parse_qsl(urlsplit(url).query), *headers.items()) if _is_hidden(name)]
+    hashes = []
+    for name, value in _hidden_values(url, headers, body):
+        if is_surely_a_credential(name) or _RANDOM.search(value) or _is_from_secret_variable(value):
+            continue
+        hashes.append(digest(name, value))
+    return sorted(hashes)
+
+
+def _hidden_values(url: str, headers: dict[str, str], body: Any) -> Iterator[tuple[str, str]]:
+    """The name and value of each parameter, header, cookie and field that is left out of the key."""
+    parameters = parse_qsl(urlsplit(url).query)
+    for name, value in (*parameters, *headers.items()):
+        is_hashed_already = _SELECTOR.search(name) and "-" in name
+        if is_secret_name(name) and not is_hashed_already:
+            yield name, value
     for name, value in headers.items():
-        hidden += parse_qsl(value.replace("; ", "&")) if name.lower() == "cookie" else ()
-    return sorted(
-        digest(name, value)
-        for name, value in (*hidden, *_hidden_fields(body))
-        if not (_SURELY_A_CREDENTIAL.search(name) or _RANDOM.search(value) or _is_from_secret_variable(value))
-    )
+        if name.lower() == "cookie":
+            yield from parse_qsl(value.replace("; ", "&"))
+    yield from _hidden_fields(body)
 
 
-def _is_hidden(name: str) -> bool:
-    return bool(SECRET_NAME.search(name)) and not (_SELECTOR.search(name) and "-" in name)
-
-
-def _hidden_fields(template: Any) -> Iterator[tuple[str, str]]:
-    for name, value in template.items() if isinstance(template, dict) else ():
+def _hidden_fields(body: Any) -> Iterator[tuple[str, str]]:
+    if not isinstance(body, dict):
+        return
+    for name, value in body.items():
         if not isinstance(value, str):
             yield from _hidden_fields(value)
         elif is_credential(name, value):
@@ -92,9 +106,10 @@ def _hidden_fields(template: Any) -> Iterator[tuple[str, str]]:
 
 
 def _is_from_secret_variable(value: str) -> bool:
-    return any(
-        len(each) >= 8 and each in value for name, each in os.environ.items() if _SURELY_A_CREDENTIAL.search(name)
-    )
+    for variable, secret in os.environ.items():
+        if len(secret) >= 8 and secret in value and is_surely_a_credential(variable):
+            return True
+    return False
 
 
 def public_fields(template: Any) -> str:
@@ -111,7 +126,7 @@ def required_key(variable: str) -> str:
     key = from_environment(variable)
     if not key:
         raise FatalError(f"the environment variable {variable} is not set. Set it to the key")
-    if not key.isascii() or not key.isprintable():
+    if not _is_printable_ascii(key):
         raise FatalError(f"{variable} holds characters that no key has. Copy the key again")
     return key
 
