@@ -8,12 +8,19 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
-_OPENS = re.compile(r"""\s*(array\()?(\[\s*(["'{\[\]]|np\.str_\()|\{\s*["'])""")
+from pytest_llmeval.core.text import encodable
+
+MAX_CELL_CHARACTERS = 5_000_000
+_TEXT_KEYS = ("text", "content", "page_content", "answer", "passage")
+_OTHER_TEXT_KEYS = ("aliases", "value", "completion", "data")
+
+_OPENS_A_LIST_OR_RECORD = re.compile(r"""\s*(array\()?(\[\s*(["'{\[\]]|np\.str_\()|\{\s*["'])""")
 _TOKEN = re.compile(
     r"""(?P<text>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")|(?P<wrapper>array\(|np\.\w+\(|,\s*dtype=[^)]*\)|\))"""
     r"|(?P<word>[-\w.+]+)|\S",
     re.DOTALL,
 )
+_PARSING_ERRORS = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
 
 
 class Broken(str):
@@ -28,68 +35,113 @@ class Unquoted(str):
     """A number or a truth value that is kept as text, so that `0812` and `1.10` keep their spelling."""
 
 
+def is_blank(value: Any) -> bool:
+    return value is None or value == [] or (isinstance(value, str) and not value.strip())
+
+
+def is_textual(value: Any) -> bool:
+    """Text, or a record that is plainly about one text."""
+    if isinstance(value, dict):
+        return any(key in value for key in _TEXT_KEYS)
+    return isinstance(value, str)
+
+
+def to_text(value: Any) -> str:
+    """A record gives its text, and a list gives its distinct texts, with slashes between them."""
+    if isinstance(value, Broken):
+        raise ValueError(value)
+    if isinstance(value, dict):
+        for key in (*_TEXT_KEYS, *_OTHER_TEXT_KEYS):
+            if key in value:
+                return to_text(value[key])
+        raise ValueError("it should be text, or a record with a `text` field")
+    if isinstance(value, list):
+        return " / ".join(distinct_texts(value))
+    if value is None:
+        return ""
+    text = json.dumps(value) if isinstance(value, bool) else str(value)
+    if len(text) > MAX_CELL_CHARACTERS:
+        raise ValueError(f"it is over the limit of {MAX_CELL_CHARACTERS:,} characters")
+    return encodable(text.strip().strip("\ufeff\u200b").strip())
+
+
+def distinct_texts(values: list[Any]) -> list[str]:
+    """In order, without the empty ones."""
+    texts = dict.fromkeys(map(to_text, values))
+    texts.pop("", None)
+    return list(texts)
+
+
 def typed(value: Any) -> Any:
     """With the types that the file gave it, for what is data and not prose."""
     if isinstance(value, dict):
-        return {key: typed(each) for key, each in value.items()}
+        return {key: typed(member) for key, member in value.items()}
     if isinstance(value, list):
-        return [typed(each) for each in value]
+        return [typed(member) for member in value]
     if isinstance(value, Unquoted):
-        with suppress(ValueError):
-            plain = json.loads(value.lower())
-            return (
-                plain if isinstance(plain, int) or (isinstance(plain, float) and math.isfinite(plain)) else str(value)
-            )
-        return str(value)
+        return _number_or_text(value)
     return value
+
+
+def _number_or_text(value: Unquoted) -> int | float | str:
+    try:
+        parsed = json.loads(value.lower())
+    except ValueError:
+        return str(value)
+    if isinstance(parsed, int):  # true and false among them
+        return parsed
+    if isinstance(parsed, float) and math.isfinite(parsed):
+        return parsed
+    return str(value)
 
 
 def unpacked(value: Any) -> Any:
     """A list or record that was saved into one cell, as JSON, or as Python or NumPy prints it."""
-    if not isinstance(value, str) or not _OPENS.match(value) or value.rstrip()[-1] not in "]})":
+    if not isinstance(value, str) or not _OPENS_A_LIST_OR_RECORD.match(value) or value.rstrip()[-1] not in "]})":
         return value
-    for parse in (json.loads, _literal):
-        try:
-            parsed = parse(value.strip())
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            continue
-        if isinstance(parsed, list) and ... in parsed:
-            raise ValueError("NumPy cut this list short with '...' when it was saved. Save it as JSON or Parquet")
-        return parsed if isinstance(parsed, list | dict) else value
-    return value
+    parsed = _parse(value.strip())
+    if isinstance(parsed, list) and ... in parsed:
+        raise ValueError("NumPy cut this list short with '...' when it was saved. Save it as JSON or Parquet")
+    return parsed if isinstance(parsed, list | dict) else value
 
 
-def _literal(text: str) -> Any:
+def _parse(text: str) -> Any:
+    """None if it is neither JSON nor Python."""
+    with suppress(*_PARSING_ERRORS):
+        return json.loads(text)
+    with suppress(*_PARSING_ERRORS), warnings.catch_warnings(action="ignore"):  # it warns of an unknown escape
+        return ast.literal_eval(_as_python(text))
+    return None
+
+
+def _as_python(text: str) -> str:
     """NumPy leaves out the commas, and Python would then glue neighbouring strings together."""
     tokens: list[str] = []
-    has_ended = False
-    for token in (each for each in _TOKEN.finditer(text) if not each["wrapper"]):
-        is_value = bool(token["text"] or token["word"])
-        tokens += [","] * (has_ended and (is_value or token[0] in "[{"))
-        tokens.append("None" if token[0] == "nan" else token[0])
-        has_ended = is_value or token[0] in "]}"
-    with warnings.catch_warnings(action="ignore"):  # of an unknown escape
-        return ast.literal_eval("".join(tokens))
-
-
-def is_blank(value: Any) -> bool:
-    return value is None or value == [] or (isinstance(value, str) and not value.strip())
+    follows_a_value = False
+    for match in _TOKEN.finditer(text):
+        if match["wrapper"]:
+            continue
+        token = match[0]
+        is_value = bool(match["text"] or match["word"])
+        if follows_a_value and (is_value or token in "[{"):
+            tokens.append(",")
+        tokens.append("None" if token == "nan" else token)
+        follows_a_value = is_value or token in "]}"
+    return "".join(tokens)
 
 
 def as_stored(value: Any) -> Any:
     """A typed value as a JSON file's is read: numbers and dates are text, and NaN is an empty cell."""
     if isinstance(value, dict):
-        return {str(key): as_stored(each) for key, each in value.items()}
+        return {str(key): as_stored(member) for key, member in value.items()}
     if isinstance(value, list | tuple):
-        return [as_stored(each) for each in value]
-    if value is None or value != value:
+        return [as_stored(member) for member in value]
+    if value is None or value != value:  # only NaN differs from itself
         return None
-    if isinstance(value, int | float) and not isinstance(value, bool):
+    if isinstance(value, str | bool):
+        return value
+    if isinstance(value, int | float):
         return Unquoted(value)
-    return (
-        value
-        if isinstance(value, str | bool)
-        else value.decode(errors="replace")
-        if isinstance(value, bytes)
-        else str(value)
-    )
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return str(value)

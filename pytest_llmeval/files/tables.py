@@ -10,12 +10,11 @@ from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import plural
-from pytest_llmeval.files.cells import Unnamed
+from pytest_llmeval.files.cells import MAX_CELL_CHARACTERS, Unnamed
 from pytest_llmeval.files.columns import KEY_FIELD, OWN_NAME
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.model.notice import Notify
 
-MAX_CELL_CHARACTERS = 5_000_000
 MAX_COLUMNS = 1_000
 TITLE_ROWS = 30
 

@@ -2,21 +2,24 @@
 
 from typing import Any, Self
 
-from pytest_llmeval.model.calls import Json, Message
+from pytest_llmeval.model.calls import Message
 from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.transcript import ToolCall
 
 
 class Answer(str):
     """The text, with what the system did on the way to it."""
 
     context: list[str] | None = None
-    tool_calls: list[Json]
+    tool_calls: list[ToolCall]
     steps: list[Message] | None = None
 
     @classmethod
     def of(cls, sample: Sample) -> Self:
         answer = cls(sample.text)
-        answer.context, answer.tool_calls, answer.steps = sample.context, sample.tool_calls, sample.steps
+        answer.context = sample.context
+        answer.tool_calls = sample.tool_calls
+        answer.steps = sample.steps
         return answer
 
 

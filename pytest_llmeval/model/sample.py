@@ -4,20 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from pytest_llmeval.core.reasoning import Reasoning
-from pytest_llmeval.model.calls import Finish, Json, Message, Reply, Request, Source
+from pytest_llmeval.model.calls import Finish, Message, Reply, Request, Source
 from pytest_llmeval.model.transcript import calls_in, last_words
-
-_FROM_REPLY = (
-    "finish",
-    "context",
-    "context_ids",
-    "context_scores",
-    "seconds",
-    "first_token",
-    "batch",
-    "input_tokens",
-    "output_tokens",
-)
 
 
 @dataclass(slots=True)
@@ -38,7 +26,7 @@ class Sample:
     output_tokens: int | None = None
     cost: float | None = None
     source: Source = "fresh"
-    transcript: list[Json] | None = None
+    transcript: list[Message] | None = None
     """Every turn, with the answer last. It is there for checks, and is not stored."""
     context_ids: list[str | None] | None = None
     context_scores: list[float | None] | None = None
@@ -50,18 +38,36 @@ class Sample:
     """How much of its times may be our own."""
 
     @property
-    def tool_calls(self) -> list[Json]:
+    def tool_calls(self) -> list[Any]:
+        """Each is a ToolCall."""
         return calls_in(self.steps) if self.steps else []
 
     @property
     def exchange(self) -> list[Message]:
-        steps = self.steps or []
-        is_said = last_words(steps).strip() == self.text and steps
-        answer = [] if is_said else [{"role": "assistant", "content": self.text}]
-        return [*([{"role": "user", "content": self.asked}] if self.asked else []), *steps, *answer]
+        """What the user said, what the system did, and its answer."""
+        messages: list[Message] = []
+        if self.asked:
+            messages.append({"role": "user", "content": self.asked})
+        if self.steps:
+            messages += self.steps
+        if not self.steps or last_words(self.steps).strip() != self.text:
+            messages.append({"role": "assistant", "content": self.text})
+        return messages
 
     @classmethod
     def of_reply(cls, request: Request, reply: Reply, reasoning: Reasoning, **known: Any) -> Self:
-        text = reasoning.removed_from(reply.text)
-        transcript = [*request.messages, {"role": "assistant", "content": text.strip()}]
-        return cls(text.strip(), transcript=transcript, **{name: getattr(reply, name) for name in _FROM_REPLY}, **known)
+        text = reasoning.removed_from(reply.text).strip()
+        return cls(
+            text,
+            finish=reply.finish,
+            context=reply.context,
+            context_ids=reply.context_ids,
+            context_scores=reply.context_scores,
+            seconds=reply.seconds,
+            first_token=reply.first_token,
+            batch=reply.batch,
+            input_tokens=reply.input_tokens,
+            output_tokens=reply.output_tokens,
+            transcript=[*request.messages, {"role": "assistant", "content": text}],
+            **known,
+        )

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.files.cells import to_text
 from pytest_llmeval.files.columns import Columns
 from pytest_llmeval.files.disk import shown
-from pytest_llmeval.files.fields import to_text
 from pytest_llmeval.files.records import Reading, find_files, read_records
 from pytest_llmeval.files.text import read_text
 from pytest_llmeval.files.yamlfile import Place

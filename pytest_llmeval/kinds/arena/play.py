@@ -5,7 +5,7 @@ from dataclasses import replace
 from pytest_llmeval.checks.preference import better
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.text import digest
-from pytest_llmeval.files.fields import to_text
+from pytest_llmeval.files.cells import to_text
 from pytest_llmeval.judge.judge import settle_all
 from pytest_llmeval.judge.prompts.battles import BATTLE
 from pytest_llmeval.kinds.arena.battles import Battle, question_key

@@ -11,17 +11,18 @@ from pydantic import Field
 
 from pytest_llmeval.core.errors import CallError, ConfigError, nearest
 from pytest_llmeval.core.text import fold, normalize
-from pytest_llmeval.files.cells import is_blank, typed, unpacked
+from pytest_llmeval.files.cells import is_blank, to_text, typed, unpacked
 from pytest_llmeval.files.columns import CASE_NAMES, Columns
 from pytest_llmeval.files.disk import shown
-from pytest_llmeval.files.fields import to_passages, to_tags, to_text
+from pytest_llmeval.files.fields import to_tags
+from pytest_llmeval.files.passages import Retrieved, retrieved_in_cells
 from pytest_llmeval.files.records import Reading, read_records
 from pytest_llmeval.files.table import Table, quoted
 from pytest_llmeval.files.tables import Row
 from pytest_llmeval.model.calls import Json, Reply, Request
 from pytest_llmeval.model.notice import Notice
 from pytest_llmeval.model.transcript import last_words
-from pytest_llmeval.providers.apps.returned import read_doings, read_passages
+from pytest_llmeval.providers.apps.returned import read_doings
 from pytest_llmeval.providers.base import Provider, ProviderOptions
 
 _SURELY_A_MODELS = (
@@ -224,14 +225,12 @@ def _saved(where: str, values: Json) -> _Saved | None:
     return _Saved(where, question, to_text(values.get("repeat")), turns, whole)
 
 
-def _passages(values: Json) -> Json:
-    if not (values.get("context") or values.get("context_ids") or values.get("context") == []):
+def _passages(values: Json) -> Retrieved:
+    context = values.get("context")
+    ids = values.get("context_ids")
+    if not context and not ids and context != []:
         return {}
-    listed, ids = typed(unpacked(values.get("context"))), to_tags(values.get("context_ids"))
-    found = read_passages(listed) if isinstance(listed, list) else {}
-    has_nodes = isinstance(listed, list) and any(isinstance(each, dict) and "node" in each for each in listed)
-    texts = found["context"] if has_nodes else to_passages(values.get("context"))
-    return found | {"context": texts} | ({"context_ids": ids} if ids else {})
+    return retrieved_in_cells(context, to_tags(ids))
 
 
 def _later(value: Any) -> list[Any]:

@@ -11,12 +11,13 @@ from pytest_llmeval.core.errors import CallError, ConfigError, nearest
 from pytest_llmeval.core.paths import follow
 from pytest_llmeval.core.secrets import public_url, redact_error
 from pytest_llmeval.core.text import shorten
+from pytest_llmeval.files.passages import as_retrieved, read_passages
 from pytest_llmeval.files.template import fill, fill_json, json_as_text, placeholders_in
 from pytest_llmeval.model.calls import Json, Message, Reply, Request
 from pytest_llmeval.model.strict import as_list
 from pytest_llmeval.model.transcript import last_words
 from pytest_llmeval.providers.apps.function import ARGUMENTS
-from pytest_llmeval.providers.apps.returned import read_doings, read_passages
+from pytest_llmeval.providers.apps.returned import read_doings
 from pytest_llmeval.providers.apps.streams import Event, joined, plain_pieces, read_events, require_whole
 from pytest_llmeval.providers.base import Application, ProviderOptions
 from pytest_llmeval.providers.failures import classify
@@ -184,7 +185,7 @@ class HttpApplication(Application[HttpOptions]):
         if not found:
             raise _missing("context", path, events)
         distinct = {json.dumps(each): each for each in found}.values()
-        return read_passages([passage for each in distinct for passage in as_list(each)])
+        return dict(as_retrieved(read_passages([passage for each in distinct for passage in as_list(each)])))
 
 
 def _missing(key: str, path: str, events: list[Event]) -> CallError:

@@ -10,9 +10,10 @@ from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import digest, fold, keyword, plural
+from pytest_llmeval.files.cells import to_text
 from pytest_llmeval.files.columns import Columns
 from pytest_llmeval.files.disk import shown
-from pytest_llmeval.files.fields import to_alternatives, to_flag, to_passages, to_text
+from pytest_llmeval.files.fields import to_alternatives, to_flag, to_passages
 from pytest_llmeval.files.records import Reading, read_records
 from pytest_llmeval.files.table import Table
 from pytest_llmeval.kinds.labels import BY_HAND
