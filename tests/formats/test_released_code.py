@@ -9,7 +9,8 @@ import pytest
 from project import ROOT, cases, register
 from server import Response
 
-RELEASES = ["71f3df1"]
+RELEASES = {"71f3df1": "docs/architecture.md", "de1c30d": "docs/extending.md"}
+"""Each commit, and the page of its manual that has the plugin examples."""
 OWN_TESTS = """
 import pytest
 
@@ -28,14 +29,26 @@ def test_each(llmeval, llm_snapshot):
 
 
 @pytest.fixture(params=RELEASES)
-def release(request, tmp_path):
-    archive = subprocess.run(["git", "archive", request.param], cwd=ROOT, capture_output=True)
+def commit(request):
+    return request.param
+
+
+@pytest.fixture
+def release(commit, tmp_path):
+    paths = ("pytest_llmeval", "pyproject.toml", "examples/choice", RELEASES[commit])
+    archive = subprocess.run(["git", "archive", commit, *paths], cwd=ROOT, capture_output=True)
     if archive.returncode:
         pytest.skip("this copy has no git history")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(tmp_path, filter="data")
     register(tmp_path, "pytest_llmeval_suite", (tmp_path / "pyproject.toml").read_text())
     return tmp_path
+
+
+def spawn(project, *flags, **environment):
+    """Loading no other package's plugin saves much of the time."""
+    plugins = ("-pllmeval", "-pxdist", "-psyrupy")
+    return project.spawn(*plugins, *flags, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", **environment)
 
 
 def test_its_cache_recording_baselines_snapshots_log_and_run(project, server, release):
@@ -61,13 +74,15 @@ def test_its_cache_recording_baselines_snapshots_log_and_run(project, server, re
     project.suite(kind="trag", models=["prod", "app", "web"], cases=asked, gate={"answerable_accuracy": regression})
     project.write("test_mine.py", OWN_TESTS)
     flags = ("--llmeval-update-baseline", "--llmeval-record=calls.jsonl", "--snapshot-update", "--llmeval-out=then")
-    assert project.spawn(*flags, PYTHONPATH=str(release)).code == 0
+    assert spawn(project, *flags, PYTHONPATH=str(release)).code == 0
     then = project.cli("report", "then")
     then.folder = project.path / "then"
     server.calls.clear()
     for flags in ((), ("--llmeval-replay=calls.jsonl", "--llmeval-cache=none"), ("--llmeval-baseline=then",)):
         now = project.run(*flags)
-        assert (now.code, server.calls, now.report["answers"]["fresh"]) == (0, [], 0), now.out
+        assert now.code == 0, now.out
+        assert server.calls == []
+        assert now.report["answers"]["fresh"] == 0
         assert "judged again" not in now.flat
         assert values(now) == values(then)
     assert project.cli("compare", "then", "llmeval-report").code != 4
@@ -79,8 +94,8 @@ def values(run):
     return {key: pytest.approx(each["value"]) for key, each in run.figures().items() if key[2] != "cost"}
 
 
-def test_its_manuals_plugins(project, release):
-    page = (release / "docs/architecture.md").read_text()
+def test_its_manuals_plugins(project, commit, release):
+    page = (release / RELEASES[commit]).read_text()
     project.write("my_package.py", re.search(r"file=my_package.py\n(.*?)```", page, re.DOTALL)[1])
     register(project.path, "mine", re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1])
     project.write("llmeval_choice.py", (release / "examples/choice/llmeval_choice.py").read_text())
@@ -91,7 +106,8 @@ def test_its_manuals_plugins(project, release):
         "choice", kind="choice", cases=[{"question": "Why", "answer": "WHY", "distractors": "no"}], gate="report"
     )
     project.safe("", search="wiki", gate="report")
-    brief, choice, facts = project.spawn().results
-    assert (brief["answer"], brief["scores"]) == ("WHY!!", {"brief_rate": 1})
+    brief, choice, facts = spawn(project).results
+    assert brief["answer"] == "WHY!!"
+    assert brief["scores"] == {"brief_rate": 1}
     assert choice["scores"] == {"open_accuracy": 1, "choice_accuracy": 0, "disagreement": 1}
     assert facts["evidence"]["facts"][0]["sources"][0]["url"] == "https://wiki.example/home"

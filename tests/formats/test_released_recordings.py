@@ -19,7 +19,8 @@ def released(project):
 
 def test_the_quick_start_with_a_likelihood_judge(released):
     run = released("quickstart").run("--llmeval-replay=calls.jsonl")
-    assert (run.code, [suite["unscored"] for suite in run.report["suites"]]) == (0, [0, 0, 0])
+    assert run.code == 0
+    assert [suite["unscored"] for suite in run.report["suites"]] == [0, 0, 0]
 
 
 def test_an_nli_judges_whole_verdicts_and_their_baseline(released):
