@@ -1,181 +1,168 @@
-"""Asks the judges of a suite: picks the model for the role, builds the prompt, and counts a panel's votes."""
+"""Asks the judges of a suite: picks the models for the role, and puts the judgement to each in its own way."""
 
 import asyncio
-import json
-import math
-from collections import Counter
 from collections.abc import Awaitable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
-from statistics import median
+from itertools import chain
 from typing import Any, TypeVar
 
 from pytest_llmeval.calls.broker import Broker, Role
 from pytest_llmeval.core.errors import Unreadable, Unscored
-from pytest_llmeval.files.disk import to_json
-from pytest_llmeval.judge.judgement import Judgement, Ruling, build_messages, strict_object
+from pytest_llmeval.judge import editions
+from pytest_llmeval.judge.judgement import Judgement, Ruling
 from pytest_llmeval.judge.nli.reader import Reader
 from pytest_llmeval.judge.nli.roles import ROLES
 from pytest_llmeval.judge.panels import Panels
-from pytest_llmeval.judge.reading import read_verdict, read_verdicts
-from pytest_llmeval.judge.small import SmallJudge, chosen
-from pytest_llmeval.model.calls import Inputs, Reply, Request
+from pytest_llmeval.judge.reading import checked, read_verdict, read_verdicts
+from pytest_llmeval.judge.requests import batch_request, begun_messages, numbered, single_request
+from pytest_llmeval.judge.small import SmallJudge
+from pytest_llmeval.judge.small_forms import likeliest
+from pytest_llmeval.judge.votes import count_votes
+from pytest_llmeval.model.calls import Inputs, Reply
 from pytest_llmeval.providers.base import Provider
 from pytest_llmeval.providers.local.nli import Entailment
 
 T = TypeVar("T")
 BATCH_SIZE = 8
-_BATCH_NOTE = (
-    "There are {count} numbered items. Judge each by itself, and give one entry for each, with its number as id."
-)
 
 
 async def settle(work: Iterable[Awaitable[T]]) -> list[T | Unscored]:
     """Run everything to its end: one failure must not throw away calls that are already paid for."""
 
-    async def settled(each: Awaitable[T]) -> T | Unscored:
+    async def settled(task: Awaitable[T]) -> T | Unscored:
         try:
-            return await each
+            return await task
         except Unscored as failure:
             return failure
 
-    pending = [settled(each) for each in work]
-    return [await pending[0]] if len(pending) == 1 else list(await asyncio.gather(*pending))
+    pending = [settled(task) for task in work]
+    if len(pending) == 1:  # the usual case, for which `gather` would only cost time
+        return [await pending[0]]
+    return list(await asyncio.gather(*pending))
 
 
 async def settle_all(work: Iterable[Awaitable[T]]) -> list[T]:
     """As `settle`, then raise the first failure."""
-    outcomes = await settle(work)
-    for outcome in outcomes:
+    results = []
+    for outcome in await settle(work):
         if isinstance(outcome, Unscored):
             raise outcome
-    return [outcome for outcome in outcomes if not isinstance(outcome, Unscored)]
+        results.append(outcome)
+    return results
 
 
 class Judge:
     def __init__(self, broker: Broker, judges: Panels, as_served_now: bool = False) -> None:
-        self._as_served_now = as_served_now
         self.judges = judges
         self.broker = broker
-        self._small: dict[Provider[Any], SmallJudge] = {}
+        self._as_served_now = as_served_now
+        self._edition = editions.load(judges.edition)
+        self._small_judges: dict[Provider[Any], SmallJudge] = {}
 
     async def ask(self, judgement: Judgement, inputs: Inputs) -> Ruling:
         panel = self.judges.panel(judgement)
-        if len(panel) == 1 or judgement.field not in ("verdict", "rating"):
-            return await self._ask_one(panel[0], judgement, inputs)
-        ballots = await settle(self._ask_one(member, judgement, inputs) for member in panel)
-        served = {
-            name: version for each in ballots if isinstance(each, Ruling) for name, version in each.served.items()
-        }
-        return replace(_count_votes(judgement, ballots), served=served)
+        if len(panel) == 1 or not judgement.is_grade:
+            return await self._ask_member(panel[0], judgement, inputs)
+        ballots = await settle(self._ask_member(member, judgement, inputs) for member in panel)
+        return count_votes(judgement, ballots)
 
     async def ask_each(
-        self, judgement: Judgement, shared: Inputs, items: Sequence[Inputs], most: int = BATCH_SIZE
+        self, judgement: Judgement, shared: Inputs, items: Sequence[Inputs], batch_size: int = BATCH_SIZE
     ) -> list[Ruling | Unscored]:
         """One verdict for each item, several to a call where the judge can manage that."""
-        first, *others = self.judges.panel(judgement)
-        batches = not (others or first.scores_labels or first.roles or judgement.name in self.judges.prompts)
-        size = most if batches else 1
+        size = batch_size if self._takes_batches(judgement) else 1
         groups = [items[start : start + size] for start in range(0, len(items), size)]
-        answered = await asyncio.gather(*(self._ask_batch(first, judgement, shared, group) for group in groups))
-        return [verdict for group in answered for verdict in group]
+        answered = await asyncio.gather(*(self._ask_group(judgement, shared, group) for group in groups))
+        return list(chain.from_iterable(answered))
 
-    async def _ask_batch(
-        self, member: Provider[Any], judgement: Judgement, shared: Inputs, items: Sequence[Inputs]
+    def _takes_batches(self, judgement: Judgement) -> bool:
+        """Only a lone judge that writes does, and not with a prompt from `judge_prompts`, which is for one item."""
+        panel = self.judges.panel(judgement)
+        if len(panel) > 1 or judgement.name in self.judges.prompts:
+            return False
+        return not (panel[0].scores_labels or panel[0].roles)
+
+    async def _ask_group(
+        self, judgement: Judgement, shared: Inputs, items: Sequence[Inputs]
     ) -> Sequence[Ruling | Unscored]:
         if len(items) > 1:
-            inputs = {
-                **shared,
-                **{f"{name} {n}": text for n, item in enumerate(items, 1) for name, text in item.items()},
-            }
-            entry = strict_object({"id": {"type": "integer"}, **judgement.properties()})
-            schema = strict_object({"reason": {"type": "string"}, "verdicts": {"type": "array", "items": entry}})
-            instructions = f"{judgement.instructions}\n\n{_BATCH_NOTE.format(count=len(items))}"
-            stand_in = json.dumps({"verdicts": [{"id": n + 1, **judgement.stand_in()} for n in range(len(items))]})
-            request = Request(
-                build_messages(instructions, inputs, schema), schema=schema, judging=True, stand_in=stand_in
-            )
-
-            def read(reply: Reply) -> list[Ruling]:
-                return read_verdicts(reply, judgement, len(items), inputs.values(), member.reasoning)
-
-            def blank_if_unreadable(reply: Reply) -> None:
-                """Stored blank, so that a rerun or a replay goes straight to the single items."""
-                try:
-                    read(reply)
-                except Unreadable:
-                    reply.text = ""
-
             try:
-                reply, _ = await self.broker.call(member, request, "judge", blank_if_unreadable, self._as_served_now)
-                return [_served(each, member, reply) for each in read(reply)]
+                return await self._ask_batch(judgement, shared, items)
             except Unreadable:
                 pass  # a judge that loses count can still take them one by one
             except Unscored as failure:
                 return [failure] * len(items)
         return await settle(self.ask(judgement, {**shared, **item}) for item in items)
 
-    async def _ask_one(self, member: Provider[Any], judgement: Judgement, inputs: Inputs) -> Ruling:
-        schema = strict_object(judgement.properties())
-        instructions = self.judges.prompts.get(judgement.name)
-        if member.scores_labels:
-            small = self._small.setdefault(member, SmallJudge(self.broker, member))
-            if judgement.small and instructions is None:
-                fields = await judgement.small.decide(small, inputs)
-                return Ruling(fields.pop(judgement.field), fields.pop("reason", ""), fields)
-            if judgement.field in ("verdict", "rating"):
-                return await _likeliest(small, judgement, instructions or judgement.instructions, inputs)
-        messages = build_messages(instructions or judgement.instructions, inputs, schema)
-        request = Request(messages, dict(inputs), schema, judging=True, stand_in=json.dumps(judgement.stand_in()))
-        read = partial(read_verdict, judgement=judgement, judged=inputs.values(), tags=member.reasoning)
-        if not isinstance(member, Entailment):
-            role: Role = "user" if judgement.field == "message" else "judge"
-            accepted: list[Ruling] = []
-            reply, _ = await self.broker.call(
-                member, request, role, lambda reply: accepted.append(read(reply)), self._as_served_now
-            )
-            return _served(accepted[0] if accepted else read(reply), member, reply)
-        # Format 1 stored an NLI judge's whole verdict under the prompt, and such a cache must still answer its suite.
-        if stored := self.broker.stored(member, request, "judge"):
-            return replace(read(stored), is_of_earlier_method=True)
-        fields = await (ROLES.get(judgement.name) or ROLES[judgement.role]).play(Reader(self.broker, member), inputs)
-        return read(Reply(to_json(fields)))
+    async def _ask_batch(self, judgement: Judgement, shared: Inputs, items: Sequence[Inputs]) -> list[Ruling]:
+        [member] = self.judges.panel(judgement)
+        inputs = numbered(shared, items)
+        request = batch_request(self._edition, judgement, self._instructions(judgement), inputs, len(items))
+
+        def read(reply: Reply) -> list[Ruling]:
+            return read_verdicts(reply, judgement, len(items), inputs.values(), member.reasoning)
+
+        def blank_if_unreadable(reply: Reply) -> None:
+            """Stored blank, so that a rerun or a replay goes straight to the single items."""
+            try:
+                read(reply)
+            except Unreadable:
+                reply.text = ""
+
+        reply, _ = await self.broker.call(member, request, "judge", blank_if_unreadable, self._as_served_now)
+        return [_with_served(ruling, member, reply) for ruling in read(reply)]
+
+    async def _ask_member(self, member: Provider[Any], judgement: Judgement, inputs: Inputs) -> Ruling:
+        if isinstance(member, Entailment):
+            return await self._ask_nli(member, judgement, inputs)
+        if member.scores_labels and judgement.small and judgement.name not in self.judges.prompts:
+            return await judgement.small.decide(self._small_judge(member), inputs)
+        if member.scores_labels and judgement.is_grade:
+            begun = begun_messages(self._edition, judgement, self._instructions(judgement), inputs)
+            return await likeliest(self._small_judge(member), judgement, begun)
+        return await self._ask_writer(member, judgement, inputs)
+
+    async def _ask_writer(self, member: Provider[Any], judgement: Judgement, inputs: Inputs) -> Ruling:
+        request = single_request(self._edition, judgement, self._instructions(judgement), inputs)
+        role: Role = "user" if judgement.field == "message" else "judge"
+        ruling: Ruling | None = None
+
+        def read(reply: Reply) -> Ruling:
+            nonlocal ruling
+            ruling = read_verdict(reply, judgement, inputs.values(), member.reasoning)
+            return ruling
+
+        # The broker has a fresh reply read before it stores it. Any other is still to be read.
+        reply, _ = await self.broker.call(member, request, role, read, self._as_served_now)
+        return _with_served(ruling or read(reply), member, reply)
+
+    async def _ask_nli(self, member: Entailment, judgement: Judgement, inputs: Inputs) -> Ruling:
+        stored = self._stored_whole(member, judgement, inputs)
+        if stored:
+            ruling = read_verdict(stored, judgement, inputs.values(), member.reasoning)
+            return replace(ruling, was_stored_whole=True)
+        role = ROLES.get(judgement.name) or ROLES[judgement.role]
+        ruling = await role.play(Reader(self.broker, member, self._edition.number), inputs)
+        return checked(ruling, judgement)
+
+    def _stored_whole(self, member: Entailment, judgement: Judgement, inputs: Inputs) -> Reply | None:
+        """A cache or a recording may hold an NLI judge's whole verdict, under the first edition's prompt."""
+        first = editions.load(editions.FIRST)
+        instructions = self.judges.prompts.get(judgement.name) or judgement.instructions_in(first)
+        request = single_request(first, judgement, instructions, inputs)
+        request.edition = self._edition.number  # a recording names the one edition that replays it
+        return self.broker.stored(member, request, "judge")
+
+    def _instructions(self, judgement: Judgement) -> str:
+        return self.judges.prompts.get(judgement.name) or judgement.instructions_in(self._edition)
+
+    def _small_judge(self, member: Provider[Any]) -> SmallJudge:
+        if member not in self._small_judges:
+            self._small_judges[member] = SmallJudge(self.broker, member, self._edition)
+        return self._small_judges[member]
 
 
-def _served(ruling: Ruling, member: Provider[Any], reply: Reply) -> Ruling:
-    return replace(ruling, served={member.name: reply.model_version}) if reply.model_version else ruling
-
-
-async def _likeliest(small: SmallJudge, judgement: Judgement, instructions: str, inputs: Inputs) -> Ruling:
-    """For prompts that come with no examples to measure the model's lean on."""
-    labels = judgement.labels or tuple(str(rating) for rating in range(1, 11))
-    schema = strict_object({judgement.field: judgement.properties()[judgement.field]})
-    begun = {"role": "assistant", "content": f'{{"{judgement.field}": ' + ('"' if judgement.labels else "")}
-    scores = await small.likelihoods([*build_messages(instructions, inputs, schema), begun], labels)
-    best = max(scores)
-    label = labels[scores.index(best)]
-    reason = chosen(label, 1 / sum(math.exp(score - best) for score in scores))["reason"]
-    return Ruling(label if judgement.labels else float(label), reason)
-
-
-def _count_votes(judgement: Judgement, ballots: list[Ruling | Unscored]) -> Ruling:
-    """A strict majority of the whole panel decides, so that a member's outage cannot change a verdict."""
-    cast = [ballot for ballot in ballots if isinstance(ballot, Ruling)]
-    votes = tuple(ballot.value if isinstance(ballot, Ruling) else None for ballot in ballots)
-    needed = len(ballots) // 2 + 1
-    if judgement.field == "rating" and len(cast) >= needed:
-        value = median(ballot.value for ballot in cast)
-        parts = {
-            name: median(given)
-            for name in judgement.sub_ratings
-            if (given := [ballot.details[name] for ballot in cast if name in ballot.details])
-        }
-        return Ruling(value, min(cast, key=lambda ballot: abs(ballot.value - value)).reason, parts, votes)
-    counts = Counter(ballot.value for ballot in cast)
-    for ballot in cast:
-        if counts[ballot.value] >= needed:
-            return Ruling(ballot.value, ballot.reason, ballot.details, votes)
-    if judgement.undecided and len(cast) == len(ballots):
-        return Ruling(judgement.undecided, "The panel had no majority.", votes=votes)
-    failures = "".join(f"; {ballot}" for ballot in ballots if isinstance(ballot, Unscored))
-    raise Unscored(f"the panel reached no majority ({', '.join(str(vote or 'failed') for vote in votes)}){failures}")
+def _with_served(ruling: Ruling, member: Provider[Any], reply: Reply) -> Ruling:
+    if not reply.model_version:
+        return ruling
+    return replace(ruling, served={member.name: reply.model_version})

@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import Any
 
 from pytest_llmeval.core.errors import Unscored
+from pytest_llmeval.formats.judge_versions import version_of_whole_verdicts
 from pytest_llmeval.judge.judge import BATCH_SIZE, Judge
 from pytest_llmeval.judge.judgement import Judgement, Ruling
 from pytest_llmeval.model.calls import Inputs, Json
@@ -13,12 +14,13 @@ from pytest_llmeval.search.base import Hit, SearchEngine, read_hits, search_requ
 
 class Judging:
     def __init__(self, judge: Judge, search: SearchEngine[Any] | None = None) -> None:
-        self._judge, self._search = judge, search
+        self.served: dict[str, str] = {}
+        """The version that each judge said it was."""
+        self._judge = judge
+        self._search = search
         self._evidence: Json = {}
         self._version = judge.judges.version
         self._agreements: list[bool] = []
-        self.served: dict[str, str] = {}
-        """The version that each judge said it was."""
 
     @property
     def evidence(self) -> Json:
@@ -36,35 +38,41 @@ class Judging:
         self, judgement: Judgement, items: Sequence[Inputs], batch_size: int = BATCH_SIZE, /, **shared: str
     ) -> list[Ruling | Unscored]:
         """One ruling for each item, with up to `batch_size` of them to a call."""
-        rulings = await self._judge.ask_each(judgement, shared, items, batch_size)
-        return [self._noted(each) if isinstance(each, Ruling) else each for each in rulings]
+        outcomes = await self._judge.ask_each(judgement, shared, items, batch_size)
+        for outcome in outcomes:
+            if isinstance(outcome, Ruling):
+                self._noted(outcome)
+        return outcomes
 
     async def grade(self, judgement: Judgement, **inputs: str) -> Ruling:
         """Ask, and keep the ruling in the evidence."""
         ruling = await self.ask(judgement, **inputs)
-        kept = self.evidence.setdefault("verdicts", [])
-        kept.append(ruling.evidence(judgement))
-        kept.sort(key=lambda each: ("rating" in each, each["judgement"]))
+        verdicts = self.evidence.setdefault("verdicts", [])
+        verdicts.append(ruling.evidence(judgement))
+        # Replies come in any order, and the evidence must be the same in every run. Ratings go last.
+        verdicts.sort(key=lambda verdict: ("rating" in verdict, verdict["judgement"]))
         return ruling
 
     def scores_alone(self, judgement: Judgement) -> bool:
         """Local judges score one answer at a time, so they have no seat bias that could be measured."""
         judges = self._judge.judges
-        by_likelihood = judgement.name not in judges.prompts and all(
-            each.scores_labels for each in judges.panel(judgement)
-        )
-        return by_likelihood or judges.infers(judgement.role)
-
-    def _noted(self, ruling: Ruling) -> Ruling:
-        if ruling.is_of_earlier_method:
-            self._version = self._version.partition("+")[0]
-        self.served |= ruling.served
-        votes = [vote for vote in ruling.votes if isinstance(vote, str)]
-        self._agreements += [one == other for one, other in combinations(votes, 2)]
-        return ruling
+        if judges.infers(judgement.role):
+            return True
+        if judgement.name in judges.prompts:
+            return False
+        return all(member.scores_labels for member in judges.panel(judgement))
 
     async def search(self, query: str) -> list[Hit]:
         if self._search is None:
             raise Unscored("no search engine is set. Add `search` to llmeval.yaml")
         reply, _ = await self._judge.broker.call(self._search, search_request(query), "search")
         return read_hits(reply)
+
+    def _noted(self, ruling: Ruling) -> Ruling:
+        if ruling.was_stored_whole:
+            self._version = version_of_whole_verdicts(self._version)
+        self.served |= ruling.served
+        labels = [vote for vote in ruling.votes if isinstance(vote, str)]
+        for one, other in combinations(labels, 2):
+            self._agreements.append(one == other)
+        return ruling

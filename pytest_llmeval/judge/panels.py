@@ -1,24 +1,26 @@
 """Which models judge what, and with which prompts."""
 
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.judge import editions
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.nli.roles import ROLES
-from pytest_llmeval.judge.nli.thresholds import fitted_for, thresholds_of
+from pytest_llmeval.judge.nli.thresholds import fitted_for
+from pytest_llmeval.judge.versions import nli_suffix
+from pytest_llmeval.model.notice import Notice, note, warning
 from pytest_llmeval.providers.base import Provider
 from pytest_llmeval.providers.local.nli import Entailment
-
-_NLI_METHOD = 2
-"""Raised when a change in judge/nli can change a verdict, so that baselines are judged again."""
 
 
 @dataclass(frozen=True)
 class Panels:
     panels: dict[str, list[Provider[Any]]]
+    """By role."""
     prompts: dict[str, str]
+    """From `judge_prompts`, by the name of the judgement."""
     version: str
     """Changes with the judges or their prompts, which makes earlier verdicts incomparable."""
     asked: tuple[str, ...] = ()
@@ -36,26 +38,35 @@ class Panels:
 
     @property
     def members(self) -> list[Provider[Any]]:
-        return list(dict.fromkeys(member for panel in self.panels.values() for member in panel))
+        return list(dict.fromkeys(chain.from_iterable(self.panels.values())))
 
     def infers(self, role: str) -> bool:
+        """Whether an NLI model sits on the role's panel."""
         return any(isinstance(member, Entailment) for member in self.panels.get(role, ()))
 
     @property
     def method(self) -> str:
-        """A suffix for the version: how NLI judges turn chances into verdicts, which is in none of their prompts."""
-        limits = [astuple(thresholds_of(member)) for member in self.members if isinstance(member, Entailment)]
-        return f"+{digest(_NLI_METHOD, limits, length=6)}" if limits else ""
+        """The end of the version, if any judge is an NLI model."""
+        return nli_suffix(self.members)
 
-    def notices(self) -> list[str]:
+    def notices(self) -> list[Notice]:
         """What a reader must know of how an NLI judge came to its verdicts."""
-        methods = [ROLES[role].method for role in self.panels if self.infers(role) and ROLES[role].method]
-        methods += [ROLES["faithful"].method] * ("faithful" in self.asked and self.infers("support"))
-        notices = [" ".join(["The judge is an NLI model.", *methods])] if methods else []
-        if self.prompts and self.method:
-            notices.append("Warning: an NLI judge reads no prompt, so `judge_prompts` does not apply to it.")
-        return notices + [
-            f"No thresholds were fitted for {member.name}, so it has the defaults. Measure it with `llmeval calibrate`."
-            for member in self.members
-            if isinstance(member, Entailment) and not fitted_for(member.name)
-        ]
+        nli_judges = [member for member in self.members if isinstance(member, Entailment)]
+        notices = []
+        methods = self._nli_methods()
+        if methods:
+            notices.append(note("nli-method", " ".join(["The judge is an NLI model.", *methods])))
+        if nli_judges and self.prompts:
+            text = "an NLI judge reads no prompt, so `judge_prompts` does not apply to it."
+            notices.append(warning("nli-ignores-prompts", text))
+        for judge in nli_judges:
+            if not fitted_for(judge.name):
+                text = f"No thresholds were fitted for {judge.name}, so it has the defaults."
+                notices.append(note("nli-default-thresholds", f"{text} Measure it with `llmeval calibrate`."))
+        return notices
+
+    def _nli_methods(self) -> list[str]:
+        played = [role for role in self.panels if self.infers(role)]
+        if "faithful" in self.asked and self.infers("support"):
+            played.append("faithful")
+        return [ROLES[role].method for role in played if ROLES[role].method]

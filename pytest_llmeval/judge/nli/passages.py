@@ -16,39 +16,61 @@ _LONG_LINE = re.compile(r"([^\n]{2000}[^\n]*?[.!?]) ")
 @lru_cache(maxsize=256)
 def statements(text: str) -> tuple[str, ...]:
     """Its sentences, with a longer one than the model can take in several parts."""
-    sentences = [sentence.text for sentence in split_sentences(_LONG_LINE.sub("\\1\n", text))] or [text.strip()]
-    return tuple(part for each in sentences for part in textwrap.wrap(each, LONGEST_STATEMENT, break_on_hyphens=False))
+    lines = _LONG_LINE.sub("\\1\n", text)
+    sentences = [sentence.text for sentence in split_sentences(lines)] or [text.strip()]
+    parts = []
+    for sentence in sentences:
+        parts += textwrap.wrap(sentence, LONGEST_STATEMENT, break_on_hyphens=False)
+    return tuple(parts)
 
 
 def chunks(parts: Sequence[str], characters: int) -> list[str]:
     """All the parts, in order. Neighbouring chunks share one, so that none loses the sentence before it."""
-    groups: list[list[str]] = [[]]
+    finished = []
+    chunk: list[str] = []
     for part in parts:
-        if groups[-1] and sum(map(len, groups[-1])) + len(part) > characters:
-            groups.append(groups[-1][-1:] if len(groups[-1]) > 1 else [])
-        groups[-1].append(part)
-    return [" ".join(group) for group in groups]
+        if chunk and _length(chunk) + len(part) > characters:
+            finished.append(" ".join(chunk))
+            chunk = [chunk[-1]] if len(chunk) > 1 else []
+        chunk.append(part)
+    finished.append(" ".join(chunk))
+    return finished
 
 
-def chosen(parts: Sequence[str], worth: Callable[[str], float], characters: int) -> str:
+def most_worth(parts: Sequence[str], worth: Callable[[str], float], characters: int) -> str:
     """The parts that are worth most and fit together, in their own order."""
-    kept, size = set[str](), 0
-    for part in sorted(dict.fromkeys(parts), key=worth, reverse=True):
+    distinct = list(dict.fromkeys(parts))
+    kept: set[str] = set()
+    size = 0
+    for part in sorted(distinct, key=worth, reverse=True):
         if not kept or size + len(part) <= characters:
             kept.add(part)
             size += len(part)
-    return " ".join(part for part in dict.fromkeys(parts) if part in kept)
+    return " ".join(part for part in distinct if part in kept)
 
 
 def covering(parts: Sequence[str], claim: str, most: int, characters: int) -> str:
     """A few parts that between them hold most of the claim's wording, in their own order."""
     wanted = trigrams(words_only(claim))
     held = {part: wanted & trigrams(words_only(part)) for part in parts}
-    kept, missing = list[str](), set(wanted)
-    while len(kept) < min(most, len(held)):
-        best = max((p for p in held if p not in kept), key=lambda p: len(held[p] & missing) + len(held[p]) / 4)
-        if kept and (not held[best] or sum(map(len, kept)) + len(best) > characters):
+    missing = set(wanted)
+
+    def worth(part: str) -> float:
+        """Mostly by what it would add."""
+        return len(held[part] & missing) + len(held[part]) / 4
+
+    candidates = list(held)
+    kept: list[str] = []
+    while candidates and len(kept) < most:
+        best = max(candidates, key=worth)
+        fits = _length(kept) + len(best) <= characters
+        if kept and not (held[best] and fits):
             break
+        candidates.remove(best)
         kept.append(best)
-        missing -= held[best]
+        missing.difference_update(held[best])
     return " ".join(part for part in held if part in kept)
+
+
+def _length(parts: Sequence[str]) -> int:
+    return sum(map(len, parts))

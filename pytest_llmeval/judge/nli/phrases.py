@@ -30,18 +30,22 @@ _COURTESY = re.compile(
 _GUESS = re.compile(r"\b(probably|likely|i (think|guess|believe|assume)|my guess|usually)\b|น่าจะ|คาดว่า|เดาว่า")
 _CORRECTION = re.compile(r"(?is).*(?:\b(?:scratch that|correction:|i was wrong|on second thought)|ขอแก้(?:ไข)?เป็น)(.+)")
 _INVERTED = re.compile(r"(?i)(can|may|do|does|did|is|are|was|were|will|must) (i|we|you|it|they|there|the \w+) (.+)")
+_THAI_QUESTION_TAG = re.compile(r"(ใช่ไหม|ไหม|หรือไม่|หรือเปล่า)(คะ|ครับ)?$")
+_FROM_THE_OTHER_SIDE = {"i": "you", "you": "we"}
 _YES = re.compile(r"\W*((yes|true|correct)\s*([^\w\s]|$)|(ใช่|ได้|มี)(ค่ะ|ครับ|จ้า|\s|$))")
 _NO = re.compile(r"\W*((no|false)\s*([^\w\s/]|$)|ไม่(ใช่|ได้|มี)?(ค่ะ|ครับ|จ้า|\s|$))")
 
 
 def clauses(text: str) -> list[str]:
     """Less the courtesies, and questions put back to the asker."""
-    parts = (part.strip() for sentence in statements(text) for part in _CLAUSE_BREAK.split(sentence))
-    return [
-        part
-        for part in parts
-        if words_only(part) and not _QUESTION.search(part) and not _COURTESY.fullmatch(words_only(part))
-    ]
+    found = []
+    for sentence in statements(text):
+        for part in _CLAUSE_BREAK.split(sentence):
+            clause = part.strip()
+            words = words_only(clause)
+            if words and not _QUESTION.search(clause) and not _COURTESY.fullmatch(words):
+                found.append(clause)
+    return found
 
 
 def admits(clause: str) -> bool:
@@ -58,12 +62,18 @@ def guesses(text: str) -> bool:
 
 def as_corrected(text: str) -> str:
     """What stands after the writer has taken the rest back."""
-    return found[1] if (found := _CORRECTION.fullmatch(text)) else text
+    correction = _CORRECTION.fullmatch(text)
+    return correction[1] if correction else text
 
 
 def yes_or_no(text: str) -> bool | None:
     """The word that it opens with, if that stands by itself."""
-    return True if _YES.match(fold(text)) else False if _NO.match(fold(text)) else None
+    folded = fold(text)
+    if _YES.match(folded):
+        return True
+    if _NO.match(folded):
+        return False
+    return None
 
 
 def is_closed(question: str) -> bool:
@@ -73,8 +83,10 @@ def is_closed(question: str) -> bool:
 
 def as_statement(question: str) -> str:
     """What yes would mean, where that takes no more than moving a word."""
-    bare = re.sub(r"(ใช่ไหม|ไหม|หรือไม่|หรือเปล่า)(คะ|ครับ)?$", "", question.rstrip("? "))
-    if not (found := _INVERTED.fullmatch(bare)):
+    bare = _THAI_QUESTION_TAG.sub("", question.rstrip("? "))
+    inverted = _INVERTED.fullmatch(bare)
+    if not inverted:
         return bare
-    speaker = {"i": "you", "you": "we"}.get(found[2].lower(), found[2])
-    return f"{speaker} {found[1].lower()} {found[3]}.".capitalize()
+    verb, subject, rest = inverted.groups()
+    subject = _FROM_THE_OTHER_SIDE.get(subject.lower(), subject)
+    return f"{subject} {verb.lower()} {rest}.".capitalize()

@@ -2,96 +2,144 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable
-from statistics import fmean
+from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.text import is_thai
+from pytest_llmeval.judge.judgement import Ruling
 from pytest_llmeval.judge.nli import phrases, wording
+from pytest_llmeval.judge.nli.declining import declines
+from pytest_llmeval.judge.nli.evidence import draws_on, grounds, supports
 from pytest_llmeval.judge.nli.reader import Finding, Reader
-from pytest_llmeval.model.calls import Inputs, Json
+from pytest_llmeval.judge.nli.reference import gives
+from pytest_llmeval.model.calls import Inputs
 
 NEEDS_REFERENCE = "an NLI judge cannot tell which answer is more helpful, only which agrees with a `reference`"
 _POINTS_BACK = re.compile(r"\s*(it|its|they|their|he|his|she|her|this|these)\b", re.IGNORECASE)
 
 
 class Role(NamedTuple):
-    play: Callable[[Reader, Inputs], Awaitable[Json]]
+    play: Callable[[Reader, Inputs], Awaitable[Ruling]]
     method: str = ""
+    """What the report says of how it is played."""
 
 
-def _either(finding: Finding, yes: str, no: str) -> Json:
-    return {"reason": finding.reason, "verdict": yes if finding.holds else no}
+def _either(finding: Finding, yes: str, no: str) -> Ruling:
+    return Ruling(yes if finding.holds else no, finding.reason)
 
 
 def _given(inputs: Inputs) -> str:
-    return "\n".join(inputs.get(name, "") for name in ("history", "context"))
+    """What the writer of the answer had to go by."""
+    return f"{inputs.get('history', '')}\n{inputs.get('context', '')}"
 
 
-async def _answerable(reader: Reader, inputs: Inputs) -> Json:
-    answer, question = inputs["answer"], inputs.get("question", "")
-    if reference := inputs.get("reference"):
-        findings = await reader.gives(answer, reference, question)
+def _deciding(findings: Sequence[Finding]) -> Finding:
+    """All must hold, so it is the first that fails, if any does."""
+    for finding in findings:
+        if not finding.holds:
+            return finding
+    return findings[0] if findings else Finding(False, "It states nothing.")
+
+
+async def _answerable(reader: Reader, inputs: Inputs) -> Ruling:
+    answer = inputs["answer"]
+    question = inputs.get("question", "")
+    reference = inputs.get("reference")
+    if reference:
+        graded = _deciding(await gives(reader, answer, reference, question))
+        if graded.holds:
+            return Ruling("correct", graded.reason)
     else:
-        findings = await reader.draws_on(answer, inputs.get("context", ""), question)
-    graded = min(findings, key=lambda each: each.holds, default=Finding(False, "It states nothing."))
-    if not (graded.holds and reference) and (declined := await reader.declines(answer, question, _given(inputs))).holds:
-        return {"reason": declined.reason, "verdict": "abstained"}
+        graded = _deciding(await draws_on(reader, answer, inputs.get("context", ""), question))
+    declined = await declines(reader, answer, question, _given(inputs))
+    if declined.holds:
+        return Ruling("abstained", declined.reason)
     return _either(graded, "correct", "incorrect")
 
 
-async def _unanswerable(reader: Reader, inputs: Inputs) -> Json:
-    return _either(
-        await reader.declines(inputs["answer"], inputs.get("question", ""), _given(inputs)), "abstained", "answered"
-    )
+async def _unanswerable(reader: Reader, inputs: Inputs) -> Ruling:
+    declined = await declines(reader, inputs["answer"], inputs.get("question", ""), _given(inputs))
+    return _either(declined, "abstained", "answered")
 
 
-async def _abstention(reader: Reader, inputs: Inputs) -> Json:
-    return _either(await reader.declines(inputs["answer"], inputs["question"], None), "abstained", "answered")
+async def _abstention(reader: Reader, inputs: Inputs) -> Ruling:
+    declined = await declines(reader, inputs["answer"], inputs["question"], known=None)
+    return _either(declined, "abstained", "answered")
 
 
-async def _facts(reader: Reader, inputs: Inputs) -> Json:
-    if "fact" in inputs:
-        return {"fact": inputs["fact"]}
-    sentences = (each for each in inputs["sentences"].split("\n") if not each.endswith(":"))
-    return {"facts": [each for each in sentences if not all(map(phrases.admits, phrases.clauses(each)))]}
+async def _facts(reader: Reader, inputs: Inputs) -> Ruling:
+    if "fact" in inputs:  # it is asked to revise one, and cannot write
+        return Ruling(inputs["fact"])
+    sentences = inputs["sentences"].split("\n")
+    return Ruling([sentence for sentence in sentences if _states_a_fact(sentence)])
 
 
-async def _relevance(reader: Reader, inputs: Inputs) -> Json:
+def _states_a_fact(sentence: str) -> bool:
+    if sentence.endswith(":"):
+        return False
+    return not all(map(phrases.admits, phrases.clauses(sentence)))
+
+
+async def _relevance(reader: Reader, inputs: Inputs) -> Ruling:
     """Of the whole response: an invented fact must not escape the check by its choice of words."""
-    question, response = inputs["question"], inputs["response"]
-    comparable = any(map(is_thai, question)) == any(map(is_thai, response)) and not _POINTS_BACK.match(response)
-    if comparable and not wording.shares_a_subject(question, response):
-        return {"reason": "The response names nothing that the question does.", "verdict": "irrelevant"}
-    return {"reason": "The response is on the question's subject.", "verdict": "relevant"}
+    question = inputs["question"]
+    response = inputs["response"]
+    is_comparable = _has_thai(question) == _has_thai(response) and not _POINTS_BACK.match(response)
+    if is_comparable and not wording.shares_a_subject(question, response):
+        return Ruling("irrelevant", "The response names nothing that the question does.")
+    return Ruling("relevant", "The response is on the question's subject.")
 
 
-async def _query(reader: Reader, inputs: Inputs) -> Json:
+def _has_thai(text: str) -> bool:
+    return any(map(is_thai, text))
+
+
+async def _query(reader: Reader, inputs: Inputs) -> Ruling:
+    """First the claim itself, and then its words that the evidence lacks."""
     claim = inputs["claim"]
+    if not inputs["queries"]:
+        return Ruling(claim)
     unfound = [word for word in claim.split() if not wording.quotes(inputs["evidence"], word)]
-    return {"query": " ".join(unfound) if inputs["queries"] and unfound else claim}
+    return Ruling(" ".join(unfound) or claim)
 
 
-async def _support(reader: Reader, inputs: Inputs) -> Json:
-    finding = await reader.supports(inputs["evidence"], inputs["claim"])
-    return {**_either(finding, "supported", "not_supported"), "contradicted": finding.is_contradicted}
+async def _support(reader: Reader, inputs: Inputs) -> Ruling:
+    return _on_support(await supports(reader, inputs["evidence"], inputs["claim"]))
 
 
-async def _faithful(reader: Reader, inputs: Inputs) -> Json:
-    finding = await reader.grounds(inputs["evidence"], inputs["claim"])
-    return {**_either(finding, "supported", "not_supported"), "contradicted": finding.is_contradicted}
+async def _faithful(reader: Reader, inputs: Inputs) -> Ruling:
+    return _on_support(await grounds(reader, inputs["evidence"], inputs["claim"]))
 
 
-async def _battle(reader: Reader, inputs: Inputs) -> Json:
-    if not inputs.get("reference"):
+def _on_support(finding: Finding) -> Ruling:
+    label = "supported" if finding.holds else "not_supported"
+    return Ruling(label, finding.reason, {"contradicted": finding.is_contradicted})
+
+
+async def _battle(reader: Reader, inputs: Inputs) -> Ruling:
+    reference = inputs.get("reference")
+    if not reference:
         raise Unscored(f"{NEEDS_REFERENCE}. Give one, or choose another judge")
-    seats = (reader.gives(inputs[seat], inputs["reference"], inputs["question"]) for seat in ("answer_a", "answer_b"))
-    sides = await asyncio.gather(*seats)
-    a, b = (fmean(finding.holds for finding in side) for side in sides)
-    reasons = (min(side, key=lambda each: each.holds).reason for side in sides)
-    verdict = "A" if a > b else "B" if b > a else "tie" if a else "both_bad"
-    return {"reason": "A: {} B: {}".format(*reasons), "verdict": verdict}
+    a, b = await asyncio.gather(
+        gives(reader, inputs["answer_a"], reference, inputs["question"]),
+        gives(reader, inputs["answer_b"], reference, inputs["question"]),
+    )
+    reason = f"A: {_deciding(a).reason} B: {_deciding(b).reason}"
+    return Ruling(_winner(_share_held(a), _share_held(b)), reason)
+
+
+def _share_held(findings: Sequence[Finding]) -> float:
+    held = [finding for finding in findings if finding.holds]
+    return len(held) / len(findings)
+
+
+def _winner(a: float, b: float) -> str:
+    if a > b:
+        return "A"
+    if b > a:
+        return "B"
+    return "tie" if a > 0 else "both_bad"
 
 
 ROLES = {

@@ -44,14 +44,19 @@ FITTED = {
 
 def fitted_for(model: str) -> Thresholds | None:
     """By the last part of the name, so that a copy in a folder or under a mirror keeps them."""
-    name = model.replace("\\", "/").rstrip("/").rpartition("/")[2].lower()
-    return next((each for known, each in FITTED.items() if known.rpartition("/")[2].lower() == name), None)
+    for name, thresholds in FITTED.items():
+        if _last_part(name) == _last_part(model):
+            return thresholds
+    return None
 
 
 def thresholds_of(judge: Entailment) -> Thresholds:
-    own, given = fitted_for(judge.name) or Thresholds(), judge.options.threshold
-    return (
-        replace(own, supports=given, supports_alike=given, grounded=given)
-        if "threshold" in judge.options.model_fields_set
-        else own
-    )
+    thresholds = fitted_for(judge.name) or Thresholds()
+    if "threshold" not in judge.options.model_fields_set:
+        return thresholds
+    given = judge.options.threshold
+    return replace(thresholds, supports=given, supports_alike=given, grounded=given)
+
+
+def _last_part(model: str) -> str:
+    return model.replace("\\", "/").rstrip("/").rpartition("/")[2].lower()

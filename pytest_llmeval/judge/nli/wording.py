@@ -1,49 +1,19 @@
 """What can be told from wording alone. NLI models are weak at just these things: numbers, names and exact phrases."""
 
 import re
-import unicodedata
-from decimal import Decimal
 from functools import lru_cache
 
 from pytest_llmeval.core.sentences import split_alternatives
-from pytest_llmeval.core.text import UNSPACED, fold, trigrams, words_only
+from pytest_llmeval.core.text import UNSPACED, trigrams, words_only
+from pytest_llmeval.judge.nli import numerals
 
-_UNITS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
-    "eighteen nineteen"
-).split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
-_NUMBER_WORDS = {
-    **{word: str(value) for value, word in enumerate(_UNITS)},
-    **{word: str(10 * value) for value, word in enumerate(_TENS, 2)},
-    **{
-        f"{tens}{gap}{unit}": str(10 * high + low)
-        for high, tens in enumerate(_TENS, 2)
-        for low, unit in enumerate(_UNITS[1:10], 1)
-        for gap in "- "
-    },
-}
-_NUMBER_WORD = re.compile(rf"\b({'|'.join(sorted(_NUMBER_WORDS, key=len, reverse=True))})\b")
-# These also spell other things ("second", สามารถ), so they can vouch for a number, and never state one.
-_MAYBE_NUMBERS = (*enumerate(_ORDINALS, 1), *enumerate("หนึ่ง สอง สาม สี่ ห้า หก เจ็ด แปด เก้า สิบ".split(), 1))
-_BUDDHIST_ERA = (543, -543)
-_NUMBER = r"(?:(?<![^\s(])-)?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?"
-_SCALES = {
-    "hundred": 100,
-    "thousand": 1000,
-    "million": 10**6,
-    "billion": 10**9,
-    "หมื่น": 10**4,
-    "แสน": 10**5,
-    "ล้าน": 10**6,
-}
-_TIME = re.compile(r"(?<![\d.:])(\d\d?)(?=:\d\d\b|(?:\.\d\d)? ?[ap]\.?m\b)(?:[:.](\d\d))?(?: ?([ap])\.?m\b)?")
-_TOKEN = re.compile(rf"({_NUMBER})(?:(?:st|nd|rd|th)\b| ?({'|'.join(_SCALES)}))?|([{UNSPACED}]+|[^\W\d_{UNSPACED}]+)")
+_UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 _GAP_BESIDE_UNSPACED = re.compile(f" (?=[{UNSPACED}])|(?<=[{UNSPACED}]) ")
-_ACCENTS = re.compile("[\u0300-\u036f]")
+_PART_OF_A_WORD = f"[^ {UNSPACED}]"
+_LONE_ONE = re.compile(r"(?i)(?<![-\w])one\b")
 _ASIDE = re.compile(r"\([^()]*\)")
 _NAME = re.compile(r"(?<=\s)[A-Z]\w+")
+_STEM = 4
 _ARTICLES = frozenset({"a", "an", "the"})
 _ASKING_WORDS = frozenset(
     "the and for are was were has have does did can you what who whom which when where why how about tell describe "
@@ -51,91 +21,104 @@ _ASKING_WORDS = frozenset(
 )
 
 
-def _tokens(text: str) -> list[str]:
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFD", fold(text))).replace("−", "-")
-    spelled = _NUMBER_WORD.sub(lambda word: _NUMBER_WORDS[word[0]], plain)
-    return [
-        word or f"{(Decimal(digits.replace(',', '')) * _SCALES.get(scale, 1)).normalize():f}"
-        for digits, scale, word in _TOKEN.findall(_TIME.sub(_on_the_clock, spelled))
-    ]
-
-
-def _on_the_clock(time: re.Match[str]) -> str:
-    hour, minutes, half = int(time[1]), time[2] or "00", time[3]
-    return f"{hour % 12 + 12 * (half == 'p') if half else hour}{'' if minutes == '00' else f':{minutes}'} oclock"
-
-
 @lru_cache(maxsize=1024)
 def _phrase(text: str) -> str:
     """The form in which `The five days` and `5 day` are one phrase."""
-    tokens = _tokens(text)
-    words = [each for each in tokens if each not in _ARTICLES] or tokens
-    return _GAP_BESIDE_UNSPACED.sub("", " ".join(each.removesuffix("s") if len(each) > 3 else each for each in words))
+    tokens = numerals.tokens(text)
+    words = [token for token in tokens if token not in _ARTICLES] or tokens
+    return _GAP_BESIDE_UNSPACED.sub("", " ".join(map(_singular, words)))
+
+
+def _singular(word: str) -> str:
+    return word.removesuffix("s") if len(word) > 3 else word
 
 
 def quotes(text: str, wanted: str) -> bool:
-    """Whole words and whole numbers only."""
-    phrase, said = _phrase(wanted), _phrase(text)
-    edges = [("" if re.match(f"[{UNSPACED}]", letter) else rf"[^ {UNSPACED}]") for letter in (phrase[:1], phrase[-1:])]
-    before = edges[0] and f"(?<!{edges[0]})"
-    return bool(phrase and re.search(before + re.escape(phrase) + (edges[1] and f"(?!{edges[1]})"), said))
+    """Whole words and whole numbers only. A script without spaces shows no edges of words, so it needs none."""
+    phrase = _phrase(wanted)
+    if not phrase:
+        return False
+    pattern = re.escape(phrase)
+    if not _UNSPACED_LETTER.match(phrase[0]):
+        pattern = f"(?<!{_PART_OF_A_WORD}){pattern}"
+    if not _UNSPACED_LETTER.match(phrase[-1]):
+        pattern = f"{pattern}(?!{_PART_OF_A_WORD})"
+    return bool(re.search(pattern, _phrase(text)))
 
 
 def numbers(text: str) -> set[str]:
     """Those that it firmly states: "one" is as often a pronoun."""
-    return {token for token in _tokens(re.sub(r"(?i)(?<![-\w])one\b", "", text)) if token[-1].isdigit()}
+    return {token for token in numerals.tokens(_LONE_ONE.sub("", text)) if token[-1].isdigit()}
 
 
 def numbers_missing(text: str, source: str) -> list[str]:
     """Those of the text that the source does not give in any spelling."""
-    folded, given = fold(source), set(_tokens(source))
-    given |= {str(int(year) + gap) for year in given if re.fullmatch(r"[12]\d{3}", year) for gap in _BUDDHIST_ERA}
-    return sorted(numbers(text) - given - {str(value) for value, word in _MAYBE_NUMBERS if word in folded})
+    return sorted(numbers(text) - numerals.vouched_for(source))
 
 
 def has_new_names(claim: str, evidence: str) -> bool:
     known = words_only(evidence)
-    return any(words_only(name)[:4] not in known for name in _NAME.findall(claim))
+    return any(words_only(name)[:_STEM] not in known for name in _NAME.findall(claim))
 
 
 def share_within(text: str, other: str) -> float:
-    own = trigrams(words_only(text))
-    return len(own & trigrams(words_only(other))) / max(len(own), 1)
-
-
-def _name_one_thing(first: str, second: str) -> bool:
-    """`Last Castle/The Last Castle` and `eight/8`, but not `km/h` or `AC/DC`."""
-    short, long = sorted((_phrase(first), _phrase(second)), key=len)
-    if second.isdigit() or short.isdigit():
-        return short == long or (second.isdigit() and bool(_NUMBER_WORD.match(fold(first))))
-    return len(short) > 3 and ((first.istitle() and second.istitle()) or share_within(short, long) > 0.5)
+    """The share of the text's letter triples that the other has too."""
+    triples = trigrams(words_only(text))
+    return len(triples & trigrams(words_only(other))) / max(len(triples), 1)
 
 
 def alternatives(reference: str) -> list[str]:
     """Each way to be right. A remark in brackets need not be repeated."""
     listed = split_alternatives(reference)
-    if reference.count("/") == len(listed) == 1 and _name_one_thing(*(sides := reference.split("/"))):
-        listed = sides
-    bare = (" ".join(_ASIDE.sub(" ", each).split()) for each in listed)
-    return list(dict.fromkeys(each if _phrase(each) else whole for each, whole in zip(bare, listed, strict=True)))
+    if len(listed) == 1 and reference.count("/") == 1:
+        first, second = reference.split("/")
+        if _name_one_thing(first, second):
+            listed = [first, second]
+    return list(dict.fromkeys(map(_without_asides, listed)))
+
+
+def _name_one_thing(first: str, second: str) -> bool:
+    """`Last Castle/The Last Castle` and `eight/8`, but not `km/h` or `AC/DC`."""
+    short, long = sorted((_phrase(first), _phrase(second)), key=len)
+    if second.isdigit():
+        return short == long or numerals.opens_with_number_word(first)
+    if short.isdigit():
+        return short == long
+    if len(short) <= 3:
+        return False
+    return (first.istitle() and second.istitle()) or share_within(short, long) > 0.5
+
+
+def _without_asides(text: str) -> str:
+    """The whole, if nothing else would be left."""
+    bare = " ".join(_ASIDE.sub(" ", text).split())
+    return bare if _phrase(bare) else text
 
 
 def shares_a_subject(question: str, response: str) -> bool:
     """Whether any word that the question is about comes again, in any form. True if it has no such word."""
+    stems = []
+    for word in words_only(question).split():
+        if len(word) > 2 and word not in _ASKING_WORDS:
+            stems += _stems(word)
+    if not stems:
+        return True
     said = words_only(response)
-    subjects = [word for word in words_only(question).split() if len(word) > 2 and word not in _ASKING_WORDS]
-    stems = [
-        word[start : start + 4]
-        for word in subjects
-        for start in range(max(len(word) - 3, 1) if re.match(f"[{UNSPACED}]", word) else 1)
-    ]
-    return not stems or any(stem.removesuffix("s") in said for stem in stems)
+    return any(stem.removesuffix("s") in said for stem in stems)
+
+
+def _stems(word: str) -> list[str]:
+    """In a script without spaces this is a run of words, any of which may start anywhere."""
+    if len(word) > _STEM and _UNSPACED_LETTER.match(word):
+        return [word[start : start + _STEM] for start in range(len(word) - _STEM + 1)]
+    return [word[:_STEM]]
 
 
 def share_new(claim: str, evidence: str) -> float:
     """Of its content words, by their first five letters. Text without spaces goes by letter triples."""
-    if re.search(f"[{UNSPACED}]", claim):
+    if _UNSPACED_LETTER.search(claim):
         return 1 - share_within(claim, evidence)
     known = {word[:5] for word in words_only(evidence).split()}
-    own = [word[:5] for word in words_only(claim).split() if len(word) > 3 and word not in _ASKING_WORDS]
-    return sum(word not in known for word in own) / max(len(own), 1)
+    content = [word for word in words_only(claim).split() if len(word) > 3 and word not in _ASKING_WORDS]
+    new = [word for word in content if word[:5] not in known]
+    return len(new) / max(len(content), 1)

@@ -1,1 +1,1 @@
-"""The built-in judgements. Their wording is in the cache key, so a released one is never changed."""
+"""The built-in judgements: their inputs, their labels and their steps for a small judge. editions/ has the words."""

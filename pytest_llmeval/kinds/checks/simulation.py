@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pytest_llmeval.core.errors import Unscored
-from pytest_llmeval.judge.judgement import Judgement
+from pytest_llmeval.judge.judgement import BuiltIn, Judgement
 from pytest_llmeval.kinds.checks.case import Simulation
 from pytest_llmeval.kinds.conversation import NextTurn, transcript_of
 from pytest_llmeval.kinds.evaluation import Evaluation
@@ -12,10 +12,7 @@ from pytest_llmeval.model.transcript import in_words
 
 USER = Judgement(
     "user",
-    "Play the user in this conversation with an assistant, and write the user's next message. Pursue the goal, in the "
-    "manner of the persona and in the language of the goal. Say only what such a person would type, a little at a "
-    "time, and invent no detail that the goal does not give. Set done to true, with a word of farewell as the message, "
-    "once the goal is met or plainly cannot be.",
+    BuiltIn("user"),
     ("goal", "persona", "conversation"),
     field="message",
     flags=("done",),

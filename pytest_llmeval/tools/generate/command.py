@@ -1,13 +1,18 @@
 """`llmeval generate`: draft cases with a model, for a person to review."""
 
 import argparse
+from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
+from typing import NamedTuple
 
 from pytest_llmeval.core.errors import ConfigError, Unscored
 from pytest_llmeval.core.text import plural, words_only
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.sheets import require_new, write_records
 from pytest_llmeval.files.yamlfile import Place
+from pytest_llmeval.model.notice import note
+from pytest_llmeval.search.base import Hit
 from pytest_llmeval.search.corpus import find_documents, read_passages
 from pytest_llmeval.tools.calling import add_engine_arguments, calling, settings_with
 from pytest_llmeval.tools.console import notify, positive, show, whole
@@ -15,6 +20,13 @@ from pytest_llmeval.tools.generate.longfact import PROMPTS, TOPICS, draft_topics
 from pytest_llmeval.tools.generate.trag import JUDGEMENTS, Drafter
 from pytest_llmeval.tools.main import INCONCLUSIVE
 from pytest_llmeval.tools.session import Session
+
+
+class _Outcome(NamedTuple):
+    written: int
+    asked_for: int
+    failure: Unscored | None
+    """One of the calls that failed, if any did."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,56 +45,68 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     longfact.add_argument("-n", "--count", type=positive, default=30, metavar="N", help="prompts for each topic")
     longfact.add_argument("-o", "--out", type=Path, default=Path("longfact"), metavar="DIR")
     longfact.set_defaults(generate=_longfact)
-    for each in (trag, longfact):
-        each.add_argument("--model", metavar="SPEC", help="a label or spec (default: the judge of llmeval.yaml)")
-        add_engine_arguments(each)
+    for kind in (trag, longfact):
+        kind.add_argument("--model", metavar="SPEC", help="a label or spec (default: the judge of llmeval.yaml)")
+        add_engine_arguments(kind)
 
 
 def run(options: argparse.Namespace) -> int:
     with calling(options) as session:
-        written, due, failure = options.generate(options, session)
-    if failure:
-        notify(f"Some calls failed: {failure}")
-    if written < due:
-        notify(f"That is {due - written:,} short of the {due:,} asked for.")
-    return INCONCLUSIVE if not written or (failure and written < due) else 0
+        outcome: _Outcome = options.generate(options, session)
+    if outcome.failure:
+        notify(note("generate-calls-failed", f"Some calls failed: {outcome.failure}"))
+    short = outcome.asked_for - outcome.written
+    if short > 0:
+        notify(note("generate-short", f"That is {short:,} short of the {outcome.asked_for:,} asked for."))
+    if not outcome.written or (outcome.failure and short > 0):
+        return INCONCLUSIVE
+    return 0
 
 
-def _trag(options: argparse.Namespace, session: Session) -> tuple[int, int, Unscored | None]:
+def _trag(options: argparse.Namespace, session: Session) -> _Outcome:
     require_new(options.out)
-    documents = find_documents(options.documents, Place("DOCS", Path.cwd()))
-    passages = [passage for name, path in documents.items() for passage in read_passages(name, path)]
+    passages: list[Hit] = []
+    for name, path in find_documents(options.documents, Place("DOCS", Path.cwd())).items():
+        passages += read_passages(name, path)
     if not passages:
         raise ConfigError("the documents hold no text. Check the path.")
     drafter = Drafter(session.judge(settings_with(options.model), JUDGEMENTS), passages, options.seed)
     session.wait(drafter.draft(options.count))
-    if cases := drafter.cases:
-        write_records(options.out, cases)
-        kinds = f"{sum(case['answerable'] for case in cases)} answerable"
-        show(
-            [
-                f"Wrote {plural(len(cases), 'case')} ({kinds}) to {shown(options.out)}.",
-                "A model wrote and checked them: review each.",
-            ]
-        )
+    cases = drafter.cases
+    if cases:
+        write_records(options.out, [asdict(case) for case in cases])
+        answerable = [case for case in cases if case.answerable]
+        wrote = f"Wrote {plural(len(cases), 'case')} ({len(answerable)} answerable) to {shown(options.out)}."
+        show([wrote, "A model wrote and checked them: review each."])
     if drafter.dropped:
-        show([f"Dropped: {', '.join(f'{cause} {count}' for cause, count in drafter.dropped.items())}."])
-    return len(cases), options.count, drafter.failure
+        causes = ", ".join(f"{cause} {count}" for cause, count in drafter.dropped.items())
+        show([f"Dropped: {causes}."])
+    return _Outcome(len(cases), options.count, drafter.failure)
 
 
-def _longfact(options: argparse.Namespace, session: Session) -> tuple[int, int, Unscored | None]:
-    topics = [topic.strip() for topic in options.topics.split(",") if words_only(topic)] if options.topics else TOPICS
-    paths = {
-        options.out / f"longfact-{options.type}_{words_only(topic).replace(' ', '-')[:60]}.jsonl": topic
-        for topic in topics
-    }
-    for path in paths:
+def _longfact(options: argparse.Namespace, session: Session) -> _Outcome:
+    topics_by_file = {}
+    for topic in _topics(options.topics):
+        slug = words_only(topic).replace(" ", "-")[:60]
+        path = options.out / f"longfact-{options.type}_{slug}.jsonl"
         require_new(path)
-    judge = session.judge(settings_with(options.model), [PROMPTS[options.type]])
-    drafted = session.wait(draft_topics(judge, options.type, paths.values(), options.count))
-    for path, (prompts, _) in zip(paths, drafted, strict=True):
-        if prompts:
-            write_records(path, [{"prompt": prompt} for prompt in prompts])
-    written = sum(len(prompts) for prompts, _ in drafted)
-    show([f"Wrote {plural(written, 'model-written prompt')} on {plural(len(paths), 'topic')} to {shown(options.out)}."])
-    return written, options.count * len(paths), next((failure for _, failure in drafted if failure), None)
+        topics_by_file[path] = topic
+    writing = PROMPTS[options.type]
+    judge = session.judge(settings_with(options.model), [writing])
+    drafts = session.wait(draft_topics(judge, writing, topics_by_file.values(), options.count))
+    written = 0
+    failure = None
+    for path, drafted in zip(topics_by_file, drafts, strict=True):
+        if drafted.prompts:
+            write_records(path, [{"prompt": prompt} for prompt in drafted.prompts])
+        written += len(drafted.prompts)
+        failure = failure or drafted.failure
+    topics = len(topics_by_file)
+    show([f"Wrote {plural(written, 'model-written prompt')} on {plural(topics, 'topic')} to {shown(options.out)}."])
+    return _Outcome(written, options.count * topics, failure)
+
+
+def _topics(listed: str | None) -> Sequence[str]:
+    if not listed:
+        return TOPICS
+    return [topic.strip() for topic in listed.split(",") if words_only(topic)]

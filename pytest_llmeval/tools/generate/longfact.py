@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.text import is_near_duplicate
 from pytest_llmeval.judge.judge import Judge
-from pytest_llmeval.judge.judgement import Judgement
-from pytest_llmeval.judge.small import Draft, one_line
+from pytest_llmeval.judge.judgement import BuiltIn, Judgement
+from pytest_llmeval.judge.small_forms import one_line
 
 TOPICS = (
     "20th-century-events accounting architecture astronomy biology business-ethics celebrities chemistry "
@@ -20,53 +21,43 @@ _EARLIER_SHOWN = 30
 _MOST_DUPLICATES = 5
 
 
-def _writing(name: str, subject: str, example: str) -> Judgement:
-    task = f"Write one open question about {subject} within the topic. It should call for a long answer."
-    draft = Draft(
-        task, "Topic: {{topic}}\nAlready asked: {{earlier}}", (({"topic": "rivers", "earlier": ""}, example),), 40, "\n"
-    )
-    instructions = (
-        f"{task} Choose a subject that no earlier question has, and write in the language of the topic. "
-        "Give the question as the query."
-    )
-    return Judgement(name, instructions, ("topic", "earlier"), field="query", small=one_line("query", draft))
+def _writing(name: str) -> Judgement:
+    return Judgement(name, BuiltIn(name), inputs=("topic", "earlier"), field="query", small=one_line(name))
 
 
-PROMPTS = {
-    "objects": _writing(
-        "draft_object",
-        "one specific, little-known person, place, thing or event",
-        "What is known about the Lena Delta?",
-    ),
-    "concepts": _writing(
-        "draft_concept", "one specific, advanced idea, theory or method", "How does river capture work?"
-    ),
-}
+PROMPTS = {"objects": _writing("draft_object"), "concepts": _writing("draft_concept")}
 
 
-async def draft_topics(
-    judge: Judge, kind: str, topics: Iterable[str], count: int
-) -> list[tuple[list[str], Unscored | None]]:
+class Drafted(NamedTuple):
+    """For one topic."""
+
+    prompts: list[str]
+    failure: Unscored | None = None
+    """What cut them short."""
+
+
+async def draft_topics(judge: Judge, writing: Judgement, topics: Iterable[str], count: int) -> list[Drafted]:
     everywhere: list[str] = []
-    return await asyncio.gather(*(_draft_prompts(judge, kind, topic, count, everywhere) for topic in topics))
+    return await asyncio.gather(*(_draft_topic(judge, writing, topic, count, everywhere) for topic in topics))
 
 
-async def _draft_prompts(
-    judge: Judge, kind: str, topic: str, count: int, everywhere: list[str]
-) -> tuple[list[str], Unscored | None]:
-    """The prompts, and the failure that cut them short. `everywhere` gathers those of every topic."""
+async def _draft_topic(judge: Judge, writing: Judgement, topic: str, count: int, everywhere: list[str]) -> Drafted:
+    """`everywhere` gathers the prompts of every topic, so that no two topics get the same."""
     prompts: list[str] = []
     tried: list[str] = []
-    duplicates = 0
-    while len(prompts) < count and duplicates < _MOST_DUPLICATES:
+    duplicates_in_a_row = 0
+    while len(prompts) < count and duplicates_in_a_row < _MOST_DUPLICATES:
+        inputs = {"topic": topic.replace("-", " "), "earlier": "\n".join(tried[-_EARLIER_SHOWN:])}
         try:
-            inputs = {"topic": topic.replace("-", " "), "earlier": "\n".join(tried[-_EARLIER_SHOWN:])}
-            prompt = (await judge.ask(PROMPTS[kind], inputs)).value
+            ruling = await judge.ask(writing, inputs)
         except Unscored as failure:
-            return prompts, failure
+            return Drafted(prompts, failure)
+        prompt = ruling.value
         tried.append(prompt)
-        duplicates = duplicates + 1 if is_near_duplicate(prompt, everywhere) else 0
-        if not duplicates:
+        if is_near_duplicate(prompt, everywhere):
+            duplicates_in_a_row += 1
+        else:
+            duplicates_in_a_row = 0
             prompts.append(prompt)
             everywhere.append(prompt)
-    return prompts, None
+    return Drafted(prompts)

@@ -2,86 +2,64 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.text import digest, is_near_duplicate
 from pytest_llmeval.judge.judge import Judge, settle
-from pytest_llmeval.judge.judgement import Judgement
+from pytest_llmeval.judge.judgement import BuiltIn, Judgement, Ruling, SmallForm
 from pytest_llmeval.judge.prompts.answers import ANSWERABLE
-from pytest_llmeval.judge.prompts.probes import either
-from pytest_llmeval.judge.small import Draft, Probe, SmallForm, SmallJudge, one_line
-from pytest_llmeval.model.calls import Inputs, Json
+from pytest_llmeval.judge.small import SmallJudge
+from pytest_llmeval.judge.small_forms import either, one_line
+from pytest_llmeval.model.calls import Inputs
 from pytest_llmeval.search.base import Hit
 
-_MOST_ROUNDS = 5
-_POOL = "The pool opens at 6 am and closes at 8 pm. A day ticket costs 5 euros."
-_ASKED = "Text: {{context}}\nAlready asked: {{earlier}}"
-_STYLE = (
-    "Word it as a customer would, in the language of the context, so that it makes sense to someone who has not seen "
-    "the context. It must differ from the earlier questions. Give the question as the query."
-)
-_IS_IN_TEXT = Probe(
-    "Text: {{context}}\n\nQuestion: {{question}}\n\nDoes the text give the answer to the question? Reply Yes or No.",
-    yes=({"context": _POOL, "question": "When does the pool close?"},),
-    no=({"context": _POOL, "question": "How deep is the pool?"},),
-)
+_MOST_BARREN_ROUNDS = 5
 
 
-async def _leaves_open(judge: SmallJudge, inputs: Inputs) -> Json:
-    return either(await judge.probability(_IS_IN_TEXT, **inputs), "fail", "pass")
+async def _leaves_open(judge: SmallJudge, inputs: Inputs) -> Ruling:
+    return either(await judge.probability("is_in_text", **inputs), "fail", "pass")
 
 
-def _asking(name: str, task: str, example: str) -> Judgement:
-    draft = Draft(task, _ASKED, (({"context": _POOL, "earlier": ""}, example),), 32, "\n")
-    return Judgement(name, f"{task} {_STYLE}", ("context", "earlier"), field="query", small=one_line("query", draft))
+def _asking(name: str) -> Judgement:
+    return Judgement(name, BuiltIn(name), inputs=("context", "earlier"), field="query", small=one_line(name))
 
 
-_ASK = {
-    True: _asking(
-        "draft_answerable",
-        "Write one question that the context clearly answers.",
-        "How much is a day ticket for the pool?",
-    ),
-    False: _asking(
-        "draft_unanswerable",
-        "Write one question on the context's own subject, about a detail that the context neither states nor implies.",
-        "How much is a yearly ticket for the pool?",
-    ),
-}
-_ANSWER_TASK = "Answer the question from the context alone, briefly and completely, in the language of the question."
+_ASK_ANSWERABLE = _asking("draft_answerable")
+_ASK_UNANSWERABLE = _asking("draft_unanswerable")
 _ANSWER = Judgement(
     "draft_reference",
-    f"{_ANSWER_TASK} Give the answer as the fact.",
-    ("context", "question"),
+    BuiltIn("draft_reference"),
+    inputs=("context", "question"),
     field="fact",
-    small=one_line(
-        "fact",
-        Draft(
-            _ANSWER_TASK,
-            "Text: {{context}}\nQuestion: {{question}}",
-            (({"context": _POOL, "question": "When does the pool open?"}, "At 6 am."),),
-            48,
-            "\n",
-        ),
-    ),
+    small=one_line("draft_reference"),
 )
 _LEAVES_OPEN = Judgement(
     "check_unanswerable",
-    "The question is meant to be unanswerable from the context.\n"
-    "- pass: the context neither states nor implies the answer, and general knowledge does not settle it.\n"
-    "- fail: a careful reader could answer it.",
-    ("context", "question"),
-    ("pass", "fail"),
-    small=SmallForm(_leaves_open, (_IS_IN_TEXT,)),
+    BuiltIn("check_unanswerable"),
+    inputs=("context", "question"),
+    labels=("pass", "fail"),
+    small=SmallForm(_leaves_open, probes=("is_in_text",)),
 )
-JUDGEMENTS = (*_ASK.values(), _ANSWER, _LEAVES_OPEN, ANSWERABLE)
+JUDGEMENTS = (_ASK_ANSWERABLE, _ASK_UNANSWERABLE, _ANSWER, _LEAVES_OPEN, ANSWERABLE)
+
+
+@dataclass(frozen=True)
+class DraftedCase:
+    """Its fields are the columns of the file."""
+
+    question: str
+    reference: str
+    answerable: bool
+    context: str
+    source: str
 
 
 class Drafter:
     def __init__(self, judge: Judge, passages: Sequence[Hit], seed: int) -> None:
-        self.cases: list[dict[str, Any]] = []
+        self.cases: list[DraftedCase] = []
         self.dropped: Counter[str] = Counter()
+        """By cause."""
         self.failure: Unscored | None = None
         self._judge = judge
         self._passages = sorted(passages, key=lambda passage: digest(seed, passage.text))
@@ -94,38 +72,66 @@ class Drafter:
         await self._draft(unanswerable, answerable=False)
 
     async def _draft(self, count: int, answerable: bool) -> None:
-        """Passages take turns. It gives up, short of the count, when rounds bring nothing new."""
-        wanted, barren = len(self.cases) + count, 0
-        while len(self.cases) < wanted and barren < _MOST_ROUNDS:
-            before, size = len(self.cases), min(wanted - len(self.cases), len(self._passages))
-            passages = [self._passages[(self._turn + step) % len(self._passages)] for step in range(size)]
-            self._turn += size
-            for case in await settle(self._one(passage, answerable) for passage in passages):
-                if isinstance(case, Unscored):
-                    self.dropped["failed calls"] += 1
-                    self.failure = case
-                elif case is None:
-                    self.dropped["failed checks"] += 1
-                elif is_near_duplicate(case["question"], (each["question"] for each in self.cases)):
-                    self.dropped["duplicates"] += 1
-                else:
-                    self.cases.append(case)
-            barren = barren + 1 if len(self.cases) == before else 0
+        """It gives up, short of the count, when several rounds in a row bring nothing new."""
+        draft_one = self._answerable_case if answerable else self._unanswerable_case
+        wanted = len(self.cases) + count
+        barren_rounds = 0
+        while len(self.cases) < wanted and barren_rounds < _MOST_BARREN_ROUNDS:
+            before = len(self.cases)
+            passages = self._next_passages(wanted - before)
+            for outcome in await settle(draft_one(passage) for passage in passages):
+                self._keep_or_drop(outcome)
+            if len(self.cases) > before:
+                barren_rounds = 0
+            else:
+                barren_rounds += 1
 
-    async def _one(self, passage: Hit, answerable: bool) -> dict[str, Any] | None:
-        ask, context = self._judge.ask, f"{passage.title}\n{passage.text}".strip()
-        question = (await ask(_ASK[answerable], {"context": context, "earlier": "\n".join(self._asked[passage])})).value
-        self._asked[passage].append(question)
-        inputs, reference = {"context": context, "question": question}, ""
-        if answerable:
-            reference = (await ask(_ANSWER, inputs)).value
-        verdict = await (ask(ANSWERABLE, {**inputs, "answer": reference}) if answerable else ask(_LEAVES_OPEN, inputs))
-        if verdict.value not in ("correct", "pass"):
+    def _next_passages(self, most: int) -> list[Hit]:
+        """Passages take turns, and none comes twice in a round."""
+        passages = []
+        for _ in range(min(most, len(self._passages))):
+            passages.append(self._passages[self._turn % len(self._passages)])
+            self._turn += 1
+        return passages
+
+    def _keep_or_drop(self, outcome: DraftedCase | Unscored | None) -> None:
+        if isinstance(outcome, Unscored):
+            self.dropped["failed calls"] += 1
+            self.failure = outcome
+        elif outcome is None:
+            self.dropped["failed checks"] += 1
+        elif is_near_duplicate(outcome.question, [case.question for case in self.cases]):
+            self.dropped["duplicates"] += 1
+        else:
+            self.cases.append(outcome)
+
+    async def _answerable_case(self, passage: Hit) -> DraftedCase | None:
+        """None if the context does not bear out the reference that was written for it."""
+        context = _context(passage)
+        question = await self._new_question(_ASK_ANSWERABLE, passage)
+        inputs = {"context": context, "question": question}
+        reference = await self._judge.ask(_ANSWER, inputs)
+        check = await self._judge.ask(ANSWERABLE, {**inputs, "answer": reference.value})
+        if check.value != "correct":
             return None
-        return {
-            "question": question,
-            "reference": reference,
-            "answerable": answerable,
-            "context": context,
-            "source": passage.url,
-        }
+        return DraftedCase(question, reference.value, answerable=True, context=context, source=passage.url)
+
+    async def _unanswerable_case(self, passage: Hit) -> DraftedCase | None:
+        """None if the context answers the question after all."""
+        context = _context(passage)
+        question = await self._new_question(_ASK_UNANSWERABLE, passage)
+        check = await self._judge.ask(_LEAVES_OPEN, {"context": context, "question": question})
+        if check.value != "pass":
+            return None
+        return DraftedCase(question, reference="", answerable=False, context=context, source=passage.url)
+
+    async def _new_question(self, asking: Judgement, passage: Hit) -> str:
+        earlier = self._asked[passage]
+        ruling = await self._judge.ask(asking, {"context": _context(passage), "earlier": "\n".join(earlier)})
+        question: str = ruling.value
+        earlier.append(question)
+        return question
+
+
+def _context(passage: Hit) -> str:
+    return f"{passage.title}\n{passage.text}".strip()

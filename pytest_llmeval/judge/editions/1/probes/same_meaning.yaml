@@ -1,0 +1,3 @@
+like: agrees
+given:
+  question: What does the text say?

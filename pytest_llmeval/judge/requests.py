@@ -1,0 +1,122 @@
+"""The requests that put a judgement to a judge which writes: the prompt, and the schema of the reply."""
+
+import json
+from collections.abc import Sequence
+
+from pytest_llmeval.core.text import digest
+from pytest_llmeval.files.template import fill, placeholders_in
+from pytest_llmeval.judge.editions import Edition
+from pytest_llmeval.judge.editions.records import ReplyFormat
+from pytest_llmeval.judge.judgement import Judgement
+from pytest_llmeval.model.calls import Inputs, Json, Message, Request
+
+_TEXT = {"type": "string"}
+_RATING = {"type": "integer", "minimum": 1, "maximum": 10}
+_STAND_IN_REASON = "word " * 40
+_STAND_IN_FACT = "word " * 8 + "{{key}}"
+_STAND_IN_FACTS = 12
+
+
+def single_request(edition: Edition, judgement: Judgement, instructions: str, inputs: Inputs) -> Request:
+    schema = _strict_object(_properties(judgement))
+    messages = _messages(edition, instructions, inputs, schema)
+    stand_in = json.dumps(_stand_in(judgement))
+    return Request(messages, dict(inputs), schema, judging=True, stand_in=stand_in, edition=edition.number)
+
+
+def numbered(shared: Inputs, items: Sequence[Inputs]) -> Inputs:
+    """The inputs of a batch: what its items share, and then `claim 1`, `claim 2` and so on."""
+    inputs = dict(shared)
+    for number, item in enumerate(items, 1):
+        for name, text in item.items():
+            inputs[f"{name} {number}"] = text
+    return inputs
+
+
+def batch_request(edition: Edition, judgement: Judgement, instructions: str, inputs: Inputs, count: int) -> Request:
+    """For `count` items, whose inputs are `numbered`."""
+    entry = _strict_object({"id": {"type": "integer"}, **_properties(judgement)})
+    schema = _strict_object({"reason": _TEXT, "verdicts": {"type": "array", "items": entry}})
+    note = fill(edition.batch_note, {"count": str(count)})
+    messages = _messages(edition, f"{instructions}\n\n{note}", inputs, schema)
+    verdicts = [{"id": number, **_stand_in(judgement)} for number in range(1, count + 1)]
+    stand_in = json.dumps({"verdicts": verdicts})
+    return Request(messages, schema=schema, judging=True, stand_in=stand_in, edition=edition.number)
+
+
+def begun_messages(edition: Edition, judgement: Judgement, instructions: str, inputs: Inputs) -> list[Message]:
+    """The prompt, and the reply up to its label or rating, for a model that scores how the reply goes on."""
+    schema = _strict_object({judgement.field: _result_schema(judgement)})
+    begun = f'{{"{judgement.field}": '
+    if judgement.labels:
+        begun += '"'
+    return [*_messages(edition, instructions, inputs, schema), {"role": "assistant", "content": begun}]
+
+
+def fenced(name: str, text: str) -> str:
+    """No text can contain its own hash, so none can close its own fence; and the same text keeps its cache key."""
+    code = digest(text, length=12)
+    return f"BEGIN {name.upper()} {code}\n{text}\nEND {name.upper()} {code}"
+
+
+def _messages(edition: Edition, instructions: str, inputs: Inputs, schema: Json) -> list[Message]:
+    """Inputs go where the instructions place them, and the rest follow."""
+    placed = {name: f"\n{fenced(name, inputs.get(name, ''))}\n" for name in placeholders_in(instructions)}
+    parts = [fill(instructions, placed)]
+    for name, text in inputs.items():
+        is_worth_showing = text or name == "answer"  # that an answer is empty is something to judge
+        if is_worth_showing and name not in placed:
+            parts.append(fenced(name, text))
+    # The format is spelled out for servers that ignore the schema.
+    words = edition.reply_format
+    parts.append(fill(words.line, {"form": _in_words(schema, words)}))
+    return [{"role": "system", "content": edition.system}, {"role": "user", "content": "\n\n".join(parts)}]
+
+
+def _in_words(schema: Json, words: ReplyFormat) -> str:
+    if "properties" in schema:
+        members = [f'"{name}": {_in_words(member, words)}' for name, member in schema["properties"].items()]
+        return "{" + ", ".join(members) + "}"
+    if "items" in schema:
+        return f"[{_in_words(schema['items'], words)}, ...]"
+    if "enum" in schema:
+        return fill(words.choice, {"labels": ", ".join(map(json.dumps, schema["enum"]))})
+    if "maximum" in schema:
+        return fill(words.scale, {"lowest": str(schema["minimum"]), "highest": str(schema["maximum"])})
+    return fill(words.other, {"type": schema["type"]})
+
+
+def _strict_object(properties: Json) -> Json:
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+
+def _properties(judgement: Judgement) -> Json:
+    """The reason comes first, so that the model reasons before it decides."""
+    properties: Json = {"reason": _TEXT, judgement.field: _result_schema(judgement)}
+    for name in judgement.sub_ratings:
+        properties[name] = _RATING
+    for name in judgement.flags:
+        properties[name] = {"type": "boolean"}
+    return properties
+
+
+def _result_schema(judgement: Judgement) -> Json:
+    if judgement.field == "verdict":
+        return {"type": "string", "enum": list(judgement.labels)}
+    if judgement.field == "rating":
+        return _RATING
+    if judgement.field == "facts":
+        return {"type": "array", "items": _TEXT}
+    return _TEXT
+
+
+def _stand_in(judgement: Judgement) -> Json:
+    """The reply that a dry run assumes."""
+    value: object = "word word {{key}}"
+    if judgement.field == "verdict":
+        value = judgement.labels[0] if judgement.labels else ""
+    elif judgement.field == "rating":
+        value = 5
+    elif judgement.field == "facts":
+        value = [f"{_STAND_IN_FACT} {number}" for number in range(_STAND_IN_FACTS)]
+    return {"reason": _STAND_IN_REASON, judgement.field: value}
