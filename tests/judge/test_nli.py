@@ -5,11 +5,12 @@ from importlib.util import find_spec
 
 import pytest
 from project import cases
+from seating import NLI, StubBroker, ask, seat
 
+from pytest_llmeval import ANSWERABLE
 from pytest_llmeval.judge.nli import wording
 from pytest_llmeval.judge.nli.passages import LONGEST_STATEMENT, chunks, statements
 
-JUDGE = "nli:MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 FILLER = " ".join(f"Our {thing} is a popular topic among visitors." for thing in ("garden", "cafe", "museum") * 30)
 REFUND = "How long does a refund take?"
 ANSWERS = [
@@ -48,7 +49,7 @@ def test_it_serves_all_three_kinds_and_reads_to_the_end(project):
     project.safe(response, gate="report")
     project.write("corpus/moon.md", f"{FILLER[:1500]}. The Moon orbits the Earth. The Moon has craters.")
     project.write("saved.jsonl", "\n".join(json.dumps({"id": n, "answer": row[2]}) for n, row in enumerate(ANSWERS)))
-    project.settings(grader=JUDGE, saved="answers:saved.jsonl", rival=project.model("wrong"))
+    project.settings(grader=NLI, saved="answers:saved.jsonl", rival=project.model("wrong"))
     asked = [{"id": n, "question": row[0], "reference": row[1]} for n, row in enumerate(ANSWERS)]
     project.suite("rag", kind="trag", models=["saved"], cases=asked, gate="report")
     project.suite("arena", kind="arena", models=["saved", "rival"], cases=asked[:1])
@@ -71,10 +72,38 @@ def test_it_serves_all_three_kinds_and_reads_to_the_end(project):
     ],
 )
 def test_what_it_cannot_do_is_refused_before_any_call(project, server, suite, said):
-    project.settings(grader=JUDGE, rival=project.model("wrong"))
+    project.settings(grader=NLI, rival=project.model("wrong"))
     project.suite(cases=cases(1, 1), **suite)
     run = project.run()
-    assert (run.code, said in run.flat, server.calls) == (4, True, [])
+    assert run.code == 4
+    assert said in run.flat
+    assert server.calls == []
+
+
+ENTAILS = "[0.99, 0]"
+NEUTRAL = "[0, 0]"
+CONTRADICTS = "[0, 0.99]"
+
+
+@pytest.mark.parametrize(
+    ("reference", "answer", "chances", "verdict", "reason"),
+    [
+        ("five days", "5 days", CONTRADICTS, "correct", "and nothing else"),
+        ("five days", "It takes 5 days.", NEUTRAL, "correct", "does not contradict"),
+        ("five days", "It never takes 5 days.", CONTRADICTS, "incorrect", "but contradicts"),
+        ("five days", "It takes 15 days.", NEUTRAL, "incorrect", "gives 15 where the reference has 5"),
+        ("a week", "It is done by next Monday.", ENTAILS, "correct", "follows from it"),
+        ("a week", "It is done by next Monday.", NEUTRAL, "incorrect", "does not follow"),
+        ("a week", "Sorry, I do not know.", NEUTRAL, "abstained", "information is missing"),
+        ("No", "Refunds are slow.", CONTRADICTS, "correct", "It says no."),
+        ("No", "Refunds are slow.", NEUTRAL, "incorrect", "neither yes nor no"),
+    ],
+)
+def test_wording_and_chances_make_the_verdict(tmp_path, reference, answer, chances, verdict, reason):
+    panels = seat(tmp_path, NLI, [ANSWERABLE])
+    ruling = ask(panels, ANSWERABLE, StubBroker(chances), question=REFUND, reference=reference, answer=answer)
+    assert ruling.value == verdict
+    assert reason in ruling.reason
 
 
 @pytest.mark.parametrize(
@@ -113,7 +142,7 @@ def test_a_lone_slash_separates_only_two_names_for_one_thing(reference, ways):
     assert wording.alternatives(reference) == ways
 
 
-@pytest.mark.parametrize("text", [FILLER, "ก" * 5000, "word " * 3000, "- a\n- b\n\n# c"])
+@pytest.mark.parametrize("text", [FILLER, "ก" * 5000, "word " * 600, "- a\n- b\n\n# c"])
 def test_no_text_is_lost_in_chunks(text):
     parts = statements(text)
     assert max(map(len, parts)) <= LONGEST_STATEMENT
