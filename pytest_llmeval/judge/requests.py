@@ -61,7 +61,10 @@ def fenced(name: str, text: str) -> str:
 
 def _messages(edition: Edition, instructions: str, inputs: Inputs, schema: Json) -> list[Message]:
     """Inputs go where the instructions place them, and the rest follow."""
-    placed = {name: f"\n{fenced(name, inputs.get(name, ''))}\n" for name in placeholders_in(instructions)}
+    placed = {}
+    for name in placeholders_in(instructions):
+        block = fenced(name, inputs.get(name, ""))
+        placed[name] = f"\n{block}\n"
     parts = [fill(instructions, placed)]
     for name, text in inputs.items():
         is_worth_showing = text or name == "answer"  # that an answer is empty is something to judge

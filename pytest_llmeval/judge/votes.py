@@ -15,8 +15,11 @@ def count_votes(judgement: Judgement, ballots: Sequence[Ruling | Unscored]) -> R
     decided = _decide(judgement, cast, len(ballots))
     if decided is None:
         tally = ", ".join(str(vote or "failed") for vote in votes)
-        failures = "".join(f"; {ballot}" for ballot in ballots if isinstance(ballot, Unscored))
-        raise Unscored(f"the panel reached no majority ({tally}){failures}")
+        problem = f"the panel reached no majority ({tally})"
+        for ballot in ballots:
+            if isinstance(ballot, Unscored):
+                problem += f"; {ballot}"
+        raise Unscored(problem)
     served: dict[str, str] = {}
     for ballot in cast:
         served |= ballot.served
