@@ -78,6 +78,12 @@ def hash_of(requests):
     return digest(sorted(sent))
 
 
+@pytest.fixture(autouse=True)
+def _usual_endpoint(monkeypatch):
+    """A judge's address is part of its version."""
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+
+
 @pytest.fixture
 def second_edition(tmp_path, monkeypatch):
     """Makes an edition 2 of just these files."""
