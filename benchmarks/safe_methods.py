@@ -6,7 +6,8 @@ from dataclasses import asdict
 
 from common import JUDGE, caller, data, project, read_lines, verdict
 
-from pytest_llmeval.checks.fact_checker import Fact, FactChecker
+from pytest_llmeval.checks.fact import Fact
+from pytest_llmeval.checks.fact_checker import FactChecker
 from pytest_llmeval.core.text import digest, figure
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.judging import Judging

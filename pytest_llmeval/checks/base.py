@@ -20,6 +20,8 @@ CaseFields = Mapping[str, Any]
 """The case's fields and the check's own settings. Any may be absent."""
 CheckFunction = Callable[[Sample, CaseFields, Judging], Awaitable[Score]]
 
+_MOST_QUOTED = 12
+
 
 @dataclass(frozen=True)
 class Check:
@@ -34,6 +36,10 @@ class Check:
     reads_tools: bool = False
     of_each: bool = False
     """It holds for each reply of a conversation, and each member of a list, and not for them run together."""
+    reads_json: bool = False
+    """A list that its `path` leads to is one JSON value to it, and is not checked member by member."""
+    takes_one_value: bool = False
+    """A list that it is given is the one value expected, as in `equals: [a, b]`, and not several."""
     is_scored: bool = False
     """Its metric is its value, and not whether it passed."""
 
@@ -46,30 +52,51 @@ def check(*judgements: Judgement, **keywords: Any) -> Callable[[CheckFunction], 
 
     The keywords are the fields of Check, and any other is an option, given with its reader.
     """
-    own = {name: keywords.pop(name) for name in keywords.keys() & Check.__dataclass_fields__}
-    return lambda function: Check(function, judgements, options=keywords, **own)
+    fields = {}
+    options = {}
+    for name, value in keywords.items():
+        if name in Check.__dataclass_fields__:
+            fields[name] = value
+        else:
+            options[name] = value
+    return lambda function: Check(function, judgements, options=options, **fields)
 
 
 def expected(case: CaseFields, holds: bool, what: str, got: str) -> Score:
     """Worded for the check or for its opposite, whichever was asked for."""
     subject = f"`{case['path']}`" if case.get("path") else "it"
-    reason = f"Expected {subject} {'not ' * bool(case.get('negated'))}{what}, and got {got}."
-    return Score(holds, "pass" if holds else "fail", reason)
+    if case.get("negated"):
+        what = f"not {what}"
+    return Score(holds, "pass" if holds else "fail", f"Expected {subject} {what}, and got {got}.")
 
 
 def invalid(reason: str, label: str = "invalid") -> Score:
+    """For a reply that can pass neither the check nor its opposite."""
     return Score(False, label, reason, is_valid=False)
 
 
 def quote(*values: Any, last: str = "or") -> str:
-    *others, final = [f"'{shorten(as_text(value)[:1000], 160)}'" for value in values[:12]] or ["nothing"]
-    return f"{', '.join(others)} {last} {final}" if others else final
+    """As in `'a', 'b' or 'c'`."""
+    if not values:
+        return "nothing"
+    if len(values) == 1:
+        return _quote_one(values[0])
+    *others, final = [_quote_one(value) for value in values[:_MOST_QUOTED]]
+    return f"{', '.join(others)} {last} {final}"
+
+
+def _quote_one(value: Any) -> str:
+    opening = as_text(value)[:1000]  # shortening reads all that it is given
+    return f"'{shorten(opening, 160)}'"
 
 
 @cache
 def all_checks() -> dict[str, Check]:
     """Every check of every module in this folder."""
-    modules = (
-        import_module(f"{__package__}.{each.name}") for each in pkgutil.iter_modules([str(Path(__file__).parent)])
-    )
-    return {name: each for module in modules for name, each in vars(module).items() if isinstance(each, Check)}
+    checks = {}
+    for found in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        module = import_module(f"{__package__}.{found.name}")
+        for name, member in vars(module).items():
+            if isinstance(member, Check):
+                checks[name] = member
+    return checks

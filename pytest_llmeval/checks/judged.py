@@ -1,7 +1,6 @@
 """Checks that put one question to the judge."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,26 +15,74 @@ from pytest_llmeval.judge.prompts.facts import SUPPORT
 from pytest_llmeval.judge.prompts.rubrics import RUBRIC, SNAPSHOT
 from pytest_llmeval.model.sample import Sample
 
-_ASKED = {"reference": "agree with", "rubric": "meet", "earlier": "mean"}
+
+def _read_reference(given: Any, folder: Path) -> str | None:
+    """None stands for the case's own, which `true` asks for."""
+    if given is None or typed(given) is True:
+        return None
+    reference = to_alternatives(given)
+    if not reference:
+        raise ValueError(values.EMPTY)
+    return reference
 
 
-async def _ask(judgement: Judgement, sample: Sample, case: CaseFields, judge: Judging) -> Ruling:
-    texts = {
-        **case,
-        "history": "\n".join(f"{turn['role']}: {turn['content']}" for turn in case.get("history", ())),
-        "context": "\n\n".join(case.get("context", ()) if sample.context is None else sample.context),
-        "answer": sample.text,
-    }
-    if transcript := case.get("transcript"):
-        texts["history"] = transcript
-        if "history" not in judgement.inputs:
-            texts["context"] = f"{texts['context']}\n\nThe whole conversation:\n{transcript}".strip()
-    return await judge.grade(judgement, **{name: texts.get(name, "") for name in judgement.inputs})
+@check(ANSWERABLE, takes=_read_reference, needs=("reference", "context"))
+async def correct(sample: Sample, case: CaseFields, judge: Judging) -> Score:
+    return await _by_value(ANSWERABLE, sample, case, judge, as_input="reference", verb="agree with")
 
 
-async def _labelled(judgement: Judgement, sample: Sample, case: CaseFields, judge: Judging) -> Score:
+@check(UNANSWERABLE, takes=values.true)
+async def abstains(sample: Sample, case: CaseFields, judge: Judging) -> Score:
+    return await _by_label(UNANSWERABLE, sample, case, judge)
+
+
+@check(RUBRIC, takes=values.text)
+async def rubric(sample: Sample, case: CaseFields, judge: Judging) -> Score:
+    return await _by_value(RUBRIC, sample, case, judge, as_input="rubric", verb="meet")
+
+
+@check(SNAPSHOT, takes=values.text)
+async def same_meaning(sample: Sample, case: CaseFields, judge: Judging) -> Score:
+    return await _by_value(SNAPSHOT, sample, case, judge, as_input="earlier", verb="mean")
+
+
+@check(SNAPSHOT)
+async def snapshot(sample: Sample, case: CaseFields, judge: Judging) -> Score:
+    return await _by_label(SNAPSHOT, sample, case, judge)
+
+
+@check(SUPPORT)
+async def supported(sample: Sample, case: CaseFields, judge: Judging) -> Score:
+    return await _by_label(SUPPORT, sample, case, judge)
+
+
+@check(RATING)
+async def rating(sample: Sample, case: CaseFields, judge: Judging) -> Score:
+    """From 1 to 10. It passes in the upper half."""
+    # The third is for keeping to constraints, which not every case sets.
+    sub_ratings = RATING.sub_ratings[:3] if case.get("constraints") else RATING.sub_ratings[:2]
+    if not sample.text.strip():
+        return Score(False, "1", "The reply is empty.", 1.0, dict.fromkeys(sub_ratings, 1.0))
+    ruling = await _ask(RATING, sample, case, judge)
+    parts = {name: value for name, value in ruling.details.items() if name in sub_ratings}
+    return Score(ruling.value > 5, str(round(ruling.value)), ruling.reason, ruling.value, parts)
+
+
+async def _by_value(
+    judgement: Judgement, sample: Sample, case: CaseFields, judge: Judging, *, as_input: str, verb: str
+) -> Score:
+    """The check's value, if it has one, takes the place of the case's own field."""
+    value = case.get("value")
+    if not value:
+        return await _by_label(judgement, sample, case, judge)
+    score = await _by_label(judgement, sample, {**case, as_input: value}, judge)
+    to = "not to" if case.get("negated") else "to"
+    return replace(score, reason=f"Expected it {to} {verb} {quote(value)}. {score.reason}")
+
+
+async def _by_label(judgement: Judgement, sample: Sample, case: CaseFields, judge: Judging) -> Score:
     """It passes on the judgement's first label."""
-    if not (sample.text.strip() or sample.tool_calls):
+    if not sample.text.strip() and not sample.tool_calls:
         return invalid("The reply is empty.", "empty")
     ruling = await _ask(judgement, sample, case, judge)
     if ruling.value == "abstained" and sample.finish == "length":
@@ -43,33 +90,14 @@ async def _labelled(judgement: Judgement, sample: Sample, case: CaseFields, judg
     return Score(ruling.value == judgement.labels[0], ruling.value, ruling.reason)
 
 
-async def _with_value(judgement: Judgement, name: str, sample: Sample, case: CaseFields, judge: Judging) -> Score:
-    score = await _labelled(judgement, sample, {**case, name: case["value"]} if case.get("value") else case, judge)
-    wanted = f"Expected it {'not ' * bool(case.get('negated'))}to {_ASKED[name]} {quote(case.get('value'))}. "
-    return replace(score, reason=wanted + score.reason) if case.get("value") else score
-
-
-def _reference(given: Any, folder: Path) -> str | None:
-    """`true` stands for the case's own."""
-    return None if given is None or typed(given) is True else to_alternatives(given) or values.text("", folder)
-
-
-correct = check(ANSWERABLE, takes=_reference, needs=("reference", "context"))(
-    partial(_with_value, ANSWERABLE, "reference")
-)
-abstains = check(UNANSWERABLE, takes=values.true)(partial(_labelled, UNANSWERABLE))
-rubric = check(RUBRIC, takes=values.text)(partial(_with_value, RUBRIC, "rubric"))
-same_meaning = check(SNAPSHOT, takes=values.text)(partial(_with_value, SNAPSHOT, "earlier"))
-snapshot = check(SNAPSHOT)(partial(_labelled, SNAPSHOT))
-supported = check(SUPPORT)(partial(_labelled, SUPPORT))
-
-
-@check(RATING)
-async def rating(sample: Sample, case: CaseFields, judge: Judging) -> Score:
-    """From 1 to 10. It passes in the upper half."""
-    named = RATING.sub_ratings[: 3 if case.get("constraints") else 2]
-    if not sample.text.strip():
-        return Score(False, "1", "The reply is empty.", 1.0, dict.fromkeys(named, 1.0))
-    ruling = await _ask(RATING, sample, case, judge)
-    parts = {name: value for name, value in ruling.details.items() if name in named}
-    return Score(ruling.value > 5, str(round(ruling.value)), ruling.reason, ruling.value, parts)
+async def _ask(judgement: Judgement, sample: Sample, case: CaseFields, judge: Judging) -> Ruling:
+    passages = case.get("context", ()) if sample.context is None else sample.context
+    context = "\n\n".join(passages)
+    history = "\n".join(f"{turn['role']}: {turn['content']}" for turn in case.get("history", ()))
+    if transcript := case.get("transcript"):
+        history = transcript
+        if "history" not in judgement.inputs:
+            context = f"{context}\n\nThe whole conversation:\n{transcript}".strip()
+    known = {**case, "history": history, "context": context, "answer": sample.text}
+    inputs = {name: known.get(name, "") for name in judgement.inputs}
+    return await judge.grade(judgement, **inputs)

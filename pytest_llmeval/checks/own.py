@@ -26,46 +26,72 @@ _SECONDS = 120
 
 @dataclass(frozen=True)
 class _Function:
+    """Baselines hold a hash of its repr, and so of these names."""
+
     name: str
     version: str
     """Of its file, so that a baseline is checked again after an edit."""
     call: Callable[..., Any] = field(repr=False)
 
 
-def _function(given: Any, folder: Path) -> _Function:
-    if not callable(given) and ":" not in (given := values.text(given, folder)):
-        raise ValueError(f"'{given}' names no function. Write it as package.module:name")
+def _read_function(given: Any, folder: Path) -> _Function:
+    if not callable(given):
+        given = values.text(given, folder)
+        if ":" not in given:
+            raise ValueError(f"'{given}' names no function. Write it as package.module:name")
     try:
         function = import_function(given, str(folder))
         inspect.signature(function).bind("", {})
     except Exception as error:
         raise ValueError(f"{given} cannot be called with an answer and a case ({with_place(error)})") from None
-    source = Path(getattr(inspect.getmodule(function), "__file__", None) or "")
-    is_named = isinstance(given, str) and source.is_file()
-    version = digest(source.read_bytes() if is_named else time.time_ns())
-    return _Function(given if isinstance(given, str) else getattr(given, "__name__", "python"), version, function)
+    if isinstance(given, str):
+        return _Function(given, _version_of_file(function), function)
+    # A function that is passed as an object may close over anything, so no file tells whether it has changed.
+    return _Function(getattr(given, "__name__", "python"), _new_version(), function)
 
 
-@check(takes=_function, threshold=values.number, is_scored=True)
+def _version_of_file(function: Callable[..., Any]) -> str:
+    file = getattr(inspect.getmodule(function), "__file__", None)
+    if file and Path(file).is_file():
+        return digest(Path(file).read_bytes())
+    return _new_version()
+
+
+def _new_version() -> str:
+    return digest(time.time_ns())
+
+
+@check(takes=_read_function, threshold=values.number, is_scored=True)
 async def python(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     function: _Function = case["value"]
-    answer, columns = Answer.of(sample), CaseArgument(deepcopy(case["columns"]))
+    answer = Answer.of(sample)
+    columns = CaseArgument(deepcopy(case["columns"]))
     try:
         async with asyncio.timeout(_SECONDS):
-            given = await in_thread(lambda: _called(function, answer, columns))
+            returned = await in_thread(lambda: _call(function, answer, columns))
     except TimeoutError:
         raise Unscored(f"the check {function.name} took over {_SECONDS} s") from None
-    value, reason = given if isinstance(given, tuple) and len(given) == 2 else (given, "")
-    value = value.item() if type(value).__module__ == "numpy" and not value.shape else value
-    if not isinstance(value, numbers.Real) or not 0 <= float(value) <= 1:
-        raise Unscored(f"the check {function.name} returned {given!r:.60}. Return a bool or a score from 0 to 1")
-    passed = float(value) >= case.get("threshold", 0.5) if not isinstance(value, bool) else value
-    said = encodable(str(reason or f"{function.name} returned {value}."))
-    return Score(passed, "pass" if passed else "fail", said, float(value))
+    return _as_score(returned, function.name, case.get("threshold", 0.5))
 
 
-def _called(function: _Function, answer: Answer, case: CaseArgument) -> Any:
+def _call(function: _Function, answer: Answer, case: CaseArgument) -> Any:
     try:
         return awaited(function.call(answer, case))
     except BaseException as error:  # sys.exit and pytest.skip among them
         raise Unscored(redact_error(f"the check {function.name} raised {with_place(error)}")) from None
+
+
+def _as_score(returned: Any, name: str, threshold: float) -> Score:
+    """A function returns a bool or a number, alone or with a reason."""
+    value = returned
+    reason = ""
+    if isinstance(returned, tuple) and len(returned) == 2:
+        value, reason = returned
+    is_numpy_scalar = type(value).__module__ == "numpy" and not value.shape
+    if is_numpy_scalar:
+        value = value.item()
+    if not isinstance(value, numbers.Real) or not 0 <= float(value) <= 1:
+        raise Unscored(f"the check {name} returned {returned!r:.60}. Return a bool or a score from 0 to 1")
+    passed = value if isinstance(value, bool) else float(value) >= threshold
+    reason = encodable(str(reason or f"{name} returned {value}."))
+    return Score(passed, "pass" if passed else "fail", reason, float(value))

@@ -7,7 +7,10 @@ from typing import Any
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.text import shorten
 
-_SECONDS, _SECONDS_ONCE_SLOW, _CHANCES = 1, 0.01, 3
+_SECONDS = 1
+# A pattern that keeps timing out gets less time, or it would cost a second for each of a suite's answers.
+_CHANCES = 3
+_SECONDS_ONCE_SLOW = 0.01
 _timeouts = Counter[str]()
 
 
@@ -22,6 +25,7 @@ def compiled(pattern: str, ignore_case: bool = False) -> Any:
 
 
 def search(pattern: str, text: str, ignore_case: bool = False) -> Any:
+    """The match, or None."""
     limit = _SECONDS if _timeouts[pattern] < _CHANCES else _SECONDS_ONCE_SLOW
     try:
         return compiled(pattern, ignore_case).search(text, timeout=limit)

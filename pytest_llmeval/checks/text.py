@@ -1,6 +1,7 @@
 """Checks on an answer's text, which need no judge."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,110 +18,150 @@ from pytest_llmeval.model.sample import Sample
 
 _NUMBER = re.compile(r"(?:(?<![\w)])-)?(?:\d+(?:,\d{3}(?!\d))*(?:\.\d+)?|(?<!\w)\.\d+)(?:[eE][-+]?\d+\b)?")
 _IN_A_WORD = rf"[^\W{UNSPACED}]"
-_CASE = {"ignore_case": values.flag}
-_WORDS = {**_CASE, "whole_words": values.flag}
 
 
 def _plain(text: str, case: CaseFields) -> str:
-    return (fold(text) if case.get("ignore_case") else normalize(text)).replace("’", "'")
+    """Without the differences that the check ignores."""
+    plain = fold(text) if case.get("ignore_case") else normalize(text)
+    return plain.replace("’", "'")
 
 
 def _unescaped(text: str) -> str:
-    """JSON may spell any letter as an escape, so its strings are searched as they read, too."""
-
-    def strings(value: Any) -> list[str]:
-        members = [*value, *value.values()] if isinstance(value, dict) else value if isinstance(value, list) else ()
-        return [value] if isinstance(value, str) else [each for member in members for each in strings(member)]
-
-    with suppress(ValueError):
-        return "\0".join(strings(parsed(text))) if "\\" in text else ""
-    return ""
+    """JSON may spell any letter as an escape, so its strings are searched as they read, too. NULs keep them apart."""
+    if "\\" not in text:
+        return ""
+    try:
+        return "\0".join(_strings_in(parsed(text)))
+    except ValueError:
+        return ""
 
 
-def _any_value(given: Any, folder: Path) -> Any:
-    if given is None or (isinstance(given, Unquoted) and not given):
+def _strings_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict):
+        yield from value.keys()
+        yield from _strings_in(list(value.values()))
+    elif isinstance(value, list):
+        for member in value:
+            yield from _strings_in(member)
+
+
+def _read_any_value(given: Any, folder: Path) -> Any:
+    is_empty_cell = isinstance(given, Unquoted) and not given
+    if given is None or is_empty_cell:
         raise ValueError(values.EMPTY)
     return given
 
 
-def _is(sample: Sample, wanted: Any, case: CaseFields) -> bool:
+def _is_equal(sample: Sample, wanted: Any, case: CaseFields) -> bool:
     if _plain(sample.text, case) == _plain(as_text(wanted), case):
         return True
     with suppress(ValueError):  # JSON may be laid out, and a number written, in many ways
-        if isinstance(record := unpacked(wanted), dict | list) or case.get("path"):
+        record = unpacked(wanted)
+        if isinstance(record, dict | list) or case.get("path"):
             return is_same(record, parsed(sample.text))
     return False
 
 
-@check(takes=_any_value, of_each=True, **_CASE)
+@check(takes=_read_any_value, takes_one_value=True, of_each=True, ignore_case=values.flag)
 async def equals(sample: Sample, case: CaseFields, judge: Judging) -> Score:
-    return expected(case, _is(sample, case["value"], case), f"to be {quote(case['value'])}", quote(sample.text))
+    holds = _is_equal(sample, case["value"], case)
+    return expected(case, holds, f"to be {quote(case['value'])}", quote(sample.text))
 
 
-@check(takes=values.texts, of_each=True, **_CASE)
+@check(takes=values.texts, of_each=True, ignore_case=values.flag)
 async def one_of(sample: Sample, case: CaseFields, judge: Judging) -> Score:
-    is_one = any(_is(sample, each, case) for each in case["value"])
-    return expected(case, is_one, f"to be one of {quote(*case['value'])}", quote(sample.text))
+    holds = any(_is_equal(sample, choice, case) for choice in case["value"])
+    return expected(case, holds, f"to be one of {quote(*case['value'])}", quote(sample.text))
+
+
+def _has_phrase(answer: str, plain_answer: str, phrase: str, case: CaseFields) -> bool:
+    plain = _plain(phrase, case)
+    if not plain:  # it is a space or a line break
+        return phrase in answer
+    if plain not in plain_answer:
+        return False
+    if not case.get("whole_words"):
+        return True
+    return bool(re.search(f"(?<!{_IN_A_WORD}){re.escape(plain)}(?!{_IN_A_WORD})", plain_answer))
 
 
 def _containing(sample: Sample, case: CaseFields, needs_all: bool) -> Score:
-    said = _plain(f"{sample.text}\0{_unescaped(sample.text)}", case)
-
-    def has(wanted: str) -> bool:
-        if not (plain := _plain(wanted, case)):  # it is a space or a line break
-            return wanted in sample.text
-        edges = f"(?<!{_IN_A_WORD}){re.escape(plain)}(?!{_IN_A_WORD})"
-        return plain in said and not (case.get("whole_words") and not re.search(edges, said))
-
-    found = [each for each in case["value"] if has(each)]
-    lacking = [each for each in case["value"] if each not in found]
+    plain_answer = _plain(f"{sample.text}\0{_unescaped(sample.text)}", case)
+    found = []
+    lacking = []
+    for phrase in case["value"]:
+        if _has_phrase(sample.text, plain_answer, phrase, case):
+            found.append(phrase)
+        else:
+            lacking.append(phrase)
     holds = not lacking if needs_all else bool(found)
-    return expected(
-        case,
-        holds,
-        f"to contain {quote(*found if holds else lacking, last='and' if needs_all else 'or')}",
-        quote(sample.text),
-    )
+    shown = found if holds else lacking
+    phrases = quote(*shown, last="and" if needs_all else "or")
+    return expected(case, holds, f"to contain {phrases}", quote(sample.text))
 
 
-@check(takes=values.texts, **_WORDS)
+@check(takes=values.texts, ignore_case=values.flag, whole_words=values.flag)
 async def contains(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     """Its opposite is to contain none of them."""
     return _containing(sample, case, needs_all=not case.get("negated"))
 
 
-@check(takes=values.texts, **_WORDS)
+@check(takes=values.texts, ignore_case=values.flag, whole_words=values.flag)
 async def contains_any(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     return _containing(sample, case, needs_all=False)
 
 
-@check(takes=values.texts, of_each=True, **_CASE)
+def _affixes(case: CaseFields) -> tuple[str, ...]:
+    """One that is only space stays as written, since every text starts and ends with an empty one."""
+    return tuple(_plain(affix, case) or affix for affix in case["value"])
+
+
+@check(takes=values.texts, of_each=True, ignore_case=values.flag)
 async def starts_with(sample: Sample, case: CaseFields, judge: Judging) -> Score:
-    holds = _plain(sample.text, case).startswith(tuple(_plain(each, case) or each for each in case["value"]))
+    holds = _plain(sample.text, case).startswith(_affixes(case))
     return expected(case, holds, f"to start with {quote(*case['value'])}", quote(sample.text))
 
 
-@check(takes=values.texts, of_each=True, **_CASE)
+@check(takes=values.texts, of_each=True, ignore_case=values.flag)
 async def ends_with(sample: Sample, case: CaseFields, judge: Judging) -> Score:
-    holds = _plain(sample.text, case).endswith(tuple(_plain(each, case) or each for each in case["value"]))
+    holds = _plain(sample.text, case).endswith(_affixes(case))
     return expected(case, holds, f"to end with {quote(*case['value'])}", f"…{quote(sample.text[-150:])}")
 
 
-@check(takes=lambda given, folder: patterns.compiled(values.text(given, folder)).pattern, **_CASE)
+def _read_pattern(given: Any, folder: Path) -> str:
+    pattern = values.text(given, folder)
+    patterns.compiled(pattern)  # raises if it is not one
+    return pattern
+
+
+@check(takes=_read_pattern, ignore_case=values.flag)
 async def regex(sample: Sample, case: CaseFields, judge: Judging) -> Score:
-    texts = (sample.text, *filter(None, _unescaped(sample.text).split("\0")))
-    found = next(filter(None, (patterns.search(case["value"], t, case.get("ignore_case", False)) for t in texts)), None)
-    return expected(case, bool(found), f"to match {quote(case['value'])}", quote(found[0] if found else sample.text))
+    pattern = case["value"]
+    wanted = f"to match {quote(pattern)}"
+    strings = [string for string in _unescaped(sample.text).split("\0") if string]
+    for text in (sample.text, *strings):
+        if match := patterns.search(pattern, text, case.get("ignore_case", False)):
+            return expected(case, True, wanted, quote(match[0]))
+    return expected(case, False, wanted, quote(sample.text))
 
 
 @check(takes=values.number, within=values.number)
 async def number(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     """The last one counts, as it does after a line of working."""
-    if not (found := _NUMBER.findall(sample.text.replace("−", "-"))):
+    numbers = _NUMBER.findall(sample.text.replace("−", "-"))
+    if not numbers:
         return invalid(f"Expected a number, and got {quote(sample.text)}.")
-    wanted, within = case["value"], abs(case.get("within", 0))
-    is_near = abs(float(found[-1].replace(",", "")) - wanted) <= within + 1e-12 * abs(wanted)
-    return expected(case, is_near, f"to be {wanted:.15g}" + f" within {within:g}" * bool(within), found[-1])
+    got = numbers[-1]
+    wanted = case["value"]
+    within = abs(case.get("within", 0))
+    rounding_error = 1e-12 * abs(wanted)
+    is_near = abs(float(got.replace(",", "")) - wanted) <= within + rounding_error
+    what = f"to be {wanted:.15g}"
+    if within:
+        what += f" within {within:g}"
+    return expected(case, is_near, what, got)
 
 
 @check(takes=values.count, of_each=True)
@@ -141,7 +182,11 @@ async def max_chars(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     return expected(case, size <= case["value"], f"to have at most {case['value']} characters", str(size))
 
 
-@check(takes=lambda given, folder: language_code(values.text(given, folder)), of_each=True)
+def _read_language(given: Any, folder: Path) -> str:
+    return language_code(values.text(given, folder))
+
+
+@check(takes=_read_language, of_each=True)
 async def language(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     found = language_of(sample.text, case["value"])
     return expected(case, found == case["value"], f"to be in {case['value']}", f"{found}: {quote(sample.text)}")

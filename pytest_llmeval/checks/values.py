@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -26,28 +27,31 @@ def true(given: Any, folder: Path) -> None:
 def text(given: Any, folder: Path) -> str:
     if isinstance(given, list | dict):
         raise ValueError("it takes one text")
-    if not (written := as_text(given)):
+    written = as_text(given)
+    if not written:
         raise ValueError(EMPTY)
     return written
 
 
 def texts(given: Any, folder: Path) -> list[str]:
     listed = unpacked(given)
-    if listed == []:
+    if not isinstance(listed, list):
+        return [text(given, folder)]
+    if not listed:
         raise ValueError(EMPTY)
-    return [text(each, folder) for each in (listed if isinstance(listed, list) else [given])]
+    return [text(member, folder) for member in listed]
 
 
 def number(given: Any, folder: Path) -> float:
-    try:
-        if math.isfinite(value := float(text(given, folder).replace(",", ""))):
+    with suppress(ValueError):
+        value = float(text(given, folder).replace(",", ""))
+        if math.isfinite(value):
             return value
-    except ValueError:
-        pass
     raise ValueError(f"'{shorten(as_text(given), 40)}' is not a number")
 
 
 def count(given: Any, folder: Path) -> int:
-    if (value := number(given, folder)) < 0 or value != int(value):
+    value = number(given, folder)
+    if value < 0 or not value.is_integer():
         raise ValueError(f"{value:g} is not a whole number from 0 up")
     return int(value)

@@ -1,12 +1,20 @@
 """Each check, on answers that pass it and answers that do not."""
 
+import asyncio
+import json
+from pathlib import Path
+
 import pytest
 
 from pytest_llmeval import ConfigError, evaluate
+from pytest_llmeval.checks.listing import read_checks, run_checks
+from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.score import Finding
 
 SCHEMA = {"type": "object", "required": ["n"], "properties": {"n": {"type": "integer", "maximum": 5}}}
 BY_NAME = {"patternProperties": {"^x": {"type": "string"}}, "additionalProperties": False}
 THAI = "เราจะคืนเงินให้ภายในห้าวัน"
+ITEMS = '{"items": [{"c": "a"}, {"c": "b"}]}'
 ROWS = [
     ({"equals": "{{label}}"}, ["billing", " billing\n"], ["Billing", "billing.", ""]),
     ({"equals": "น้ำ", "ignore_case": True}, ["นํ้า"], ["นำ"]),
@@ -30,28 +38,71 @@ ROWS = [
     ({"is_json": True, "strict": True}, ["{}"], ["```\n{}\n```"]),
     ({"json_schema": SCHEMA}, ['{"n": 5}'], ['{"n": 6}', '{"n": "5"}', "{"]),
     ({"json_schema": BY_NAME}, ['{"x1": "a"}', "{}"], ['{"x1": 1}', '{"y": "a"}']),
+    ({"not_contains": "ขอโทษ"}, ["{}"], [json.dumps({"reply": "ขอโทษค่ะ"})]),
+    ({"not_regex": r"an\sAI"}, ["{}"], [json.dumps({"reply": "as an\nAI"})]),
+    ({"not_contains": "can't"}, ["I can."], ["I can’t."]),
+    ({"json_schema": {"name": "t", "schema": {"required": ["a"]}}}, ['{"a": 1}'], ["{}"]),
+    ({"not_equals": "a", "path": "items.c"}, [], [ITEMS]),
+    ({"one_of": ["a", "b"], "path": "items.c"}, [ITEMS], []),
+    ({"equals": ["a", "b"], "path": "items.c"}, [ITEMS], []),
+    ({"json_schema": {"type": "array"}, "path": "items.c"}, [ITEMS], []),
     ({"python": lambda answer, case: (len(answer) / 4, case.label)}, ["ab"], ["a"]),
 ]
-COLUMNS = {"label": "billing", "count": "3", "options": "['a', 'b']", "braces": "{{label}}"}
+COLUMNS = {"label": "billing", "count": "3", "options": "['a', 'b']", "braces": "{{label}}", "blank": ""}
 
 
-@pytest.fixture
-def outcomes(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def read(entry):
+    [listed] = read_checks(entry, "suite", Path(__file__).parent)
+    return listed.filled(COLUMNS)
 
-    def run(check, answers):
-        rows = [{"id": f"c{at}", "said": each, **COLUMNS} for at, each in enumerate(answers)]
-        suite = {"kind": "checks", "cases": rows, "checks": [check]}
-        return [each["outcome"] for each in evaluate(suite, models={"app": lambda case: case["said"]}).results]
 
-    return run
+def find(entry, answer="", steps=None):
+    [finding] = asyncio.run(run_checks([read(entry)], Sample(answer, steps=steps), {"columns": COLUMNS}, judge=None))
+    return finding
+
+
+@pytest.mark.parametrize(("check", "good", "bad"), ROWS, ids=[next(iter(row[0])) for row in ROWS])
+def test_a_check(check, good, bad):
+    for answer in good:
+        assert find(check, answer).passed is True, answer
+    for answer in bad:
+        assert find(check, answer).passed is False, answer
+
+
+def call(name, **args):
+    return {"id": name, "function": {"name": name, "arguments": json.dumps(args)}}
 
 
 @pytest.mark.parametrize(
-    ("check", "good", "bad"), ROWS, ids=lambda value: next(iter(value)) if isinstance(value, dict) else ""
+    ("check", "calls", "reason"),
+    [
+        ({"tools": ["f", {"name": "f", "args": {"x": 1}}]}, [call("f", x=1), call("f", x=2)], None),
+        ({"tools": {"name": "f", "args": {"x": {"one_of": [None, 1]}}}}, [call("f")], None),
+        ({"tools": ["f", "g"], "in_order": True}, [call("f"), call("h"), call("g")], None),
+        (
+            {"tools": ["f", "g"], "in_order": True},
+            [call("g"), call("f")],
+            "Expected it to call f, then g, and got g(), f().",
+        ),
+        ({"tools": "f", "only": True}, [call("f"), call("g")], "Expected it to call only f, and got f(), g()."),
+        ({"tools": "f"}, [], "Expected a call of f(), and there was no call."),
+        ({"tools": ["f", "f"]}, [call("f")], "Expected a call of f(), and there was no further call."),
+        (
+            {"tools": {"name": "f", "args": {"x": 1}}},
+            [call("g", x=1), call("f", x="a")],
+            'Expected a call of f(x=1). The nearest was f(x="a"): `x` is "a", not 1.',
+        ),
+        (
+            {"not_tools": ["del*", "g"]},
+            [call("f"), call("delete")],
+            "Expected it not to call del* or g, and got delete().",
+        ),
+    ],
 )
-def test_a_check(outcomes, check, good, bad):
-    assert outcomes(check, good + bad) == ["good"] * len(good) + ["bad"] * len(bad)
+def test_a_check_on_tool_calls_says_what_was_wrong(check, calls, reason):
+    finding = find(check, steps=[{"role": "assistant", "content": "", "tool_calls": calls}])
+    assert finding.reason == reason
+    assert finding.passed is (reason is None)
 
 
 @pytest.mark.parametrize(
@@ -62,21 +113,21 @@ def test_a_check(outcomes, check, good, bad):
         ({"json_schema": {"$ref": "other.json"}}, "not within it"),
         ({"json_schema": "absent.json"}, "no file"),
         ({"equals": "{{lable}}"}, "Did you mean 'label'"),
-        ({"contains": "{{said}}"}, "would check nothing"),
+        ({"contains": "{{blank}}"}, "would check nothing"),
         ({"contians": "a"}, "Did you mean 'contains'"),
         ({"contains": "a", "max_words": 3}, "two checks"),
         ({"contains": "a", "ignorecase": True}, "Did you mean 'ignore_case'"),
         ({"max_words": "few"}, "not a number"),
         ({"is_json": False}, "put `not_`"),
         ({"python": "absent:check"}, "cannot be called"),
-        ({"contains": "a", "name": "cost"}, "is a metric already"),
-        ({"rubric": "Polite"}, "no judge"),
-        ({"correct": True}, "nothing to go by"),
+        ({"json_schema": {"require": ["a"]}}, "'required'"),
+        ({"tools": {"name": "f", "arg": {}}}, "Did you mean 'args'"),
+        ({"tools": []}, "only with `only: true`"),
     ],
 )
-def test_a_check_that_cannot_run_is_an_error(outcomes, check, message):
+def test_a_check_that_cannot_run_is_an_error(check, message):
     with pytest.raises(ConfigError, match=message):
-        outcomes(check, [""])
+        read(check)
 
 
 @pytest.mark.parametrize(
@@ -88,6 +139,67 @@ def test_a_check_that_cannot_run_is_an_error(outcomes, check, message):
         {"json_schema": {"pattern": "(a|a)+$"}},
     ],
 )
-def test_a_check_that_cannot_tell_leaves_the_case_unscored(outcomes, monkeypatch, check):
+def test_a_check_that_cannot_tell_neither_passes_nor_fails(monkeypatch, check):
     monkeypatch.setattr("pytest_llmeval.checks.patterns._SECONDS", 0.05)
-    assert outcomes(check, [f'"{"a" * 60}!"']) == ["unscored"]
+    assert find(check, f'"{"a" * 60}!"').passed is None
+
+
+@pytest.mark.parametrize(
+    ("check", "text"),
+    [
+        ("is_json", "('is_json', {'value': None, 'negated': False, 'path': ''})"),
+        (
+            {"whole_words": True, "not_contains": "{{label}}", "path": "a", "ignore_case": "no", "name": "n"},
+            "('n', {'whole_words': True, 'ignore_case': False, 'value': ['billing'], 'negated': True, 'path': 'a'})",
+        ),
+        (
+            {"tools": {"name": "f", "args": {"x": 1}}},
+            "('tools', {'value': [_Wanted(name='f', args={'x': 1})], 'negated': False, 'path': ''})",
+        ),
+    ],
+)
+def test_the_text_that_baselines_hash_stays_the_same(check, text):
+    listed = read(check)
+    assert repr((listed.name, listed.settings)) == text
+
+
+def test_baselines_hash_a_function_by_its_name_and_version():
+    function = read({"python": "operator:contains"}).settings["value"]
+    assert repr(function) == f"_Function(name='operator:contains', version='{function.version}')"
+
+
+def test_evidence_leaves_out_what_a_finding_lacks():
+    assert Finding("a", None).as_evidence() == {"name": "a", "passed": None}
+    whole = Finding("a", False, "", 0.0, 1)
+    assert whole.as_evidence() == {"name": "a", "passed": False, "reason": "", "score": 0.0, "turn": 1}
+
+
+@pytest.fixture
+def outcomes(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(checks, answers):
+        rows = [{"id": f"c{number}", "said": answer, **COLUMNS} for number, answer in enumerate(answers)]
+        suite = {"kind": "checks", "cases": rows, "checks": checks}
+        return [result["outcome"] for result in evaluate(suite, models={"app": lambda case: case["said"]}).results]
+
+    return run
+
+
+def test_findings_decide_a_suites_outcomes(outcomes):
+    checks = [{"starts_with": "{{label}}"}, {"python": lambda answer, case: None if "?" in answer else True}]
+    assert outcomes(checks, ["billing", "sales", "", "billing?"]) == ["good", "bad", "bad", "unscored"]
+
+
+@pytest.mark.parametrize(
+    ("check", "message"),
+    [
+        ({"equals": "{{lable}}"}, "Did you mean 'label'"),
+        ({"contains": "a", "name": "cost"}, "is a metric already"),
+        ({"rubric": "Polite"}, "no judge"),
+        ({"correct": True}, "nothing to go by"),
+    ],
+)
+def test_a_check_that_does_not_fit_its_suite_is_an_error(outcomes, check, message):
+    with pytest.raises(ConfigError, match=message):
+        outcomes([check], [""])

@@ -1,10 +1,12 @@
 """Our checks against IFEval's own checker, on GPT-4's real responses."""
 
+import asyncio
 import json
 
 from project import public_data
 
-from pytest_llmeval import evaluate
+from pytest_llmeval.checks.listing import read_checks, run_checks
+from pytest_llmeval.model.sample import Sample
 
 ANY_CASE = {"ignore_case": True}
 CHECKS = {
@@ -25,28 +27,25 @@ CHECKS = {
 }
 
 
-def test_agreement(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def read_lines(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def test_agreement():
     folder = public_data("ifeval")
-    asked, judged = (
-        [json.loads(line) for line in (folder / name).read_bytes().splitlines()]
-        for name in ("input_data.jsonl", "gpt4_verdicts.jsonl")
-    )
-    verdicts = {each["key"]: each["strict"] for each in judged}
-    rows = [
-        {"id": f"{row['key']}-{at}", "question": row["prompt"], "checks": [CHECKS[name](given)], "truth": truth}
-        for row in asked
-        for at, (name, given, truth) in enumerate(
-            zip(row["instruction_id_list"], row["kwargs"], verdicts[row["key"]], strict=True)
-        )
-        if name in CHECKS
-    ]
-    saved = f"answers:{next(folder.glob('input_response_data*'))}"
-    results = evaluate({"kind": "checks", "cases": rows}, models={"gpt4": saved}).results
-    differing = [
-        each["reason"]
-        for each in results
-        if each["outcome"] != ("good" if each["evidence"]["metadata"]["truth"] else "bad")
-    ]
-    assert len(results) > 300
-    assert len(differing) <= len(results) / 100
+    verdicts = {row["key"]: row["strict"] for row in read_lines(folder / "gpt4_verdicts.jsonl")}
+    responses = {row["prompt"]: row["response"] for row in read_lines(next(folder.glob("input_response_data*")))}
+    agreements = []
+
+    async def compare():
+        for row in read_lines(folder / "input_data.jsonl"):
+            sample = Sample(responses.get(row["prompt"], "").strip())
+            for name, given, truth in zip(row["instruction_id_list"], row["kwargs"], verdicts[row["key"]], strict=True):
+                if name in CHECKS:
+                    checks = read_checks(CHECKS[name](given), name, folder, is_literal=True)
+                    [finding] = await run_checks(checks, sample, {}, judge=None)
+                    agreements.append(finding.passed == truth)
+
+    asyncio.run(compare())
+    assert len(agreements) > 300
+    assert agreements.count(False) <= len(agreements) / 100

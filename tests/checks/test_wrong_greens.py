@@ -8,7 +8,9 @@ from pytest_llmeval import ConfigError, evaluate
 
 
 @pytest.fixture
-def run(project):
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
     def run(replies, checks, case=None, **keys):
         said = iter(replies)
         asked = {"turns": ["a", "b"]} if len(replies) > 1 else {"question": "a"}
@@ -22,20 +24,13 @@ def called(*messages):
     return {"answer": "x", "messages": list(messages)}
 
 
-ITEMS, DELETE = '{"items": [{"c": "a"}, {"c": "b"}]}', {"name": "delete_account"}
+DELETE = {"name": "delete_account"}
 ASKED = {"role": "user", "content": "a"}
 
 
 @pytest.mark.parametrize(
     ("replies", "check", "status"),
     [
-        ([json.dumps({"reply": "ขอโทษค่ะ"})], {"not_contains": "ขอโทษ"}, "failed"),
-        ([json.dumps({"reply": "as an\nAI"})], {"not_regex": r"an\sAI"}, "failed"),
-        (["I can’t."], {"not_contains": "can't"}, "failed"),
-        (["{}"], {"json_schema": {"name": "t", "schema": {"required": ["a"]}}}, "failed"),
-        ([ITEMS], {"path": "items.c", "not_equals": "a"}, "failed"),
-        ([ITEMS], {"path": "items.c", "one_of": ["a", "b"]}, "passed"),
-        ([ITEMS], {"path": "items.c", "equals": ["a", "b"]}, "passed"),
         (["ok", "Sorry no"], {"not_starts_with": "Sorry"}, "failed"),
         (["ครับ", "ค่ะ"], {"ends_with": "ค่ะ"}, "failed"),
         (["{}", "[]"], "is_json", "passed"),
@@ -59,13 +54,9 @@ def test_an_empty_list_of_expected_tools_forbids_calls(run):
     assert run([{"answer": "x", "tool_calls": [DELETE]}], [], {"expected_tools": []}).status == "failed"
 
 
-@pytest.mark.parametrize(
-    ("check", "case", "said"),
-    [({"json_schema": {"require": ["a"]}}, {}, "'required'"), ("is_json", {"not_tools": ["x"]}, "under `checks`")],
-)
-def test_what_would_be_ignored_is_refused(run, check, case, said):
-    with pytest.raises(ConfigError, match=said):
-        run(["{}"], [check], case)
+def test_a_check_written_as_a_column_is_refused(run):
+    with pytest.raises(ConfigError, match="under `checks`"):
+        run(["{}"], ["is_json"], {"not_tools": ["x"]})
 
 
 def test_saved_tries_are_neither_copied_nor_dropped_in_silence(project):

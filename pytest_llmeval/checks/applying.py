@@ -1,0 +1,89 @@
+"""What every listed check can do: read each reply of a conversation, follow a `path`, and be negated."""
+
+from dataclasses import replace
+from typing import Any
+
+from pytest_llmeval.checks.base import CaseFields, Check, Score, invalid, quote
+from pytest_llmeval.checks.structured import parsed
+from pytest_llmeval.core.paths import follow
+from pytest_llmeval.files.template import as_text
+from pytest_llmeval.judge.judging import Judging
+from pytest_llmeval.model.sample import Sample
+
+
+async def apply_check(check: Check, sample: Sample, case: CaseFields, judge: Judging) -> Score:
+    """`case` holds the check's settings too. Where several texts are held to it, the first that fails is the score."""
+    for reply in _replies(check, sample, case):
+        if case["path"]:
+            score = await _score_at_path(check, reply, case, judge)
+        else:
+            score = await _score(check, reply, case, judge)
+        if not score.passed:
+            break
+    return score
+
+
+def _replies(check: Check, sample: Sample, case: CaseFields) -> list[Sample]:
+    """Each of these has to pass."""
+    texts: list[str] = []
+    if check.of_each or case["path"]:
+        texts = case.get("replies") or []
+    if sample.steps and _forbids_text(check, case):
+        # What must not be said must not be said between tool calls either.
+        texts = list(texts or [sample.text])
+        for step in sample.steps:
+            if step["role"] == "assistant" and step["content"]:
+                texts.append(step["content"])
+    if not texts:
+        return [sample]
+    return [replace(sample, text=text) for text in texts]
+
+
+def _forbids_text(check: Check, case: CaseFields) -> bool:
+    if check.judgements or check.reads_tools or check.is_scored:
+        return False
+    return case["negated"] and not case["path"]
+
+
+async def _score_at_path(check: Check, sample: Sample, case: CaseFields, judge: Judging) -> Score:
+    path = case["path"]
+    try:
+        found = follow(parsed(sample.text), path)
+    except ValueError:
+        return invalid(f"Expected JSON with `{path}`, and got {quote(sample.text)}.")
+    if found is None:
+        return invalid(f"Expected `{path}` in {quote(sample.text)}.")
+    for member in _members(check, found, case["value"]):
+        score = await _score(check, replace(sample, text=as_text(member)), {**case, "found": member}, judge)
+        if not score.passed:
+            break
+    return score
+
+
+def _members(check: Check, found: Any, wanted: Any) -> list[Any]:
+    """A list is checked member by member, unless the check is about the list itself."""
+    if not isinstance(found, list) or not found:
+        return [found]
+    if not check.of_each or check.reads_json or _expects_a_list(check, wanted):
+        return [found]
+    return found
+
+
+def _expects_a_list(check: Check, wanted: Any) -> bool:
+    if isinstance(wanted, list) and not check.takes_one_value:
+        return any(_is_a_list(alternative) for alternative in wanted)
+    return _is_a_list(wanted)
+
+
+def _is_a_list(value: Any) -> bool:
+    if isinstance(value, str):
+        return value.startswith("[")
+    return isinstance(value, list)
+
+
+async def _score(check: Check, sample: Sample, case: CaseFields, judge: Judging) -> Score:
+    score = await check(sample, case, judge)
+    if not case["negated"] or not score.is_valid:
+        return score
+    opposite_value = None if score.value is None else 1 - score.value
+    return replace(score, passed=not score.passed, value=opposite_value)

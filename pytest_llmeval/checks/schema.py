@@ -1,0 +1,139 @@
+"""A user's JSON Schema: read strictly, and applied with no fetching and no pattern that can hang."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pytest_llmeval.checks import patterns, values
+from pytest_llmeval.core.errors import nearest
+from pytest_llmeval.core.text import shorten
+from pytest_llmeval.files.cells import typed, unpacked
+from pytest_llmeval.files.data import read_data
+
+# Keywords that a validator may not list as its own: notes, parts of other keywords, and those of other dialects.
+_OTHER_KEYWORDS = """
+    title description default examples example deprecated readOnly writeOnly definitions
+    then else minContains maxContains contentEncoding contentMediaType contentSchema id
+    required exclusiveMinimum exclusiveMaximum nullable discriminator propertyOrdering
+""".split()
+_MATCHES_NOTHING = "(?!)"
+
+
+class Fault(NamedTuple):
+    path: str
+    message: str
+
+
+def read(given: Any, folder: Path) -> str:
+    """The schema, or that in the file which it names, as JSON. Validators are cached by that text."""
+    schema = typed(unpacked(given))
+    if isinstance(schema, str):
+        schema = read_data(folder / values.text(schema, folder))
+    if not isinstance(schema, dict) or not schema:
+        raise ValueError("it takes a JSON Schema, or the file that holds one")
+    for wrapper in ("json_schema", "schema"):  # as OpenAI's requests hold one
+        if isinstance(schema.get(wrapper), dict):
+            schema = schema[wrapper]
+    text = json.dumps(schema)
+    _refuse_unknown_keywords(schema, {*_validator(text).VALIDATORS, *_OTHER_KEYWORDS})
+    return text
+
+
+def find_fault(schema_text: str, answer: Any) -> Fault | None:
+    """The most telling way in which the answer breaks the schema."""
+    from jsonschema.exceptions import best_match
+
+    error = best_match(_validator(schema_text).iter_errors(answer))
+    if error is None:
+        return None
+    return Fault(error.json_path, shorten(error.message, 200))
+
+
+def _refuse_unknown_keywords(schema: Any, known: set[str]) -> None:
+    """A validator ignores what it does not know, so a mistyped schema would accept anything."""
+    if not isinstance(schema, dict):
+        return
+    for key in schema:
+        if key not in known and not key.startswith(("$", "x-")):
+            raise ValueError(f"the schema has no keyword '{key}'. {nearest(key, known)}")
+    parts = [schema.get("items"), *schema.get("properties", {}).values(), *schema.get("$defs", {}).values()]
+    for part in parts:
+        _refuse_unknown_keywords(part, known)
+
+
+@lru_cache(maxsize=256)
+def _validator(schema_text: str) -> Any:
+    import jsonschema
+    import referencing
+
+    schema = json.loads(schema_text)
+    draft = jsonschema.validators.validator_for(schema, jsonschema.Draft202012Validator)
+    try:
+        draft.check_schema(schema)
+    except jsonschema.SchemaError as error:
+        raise ValueError(f"the schema is not valid at {error.json_path}: {shorten(error.message, 200)}") from None
+    _refuse_outside_references(schema)
+    # With an empty registry, no reference is ever fetched.
+    return _with_safe_patterns(draft)(schema, registry=referencing.Registry(), format_checker=draft.FORMAT_CHECKER)
+
+
+def _refuse_outside_references(schema: Any) -> None:
+    import referencing.exceptions
+
+    resolver = referencing.Registry[Any]().resolver_with_root(referencing.Resource.opaque(schema))
+    for reference in _references(schema):
+        try:
+            resolver.lookup(reference)
+        except referencing.exceptions.Unresolvable:
+            message = f"the schema refers to '{reference}', which is not within it. Put that under $defs"
+            raise ValueError(message) from None
+
+
+def _references(schema: Any) -> Iterator[str]:
+    if isinstance(schema, dict):
+        if isinstance(schema.get("$ref"), str):
+            yield schema["$ref"]
+        for part in schema.values():
+            yield from _references(part)
+    elif isinstance(schema, list):
+        for part in schema:
+            yield from _references(part)
+
+
+@cache
+def _with_safe_patterns(draft: Any) -> Any:
+    """The draft's validator, with a time limit on each keyword that runs a pattern."""
+    from jsonschema import validators
+
+    keywords = {
+        "pattern": _validate_pattern,
+        "patternProperties": partial(_validate_by_names, draft, "patternProperties"),
+        "additionalProperties": partial(_validate_by_names, draft, "additionalProperties"),
+    }
+    return validators.extend(draft, keywords)  # type: ignore[no-untyped-call]
+
+
+def _validate_pattern(validator: Any, pattern: str, instance: Any, schema: Any) -> Iterator[Exception]:
+    if isinstance(instance, str) and not patterns.search(pattern, instance):
+        from jsonschema import ValidationError
+
+        yield ValidationError(f"{instance!r} does not match {pattern!r}")
+
+
+def _validate_by_names(draft: Any, keyword: str, validator: Any, value: Any, instance: Any, schema: Any) -> Any:
+    """The draft's own keyword, once each pattern has been replaced by the names that it matches."""
+    if isinstance(instance, dict) and schema.get("patternProperties"):
+        rules = {}
+        for position, (pattern, rule) in enumerate(schema["patternProperties"].items()):
+            # The comment keeps apart two patterns that match the same names.
+            rules[f"^(?#{position})(?:{_matching_names(pattern, instance)})$"] = rule
+        schema = {**schema, "patternProperties": rules}
+    return draft.VALIDATORS[keyword](validator, schema[keyword], instance, schema)
+
+
+def _matching_names(pattern: str, names: Iterable[str]) -> str:
+    matching = [re.escape(name) for name in names if patterns.search(pattern, name)]
+    return "|".join(matching) or _MATCHES_NOTHING
