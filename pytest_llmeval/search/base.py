@@ -10,6 +10,7 @@ from pytest_llmeval.files.disk import to_json
 from pytest_llmeval.model.calls import Reply, Request
 from pytest_llmeval.providers.service import Service, ServiceOptions
 
+# What a dry run takes a search to return, so that it can price the calls that follow.
 _STAND_IN = json.dumps([{"title": "", "url": "{{key}}", "text": "word " * 150}])
 
 
@@ -38,7 +39,8 @@ class SearchEngine(Service[Options]):
         raise NotImplementedError
 
     async def call(self, request: Request) -> Reply:
-        return Reply(to_json([asdict(hit) for hit in await self.search(request.inputs["query"])]))
+        hits = await self.search(request.inputs["query"])
+        return Reply(to_json([asdict(hit) for hit in hits]))
 
     def asked(self, request: Request) -> Any:
         return request.inputs["query"]

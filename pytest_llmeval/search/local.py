@@ -1,6 +1,7 @@
 """Search over the user's own documents."""
 
 import hashlib
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -44,19 +45,26 @@ class LocalSearch(SearchEngine[LocalOptions]):
         path = resources.folder / f"{stem}-{self._contents}.sqlite"
         if not path.exists():
             try:
-                await in_thread(lambda: self._build(path))
+                await in_thread(lambda: build_index(path, self._passages()))
             except ConfigError as error:
                 raise FatalError(str(error).rstrip(".")) from None
-            for outdated in set(resources.folder.glob(f"{stem}-*.sqlite")) - {path}:
-                with suppress(OSError):
-                    outdated.unlink()
+            _remove_outdated(stem, path)
         self._index = Index(path)
 
-    def _build(self, path: Path) -> None:
-        build_index(path, (hit for name, file in self._documents.items() for hit in read_passages(name, file)))
+    def _passages(self) -> Iterator[Hit]:
+        for name, path in self._documents.items():
+            yield from read_passages(name, path)
 
     async def search(self, query: str) -> list[Hit]:
         return self._index.search(query, self.options.results)
 
     async def close(self) -> None:
         self._index.close()
+
+
+def _remove_outdated(stem: str, current: Path) -> None:
+    """The indexes of what the same corpus held before."""
+    for path in list(current.parent.glob(f"{stem}-*.sqlite")):
+        if path != current:
+            with suppress(OSError):  # another run may have it open
+                path.unlink()

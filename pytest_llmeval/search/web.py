@@ -37,6 +37,7 @@ Options = TypeVar("Options", bound=WebOptions)
 class WebSearch(SearchEngine[Options]):
     options_type: ClassVar[type[SearchOptions]] = FilteredOptions
     short_form = "base_url"
+    starts_at_once = True
     default_url: ClassVar[str] = ""
 
     @property
@@ -58,8 +59,6 @@ class WebSearch(SearchEngine[Options]):
     def headers(self) -> dict[str, str]:
         return bearer(self.options.api_key_env)
 
-    starts_at_once = True
-
     async def preload(self) -> None:
         await Clients.load(self.url)
 
@@ -72,29 +71,37 @@ class WebSearch(SearchEngine[Options]):
 
     async def fetch(self, method: str, path: str, expected: Iterable[str], **content: dict[str, Any]) -> dict[str, Any]:
         """A reply with none of the `expected` keys is a fault, never a search that found nothing."""
-        given = {kind: {name: value for name, value in values.items() if value} for kind, values in content.items()}
+        given = {kind: _without_blanks(values) for kind, values in content.items()}
         data = await self._clients.fetch(method, self.url + path, headers=self._headers, **given)
         if not isinstance(data, dict) or data.keys().isdisjoint(expected):
             raise classify(200, data, {})
         return data
 
-    def hits(self, entries: Any, url: str, text: str) -> list[Hit]:
-        found = [
-            Hit(str(entry.get("title") or ""), str(entry.get(url) or ""), str(entry.get(text) or entry.get("title")))
-            for entry in entries or ()
-            if entry.get(text) or entry.get("title")
-        ]
-        return found[: self.options.results]
+    def hits(self, entries: Any, url_key: str, text_key: str) -> list[Hit]:
+        """An entry without a text stands on its title."""
+        hits = []
+        for entry in entries or ():
+            title = entry.get("title") or ""
+            text = entry.get(text_key) or title
+            if text:
+                hits.append(Hit(str(title), str(entry.get(url_key) or ""), str(text)))
+        return hits[: self.options.results]
+
+
+def _without_blanks(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value}
 
 
 def _with_operators(query: str, options: FilteredOptions) -> str:
+    parts = [query] if query else []
     sites = " OR ".join(f"site:{site}" for site in options.sites)
-    parts = [
-        query,
-        f"({sites})" if len(options.sites) > 1 else sites,
-        *(f"-site:{each}" for each in options.exclude_sites),
-    ]
-    return " ".join(filter(None, parts))
+    if len(options.sites) > 1:
+        parts.append(f"({sites})")
+    elif sites:
+        parts.append(sites)
+    for site in options.exclude_sites:
+        parts.append(f"-site:{site}")
+    return " ".join(parts)
 
 
 class Serper(WebSearch[FilteredOptions]):
@@ -113,13 +120,20 @@ class Serper(WebSearch[FilteredOptions]):
         }
         sections = ("organic", "answerBox", "knowledgeGraph", "searchParameters")
         data = await self.fetch("POST", "/search", sections, json=asked)
-        boxes = [_box(data[name]) for name in ("answerBox", "knowledgeGraph") if data.get(name)]
-        return [*(box for box in boxes if box.text), *self.hits(data.get("organic"), "link", "snippet")]
+        hits = []
+        for name in ("answerBox", "knowledgeGraph"):
+            box = _read_box(data.get(name) or {})
+            if box.text:
+                hits.append(box)
+        return hits + self.hits(data.get("organic"), "link", "snippet")
 
 
-def _box(box: dict[str, Any]) -> Hit:
+def _read_box(box: dict[str, Any]) -> Hit:
+    """What Google shows above its results."""
     lines = [str(box[name]) for name in ("answer", "snippet", "type", "description") if box.get(name)]
-    lines += [f"{name}: {value}" for name, value in (box.get("attributes") or {}).items()]
+    attributes = box.get("attributes") or {}
+    for name, value in attributes.items():
+        lines.append(f"{name}: {value}")
     address = box.get("link") or box.get("descriptionLink") or box.get("website") or ""
     return Hit(str(box.get("title") or ""), str(address), "\n".join(lines))
 
@@ -141,7 +155,8 @@ class Tavily(WebSearch[FilteredOptions]):
             "include_domains": options.sites,
             "exclude_domains": options.exclude_sites,
         }
-        return self.hits((await self.fetch("POST", "/search", ["results"], json=asked))["results"], "url", "content")
+        data = await self.fetch("POST", "/search", ["results"], json=asked)
+        return self.hits(data["results"], "url", "content")
 
 
 class SearXNGOptions(FilteredOptions):
@@ -154,7 +169,9 @@ class SearXNG(WebSearch[SearXNGOptions]):
 
     async def search(self, query: str) -> list[Hit]:
         options = self.options
-        locale = "-".join(filter(None, (options.language, options.language and (options.country or "").upper())))
+        locale = options.language
+        if locale and options.country:
+            locale += f"-{options.country.upper()}"
         # A word that starts with one of these marks picks an engine or a language, or redirects.
         words = " ".join(word.lstrip("!:<") for word in query.split())
         asked = {"q": _with_operators(words, options), "format": "json", "language": locale}
@@ -180,7 +197,8 @@ class Wikipedia(WebSearch[WikipediaOptions]):
 
     def configure(self) -> None:
         if self.options.rpm is None and self.options.base_url is None:
-            self.options = self.options.model_copy(update={"rpm": 200 if self.options.contact else 10})
+            allowed = 200 if self.options.contact else 10  # Wikimedia allows more to those who say who they are
+            self.options = self.options.model_copy(update={"rpm": allowed})
 
     @property
     def url(self) -> str:
@@ -196,16 +214,22 @@ class Wikipedia(WebSearch[WikipediaOptions]):
         words = words_only(query[:200]).split()
         if not words:
             return []
-        asked = {"action": "query", "list": "search", "format": "json", "srlimit": self.options.results, "maxlag": 5}
-        data = await self.fetch("GET", "/w/api.php", ["query", "error"], params={**asked, "srsearch": " ".join(words)})
+        asked = {
+            "action": "query",
+            "list": "search",
+            "format": "json",
+            "srlimit": self.options.results,
+            "maxlag": 5,
+            "srsearch": " ".join(words),
+        }
+        data = await self.fetch("GET", "/w/api.php", ["query", "error"], params=asked)
         if error := data.get("error"):
-            raise RateLimited("the servers are lagging", 5) if "maxlag" in str(error) else classify(200, data, {})
+            if "maxlag" in str(error):
+                raise RateLimited("the servers are lagging", 5)
+            raise classify(200, data, {})
         site = urlsplit(public_url(self.url))._replace(query="").geturl()
-        return [
-            Hit(
-                page["title"],
-                f"{site}/wiki/{quote(page['title'].replace(' ', '_'))}",
-                page_text(page.get("snippet", "")),
-            )
-            for page in data["query"]["search"][: self.options.results]
-        ]
+        hits = []
+        for page in data["query"]["search"][: self.options.results]:
+            slug = quote(page["title"].replace(" ", "_"))
+            hits.append(Hit(page["title"], f"{site}/wiki/{slug}", page_text(page.get("snippet", ""))))
+        return hits
