@@ -1,11 +1,12 @@
 """How well a judge agrees with people, and accuracy corrected for its errors."""
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from pytest_llmeval.model.estimate import NOTHING, Estimate
-from pytest_llmeval.stats.intervals import Floats, index_of, percentile_interval
+from pytest_llmeval.stats.intervals import Floats, Indexes, index_of, percentile_interval
 
 _DRAWS = 2000
 Statistic = Callable[[Floats], Floats]
@@ -13,6 +14,7 @@ Statistic = Callable[[Floats], Floats]
 
 
 def kappa(matrices: Floats) -> Floats:
+    """Cohen's: the share of the agreement that chance leaves open."""
     total = matrices.sum(axis=(-2, -1))
     observed = np.trace(matrices, axis1=-2, axis2=-1) / total
     by_chance = (matrices.sum(axis=-1) * matrices.sum(axis=-2)).sum(axis=-1) / total**2
@@ -37,24 +39,38 @@ def resampled(
     """The statistic with a Bayesian bootstrap of its clusters. With `less`, its paired lead over that other judge."""
     if not truth:
         return NOTHING
+    # One row of numbered labels for people, and one for each judge.
     codes = index_of([*truth, *judged, *(less or ())]).reshape(-1, len(truth))
-    groups, labels = index_of(clusters), max(int(codes.max()) + 1, 2)
-    count = int(groups.max()) + 1
+    by_people = codes[0]
+    label_count = max(int(codes.max()) + 1, 2)
+    cluster_of = index_of(clusters)
+    cluster_count = int(cluster_of.max()) + 1
     generator = np.random.default_rng(0)
-    weights = np.vstack([np.ones(count), generator.exponential(size=(_DRAWS, count))])
-    # A disagreement that the sample never showed is still possible. In a paired lead it would fall on both sides.
-    unseen = generator.gamma(1 / labels, size=(_DRAWS + 1, labels, labels)) * (not less)
-    unseen[0], unseen[:, np.setdiff1d(np.arange(labels), codes[0])] = 0, 0
-    values = []
-    for verdicts in codes[1:]:
-        cells = np.zeros((count, labels, labels))
-        np.add.at(cells, (groups, codes[0], verdicts), 1)
+    # The first row weighs every cluster alike, and so gives the value itself. The others are the draws.
+    weights = np.vstack([np.ones(cluster_count), generator.exponential(size=(_DRAWS, cluster_count))])
+
+    def for_each_draw(by_judge: Indexes, unseen: Floats | float) -> Floats:
+        matrices = np.zeros((cluster_count, label_count, label_count))
+        np.add.at(matrices, (cluster_of, by_people, by_judge), 1)
         with np.errstate(invalid="ignore", divide="ignore"):
-            values.append(statistic(np.tensordot(weights, cells, 1) + unseen))
-    result = values[0] - values[1] if less else values[0]
-    if np.isnan(result[0]):
+            return statistic(np.tensordot(weights, matrices, 1) + unseen)
+
+    if less:  # what is unseen would fall on both sides
+        values = for_each_draw(codes[1], 0.0) - for_each_draw(codes[2], 0.0)
+    else:
+        values = for_each_draw(codes[1], _unseen_weights(generator, by_people, label_count))
+    if np.isnan(values[0]):
         return Estimate(None, None, None, len(truth))
-    return percentile_interval(float(result[0]), result[1:], len(truth))
+    return percentile_interval(float(values[0]), values[1:], len(truth))
+
+
+def _unseen_weights(generator: np.random.Generator, by_people: Indexes, label_count: int) -> Floats:
+    """A little weight for each cell of each draw, since a disagreement that the sample never showed is possible."""
+    unseen = generator.gamma(1 / label_count, size=(_DRAWS + 1, label_count, label_count))
+    unseen[0] = 0
+    never_given = np.setdiff1d(np.arange(label_count), by_people)
+    unseen[:, never_given] = 0
+    return unseen
 
 
 def corrected_accuracy(
@@ -63,25 +79,53 @@ def corrected_accuracy(
     """People's labels, stratified by the judge's verdict, with Jeffreys Beta draws for each unknown share."""
     if all(label is None for label in labels):
         return NOTHING
+    cases = cases or range(len(labels))
+    verdicts = _Share()
+    labels_by_verdict = {True: _Share(), False: _Share()}
+    for is_good, label, case in zip(judged_good, labels, cases, strict=True):
+        verdicts.add(is_good, case)
+        if label is not None:
+            labels_by_verdict[is_good].add(label, case)
+    accepted = labels_by_verdict[True]
+    rejected = labels_by_verdict[False]
+
+    # Where people labelled none, the judge is taken at its word.
+    value = verdicts.yes / verdicts.total * accepted.value(default=1.0)
+    value += (verdicts.total - verdicts.yes) / verdicts.total * rejected.value(default=0.0)
+
     generator = np.random.default_rng(seed)
-    rows = list(zip(judged_good, labels, cases or range(len(labels)), strict=True))
+    share_accepted = verdicts.draw(generator)
+    draws = share_accepted * accepted.draw(generator)
+    draws += (1 - share_accepted) * rejected.draw(generator)
+    return percentile_interval(value, draws, accepted.total + rejected.total)
 
-    def drawn(outcomes: list[tuple[bool, Hashable]]) -> Floats:
-        """Repeats of a case are worth one observation together."""
-        worth = len({case for _, case in outcomes})
-        yes = sum(outcome for outcome, _ in outcomes) * worth / max(len(outcomes), 1)
-        return generator.beta(yes + 0.5, worth - yes + 0.5, 4 * _DRAWS)
 
-    share = drawn([(good, case) for good, _, case in rows])
-    value, draws = 0.0, np.zeros_like(share)
-    for verdict, weight in ((True, share), (False, 1 - share)):
-        known = [(label, case) for good, label, case in rows if good == verdict and label is not None]
-        draws += weight * drawn(known)
-        right = sum(label for label, _ in known) / len(known) if known else float(verdict)
-        value += judged_good.count(verdict) / len(rows) * right
-    return percentile_interval(value, draws, sum(label is not None for label in labels))
+@dataclass
+class _Share:
+    """How many of some answers are good, and how many cases they come from."""
+
+    yes: int = 0
+    total: int = 0
+    cases: set[Hashable] = field(default_factory=set)
+
+    def add(self, is_good: bool, case: Hashable) -> None:
+        self.total += 1
+        self.cases.add(case)
+        if is_good:
+            self.yes += 1
+
+    def value(self, default: float) -> float:
+        return self.yes / self.total if self.total else default
+
+    def draw(self, generator: np.random.Generator) -> Floats:
+        """From its Jeffreys posterior. Repeats of a case are worth one observation together."""
+        effective_n = len(self.cases)
+        effective_yes = self.yes * effective_n / max(self.total, 1)
+        return generator.beta(effective_yes + 0.5, effective_n - effective_yes + 0.5, 4 * _DRAWS)
 
 
 def informedness(accepted: int, good: int, rejected: int, bad: int) -> float:
     """Sensitivity + specificity - 1, with half an error added to each, since a small sample proves no judge perfect."""
-    return max((accepted + 0.5) / (good + 1) + (rejected + 0.5) / (bad + 1) - 1, 0.0)
+    sensitivity = (accepted + 0.5) / (good + 1)
+    specificity = (rejected + 0.5) / (bad + 1)
+    return max(sensitivity + specificity - 1, 0.0)

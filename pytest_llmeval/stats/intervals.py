@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Sequence
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +11,21 @@ from numpy.typing import NDArray
 from pytest_llmeval.model.estimate import NOTHING, Estimate
 
 Floats = NDArray[np.float64]
+Indexes = NDArray[np.intp]
 Z95 = NormalDist().inv_cdf(0.975)
+# Times, costs and counts have a long tail, which a sample has seldom shown whole. It may reach this many times as far.
 _UNSEEN_TAIL = 2
+
+
+class Bounds(NamedTuple):
+    low: float
+    high: float
+
+
+class _Spread(NamedTuple):
+    variance: float
+    """Of the mean."""
+    clusters: int
 
 
 def t_quantile(probability: float, freedom: int) -> float:
@@ -30,26 +44,29 @@ def t_quantile(probability: float, freedom: int) -> float:
     return z + sum(term / math.pow(freedom, power) for power, term in enumerate(terms, 1))
 
 
-def wilson(share: float, n: float, z: float = Z95) -> tuple[float, float]:
+def wilson(share: float, n: float, z: float = Z95) -> Bounds:
     spread = z**2 / n
     centre = (share + spread / 2) / (1 + spread)
-    half = math.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
-    return (0.0 if share == 0 else centre - half), (1.0 if share == 1 else centre + half)
+    half_width = math.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
+    # Rounding must not leave a share of none, or of all, outside its own interval.
+    low = 0.0 if share == 0 else centre - half_width
+    high = 1.0 if share == 1 else centre + half_width
+    return Bounds(low, high)
 
 
-def index_of(keys: Sequence[Hashable]) -> NDArray[np.intp]:
+def index_of(keys: Sequence[Hashable]) -> Indexes:
     """Number the distinct keys in order of appearance."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
 
 
-def _variance_of_mean(values: Floats, clusters: Sequence[Hashable] | None) -> tuple[float, int]:
-    """The cluster-robust variance, and the number of clusters."""
+def _spread_of_mean(values: Floats, clusters: Sequence[Hashable] | None) -> _Spread:
+    """The cluster-robust variance. Without clusters, each value is one."""
     residuals = values - values.mean()
-    sums = residuals if clusters is None else np.bincount(index_of(clusters), residuals)
-    count = len(sums)
-    variance = float(np.square(sums).sum()) / len(values) ** 2 * count / max(count - 1, 1)
-    return (variance if variance > 1e-24 else 0.0), count
+    by_cluster = residuals if clusters is None else np.bincount(index_of(clusters), residuals)
+    count = len(by_cluster)
+    variance = float(np.square(by_cluster).sum()) / len(values) ** 2 * count / max(count - 1, 1)
+    return _Spread(variance if variance > 1e-24 else 0.0, count)  # anything less is rounding
 
 
 def rate(values: Sequence[float], clusters: Sequence[Hashable] | None = None) -> Estimate:
@@ -58,9 +75,13 @@ def rate(values: Sequence[float], clusters: Sequence[Hashable] | None = None) ->
         return NOTHING
     array = np.asarray(values, dtype=float)
     share = float(array.mean())
-    variance, count = _variance_of_mean(array, clusters)
-    worth = min(max(share * (1 - share) / variance, count), len(array)) if variance else count
-    return Estimate(share, *wilson(share, worth), len(array))
+    spread = _spread_of_mean(array, clusters)
+    effective_n: float = spread.clusters
+    if spread.variance:
+        as_noisy_as = share * (1 - share) / spread.variance
+        effective_n = min(max(as_noisy_as, spread.clusters), len(array))
+    low, high = wilson(share, effective_n)
+    return Estimate(share, low, high, len(array))
 
 
 def lowest_mean(values: Floats, z: float, floor: float = math.inf) -> float:
@@ -70,18 +91,32 @@ def lowest_mean(values: Floats, z: float, floor: float = math.inf) -> float:
     identical values, and it never rises when a value falls. This maximises its dual, which is concave.
     """
     distinct, counts = np.unique(values, return_counts=True)
-    shares, slack = counts / len(values), z * z / 2 / len(values)
+    shares = counts / len(values)
+    slack = z * z / 2 / len(values)  # the log-likelihood that a reweighting may lose, for each value
     edge = min(float(distinct[0]), floor)
-    heights, span = distinct - edge, float(distinct[-1]) - edge
+    heights = distinct - edge
+    span = float(distinct[-1]) - edge
     if span < 1e-12:
         return edge
-    low, high = -30.0, 12.0  # the log of the dual's distance below the edge, in spans
+    # Bisect on the log of the dual's distance below the edge, in spans.
+    low = -30.0
+    high = 12.0
     for _ in range(24):
         middle = (low + high) / 2
-        gaps = heights + span * math.exp(middle)
-        centre = math.exp(float(shares @ np.log(gaps)) - slack)
-        low, high = (middle, high) if centre * float(shares @ (1 / gaps)) > 1 else (low, middle)
-    return edge + centre - span * math.exp(middle)
+        distance = span * math.exp(middle)
+        gaps = heights + distance
+        geometric_mean = math.exp(float(shares @ np.log(gaps)) - slack)
+        is_still_rising = geometric_mean * float(shares @ (1 / gaps)) > 1
+        if is_still_rising:
+            low = middle
+        else:
+            high = middle
+    return edge + geometric_mean - distance
+
+
+def highest_mean(values: Floats, z: float, ceiling: float = -math.inf) -> float:
+    """The same the other way."""
+    return -lowest_mean(-values, z, -ceiling)
 
 
 def mean(
@@ -93,30 +128,45 @@ def mean(
     if not len(values):
         return NOTHING
     array = np.asarray(values, dtype=float)
-    centre = math.fsum(values) / len(array)
-    variance, count = _variance_of_mean(array, clusters)
+    n = len(array)
+    centre = math.fsum(values) / n
+    spread = _spread_of_mean(array, clusters)
     bottom, top = scale
-    if count == 1 and not math.isfinite(top - bottom):
-        return Estimate(centre, None, None, len(array))
-    z = t_quantile(0.975, max(count - 1, 4 if math.isfinite(top - bottom) else 1))
+    has_both_ends = math.isfinite(top - bottom)
+    if spread.clusters == 1 and not has_both_ends:
+        return Estimate(centre, None, None, n)
+    least_freedom = 4 if has_both_ends else 1
+    t = t_quantile(0.975, max(spread.clusters - 1, least_freedom))
     if not math.isfinite(bottom):
-        return Estimate(centre, centre - z * math.sqrt(variance), centre + z * math.sqrt(variance), len(array))
-    pulls = array if clusters is None else centre + np.bincount(index_of(clusters), array - centre) * count / len(array)
-    # Times, costs and counts have a long tail, which a sample has seldom shown whole.
-    ceiling = top if math.isfinite(top) else bottom + _UNSEEN_TAIL * (float(pulls.max()) - bottom)
-    low, high = max(lowest_mean(pulls, z, bottom), bottom), min(-lowest_mean(-pulls, z, -ceiling), top)
-    return Estimate(centre, min(low, centre), max(high, centre) if ceiling > bottom else None, len(array))
+        half_width = t * math.sqrt(spread.variance)
+        return Estimate(centre, centre - half_width, centre + half_width, n)
+
+    independent = array
+    if clusters is not None:  # one value for each cluster, which pulls on the mean as the cluster does
+        independent = centre + np.bincount(index_of(clusters), array - centre) * spread.clusters / n
+    ceiling = top
+    if not math.isfinite(top):
+        ceiling = bottom + _UNSEEN_TAIL * (float(independent.max()) - bottom)
+    low = min(max(lowest_mean(independent, t, bottom), bottom), centre)
+    high = max(min(highest_mean(independent, t, ceiling), top), centre)
+    # Values that all lie at the bottom tell nothing of how high one can be.
+    return Estimate(centre, low, high if ceiling > bottom else None, n)
 
 
-def quantile_bounds(values: Floats, level: float, z: float, worth: float) -> tuple[float, float]:
+def quantile_bounds(values: Floats, level: float, z: float, effective_n: float) -> Bounds:
     """The order statistics that enclose a quantile. An end that the sample is too small to reach is infinite."""
-    ordered = np.concatenate([[-math.inf], np.sort(values), [math.inf]])
-    half = z * math.sqrt(level * (1 - level) / worth)
-    low, high = wilson(level, worth, z)
-    reaches_the_top = level**worth <= NormalDist().cdf(-z)
-    first = max(math.floor(min(low, level - half) * len(values) + 0.5), 0)
-    last = min(math.ceil(max(high, level + half) * len(values) + 0.5), len(values) + (not reaches_the_top))
-    return float(ordered[first]), float(ordered[last if reaches_the_top else -1])
+    n = len(values)
+    by_rank = np.concatenate([[-math.inf], np.sort(values), [math.inf]])
+    # The share of values below the quantile gets the wider of Wilson's interval and the normal one.
+    by_wilson = wilson(level, effective_n, z)
+    half_width = z * math.sqrt(level * (1 - level) / effective_n)
+    lowest_share = min(by_wilson.low, level - half_width)
+    highest_share = max(by_wilson.high, level + half_width)
+    low = float(by_rank[max(math.floor(lowest_share * n + 0.5), 0)])
+    chance_that_all_are_below = level**effective_n
+    if chance_that_all_are_below > NormalDist().cdf(-z):
+        return Bounds(low, math.inf)
+    return Bounds(low, float(by_rank[min(math.ceil(highest_share * n + 0.5), n)]))
 
 
 def quantile(values: Sequence[float], level: float, clusters: Sequence[Hashable] | None = None) -> Estimate:
@@ -124,8 +174,10 @@ def quantile(values: Sequence[float], level: float, clusters: Sequence[Hashable]
     if not len(values):
         return NOTHING
     array = np.asarray(values, dtype=float)
-    low, high = quantile_bounds(array, level, Z95, len(set(clusters)) if clusters else len(array))
-    return Estimate(float(np.quantile(array, level)), max(low, 0.0), high if math.isfinite(high) else None, len(array))
+    effective_n = len(set(clusters)) if clusters else len(array)
+    bounds = quantile_bounds(array, level, Z95, effective_n)
+    high = bounds.high if math.isfinite(bounds.high) else None
+    return Estimate(float(np.quantile(array, level)), max(bounds.low, 0.0), high, len(array))
 
 
 def percentile_interval(value: float, draws: Floats, n: int) -> Estimate:

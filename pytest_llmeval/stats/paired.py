@@ -2,37 +2,43 @@
 
 import math
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
-from pytest_llmeval.stats.intervals import Floats, lowest_mean, t_quantile
+from pytest_llmeval.stats.intervals import Floats, highest_mean, lowest_mean, t_quantile
 
 _NORMAL = NormalDist()
 _FINEST_STEP = 1 / 2520  # every fraction of up to ten repeats is a multiple of it
-_MOST_STEPS, _MOST_EXACT = 16_384, 1000
+_MOST_STEPS = 16_384
+_MOST_EXACT = 1000
+"""With more changed cases than this, their sum is as good as normal."""
 
 
 def sign_test(worse: int, better: int) -> float:
     """McNemar's exact test, one-sided: the chance of this many changes for the worse if both ways were as likely."""
     changed = worse + better
-    whole = math.lgamma(changed + 1) - changed * math.log(2)
-    terms = (math.exp(whole - math.lgamma(k + 1) - math.lgamma(changed - k + 1)) for k in range(worse, changed + 1))
-    return min(1.0, math.fsum(terms))
+    log_common_factor = math.lgamma(changed + 1) - changed * math.log(2)
+    binomial_chances = [
+        math.exp(log_common_factor - math.lgamma(count + 1) - math.lgamma(changed - count + 1))
+        for count in range(worse, changed + 1)
+    ]
+    return min(1.0, math.fsum(binomial_chances))
 
 
 def sign_flip_test(differences: Floats) -> float:
     """The paired permutation test, one-sided. It is worked out, not drawn, so a worse case never raises it."""
     changed = np.sort(differences[np.abs(differences) > 1e-12])
     sizes = np.abs(changed)
-    if not len(changed) or np.ptp(sizes) < 1e-9 * sizes.max():
+    only_signs_differ = not len(changed) or np.ptp(sizes) < 1e-9 * sizes.max()
+    if only_signs_differ:
         return sign_test(int((changed < 0).sum()), int((changed > 0).sum()))
     if len(changed) > _MOST_EXACT:
         return _NORMAL.cdf(float(changed.sum() / np.sqrt(np.square(changed).sum())))
-    step, multiples = sizes.sum() / _MOST_STEPS, sizes / _FINEST_STEP
-    if sizes.min() >= _FINEST_STEP and sizes.max() < 1e6 and np.abs(multiples - multiples.round()).max() < 1e-3:
-        step = max(step, np.gcd.reduce(multiples.round().astype(int)) * _FINEST_STEP)
-    steps = (sizes / step).round().astype(int)
-    chances = np.zeros(steps[changed > 0].sum() + 1)  # of each total of the changes for the better, up to that seen
+    steps = (sizes / _grid_step(sizes)).round().astype(int)
+    gained = steps[changed > 0].sum()
+    # The chance of each total gain up to that seen, as one change after another goes either way.
+    chances = np.zeros(gained + 1)
     chances[0] = 1
     for size in steps[steps > 0].tolist():
         chances[size:] += chances[:-size].copy()
@@ -40,66 +46,119 @@ def sign_flip_test(differences: Floats) -> float:
     return min(float(chances.sum()), 1.0)
 
 
-def tango_score(worse: float, better: float, n: int, change: float) -> float:
+def _grid_step(sizes: Floats) -> float:
+    """A step of which every size is a multiple, unless it would take too many. Then the sizes are rounded."""
+    finest_affordable = float(sizes.sum() / _MOST_STEPS)
+    if sizes.min() < _FINEST_STEP or sizes.max() >= 1e6:
+        return finest_affordable
+    multiples = sizes / _FINEST_STEP
+    if np.abs(multiples - multiples.round()).max() >= 1e-3:
+        return finest_affordable
+    common_divisor = float(np.gcd.reduce(multiples.round().astype(int)) * _FINEST_STEP)
+    return max(finest_affordable, common_divisor)
+
+
+class _Flips(NamedTuple):
+    worse: float
+    better: float
+    n: int
+
+
+def _count_flips(flips: Floats) -> _Flips:
+    return _Flips(float(-flips[flips < 0].sum()), float(flips[flips > 0].sum()), len(flips))
+
+
+def _tango_score(flips: _Flips, change: float) -> float:
     """Tango's (1998) score statistic for the hypothesis that a paired rate changed by `change`."""
+    worse, better, n = flips
+    # Under the hypothesis, the likeliest share of cases that get worse is the root of a quadratic.
     linear = -worse - better + (2 * n - better + worse) * change
     constant = -worse * change * (1 - change)
     share_worse = (math.sqrt(max(linear**2 - 8 * n * constant, 0)) - linear) / (4 * n)
     variance = n * (2 * share_worse + change * (1 - change))
     excess = better - worse - n * change
-    return excess / math.sqrt(variance) if variance > 0 else math.copysign(math.inf, excess) if excess else 0.0
-
-
-def _moves(differences: Floats) -> tuple[float, float, int]:
-    return float(-differences[differences < 0].sum()), float(differences[differences > 0].sum()), len(differences)
+    if variance > 0:
+        return excess / math.sqrt(variance)
+    if excess:
+        return math.copysign(math.inf, excess)
+    return 0.0
 
 
 def flip_p_value(flips: Floats, margin: float) -> float:
     """For differences of -1, 0 and 1, against the hypothesis that the rate dropped by `margin` at most."""
-    return _NORMAL.cdf(tango_score(*_moves(flips), -min(margin, 1))) if margin else sign_flip_test(flips)
+    if not margin:
+        return sign_flip_test(flips)
+    return _NORMAL.cdf(_tango_score(_count_flips(flips), -min(margin, 1)))
 
 
 def tango_bound(flips: Floats, confidence: float) -> float:
     """The one-sided lower bound of a paired rate's change."""
-    moves, z = _moves(flips), _NORMAL.inv_cdf(confidence)
-    low, high = -1.0, float(flips.mean())
+    counted = _count_flips(flips)
+    z = _NORMAL.inv_cdf(confidence)
+    ruled_out = -1.0
+    plausible = float(flips.mean())
     for _ in range(40):
-        middle = (low + high) / 2
-        low, high = (middle, high) if tango_score(*moves, middle) > z else (low, middle)
-    return low
+        change = (ruled_out + plausible) / 2
+        if _tango_score(counted, change) > z:
+            ruled_out = change
+        else:
+            plausible = change
+    return ruled_out
 
 
 def lower_bound(differences: Floats, confidence: float, floor: float) -> float:
     """The same for scores. `floor` is the worst change that a case can make, or infinite."""
-    if not math.isfinite(floor) and 0.5 ** len(differences) > 1 - confidence:
+    has_floor = math.isfinite(floor)
+    # So few cases could all lie above their median by chance.
+    are_too_few = 0.5 ** len(differences) > 1 - confidence
+    if are_too_few and not has_floor:
         return -math.inf
     # Empirical likelihood is too sure of itself on few cases, and with a third less error it covers.
     z = t_quantile(1 - (1 - confidence) * 2 / 3, max(len(differences) - 1, 4))
-    return lowest_mean(differences, z, floor if math.isfinite(floor) else math.inf)
+    if has_floor:
+        return lowest_mean(differences, z, floor)
+    return lowest_mean(differences, z)
 
 
 def margin_p_value(differences: Floats, margin: float, ceiling: float) -> float:
     """For scores, against the hypothesis that the mean dropped by `margin` at most."""
-    low, high = 0.0, 8.0
+    # Bisect for the largest z at which even the upper bound is a greater drop than that.
+    shown = 0.0
+    not_shown = 8.0
     for _ in range(16):
-        z = (low + high) / 2
-        low, high = (z, high) if -lowest_mean(-differences, z, -ceiling) < -margin else (low, z)
-    return _NORMAL.cdf(-low)
+        z = (shown + not_shown) / 2
+        if highest_mean(differences, z, ceiling) < -margin:
+            shown = z
+        else:
+            not_shown = z
+    return _NORMAL.cdf(-shown)
 
 
 def cases_to_settle(differences: Floats, tolerance: float, margin: float, alpha: float) -> int | None:
     """About how many cases like these would either rule out the tolerance or make the drop significant."""
-    drop, spread = -float(differences.mean()), float(differences.std())
-    gaps = ((tolerance - drop, 0.95), (drop - margin, 1 - alpha))
-    needs = [(_NORMAL.inv_cdf(level) * spread / gap) ** 2 for gap, level in gaps if gap > 1e-9]
-    return max(math.ceil(1.2 * min(needs)), math.ceil(1.5 * len(differences)), 10) if needs else None
+    drop = -float(differences.mean())
+    deviation = float(differences.std())
+
+    def cases_to_show(gap: float, confidence: float) -> float:
+        if gap > 1e-9:
+            return (_NORMAL.inv_cdf(confidence) * deviation / gap) ** 2
+        return math.inf
+
+    needed = min(cases_to_show(tolerance - drop, 0.95), cases_to_show(drop - margin, 1 - alpha))
+    if needed == math.inf:
+        return None
+    # The estimate is rough, so it errs on the high side, and never asks for only a few more.
+    return max(math.ceil(1.2 * needed), math.ceil(1.5 * len(differences)), 10)
 
 
 def holm(p_values: list[float]) -> list[float]:
     """Adjusted so that the chance of any false alarm among them all is that of one."""
-    adjusted, highest = [1.0] * len(p_values), 0.0
-    for rank, position in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        highest = max(highest, p_values[position] * (len(p_values) - rank))
+    count = len(p_values)
+    smallest_first = sorted(range(count), key=lambda position: p_values[position])
+    adjusted = [1.0] * count
+    highest = 0.0
+    for rank, position in enumerate(smallest_first):
+        highest = max(highest, p_values[position] * (count - rank))
         adjusted[position] = min(highest, 1.0)
     return adjusted
 
@@ -111,7 +170,7 @@ class Wager:
     _BETS = (0.25, 0.5, 0.75)
 
     def __init__(self) -> None:
-        self._wealth = [0.1, 0.8, 0.1]
+        self._wealth = [0.1, 0.8, 0.1]  # a stake of 1, split among the bets
 
     def observe(self, difference: float) -> None:
         """`difference` lies between -1 and 1."""
@@ -126,6 +185,7 @@ class WagerOnHeadroom:
 
     _BETS = np.linspace(0.095, 0.95, 10)
     _ENOUGH = 20
+    """Times its stake, which a fair game reaches once in as many."""
 
     def __init__(self) -> None:
         self._log_wealth = np.zeros(len(self._BETS))

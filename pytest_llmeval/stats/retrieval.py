@@ -1,11 +1,15 @@
 """Measures of one ranking, as trec_eval defines them."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 
 
 def names(cutoffs: Iterable[int]) -> list[str]:
-    return [*(f"{name}_at_{k}" for k in cutoffs for name in ("recall", "precision", "ndcg")), "mrr", "map"]
+    listed = []
+    for k in cutoffs:
+        listed += [f"recall_at_{k}", f"precision_at_{k}", f"ndcg_at_{k}"]
+    return [*listed, "mrr", "map"]
 
 
 def measures(
@@ -13,18 +17,29 @@ def measures(
 ) -> dict[str, float]:
     """A document is relevant from the grade `least`. One that comes again keeps its place, and earns nothing."""
     unseen = dict(grades)
-    gains = [max(unseen.pop(name or "", 0), 0) for name in ranking]
-    hits = [rank for rank, gain in enumerate(gains, 1) if gain >= least]
-    relevant = max(sum(grade >= least for grade in grades.values()), 1)
-    ideal = sorted((grade for grade in grades.values() if grade > 0), reverse=True)
-    found = {}
+    gains = []
+    relevant_ranks = []
+    for rank, document in enumerate(ranking, 1):
+        gain = max(unseen.pop(document or "", 0), 0)
+        gains.append(gain)
+        if gain >= least:
+            relevant_ranks.append(rank)
+    relevant_grades = [grade for grade in grades.values() if grade >= least]
+    relevant = max(len(relevant_grades), 1)
+    ideal_gains = sorted((grade for grade in grades.values() if grade > 0), reverse=True)
+
+    measured = {}
     for k in cutoffs:
-        within, best = sum(rank <= k for rank in hits), _discounted(ideal[:k])
-        found[f"recall_at_{k}"], found[f"precision_at_{k}"] = within / relevant, within / k
-        found[f"ndcg_at_{k}"] = _discounted(gains[:k]) / best if best else 0.0
-    precisions = sum(count / rank for count, rank in enumerate(hits, 1))
-    return found | {"mrr": 1 / hits[0] if hits else 0.0, "map": precisions / relevant}
+        found = bisect_right(relevant_ranks, k)
+        ideal = _discounted_gain(ideal_gains[:k])
+        measured[f"recall_at_{k}"] = found / relevant
+        measured[f"precision_at_{k}"] = found / k
+        measured[f"ndcg_at_{k}"] = _discounted_gain(gains[:k]) / ideal if ideal else 0.0
+    measured["mrr"] = 1 / relevant_ranks[0] if relevant_ranks else 0.0
+    precisions = [found / rank for found, rank in enumerate(relevant_ranks, 1)]
+    measured["map"] = sum(precisions) / relevant
+    return measured
 
 
-def _discounted(gains: Sequence[float]) -> float:
+def _discounted_gain(gains: Sequence[float]) -> float:
     return sum(gain / math.log2(rank + 1) for rank, gain in enumerate(gains, 1))

@@ -48,7 +48,8 @@ def test_order_moves_elo_and_not_bradley_terry(rate):
 
 def test_ties_count_half_and_invalid_battles_not_at_all(rate):
     rated = rate(*["A,B,model_a"] * 6, *["A,B,model_b"] * 2, "A,B,tie", "A,B,tie(all bad)", "A,B,invalid", "A,B,")
-    assert (rated["battles"], rated["invalid"]) == (10, 2)
+    assert rated["battles"] == 10
+    assert rated["invalid"] == 2
     assert strength(rated, "A") - strength(rated, "B") == pytest.approx(400 * math.log10(7 / 3))
     assert [model["rank"] for model in rated["models"].values()] == [1, 1]
 
@@ -62,7 +63,8 @@ def test_an_undefeated_model_is_finite_and_flagged(rate):
 
 def test_groups_that_never_met_are_incomparable(rate):
     first = [*["A,B,model_a"] * 7, *["A,B,model_b"] * 3]
-    both, alone = rate(*first, *["C,D,model_a"] * 9, "C,D,model_b"), rate(*first)
+    both = rate(*first, *["C,D,model_a"] * 9, "C,D,model_b")
+    alone = rate(*first)
     assert "incomparable: A, B | C, D" in both["notes"][0]
     assert strength(both, "A") - strength(both, "B") == pytest.approx(strength(alone, "A") - strength(alone, "B"))
 
@@ -91,7 +93,8 @@ def test_other_peoples_logs(project, rows):
 def test_an_unclear_winner_is_named(project):
     project.write("log.csv", "model_a,model_b,winner\nA,B,model_a\nA,B,perhaps\n")
     run = project.cli("rate", "log.csv")
-    assert (run.code, "'perhaps' is unclear" in run.out) == (4, True)
+    assert run.code == 4
+    assert "'perhaps' is unclear" in run.out
 
 
 BATTLES = st.lists(st.tuples(st.permutations("ABCD"), st.sampled_from([0, 0.5, 1])), min_size=1, max_size=30)
@@ -122,10 +125,13 @@ def test_ratings_agree_with_evalica(battles):
     )
     ours = ratings_of(battles)
     assert ours.strengths == pytest.approx(theirs - theirs.mean(), abs=1e-4)
-    assert ours.history[1][-1] == pytest.approx(evalica.elo(*seats, winners).scores.sort_index().to_numpy())
+    assert ours.history.ratings[-1] == pytest.approx(evalica.elo(*seats, winners).scores.sort_index().to_numpy())
 
 
-def test_an_undefeated_model_does_not_widen_settled_elo_intervals(rate):
-    found = rate(*["A,B,model_a", "A,B,model_b"] * 1500, *["top,A,model_a", "top,B,model_a"] * 100)["models"]
-    assert found["A"]["elo"]["high"] - found["A"]["elo"]["low"] < 80
-    assert found["top"]["elo"]["high"] >= found["top"]["bradley_terry"]["high"]
+def test_an_undefeated_model_does_not_widen_settled_elo_intervals():
+    ratings = Ratings(
+        ["A"] * 3000 + ["top"] * 200, ["B"] * 3000 + ["A", "B"] * 100, [1, 0] * 1500 + [1] * 200, rounds=200
+    )
+    settled, _, undefeated = ratings.elo
+    assert settled.high - settled.low < 80
+    assert undefeated.high >= ratings.bradley_terry[-1].high

@@ -19,18 +19,22 @@ def flips(worse, better, same):
     return np.array([-1.0] * worse + [1.0] * better + [0.0] * same)
 
 
+def assert_interval(found, expected, within):
+    low, high = expected
+    assert found.low == pytest.approx(low, abs=within)
+    assert found.high == pytest.approx(high, abs=within)
+
+
 @given(COUNTS, st.integers(1, 60))
 def test_a_rate_has_wilsons_interval(right, wrong):
     found = intervals.rate([1] * right + [0] * wrong)
-    assert (found.low, found.high) == pytest.approx(
-        proportion.proportion_confint(right, right + wrong, method="wilson"), abs=1e-9
-    )
+    assert_interval(found, proportion.proportion_confint(right, right + wrong, method="wilson"), within=1e-9)
 
 
 @given(SCORES)
 def test_a_mean_has_students_interval(values):
     found = intervals.mean(values)
-    assert (found.low, found.high) == pytest.approx(tuple(stats.ttest_1samp(values, 0).confidence_interval()), abs=0.02)
+    assert_interval(found, stats.ttest_1samp(values, 0).confidence_interval(), within=0.02)
 
 
 def test_a_clustered_mean_has_the_robust_error():
@@ -39,7 +43,7 @@ def test_a_clustered_mean_has_the_robust_error():
     values = generator.normal(size=30)[clusters] + generator.normal(size=200)
     theirs = OLS(values, np.ones(200)).fit(cov_type="cluster", cov_kwds={"groups": clusters}, use_t=True).conf_int()[0]
     found = intervals.mean(values.tolist(), clusters.tolist())
-    assert (found.low, found.high) == pytest.approx(tuple(theirs), abs=1e-4)
+    assert_interval(found, theirs, within=1e-4)
 
 
 @given(st.integers(1, 60), COUNTS, COUNTS)
@@ -57,7 +61,8 @@ def test_the_paired_test_for_scores_is_a_permutation_test(values):
 
 @given(st.integers(1, 30), st.integers(1, 30), st.integers(1, 200))
 def test_tangos_bound_against_a_numerical_fit(worse, better, same):
-    n, bound = worse + better + same, paired.tango_bound(flips(worse, better, same), 0.95)
+    n = worse + better + same
+    bound = paired.tango_bound(flips(worse, better, same), 0.95)
 
     def misfit(share):
         return -stats.multinomial.logpmf([worse, better, same], n, [share, share + bound, 1 - 2 * share - bound])
@@ -79,26 +84,34 @@ def test_kappa(cells):
 
 
 def test_a_wager_on_a_fair_game_seldom_wins():
-    generator, alarms = np.random.default_rng(0), 0
+    generator = np.random.default_rng(0)
+    alarms = 0
     for _ in range(400):
         wager = paired.Wager()
-        alarms += any(wager.observe(step) or wager.establishes_drop(0.05) for step in generator.choice([-1, 1], 200))
+        for difference in generator.choice([-1, 1], 200).tolist():
+            wager.observe(difference)
+            if wager.establishes_drop(0.05):
+                alarms += 1
+                break
     assert alarms <= 400 * 0.05
 
 
 def test_the_corrected_accuracy_covers_the_truth_where_the_judge_does_not():
-    generator, covered = np.random.default_rng(0), 0
+    generator = np.random.default_rng(0)
+    covered = 0
     for _ in range(200):
         right = generator.random(1000) < 0.7
         judged = right | (generator.random(1000) < 1 / 3)
         found = agreement.corrected_accuracy(judged.tolist(), [*right[:100].tolist(), *[None] * 900])
-        covered += found.low <= 0.7 <= found.high
+        if found.low <= 0.7 <= found.high:
+            covered += 1
     assert 0.9 <= covered / 200 <= 0.99
 
 
 @pytest.mark.parametrize("level", [0.5, 0.95])
 def test_a_quantiles_interval_covers(level):
-    generator, truth = np.random.default_rng(0), -np.log(1 - level)
+    generator = np.random.default_rng(0)
+    truth = -np.log(1 - level)
     found = [intervals.quantile(list(generator.exponential(size=200)), level) for _ in range(400)]
     assert 0.92 <= np.mean([each.low <= truth <= (each.high or np.inf) for each in found]) < 1
 
@@ -106,8 +119,8 @@ def test_a_quantiles_interval_covers(level):
 def test_the_likelihood_bound_is_owens():
     values = np.random.default_rng(0).lognormal(size=40)
     low, high = DescStatUV(values).ci_mean()
-    ours = intervals.lowest_mean(values, intervals.Z95), -intervals.lowest_mean(-values, intervals.Z95)
-    assert ours == pytest.approx((low, high), rel=1e-3)
+    assert intervals.lowest_mean(values, intervals.Z95) == pytest.approx(low, rel=1e-3)
+    assert intervals.highest_mean(values, intervals.Z95) == pytest.approx(high, rel=1e-3)
 
 
 @pytest.mark.parametrize(
