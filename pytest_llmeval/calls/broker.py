@@ -1,25 +1,24 @@
 """The one road to the outside: a reply is replayed, or stored, or shared with an identical call, or paid for once."""
 
 import asyncio
-import math
 import os
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from pytest_llmeval.calls.ledger import ASSUMED_OUTPUT_TOKENS, Ledger, assumed_reply
-from pytest_llmeval.calls.limits import Pace, Slots
-from pytest_llmeval.calls.sender import Limits, Sender
+from pytest_llmeval.calls.assumed import stand_in_reply
+from pytest_llmeval.calls.ledger import Ledger
+from pytest_llmeval.calls.limits import SharedLimits
+from pytest_llmeval.calls.sender import Sender
 from pytest_llmeval.calls.startup import Startup
-from pytest_llmeval.core.errors import CallError, NotStored, Unreadable, Unscored
+from pytest_llmeval.calls.store import ReplyStore
+from pytest_llmeval.core.errors import NotStored, Unreadable, Unscored
 from pytest_llmeval.core.secrets import remember_within
-from pytest_llmeval.core.text import digest
-from pytest_llmeval.files.disk import shown
-from pytest_llmeval.formats.cache import Cache, Stored
-from pytest_llmeval.formats.recording import Recorder, read_replies
-from pytest_llmeval.model.calls import Reply, Request, Source, estimate_tokens
+from pytest_llmeval.formats.keys import Key, key_for, service_digest
+from pytest_llmeval.formats.recording import Recorder
+from pytest_llmeval.formats.whole_verdicts import whole_verdicts_notice
+from pytest_llmeval.model.calls import Reply, Request, Source
 from pytest_llmeval.providers.base import Application
 from pytest_llmeval.providers.service import Resources, Service
 
@@ -45,54 +44,54 @@ class Broker:
     def __init__(self, options: EngineOptions, resources: Resources) -> None:
         self.options = options
         self.ledger = Ledger(options.max_cost, options.max_calls, resources.notify)
+        self.recorder: Recorder | None = None
+        if options.record and not options.dry_run:
+            self.recorder = Recorder(options.record)
+        self._notify = resources.notify
         self._startup = Startup(resources)
-        self.recorder = Recorder(options.record) if options.record and not options.dry_run else None
-        self._resources = resources
-        self._replay = read_replies(options.replay) if options.replay else None
-        self._cache = None if options.replay else Cache(options.cache, resources.notify)
+        self._store = ReplyStore(options.cache, options.replay, options.refresh, resources.notify)
+        self._limits = SharedLimits(options.concurrency)
         self._senders: dict[Service[Any], Sender] = {}
-        self._identities: dict[Service[Any], str] = {}
-        self._slots: dict[str, Slots] = {}
-        self._paces: dict[tuple[str, str, str], Pace] = {}
+        self._digests: dict[Service[Any], str] = {}
         self._in_flight: dict[str, asyncio.Event] = {}
-        self._sources: dict[str, Source] = {}
-        self.oldest_answer: float | None = None
         self._fresh_versions: dict[Service[Any], str | None] = {}
-        self._unstored: dict[str, Reply] = {}
         self._failures: dict[tuple[Service[Any], str], Unscored] = {}
 
     def enrol(self, service: Service[Any]) -> None:
         """Check a service and set its limits, before any call is made."""
         if service in self._senders:
             return
-        if self._replay is None:
+        if self.options.replay is None:
             service.check()
             self._startup.unloaded.append(service)
         # An application may put a key of its own into an error, and may have loaded it from a file on import.
         remember_within(os.environ)
-        slots = self._slots.setdefault(service.endpoint, Slots(self.options.concurrency))
-        slots.most = min(slots.most, service.options.concurrency or slots.most)
-        limits = Limits(slots, self._pace(service, "rpm"), self._pace(service, "tpm"))
-        self._identities[service] = digest(service.identity(), length=32)
-        self._senders[service] = Sender(service, self._startup, self.ledger, limits, self._resources.notify)
-
-    def _pace(self, service: Service[Any], limit: str) -> Pace | None:
-        per_minute = getattr(service.options, limit)
-        if per_minute is None:
-            return None
-        pace = self._paces.setdefault((service.endpoint, service.name, limit), Pace(per_minute))
-        pace.per_minute = min(pace.per_minute, per_minute)
-        return pace
+        limits = self._limits.for_service(service)
+        self._digests[service] = service_digest(service.identity())
+        self._senders[service] = Sender(service, self._startup, self.ledger, limits, self._notify)
 
     @property
     def endpoints(self) -> int:
-        return len(self._slots)
+        return self._limits.endpoints
+
+    @property
+    def oldest_answer(self) -> float | None:
+        """When the oldest answer that came from the cache was made."""
+        return self._store.oldest_answer
 
     def stop_reasons(self) -> list[str]:
-        stopped = [reason for sender in self._senders.values() if (reason := sender.health.stopped)]
+        reasons = [sender.health.stopped for sender in self._senders.values() if sender.health.stopped]
         if self.ledger.exhausted:
-            stopped.append(f"{self.ledger.exhausted}. Run again to go on from the stored calls.")
-        return list(dict.fromkeys(stopped))
+            reasons.append(f"{self.ledger.exhausted}. Run again to go on from the stored calls.")
+        return list(dict.fromkeys(reasons))
+
+    def stopped_services(self) -> dict[str, str]:
+        """For each label whose calls were stopped, its sentence among the `stop_reasons`."""
+        stopped: dict[str, str] = {}
+        for service, sender in self._senders.items():
+            if sender.health.stopped:
+                stopped.setdefault(service.label, sender.health.stopped)
+        return stopped
 
     async def call(
         self,
@@ -106,134 +105,112 @@ class Broker:
         self.enrol(service)
         if not service.stored:
             return await service.call(request), "stored"
-        portable = self._key(service, request)
-        key = self._own_key(service, portable, self._cache) if self._cache else portable
-        while key in self._in_flight:
-            await self._in_flight[key].wait()
-        if failure := self._failures.get((service, key)):
-            raise type(failure)(*failure.args)
-        reply, source = (None, "fresh") if request.reuse == "none" else self._known(service, key, role)
-        if reply is None and request.reuse == "only":
-            raise NotStored
-        if (
-            as_served_now
-            and reply
-            and source == "stored"
-            and self._fresh_versions.get(service, reply.model_version) != reply.model_version
-        ):
-            reply, source = None, "fresh"
-        if reply is not None and key not in self._sources:
+        portable_key = self._key(service, request)
+        key = self._store.own_key(portable_key, service)
+        while key.present in self._in_flight:
+            await self._in_flight[key.present].wait()
+        if failure := self._failures.get((service, key.present)):
+            raise _copy_of(failure)
+
+        reply, source = self._look_up(service, key, request, role, as_served_now)
+        if reply is None:
+            reply = await self._fetch_for_all(service, key, request, role, accept)
+        elif not self._store.was_served(key):
             self.ledger.count(service, role, request, reply, source)
-        elif reply is None:
-            self._in_flight[key] = landed = asyncio.Event()
-            try:
-                reply = await self._fetch(service, key, request, role, accept)
-            except Unscored as error:
-                self.ledger.usage[service.label, role].failed += 1
-                self._failures[service, key] = type(error)(*error.args)
-                raise
-            finally:
-                del self._in_flight[key]
-                landed.set()
-        self._sources[key] = source
+        self._store.mark_served(key, source)
+
         if isinstance(service, Application) and not request.conversation:
             self._senders[service].health.known_good = request
         if self.recorder:
-            self.recorder.add(portable, service.name, role, request, reply)
+            self.recorder.add(portable_key, service.name, role, request, reply)
         return reply, source
 
-    def _key(self, service: Service[Any], request: Request) -> str:
-        place = [request.conversation, request.turn] if request.conversation else []
-        return digest(self._identities[service], service.asked(request), request.repeat, *place, length=32)
-
-    def _own_key(self, service: Service[Any], key: str, cache: Cache) -> str:
-        """Applications in two folders can have one key. The first keeps it, and the second gets another."""
-        home = service.home(self.options.cache)
-        stored = cache.get(key) if home else None
-        return digest(key, home, length=32) if stored and stored.origin and stored.origin["home"] != home else key
-
-    def _from_cache(self, service: Service[Any], key: str, role: Role, cache: Cache) -> Reply | None:
-        if (stored := cache.get(key)) is None:
-            return None
-        most = service.options.max_age
-        if (most is not None and time.time() - stored.made > most * 86_400) or (
-            stored.origin and not service.is_unchanged_since(stored.origin)
-        ):
-            return None
-        if stored.origin is None and (origin := service.origin(self.options.cache)):  # format 1 kept none
-            cache.put(key, service.name, role, stored._replace(origin=origin))
-        if role == "answer":
-            self.oldest_answer = min(stored.made, math.inf if self.oldest_answer is None else self.oldest_answer)
-        return stored.reply
-
     def stored(self, service: Service[Any], request: Request, role: Role) -> Reply | None:
-        """The reply to a request that is no longer made. A refresh forgets it."""
+        """The reply to a request that is never sent. A refresh forgets it."""
         self.enrol(service)
         key = self._key(service, request)
-        reply, source = self._known(service, key, role)
+        reply, source = self._store.find(key, service, role)
         if reply is None:
-            if self._cache and self.options.refresh == "all" and not self.options.dry_run:
-                self._cache.forget(key)
+            if self.options.refresh == "all" and not self.options.dry_run:
+                self._store.forget(key)
             return None
-        if key not in self._sources:
+        if not self._store.was_served(key):
             self.ledger.count(service, role, request, reply, source)
-        self._sources[key] = source
+        self._store.mark_served(key, source)
         if self.recorder:
             self.recorder.add(key, service.name, role, request, reply)
-        self._resources.notify(
-            f"Some verdicts of '{service.label}' were stored by an earlier release, which read less of each answer. "
-            "Judge them again with --llmeval-refresh=all."
-        )
+        self._notify(whole_verdicts_notice(service.label))
         return reply
 
-    def _known(self, service: Service[Any], key: str, role: Role) -> tuple[Reply | None, Source]:
-        if self._cache is None:
-            return (self._replay or {}).get(key), "replayed"
-        if key in self._sources:
-            stored = None if key in self._unstored else self._cache.get(key)
-            return stored.reply if stored else self._unstored.get(key), self._sources[key]
-        refreshed = self.options.refresh == "all" or (self.options.refresh == "answers" and role == "answer")
-        reply = self._from_cache(service, key, role, self._cache) if service.reusable and not refreshed else None
-        return reply, "fresh" if reply is None else "stored"
+    def _key(self, service: Service[Any], request: Request) -> Key:
+        return key_for(self._digests[service], service.asked(request), request)
+
+    def _look_up(
+        self, service: Service[Any], key: Key, request: Request, role: Role, as_served_now: bool
+    ) -> tuple[Reply | None, Source]:
+        if request.reuse == "none":
+            return None, "fresh"
+        reply, source = self._store.find(key, service, role)
+        if reply is None and request.reuse == "only":
+            raise NotStored
+        if as_served_now and reply and source == "stored" and self._has_changed_version(service, reply):
+            return None, "fresh"
+        return reply, source
+
+    def _has_changed_version(self, service: Service[Any], stored: Reply) -> bool:
+        return service in self._fresh_versions and self._fresh_versions[service] != stored.model_version
+
+    async def _fetch_for_all(
+        self, service: Service[Any], key: Key, request: Request, role: Role, accept: Accept | None
+    ) -> Reply:
+        """Identical calls wait for this one, and then share its reply or its failure."""
+        landed = asyncio.Event()
+        self._in_flight[key.present] = landed
+        try:
+            return await self._fetch(service, key, request, role, accept)
+        except Unscored as error:
+            self.ledger.usage[service.label, role].failed += 1
+            self._failures[service, key.present] = _copy_of(error)
+            raise
+        finally:
+            del self._in_flight[key.present]
+            landed.set()
 
     async def _fetch(
-        self, service: Service[Any], key: str, request: Request, role: Role, accept: Accept | None
+        self, service: Service[Any], key: Key, request: Request, role: Role, accept: Accept | None
     ) -> Reply:
-        if self._cache is None:
-            raise CallError(
-                f"a call to '{service.label}' is not in the recording {shown(self.options.replay or Path())}. "
-                "A case, prompt or model has changed: record again with --llmeval-record=FILE"
-            )
-        self._unstored.pop(key, None)
+        self._store.expect_fresh(key, service)
         if self.options.dry_run:
-            reply = self._unstored[key] = _stand_in(service, request, key)
+            reply = stand_in_reply(service, request, key.present)
+            self._store.keep_for_this_run(key, reply)
             self.ledger.count(service, role, request, reply, "fresh")
             return reply
-        # A hosted judge may do better a second time; a local one would only repeat itself.
-        for tries_left in reversed(range(1 if service.takes_turns else 2)):
-            reply = await self._senders[service].send(request, role)
-            try:
-                if accept:
-                    accept(reply)
-                break
-            except Unreadable:
-                if not tries_left or reply.finish == "length":
-                    raise
+        reply = await self._send(service, request, role, accept)
         self._fresh_versions[service] = reply.model_version
-        stored = Stored(reply, time.time(), service.origin(self.options.cache))
-        if not (service.reusable and self._cache.put(key, service.name, role, stored)):
-            self._unstored[key] = reply
+        self._store.keep(key, service, role, reply)
+        return reply
+
+    async def _send(self, service: Service[Any], request: Request, role: Role, accept: Accept | None) -> Reply:
+        sender = self._senders[service]
+        reply = await sender.send(request, role)
+        if accept is None:
+            return reply
+        try:
+            accept(reply)
+            return reply
+        except Unreadable:
+            # A hosted judge may do better a second time; a local one would only repeat itself.
+            if service.takes_turns or reply.finish == "length":
+                raise
+        reply = await sender.send(request, role)
+        accept(reply)
         return reply
 
     async def close(self) -> None:
-        if self._cache:
-            self._cache.close()
+        self._store.close()
         await asyncio.gather(*(service.close() for service in self._startup.started), return_exceptions=True)
 
 
-def _stand_in(service: Service[Any], request: Request, key: str) -> Reply:
-    """A reply of the usual size. The key makes it distinct, so that the calls which follow from it are counted."""
-    if request.stand_in is None:
-        return assumed_reply(service, request, f"{key} {'word ' * (ASSUMED_OUTPUT_TOKENS * 4 // 5)}")
-    text = request.stand_in.replace("{{key}}", key)
-    return assumed_reply(service, request, text, estimate_tokens(text))
+def _copy_of(error: Unscored) -> Unscored:
+    """Without its traceback, which would grow with each raise."""
+    return type(error)(*error.args)

@@ -20,15 +20,20 @@ _CLOSING_SECONDS = 1
 class Engine:
     def __init__(self, options: EngineOptions) -> None:
         self.notices: dict[Notice | str, None] = {}
-        self.resources = Resources(self.notices.setdefault, options.cache)
+        """In the order in which they came, each once."""
+        self.resources = Resources(self._notify, options.cache)
         self.broker = Broker(options, self.resources)
         self.loop = start_loop("llmeval-engine")
         self._closed = False
         self._open = ExitStack()
         self._open.enter_context(redacting_logs())
 
+    def _notify(self, notice: Notice | str) -> None:
+        self.notices[notice] = None
+
     def wait(self, work: Coroutine[Any, Any, T], runner: Runner = call_function) -> T:
-        return self.resources.worker_calls.serve_until(asyncio.run_coroutine_threadsafe(work, self.loop), runner)
+        result = asyncio.run_coroutine_threadsafe(work, self.loop)
+        return self.resources.worker_calls.serve_until(result, runner)
 
     def close(self) -> None:
         """Cancel what is outstanding. Every reply that has arrived is stored already."""

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pytest_llmeval.core.errors import CallError, Refused, TransientError, Unreachable
 from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.model.calls import Request
-from pytest_llmeval.model.notice import Notify
+from pytest_llmeval.model.notice import Notify, note
 
 HANDFUL = 5
 UNREACHABLE_SECONDS = 3
@@ -26,8 +26,11 @@ class Health:
         self.known_good: Request | None = None
         """For an application, which may rightly refuse a question that is not its business."""
         self.halt = asyncio.Event()
-        self._label, self._notify, self._send = label, notify, send
-        self._in_a_row = self._unclear = 0
+        self._label = label
+        self._notify = notify
+        self._send = send
+        self._failures_in_a_row = 0
+        self._unclear_probes = 0
         self._patience = HANDFUL
         self._unreachable_since: float | None = None
         self._probing = asyncio.Lock()
@@ -51,8 +54,10 @@ class Health:
 
     def succeeded(self) -> None:
         self.successes += 1
-        self._in_a_row = self._unclear = 0
-        self._patience, self._unreachable_since = HANDFUL, None
+        self._failures_in_a_row = 0
+        self._unclear_probes = 0
+        self._patience = HANDFUL
+        self._unreachable_since = None
 
     def attempt_failed(self, error: TransientError) -> None:
         if not isinstance(error, Unreachable):
@@ -64,42 +69,62 @@ class Health:
 
     async def given_up(self, request: Request, error: CallError) -> None:
         """Raises if that was the last straw."""
-        self._in_a_row += 1
-        if self._in_a_row >= self._patience and not self._probing.locked() and not self.stopped:
+        self._failures_in_a_row += 1
+        if self._failures_in_a_row >= self._patience and not self._probing.locked() and not self.stopped:
             async with self._probing:
                 await self._probe(request, error)
         await self.admit()
 
     async def _probe(self, failed: Request, error: CallError) -> None:
-        successes = self.successes
+        successes_before = self.successes
+        probe = replace(self.known_good or _trivial(failed), session=uuid.uuid4().hex)
         try:
-            await self._send(replace(self.known_good or _trivial(failed), session=uuid.uuid4().hex))
-        except (Refused, TransientError) as again:
-            self._unclear += 1
-            if self.successes == successes and (_sort(again) == _sort(error) or self._unclear >= _MOST_UNCLEAR_PROBES):
-                self.stop(str(error) if isinstance(error, Refused) else f"every call fails ({error}). Check the server")
+            await self._send(probe)
+        except (Refused, TransientError) as probe_error:
+            self._unclear_probes += 1
+            is_settled = _are_alike(probe_error, error) or self._unclear_probes >= _MOST_UNCLEAR_PROBES
+            if is_settled and self.successes == successes_before:
+                self._stop_for(error)
         except CallError:
             pass  # it was answered, if not usefully
         else:
-            self._patience, self._unclear = self._patience * 2, 0
-            self._notify(
-                f"'{self._label}' failed on several cases in a row, yet answered a test question. "
-                "So those cases fail, and not the service."
-            )
-        self._in_a_row = 0
+            self._blame_the_cases()
+        self._failures_in_a_row = 0
+
+    def _stop_for(self, error: CallError) -> None:
+        if isinstance(error, Refused):
+            self.stop(str(error))
+        else:
+            self.stop(f"every call fails ({error}). Check the server")
+
+    def _blame_the_cases(self) -> None:
+        self._patience *= 2
+        self._unclear_probes = 0
+        text = (
+            f"'{self._label}' failed on several cases in a row, yet answered a test question. "
+            "So those cases fail, and not the service."
+        )
+        self._notify(note("failing-cases", text))
 
 
-def _sort(error: CallError) -> object:
-    """Never its text, which may hold a request's id."""
-    return error.status if isinstance(error, Refused) else type(error)
+def _are_alike(first: CallError, second: CallError) -> bool:
+    """Never by their text, which may hold a request's id."""
+    if isinstance(first, Refused) and isinstance(second, Refused):
+        return first.status == second.status
+    return type(first) is type(second)
 
 
 def _trivial(like: Request) -> Request:
+    """A request of the same shape, which asks the plain question."""
     messages = [{"role": "user", "content": _PLAIN_QUESTION}]
-    inputs = {name: _PLAIN_QUESTION if isinstance(value, str) else value for name, value in like.inputs.items()}
-    plain = {
-        "history": [],
-        "messages": messages,
-        "case": {**(like.inputs.get("case") or {}), "question": _PLAIN_QUESTION},
-    }
-    return replace(like, messages=messages, inputs=inputs | {name: plain[name] for name in plain.keys() & inputs})
+    inputs = dict(like.inputs)
+    for name, value in like.inputs.items():
+        if name == "history":
+            inputs[name] = []
+        elif name == "messages":
+            inputs[name] = messages
+        elif name == "case":
+            inputs[name] = {**(value or {}), "question": _PLAIN_QUESTION}
+        elif isinstance(value, str):
+            inputs[name] = _PLAIN_QUESTION
+    return replace(like, messages=messages, inputs=inputs)

@@ -4,14 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from pytest_llmeval.calls.assumed import assumed_reply
 from pytest_llmeval.core.errors import ConfigError, Unscored
 from pytest_llmeval.model.calls import Reply, Request, Source, total_cost
-from pytest_llmeval.model.notice import Notify
+from pytest_llmeval.model.notice import Notify, warning
 from pytest_llmeval.providers.service import Price, Service
-
-ASSUMED_OUTPUT_TOKENS = 200
 
 
 @dataclass
@@ -31,51 +30,80 @@ class Usage:
     waited: float = 0.0
     """Seconds in queues and back-off, summed over calls."""
 
+    def add_spending(self, reply: Reply, cost: float | None) -> None:
+        self._add_tokens(reply)
+        if cost is None:
+            self.unpriced += 1
+        else:
+            self.spent += cost
+
+    def add_saving(self, reply: Reply, cost: float | None) -> None:
+        self._add_tokens(reply)
+        if cost is None:
+            self.unpriced_reused += 1
+        else:
+            self.saved += cost
+
+    def _add_tokens(self, reply: Reply) -> None:
+        self.input_tokens += reply.input_tokens or 0
+        self.output_tokens += reply.output_tokens or 0
+
+
+class _CallGroup(NamedTuple):
+    """Calls that should cost about the same."""
+
+    label: str
+    judging: bool
+
 
 def cost_of(service: Service[Any], reply: Reply) -> float | None:
     price: Price | None = service.options.price
     if price is None:
         return 0.0 if service.free else reply.list_price
-    if (price.input or price.output) and (reply.input_tokens is None or reply.output_tokens is None):
+    is_counted = reply.input_tokens is not None and reply.output_tokens is not None
+    if (price.input or price.output) and not is_counted:
         return None
-    cache = reply.cache_tokens or {}
-    rates = ((price.cached_input, "cache_read_tokens"), (price.cache_write, "cache_write_tokens"))
-    difference = sum((rate - price.input) * cache.get(name, 0) for rate, name in rates if rate is not None)
-    tokens = price.input * (reply.input_tokens or 0) + difference + price.output * (reply.output_tokens or 0)
-    return price.call + tokens / 1e6
+    for_input = price.input * (reply.input_tokens or 0) + _cache_surcharge(price, reply)
+    for_output = price.output * (reply.output_tokens or 0)
+    return price.call + (for_input + for_output) / 1e6
 
 
-def assumed_reply(service: Service[Any], request: Request, text: str = "", output_tokens: int | None = None) -> Reply:
-    output = output_tokens or ASSUMED_OUTPUT_TOKENS
-    reply = Reply(text, input_tokens=request.estimated_tokens(), output_tokens=output)
-    reply.list_price = service.list_price(reply)
-    return reply
+def _cache_surcharge(price: Price, reply: Reply) -> float:
+    """What the service's own cache adds to the price of the input. Reading from it makes this negative."""
+    tokens = reply.cache_tokens or {}
+    surcharge = 0.0
+    if price.cached_input is not None:
+        surcharge += (price.cached_input - price.input) * tokens.get("cache_read_tokens", 0)
+    if price.cache_write is not None:
+        surcharge += (price.cache_write - price.input) * tokens.get("cache_write_tokens", 0)
+    return surcharge
 
 
 class Ledger:
     def __init__(self, max_cost: float | None, max_calls: int | None, notify: Notify) -> None:
-        self._notify = notify
         self.usage: dict[tuple[str, str], Usage] = defaultdict(Usage)
+        """By label and role."""
         self.versions: dict[str, set[str]] = defaultdict(set)
         self.retrying = 0
         self.exhausted: str | None = None
+        self._notify = notify
         self._max_cost = max_cost
         self._max_calls = max_calls
         self._sent = 0
         self._spent = 0.0
-        self._dearest: dict[tuple[str, bool], float] = {}
+        self._dearest: dict[_CallGroup, float] = {}
         self._reserved = 0.0
-        self._in_flight = Counter[tuple[str, bool]]()
+        self._in_flight = Counter[_CallGroup]()
 
     def require_a_price(self, services: Sequence[Service[Any]]) -> None:
         """A cap holds for what is known. If nothing is, it could never be reached."""
         if self._max_cost is None:
             return
-        costs = {service: cost_of(service, assumed_reply(service, Request([]))) for service in services}
-        if total_cost(costs.values()) is None:
-            service = next(service for service, cost in costs.items() if cost is None)
+        costs = [cost_of(service, assumed_reply(service, Request([]))) for service in services]
+        if total_cost(costs) is None:
+            unpriced = services[costs.index(None)]
             raise ConfigError(
-                f"{service.place}: --llmeval-max-cost needs a price for '{service.label}', which is unknown. "
+                f"{unpriced.place}: --llmeval-max-cost needs a price for '{unpriced.label}', which is unknown. "
                 "Add `price: {input: X, output: Y}` in dollars for a million tokens, or `price: {call: X}`."
             )
 
@@ -83,74 +111,77 @@ class Ledger:
         """What to set aside for a call under a cost cap: the dearest like it so far, or a guess."""
         if self._max_cost is None:
             return 0.0
-        dearest = self._dearest.get((service.label, request.judging))
+        dearest = self._dearest.get(_CallGroup(service.label, request.judging))
         return dearest or cost_of(service, assumed_reply(service, request)) or 0.0
 
     def must_wait(self, service: Service[Any], request: Request) -> bool:
         """Calls in flight may take the rest of the budget, and only their replies can tell."""
         if self._max_cost is None or service.free or not self._in_flight.total():
             return False
-        if (like := (service.label, request.judging)) not in self._dearest and self._in_flight[like]:
+        group = _CallGroup(service.label, request.judging)
+        if group not in self._dearest and self._in_flight[group]:
             return True
         return self._spent + self._reserved + self._estimate(service, request) > self._max_cost
 
     @contextmanager
     def reserving(self, service: Service[Any], request: Request) -> Iterator[None]:
-        estimate, like = self._estimate(service, request), (service.label, request.judging)
+        estimate = self._estimate(service, request)
         if self._max_calls is not None and self._sent >= self._max_calls:
             self.exhausted = f"--llmeval-max-calls={self._max_calls} was reached"
         elif self._max_cost is not None and self._spent + estimate > self._max_cost:
             self.exhausted = f"--llmeval-max-cost={self._max_cost:g} was reached"
         if self.exhausted:
             raise Unscored(f"{self.exhausted}. Run again to go on from the stored calls")
+        group = _CallGroup(service.label, request.judging)
         self._sent += 1
         self._reserved += estimate
-        self._in_flight[like] += 1
+        self._in_flight[group] += 1
         try:
             yield
         finally:
             self._reserved -= estimate
-            self._in_flight[like] -= 1
+            self._in_flight[group] -= 1
 
     def count(self, service: Service[Any], role: str, request: Request, reply: Reply, source: Source) -> None:
+        """For a reply that the run uses."""
         usage = self.usage[service.label, role]
-        setattr(usage, source, getattr(usage, source) + 1)
-        self.charge(service, role, request, reply, source)
+        if source == "fresh":
+            usage.fresh += 1
+            self.charge(service, role, request, reply)
+        elif source == "stored":
+            usage.stored += 1
+            usage.add_saving(reply, cost_of(service, reply))
+        else:
+            usage.replayed += 1
+            usage.add_saving(reply, cost_of(service, reply))
         if reply.model_version:
             self.versions[service.label].add(reply.model_version)
-        for note in reply.notes or ():
-            self._notify(f"Warning: '{service.label}' {note}.")
+        for remark in reply.notes or ():
+            self._notify(warning("service-behaviour", f"'{service.label}' {remark}."))
 
-    def charge(
-        self, service: Service[Any], role: str, request: Request, reply: Reply, source: Source = "fresh"
-    ) -> None:
-        usage, cost = self.usage[service.label, role], cost_of(service, reply)
-        usage.input_tokens += reply.input_tokens or 0
-        usage.output_tokens += reply.output_tokens or 0
-        if source != "fresh":
-            usage.saved += cost or 0
-            usage.unpriced_reused += cost is None
-            return
-        usage.spent += cost or 0
-        usage.unpriced += cost is None
+    def charge(self, service: Service[Any], role: str, request: Request, reply: Reply) -> None:
+        """For a reply that was paid for, whether or not it is of use."""
+        cost = cost_of(service, reply)
+        self.usage[service.label, role].add_spending(reply, cost)
         charged = self._estimate(service, request) if cost is None else cost
         self._spent += charged
-        like = (service.label, request.judging)
-        self._dearest[like] = max(self._dearest.get(like, 0.0), charged)
+        group = _CallGroup(service.label, request.judging)
+        self._dearest[group] = max(self._dearest.get(group, 0.0), charged)
         if cost is None and self._max_cost is not None and not charged:
-            self._notify(
-                f"Warning: the cost cap does not cover '{service.label}', whose price is unknown. Give it a `price`."
-            )
+            text = f"the cost cap does not cover '{service.label}', whose price is unknown. Give it a `price`."
+            self._notify(warning("uncapped-cost", text))
 
     def rows(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "model": label,
-                "role": role,
-                **asdict(usage),
-                "spent": total_cost((usage.spent, None if usage.unpriced else 0)),
-                "saved": total_cost((usage.saved, None if usage.unpriced_reused else 0)),
-                "versions": sorted(self.versions.get(label, ())),
-            }
-            for (label, role), usage in sorted(self.usage.items(), key=lambda entry: entry[0][::-1])
-        ]
+        """Sorted by role, and then by label."""
+        rows = [self._row(label, role) for label, role in list(self.usage)]
+        return sorted(rows, key=lambda row: (row["role"], row["model"]))
+
+    def _row(self, label: str, role: str) -> dict[str, Any]:
+        usage = self.usage[label, role]
+        row = {"model": label, "role": role, **asdict(usage), "versions": sorted(self.versions.get(label, ()))}
+        # A sum of nothing but unknown prices is not zero.
+        if usage.unpriced and not usage.spent:
+            row["spent"] = None
+        if usage.unpriced_reused and not usage.saved:
+            row["saved"] = None
+        return row

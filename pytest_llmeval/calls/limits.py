@@ -3,6 +3,10 @@
 import asyncio
 import time
 from collections import deque
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pytest_llmeval.providers.service import Service
 
 _MOST_SECONDS_BETWEEN_STARTS = 0.003
 
@@ -19,8 +23,11 @@ class Slots:
         self._last_start = 0.0
         self._quickest_reply = 0.2
 
+    def _has_room(self) -> bool:
+        return self._taken < min(int(self._allowed), self.most)
+
     async def __aenter__(self) -> None:
-        if not self._waiting and self._taken < min(int(self._allowed), self.most):
+        if not self._waiting and self._has_room():
             self._taken += 1
         else:
             turn = asyncio.get_running_loop().create_future()
@@ -32,13 +39,14 @@ class Slots:
         now = time.monotonic()
         # Half the spacing of fully busy slots, so that it never limits the rate.
         gap = min(0.5 * self._quickest_reply / self.most, _MOST_SECONDS_BETWEEN_STARTS)
-        self._last_start = start = max(now, self._last_start + gap)
+        start = max(now, self._last_start + gap)
+        self._last_start = start
         if start > now:
             await asyncio.sleep(start - now)
 
     async def __aexit__(self, *_: object) -> None:
         self._taken -= 1
-        while self._waiting and self._taken < min(int(self._allowed), self.most):
+        while self._waiting and self._has_room():
             turn = self._waiting.popleft()
             if not turn.done():
                 self._taken += 1
@@ -65,10 +73,53 @@ class Pace:
 
     async def take(self, amount: float) -> None:
         async with self._queue:
-            while (wait := self._free_at - time.monotonic()) > 0:
-                await asyncio.sleep(min(wait, 0.25))  # a correction may shorten the wait
+            while self._seconds_left() > 0:
+                await asyncio.sleep(min(self._seconds_left(), 0.25))  # a correction may shorten the wait
             self._free_at = time.monotonic()
             self.correct(amount)
 
     def correct(self, amount: float) -> None:
         self._free_at += amount * 60 / self.per_minute
+
+    def _seconds_left(self) -> float:
+        return self._free_at - time.monotonic()
+
+
+@dataclass(frozen=True)
+class Limits:
+    slots: Slots
+    requests: Pace | None
+    tokens: Pace | None
+
+
+class _Allowance(NamedTuple):
+    endpoint: str
+    model: str
+    unit: str
+
+
+class SharedLimits:
+    """Services at one endpoint share its slots, and those of one model its pace. The lowest limit given holds."""
+
+    def __init__(self, concurrency: int) -> None:
+        self._concurrency = concurrency
+        self._slots: dict[str, Slots] = {}
+        self._paces: dict[_Allowance, Pace] = {}
+
+    @property
+    def endpoints(self) -> int:
+        return len(self._slots)
+
+    def for_service(self, service: Service[Any]) -> Limits:
+        options = service.options
+        slots = self._slots.setdefault(service.endpoint, Slots(self._concurrency))
+        if options.concurrency:
+            slots.most = min(slots.most, options.concurrency)
+        return Limits(slots, self._pace(service, "requests", options.rpm), self._pace(service, "tokens", options.tpm))
+
+    def _pace(self, service: Service[Any], unit: str, per_minute: float | None) -> Pace | None:
+        if per_minute is None:
+            return None
+        pace = self._paces.setdefault(_Allowance(service.endpoint, service.name, unit), Pace(per_minute))
+        pace.per_minute = min(pace.per_minute, per_minute)
+        return pace

@@ -13,12 +13,13 @@ Value = TypeVar("Value")
 
 # Twice the slots keeps every slot busy. Finished results may pile up much further, behind one slow call.
 RUNNING_PER_SLOT = 2
-UNCLAIMED_PER_SLOT, UNCLAIMED_IF_IT_MAY_END = 32, 3
-
+UNCLAIMED_PER_SLOT = 32
+UNCLAIMED_IF_IT_MAY_END = 3
 
 # pytest's thread and the engine's are much slower together than in turn, since they hand the interpreter back and
 # forth at every system call. So results that come faster than this, as stored ones do, are handed over in bursts.
-_FLOOD_A_SECOND, _CHECK_SECONDS = 250, 0.005
+_FLOOD_A_SECOND = 250
+_CHECK_SECONDS = 0.005
 
 
 class LookAhead(Generic[Value]):
@@ -45,9 +46,13 @@ class LookAhead(Generic[Value]):
         self._released: set[Key] = set()
         self._tasks: set[asyncio.Task[None]] = set()
         self._running = 0
-        self._slots = slots
-        self._most_unclaimed = slots * (UNCLAIMED_IF_IT_MAY_END if may_end_early else UNCLAIMED_PER_SLOT)
-        self._refill_at = self._most_unclaimed // (1 if may_end_early else 16)
+        self._most_running = slots * RUNNING_PER_SLOT
+        if may_end_early:
+            self._most_unclaimed = slots * UNCLAIMED_IF_IT_MAY_END
+            self._refill_at = self._most_unclaimed
+        else:
+            self._most_unclaimed = slots * UNCLAIMED_PER_SLOT
+            self._refill_at = self._most_unclaimed // 16
         self._may_end_early = may_end_early
         self._burst: list[tuple[Future[Value], Value]] = []
         self._paused = True
@@ -58,7 +63,8 @@ class LookAhead(Generic[Value]):
             if key in self._released:  # a plugin is running the item again
                 self._released.discard(key)
                 self._started.discard(key)
-        if (self._paused and len(self._results) <= self._refill_at) or key not in self._started:
+        needs_refill = self._paused and len(self._results) <= self._refill_at
+        if needs_refill or key not in self._started:
             self._loop.call_soon_threadsafe(self._demand, key)
         return future
 
@@ -86,19 +92,19 @@ class LookAhead(Generic[Value]):
             self._cancel()
             return
         self._paused = False
-        exempt, self._exempt = self._exempt, []
-        for each in exempt:
-            self._start(each, counted=False)
+        for exempt_key in self._exempt:
+            self._start(exempt_key, counted=False)
+        self._exempt = []
         self._fill()
         if self._paused and key not in self._started:
             # The window is full of results that no worker has come for, so this one needs a run-up of its own.
-            at = bisect_left(self._planned, key)
-            for each in self._planned[at : at + RUNNING_PER_SLOT * self._slots]:
-                self._start(each, counted=True)
+            position = bisect_left(self._planned, key)
+            for next_key in self._planned[position : position + self._most_running]:
+                self._start(next_key, counted=True)
         self._start(key, counted=False)
 
     def _fill(self) -> None:
-        while self._next < len(self._planned) and self._running < RUNNING_PER_SLOT * self._slots and not self._stopped:
+        while self._next < len(self._planned) and self._running < self._most_running and not self._stopped:
             if len(self._results) >= self._most_unclaimed:
                 self._paused = True
                 return
@@ -106,14 +112,17 @@ class LookAhead(Generic[Value]):
             self._next += 1
 
     def _start(self, key: Key, counted: bool) -> None:
-        if key not in self._started and key not in self._released:
-            self._started.add(key)
-            self._running += counted
-            with self._lock:
-                future = self._results.setdefault(key, Future())
-            task = self._loop.create_task(self._run(key, future, counted))
-            self._tasks.add(task)
-            task.add_done_callback(self._tasks.discard)
+        """`counted` says whether it takes up room in the window."""
+        if key in self._started or key in self._released:
+            return
+        self._started.add(key)
+        if counted:
+            self._running += 1
+        with self._lock:
+            future = self._results.setdefault(key, Future())
+        task = self._loop.create_task(self._run(key, future, counted))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
 
     async def _run(self, key: Key, future: Future[Value], counted: bool) -> None:
         try:
@@ -124,7 +133,8 @@ class LookAhead(Generic[Value]):
                 raise
             future.set_exception(error)
         self.finished += 1
-        self._running -= counted
+        if counted:
+            self._running -= 1
         self._fill()
 
     def _hand_over(self, future: Future[Value], value: Value) -> None:
@@ -137,7 +147,8 @@ class LookAhead(Generic[Value]):
         if is_flood and self._running and not self._may_end_early:
             self._loop.call_later(_CHECK_SECONDS, self._end_burst, began)
             return
-        burst, self._burst = self._burst, []
+        burst = self._burst
+        self._burst = []
         for future, value in reversed(burst):  # the first is awaited, and wakes the other thread
             if not future.cancelled():
                 future.set_result(value)

@@ -5,11 +5,12 @@ import random
 import time
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn
 
+from pytest_llmeval.calls.assumed import ASSUMED_OUTPUT_TOKENS
 from pytest_llmeval.calls.health import Health
-from pytest_llmeval.calls.ledger import ASSUMED_OUTPUT_TOKENS, Ledger
-from pytest_llmeval.calls.limits import Pace, Slots
+from pytest_llmeval.calls.ledger import Ledger
+from pytest_llmeval.calls.limits import Limits, Pace
 from pytest_llmeval.calls.startup import Startup
 from pytest_llmeval.core.errors import (
     CallError,
@@ -34,58 +35,72 @@ LONGEST_BACKOFF_SECONDS = 4
 MOST_ATTEMPTS = 50
 
 
-@dataclass(frozen=True)
-class Limits:
-    slots: Slots
-    requests: Pace | None
-    tokens: Pace | None
+@dataclass
+class _Tries:
+    """How one request has fared so far."""
+
+    most_retries: int
+    attempts: int = 0
+    strikes: int = 0
+    """The failures that count against `most_retries`."""
+    timeouts: int = 0
 
 
 class Sender:
     def __init__(self, service: Service[Any], startup: Startup, ledger: Ledger, limits: Limits, notify: Notify) -> None:
         self.service = service
         self.health = Health(service.label, notify, self._probe)
-        self._startup, self._ledger, self._limits = startup, ledger, limits
+        self._startup = startup
+        self._ledger = ledger
+        self._limits = limits
 
     async def send(self, request: Request, role: str) -> Reply:
-        health, most, usage = (
-            self.health,
-            self.service.options.max_retries,
-            self._ledger.usage[self.service.label, role],
-        )
+        usage = self._ledger.usage[self.service.label, role]
+        tries = _Tries(self.service.options.max_retries)
         began = time.perf_counter()
-        attempts = strikes = timeouts = 0
         while True:
-            attempts += 1
-            successes = health.successes
+            tries.attempts += 1
+            successes_before = self.health.successes
             try:
                 reply = await self._attempt(request, role)
+                break
             except Refused as error:
-                await health.given_up(request, error)
+                await self.health.given_up(request, error)
                 raise CallError(redact_error(f"'{self.service.label}': {error}")) from None
             except TransientError as error:
-                health.attempt_failed(error)
-                timeouts += isinstance(error, TimedOut)
-                if request.conversation and not isinstance(error, RateLimited | Unreachable):
-                    most = 0  # the application may have taken the turn, and would then hear it twice
-                await self._pause(0 if strikes >= most else _backoff(error, strikes))
-                # Being throttled while other calls get through is waiting in line, not failing.
-                strikes += not (isinstance(error, RateLimited) and health.successes > successes and most)
-                if strikes > most or attempts >= MOST_ATTEMPTS:
-                    if self.service.is_remote:
-                        await health.given_up(request, error)
-                    failure = TookTooLong if isinstance(error, TimedOut) else CallError
-                    said = f"'{self.service.label}': {error}, on {plural(attempts, 'attempt')}"
-                    raise failure(redact_error(said)) from None
+                await self._wait_to_retry(request, error, tries, successes_before)
                 usage.retries += 1
-                continue
-            health.succeeded()
-            if timeouts:  # the service took that time, and a retry must not hide it
-                lost = timeouts * self.service.options.timeout
-                reply.seconds = (reply.seconds or 0) + lost
-                reply.first_token = None if reply.first_token is None else reply.first_token + lost
-            usage.waited += max(time.perf_counter() - began - (reply.seconds or 0), 0)
-            return reply
+        self.health.succeeded()
+        if tries.timeouts:  # the service took that time, and a retry must not hide it
+            _add_time(reply, tries.timeouts * self.service.options.timeout)
+        usage.waited += max(time.perf_counter() - began - (reply.seconds or 0), 0)
+        return reply
+
+    async def _wait_to_retry(
+        self, request: Request, error: TransientError, tries: _Tries, successes_before: int
+    ) -> None:
+        """Raises if no try is left."""
+        self.health.attempt_failed(error)
+        if isinstance(error, TimedOut):
+            tries.timeouts += 1
+        if request.conversation and not isinstance(error, RateLimited | Unreachable):
+            tries.most_retries = 0  # the application may have taken the turn, and would then hear it twice
+        is_last = tries.strikes >= tries.most_retries
+        await self._pause(0 if is_last else _backoff(error, tries.strikes))
+        # Being throttled while other calls get through is waiting in line, not failing.
+        is_in_line = isinstance(error, RateLimited) and self.health.successes > successes_before
+        if not is_in_line or tries.most_retries == 0:
+            tries.strikes += 1
+        if tries.strikes > tries.most_retries or tries.attempts >= MOST_ATTEMPTS:
+            await self._give_up(request, error, tries.attempts)
+
+    async def _give_up(self, request: Request, error: TransientError, attempts: int) -> NoReturn:
+        if self.service.is_remote:
+            await self.health.given_up(request, error)
+        message = redact_error(f"'{self.service.label}': {error}, on {plural(attempts, 'attempt')}")
+        if isinstance(error, TimedOut):
+            raise TookTooLong(message) from None
+        raise CallError(message) from None
 
     async def _attempt(self, request: Request, role: str) -> Reply:
         limits = self._limits
@@ -114,8 +129,8 @@ class Sender:
             try:
                 reply = await self._call(request)
             except CallError as error:
-                if billed := error.billed_reply:
-                    self._ledger.charge(self.service, role, request, self._priced(billed))
+                if error.billed_reply:
+                    self._ledger.charge(self.service, role, request, self._priced(error.billed_reply))
                 raise
             self._ledger.count(self.service, role, request, self._priced(reply), "fresh")
         return reply
@@ -125,22 +140,13 @@ class Sender:
         return reply
 
     async def _call(self, request: Request) -> Reply:
-        service, slots = self.service, self._limits.slots
+        service = self.service
+        slots = self._limits.slots
         sent = time.perf_counter()
         try:
-            await self._startup.ready(service)
-            if not service.queues:
-                await slots.stagger()
-                await self._startup.ready(service)
-            self.health.refuse_if_stopped()
+            await self._get_ready()
             sent = time.perf_counter()
-            with nullcontext() if service.takes_turns else self._startup.timing():
-                async with asyncio.timeout(None if service.queues else service.options.timeout):
-                    reply = await service.call(request)
-                if reply.seconds is None:
-                    reply.seconds = time.perf_counter() - sent
-                if not (service.queues or request.judging):
-                    reply.own_delay = self._startup.lag.within(reply.seconds)
+            reply = await self._timed_call(request, sent)
         except TimeoutError:
             raise TimedOut(f"timed out after {service.options.timeout:g} s") from None
         except RateLimited:
@@ -152,14 +158,39 @@ class Sender:
             raise
         except Exception as error:
             self.health.refuse_if_stopped()
-            cause = error if isinstance(error, Unscored) else f"{type(error).__name__}: {error}"
-            failure = CallError(redact_error(f"'{service.label}': {cause}"))
-            failure.billed_reply = getattr(error, "billed_reply", None)
-            raise failure from None
-        slots.recover(reply.seconds)
+            raise self._as_call_error(error) from None
+        slots.recover(reply.seconds or 0)
         reply.text = encodable(reply.text)
-        reply.context = reply.context and [encodable(passage) for passage in reply.context]
+        if reply.context:
+            reply.context = [encodable(passage) for passage in reply.context]
         return reply
+
+    async def _get_ready(self) -> None:
+        await self._startup.ready(self.service)
+        if not self.service.queues:
+            await self._limits.slots.stagger()
+            await self._startup.ready(self.service)  # another service may have begun to start meanwhile
+        self.health.refuse_if_stopped()
+
+    async def _timed_call(self, request: Request, sent: float) -> Reply:
+        service = self.service
+        timing = nullcontext() if service.takes_turns else self._startup.timing()
+        timeout = None if service.queues else service.options.timeout
+        with timing:
+            async with asyncio.timeout(timeout):
+                reply = await service.call(request)
+            if reply.seconds is None:
+                reply.seconds = time.perf_counter() - sent
+            if not service.queues and not request.judging:
+                reply.own_delay = self._startup.lag.within(reply.seconds)
+        return reply
+
+    def _as_call_error(self, error: Exception) -> CallError:
+        cause = str(error) if isinstance(error, Unscored) else f"{type(error).__name__}: {error}"
+        failure = CallError(redact_error(f"'{self.service.label}': {cause}"))
+        if isinstance(error, CallError):
+            failure.billed_reply = error.billed_reply
+        return failure
 
     async def _pause(self, seconds: float) -> None:
         self._ledger.retrying += 1
@@ -177,8 +208,14 @@ class Sender:
         try:
             await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
         finally:
-            for each in waits:
-                each.cancel()
+            for wait in waits:
+                wait.cancel()
+
+
+def _add_time(reply: Reply, seconds: float) -> None:
+    reply.seconds = (reply.seconds or 0) + seconds
+    if reply.first_token is not None:
+        reply.first_token += seconds
 
 
 def _backoff(error: TransientError, strikes: int) -> float:

@@ -2,85 +2,108 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.secrets import mask, unmask
 from pytest_llmeval.files.disk import replacing, shown, to_json
 from pytest_llmeval.files.text import read_text
+from pytest_llmeval.formats.keys import Key
 from pytest_llmeval.formats.versions import check_format
-from pytest_llmeval.model.calls import Reply, Request
+from pytest_llmeval.model.calls import Json, Reply, Request
 from pytest_llmeval.model.result import without_nulls
 
-FORMAT = 2
-_SINCE_FORMAT_2 = {
-    "cache_tokens",
-    "service_tier",
-    "tool_calls",
-    "native",
-    "notes",
-    "steps",
-    "own_delay",
-    "context_ids",
-    "context_scores",
-}
+FORMAT = 3
+_FIRST_EDITION = 1
+_JUDGE_ROLES = ("judge", "user")
+"""A simulated user is played from the judge prompts too."""
 
 
-def _read(path: Path, flag: str) -> dict[str, Any]:
-    calls = {}
-    for number, line in enumerate(read_text(path, flag).split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            call = json.loads(line)
-            check_format(call["format"], FORMAT, path, "recording")
-            Reply(**call["reply"])
-            calls[call["key"]] = call
-        except (ValueError, KeyError, TypeError):
-            raise ConfigError(
-                f"{shown(path)}:{number}: this is not a recorded call. Restore the file, or record to another."
-            ) from None
-    return calls
+class _Line(NamedTuple):
+    key: str
+    has_released_key: bool
+    edition: int | None
+    fields: Json
+    """The whole line, as it was read."""
 
 
-def read_replies(path: Path) -> dict[str, Reply]:
-    replies = {key: to_json(call["reply"]) for key, call in _read(path, "--llmeval-replay").items()}
-    return {key: Reply(**json.loads(unmask(text) or text)) for key, text in replies.items()}
+class Replay:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._by_present_key: dict[str, Reply] = {}
+        self._by_released_key: dict[str, Reply] = {}
+        for line in _read(path, "--llmeval-replay"):
+            replies = self._by_released_key if line.has_released_key else self._by_present_key
+            replies[line.key] = _reply_in(line)
 
-
-def editions_in(path: Path) -> set[int]:
-    """The editions of the judge prompts that the recorded calls were made from."""
-    editions = set()
-    for call in _read(path, "--llmeval-replay").values():
-        if "edition" in call:
-            editions.add(call["edition"])
-        elif call.get("role") in ("judge", "user"):
-            editions.add(1)
-    return editions
+    def get(self, key: Key) -> Reply | None:
+        reply = self._by_present_key.get(key.present)
+        if reply is None and self._by_released_key:
+            return self._by_released_key.get(key.released)
+        return reply
 
 
 class Recorder:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._earlier = _read(path, "--llmeval-record") if path.exists() else {}
+        earlier = _read(path, "--llmeval-record") if path.exists() else []
+        self._earlier = {line.key: line.fields for line in earlier}
+        self._has_released_keys = any(line.has_released_key for line in earlier)
         self._lines: dict[str, str] = {}
 
-    def add(self, key: str, model: str, role: str, request: Request, reply: Reply) -> None:
-        asked = request.messages or request.inputs
-        stored = without_nulls(reply)
-        call = {
-            "format": FORMAT if stored.keys() & _SINCE_FORMAT_2 else 1,
-            "key": key,
-            "model": model,
-            "role": role,
-            "request": asked,
-        }
+    def add(self, key: Key, model: str, role: str, request: Request, reply: Reply) -> None:
+        fields: Json = {"format": FORMAT, "key": key.present, "model": model, "role": role}
         if request.edition is not None:
-            call["edition"] = request.edition
-        self._lines[key] = mask(to_json({**call, "reply": stored}))
+            fields["edition"] = request.edition
+        fields["request"] = request.messages or request.inputs
+        fields["reply"] = without_nulls(reply)
+        self._lines[key.present] = mask(to_json(fields))
+        if self._has_released_keys:
+            self._earlier.pop(key.released, None)
 
     def save(self, whole_run: bool) -> None:
         """A partial run keeps the calls that it did not reach."""
-        lines = self._lines if whole_run else {key: to_json(call) for key, call in self._earlier.items()} | self._lines
+        lines = dict(self._lines)
+        if not whole_run:
+            for key, fields in self._earlier.items():
+                lines.setdefault(key, to_json(fields))
         with replacing(self._path) as file:
-            file.writelines(f"{lines[key]}\n" for key in sorted(lines))
+            for key in sorted(lines):
+                file.write(f"{lines[key]}\n")
+
+
+def editions_in(path: Path) -> set[int]:
+    """The editions of the judge prompts that the recorded calls were made from."""
+    return {line.edition for line in _read(path, "--llmeval-replay") if line.edition is not None}
+
+
+def _read(path: Path, flag: str) -> list[_Line]:
+    lines = []
+    for number, text in enumerate(read_text(path, flag).split("\n"), 1):
+        if not text.strip():
+            continue
+        try:
+            lines.append(_parse(text, path))
+        except (ValueError, KeyError, TypeError):
+            raise ConfigError(
+                f"{shown(path)}:{number}: this is not a recorded call. Restore the file, or record to another."
+            ) from None
+    return lines
+
+
+def _parse(text: str, path: Path) -> _Line:
+    fields = json.loads(text)
+    check_format(fields["format"], FORMAT, path, "recording")
+    Reply(**fields["reply"])  # raises for what is no reply
+    edition = fields.get("edition")
+    if edition is None and fields.get("role") in _JUDGE_ROLES:
+        edition = _FIRST_EDITION
+    if not isinstance(fields["key"], str) or not isinstance(edition, int | None):
+        raise TypeError
+    return _Line(fields["key"], has_released_key=fields["format"] < 3, edition=edition, fields=fields)
+
+
+def _reply_in(line: _Line) -> Reply:
+    """A secret that this process does not have stays masked."""
+    masked = to_json(line.fields["reply"])
+    return Reply(**json.loads(unmask(masked) or masked))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 Json = dict[str, Any]
 Message = Json
@@ -42,6 +42,17 @@ class Request:
 
     def estimated_tokens(self) -> int:
         return sum(estimate_tokens(message["content"]) + 4 for message in self.messages)
+
+
+class ModelInput(NamedTuple):
+    """The part of a request that reaches a model."""
+
+    messages: list[Message]
+    schema: Json | None
+    choices: tuple[str, ...]
+    max_tokens: int | None
+    stop: str | None
+    tools: list[Json]
 
 
 @dataclass(slots=True)
@@ -89,4 +100,7 @@ Inputs = Mapping[str, str]
 def total_cost(amounts: Iterable[float | None]) -> float | None:
     """Of what is known, or None if all that was spent is unknown."""
     listed = list(amounts)
-    return sum(filter(None, listed), 0.0) or (None if None in listed else 0.0)
+    known = sum((amount for amount in listed if amount is not None), 0.0)
+    if not known and None in listed:
+        return None
+    return known

@@ -37,6 +37,14 @@ class _Job:
     request: Request
     reply: asyncio.Future[Reply]
 
+    def finish(self, outcome: Reply | CallError) -> None:
+        if self.reply.done():
+            return
+        if isinstance(outcome, Reply):
+            self.reply.set_result(outcome)
+        else:
+            self.reply.set_exception(outcome)
+
 
 def _short(model: LocalModel) -> str:
     return model.name.rpartition("/")[2]
@@ -56,9 +64,15 @@ class ModelQueue:
     @property
     def activity(self) -> str:
         """A batch can take a minute, so this also gives the loaded model's own word on how far into it it is."""
-        waiting = sum(not job.reply.done() for job in self._jobs)
-        parts = (self._doing, f"{waiting:,} calls queued", getattr(self._loaded, "step", ""))
-        return ", ".join(filter(None, parts)) if self._doing else ""
+        doing = self._doing
+        if not doing:
+            return ""
+        waiting = [job for job in self._jobs if not job.reply.done()]
+        parts = [doing, f"{len(waiting):,} calls queued"]
+        step = getattr(self._loaded, "step", "")  # not every model has one
+        if step:
+            parts.append(step)
+        return ", ".join(parts)
 
     async def submit(self, model: LocalModel, request: Request) -> Reply:
         job = _Job(model, request, asyncio.get_running_loop().create_future())
@@ -76,25 +90,25 @@ class ModelQueue:
 
     async def _work(self) -> None:
         while await self._settled():
-            model = min(self._jobs, key=self._precedence).model
-            own = [job for job in self._jobs if job.model is model]
-            replies: Sequence[Reply | CallError]
-            try:
-                await self._make_resident(model)
-                own = [own[position] for position in model.next_batch([job.request for job in own])]
-                self._doing = f"running {_short(model)}"
-                replies = await in_thread(partial(self._run, model, [job.request for job in own]))
-            except Exception as error:
-                failure = error if isinstance(error, CallError) else FatalError(f"{type(error).__name__}: {error}")
-                replies = [failure] * len(own)
-            for job, reply in zip(own, replies, strict=True):
-                if job.reply.done():
-                    continue
-                if isinstance(reply, Reply):
-                    job.reply.set_result(reply)
-                else:
-                    job.reply.set_exception(reply)
+            await self._give_turn(min(self._jobs, key=self._precedence).model)
         self._doing = ""
+
+    async def _give_turn(self, model: LocalModel) -> None:
+        """Runs one batch. If the model cannot be loaded, all of its jobs fail."""
+        jobs = [job for job in self._jobs if job.model is model]
+        outcomes: Sequence[Reply | CallError]
+        try:
+            await self._make_resident(model)
+            positions = model.next_batch([job.request for job in jobs])
+            jobs = [jobs[position] for position in positions]
+            self._doing = f"running {_short(model)}"
+            outcomes = await in_thread(partial(self._run, model, [job.request for job in jobs]))
+        except CallError as error:
+            outcomes = [error] * len(jobs)
+        except Exception as error:
+            outcomes = [FatalError(f"{type(error).__name__}: {error}")] * len(jobs)
+        for job, outcome in zip(jobs, outcomes, strict=True):
+            job.finish(outcome)
 
     async def _settled(self) -> bool:
         """Wait for the work that the last replies set off, so that batches are full and no model is dropped early."""
@@ -106,13 +120,16 @@ class ModelQueue:
         return bool(self._jobs)
 
     def _precedence(self, job: _Job) -> tuple[bool, bool, str]:
-        return job.model.weights != self._weights, job.request.judging, job.model.name
+        """The loaded model goes first, and judges last."""
+        needs_loading = job.model.weights != self._weights
+        return needs_loading, job.request.judging, job.model.name
 
     async def _make_resident(self, model: LocalModel) -> None:
         if model.weights == self._weights:
             return
         self._doing = f"fetching and loading {_short(model)}"
-        self._weights = self._loaded = None
+        self._weights = None
+        self._loaded = None
         gc.collect()
         self._loaded = await in_thread(partial(model.load, self._stopping))
         self._weights = model.weights

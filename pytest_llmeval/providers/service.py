@@ -13,7 +13,7 @@ from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.records import find_files
 from pytest_llmeval.files.validation import validate
 from pytest_llmeval.files.yamlfile import Place
-from pytest_llmeval.model.calls import Json, Reply, Request
+from pytest_llmeval.model.calls import Json, ModelInput, Reply, Request
 from pytest_llmeval.model.notice import Notify
 from pytest_llmeval.model.strict import OneOrMore, Strict
 from pytest_llmeval.providers.model_queue import ModelQueue
@@ -29,13 +29,17 @@ class Price(Strict):
     call: float = Field(0, ge=0, description="US dollars for one call.")
 
 
+_DURATION = re.compile(r"([\d.]+) ?(s|m|h|d|w)(?:ec(?:ond)?|in(?:ute)?|our|ay|eek)?s?")
+_DAYS_IN = {"s": 1 / 86_400, "m": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7}
+
+
 def _in_days(value: Any) -> Any:
-    found = (
-        re.fullmatch(r"([\d.]+) ?(s|m|h|d|w)(?:ec(?:ond)?|in(?:ute)?|our|ay|eek)?s?", value)
-        if isinstance(value, str)
-        else None
-    )
-    return float(found[1]) * {"s": 1 / 86_400, "m": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7}[found[2]] if found else value
+    """A time such as `12h`, as a number of days. Anything else is left for the field to check."""
+    found = _DURATION.fullmatch(value) if isinstance(value, str) else None
+    if found is None:
+        return value
+    amount, unit = found.groups()
+    return float(amount) * _DAYS_IN[unit]
 
 
 class ServiceOptions(Strict):
@@ -78,7 +82,7 @@ class Service(Generic[Options]):
     stored: ClassVar[bool] = True
     """False for what is only a look-up in a file."""
     starts_at_once: ClassVar[bool] = False
-    """After `_load`, its start is too quick to show in another call's time."""
+    """After `preload`, its start is too quick to show in another call's time."""
     is_remote: ClassVar[bool] = True
 
     def __init__(self, label: str, provider: str, options: Options, place: Place) -> None:
@@ -95,7 +99,10 @@ class Service(Generic[Options]):
 
     @classmethod
     def read_options(cls, spec: Spec) -> Any:
-        options = {cls.short_form if key == SHORT_FORM else key: value for key, value in spec.options.items()}
+        options = {}
+        for key, value in spec.options.items():
+            name = cls.short_form if key == SHORT_FORM else key
+            options[name] = value
         return validate(cls.options_type, options, spec.place)
 
     def __repr__(self) -> str:
@@ -148,8 +155,9 @@ class Service(Generic[Options]):
 
     def asked(self, request: Request) -> Any:
         """The part of a request that changes the reply."""
-        asked = [request.messages, request.schema, request.choices, request.max_tokens, request.stop]
-        return [*asked, request.tools] if request.tools else asked
+        return ModelInput(
+            request.messages, request.schema, request.choices, request.max_tokens, request.stop, request.tools
+        )
 
     @property
     def revision(self) -> tuple[str | None, list[str]]:
@@ -163,7 +171,7 @@ class Service(Generic[Options]):
         return None
 
     def origin(self, cache: Path) -> Json | None:
-        """What is stored beside a reply, for `_is_as` to check. It may be known only once the call is made."""
+        """What is stored beside a reply, for `is_unchanged_since` to check. It may be known only after the call."""
         return None
 
     def is_unchanged_since(self, origin: Json) -> bool:
@@ -177,14 +185,17 @@ class Service(Generic[Options]):
         hashes = set()
         for position, pattern in enumerate(self.options.depends_on):
             place = self.place / "depends_on" / position
-            is_folder = place.path(pattern).is_dir()
-            for file in find_files(f"{pattern}/**/*" if is_folder else pattern, place):
-                if "__pycache__" in file.parts:
-                    continue
-                name = file.relative_to(place.folder) if file.is_relative_to(place.folder) else file
-                try:
-                    with file.open("rb") as content:
-                        hashes.add(f"{name.as_posix()}:{hashlib.file_digest(content, 'sha256').hexdigest()}")
-                except OSError as error:
-                    raise ConfigError(f"{place}: {name} cannot be read: {error.strerror}.") from None
+            files = f"{pattern}/**/*" if place.path(pattern).is_dir() else pattern
+            for file in find_files(files, place):
+                if "__pycache__" not in file.parts:
+                    hashes.add(_name_and_hash(file, place))
         return sorted(hashes)
+
+
+def _name_and_hash(file: Path, place: Place) -> str:
+    name = file.relative_to(place.folder) if file.is_relative_to(place.folder) else file
+    try:
+        with file.open("rb") as content:
+            return f"{name.as_posix()}:{hashlib.file_digest(content, 'sha256').hexdigest()}"
+    except OSError as error:
+        raise ConfigError(f"{place}: {name} cannot be read: {error.strerror}.") from None

@@ -30,9 +30,19 @@ class Spec:
             return cls(label, "python", {"function": value}, place)
         if isinstance(value, str):
             provider, _, rest = value.partition(":")
-            return cls(label, provider.strip(), {SHORT_FORM: rest.strip()} if rest else {}, place)
+            options = {SHORT_FORM: rest.strip()} if rest else {}
+            return cls(label, provider.strip(), options, place)
         if not isinstance(value, dict) or not isinstance(value.get("provider"), str):
-            for key in get_close_matches("provider", value.keys() - {"provider"} if isinstance(value, dict) else ()):
-                raise ConfigError(f"{place / key}: unknown key '{key}'. Did you mean 'provider'?")
-            raise ConfigError(f"{place}: '{label}' names no provider. Write `provider:model`, or add a `provider` key.")
-        return cls(label, value["provider"], {key: each for key, each in value.items() if key != "provider"}, place)
+            raise _no_provider(label, value, place)
+        options = dict(value)
+        provider = options.pop("provider")
+        return cls(label, provider, options, place)
+
+
+def _no_provider(label: str, value: Any, place: Place) -> ConfigError:
+    if isinstance(value, dict):
+        misspelt = get_close_matches("provider", value.keys() - {"provider"})
+        if misspelt:
+            key = misspelt[0]
+            return ConfigError(f"{place / key}: unknown key '{key}'. Did you mean 'provider'?")
+    return ConfigError(f"{place}: '{label}' names no provider. Write `provider:model`, or add a `provider` key.")

@@ -48,10 +48,15 @@ def proxy_for(url: str) -> str | None:
     """httpx would find it too, but cannot start when NO_PROXY holds an IPv6 range."""
     from urllib.request import getproxies, proxy_bypass
 
-    address, proxies = urlsplit(url), getproxies()
-    is_direct = proxy_bypass(address.netloc.rpartition("@")[2]) or proxy_bypass(address.hostname or "")
-    proxy = None if is_direct else proxies.get(address.scheme) or proxies.get("all")
-    return proxy and (proxy if "://" in proxy else f"http://{proxy}")
+    address = urlsplit(url)
+    host_and_port = address.netloc.rpartition("@")[2]
+    if proxy_bypass(host_and_port) or proxy_bypass(address.hostname or ""):
+        return None
+    proxies = getproxies()
+    proxy = proxies.get(address.scheme) or proxies.get("all")
+    if not proxy:
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
 
 
 def client_maker(library: ModuleType, url: str) -> Callable[[], Any]:
@@ -67,7 +72,8 @@ def client_maker(library: ModuleType, url: str) -> Callable[[], Any]:
 
 
 @cache
-def _certificates_in(library: str, *_: str | None) -> Any:
+def _certificates_in(library: str, file: str | None, folder: str | None) -> Any:
+    """The library reads the file and the folder from the environment. They are given so that a change is noticed."""
     try:
         return import_module(library).create_ssl_context()
     except OSError as error:
@@ -93,8 +99,10 @@ class _Clock:
     """Runs from when a request is written to the last bytes of its reply: not while we build, connect or tidy up."""
 
     def __init__(self, has_body: bool) -> None:
-        self.sent = self.heard = time.perf_counter()
-        self._start = f"http11.send_request_{'body' if has_body else 'headers'}.started"
+        self.sent = time.perf_counter()
+        self.heard = self.sent
+        last_part = "body" if has_body else "headers"
+        self._start = f"http11.send_request_{last_part}.started"
 
     async def __call__(self, event: str, _: object) -> None:
         if event == self._start:
@@ -117,7 +125,8 @@ def limit_size(size: int) -> None:
 
 async def _watch_reading(response: Any) -> None:
     """Every way of reading a reply, an SDK's too, goes through this method."""
-    unlimited, clock = response.aiter_bytes, response.request.extensions["trace"]
+    unlimited = response.aiter_bytes
+    clock = response.request.extensions["trace"]
     clock.heard = time.perf_counter()
 
     async def limited(*arguments: Any) -> AsyncIterator[bytes]:
@@ -125,7 +134,8 @@ async def _watch_reading(response: Any) -> None:
         size = 0
         async for chunk in unlimited(*arguments):
             clock.heard = time.perf_counter()
-            limit_size(size := size + len(chunk))
+            size += len(chunk)
+            limit_size(size)
             yield chunk
 
     response.aiter_bytes = limited
@@ -139,7 +149,9 @@ class _Ended:
     """The standard drops a last event that no blank line follows. It may be the last word, or show a cut."""
 
     def __init__(self, response: Any) -> None:
-        self._response, self.request, self.headers = response, response.request, response.headers
+        self.request = response.request
+        self.headers = response.headers
+        self._response = response
 
     async def aiter_text(self) -> AsyncIterator[str]:
         async for text in self._response.aiter_text():
@@ -189,7 +201,9 @@ class Clients:
         import httpx
 
         try:
-            address = httpx.URL(url).copy_merge_params(arguments.pop("params")) if "params" in arguments else url
+            address = httpx.URL(url)
+            if "params" in arguments:  # httpx would put them in place of the address's own
+                address = address.copy_merge_params(arguments.pop("params"))
             with self._pool.borrowed() as client:
                 async with client.stream(method, address, **arguments) as response:
                     if not response.is_success:

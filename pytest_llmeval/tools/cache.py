@@ -9,7 +9,7 @@ from pathlib import Path
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import plural
 from pytest_llmeval.files.disk import shown
-from pytest_llmeval.formats.cache import FILE_NAME, Cache
+from pytest_llmeval.formats.cache import FILE_NAME, SECONDS_A_DAY, Cache, Holding
 from pytest_llmeval.report.layout import table
 from pytest_llmeval.suite.settings import default_cache
 from pytest_llmeval.tools.console import notify, show, whole
@@ -24,19 +24,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    selects = options.all or options.model or options.older_than is not None
-    if bool(selects) != (options.action == "prune"):
+    is_pruning = options.action == "prune"
+    selects_calls = bool(options.all or options.model or options.older_than is not None)
+    if is_pruning != selects_calls:
         raise ConfigError("to prune, write `llmeval cache prune` with --older-than DAYS, --model NAME or --all.")
     if not (options.cache / FILE_NAME).exists():
         show([f"There is no cache in {shown(options.cache)}."])
         return 0
     with closing(Cache(options.cache, notify)) as cache:
-        if selects:
-            since = None if options.older_than is None else time.time() - options.older_than * 86_400
-            show([f"Removed {plural(cache.prune(since, options.model), 'call')}."])
-        contents = cache.contents()
-    rows = [[model, role, f"{calls:,}", str(date.fromtimestamp(used))] for model, role, calls, used in contents]
-    megabytes = cache.path.stat().st_size / 1e6
-    held = f"{shown(cache.path)}: {plural(sum(row[2] for row in contents), 'call')}, {megabytes:.1f} MB"
-    show([*(table(["model", "role", "calls", "last used"], rows) if rows else ()), held])
+        if is_pruning:
+            _prune(cache, options.older_than, options.model)
+        holdings = cache.contents()
+    show(_describe(cache.path, holdings))
     return 0
+
+
+def _prune(cache: Cache, days_unused: int | None, model: str | None) -> None:
+    unused_since = None if days_unused is None else time.time() - days_unused * SECONDS_A_DAY
+    removed = cache.prune(unused_since, model)
+    show([f"Removed {plural(removed, 'call')}."])
+
+
+def _describe(path: Path, holdings: list[Holding]) -> list[str]:
+    lines: list[str] = []
+    if holdings:
+        lines += table(["model", "role", "calls", "last used"], [_row(holding) for holding in holdings])
+    calls = sum(holding.calls for holding in holdings)
+    megabytes = path.stat().st_size / 1e6
+    lines.append(f"{shown(path)}: {plural(calls, 'call')}, {megabytes:.1f} MB")
+    return lines
+
+
+def _row(holding: Holding) -> list[str]:
+    return [holding.model, holding.role, f"{holding.calls:,}", str(date.fromtimestamp(holding.last_used))]

@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from calling import ask, hosted
 from hypothesis import given
 from hypothesis import strategies as st
 from project import cases
@@ -19,16 +20,22 @@ CACHE = ".llmeval/calls.sqlite"
     [
         {"temperature": 0.5},
         {"version": "2"},
-        {"system": "Be brief."},
         {"max_tokens": 9},
         {"extra_body": {"a": 1}},
         {"model": "other"},
     ],
 )
-def test_what_changes_the_reply_changes_the_key(project, server, change):
+def test_what_changes_the_reply_changes_the_key(server, tmp_path, change):
+    ask(tmp_path, hosted(server))
+    ask(tmp_path, hosted(server))
+    ask(tmp_path, hosted(server, **change))
+    assert len(server.answers) == 2
+
+
+def test_a_system_prompt_changes_the_key(project, server):
     project.trag(1)
     project.run()
-    project.settings(prod={**project.model("good"), **change})
+    project.settings(prod=project.model("good", system="Be brief."))
     project.run()
     assert len(server.answers) == 2
 
@@ -58,7 +65,8 @@ def test_keys_labels_limits_and_order_do_not(project, server, monkeypatch):
     project.run()
     project.settings(renamed=project.model("good", extra_body={"b": 2, "a": 1}, api_key_env="KEY", timeout=9, rpm=999))
     project.trag(1, models=["renamed"])
-    assert (project.spawn("--llmeval-concurrency=1").code, len(server.calls)) == (0, 2)
+    assert project.spawn("--llmeval-concurrency=1").code == 0
+    assert len(server.calls) == 2
 
 
 @given(st.dictionaries(st.text(), st.integers() | st.text()), st.text(), st.text(min_size=1))
@@ -73,14 +81,16 @@ def test_repeats_are_calls_of_their_own(project, server):
     project.trag(1, repeats=3, gate="report")
     first = [result["answer"] for result in project.run().results]
     assert sorted(first) == ["x", "y", "z"]
-    assert ([result["answer"] for result in project.run().results], len(server.answers)) == (first, 3)
+    assert [result["answer"] for result in project.run().results] == first
+    assert len(server.answers) == 3
 
 
 def test_identical_calls_in_flight_are_made_once(project, server):
     server.delay = 0.05
     project.settings(twin=project.model("good"))
     project.trag(2, models=["prod", "twin"])
-    assert (project.run().code, len(server.calls)) == (0, 4)
+    assert project.run().code == 0
+    assert len(server.calls) == 4
 
 
 @pytest.mark.parametrize(("what", "judgements"), [("answers", 2), ("all", 4)])
@@ -88,7 +98,8 @@ def test_refresh(project, server, what, judgements):
     project.trag(2)
     project.run()
     project.run(f"--llmeval-refresh={what}")
-    assert (len(server.answers), len(server.judgements)) == (4, judgements)
+    assert len(server.answers) == 4
+    assert len(server.judgements) == judgements
 
 
 def test_a_recording_replays_with_no_server_or_key(project, server, monkeypatch):
@@ -97,14 +108,18 @@ def test_a_recording_replays_with_no_server_or_key(project, server, monkeypatch)
     project.trag(3)
     figures = project.run("--llmeval-record=calls.jsonl").figures()
     keys = [json.loads(line)["key"] for line in project.read("calls.jsonl").splitlines()]
-    assert (len(keys), keys) == (6, sorted(keys))
+    assert len(keys) == 6
+    assert keys == sorted(keys)
     monkeypatch.delenv("KEY")
     replay = project.run("--llmeval-replay=calls.jsonl", "--llmeval-cache=unused")
-    assert (replay.code, replay.figures(), len(server.calls)) == (0, figures, 6)
+    assert replay.code == 0
+    assert replay.figures() == figures
+    assert len(server.calls) == 6
     assert "This is a replay" in replay.flat
     project.trag(4)
     changed = project.run("--llmeval-replay=calls.jsonl")
-    assert (changed.code, len(server.calls)) == (10, 6)
+    assert changed.code == 10
+    assert len(server.calls) == 6
     assert "not in the recording" in changed.flat
 
 
@@ -112,7 +127,8 @@ def test_a_damaged_cache_is_named_and_left_alone(project):
     project.trag(1)
     project.write(CACHE, "not a database, but somebody's data" * 9)
     run = project.run()
-    assert (run.code, "damaged" in run.out) == (4, True)
+    assert run.code == 4
+    assert "damaged" in run.out
     assert project.read(CACHE).startswith("not a database")
 
 
@@ -123,7 +139,8 @@ def test_a_cache_that_cannot_be_written_costs_only_itself(project, server):
         database.execute("CREATE TRIGGER full BEFORE INSERT ON calls BEGIN SELECT RAISE(ABORT, 'disk is full'); END")
     project.trag(2)
     run = project.run()
-    assert (run.code, len(server.calls)) == (0, 4)
+    assert run.code == 0
+    assert len(server.calls) == 4
     assert "cannot be written (disk is full)" in run.flat
 
 
@@ -131,7 +148,8 @@ def test_a_run_from_a_subfolder_finds_the_cache(project, server, monkeypatch):
     project.trag(1, name="evals/support")
     project.run()
     monkeypatch.chdir("evals")
-    assert (project.run().code, len(server.calls)) == (0, 2)
+    assert project.run().code == 0
+    assert len(server.calls) == 2
 
 
 def test_two_runs_share_one_cache(project, server):
@@ -139,7 +157,8 @@ def test_two_runs_share_one_cache(project, server):
     processes = [project.start("--llmeval", f"--llmeval-out=out{n}") for n in range(2)]
     assert [project.finish(process).code for process in processes] == [0, 0]
     server.calls.clear()
-    assert (project.run().code, server.calls) == (0, [])
+    assert project.run().code == 0
+    assert server.calls == []
 
 
 def test_the_cache_command_shows_and_prunes(project):

@@ -1,6 +1,7 @@
 """Cost as it is billed."""
 
 import pytest
+from calling import ask, azure, hosted
 from server import Response, completion
 
 USUAL = {"prompt_tokens": 1000, "completion_tokens": 10}
@@ -28,26 +29,27 @@ def billing(usage, content="It is v0x.", finish="stop", **fields):
         ({"model": "gpt-oss-20b"}, billing(USUAL), None),
     ],
 )
-def test_what_a_call_costs(project, server, options, script, millionths):
+def test_what_a_call_costs(server, tmp_path, options, script, millionths):
     server.script = script
-    project.settings(prod=project.model("good") | options)
-    project.trag(1)
-    assert project.run().report["usage"][0]["spent"] == (millionths and pytest.approx(millionths / 1e6))
+    spent = ask(tmp_path, hosted(server, **options)).usage["spent"]
+    assert spent == (None if millionths is None else pytest.approx(millionths / 1e6))
 
 
-def test_an_azure_deployments_name_is_no_price(project, server, monkeypatch):
+def test_an_azure_deployments_name_is_no_price(server, tmp_path, monkeypatch):
     monkeypatch.setenv("AZURE_OPENAI_API_KEY", "azure-secret-1")
-    project.settings(prod={"provider": "azure", "deployment": "gpt-4", "endpoint": server.url})
-    project.trag(1)
-    assert project.run().report["usage"][0]["spent"] is None
+    usage = ask(tmp_path, azure(deployment="gpt-4", endpoint=server.url)).usage
+    assert usage["fresh"] == 1
+    assert usage["spent"] is None
 
 
 def test_the_cap_holds_when_thinking_is_most_of_the_bill(project, server):
-    server.script, server.delay = billing({**USUAL, "total_tokens": 3000}), 0.02
+    server.script = billing({**USUAL, "total_tokens": 3000})
+    server.delay = 0.02
     project.settings(prod=project.model("good", price={"output": 10}), grader=project.model("judge", price={}))
     project.trag(40, gate="report")
     run = project.run("--llmeval-max-cost=0.11")
-    assert (run.code, run.report["usage"][0]["spent"]) == (10, pytest.approx(0.1))
+    assert run.code == 10
+    assert run.report["usage"][0]["spent"] == pytest.approx(0.1)
 
 
 def test_what_is_known_is_shown_and_capped(project):
@@ -55,6 +57,7 @@ def test_what_is_known_is_shown_and_capped(project):
     project.settings(prod="python:app:answer", grader=project.model("judge", price={"call": 0.1}))
     project.trag(5, gate="report")
     run = project.run("--llmeval-max-cost=0.25")
-    assert (run.code, "Spent: $0.2000, and an unknown amount on prod" in run.flat) == (10, True)
+    assert run.code == 10
+    assert "Spent: $0.2000, and an unknown amount on prod" in run.flat
     project.settings(prod="python:app:answer")
     assert project.run("--llmeval-max-cost=0.25").code == 4

@@ -7,6 +7,7 @@ import time
 from collections import Counter
 
 import pytest
+from calling import ask, hosted
 from project import cases
 from server import RESET, Response, completion, error, free_port, stream
 
@@ -35,19 +36,24 @@ def test_a_fifth_of_all_calls_failing_changes_no_score(project, server):
     project.settings(prod=project.model("good", **options), grader=project.model("judge", **options))
     project.suite(kind="trag", cases=cases(20, 10), gate="report")
     clean = project.run("--llmeval-cache=clean").figures()
-    attempts, met = Counter(), Counter()
+    attempts = Counter()
+    met = Counter()
 
     def script(call):
-        attempts[key := json.dumps(call.body["messages"])] += 1
+        key = json.dumps(call.body["messages"])
+        attempts[key] += 1
         draw = random.Random(f"{key}{attempts[key]}")
         if draw.random() < 0.2:
-            met[fault := draw.choice(faults)] += 1
+            fault = draw.choice(faults)
+            met[fault] += 1
             return fault()
         return None
 
     server.script = script
     run = project.run()
-    assert (run.code, run.figures(), len(met)) == (0, clean, len(faults))
+    assert run.code == 0
+    assert run.figures() == clean
+    assert len(met) == len(faults)
     slow = sum(answer["seconds"] >= 1 for result in run.results for answer in result["answers"])
     assert slow <= met[stall], "only an attempt that timed out is in a time"
     assert sum(row["retries"] for row in run.report["usage"]) > 0
@@ -95,7 +101,8 @@ def test_a_permanent_fault_stops_that_model_alone(project, server, response, cau
     server.script = lambda call: response if call.model == "broken" else None
     project.trag(60, models=["prod", "broken"], gate={"answerable_accuracy": {"min": 0.5}})
     run = project.run("--llmeval-concurrency=4")
-    assert (run.code, run.gates) == (10, ["passed", "inconclusive"])
+    assert run.code == 10
+    assert run.gates == ["passed", "inconclusive"]
     assert sum(call.model == "broken" for call in server.calls) <= 4 + health.HANDFUL
     assert run.flat.count(cause) == 1
 
@@ -116,12 +123,11 @@ def test_an_outage_without_a_gate_is_not_shown_case_by_case(project, server):
 
 
 @pytest.mark.parametrize("refused", ["temperature", "max_tokens", "seed"])
-def test_a_refused_parameter_is_renamed_or_dropped(project, server, refused):
-    project.settings(prod=project.model("good", temperature=0, max_tokens=50, seed=1))
+def test_a_refused_parameter_is_renamed_or_dropped(server, tmp_path, refused):
     refusal = error(400, f"Unsupported parameter: '{refused}'", param=refused, code="unsupported_parameter")
-    server.script = lambda call: refusal if refused in call.body or "n" in call.body else None
-    project.trag(2)
-    assert project.run().code == 0
+    server.script = lambda call: refusal if refused in call.body or "n" in call.body else "It is v0x."
+    [reply] = ask(tmp_path, hosted(server, temperature=0, max_tokens=50, seed=1)).outcomes
+    assert reply.text == "It is v0x."
     assert server.answers[-1].body.get("max_completion_tokens") == (50 if refused == "max_tokens" else None)
 
 
@@ -155,7 +161,8 @@ def test_odd_replies_to_an_unanswerable_question(project, server, response, outc
     server.script = lambda call: None if call.judged else response
     project.trag(cases=cases(0, 1))
     [result] = project.run().results
-    assert (result["outcome"], len(server.answers)) == (outcome, 1)
+    assert result["outcome"] == outcome
+    assert len(server.answers) == 1
     assert text in result["reason"]
     assert not any("purple" in call.text for call in server.judgements)
 
@@ -165,7 +172,8 @@ def test_streaming_adds_the_time_to_the_first_token(project, server):
     project.trag(2)
     run = project.run()
     assert 0 < run.value("first_token_p50") <= run.value("latency_p50")
-    assert (server.answers[0].headers["x-team"], server.answers[0].body["top_k"]) == ("a", 5)
+    assert server.answers[0].headers["x-team"] == "a"
+    assert server.answers[0].body["top_k"] == 5
     assert run.results[0]["answers"][0]["output_tokens"] == 10
 
 
@@ -199,7 +207,8 @@ def test_azure(project, server, monkeypatch, variable, header, sent):
     project.trag(1)
     assert project.run().code == 0
     call = server.answers[0]
-    assert (call.path, call.query) == ("/openai/deployments/prod-east/chat/completions", {"api-version": "2026-01-01"})
+    assert call.path == "/openai/deployments/prod-east/chat/completions"
+    assert call.query == {"api-version": "2026-01-01"}
     assert {name: call.headers[name] for name in ("api-key", "authorization") if name in call.headers} == {header: sent}
 
 
@@ -218,7 +227,8 @@ def test_no_secret_is_printed_or_stored(project, server, monkeypatch, status):
         prod=project.model("good", base_url=address, api_key_env="KEY", headers={"X-Auth": "${HEADER_TOKEN}"})
     )
     echo = " ".join(secrets.values())
-    server.script = lambda call: None if call.judged else error(401, echo) if status == 401 else echo
+    response = error(401, echo) if status == 401 else echo
+    server.script = lambda call: None if call.judged else response
     project.trag(1)
     run = project.run("--showlocals", "--junitxml=junit.xml", "--llmeval-record=calls.jsonl", "-vv")
     assert "[redacted]" in run.out
@@ -252,9 +262,11 @@ def test_a_cap_stops_the_run_and_a_rerun_goes_on(project, server, cap):
     )
     project.trag(20, gate="report")
     run = project.run(cap)
-    assert (run.code, len(server.calls)) == (10, 10)
+    assert run.code == 10
+    assert len(server.calls) == 10
     assert cap in run.out
-    assert (project.run().code, len(server.calls)) == (0, 40)
+    assert project.run().code == 0
+    assert len(server.calls) == 40
 
 
 def test_a_dry_run_counts_without_calling(project, server):
@@ -262,7 +274,9 @@ def test_a_dry_run_counts_without_calling(project, server):
     project.run("-k", "c0")
     report = project.read("llmeval-report/report.json")
     run = project.run("--llmeval-dry-run")
-    assert (run.code, len(server.calls), project.read("llmeval-report/report.json")) == (0, 2, report)
+    assert run.code == 0
+    assert len(server.calls) == 2
+    assert project.read("llmeval-report/report.json") == report
     assert "answer: prod 1 2 unknown" in run.flat
     assert "About 4 calls to make" in run.flat
 
@@ -287,10 +301,13 @@ def test_an_interrupted_run_keeps_what_it_paid_for(project, server, signal_sent,
     process.send_signal(signal_sent)
     run = project.finish(process)
     if signal_sent == signal.SIGINT:
-        assert (run.code, run.report["status"], len(run.results)) == (2, "inconclusive", 8)
+        assert run.code == 2
+        assert run.report["status"] == "inconclusive"
+        assert len(run.results) == 8
         assert run.suite["good"] >= 4
     server.script = lambda call: None
-    assert (project.run().code, len(server.calls)) == (0, 17)
+    assert project.run().code == 0
+    assert len(server.calls) == 17
 
 
 def test_the_sdk_is_loaded_only_where_it_has_work_to_do(project, server):
@@ -300,7 +317,8 @@ def test_the_sdk_is_loaded_only_where_it_has_work_to_do(project, server):
     assert "SDK False" in project.spawn(OPENAI_BASE_URL=server.url).out
     assert "SDK True" in project.spawn("--llmeval-refresh=all", OPENAI_BASE_URL=server.url, OPENAI_ORG_ID="org-1").out
     plain, through_sdk = server.answers
-    assert (plain.path, plain.body) == (through_sdk.path, through_sdk.body)
+    assert plain.path == through_sdk.path
+    assert plain.body == through_sdk.body
     assert through_sdk.headers["openai-organization"] == "org-1"
 
 
@@ -308,7 +326,8 @@ def test_a_redirect_is_named_and_not_followed(project, server):
     server.script = lambda call: Response("", 307, {"Location": f"{server.url}/moved?token=abc"})
     project.trag(1, gate="report")
     run = project.run()
-    assert (run.code, {call.path for call in server.calls}) == (10, {"/v1/chat/completions"})
+    assert run.code == 10
+    assert {call.path for call in server.calls} == {"/v1/chat/completions"}
     assert f"it redirects to {server.url}/moved (HTTP 307)" in run.results[0]["reason"]
 
 
@@ -324,4 +343,5 @@ def test_a_byte_order_mark_is_read_and_lost_letters_are_said(project, server):
     server.script = lambda call: None if call.judged else Response(chunks=[body])
     project.trag(1)
     run = project.run()
-    assert (run.code, "text that is not UTF-8" in run.flat) == (0, True)
+    assert run.code == 0
+    assert "text that is not UTF-8" in run.flat

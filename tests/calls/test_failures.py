@@ -6,9 +6,15 @@ import time
 
 import pytest
 import trustme
+from calling import ask, hosted
 from project import cases, register
 from server import RESET, Response, Server, completion, error, stream
 
+from pytest_llmeval.calls.broker import EngineOptions
+from pytest_llmeval.calls.engine import Engine
+from pytest_llmeval.calls.health import HANDFUL
+from pytest_llmeval.core.errors import CallError
+from pytest_llmeval.model.calls import Request
 from pytest_llmeval.providers import transport
 
 pytestmark = pytest.mark.usefixtures("short_waits")
@@ -30,7 +36,8 @@ def test_the_same_refusal_on_a_run_of_cases_stops_the_model(project, server, ref
     server.script = lambda call: refusal if len(server.calls) > 4 and not call.judged else None
     project.trag(60, gate="report")
     run = project.run("--llmeval-concurrency=2")
-    assert (run.code, "Calls to 'prod' were stopped" in run.flat) == (10, True)
+    assert run.code == 10
+    assert "Calls to 'prod' were stopped" in run.flat
     assert len(server.answers) <= 12
 
 
@@ -68,10 +75,23 @@ def test_one_refusal_among_successes_costs_that_case_one_try_and_is_not_stored(p
         error(400, "Try again", {"x-should-retry": "true"}),
     ],
 )
-def test_what_will_pass_is_tried_again(project, server, passing):
-    server.script = lambda call: passing if len(server.calls) == 1 else None
-    project.trag(1)
-    assert project.run().code == 0
+def test_what_will_pass_is_tried_again(server, tmp_path, passing):
+    server.script = lambda call: passing if len(server.calls) == 1 else "It is v0x."
+    called = ask(tmp_path, hosted(server))
+    assert called.outcomes[0].text == "It is v0x."
+    assert called.usage["retries"] == 1
+
+
+def test_a_stopped_service_is_named_with_its_reason(server, tmp_path):
+    server.script = lambda call: error(401, "Incorrect API key") if call.model == "broken" else None
+    broken = hosted(server, "old", model="broken")
+    with Engine(EngineOptions(tmp_path)) as engine:
+        engine.broker.enrol(hosted(server))
+        for number in range(HANDFUL):
+            with pytest.raises(CallError):
+                engine.wait(engine.broker.call(broken, Request([{"role": "user", "content": f"{number}?"}]), "answer"))
+    [reason] = engine.broker.stop_reasons()
+    assert engine.broker.stopped_services() == {"old": reason}
 
 
 @pytest.mark.parametrize("failure", [RESET, error(400, "Too long")])
@@ -82,7 +102,9 @@ def test_cases_that_always_fail_are_not_an_outage_even_when_the_rest_are_stored(
     project.trag(cases=hard + cases(3), gate="report")
     for _ in range(2):
         run = project.run("--llmeval-concurrency=4")
-        assert (run.suite["good"], "22 unscored: 'prod'" in run.flat, run.report["troubles"]) == (3, True, [])
+        assert run.suite["good"] == 3
+        assert "22 unscored: 'prod'" in run.flat
+        assert run.report["troubles"] == []
         assert "those cases fail, and not the service" in run.flat
 
 
@@ -104,7 +126,8 @@ def test_an_endless_reply_is_refused_once(project, server, monkeypatch, status, 
     server.script = lambda call: Response(status=status, chunks=itertools.repeat(" " * 65536))
     project.settings(prod=f"http:{server.url}" if is_application else project.model("good"))
     project.trag(1)
-    assert ("over the limit of 1 MiB" in project.run().results[0]["reason"], len(server.calls)) == (True, 1)
+    assert "over the limit of 1 MiB" in project.run().results[0]["reason"]
+    assert len(server.calls) == 1
 
 
 def test_no_proxy_with_an_ipv6_range_and_a_proxy_for_the_rest(project, server, monkeypatch):
@@ -119,7 +142,8 @@ def test_no_proxy_with_an_ipv6_range_and_a_proxy_for_the_rest(project, server, m
 
 @pytest.mark.parametrize("is_application", [False, True])
 def test_an_untrusted_certificate_names_the_remedy_and_the_remedy_works(project, monkeypatch, is_application):
-    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority = trustme.CA()
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(tls)
     with Server(tls) as secure:
         secure.script = lambda call: None if call.model else Response({"answer": "It is v0x."})

@@ -32,7 +32,8 @@ def crowded(project, server):
 def test_our_own_load_is_said_and_cannot_fail_a_rule(crowded):
     crowded.trag(18, gate={"latency_p95": [{"max": 0.09}, {"max": 30}]})
     for run in (crowded.spawn(), crowded.spawn()):  # stored times are no better
-        assert (run.code, run.gates) == (10, ["inconclusive", "passed"])
+        assert run.code == 10
+        assert run.gates == ["inconclusive", "passed"]
         assert "too busy to take some of these times" in reason(run)
         assert "Warning: this process was too busy to time" in run.flat
 
@@ -40,8 +41,9 @@ def test_our_own_load_is_said_and_cannot_fail_a_rule(crowded):
 def recorded(project, times):
     project.run("--llmeval-record=calls.jsonl")
     calls = [json.loads(line) for line in project.read("calls.jsonl").splitlines()]
-    for call in (call for call in calls if call["role"] == "answer"):
-        call["reply"] = {"text": call["reply"]["text"], **times}
+    for call in calls:
+        if call["role"] == "answer":
+            call["reply"] = {"text": call["reply"]["text"], **times}
     project.write("calls.jsonl", "\n".join(map(json.dumps, calls)))
     return "--llmeval-replay=calls.jsonl"
 
@@ -65,7 +67,8 @@ def test_a_baseline_that_was_timed_under_load_cannot_hide_a_slower_model(project
     project.run(recorded(project, {"seconds": 2.0, "own_delay": 1.999}), "--llmeval-update-baseline")
     server.delay = 0.05
     run = project.run("--llmeval-refresh=answers")
-    assert (run.code, "too busy" in reason(run)) == (10, True)
+    assert run.code == 10
+    assert "too busy" in reason(run)
 
 
 def test_a_limit_on_stored_times_says_so(project):
@@ -82,7 +85,8 @@ def test_a_retry_does_not_hide_the_attempt_that_timed_out(project, server):
 
 def test_a_stall_as_a_request_leaves_is_counted_however_quiet_its_end():
     async def stalled_call():
-        (lag := Lag()).watch()
+        lag = Lag()
+        lag.watch()
         sent = time.perf_counter()
         time.sleep(0.2)
         await asyncio.sleep(0.1)

@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from calling import ask, hosted
 from project import cases
 from server import completion
 
@@ -40,17 +41,18 @@ def test_two_folders_are_two_systems(project):
             f"{folder}/llmeval.yaml", {"models": {"prod": {**APP, "version": "1"}}, "judge": project.model("judge")}
         )
         project.trag(1, name=f"{folder}/support")
-    runs = [(run.code, run.report["answers"]["fresh"]) for folder in "abab" for run in [project.run(folder)]]
-    assert runs == [(0, 1), (1, 1), (0, 0), (1, 0)]
+    for folder, code, fresh in (("a", 0, 1), ("b", 1, 1), ("a", 0, 0), ("b", 1, 0)):
+        run = project.run(folder)
+        assert run.code == code
+        assert run.report["answers"]["fresh"] == fresh
 
 
 @pytest.mark.parametrize(
     ("header", "calls"), [("x-portkey-provider", 2), ("x-portkey-virtual-key", 2), ("x-portkey-api-key", 1)]
 )
-def test_only_credentials_stay_out_of_the_key(project, server, header, calls):
-    project.settings(**{name: project.model("good", headers={header: f"{name}-0123456789"}) for name in "ab"})
-    project.trag(1, models=["a", "b"])
-    project.run()
+def test_only_credentials_stay_out_of_the_key(server, tmp_path, header, calls):
+    models = [hosted(server, name, headers={header: f"{name}-0123456789"}) for name in "ab"]
+    ask(tmp_path, *models)
     assert len(server.answers) == calls
 
 
@@ -59,9 +61,11 @@ def test_a_log_knows_who_played(project, server):
     project.run()
     project.arena((3, 2), log="log.jsonl")
     run = project.run()
-    assert (run.value("win_rate", "m0"), "earlier model under the same label" in run.flat) == (1, True)
+    assert run.value("win_rate", "m0") == 1
+    assert "earlier model under the same label" in run.flat
     server.calls.clear()
-    assert (project.run("--llmeval-refresh=all").suite["details"]["battles"], len(server.answers)) == (3, 6)
+    assert project.run("--llmeval-refresh=all").suite["details"]["battles"] == 3
+    assert len(server.answers) == 6
     assert project.cli_json("rate", "log.jsonl")["battles"] == 3
 
 
@@ -69,7 +73,9 @@ def test_a_secret_changes_nothing_that_is_judged(project, server, monkeypatch):
     monkeypatch.setenv("CACHE_KEY", "internationally")
     project.trag(cases=cases(1, context="It is internationally.", reference="internationally"))
     codes = [project.run(flag).code for flag in ("--llmeval-record=calls.jsonl", "-q", "--llmeval-replay=calls.jsonl")]
-    assert (codes, len(server.calls), server.judgements[0].judged["answer"]) == ([0] * 3, 2, "It is internationally.")
+    assert codes == [0] * 3
+    assert len(server.calls) == 2
+    assert server.judgements[0].judged["answer"] == "It is internationally."
     written = [*project.path.glob(".llmeval/*"), *project.path.glob("llmeval-report/*"), project.path / "calls.jsonl"]
     assert [path.name for path in written if b"internationally" in path.read_bytes()] == []
 
@@ -90,7 +96,8 @@ def test_max_age(project, max_age, fresh):
         database.execute("UPDATE calls SET made = made - 2.5 * 86400")
     project.settings(prod=project.model("good", max_age=max_age))
     run = project.run()
-    assert (run.report["answers"]["fresh"], "The oldest is 2 days old" in run.flat) == (fresh, not fresh)
+    assert run.report["answers"]["fresh"] == fresh
+    assert ("The oldest is 2 days old" in run.flat) == (not fresh)
 
 
 @pytest.mark.parametrize(
@@ -103,9 +110,7 @@ def test_max_age(project, max_age, fresh):
         ("headers", "X-Auth-Token", 1),
     ],
 )
-def test_a_field_that_is_only_named_like_a_credential_tells_systems_apart(project, server, option, field, calls):
-    project.trag(1)
+def test_a_field_that_is_only_named_like_a_credential_tells_systems_apart(server, tmp_path, option, field, calls):
     for value in ("variant=support-large", "variant=support-small"):
-        project.settings(prod=project.model("good", **{option: {field: value}}))
-        project.run()
+        ask(tmp_path, hosted(server, **{option: {field: value}}))
     assert len(server.answers) == calls

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from project import cases
+from calling import ask, azure, hosted
 from server import Response, completion, error, judge
 
 
@@ -24,14 +24,17 @@ def test_what_we_added_is_adapted_once_and_said_on_every_run(project, server, is
     project.trag(3, rating=True)
     for _ in range(2):
         run = project.run("--llmeval-concurrency=1")
-        assert (run.code, f"'grader' refused {said}" in run.flat, len(server.judgements)) == (0, True, 7)
+        assert run.code == 0
+        assert f"'grader' refused {said}" in run.flat
+        assert len(server.judgements) == 7
     assert all("json_schema" in schema_of(call) and "impartial evaluator" in call.text for call in server.judgements)
 
 
 def test_null_removes_the_judges_temperature(project, server):
     project.settings(grader=project.model("judge", temperature=None))
     project.trag(1)
-    assert (project.run().code, "temperature" in server.judgements[0].body) == (0, False)
+    assert project.run().code == 0
+    assert "temperature" not in server.judgements[0].body
 
 
 @pytest.mark.parametrize(
@@ -51,7 +54,9 @@ def test_a_bad_value_of_the_users_is_an_error(project, server, option, message):
     project.settings(prod=project.model("good", **option))
     project.trag(1)
     run = project.run()
-    assert (run.code, len(server.calls), f"Correct `{name}` at llmeval.yaml:6" in run.flat) == (10, 1, True)
+    assert run.code == 10
+    assert len(server.calls) == 1
+    assert f"Correct `{name}` at llmeval.yaml:6" in run.flat
 
 
 def test_a_refusal_that_adapting_does_not_cure_changes_nothing_for_other_cases(project, server):
@@ -67,28 +72,29 @@ def test_a_verdict_that_a_schema_sends_to_the_reasoning_field(project, server):
     )
     project.trag(1)
     run = project.run()
-    assert (run.code, "in words alone" in run.flat) == (0, True)
+    assert run.code == 0
+    assert "in words alone" in run.flat
 
 
 @pytest.mark.parametrize(("counted", "is_warned"), [(4096, True), (9000, False)])
-def test_a_prompt_that_the_server_cut(project, server, counted, is_warned):
+def test_a_prompt_that_the_server_cut(server, tmp_path, counted, is_warned):
     reply = {**completion("It is v0x.").body, "usage": {"prompt_tokens": counted, "completion_tokens": 4}}
-    server.script = lambda call: None if call.judged else Response(reply)
-    project.trag(cases=cases(1, context="word " * 8000))
-    assert ("'prod' counted far fewer tokens" in project.run().flat) == is_warned
+    server.script = lambda call: Response(reply)
+    notices = ask(tmp_path, hosted(server), question="word " * 8000).notices
+    assert ("Warning: 'prod' counted far fewer tokens" in str(notices)) == is_warned
 
 
-def test_an_explicit_v1_endpoint_wins_over_the_version_variable(project, server, monkeypatch):
+def test_an_explicit_v1_endpoint_wins_over_the_version_variable(server, tmp_path, monkeypatch):
     monkeypatch.setenv("OPENAI_API_VERSION", "2024-01-01")
     monkeypatch.setenv("AZURE_OPENAI_API_KEY", "azure-secret-1")
-    project.settings(prod={"provider": "azure", "deployment": "good", "endpoint": f"{server.url}/openai/v1"})
-    project.trag(1)
-    project.run()
-    assert (server.answers[0].path, server.answers[0].query) == ("/openai/v1/chat/completions", {})
+    ask(tmp_path, azure(deployment="good", endpoint=f"{server.url}/openai/v1"))
+    assert server.answers[0].path == "/openai/v1/chat/completions"
+    assert server.answers[0].query == {}
 
 
 def test_bodies_keep_their_types(project, server):
     project.settings(prod=project.model("good", extra_body={"version": 2, "options": {"model": [1.5], "tag": True}}))
     project.trag(1)
     project.run()
-    assert (server.answers[0].body["version"], server.answers[0].body["options"]) == (2, {"model": [1.5], "tag": True})
+    assert server.answers[0].body["version"] == 2
+    assert server.answers[0].body["options"] == {"model": [1.5], "tag": True}

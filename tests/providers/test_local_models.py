@@ -33,7 +33,8 @@ def test_local_models_take_turns_in_batches_and_a_rerun_loads_none(project):
     project.settings(base=base, prod=chat, grader=chat)
     project.trag(cases=cases(2, 1), models=["prod", "base"], gate="report")
     run = project.spawn()
-    assert (run.code, run.suite["unscored"]) == (0, 0), run.out
+    assert run.code == 0, run.out
+    assert run.suite["unscored"] == 0, run.out
     assert sorted(set(run.report["loads"])) == [SMOL, "distilbert/distilgpt2"]
     assert len(run.report["loads"]) <= 3
     assert {answer["batch"] for result in run.results for answer in result["answers"]} == {3}
@@ -42,7 +43,8 @@ def test_local_models_take_turns_in_batches_and_a_rerun_loads_none(project):
     figures = run.figures()
     project.write("conftest.py", NO_TORCH)
     again = project.spawn()
-    assert (again.report["loads"], again.figures()) == ([], figures)
+    assert again.report["loads"] == []
+    assert again.figures() == figures
 
 
 SAME_AS_PLAIN = f"""
@@ -76,7 +78,8 @@ def test_without_torch_the_message_names_the_extra(project):
     project.trag(1)
     project.write("conftest.py", NO_TORCH)
     run = project.spawn()
-    assert (run.code, "`local` extra" in run.flat) == (10, True)
+    assert run.code == 10
+    assert "`local` extra" in run.flat
 
 
 def test_a_batch_halves_when_memory_runs_out():
@@ -88,7 +91,8 @@ def test_a_batch_halves_when_memory_runs_out():
 
     provider = HuggingFace.from_spec(Spec.parse("m", "hf:any", Place("", Path())))
     replies = provider.run(Cramped(), [Request([], repeat=n) for n in range(8)])
-    assert ([reply.text for reply in replies], provider.batch_size) == (list("01234567"), 2)
+    assert [reply.text for reply in replies] == list("01234567")
+    assert provider.batch_size == 2
 
 
 @pytest.mark.parametrize(
@@ -155,7 +159,8 @@ def test_real_servers(real_server, project):
     project.settings(grader={**model, "max_tokens": 2})  # too few for any verdict
     project.trag(1)
     [judged] = project.run().results
-    assert (judged["outcome"], "cut off by the token cap" in judged["reason"]) == ("unscored", True)
+    assert judged["outcome"] == "unscored"
+    assert "cut off by the token cap" in judged["reason"]
 
 
 @pytest.mark.real_models

@@ -40,8 +40,12 @@ def test_as_model_and_as_judge(project, server, specs, name, path, cost, stream)
     project.trag(1, rating=True)
     run = project.run()
     [answer] = run.results[0]["answers"]
-    assert (run.code, answer["text"], answer["input_tokens"], answer["output_tokens"]) == (0, "It is v0x.", 1000, 10)
-    assert (answer["cost"], "first_token" in answer) == (pytest.approx(cost), stream)
+    assert run.code == 0
+    assert answer["text"] == "It is v0x."
+    assert answer["input_tokens"] == 1000
+    assert answer["output_tokens"] == 10
+    assert answer["cost"] == pytest.approx(cost)
+    assert ("first_token" in answer) == stream
     known = (ResponseCreateParamsBase if name == "responses" else MessageCreateParamsBase).__annotations__
     for call in server.calls:
         assert call.path.startswith(path)
@@ -72,7 +76,8 @@ def test_what_is_no_answer(project, server, specs, short_waits, name, script, re
     project.settings(prod={**specs[name], "max_retries": 1})
     project.trag(1)
     [result] = project.run().results
-    assert (result["outcome"], reason in result["reason"]) == ("unscored", True)
+    assert result["outcome"] == "unscored"
+    assert reason in result["reason"]
     assert len(server.calls) == 1 + ("attempts" in reason), "the SDK retries nothing"
 
 
@@ -91,4 +96,5 @@ def test_a_parameter_that_the_protocol_lacks_is_an_error(project, specs):
     project.settings(prod={**specs["responses"], "seed": 1})
     project.trag(1)
     run = project.run()
-    assert (run.code, "this API has no `seed`" in run.flat) == (4, True)
+    assert run.code == 4
+    assert "this API has no `seed`" in run.flat

@@ -5,12 +5,16 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from pytest_llmeval.model.calls import Message
+from pytest_llmeval.model.calls import Json, Message
 from pytest_llmeval.providers.failures import error_fields
 from pytest_llmeval.providers.hosted.dialect import Asked
 
-BOUNDS, SCHEMA, JSON_MODE, SYSTEM = "bounds", "schema", "json mode", "system role"
-"""What can be refused, besides a parameter, which goes by its name."""
+# What can be refused, besides a parameter, which goes by its name.
+BOUNDS = "bounds"
+SCHEMA = "schema"
+JSON_MODE = "json mode"
+SYSTEM = "system role"
+
 OTHER_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 _NOT_TAKEN = re.compile(
     r"support|deprecat|unknown|unrecogni|unexpected|not (allowed|permitted|enabled|accept)|cannot find|no longer", re.I
@@ -32,23 +36,42 @@ def adapted(asked: Asked, refused: Collection[str]) -> tuple[Asked, list[str]]:
     """The request without what was refused, and a sentence for each change."""
     if not refused:
         return asked, []
-    said, parameters, schema, messages = [], {}, asked.schema, asked.messages
-    for name, value in asked.parameters.items():
+    changes: list[str] = []
+    parameters = _adapt_parameters(asked.parameters, refused, changes)
+    schema = _adapt_schema(asked.schema, refused, changes)
+    messages = asked.messages
+    if SYSTEM in refused:
+        messages = _without_system(asked.messages)
+        if messages != asked.messages:
+            changes.append("refused the system role, so that text was moved to the user's turn")
+    return replace(asked, messages=messages, parameters=parameters, schema=schema), changes
+
+
+def _adapt_parameters(parameters: Json, refused: Collection[str], changes: list[str]) -> Json:
+    kept = {}
+    for name, value in parameters.items():
         if name not in refused:
-            parameters[name] = value
+            kept[name] = value
         elif name in OTHER_NAME:
-            parameters[OTHER_NAME[name]] = value
-            said.append(f"refused `{name}`, so the cap was sent as `{OTHER_NAME[name]}`")
+            kept[OTHER_NAME[name]] = value
+            changes.append(f"refused `{name}`, so the cap was sent as `{OTHER_NAME[name]}`")
         else:
-            said.append(f"refused `{name}`, so it ran with the server's default")
-    if schema and SCHEMA in refused:
-        schema = None if JSON_MODE in refused else {}
-        said.append("could not follow a JSON Schema, so it was given the form in words alone")
-    elif schema and BOUNDS in refused and (schema := without_bounds(schema)) != asked.schema:
-        said.append("refused `minimum` and `maximum` in a schema, so the ratings were listed instead")
-    if SYSTEM in refused and (messages := _without_system(messages)) != asked.messages:
-        said.append("refused the system role, so that text was moved to the user's turn")
-    return replace(asked, messages=messages, parameters=parameters, schema=schema), said
+            changes.append(f"refused `{name}`, so it ran with the server's default")
+    return kept
+
+
+def _adapt_schema(schema: Json | None, refused: Collection[str], changes: list[str]) -> Json | None:
+    if not schema:
+        return schema
+    if SCHEMA in refused:
+        changes.append("could not follow a JSON Schema, so it was given the form in words alone")
+        return None if JSON_MODE in refused else {}
+    if BOUNDS not in refused:
+        return schema
+    listed: Json = without_bounds(schema)
+    if listed != schema:
+        changes.append("refused `minimum` and `maximum` in a schema, so the ratings were listed instead")
+    return listed
 
 
 def blamed(
@@ -56,30 +79,50 @@ def blamed(
 ) -> Iterator[str]:
     """What a refusal may be about, likeliest first. `given` are the user's own parameters."""
     error = error_fields(body)
-    message = f"{error.get('param') or ''} {error.get('code') or ''} {error['message']}"
+    named_parameter = str(error.get("param") or "")
+    message = f"{named_parameter} {error.get('code') or ''} {error['message']}"
     # A chat template that raises is a 500 on some servers.
     if status in (400, 422, 500, 501) and sent.messages[0]["role"] == "system" and _ABOUT_SYSTEM.search(message):
         yield SYSTEM
-    if status not in (400, 422, 501) and not (status == 500 and "schema" in message):
-        return
-    for name, value in sent.parameters.items():
-        if not re.search(rf"\b{re.escape(names.get(name) or name)}\b", str(error.get("param") or message)):
+    is_about_the_request = status in (400, 422, 501) or (status == 500 and "schema" in message)
+    if is_about_the_request:
+        yield from _blamed_parameters(sent.parameters, names, given, named_parameter, message)
+        yield from _blamed_formats(sent.schema, message)
+
+
+def _blamed_parameters(
+    parameters: Json, names: Mapping[str, str | None], given: Collection[str], named_parameter: str, message: str
+) -> Iterator[str]:
+    is_not_taken = bool(_NOT_TAKEN.search(message)) and not _BAD_VALUE.search(message)
+    for name, value in parameters.items():
+        if not _mentions(named_parameter or message, names.get(name) or name):
             continue
-        is_not_taken = _NOT_TAKEN.search(message) and not _BAD_VALUE.search(message)
-        if name in OTHER_NAME:  # a cap is renamed once, and never dropped
-            yield from [name] * bool(is_not_taken and name in given and not names)
-        elif name not in given or (
-            is_not_taken and not (isinstance(value, str) and re.search(rf"\b{re.escape(value)}\b", message))
-        ):
+        if name in OTHER_NAME:
+            # A cap is renamed once, and never dropped. A protocol with names of its own has only one for it.
+            is_blamed = is_not_taken and name in given and not names
+        elif name in given:
+            # Where the user's value is what the server refuses, that is for the user to correct.
+            is_about_the_value = isinstance(value, str) and _mentions(message, value)
+            is_blamed = is_not_taken and not is_about_the_value
+        else:
+            is_blamed = True
+        if is_blamed:
             yield name
-    if (
-        sent.schema
-        and sent.schema != without_bounds(sent.schema)
-        and (_ABOUT_BOUNDS.search(message) or _ABOUT_FORMAT.search(message))
-    ):
+
+
+def _blamed_formats(schema: Json | None, message: str) -> Iterator[str]:
+    if schema is None:
+        return
+    is_about_format = _ABOUT_FORMAT.search(message)
+    has_bounds = schema != without_bounds(schema)
+    if has_bounds and (is_about_format or _ABOUT_BOUNDS.search(message)):
         yield BOUNDS
-    if sent.schema is not None and _ABOUT_FORMAT.search(message):
-        yield SCHEMA if sent.schema else JSON_MODE
+    if is_about_format:
+        yield SCHEMA if schema else JSON_MODE
+
+
+def _mentions(text: str, word: str) -> bool:
+    return bool(re.search(rf"\b{re.escape(word)}\b", text))
 
 
 def without_bounds(schema: Any) -> Any:
@@ -91,8 +134,8 @@ def without_bounds(schema: Any) -> Any:
 
 
 def _without_system(messages: list[Message]) -> list[Message]:
-    system = [each["content"] for each in messages if each["role"] == "system"]
-    first, *rest = [each for each in messages if each["role"] != "system"]
+    system = [message["content"] for message in messages if message["role"] == "system"]
+    first, *rest = [message for message in messages if message["role"] != "system"]
     if system and first["role"] != "user":
         return [{"role": "user", "content": "\n\n".join(system)}, first, *rest]
     return [{**first, "content": "\n\n".join([*system, first["content"]])}, *rest]

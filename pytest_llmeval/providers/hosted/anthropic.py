@@ -4,7 +4,7 @@ import os
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -16,9 +16,21 @@ from pytest_llmeval.providers.hosted.messages import Messages
 from pytest_llmeval.providers.web import Url, bearer, required_key
 
 ANTHROPIC_URL = "https://api.anthropic.com"
-_KEY, _TOKEN = "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"
-_REGIONS = {"bedrock": ("AWS_REGION", "AWS_DEFAULT_REGION"), "vertex": ("CLOUD_ML_REGION",)}
-_SIGNERS = {"bedrock": "botocore", "vertex": "google.auth"}
+_KEY = "ANTHROPIC_API_KEY"
+_TOKEN = "ANTHROPIC_AUTH_TOKEN"
+
+
+class _Cloud(NamedTuple):
+    url_variable: str
+    region_variables: list[str]
+    signing_modules: list[str]
+    """A package comes before its modules, since looking for those imports it."""
+
+
+_CLOUDS = {
+    "bedrock": _Cloud("ANTHROPIC_BEDROCK_BASE_URL", ["AWS_REGION", "AWS_DEFAULT_REGION"], ["botocore"]),
+    "vertex": _Cloud("ANTHROPIC_VERTEX_BASE_URL", ["CLOUD_ML_REGION"], ["google", "google.auth"]),
+}
 
 
 class AnthropicOptions(HostedOptions):
@@ -35,44 +47,67 @@ class Anthropic(Hosted[AnthropicOptions]):
     dialect = Messages()
 
     def configure(self) -> None:
-        options, cloud = self.options, self.options.cloud
-        self._region = options.region or next(filter(None, map(os.environ.get, _REGIONS.get(cloud or "", ()))), "")
-        if cloud and not self._region:
-            raise ConfigError(f"{self.place}: '{self.label}' has no region. Add `region`, or set {_REGIONS[cloud][0]}.")
-        for key in (key for key in ("region", "project") if getattr(options, key) and not cloud):
-            raise ConfigError(f"{self.place / key}: `{key}` goes with `cloud`. Add that, or remove it.")
-        usual = {
-            None: ANTHROPIC_URL,
-            "bedrock": f"https://bedrock-runtime.{self._region}.amazonaws.com",
-            "vertex": _vertex_url(self._region),
-        }[cloud]
-        default = (os.environ.get(f"ANTHROPIC_{f'{cloud.upper()}_' if cloud else ''}BASE_URL") or usual).rstrip("/")
-        # The SDK adds /v1 by itself, and people copy addresses that have it.
-        self.url = (options.base_url or default).rstrip("/").removesuffix("" if cloud else "/v1")
-        self._is_default_endpoint = self.url == default.removesuffix("" if cloud else "/v1")
+        if self.options.cloud:
+            self._configure_cloud(_CLOUDS[self.options.cloud])
+        else:
+            self._configure_direct()
         super().configure()
 
+    def _configure_direct(self) -> None:
+        for key, value in (("region", self.options.region), ("project", self.options.project)):
+            if value:
+                raise ConfigError(f"{self.place / key}: `{key}` goes with `cloud`. Add that, or remove it.")
+        default = os.environ.get("ANTHROPIC_BASE_URL") or ANTHROPIC_URL
+        self.url = _without_version(self.options.base_url or default)
+        self._is_default_endpoint = self.url == _without_version(default)
+
+    def _configure_cloud(self, cloud: _Cloud) -> None:
+        self._region = self.options.region or self._region_from_environment(cloud)
+        if self.options.cloud == "bedrock":
+            usual = f"https://bedrock-runtime.{self._region}.amazonaws.com"
+        else:
+            usual = _vertex_url(self._region)
+        default = (os.environ.get(cloud.url_variable) or usual).rstrip("/")
+        self.url = (self.options.base_url or default).rstrip("/")
+        self._is_default_endpoint = self.url == default
+
+    def _region_from_environment(self, cloud: _Cloud) -> str:
+        for variable in cloud.region_variables:
+            if os.environ.get(variable):
+                return os.environ[variable]
+        usual_variable = cloud.region_variables[0]
+        raise ConfigError(f"{self.place}: '{self.label}' has no region. Add `region`, or set {usual_variable}.")
+
     def check(self) -> None:
-        extra, signer = self.options.cloud, _SIGNERS.get(self.options.cloud or "")
-        if not (find_spec("anthropic") and (not signer or (find_spec(signer.partition(".")[0]) and find_spec(signer)))):
+        modules = ["anthropic"]
+        if self.options.cloud:
+            modules += _CLOUDS[self.options.cloud].signing_modules
+        if not all(find_spec(module) for module in modules):
             raise ConfigError(
                 f"{self.place}: '{self.label}' needs Anthropic's SDK. "
-                f"Install pytest-llmeval again with its `{extra or 'anthropic'}` extra."
+                f"Install pytest-llmeval again with its `{self.options.cloud or 'anthropic'}` extra."
             )
 
     def client_type(self, sdk: ModuleType) -> Any:
-        return getattr(sdk, f"AsyncAnthropic{(self.options.cloud or '').title()}")
+        if self.options.cloud == "bedrock":
+            return sdk.AsyncAnthropicBedrock
+        if self.options.cloud == "vertex":
+            return sdk.AsyncAnthropicVertex
+        return sdk.AsyncAnthropic
 
     def client_options(self) -> Json:
         options = self.options
-        token = options.api_key_env and required_key(options.api_key_env)
-        own: dict[str | None, Json] = {
-            None: {"api_key": "unused"},
-            "bedrock": {"aws_region": self._region, "api_key": token},
-            "vertex": {"region": self._region, "access_token": token}
-            | ({"project_id": options.project} if options.project else {}),
-        }
-        return {**own[options.cloud], "open_telemetry": False}
+        token = required_key(options.api_key_env) if options.api_key_env else None
+        arguments: Json = {"open_telemetry": False}
+        if options.cloud == "bedrock":
+            arguments.update(aws_region=self._region, api_key=token)
+        elif options.cloud == "vertex":
+            arguments.update(region=self._region, access_token=token)
+            if options.project:
+                arguments.update(project_id=options.project)
+        else:
+            arguments.update(api_key="unused")
+        return arguments
 
     def credentials(self) -> dict[str, str]:
         """On a cloud, the SDK signs."""
@@ -85,8 +120,12 @@ class Anthropic(Hosted[AnthropicOptions]):
         return {"X-Api-Key": required_key(_KEY)} if self.url == ANTHROPIC_URL else {}
 
     def ambient_headers(self) -> list[str]:
-        foreign = [] if self._is_default_endpoint else custom_headers("ANTHROPIC_CUSTOM_HEADERS")
-        return foreign if self.options.cloud else ["X-Api-Key", "Authorization", *foreign]
+        names = []
+        if not self.options.cloud:
+            names += ["X-Api-Key", "Authorization"]
+        if not self._is_default_endpoint:
+            names += custom_headers("ANTHROPIC_CUSTOM_HEADERS")
+        return names
 
     def _events(self, client: Any, response: Any) -> Any:
         """Bedrock frames its streams in a way of its own, which the SDK reads."""
@@ -95,10 +134,17 @@ class Anthropic(Hosted[AnthropicOptions]):
         return aiter(import_module(self.sdk_name).AsyncStream(cast_to=object, response=response, client=client))
 
 
+def _without_version(url: str) -> str:
+    """The SDK adds /v1 by itself, and people copy addresses that have it."""
+    return url.rstrip("/").removesuffix("/v1")
+
+
 def _vertex_url(region: str) -> str:
     if region in ("us", "eu"):
         return f"https://aiplatform.{region}.rep.googleapis.com/v1"
-    return f"https://{'' if region == 'global' else f'{region}-'}aiplatform.googleapis.com/v1"
+    if region == "global":
+        return "https://aiplatform.googleapis.com/v1"
+    return f"https://{region}-aiplatform.googleapis.com/v1"
 
 
 PROVIDER = Anthropic

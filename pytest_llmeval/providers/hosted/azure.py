@@ -10,7 +10,10 @@ from pytest_llmeval.core.secrets import from_environment
 from pytest_llmeval.providers.hosted.openai import OpenAIProtocol, ProtocolOptions
 from pytest_llmeval.providers.web import Url, VariableName, bearer, required_key
 
-_ENDPOINT, _KEY, _TOKEN = "AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"
+_ENDPOINT = "AZURE_OPENAI_ENDPOINT"
+_KEY = "AZURE_OPENAI_API_KEY"
+_TOKEN = "AZURE_OPENAI_AD_TOKEN"
+_V1_PATH = "/openai/v1"
 
 
 class AzureOptions(ProtocolOptions):
@@ -26,23 +29,30 @@ class Azure(OpenAIProtocol[AzureOptions]):
     short_form = "deployment"
 
     def configure(self) -> None:
-        options = self.options
-        if not (options.deployment or options.model):
+        if not self.name:
             raise ConfigError(f"{self.place}: the key 'deployment' is missing. Add it.")
-        endpoint = (options.endpoint or os.environ.get(_ENDPOINT, "")).rstrip("/")
-        if not (resource := endpoint.removesuffix("/openai/v1")):
+        endpoint = (self.options.endpoint or os.environ.get(_ENDPOINT, "")).rstrip("/")
+        resource = endpoint.removesuffix(_V1_PATH)
+        if not resource:
             raise ConfigError(f"{self.place}: '{self.label}' has no endpoint. Add `endpoint`, or set {_ENDPOINT}.")
-        is_v1 = resource != endpoint or options.api == "responses"
-        version = options.api_version or (None if is_v1 else os.environ.get("OPENAI_API_VERSION"))
-        if version and options.api == "responses":
-            raise ConfigError(f"{self.place / 'api_version'}: Responses goes through the v1 API. Remove `api_version`.")
+        version = self._api_version(endpoint)
         if version:
-            self.url = (
-                f"{resource}/openai/deployments/{quote(self.name, safe='')}?{urlencode({'api-version': version})}"
-            )
+            query = urlencode({"api-version": version})
+            self.url = f"{resource}/openai/deployments/{quote(self.name, safe='')}?{query}"
         else:
-            self.url = f"{resource}/openai/v1"
+            self.url = resource + _V1_PATH
         super().configure()
+
+    def _api_version(self, endpoint: str) -> str | None:
+        """None for the v1 API."""
+        given = self.options.api_version
+        if given and self.options.api == "responses":
+            raise ConfigError(f"{self.place / 'api_version'}: Responses goes through the v1 API. Remove `api_version`.")
+        if given:
+            return given
+        if self.options.api == "responses" or endpoint.endswith(_V1_PATH):
+            return None
+        return os.environ.get("OPENAI_API_VERSION")
 
     @property
     def name(self) -> str:

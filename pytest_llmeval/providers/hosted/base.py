@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
-from pytest_llmeval.core.errors import ConfigError, Refused
+from pytest_llmeval.core.errors import CallError, ConfigError, Refused
 from pytest_llmeval.core.secrets import public_url
-from pytest_llmeval.model.calls import Json, Reply, Request
+from pytest_llmeval.model.calls import Json, Message, Reply, Request
 from pytest_llmeval.model.strict import OneOrMore
 from pytest_llmeval.providers import transport
 from pytest_llmeval.providers.base import Provider, ProviderOptions
@@ -28,10 +28,19 @@ from pytest_llmeval.providers.hosted.sdk import SdkClient, sent_events
 from pytest_llmeval.providers.service import Resources
 from pytest_llmeval.providers.web import Headers, VariableName, origin, public_fields, public_headers, selectors
 
-_PARAMETERS = (
-    *("temperature", "top_p", "seed", "stop", "reasoning_effort", "frequency_penalty", "presence_penalty"),
-    *OTHER_NAME,
-)
+_PARAMETERS = {
+    "temperature",
+    "top_p",
+    "seed",
+    "stop",
+    "reasoning_effort",
+    "frequency_penalty",
+    "presence_penalty",
+    "max_tokens",
+    "max_completion_tokens",
+}
+# These also hold the schema, so `extra_body` adds to them and does not replace them.
+_SHARED_OBJECTS = ("text", "output_config")
 # No tokenizer packs more into a token, over a long prompt.
 _MOST_CHARACTERS_A_TOKEN = 6.5
 _SHORTEST_CUT_PROMPT = 1000
@@ -82,7 +91,8 @@ class Hosted(Provider[Options]):
         return True
 
     def billed_as(self, served: str | None) -> list[str]:
-        return [*filter(None, [served]), self.name]
+        """The names to look for in the price list, best first."""
+        return [served, self.name] if served else [self.name]
 
     @property
     def endpoint(self) -> str:
@@ -91,9 +101,10 @@ class Hosted(Provider[Options]):
     def configure(self) -> None:
         self._public_url = public_url(self.url)
         self._refused: set[str] = set()
-        self._set = self.options.model_dump(include=set(_PARAMETERS), exclude_none=True)
-        for name in (name for name in self._set if self.dialect.names.get(name, name) is None):
-            raise ConfigError(f"{self.place / name}: this API has no `{name}`. Remove it.")
+        self._given = self.options.model_dump(include=_PARAMETERS, exclude_none=True)
+        for name in self._given:
+            if self.dialect.names.get(name, name) is None:
+                raise ConfigError(f"{self.place / name}: this API has no `{name}`. Remove it.")
 
     def settings(self) -> Any:
         sent = self.options.model_dump(include={*_PARAMETERS, "extra_body", "stream"}, exclude_defaults=True)
@@ -103,28 +114,36 @@ class Hosted(Provider[Options]):
         return [self._public_url, self.name, sent, public_headers(self.options.headers), *chosen]
 
     def list_price(self, reply: Reply) -> float | None:
-        found = (prices.list_price(name, self._public_url, reply) for name in self.billed_as(reply.model_version))
-        return next((price for price in found if price is not None), None)
+        for name in self.billed_as(reply.model_version):
+            price = prices.list_price(name, self._public_url, reply)
+            if price is not None:
+                return price
+        return None
 
     async def preload(self) -> None:
-        import_module(self.sdk_name if self.needs_sdk else "aiohttp")
         if self.needs_sdk:
+            import_module(self.sdk_name)
             await transport.load_client(import_module("httpx2"), self.url)
+        else:
+            import_module("aiohttp")
         transport.certificates(self.url)
         if self.options.price is None:
             prices.listing(self.name, self._public_url)
 
     async def start(self, resources: Resources) -> None:
         headers = self.credentials() | self.options.headers
-        self._client = (
-            self._sdk_client(headers) if self.needs_sdk else PlainClient(self.url, self.dialect.path, headers)
-        )
+        self._client: SdkClient | PlainClient
+        if self.needs_sdk:
+            self._client = self._sdk_client(headers)
+        else:
+            self._client = PlainClient(self.url, self.dialect.path, headers)
 
     def _sdk_client(self, headers: dict[str, str]) -> SdkClient:
-        sdk, given = import_module(self.sdk_name), {name.lower() for name in headers}
-        sent = {name: sdk.omit for name in self.ambient_headers() if name.lower() not in given} | headers
+        sdk = import_module(self.sdk_name)
+        given = {name.lower() for name in headers}
+        omitted = {name: sdk.omit for name in self.ambient_headers() if name.lower() not in given}
         make = partial(self.client_type(sdk), **self.client_options())
-        return SdkClient(sdk, make, self.url, self.dialect, sent, self._events)
+        return SdkClient(sdk, make, self.url, self.dialect, omitted | headers, self._events)
 
     def _events(self, client: Any, response: Any) -> AsyncGenerator[Json, None]:
         return sent_events(response)
@@ -133,7 +152,8 @@ class Hosted(Provider[Options]):
         await self._client.close()
 
     async def call(self, request: Request) -> Reply:
-        asked, refused = self._asked(request), set(self._refused)
+        asked = self._asked(request)
+        refused = set(self._refused)
         while True:
             sent, changes = adapted(asked, refused)
             try:
@@ -152,36 +172,45 @@ class Hosted(Provider[Options]):
     def _asked(self, request: Request) -> Asked:
         options = self.options
         ours = self.dialect.own_parameters(request.judging, options.stream)
+        # What the user has set is not ours to add, even as null. A cap is needed under one name or the other.
         unwanted = options.extra_body.keys() | (options.model_fields_set - OTHER_NAME.keys())
-        parameters = {name: value for name, value in ours.items() if name not in unwanted} | self._set
+        parameters = {name: value for name, value in ours.items() if name not in unwanted}
+        parameters.update(self._given)
         if "seed" in parameters:
             parameters["seed"] += request.repeat
         return Asked(self.name, request.messages, parameters, request.schema, request.tools, options.stream)
 
     def _learn(self, sent: Asked, refused: set[str], error: Rejected) -> str:
         """What to go without on the next try. If nothing, the refusal is raised."""
-        status, body = error.status, error.body
-        for name in blamed(sent, self.dialect.names, self._set, status, body):
+        for name in blamed(sent, self.dialect.names, self._given, error.status, error.body):
             if name not in refused and name not in self.options.extra_body:
                 return name
-        failure = classify(status, body, error.headers)
-        for name in (name for name in self._set if isinstance(failure, Refused) and name in body and status != 200):
-            raise Refused(f"{str(failure).rstrip('.')}. Correct `{name}` at {self.place / name}", status) from None
-        raise failure from None
+        raise self._failure(error) from None
+
+    def _failure(self, error: Rejected) -> CallError:
+        failure = classify(error.status, error.body, error.headers)
+        if not isinstance(failure, Refused) or error.status == 200:
+            return failure
+        for name in self._given:
+            if name in error.body:
+                return Refused(f"{str(failure).rstrip('.')}. Correct `{name}` at {self.place / name}", error.status)
+        return failure
 
     async def _send(self, asked: Asked) -> Reply:
         body = self.dialect.body(asked)
         for name, value in self.options.extra_body.items():
-            body[name] = mapping(body.get(name)) | value if name in ("text", "output_config") else value
+            if name in _SHARED_OBJECTS:
+                body[name] = mapping(body.get(name)) | value
+            else:
+                body[name] = value
         exchange = await self._client.send(body)
         reply = self.dialect.read(exchange.body)
-        reply.seconds, reply.first_token = exchange.seconds, exchange.first_token
+        reply.seconds = exchange.seconds
+        reply.first_token = exchange.first_token
         return reply
 
     def _warnings(self, sent: Asked, reply: Reply) -> Iterator[str]:
-        words = " ".join([message["content"] for message in sent.messages]).split()
-        fewest = max(len(words), (sum(map(len, words)) + len(words)) / _MOST_CHARACTERS_A_TOKEN)
-        if reply.input_tokens and fewest > max(reply.input_tokens, _SHORTEST_CUT_PROMPT):
+        if reply.input_tokens and _fewest_tokens(sent.messages) > max(reply.input_tokens, _SHORTEST_CUT_PROMPT):
             yield (
                 "counted far fewer tokens than a prompt holds, so the server may have cut it. "
                 "Raise its context size (for Ollama, OLLAMA_CONTEXT_LENGTH)"
@@ -194,5 +223,17 @@ class Hosted(Provider[Options]):
             yield "wrote past `max_completion_tokens`, which some servers ignore. Use `max_tokens`"
 
 
+def _fewest_tokens(messages: list[Message]) -> float:
+    words = " ".join([message["content"] for message in messages]).split()
+    characters = sum(map(len, words)) + len(words)
+    return max(len(words), characters / _MOST_CHARACTERS_A_TOKEN)
+
+
 def custom_headers(variable: str) -> list[str]:
-    return [name for line in os.environ.get(variable, "").splitlines() if (name := line.partition(":")[0].strip())]
+    """The names in a variable that has a `Name: value` on each line."""
+    names = []
+    for line in os.environ.get(variable, "").splitlines():
+        name = line.partition(":")[0].strip()
+        if name:
+            names.append(name)
+    return names

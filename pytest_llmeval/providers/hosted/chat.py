@@ -5,12 +5,13 @@ from collections.abc import AsyncIterator, Callable
 from typing import Any
 
 from pytest_llmeval.core.errors import CallError, TransientError
-from pytest_llmeval.model.calls import Json, Reply
+from pytest_llmeval.model.calls import Json, Message, Reply
 from pytest_llmeval.providers.failures import classify
 from pytest_llmeval.providers.hosted.dialect import (
     Asked,
     Dialect,
     Stop,
+    TokenCounts,
     billed,
     cut_short,
     finished,
@@ -36,17 +37,14 @@ class Chat(Dialect):
     path = "/chat/completions"
 
     def own_parameters(self, judging: bool, stream: bool) -> Json:
-        return super().own_parameters(judging, stream) | ({"stream_options": {"include_usage": True}} if stream else {})
+        parameters = super().own_parameters(judging, stream)
+        if stream:
+            parameters["stream_options"] = {"include_usage": True}
+        return parameters
 
     def body(self, asked: Asked) -> Json:
-        # What a server added to its tool calls, such as a signature, has to come back with them.
-        messages = [
-            {name: value for name, value in each.items() if name != "native"} | {"tool_calls": each["native"]}
-            if "native" in each
-            else each
-            for each in asked.messages
-        ]
-        body = {**self._opening(asked), "messages": messages}
+        body = self._opening(asked)
+        body["messages"] = [_as_sent(message) for message in asked.messages]
         if asked.schema:
             schema = {"name": "judgement", "schema": asked.schema, "strict": True}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -59,61 +57,119 @@ class Chat(Dialect):
     def read(self, body: Any) -> Reply:
         choice = _first_choice(body)
         why = str(choice.get("finish_reason") or mapping(body.get("promptFeedback")).get("blockReason") or "")
-        stop: Stop = next((stop for stop, pattern in _STOPS.items() if pattern.search(why.lower())), "stop")
+        stop = _stop_for(why)
         if not isinstance(choice.get("message"), dict) and stop != "filtered":
             raise TransientError("the reply holds no message")
-        message, usage = mapping(choice.get("message")), mapping(body.get("usage"))
-        details = mapping(usage.get("prompt_tokens_details"))
-        reply = billed(
-            body,
-            *(usage.get(f"{name}_tokens") for name in ("prompt", "completion", "total")),
-            read=details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens"),
-            write=details.get("cache_write_tokens") or usage.get("cache_creation_input_tokens"),
-        )
-        made = records(message.get("tool_calls"))
-        calls = [
-            tool_call(each.get("id"), *map(mapping(each.get("function")).get, ("name", "arguments"))) for each in made
-        ]
+        message = mapping(choice.get("message"))
+        reply = billed(body, _token_counts(mapping(body.get("usage"))))
+        native_calls = records(message.get("tool_calls"))
+        calls = [_read_call(call) for call in native_calls]
         text = None if message.get("content") is None else text_of(message["content"])
-        if stop == "stop" and not (calls or (text or "").strip()) and any(message.get(name) for name in _THOUGHTS):
+        if stop == "stop" and not calls and _has_only_thought(message):
             failure = OnlyThought("the reply has reasoning and no content. Turn the server's reasoning off")
             failure.billed_reply = reply
             raise failure
-        reply.native = made if any("extra_content" in each for each in made) else None
+        if any("extra_content" in call for call in native_calls):
+            reply.native = native_calls
         return finished(reply, stop, why, text, text_of(message.get("refusal")), calls)
 
     async def assemble(self, events: AsyncIterator[Json], on_token: Callable[[], None]) -> Json:
         body: Json = {}
-        texts: dict[str, list[str]] = {name: [] for name in ("content", "refusal", *_THOUGHTS)}
-        calls: dict[Any, Json] = {}
+        message = _StreamedMessage()
         finish = None
         async for chunk in events:
             if chunk.get("type") == "done":
                 finish = finish or "stop"
             choice = _first_choice(chunk)
-            body |= {key: chunk[key] for key in ("usage", "model", "service_tier") if chunk.get(key)}
-            delta, finish = mapping(choice.get("delta")), choice.get("finish_reason") or finish
-            for name, pieces in texts.items():
-                pieces.append(text_of(delta.get(name)))
-            for piece in records(delta.get("tool_calls")):
-                call = calls.setdefault(
-                    piece.get("index", piece.get("id")), {"function": {"name": "", "arguments": ""}}
-                )
-                call |= {key: value for key, value in piece.items() if value and key not in ("function", "index")}
-                for name in call["function"]:
-                    call["function"][name] += text_of(mapping(piece.get("function")).get(name))
-            if texts["content"][-1] or texts["refusal"][-1] or calls:
+            finish = choice.get("finish_reason") or finish
+            for key in ("usage", "model", "service_tier"):
+                if chunk.get(key):
+                    body[key] = chunk[key]
+            message.add(mapping(choice.get("delta")))
+            if message.is_answering:
                 on_token()
         if finish is None:
             raise cut_short()
-        message = {name: "".join(pieces) or None for name, pieces in texts.items()}
-        return body | {"choices": [{"message": {**message, "tool_calls": [*calls.values()]}, "finish_reason": finish}]}
+        body["choices"] = [{"message": message.whole(), "finish_reason": finish}]
+        return body
+
+
+class _StreamedMessage:
+    def __init__(self) -> None:
+        self._texts: dict[str, list[str]] = {name: [] for name in ("content", "refusal", *_THOUGHTS)}
+        self._calls: dict[Any, Json] = {}
+
+    @property
+    def is_answering(self) -> bool:
+        """Whether it has got beyond thinking."""
+        return bool(self._texts["content"] or self._texts["refusal"] or self._calls)
+
+    def add(self, delta: Json) -> None:
+        for name, pieces in self._texts.items():
+            if text := text_of(delta.get(name)):
+                pieces.append(text)
+        for piece in records(delta.get("tool_calls")):
+            self._add_to_call(piece)
+
+    def _add_to_call(self, piece: Json) -> None:
+        which = piece.get("index", piece.get("id"))
+        call = self._calls.setdefault(which, {"function": {"name": "", "arguments": ""}})
+        for key, value in piece.items():
+            if value and key not in ("function", "index"):
+                call[key] = value
+        function = mapping(piece.get("function"))
+        call["function"]["name"] += text_of(function.get("name"))
+        call["function"]["arguments"] += text_of(function.get("arguments"))
+
+    def whole(self) -> Json:
+        message: Json = {name: "".join(pieces) or None for name, pieces in self._texts.items()}
+        message["tool_calls"] = list(self._calls.values())
+        return message
+
+
+def _as_sent(message: Message) -> Json:
+    """What a server added to its tool calls, such as a signature, has to come back with them."""
+    if "native" not in message:
+        return message
+    sent = dict(message)
+    sent["tool_calls"] = sent.pop("native")
+    return sent
 
 
 def _first_choice(body: Any) -> Json:
     if not isinstance(body, dict) or body.get("error") or body.get("object") == "error":
         raise classify(200, body, {})
-    choice = next(iter(records(body.get("choices"))), {})
+    choices = records(body.get("choices"))
+    choice = choices[0] if choices else {}
     if choice.get("error"):
         raise classify(200, choice, {})
     return choice
+
+
+def _stop_for(finish_reason: str) -> Stop:
+    for stop, pattern in _STOPS.items():
+        if pattern.search(finish_reason.lower()):
+            return stop
+    return "stop"
+
+
+def _token_counts(usage: Json) -> TokenCounts:
+    details = mapping(usage.get("prompt_tokens_details"))
+    return TokenCounts(
+        input=usage.get("prompt_tokens"),
+        output=usage.get("completion_tokens"),
+        total=usage.get("total_tokens"),
+        cache_read=details.get("cached_tokens") or usage.get("prompt_cache_hit_tokens"),
+        cache_write=details.get("cache_write_tokens") or usage.get("cache_creation_input_tokens"),
+    )
+
+
+def _read_call(call: Json) -> Json:
+    function = mapping(call.get("function"))
+    return tool_call(call.get("id"), function.get("name"), function.get("arguments"))
+
+
+def _has_only_thought(message: Json) -> bool:
+    if text_of(message.get("content")).strip():
+        return False
+    return any(message.get(name) for name in _THOUGHTS)

@@ -4,10 +4,10 @@ import json
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from pytest_llmeval.core.errors import CallError, TransientError
-from pytest_llmeval.model.calls import Finish, Json, Message, Reply
+from pytest_llmeval.model.calls import Json, Message, Reply
 
 Stop = Literal["stop", "length", "filtered", "aborted"]
 
@@ -22,6 +22,17 @@ class Asked:
     """Empty for any JSON object."""
     tools: list[Json] = field(default_factory=list)
     stream: bool = False
+
+
+class TokenCounts(NamedTuple):
+    """As the server gave them, so each may be missing, or be no number."""
+
+    input: Any
+    output: Any
+    total: Any = None
+    cache_read: Any = None
+    cache_write: Any = None
+    cache_write_1h: Any = None
 
 
 class Dialect:
@@ -44,10 +55,15 @@ class Dialect:
         raise NotImplementedError
 
     def _opening(self, asked: Asked) -> Json:
-        body: Json = {"model": asked.model, **({"stream": True} if asked.stream else {})}
+        body: Json = {"model": asked.model}
+        if asked.stream:
+            body["stream"] = True
         for name, value in asked.parameters.items():
             outer, _, inner = (self.names.get(name) or name).partition(".")
-            body[outer] = {**body.get(outer, {}), inner: value} if inner else value
+            if inner:
+                body[outer] = {**body.get(outer, {}), inner: value}
+            else:
+                body[outer] = value
         return body
 
 
@@ -60,7 +76,9 @@ def mapping(value: Any) -> Json:
 
 
 def records(value: Any) -> list[Json]:
-    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+    if not isinstance(value, list):
+        return []
+    return [member for member in value if isinstance(member, dict)]
 
 
 def count(value: Any) -> int | None:
@@ -78,25 +96,45 @@ def tool_call(identifier: Any, name: Any, arguments: Any) -> Json:
     if isinstance(arguments, str):
         with suppress(ValueError, RecursionError):
             arguments = json.loads(arguments or "{}")
-    return {"id": str(identifier or ""), "name": str(name or ""), "args": {} if arguments is None else arguments}
+    if arguments is None:
+        arguments = {}
+    return {"id": str(identifier or ""), "name": str(name or ""), "args": arguments}
 
 
-def billed(body: Json, read: Any, written: Any, total: Any = None, /, **cache: Any) -> Reply:
-    """A reply that so far holds only its bill. Some services count thinking in the total alone."""
-    read, written, total = count(read), count(written), count(total)
-    if not read:  # every prompt has tokens, so a server that says none is not counting
-        read = written = None
-    if read is not None and total is not None and total - read > (written or 0):
-        written = total - read
-    tier = body.get("service_tier") or mapping(body.get("usage")).get("service_tier")
-    return Reply(
+def billed(body: Json, tokens: TokenCounts) -> Reply:
+    """A reply that so far holds only its bill."""
+    reply = Reply(
         "",
-        input_tokens=read,
-        output_tokens=written,
         model_version=text_of(body.get("model")) or None,
-        cache_tokens={f"cache_{name}_tokens": tokens for name, tokens in cache.items() if count(tokens)} or None,
-        service_tier=tier if isinstance(tier, str) and tier not in ("default", "standard", "auto") else None,
+        cache_tokens=_cache_tokens(tokens),
+        service_tier=_unusual_tier(body),
     )
+    read = count(tokens.input)
+    if not read:  # every prompt has tokens, so a server that says none is not counting
+        return reply
+    written = count(tokens.output)
+    total = count(tokens.total)
+    if total is not None and total - read > (written or 0):  # some services count thinking in the total alone
+        written = total - read
+    reply.input_tokens = read
+    reply.output_tokens = written
+    return reply
+
+
+def _cache_tokens(tokens: TokenCounts) -> dict[str, int] | None:
+    by_name = {
+        "cache_read_tokens": tokens.cache_read,
+        "cache_write_tokens": tokens.cache_write,
+        "cache_write_1h_tokens": tokens.cache_write_1h,
+    }
+    return {name: number for name, number in by_name.items() if count(number)} or None
+
+
+def _unusual_tier(body: Json) -> str | None:
+    tier = body.get("service_tier") or mapping(body.get("usage")).get("service_tier")
+    if isinstance(tier, str) and tier not in ("default", "standard", "auto"):
+        return tier
+    return None
 
 
 def finished(reply: Reply, stop: Stop, why: Any, text: str | None, refusal: str, calls: list[Json]) -> Reply:
@@ -111,6 +149,10 @@ def finished(reply: Reply, stop: Stop, why: Any, text: str | None, refusal: str,
     if failure:
         failure.billed_reply = reply
         raise failure
-    finish: Finish = "length" if stop == "length" else "refusal" if refusal and not text else "stop"
-    reply.text, reply.finish, reply.tool_calls = text or refusal, finish, calls or None
+    if stop == "length":
+        reply.finish = "length"
+    elif refusal and not text:
+        reply.finish = "refusal"
+    reply.text = text or refusal
+    reply.tool_calls = calls or None
     return reply

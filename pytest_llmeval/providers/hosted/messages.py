@@ -11,6 +11,7 @@ from pytest_llmeval.providers.hosted.dialect import (
     Asked,
     Dialect,
     Stop,
+    TokenCounts,
     billed,
     count,
     cut_short,
@@ -34,7 +35,9 @@ _PIECES = ("text", "partial_json", "thinking", "signature")
 class Messages(Dialect):
     path = "/v1/messages"
     names = {
-        **dict.fromkeys(("seed", "frequency_penalty", "presence_penalty")),
+        "seed": None,
+        "frequency_penalty": None,
+        "presence_penalty": None,
         "max_completion_tokens": "max_tokens",
         "stop": "stop_sequences",
         "reasoning_effort": "output_config.effort",
@@ -45,17 +48,16 @@ class Messages(Dialect):
         return {"max_tokens": 8192}
 
     def body(self, asked: Asked) -> Json:
-        body = {**self._opening(asked), "messages": _turns(asked.messages)}
-        if system := "\n\n".join(each["content"] for each in asked.messages if each["role"] == "system"):
+        body = self._opening(asked)
+        body["messages"] = _turns(asked.messages)
+        system = "\n\n".join(message["content"] for message in asked.messages if message["role"] == "system")
+        if system:
             body["system"] = system
         if asked.schema:
             form = {"type": "json_schema", "schema": without_bounds(asked.schema)}
             body["output_config"] = {**body.get("output_config", {}), "format": form}
         if asked.tools:
-            body["tools"] = [
-                {"input_schema" if key == "parameters" else key: value for key, value in tool.items()}
-                for tool in asked.tools
-            ]
+            body["tools"] = [_as_tool(tool) for tool in asked.tools]
         return body
 
     def read(self, body: Any) -> Reply:
@@ -63,47 +65,71 @@ class Messages(Dialect):
             raise classify(200, body, {})
         if not isinstance(body.get("content"), list):
             raise TransientError("the reply holds no message")
-        usage, blocks = mapping(body.get("usage")), records(body["content"])
-        fresh, read, write = (
-            count(usage.get(f"{name}input_tokens")) for name in ("", "cache_read_", "cache_creation_")
-        )
-        reply = billed(
-            body,
-            None if fresh is None else fresh + (read or 0) + (write or 0),
-            usage.get("output_tokens"),
-            read=read,
-            write=write,
-            write_1h=mapping(usage.get("cache_creation")).get("ephemeral_1h_input_tokens"),
-        )
-        calls = [
-            tool_call(each.get("id"), each.get("name"), each.get("partial_json") or each.get("input"))
-            for each in blocks
-            if each.get("type") == "tool_use"
-        ]
-        reply.native = [each for each in blocks if "thinking" in str(each.get("type")) and calls] or None
-        text = text_of(blocks) if any(each.get("type") == "text" for each in blocks) else None
-        return finished(reply, _STOPS.get(body.get("stop_reason"), "stop"), body.get("stop_reason"), text, "", calls)
+        reply = billed(body, _token_counts(mapping(body.get("usage"))))
+        blocks = records(body["content"])
+        calls = [_read_call(block) for block in blocks if block.get("type") == "tool_use"]
+        if calls:
+            reply.native = [block for block in blocks if "thinking" in str(block.get("type"))] or None
+        has_text = any(block.get("type") == "text" for block in blocks)
+        text = text_of(blocks) if has_text else None
+        why = body.get("stop_reason")
+        return finished(reply, _STOPS.get(why, "stop"), why, text, "", calls)
 
     async def assemble(self, events: AsyncIterator[Json], on_token: Callable[[], None]) -> Json:
         body: Json = {}
         blocks: dict[Any, Json] = {}
         async for event in events:
-            kind, delta = event.get("type"), mapping(event.get("delta"))
+            kind = event.get("type")
+            delta = mapping(event.get("delta"))
             if kind == "message_start":
                 body = mapping(event.get("message"))
             elif kind == "content_block_start":
                 blocks[event.get("index")] = mapping(event.get("content_block"))
             elif kind == "content_block_delta":
-                block = blocks.setdefault(event.get("index"), {"type": "text"})
-                block |= {name: text_of(block.get(name)) + text_of(delta[name]) for name in _PIECES if name in delta}
+                _extend(blocks.setdefault(event.get("index"), {"type": "text"}), delta)
                 if delta.get("text") or delta.get("partial_json"):
                     on_token()
             elif kind == "message_delta":
                 counted = {name: value for name, value in mapping(event.get("usage")).items() if value is not None}
-                body |= {**delta, "usage": mapping(body.get("usage")) | counted}
+                usage = mapping(body.get("usage")) | counted
+                body.update(delta, usage=usage)
             elif kind == "message_stop":
                 return body | {"content": list(blocks.values())}
         raise cut_short()
+
+
+def _extend(block: Json, delta: Json) -> None:
+    for name in _PIECES:
+        if name in delta:
+            block[name] = text_of(block.get(name)) + text_of(delta[name])
+
+
+def _token_counts(usage: Json) -> TokenCounts:
+    """Its `input_tokens` leaves out what was read from its cache, or written to it."""
+    cache_read = count(usage.get("cache_read_input_tokens")) or 0
+    cache_write = count(usage.get("cache_creation_input_tokens")) or 0
+    input_tokens = count(usage.get("input_tokens"))
+    if input_tokens is not None:
+        input_tokens += cache_read + cache_write
+    return TokenCounts(
+        input=input_tokens,
+        output=usage.get("output_tokens"),
+        cache_read=cache_read,
+        cache_write=cache_write,
+        cache_write_1h=mapping(usage.get("cache_creation")).get("ephemeral_1h_input_tokens"),
+    )
+
+
+def _read_call(block: Json) -> Json:
+    return tool_call(block.get("id"), block.get("name"), block.get("partial_json") or block.get("input"))
+
+
+def _as_tool(tool: Json) -> Json:
+    renamed = {}
+    for key, value in tool.items():
+        name = "input_schema" if key == "parameters" else key
+        renamed[name] = value
+    return renamed
 
 
 def _turns(messages: list[Message]) -> list[Json]:
@@ -115,13 +141,17 @@ def _turns(messages: list[Message]) -> list[Json]:
                 turns.append({"role": "user", "content": []})
             turns[-1]["content"].append(result)
         elif "tool_calls" in message:
-            calls = [tool_call(each["id"], **each["function"]) for each in message["tool_calls"]]
-            uses = [
-                {"type": "tool_use", "id": each["id"], "name": each["name"], "input": mapping(each["args"])}
-                for each in calls
-            ]
-            said = [{"type": "text", "text": message["content"]}] if message["content"] else []
-            turns.append({"role": "assistant", "content": [*message.get("native", ()), *said, *uses]})
+            turns.append({"role": "assistant", "content": _blocks_with_calls(message)})
         elif message["role"] != "system":
             turns.append({"role": message["role"], "content": message["content"]})
     return turns
+
+
+def _blocks_with_calls(message: Message) -> list[Json]:
+    blocks = list(message.get("native", ()))
+    if message["content"]:
+        blocks.append({"type": "text", "text": message["content"]})
+    for made in message["tool_calls"]:
+        call = tool_call(made["id"], **made["function"])
+        blocks.append({"type": "tool_use", "id": call["id"], "name": call["name"], "input": mapping(call["args"])})
+    return blocks

@@ -39,21 +39,28 @@ class OpenAIProtocol(Hosted[Options]):
         super().configure()
 
     def settings(self) -> Any:
-        return super().settings() + ([] if self.options.api == "chat" else [self.options.api])
+        settings = super().settings()
+        if self.options.api != "chat":
+            settings.append(self.options.api)
+        return settings
 
     @property
     def needs_sdk(self) -> bool:
         """A plain chat completion does not, unless it has the SDK's own settings, a proxy or a login to go by."""
-        is_configured = self.is_default_endpoint and any(map(os.environ.get, _SDK_SETTINGS))
-        is_direct = not transport.proxy_for(self.url) and "@" not in urlsplit(self.url).netloc
-        return self.options.stream or self.options.api != "chat" or is_configured or not is_direct
+        if self.options.stream or self.options.api != "chat":
+            return True
+        if self.is_default_endpoint and any(os.environ.get(variable) for variable in _SDK_SETTINGS):
+            return True
+        has_login = "@" in urlsplit(self.url).netloc
+        return has_login or transport.proxy_for(self.url) is not None
 
     def client_type(self, sdk: ModuleType) -> Any:
         return sdk.AsyncOpenAI
 
     def ambient_headers(self) -> list[str]:
-        own = ["OpenAI-Organization", "OpenAI-Project", *custom_headers("OPENAI_CUSTOM_HEADERS")]
-        return ["Authorization", *([] if self.is_default_endpoint else own)]
+        if self.is_default_endpoint:
+            return ["Authorization"]
+        return ["Authorization", "OpenAI-Organization", "OpenAI-Project", *custom_headers("OPENAI_CUSTOM_HEADERS")]
 
 
 class OpenAI(OpenAIProtocol[OpenAIOptions]):
@@ -66,8 +73,12 @@ class OpenAI(OpenAIProtocol[OpenAIOptions]):
         super().configure()
 
     def credentials(self) -> dict[str, str]:
-        uses_default_key = self.is_default_endpoint and (self.url == OPENAI_URL or from_environment("OPENAI_API_KEY"))
-        return bearer(self.options.api_key_env or ("OPENAI_API_KEY" if uses_default_key else None))
+        if self.options.api_key_env:
+            return bearer(self.options.api_key_env)
+        # OpenAI itself needs a key. A server that OPENAI_BASE_URL names may do without.
+        if self.is_default_endpoint and (self.url == OPENAI_URL or from_environment("OPENAI_API_KEY")):
+            return bearer("OPENAI_API_KEY")
+        return {}
 
 
 PROVIDER = OpenAI

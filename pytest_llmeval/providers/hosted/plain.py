@@ -24,9 +24,10 @@ class PlainClient:
     def __init__(self, url: str, path: str, headers: dict[str, str]) -> None:
         import aiohttp
 
-        address, tracing = urlsplit(url), aiohttp.TraceConfig()
+        address = urlsplit(url)
         self._url = address._replace(path=address.path.rstrip("/") + path).geturl()
         self._breakage = aiohttp.ClientError
+        tracing = aiohttp.TraceConfig()
         tracing.on_request_headers_sent.append(_start_clock)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, ssl=transport.certificates(url), keepalive_timeout=5),
@@ -38,7 +39,8 @@ class PlainClient:
         )
 
     async def send(self, body: Json) -> Exchange:
-        clock, content = SimpleNamespace(), bytearray()
+        clock = SimpleNamespace()
+        content = bytearray()
         try:
             async with self._session.post(
                 self._url, data=_encode(body).encode(), allow_redirects=False, trace_request_ctx=clock

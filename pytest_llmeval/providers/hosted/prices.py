@@ -37,7 +37,8 @@ def list_price(model: str, url: str, reply: Reply) -> float | None:
     # Some prices go by the time of day.
     rates = _rates(provider, model, reply.service_tier, int(time.time() // 60))
     read = cached.get("cache_read_tokens", 0)
-    if reply.input_tokens < rates.until and sum(cached.values()) == read <= reply.input_tokens:
+    has_cache_writes = sum(cached.values()) != read
+    if not has_cache_writes and read <= reply.input_tokens < rates.until:
         return float(
             rates.call
             + rates.input * (reply.input_tokens - read)
@@ -65,11 +66,26 @@ class _Rates(NamedTuple):
 def _rates(provider: str, model: str, tier: str | None, minute: int) -> _Rates:
     """The library takes 0.3 ms for each bill, which would be a sixth of our time on a call."""
     empty = _calculated(provider, model, tier, input_tokens=0, output_tokens=0)
-    tokens = ({"input_tokens": 1}, {"input_tokens": 1, "cache_read_tokens": 1}, {"output_tokens": 1})
-    bills = (_calculated(provider, model, tier, **{"input_tokens": 0, "output_tokens": 0, **each}) for each in tokens)
-    fresh, read, output = (bill.total_price - empty.total_price for bill in bills)
-    starts = [each.start for price in vars(empty.model_price).values() for each in getattr(price, "tiers", ())]
-    return _Rates(empty.total_price, fresh, read, output, min(starts, default=math.inf))
+
+    def price_of(**counts: int) -> Decimal:
+        price: Decimal = _calculated(provider, model, tier, **counts).total_price - empty.total_price
+        return price
+
+    return _Rates(
+        call=empty.total_price,
+        input=price_of(input_tokens=1, output_tokens=0),
+        read=price_of(input_tokens=1, output_tokens=0, cache_read_tokens=1),
+        output=price_of(input_tokens=0, output_tokens=1),
+        until=_start_of_dearer_tier(empty.model_price),
+    )
+
+
+def _start_of_dearer_tier(model_price: Any) -> float:
+    first = math.inf
+    for price in vars(model_price).values():
+        for tier in getattr(price, "tiers", ()):  # a flat price is a plain number
+            first = min(first, tier.start)
+    return first
 
 
 def _calculated(provider: str, model: str, tier: str | None, **counts: int) -> Any:

@@ -10,6 +10,7 @@ from pytest_llmeval.providers.hosted.dialect import (
     Asked,
     Dialect,
     Stop,
+    TokenCounts,
     billed,
     cut_short,
     finished,
@@ -19,15 +20,24 @@ from pytest_llmeval.providers.hosted.dialect import (
     tool_call,
 )
 
-_INCOMPLETE: dict[Any, Stop] = {"max_output_tokens": "length", "content_filter": "filtered"}
+_STOPS: dict[Any, Stop] = {
+    None: "stop",
+    "completed": "stop",
+    "max_output_tokens": "length",
+    "content_filter": "filtered",
+}
 _TOKENS = ("response.output_text.delta", "response.refusal.delta", "response.function_call_arguments.delta")
 
 
 class Responses(Dialect):
     path = "/responses"
     names = {
-        **dict.fromkeys(("max_tokens", "max_completion_tokens"), "max_output_tokens"),
-        **dict.fromkeys(("seed", "stop", "frequency_penalty", "presence_penalty")),
+        "max_tokens": "max_output_tokens",
+        "max_completion_tokens": "max_output_tokens",
+        "seed": None,
+        "stop": None,
+        "frequency_penalty": None,
+        "presence_penalty": None,
         "reasoning_effort": "reasoning.effort",
     }
 
@@ -36,7 +46,10 @@ class Responses(Dialect):
         return super().own_parameters(judging, stream) | {"store": False}
 
     def body(self, asked: Asked) -> Json:
-        body = {**self._opening(asked), "input": [item for message in asked.messages for item in _items(message)]}
+        body = self._opening(asked)
+        body["input"] = []
+        for message in asked.messages:
+            body["input"].extend(_items(message))
         if asked.schema:
             form = {"type": "json_schema", "name": "judgement", "schema": asked.schema, "strict": True}
             body["text"] = {"format": form}
@@ -51,26 +64,16 @@ class Responses(Dialect):
             raise classify(200, body, {})
         if not isinstance(body.get("output"), list):
             raise TransientError("the reply holds no output")
-        usage, items = mapping(body.get("usage")), records(body["output"])
-        details = mapping(usage.get("input_tokens_details"))
-        reply = billed(
-            body,
-            *(usage.get(f"{name}_tokens") for name in ("input", "output", "total")),
-            read=details.get("cached_tokens"),
-            write=details.get("cache_write_tokens"),
-        )
-        said = [item for item in items if item.get("type") == "message" and item.get("phase") != "commentary"]
-        parts = [part for item in said for part in records(item.get("content"))]
-        calls = [
-            tool_call(item.get("call_id"), item.get("name"), item.get("arguments"))
-            for item in items
-            if item.get("type") == "function_call"
-        ]
-        reply.native = [item for item in items if item.get("encrypted_content") and calls] or None
-        why = mapping(body.get("incomplete_details")).get("reason") or body.get("status")
-        stop = "stop" if why in (None, "completed") else _INCOMPLETE.get(why, "aborted")
+        reply = billed(body, _token_counts(mapping(body.get("usage"))))
+        items = records(body["output"])
+        calls = [_read_call(item) for item in items if item.get("type") == "function_call"]
+        if calls:
+            reply.native = [item for item in items if item.get("encrypted_content")] or None
+        parts = _parts_of_answer(items)
+        text = text_of(parts, "output_text") if parts else None
         refusal = "".join(text_of(part.get("refusal")) for part in parts)
-        return finished(reply, stop, why, text_of(parts, "output_text") if parts else None, refusal, calls)
+        why = mapping(body.get("incomplete_details")).get("reason") or body.get("status")
+        return finished(reply, _STOPS.get(why, "aborted"), why, text, refusal, calls)
 
     async def assemble(self, events: AsyncIterator[Json], on_token: Callable[[], None]) -> Json:
         async for event in events:
@@ -81,6 +84,29 @@ class Responses(Dialect):
             if event.get("type") in ("response.completed", "response.incomplete", "response.failed"):
                 return mapping(event.get("response"))
         raise cut_short()
+
+
+def _token_counts(usage: Json) -> TokenCounts:
+    details = mapping(usage.get("input_tokens_details"))
+    return TokenCounts(
+        input=usage.get("input_tokens"),
+        output=usage.get("output_tokens"),
+        total=usage.get("total_tokens"),
+        cache_read=details.get("cached_tokens"),
+        cache_write=details.get("cache_write_tokens"),
+    )
+
+
+def _read_call(item: Json) -> Json:
+    return tool_call(item.get("call_id"), item.get("name"), item.get("arguments"))
+
+
+def _parts_of_answer(items: list[Json]) -> list[Json]:
+    parts = []
+    for item in items:
+        if item.get("type") == "message" and item.get("phase") != "commentary":
+            parts += records(item.get("content"))
+    return parts
 
 
 def _items(message: Message) -> Iterator[Json]:

@@ -25,7 +25,8 @@ class SdkClient:
     ) -> None:
         import httpx2
 
-        address, connect = urlsplit(url), transport.client_maker(httpx2, url)
+        address = urlsplit(url)
+        connect = transport.client_maker(httpx2, url)
         options = {
             "base_url": address._replace(query="").geturl(),
             "default_query": dict(parse_qsl(address.query)),
@@ -33,15 +34,20 @@ class SdkClient:
             "timeout": transport.timeout_of(httpx2),
         }
         self._pool = transport.Pool(lambda: make(http_client=connect(), **options))
-        self._sdk, self._url, self._dialect, self._headers, self._events = sdk, url, dialect, headers, events
+        self._sdk = sdk
+        self._url = url
+        self._dialect = dialect
+        self._headers = headers
+        self._events = events
 
     async def send(self, body: Json) -> Exchange:
         import httpx2
 
+        options = {"headers": self._headers}
+        stream = bool(body.get("stream"))
         try:
             with self._pool.borrowed() as client:
                 # The SDK's typed models cost CPU and check nothing.
-                options, stream = {"headers": self._headers}, bool(body.get("stream"))
                 response = await client.post(
                     self._dialect.path, body=body, cast_to=httpx2.Response, options=options, stream=stream
                 )
@@ -50,24 +56,32 @@ class SdkClient:
         except self._sdk.APIStatusError as error:
             said = json.dumps(error.body) if error.status_code == 200 else error.response.text
             raise Rejected(error.status_code, said, error.response.headers) from None
-        except (self._sdk.APIConnectionError, httpx2.HTTPError) as error:
-            cause = error if isinstance(error, httpx2.HTTPError) else error.__cause__ or error
-            raise cause if isinstance(cause, CallError) else broken_connection(cause, origin(self._url)) from None
+        except httpx2.HTTPError as error:
+            raise broken_connection(error, origin(self._url)) from None
+        except self._sdk.APIConnectionError as error:
+            cause = error.__cause__ or error
+            if isinstance(cause, CallError):  # our own, such as the limit on size, which the SDK has wrapped
+                raise cause from None
+            raise broken_connection(cause, origin(self._url)) from None
 
     async def _read(self, client: Any, response: Any, stream: bool) -> Exchange:
-        if not (stream and "stream" in transport.media_type(response)):
-            content = await response.aread()
-            return Exchange(
-                transport.parse_json(content.decode("utf-8-sig", errors="replace")), transport.elapsed(response)
-            )
-        firsts: list[float] = []
+        if stream and "stream" in transport.media_type(response):
+            return await self._read_stream(client, response)
+        content = await response.aread()
+        body = transport.parse_json(content.decode("utf-8-sig", errors="replace"))
+        return Exchange(body, transport.elapsed(response))
+
+    async def _read_stream(self, client: Any, response: Any) -> Exchange:
+        first_token: float | None = None
 
         def on_token() -> None:
-            firsts[:] = firsts or [transport.elapsed(response)]
+            nonlocal first_token
+            if first_token is None:
+                first_token = transport.elapsed(response)
 
         async with aclosing(self._events(client, response)) as events:
-            whole = await self._dialect.assemble(events, on_token)
-        return Exchange(whole, transport.elapsed(response), next(iter(firsts), None))
+            body = await self._dialect.assemble(events, on_token)
+        return Exchange(body, transport.elapsed(response), first_token)
 
     async def close(self) -> None:
         for client in self._pool.idle:
@@ -76,5 +90,7 @@ class SdkClient:
 
 async def sent_events(response: Any) -> AsyncGenerator[Json, None]:
     async for name, data in transport.server_events(response):
-        if data.strip() or name == "done":
-            yield mapping(transport.parse_json(data)) if data else {"type": "done"}
+        if name == "done" and not data:
+            yield {"type": "done"}
+        elif name == "done" or data.strip():
+            yield mapping(transport.parse_json(data))

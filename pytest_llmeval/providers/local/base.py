@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Hashable, Sequence
 from importlib.util import find_spec
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from pydantic import Field
 
@@ -11,6 +11,8 @@ from pytest_llmeval.core.errors import CallError, FatalError
 from pytest_llmeval.model.calls import Reply, Request
 from pytest_llmeval.providers.base import Provider, ProviderOptions
 from pytest_llmeval.providers.service import Resources
+
+_OUT_OF_MEMORY = ("out of memory", "can't allocate", "cannot allocate")
 
 
 class LocalOptions(ProviderOptions):
@@ -29,6 +31,12 @@ class GenerationOptions(LocalOptions):
     seed: int = 0
 
 
+class _FileStamp(NamedTuple):
+    name: str
+    size: int
+    modified: int
+
+
 Options = TypeVar("Options", bound=LocalOptions)
 
 
@@ -45,10 +53,18 @@ class LocalProvider(Provider[Options]):
 
     def settings(self) -> Any:
         unkeyed = {*ProviderOptions.model_fields, "batch_size", "device_map"}
-        files = sorted(self._folder.iterdir()) if self._folder else []
-        # Training writes new weights under the old name, and hashing gigabytes would cost every run seconds.
-        written = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
-        return [self.options.model_dump(exclude=unkeyed, exclude_defaults=True), written]
+        return [self.options.model_dump(exclude=unkeyed, exclude_defaults=True), self._file_stamps()]
+
+    def _file_stamps(self) -> list[_FileStamp]:
+        """Training writes new weights under the old name, and hashing gigabytes would cost every run seconds."""
+        if self._folder is None:
+            return []
+        stamps = []
+        for file in sorted(self._folder.iterdir()):
+            if file.is_file():
+                status = file.stat()
+                stamps.append(_FileStamp(file.name, status.st_size, status.st_mtime_ns))
+        return stamps
 
     async def start(self, resources: Resources) -> None:
         if not (find_spec("torch") and find_spec("transformers")):
@@ -74,14 +90,18 @@ class LocalProvider(Provider[Options]):
         try:
             return self.run_batch(loaded, batch)
         except (MemoryError, RuntimeError) as error:
-            if not isinstance(error, MemoryError) and not any(
-                sign in str(error).lower() for sign in ("out of memory", "can't allocate", "cannot allocate")
-            ):
+            if not _is_out_of_memory(error):
                 raise
         if len(batch) == 1:
             return [CallError("memory ran out on this prompt alone. Try a smaller `dtype`, or `device_map: auto`")]
-        self.batch_size = min(self.batch_size, half := len(batch) // 2)
+        half = len(batch) // 2
+        self.batch_size = min(self.batch_size, half)
         return [*self.run(loaded, batch[:half]), *self.run(loaded, batch[half:])]
 
     def run_batch(self, loaded: Any, batch: list[Request]) -> Sequence[Reply | CallError]:
         raise NotImplementedError
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    message = str(error).lower()
+    return isinstance(error, MemoryError) or any(sign in message for sign in _OUT_OF_MEMORY)

@@ -3,17 +3,25 @@
 import json
 import threading
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_llmeval.core.errors import CallError
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.model.calls import Message, Reply, Request
 from pytest_llmeval.providers.local.base import GenerationOptions
+from pytest_llmeval.providers.local.decoding import Decoding
 from pytest_llmeval.providers.local.pretrained import load_pretrained, torch, transformers
 
 DEFAULT_MAX_TOKENS = 512
 _NEXT_TURN = "\nQuestion:"
 _SPEAKERS = {"system": "", "user": "Question: ", "assistant": "Answer: "}
+
+
+class _LayerState(NamedTuple):
+    """What one layer of attention keeps of the text that it has read."""
+
+    keys: Any
+    values: Any
 
 
 class CausalModel:
@@ -23,7 +31,9 @@ class CausalModel:
         self._window = getattr(config, "max_position_embeddings", None) or 2**20
         self._version = getattr(self._model.config, "_commit_hash", None)
         ends = self._model.generation_config.eos_token_id
-        self._ends = {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id} - {None}
+        if not isinstance(ends, list):
+            ends = [ends]
+        self._ends = {*ends, self._tokenizer.eos_token_id} - {None}
         self._specials = [token.content for token in self._tokenizer.added_tokens_decoder.values() if token.special]
         # Only plain attention lets a cached prefix be cut back and padded after.
         layers = transformers.DynamicCache(config=self._model.config).layers
@@ -47,7 +57,8 @@ class CausalModel:
         choices = [self._tokenizer.encode(gap + choice, add_special_tokens=False) for choice in request.choices]
         first = self._read(prompt)
         scores = [float(first[choice[0]]) for choice in choices]
-        if len({choice[0] for choice in choices}) < len(choices):
+        first_tokens = {choice[0] for choice in choices}
+        if len(first_tokens) < len(choices):  # they begin alike, so each is read to its end
             for position, choice in enumerate(choices):
                 for length, token in enumerate([*choice[1:], min(self._ends)], 1):
                     scores[position] += float(self._read(prompt + choice[:length])[token])
@@ -61,8 +72,9 @@ class CausalModel:
 
     def _read(self, tokens: list[int]) -> Any:
         """Log-probabilities of the next token, computing only what differs from the last text read."""
-        shared = _shared_length([self._cached, tokens[:-1]]) if self._reuses_prefixes else 0
-        cache, surplus = self._cache, len(self._cached) - shared
+        shared = _shared_length(self._cached, tokens[:-1]) if self._reuses_prefixes else 0
+        cache = self._cache
+        surplus = len(self._cached) - shared
         self._cached = []
         if not shared:
             cache = None
@@ -70,7 +82,8 @@ class CausalModel:
             cache.crop(-surplus)
         rest = torch.tensor([tokens[shared:]], device=self._model.device)
         output = self._model(input_ids=rest, cache=cache, use_cache=True, logits_to_keep=1)
-        self._cache, self._cached = output.cache, tokens
+        self._cache = output.cache
+        self._cached = tokens
         return torch.log_softmax(output.logits[0, -1].float(), dim=-1)
 
     def generate(self, batch: list[Request], options: GenerationOptions) -> list[Reply | CallError]:
@@ -81,55 +94,57 @@ class CausalModel:
             return self.generate(batch[:half], options) + self.generate(batch[half:], options)
         if len(prompts[0]) >= self._window:
             return [self._too_long(prompts[0])]
-        stops = [stop for stop in (batch[0].stop, None if self._tokenizer.chat_template else _NEXT_TURN) if stop]
-        watch = _Watch(self._tokenizer, self._ends, stops, len(batch))
-
-        inputs, sampling = self._prefilled(prompts), self._sampling(batch, options)
+        decoding = Decoding(self._tokenizer, self._ends, self._stops(batch[0]), len(batch))
+        inputs = self._prefilled(prompts)
+        sampling = self._sampling(batch, options)
         most = min(cap, self._window - len(prompts[0]))
-        while inputs := self._decode(inputs, watch, most, options.timeout, sampling):
-            pass
-        timed_out = watch.seconds > options.timeout
-        return [
-            CallError(f"no reply within {options.timeout:g} s. Raise `timeout`")
-            if timed_out and row not in watch.finished
-            else Reply(
-                watch.text(row),
-                "stop" if row in watch.finished else "length",
-                input_tokens=len(prompt),
-                output_tokens=len(watch.tokens[row]),
-                model_version=self._version,
-                seconds=watch.finished.get(row, time.perf_counter()) - watch.started,
-                batch=len(batch),
-            )
-            for row, prompt in enumerate(prompts)
-        ]
+        while inputs:
+            inputs = self._decode(inputs, decoding, most, options.timeout, sampling)
+
+        timed_out = decoding.seconds > options.timeout
+        replies: list[Reply | CallError] = []
+        for row, prompt in enumerate(prompts):
+            if timed_out and row not in decoding.finished:
+                replies.append(CallError(f"no reply within {options.timeout:g} s. Raise `timeout`"))
+            else:
+                replies.append(decoding.reply(row, len(prompt), self._version))
+        return replies
+
+    def _stops(self, request: Request) -> list[str]:
+        stops = []
+        if request.stop:
+            stops.append(request.stop)
+        if not self._tokenizer.chat_template:
+            stops.append(_NEXT_TURN)
+        return stops
 
     @torch.inference_mode()  # type: ignore[untyped-decorator]
     def _decode(
-        self, inputs: dict[str, Any], watch: "_Watch", most: int, timeout: float, sampling: dict[str, Any]
+        self, inputs: dict[str, Any], decoding: Decoding, most: int, timeout: float, sampling: dict[str, Any]
     ) -> Any:
         """A finished row costs as much as one that still writes. So this stops once a quarter have finished, and
         returns the inputs with which the rest go on."""
-        rows, can_shrink = list(watch.rows), "cache" in inputs
+        can_shrink = "cache" in inputs
 
         def stopping(sequences: Any, scores: Any, **_: Any) -> Any:
-            finished = watch.note(sequences[:, -1].tolist())
-            self.step = f"this batch at token {watch.steps}/{most}"
-            is_thinned = can_shrink and 4 * sum(finished) >= len(finished)
-            return torch.tensor([each or is_thinned for each in finished], device=sequences.device)
+            finished = decoding.note(sequences[:, -1].tolist())
+            self.step = f"this batch at token {decoding.steps}/{most}"
+            if can_shrink and finished.count(True) >= len(finished) / 4:
+                finished = [True] * len(finished)
+            return torch.tensor(finished, device=sequences.device)
 
         sequences = self._model.generate(
             **inputs,
-            max_new_tokens=most - watch.steps,
-            max_time=timeout - watch.seconds,
+            max_new_tokens=most - decoding.steps,
+            max_time=timeout - decoding.seconds,
             stopping_criteria=transformers.StoppingCriteriaList([stopping]),
             pad_token_id=min(self._ends),
             **sampling,
         )
-        kept = [at for at, row in enumerate(rows) if row not in watch.finished]
-        if not (kept and can_shrink and watch.steps < most and watch.seconds < timeout):
+        kept = [position for position, row in enumerate(decoding.rows) if row not in decoding.finished]
+        if not (kept and can_shrink and decoding.steps < most and decoding.seconds < timeout):
             return None
-        watch.rows = [rows[at] for at in kept]
+        decoding.rows = [decoding.rows[position] for position in kept]
         inputs["cache"].batch_select_indices(torch.tensor(kept))
         mask = inputs["attention_mask"]
         mask = torch.nn.functional.pad(mask, (0, sequences.shape[1] - mask.shape[1]), value=1)
@@ -145,29 +160,31 @@ class CausalModel:
         inputs = {"input_ids": torch.tensor(padded, device=device), "attention_mask": torch.tensor(mask, device=device)}
         if not self._reuses_prefixes or device.type != "cpu" or min(map(len, prompts)) < 2:
             return inputs
-        states: dict[int, list[tuple[Any, Any]]] = {}
-        for row in sorted(range(len(prompts)), key=prompts.__getitem__):
+        states: dict[int, list[_LayerState]] = {}
+        for row in sorted(range(len(prompts)), key=lambda row: prompts[row]):  # neighbours share a prefix
             self.step = f"this batch at prompt {len(states) + 1}/{len(prompts)}"
             self._read(prompts[row][:-1])
-            states[row] = [(layer.keys, layer.values) for layer in self._cache.layers]
+            states[row] = [_LayerState(layer.keys, layer.values) for layer in self._cache.layers]
         cache = transformers.DynamicCache(config=self._model.config)
         for layer in range(len(states[0])):
-            keys, values = (
-                torch.cat([_left_pad(states[row][layer][part], width - 1) for row in range(len(prompts))])
-                for part in (0, 1)
-            )
+            by_row = [states[row][layer] for row in range(len(prompts))]
+            keys = torch.cat([_left_pad(state.keys, width - 1) for state in by_row])
+            values = torch.cat([_left_pad(state.values, width - 1) for state in by_row])
             cache.update(keys, values, layer)
         return {**inputs, "cache": cache}
 
     def _sampling(self, batch: list[Request], options: GenerationOptions) -> dict[str, Any]:
         if not options.temperature:
             return {"do_sample": False}
-        torch.manual_seed(int(digest(options.seed, [(each.messages, each.repeat) for each in batch], length=12), 16))
+        asked = [(request.messages, request.repeat) for request in batch]
+        torch.manual_seed(int(digest(options.seed, asked, length=12), 16))
         return {"do_sample": True, "temperature": options.temperature, "top_p": options.top_p}
 
     def _encode(self, messages: list[Message]) -> list[int]:
         messages = [{**message, "content": self._defused(message["content"])} for message in messages]
-        begun = messages.pop()["content"] if messages[-1]["role"] == "assistant" else ""
+        begun = ""
+        if messages[-1]["role"] == "assistant":  # the model is to go on from this
+            begun = messages.pop()["content"]
         if not self._tokenizer.chat_template:
             turns = "\n\n".join(_SPEAKERS[message["role"]] + message["content"] for message in messages)
             return list(self._tokenizer.encode(f"{turns}\n\nAnswer: {begun}".rstrip()))
@@ -189,47 +206,13 @@ class CausalModel:
         return CallError(f"the prompt has {len(prompt):,} tokens, and the model reads {self._window:,}")
 
 
-class _Watch:
-    """Keeps each row's tokens and the moment it finished."""
-
-    def __init__(self, tokenizer: Any, ends: set[int], stops: list[str], rows: int) -> None:
-        self._tokenizer, self._ends, self._stops = tokenizer, ends, stops
-        self.tokens: list[list[int]] = [[] for _ in range(rows)]
-        self.finished: dict[int, float] = {}
-        self.rows = list(range(rows))
-        """Those that are still in the batch."""
-        self.steps = 0
-        self.started = time.perf_counter()
-
-    @property
-    def seconds(self) -> float:
-        return time.perf_counter() - self.started
-
-    def note(self, tokens: list[int]) -> list[bool]:
-        """Takes a step's tokens, and says which rows have finished."""
-        self.steps += 1
-        for row, token in zip(self.rows, tokens, strict=True):
-            if row not in self.finished:
-                self.tokens[row].append(token)
-                if token in self._ends or any(stop in self._decoded(row) for stop in self._stops):
-                    self.finished[row] = time.perf_counter()
-        return [row in self.finished for row in self.rows]
-
-    def _decoded(self, row: int) -> str:
-        return str(self._tokenizer.decode(self.tokens[row], skip_special_tokens=True)).lstrip()
-
-    def text(self, row: int) -> str:
-        text = self._decoded(row)
-        for stop in self._stops:
-            text = text.partition(stop)[0]
-        return text.strip()
-
-
-def _shared_length(sequences: list[list[int]]) -> int:
-    return next(
-        (at for at, tokens in enumerate(zip(*sequences, strict=False)) if len(set(tokens)) > 1),
-        min(map(len, sequences)),
-    )
+def _shared_length(first: list[int], second: list[int]) -> int:
+    length = 0
+    for one, other in zip(first, second, strict=False):
+        if one != other:
+            break
+        length += 1
+    return length
 
 
 def _left_pad(states: Any, width: int) -> Any:

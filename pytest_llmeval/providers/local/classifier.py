@@ -1,6 +1,7 @@
 """Runs a loaded natural-language inference model."""
 
 import threading
+from itertools import chain, islice
 from typing import Any
 
 from pytest_llmeval.core.errors import CallError, FatalError
@@ -24,12 +25,15 @@ class Classifier:
 
     def infer(self, pairs: list[list[str]]) -> list[list[float] | CallError]:
         """For each premise and hypothesis, the chances of entailment and of contradiction."""
-        windows = [self._windows(*pair) for pair in pairs]
-        chances = iter(self._chances([window for own in windows for window in own]))
-        return [
-            max(next(chances) for _ in own) if own else CallError("a sentence is too long for the NLI model to read")
-            for own in windows
-        ]
+        windows_by_pair = [self._windows(*pair) for pair in pairs]
+        chances = iter(self._chances(list(chain.from_iterable(windows_by_pair))))
+        outcomes: list[list[float] | CallError] = []
+        for windows in windows_by_pair:
+            if windows:
+                outcomes.append(max(islice(chances, len(windows))))  # the window that supports it best
+            else:
+                outcomes.append(CallError("a sentence is too long for the NLI model to read"))
+        return outcomes
 
     def _windows(self, premise: str, hypothesis: str) -> list[Any]:
         """A premise that does not fit is read in overlapping halves. Nothing is cut off."""
@@ -40,8 +44,10 @@ class Classifier:
             return []
         size = len(premise) * 3 // 5
         first = self._windows(premise[:size], hypothesis)
-        second = first and self._windows(premise[-size:], hypothesis)
-        return second and first + second
+        if not first:
+            return []
+        second = self._windows(premise[-size:], hypothesis)
+        return first + second if second else []
 
     def _chances(self, windows: list[Any]) -> list[list[float]]:
         if not windows:
@@ -49,6 +55,10 @@ class Classifier:
         padded = self._tokenizer.pad(windows, return_tensors="pt").to(self._model.device)
         with torch.inference_mode():
             rows = self._model(**padded).logits.float().softmax(-1).tolist()
-        columns = (self._labels["entailment"], self._labels.get("contradiction"))
-        # Rounded, so that the batch that a pair falls in does not show.
-        return [[0.0 if column is None else round(row[column], 4) for column in columns] for row in rows]
+        return [[self._chance(row, "entailment"), self._chance(row, "contradiction")] for row in rows]
+
+    def _chance(self, row: list[float], label: str) -> float:
+        """Rounded, so that the batch that a pair falls in does not show."""
+        if label not in self._labels:
+            return 0.0
+        return round(row[self._labels[label]], 4)

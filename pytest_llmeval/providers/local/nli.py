@@ -35,19 +35,29 @@ class Entailment(LocalProvider[EntailmentOptions]):
 
     def next_batch(self, waiting: Sequence[Request]) -> list[int]:
         """The oldest, so that cases finish as the run goes, with those nearest to it in length, which pad least."""
-        lengths = [sum(len(message["content"]) for message in request.messages) for request in waiting]
-        size = min(self.batch_size, max(_CHARACTERS_IN_A_BATCH // max(lengths[0], 1), 1))
-        alike = [at for at, length in enumerate(lengths) if length <= 1.5 * lengths[0] + 50]
-        return sorted(alike, key=lambda at: abs(lengths[at] - lengths[0]))[:size]
+        lengths = [sum(map(len, _pair(request))) for request in waiting]
+        oldest = lengths[0]
+        fitting = _CHARACTERS_IN_A_BATCH // max(oldest, 1)
+        size = min(self.batch_size, max(fitting, 1))
+        alike = [position for position, length in enumerate(lengths) if length <= 1.5 * oldest + 50]
+        alike.sort(key=lambda position: abs(lengths[position] - oldest))
+        return alike[:size]
 
     def run_batch(self, loaded: Any, batch: list[Request]) -> Sequence[Reply | CallError]:
         started = time.perf_counter()
-        found = loaded.infer([[message["content"] for message in request.messages] for request in batch])
+        outcomes = loaded.infer([_pair(request) for request in batch])
         seconds = (time.perf_counter() - started) / len(batch)
-        return [
-            each if isinstance(each, CallError) else Reply(to_json(each), model_version=loaded.version, seconds=seconds)
-            for each in found
-        ]
+        replies: list[Reply | CallError] = []
+        for outcome in outcomes:
+            if isinstance(outcome, CallError):
+                replies.append(outcome)
+            else:
+                replies.append(Reply(to_json(outcome), model_version=loaded.version, seconds=seconds))
+        return replies
+
+
+def _pair(request: Request) -> list[str]:
+    return [message["content"] for message in request.messages]
 
 
 PROVIDER = Entailment

@@ -26,8 +26,9 @@ _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 def load_pretrained(kind: Any, source: str, options: LocalOptions, stopping: threading.Event) -> tuple[Any, Any]:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    device_map = options.device_map or ("auto" if torch.cuda.is_available() else None)
+    device_map = options.device_map or None
     if torch.cuda.is_available():
+        device_map = device_map or "auto"
         torch.cuda.empty_cache()
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(source, revision=options.revision)
@@ -37,7 +38,11 @@ def load_pretrained(kind: Any, source: str, options: LocalOptions, stopping: thr
         raise FatalError(
             f"{options.model} could not be loaded ({shorten(str(error), 300)}). Check the name or the folder"
         ) from None
+    _make_interruptible(model, stopping)
+    return tokenizer, model.eval()
 
+
+def _make_interruptible(model: Any, stopping: threading.Event) -> None:
     def check_for_stop(*_: object) -> None:
         if stopping.is_set():
             raise CallError("the run was stopped")
@@ -47,12 +52,13 @@ def load_pretrained(kind: Any, source: str, options: LocalOptions, stopping: thr
             for layer in layers:
                 for part in layer.children():
                     part.register_forward_pre_hook(check_for_stop)
-    return tokenizer, model.eval()
 
 
 def _dtype(kind: Any, source: str, options: LocalOptions, device_map: object) -> str:
-    if options.dtype != "auto" or (torch.accelerator.is_available() and device_map not in (None, "cpu")):
+    if options.dtype != "auto":
         return options.dtype
+    if torch.accelerator.is_available() and device_map not in (None, "cpu"):
+        return "auto"
     config = transformers.AutoConfig.from_pretrained(source, revision=options.revision)
 
     def weights() -> int:
