@@ -1,15 +1,15 @@
 """Agreement of a judge with the labels, on examples that nothing was tuned on: `judges.py [JUDGE [DATA_SET...]]`."""
 
 import sys
-from dataclasses import asdict
 
 from common import NLI, caller, data
 
-from pytest_llmeval.core.text import figure
 from pytest_llmeval.stats import intervals
-from pytest_llmeval.tools.calibrate.examples import choose, read_examples
+from pytest_llmeval.tools.calibrate.examples import read_examples
 from pytest_llmeval.tools.calibrate.measure import judge_examples, measure, strongest_rule
+from pytest_llmeval.tools.calibrate.sampling import choose
 from pytest_llmeval.tools.calibrate.tasks import TASKS
+from pytest_llmeval.tools.calibrate.views import written
 from pytest_llmeval.tools.calling import settings_with
 
 JUDGE = sys.argv[1] if len(sys.argv) > 1 else NLI
@@ -19,7 +19,7 @@ PREFERENCES = ["llmbar/LLMBar/Natural/dataset.json", "llmbar/Processed/MT-Bench/
 
 
 def share(hits, judged):
-    return figure(asdict(intervals.rate([float(hit) for hit in hits], [each.example.subject for each in judged])))
+    return written(intervals.rate([float(hit) for hit in hits], [each.example.subject for each in judged]))
 
 
 for files in SETS if JUDGE.startswith("nli:") else [*SETS, PREFERENCES]:
@@ -30,13 +30,14 @@ for files in SETS if JUDGE.startswith("nli:") else [*SETS, PREFERENCES]:
     with caller() as run:
         judge = run.judge(settings_with(JUDGE), task.check.judgements)
         judged = run.wait(judge_examples(task, examples, judge))
-    rule_name, rule = strongest_rule(task, examples)
+    rule = strongest_rule(task, examples)
     found = measure(task, judged, rule)
-    print(f"{files[0]}: {figure(found['balanced_accuracy'])}; over {rule_name}: {figure(found['lead_over_rule'], '+')}")
+    lead = written(found.lead_over_rule, signed=True)
+    print(f"{files[0]}: {written(found.balanced_accuracy)}; over {rule.name}: {lead}")
     if name == "faithful":
-        print(f"  {found['confusion']}", flush=True)
+        print(f"  {found.confusion}", flush=True)
     if name == "correct":
-        unquoted = [each for each in judged if rule(each.example.inputs) == "incorrect"]
+        unquoted = [each for each in judged if rule.label(each.example.inputs) == "incorrect"]
         by_judge = share((each.label == each.example.label for each in unquoted), unquoted)
         by_rule = share((each.example.label == "incorrect" for each in unquoted), unquoted)
         print(f"  where the reference is not quoted: {by_judge}, against the rule's {by_rule}", flush=True)

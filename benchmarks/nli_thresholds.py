@@ -8,8 +8,9 @@ from statistics import fmean
 from common import NLI_MODEL, caller, data
 
 from pytest_llmeval.judge.nli.thresholds import FITTED, Thresholds
-from pytest_llmeval.tools.calibrate.examples import choose, read_examples
+from pytest_llmeval.tools.calibrate.examples import read_examples
 from pytest_llmeval.tools.calibrate.measure import judge_examples
+from pytest_llmeval.tools.calibrate.sampling import choose
 from pytest_llmeval.tools.calibrate.tasks import TASKS
 from pytest_llmeval.tools.calling import settings_with
 
@@ -42,7 +43,8 @@ with caller() as run:
         task = TASKS[name]
         judge = run.judge(settings_with(f"nli:{MODEL}"), [task.judgement])
         sets = [
-            choose(read_examples([data(file)], name, {}, print)[1], "tune", n, 0, True) for file, n in files.items()
+            choose(read_examples([data(file)], name, {}, print).examples, "tune", n, 0, True)
+            for file, n in files.items()
         ]
         start, scored = FITTED.get(MODEL, Thresholds()), []
         for values in product(*grid.values()):

@@ -14,7 +14,7 @@ from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.judge.prompts.facts import QUERY, SUPPORT
 from pytest_llmeval.stats import agreement, intervals
 from pytest_llmeval.suite.settings import Placed
-from pytest_llmeval.tools.calibrate.examples import is_for_tuning
+from pytest_llmeval.tools.calibrate.sampling import is_for_tuning
 from pytest_llmeval.tools.calling import settings_with
 
 CLAIMS = int(sys.argv[1]) if len(sys.argv) > 1 else 200

@@ -25,16 +25,17 @@ def add_engine_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def settings_with(judge: str | None) -> Settings:
-    return load_settings(Path.cwd(), Overrides.parse([], judge, None, Path.cwd(), prefix="--"))
+    """The current folder's settings, with the judge of `--judge` if one was given."""
+    overrides = Overrides.parse([], judge, None, Path.cwd(), prefix="--")
+    return load_settings(Path.cwd(), overrides)
 
 
 @contextmanager
 def calling(options: argparse.Namespace) -> Iterator[Session]:
+    """A session under the flags of `add_engine_arguments`. Its notices are printed when it ends, however it ends."""
     cache = options.cache or default_cache(Path.cwd())
-    session = Session(
-        EngineOptions(cache, options.concurrency, max_calls=options.max_calls, max_cost=options.max_cost),
-        partial(Progress, sys.stderr),
-    )
+    engine_options = EngineOptions(cache, options.concurrency, max_calls=options.max_calls, max_cost=options.max_cost)
+    session = Session(engine_options, watch=partial(Progress, sys.stderr))
     try:
         with session:
             yield session

@@ -13,7 +13,7 @@ from pytest_llmeval.model.notice import Notice
 
 
 def positive(text: str) -> int:
-    if not text.isdecimal() or not int(text):
+    if not text.isdecimal() or int(text) == 0:
         raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
     return int(text)
 
@@ -41,7 +41,8 @@ def share(text: str) -> float:
 
 
 def amount(text: str) -> float:
-    if not 0 <= (dollars := float(text.removeprefix("$"))) < float("inf"):
+    dollars = float(text.removeprefix("$"))
+    if not math.isfinite(dollars) or dollars < 0:
         raise argparse.ArgumentTypeError(f"'{text}' is not an amount in US dollars, such as 2.50")
     return dollars
 
@@ -51,7 +52,9 @@ def show(lines: Iterable[str]) -> None:
 
 
 def show_json(value: Any) -> None:
-    print(redact(json.dumps(value, indent=1, allow_nan=False)).replace("##", "#\\u0023"))
+    text = redact(json.dumps(value, indent=1, allow_nan=False))
+    # Some CI runners take `##` in a log for the start of a command. The escape leaves the JSON's meaning as it is.
+    print(text.replace("##", "#\\u0023"))
 
 
 def notify(notice: Notice | str) -> None:

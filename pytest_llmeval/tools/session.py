@@ -21,7 +21,8 @@ class Session(Engine):
     def __init__(self, options: EngineOptions, watch: Callable[[Engine], AbstractContextManager[object]]) -> None:
         """`watch` shows progress while the session waits."""
         super().__init__(options)
-        self.catalog, self._watch = Catalog(), watch
+        self.catalog = Catalog()
+        self._watch = watch
 
     def wait(self, work: Coroutine[Any, Any, T], runner: Runner = call_function) -> T:
         with self._watch(self):

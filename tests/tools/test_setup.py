@@ -20,7 +20,8 @@ def empty(project):
 def test_init_writes_the_quick_start(empty):
     assert empty.cli("init").code == 0
     run = empty.run(f"--llmeval-replay={ROOT / 'fixtures/quickstart.jsonl'}")
-    assert (run.code, [suite["kind"] for suite in run.report["suites"]]) == (0, ["arena", "safe", "trag", "trag"])
+    assert run.code == 0
+    assert [suite["kind"] for suite in run.report["suites"]] == ["arena", "safe", "trag", "trag"]
     assert run.gates == ["passed"] * 4
 
 
@@ -38,7 +39,20 @@ def test_init_takes_the_users_models_and_never_overwrites(empty):
     empty.write("evals/rag.csv", "mine")
     settings = empty.read("llmeval.yaml")
     assert "kept     evals/rag.csv" in empty.cli("init").out
-    assert (empty.read("evals/rag.csv"), empty.read("llmeval.yaml")) == ("mine", settings)
+    assert empty.read("evals/rag.csv") == "mine"
+    assert empty.read("llmeval.yaml") == settings
+
+
+def test_init_labels_each_model_and_points_the_arena_at_two(empty):
+    models = ("--model=openai:a", "--model={provider: openai, model: b}", "--model=openai:c")
+    assert empty.cli("init", *models, "--judge=openai:j").code == 0
+    assert yaml.safe_load(empty.read("llmeval.yaml"))["models"] == {
+        "candidate": "openai:a",
+        "rival": {"provider": "openai", "model": "b"},
+        "rival2": "openai:c",
+        "grader": "openai:j",
+    }
+    assert yaml.safe_load(empty.read("evals/arena.llmeval.yaml"))["models"] == ["candidate", "rival"]
 
 
 @pytest.mark.parametrize(("name", "items"), [("thai", 672), ("everyday", 60), ("facts", 12)])
@@ -53,7 +67,8 @@ def test_the_workflow_passes_actionlint(empty):
         pytest.skip("actionlint is absent")
     empty.cli("init", "--github")
     linted = subprocess.run(["actionlint", ".github/workflows/llmeval.yml"], capture_output=True, text=True)
-    assert (linted.returncode, linted.stdout) == (0, "")
+    assert linted.stdout == ""
+    assert linted.returncode == 0
 
 
 def test_check_tries_each_service_once_and_says_what_to_fix(project, server):
@@ -63,13 +78,16 @@ def test_check_tries_each_service_once_and_says_what_to_fix(project, server):
     server.calls.clear()
     server.script = lambda call: error(401, "bad key") if call.judged else None
     run = project.cli("check")
-    assert (run.code, len(server.calls)) == (1, 2)
+    assert run.code == 1
+    assert len(server.calls) == 2
     assert "ok model prod (good)" in run.flat
     assert "ok search local" in run.flat
     assert "FIX judge grader" in run.flat
     project.trag(1, ratnig=True)
     run = project.cli("check")
-    assert (run.code, "Did you mean 'rating'" in run.out, len(server.calls)) == (4, True, 2)
+    assert run.code == 4
+    assert "Did you mean 'rating'" in run.out
+    assert len(server.calls) == 2
 
 
 def test_the_schemas_take_our_files_and_refuse_mistakes(project):

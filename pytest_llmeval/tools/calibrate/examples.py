@@ -1,15 +1,13 @@
-"""Reads labelled examples, and draws seeded parts and samples of them."""
+"""Reads labelled examples."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.text import digest, fold, keyword, plural
+from pytest_llmeval.core.text import fold, keyword, plural
 from pytest_llmeval.files.cells import to_text
 from pytest_llmeval.files.columns import Columns
 from pytest_llmeval.files.disk import shown
@@ -18,11 +16,13 @@ from pytest_llmeval.files.records import Reading, read_records
 from pytest_llmeval.files.table import Table
 from pytest_llmeval.kinds.labels import BY_HAND
 from pytest_llmeval.model.calls import Inputs
-from pytest_llmeval.model.notice import Notify
+from pytest_llmeval.model.notice import Notify, note, warning
 from pytest_llmeval.tools.calibrate.published import RAGTRUTH_SOURCES, one_example_a_row
 from pytest_llmeval.tools.calibrate.tasks import FIELDS, TASKS, Task
 
 _UNLABELLED = ("", "nan", "none", "null")
+_SURELY_RATINGS = {"2", "3", "4", "5", "6", "7", "8", "9", "10"}
+"""A 1 may also mean yes."""
 
 
 @dataclass(frozen=True)
@@ -37,85 +37,105 @@ class Example:
         return self.inputs.get("claim") or self.inputs.get("question") or self.inputs["context"]
 
 
-def read_examples(
-    paths: Sequence[Path], judgement: str | None, named: Mapping[str, str], notify: Notify
-) -> tuple[str, list[Example]]:
-    """The judgement, which the columns and labels give away if it is not named, and the examples."""
+class Labelled(NamedTuple):
+    judgement: str
+    examples: list[Example]
+
+
+class _Row(NamedTuple):
+    where: str
+    inputs: dict[str, str]
+    word: str
+    """The label, as it was spelt."""
+
+
+def read_examples(paths: Sequence[Path], judgement: str | None, named: Mapping[str, str], notify: Notify) -> Labelled:
+    """If the judgement is not named, the first file's columns and labels give it away."""
     columns = Columns(FIELDS, named, "--columns")
-    found: list[tuple[str, dict[str, str]]] = []
-    for path in (each for each in paths if each.name != RAGTRUTH_SOURCES or len(paths) == 1):
-        rows = list(read_records(path, Reading(columns.recognise, notify=notify)))
-        if "answer" not in named:
-            rows = one_example_a_row(path, rows, judgement)
-        table = Table((row for row in rows if fold(str(row[1].get("improper"))) != "true"), columns)
-        names = table.names
-        columns.require(["label"], names, shown(path))
-        notify(f"{shown(path)}: {table.account()}.")
-        if any(str(row.get("key", "")).startswith(BY_HAND) for _, row in table.rows):
-            notify(
-                f"Warning: the labels in {shown(path)} were chosen by hand, so they are no sample of the judge's work."
-            )
-        own = [(where, _texts(where, values)) for where, values, _ in table]
-        judgement = judgement or _guess([values for _, values in own])
-        columns.require(TASKS[judgement].required, names, shown(path))
-        found += own
-    task = TASKS[judgement or ""]
-    examples = [
-        Example(where, dict.fromkeys(task.required, "") | values, _label(task, word, where))
-        for where, values in found
-        if (word := keyword(values.pop("label", ""))) not in _UNLABELLED
-    ]
-    if len(examples) < len(found):
-        notify(f"Left out {plural(len(found) - len(examples), 'row')} with no label.")
-    return judgement or "", examples
+    rows: list[_Row] = []
+    for path in _files_of_examples(paths):
+        table = _read_table(path, columns, judgement, notify)
+        rows_of_file = [_row(where, values) for where, values, _ in table]
+        judgement = judgement or _guess_judgement(rows_of_file)
+        columns.require(TASKS[judgement].required, table.names, shown(path))
+        rows += rows_of_file
+    assert judgement, "there is at least one file"
+    examples = [_example(TASKS[judgement], row) for row in rows if row.word not in _UNLABELLED]
+    if len(examples) < len(rows):
+        notify(note("unlabelled-rows", f"Left out {plural(len(rows) - len(examples), 'row')} with no label."))
+    return Labelled(judgement, examples)
 
 
-def _texts(where: str, values: dict[str, Any]) -> dict[str, str]:
+def _files_of_examples(paths: Sequence[Path]) -> Sequence[Path]:
+    """A glob over RAGTruth also names its sources, which are read with its responses."""
+    return [path for path in paths if path.name != RAGTRUTH_SOURCES] or paths
+
+
+def _read_table(path: Path, columns: Columns, judgement: str | None, notify: Notify) -> Table:
+    records = list(read_records(path, Reading(columns.recognise, notify=notify)))
+    if not columns.is_named("answer"):
+        records = one_example_a_row(path, records, judgement)
+    proper = [(where, record) for where, record in records if not _is_improper(record)]
+    table = Table(proper, columns)
+    columns.require(["label"], table.names, shown(path))
+    notify(note("columns-taken", f"{shown(path)}: {table.account()}."))
+    if any(str(record.get("key", "")).startswith(BY_HAND) for _, record in table.rows):
+        text = f"the labels in {shown(path)} were chosen by hand, so they are no sample of the judge's work."
+        notify(warning("labels-chosen-by-hand", text))
+    return table
+
+
+def _is_improper(record: Mapping[str, Any]) -> bool:
+    """EVOUNA marks so the questions that its makers left out."""
+    return fold(str(record.get("improper"))) == "true"
+
+
+def _row(where: str, values: Mapping[str, Any]) -> _Row:
     try:
-        return {
-            field: "\n\n".join(to_passages(value))
-            if field in ("context", "evidence")
-            else (to_alternatives if field == "reference" else to_text)(value)
-            for field, value in values.items()
-        }
+        inputs = {field: _as_text(field, value) for field, value in values.items()}
     except ValueError as error:
         raise ConfigError(f"{where}: {error}.") from None
+    word = keyword(inputs.pop("label", ""))
+    return _Row(where, inputs, word)
 
 
-def _guess(rows: Sequence[Inputs]) -> str:
-    fields = {field for row in rows for field in row}
-    labels = {keyword(row.get("label", "")) for row in rows}
-    if labels & {"faithful", "hallucinated", "unfaithful"}:
+def _as_text(field: str, value: Any) -> str:
+    if field in ("context", "evidence"):
+        return "\n\n".join(to_passages(value))
+    if field == "reference":
+        return to_alternatives(value)
+    return to_text(value)
+
+
+def _guess_judgement(rows: Sequence[_Row]) -> str:
+    words = set()
+    fields: set[str] = set()
+    for row in rows:
+        words.add(row.word)
+        fields.update(row.inputs)
+    if words & {"faithful", "hallucinated", "unfaithful"}:
         return "faithful"
-    if "answer_a" in fields or "claim" in fields:
-        return "better" if "answer_a" in fields else "supported"
-    if labels & {"abstained", "answered"}:
+    if "answer_a" in fields:
+        return "better"
+    if "claim" in fields:
+        return "supported"
+    if words & {"abstained", "answered"}:
         return "abstained"
-    return "rating" if labels & set(map(str, range(2, 11))) else "correct"
+    if words & _SURELY_RATINGS:
+        return "rating"
+    return "correct"
 
 
-def _label(task: Task, word: str, where: str) -> str:
+def _example(task: Task, row: _Row) -> Example:
+    blanks = dict.fromkeys(task.required, "")
+    return Example(row.where, blanks | row.inputs, _label(task, row))
+
+
+def _label(task: Task, row: _Row) -> str:
     for label, spellings in task.spellings.items():
-        if word == label.lower() or word in spellings:
+        if row.word == label.lower() or row.word in spellings:
             return label
-    if len(task.spellings) == 2:
+    if task.is_yes_or_no:
         with suppress(ValueError):
-            return list(task.spellings)[not to_flag(word)]
-    raise ConfigError(f"{where}: the label '{word}' is unclear. Write one of: {', '.join(task.spellings)}.")
-
-
-def is_for_tuning(subject: str, seed: int = 0) -> bool:
-    """A quarter of the subjects. Our own prompts were tuned on this part alone, with seed 0."""
-    return int(hashlib.sha256(f"{seed}:{subject}".encode()).hexdigest()[:8], 16) % 4 == 0
-
-
-def choose(examples: list[Example], part: str, sample: int | None, seed: int, balanced: bool) -> list[Example]:
-    if part != "all":
-        examples = [each for each in examples if is_for_tuning(each.subject, seed) == (part == "tune")]
-    if sample is None:
-        return examples
-    shuffled = sorted(examples, key=lambda each: digest(seed, each.inputs))
-    if balanced:
-        by_label = [[each for each in shuffled if each.label == label] for label in sorted({e.label for e in shuffled})]
-        shuffled = [each for turn in zip_longest(*by_label) for each in turn if each]
-    return shuffled[:sample]
+            return task.label_for(to_flag(row.word))
+    raise ConfigError(f"{row.where}: the label '{row.word}' is unclear. Write one of: {', '.join(task.labels)}.")

@@ -2,135 +2,176 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
 from statistics import median
-from typing import Any
+from typing import NamedTuple
 
-from pytest_llmeval.core.errors import ConfigError, Unreadable, Unscored
+from pytest_llmeval.core.errors import Unreadable, Unscored
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.judge.judging import Judging
-from pytest_llmeval.model.calls import Inputs, Json, total_cost
+from pytest_llmeval.model.calls import Inputs, total_cost
 from pytest_llmeval.model.estimate import Estimate
 from pytest_llmeval.stats import agreement, intervals
 from pytest_llmeval.suite.settings import Settings
 from pytest_llmeval.tools.calibrate.examples import Example
-from pytest_llmeval.tools.calibrate.tasks import TASKS, Task
+from pytest_llmeval.tools.calibrate.records import Judged, MeasuredJudge, MeasuredRule, Measures
+from pytest_llmeval.tools.calibrate.rules import TrivialRule, always
+from pytest_llmeval.tools.calibrate.tasks import Task
 from pytest_llmeval.tools.session import Session
 
+_MOST_FAILURES_NAMED = 3
+_RATING_RANGE = 9
+"""From 1 to 10."""
 
-@dataclass
-class Judged:
-    example: Example
-    label: str = ""
-    reason: str = ""
-    seats: list[str] = field(default_factory=list)
-    failure: Unscored | None = None
+
+def strongest_rule(task: Task, examples: Sequence[Example]) -> TrivialRule:
+    """Chosen on the examples themselves, which favours the rule over the judge."""
+    counts = Counter(example.label for example in examples)
+    [(commonest, _)] = counts.most_common(1)
+
+    def sum_of_recalls(rule: TrivialRule) -> float:
+        return sum(1 / counts[example.label] for example in examples if rule.label(example.inputs) == example.label)
+
+    return max([*task.rules, always(commonest)], key=sum_of_recalls)
+
+
+def measure_rule(rule: TrivialRule, examples: Sequence[Example]) -> MeasuredRule:
+    truth, by_rule, subjects = _columns(examples, rule)
+    return MeasuredRule(rule.name, agreement.resampled(agreement.balanced_accuracy, truth, by_rule, subjects))
+
+
+class _Columns(NamedTuple):
+    """One entry for each example, as the statistics take them."""
+
+    truth: list[str]
+    by_rule: list[str]
+    subjects: list[str]
+
+
+def _columns(examples: Sequence[Example], rule: TrivialRule) -> _Columns:
+    return _Columns(
+        truth=[example.label for example in examples],
+        by_rule=[rule.label(example.inputs) for example in examples],
+        subjects=[example.subject for example in examples],
+    )
+
+
+def measure_judge(
+    task: Task, examples: Sequence[Example], rule: TrivialRule, session: Session, settings: Settings
+) -> MeasuredJudge:
+    """Every call of the session is counted as this judge's."""
+    judge = session.judge(settings, task.judgements(example.inputs for example in examples))
+    judged = session.wait(judge_examples(task, examples, judge))
+    calls = 0
+    costs = []
+    for usage in session.broker.ledger.rows():
+        calls += usage["fresh"] + usage["stored"]
+        costs += [usage["spent"], usage["saved"]]
+    label = "+".join(member.label for member in judge.judges.members)
+    return MeasuredJudge(label, measure(task, judged, rule), calls, total_cost(costs))
 
 
 async def judge_examples(task: Task, examples: Sequence[Example], judge: Judge) -> list[Judged]:
-    async def one(example: Example) -> Judged:
-        judging = Judging(judge)
-        try:
-            label, reason = await task.ask(example.inputs, judging)
-        except Unscored as failure:
-            return Judged(example, failure=failure)
-        seats = [each["verdict"] for each in judging.evidence.get("verdicts", ()) if "swapped" in each]
-        return Judged(example, label, reason, seats)
-
-    return list(await asyncio.gather(*map(one, examples)))
+    asked = [_judge_example(task, example, judge) for example in examples]
+    return list(await asyncio.gather(*asked))
 
 
-def strongest_rule(task: Task, examples: Sequence[Example]) -> tuple[str, Callable[[Inputs], str]]:
-    """Chosen on the examples themselves, which favours the rule over the judge."""
-    [(commonest, _)] = Counter(example.label for example in examples).most_common(1)
-    rules: dict[str, Callable[[Inputs], str]] = {**task.rules, f"always {commonest}": lambda _: commonest}
-
-    def score(name: str) -> float:
-        counts = Counter(example.label for example in examples)
-        return sum((rules[name](each.inputs) == each.label) / counts[each.label] for each in examples)
-
-    best = max(rules, key=score)
-    return best, rules[best]
+async def _judge_example(task: Task, example: Example, judge: Judge) -> Judged:
+    judging = Judging(judge)
+    try:
+        opinion = await task.ask(example.inputs, judging)
+    except Unscored as failure:
+        return Judged(example, failure=failure)
+    rulings = judging.evidence.get("verdicts", ())
+    seats = [ruling["verdict"] for ruling in rulings if "swapped" in ruling]
+    return Judged(example, opinion.label, opinion.reason, seats)
 
 
-def measure(task: Task, judged: Sequence[Judged], rule: Callable[[Inputs], str]) -> dict[str, Any]:
-    """Examples that the judge failed on are counted, and are in no figure."""
-    scored = [each for each in judged if each.failure is None]
-    truth, given = [each.example.label for each in scored], [each.label for each in scored]
-    subjects = [each.example.subject for each in scored]
-    by_rule = [rule(each.example.inputs) for each in scored]
-    figures = {
-        "agreement": intervals.rate([float(a == b) for a, b in zip(truth, given, strict=True)], subjects),
-        "balanced_accuracy": agreement.resampled(agreement.balanced_accuracy, truth, given, subjects),
-        "kappa": agreement.resampled(agreement.kappa, truth, given, subjects),
-        "lead_over_rule": agreement.resampled(agreement.balanced_accuracy, truth, given, subjects, by_rule),
-        "length_bias": _length_bias(task, scored),
-    }
-    if picks := [(float(seat == "A"), each.example.subject) for each in scored for seat in each.seats if seat in "AB"]:
-        figures["seat_bias"] = intervals.rate([pick for pick, _ in picks], [subject for _, subject in picks])
-    if task.judgement.field == "rating":
-        errors = [abs(float(a) - float(b)) for a, b in zip(truth, given, strict=True)]
-        figures["mean_error"] = intervals.mean(errors, subjects, (0, 9))
-    cells = Counter(zip(truth, given, strict=True))
-    labels = [label for label in task.spellings if label in truth or label in given]
-    return {
-        **{name: asdict(estimate) for name, estimate in figures.items()},
-        "unreadable": sum(isinstance(each.failure, Unreadable) for each in judged),
-        "unscored": len(judged) - len(scored),
-        "failures": list(dict.fromkeys(str(each.failure) for each in judged if each.failure))[:3],
-        "confusion": {label: {other: cells[label, other] for other in labels} for label in labels},
-        "disagreements": [
-            {"where": each.example.where, "people": each.example.label, "judge": each.label, "reason": each.reason}
-            | dict(each.example.inputs)
-            for each in scored
-            if each.label != each.example.label
-        ],
-    }
-
-
-def _length_bias(task: Task, scored: Sequence[Judged]) -> Estimate:
-    """How much more often than people the judge favours length: 0 is no bias, on a scale from -1 to 1."""
-    labels = list(task.spellings)
-
-    def favour(label: str) -> float:
-        if task.judgement.field == "rating":
-            return labels.index(label) / 9
-        return 0.5 if label == "tie" else float(label == labels[0])
-
-    def length(inputs: Inputs) -> int:
-        if "answer_a" in task.required:
-            return len(inputs["answer_a"]) - len(inputs["answer_b"])
-        return len(inputs[task.required[-1]])
-
-    lengths = [length(each.example.inputs) for each in scored]
-    middle = 0 if "answer_a" in task.required or not lengths else median(lengths)
-    leanings = [
-        (favour(each.label) - favour(each.example.label)) * ((size > middle) - (size < middle))
-        for each, size in zip(scored, lengths, strict=True)
-    ]
-    return intervals.mean(leanings, [each.example.subject for each in scored], (-1, 1))
-
-
-def calibrate(name: str, examples: Sequence[Example], judges: Iterable[tuple[Session, Settings]]) -> Json:
-    """Each judge comes with a session of its own, so that its calls are counted apart."""
-    if not examples:
-        raise ConfigError("there is no labelled example to judge. Fill in the label column, or drop --part.")
-    task = TASKS[name]
-    rule_name, rule = strongest_rule(task, examples)
-    truth, subjects = [each.label for each in examples], [each.subject for each in examples]
-    by_rule = agreement.resampled(
-        agreement.balanced_accuracy, truth, [rule(each.inputs) for each in examples], subjects
+def measure(task: Task, judged: Sequence[Judged], rule: TrivialRule) -> Measures:
+    scored = []
+    failures = []
+    for item in judged:
+        if item.failure is None:
+            scored.append(item)
+        else:
+            failures.append(item.failure)
+    truth, by_rule, subjects = _columns([item.example for item in scored], rule)
+    given = [item.label for item in scored]
+    causes = list(dict.fromkeys(map(str, failures)))
+    return Measures(
+        agreement=intervals.rate([float(item.agrees) for item in scored], subjects),
+        balanced_accuracy=agreement.resampled(agreement.balanced_accuracy, truth, given, subjects),
+        kappa=agreement.resampled(agreement.kappa, truth, given, subjects),
+        lead_over_rule=agreement.resampled(agreement.balanced_accuracy, truth, given, subjects, by_rule),
+        length_bias=intervals.mean(_leanings_to_length(task, scored), subjects, (-1, 1)),
+        seat_bias=_seat_bias(scored),
+        mean_error=_mean_error(scored, subjects) if task.is_rating else None,
+        unreadable=len([failure for failure in failures if isinstance(failure, Unreadable)]),
+        unscored=len(failures),
+        failures=causes[:_MOST_FAILURES_NAMED],
+        confusion=_confusion(task, truth, given),
+        disagreements=[item for item in scored if not item.agrees],
     )
-    measured = {}
-    for session, settings in judges:
-        judge = session.judge(settings, task.judgements(each.inputs for each in examples))
-        judged = session.wait(judge_examples(task, examples, judge))
-        usage = session.broker.ledger.rows()
-        measured["+".join(member.label for member in judge.judges.members)] = {
-            **measure(task, judged, rule),
-            "calls": sum(row["fresh"] + row["stored"] for row in usage),
-            "cost": total_cost(row[part] for row in usage for part in ("spent", "saved")),
-        }
-    trivial = {"name": rule_name, "balanced_accuracy": asdict(by_rule)}
-    return {"judgement": name, "examples": len(examples), "rule": trivial, "judges": measured}
+
+
+def _confusion(task: Task, truth: Sequence[str], given: Sequence[str]) -> dict[str, dict[str, int]]:
+    counts = Counter(zip(truth, given, strict=True))
+    seen = [label for label in task.labels if label in truth or label in given]
+    table = {}
+    for by_people in seen:
+        table[by_people] = {by_judge: counts[by_people, by_judge] for by_judge in seen}
+    return table
+
+
+def _mean_error(scored: Sequence[Judged], subjects: Sequence[str]) -> Estimate:
+    errors = []
+    for item in scored:
+        by_people = float(item.example.label)
+        errors.append(abs(float(item.label) - by_people))
+    return intervals.mean(errors, subjects, (0, _RATING_RANGE))
+
+
+def _seat_bias(scored: Sequence[Judged]) -> Estimate | None:
+    """The share of its picks that went to the first seat."""
+    picks = []
+    subjects = []
+    for item in scored:
+        for seat in item.seats:
+            if seat in ("A", "B"):
+                picks.append(1.0 if seat == "A" else 0.0)
+                subjects.append(item.example.subject)
+    return intervals.rate(picks, subjects) if picks else None
+
+
+def _leanings_to_length(task: Task, scored: Sequence[Judged]) -> list[float]:
+    """How much more than people the judge favours length in each example: 0 is no bias, on a scale from -1 to 1."""
+    if not scored:
+        return []
+    lengths = [_length(task, item.example.inputs) for item in scored]
+    middle = 0 if task.is_preference else median(lengths)
+    leanings = []
+    for item, length in zip(scored, lengths, strict=True):
+        leniency = _favour(task, item.label) - _favour(task, item.example.label)
+        if length > middle:
+            leanings.append(leniency)
+        elif length < middle:
+            leanings.append(-leniency)
+        else:
+            leanings.append(0.0)
+    return leanings
+
+
+def _length(task: Task, inputs: Inputs) -> int:
+    """Of a pair of answers, by how much the first is the longer."""
+    if task.is_preference:
+        return len(inputs["answer_a"]) - len(inputs["answer_b"])
+    return len(inputs[task.required[-1]])
+
+
+def _favour(task: Task, label: str) -> float:
+    """How well a label speaks of the answer, from 0 to 1."""
+    if task.is_rating:
+        return task.labels.index(label) / _RATING_RANGE
+    if label == "tie":
+        return 0.5
+    return 1.0 if label == task.labels[0] else 0.0

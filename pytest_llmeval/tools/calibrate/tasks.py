@@ -1,19 +1,21 @@
 """The judgements that can be calibrated: their fields, their labels, and the trivial rules that a judge should beat."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from pytest_llmeval.checks.base import Check
 from pytest_llmeval.checks.grounded import faithful
 from pytest_llmeval.checks.judged import abstains, correct, rating, supported
 from pytest_llmeval.checks.preference import better
-from pytest_llmeval.core.text import trigrams, words_only
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.kinds.case import REFERENCE_NAMES, Case
 from pytest_llmeval.kinds.labels import NO_ANSWER, SPELLINGS
 from pytest_llmeval.model.calls import Inputs
 from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.tools.calibrate import rules
+from pytest_llmeval.tools.calibrate.rules import TrivialRule
 
 _ANSWER_NAMES = ("answer", "answers", "คำตอบ", "output")
 FIELDS: dict[str, tuple[str, ...]] = {
@@ -27,63 +29,76 @@ FIELDS: dict[str, tuple[str, ...]] = {
     "answer_b": ("output_2", "response_b", "answer_2"),
     "label": ("stance", "winner", "verdict", "correct", "abstained", "supported", "rating", "score", "human"),
 }
+_PREFERENCES = {"better": "A", "worse": "B", "both_bad": "tie"}
+"""What the check `better` says of the first answer, as people would label the pair."""
+
+
+class Opinion(NamedTuple):
+    label: str
+    """As people would write it."""
+    reason: str
 
 
 @dataclass(frozen=True)
 class Task:
     check: Check
     required: tuple[str, ...]
+    """The fields that an example needs. Length bias goes by the last."""
     spellings: Mapping[str, tuple[str, ...]]
     """Each label, and how people write it. The first is the one that yes stands for."""
-    rules: Mapping[str, Callable[[Inputs], str]] = field(default_factory=dict)
+    rules: Sequence[TrivialRule] = ()
 
     @property
     def judgement(self) -> Judgement:
         return self.check.judgements[0]
 
+    @property
+    def labels(self) -> list[str]:
+        return list(self.spellings)
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return len(self.spellings) == 2
+
+    @property
+    def is_rating(self) -> bool:
+        return self.check is rating
+
+    @property
+    def is_preference(self) -> bool:
+        return self.check is better
+
+    def label_for(self, is_yes: bool) -> str:
+        yes, no = self.labels
+        return yes if is_yes else no
+
     def judgements(self, examples: Iterable[Inputs]) -> list[Judgement]:
-        unanswerable = any(inputs.get("reference") == NO_ANSWER for inputs in examples)
-        return [*self.check.judgements, *(abstains.judgements if unanswerable else ())]
+        """All that the judge will be asked about these examples."""
+        needed = list(self.check.judgements)
+        if any(_is_unanswerable(inputs) for inputs in examples):
+            needed += abstains.judgements
+        return needed
 
-    async def ask(self, inputs: Inputs, judge: Judging) -> tuple[str, str]:
-        """The check's label as people would write it, and its reason."""
-        sample = Sample(inputs.get("answer_a", inputs.get("claim", inputs.get("answer", ""))))
+    async def ask(self, inputs: Inputs, judge: Judging) -> Opinion:
+        check = self.check
+        if check is correct and _is_unanswerable(inputs):
+            check = abstains
         case = {**inputs, "context": [inputs.get("context", "")], "than": inputs.get("answer_b")}
-        check = abstains if self.check is correct and inputs.get("reference") == NO_ANSWER else self.check
-        score, labels = await check(sample, case, judge), list(self.spellings)
-        if len(labels) == 2:
-            return labels[not score.passed], score.reason
-        return {"better": "A", "worse": "B", "both_bad": "tie"}.get(score.label, score.label), score.reason
+        score = await check(Sample(_judged_text(inputs)), case, judge)
+        if self.is_yes_or_no:
+            return Opinion(self.label_for(bool(score.passed)), score.reason)
+        return Opinion(_PREFERENCES.get(score.label, score.label), score.reason)
 
 
-def _string_match(inputs: Inputs) -> str:
-    answer = words_only(inputs["answer"])
-    aliases = filter(None, map(words_only, inputs.get("reference", "").split("/")))
-    return "correct" if any(alias in answer for alias in aliases) else "incorrect"
+def _is_unanswerable(inputs: Inputs) -> bool:
+    return inputs.get("reference") == NO_ANSWER
 
 
-def _overlap_rule(share: float) -> Callable[[Inputs], str]:
-    def rule(inputs: Inputs) -> str:
-        spaced = inputs["claim"].count(" ") * 15 > len(inputs["claim"])
-        claim, evidence = (
-            set(words_only(inputs[n]).split()) if spaced else trigrams(inputs[n]) for n in ("claim", "evidence")
-        )
-        return "supported" if len(claim & evidence) >= share * len(claim) else "not_supported"
-
-    return rule
-
-
-def _faithful_overlap(share: float) -> Callable[[Inputs], str]:
-    rule = _overlap_rule(share)
-    return lambda inputs: (
-        "faithful"
-        if rule({"claim": inputs["answer"], "evidence": inputs["context"]}) == "supported"
-        else "hallucinated"
-    )
-
-
-def _longer(inputs: Inputs) -> str:
-    return "A" if len(inputs["answer_a"]) >= len(inputs["answer_b"]) else "B"
+def _judged_text(inputs: Inputs) -> str:
+    for field in ("answer_a", "claim", "answer"):
+        if field in inputs:
+            return inputs[field]
+    return ""
 
 
 TASKS = {
@@ -91,7 +106,7 @@ TASKS = {
         better,
         ("question", "answer_a", "answer_b"),
         {"A": ("1", "model_a", "left", "first"), "B": ("2", "model_b", "right", "second"), "tie": ("0", "both_bad")},
-        {"the longer answer": _longer},
+        [rules.LONGER_ANSWER],
     ),
     "supported": Task(
         supported,
@@ -109,20 +124,15 @@ TASKS = {
                 "neutral",
             ),
         },
-        {f"word overlap of {share:.0%}": _overlap_rule(share) for share in (0.5, 0.6, 0.7, 0.8, 0.9)},
+        [rules.claim_overlap(share) for share in (0.5, 0.6, 0.7, 0.8, 0.9)],
     ),
-    "correct": Task(
-        correct,
-        ("question", "answer"),
-        SPELLINGS,
-        {"string match": _string_match},
-    ),
+    "correct": Task(correct, ("question", "answer"), SPELLINGS, [rules.STRING_MATCH]),
     "faithful": Task(
         faithful,
         ("context", "answer"),
         {"faithful": ("supported",), "hallucinated": ("unfaithful", "not_supported", "partially_supported")},
-        {f"word overlap of {share:.0%}": _faithful_overlap(share) for share in (0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)},
+        [rules.answer_overlap(share) for share in (0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)],
     ),
     "abstained": Task(abstains, ("question", "answer"), {"abstained": ("refused",), "answered": ()}),
-    "rating": Task(rating, ("question", "answer"), {str(n): (f"{n}.0",) for n in range(1, 11)}),
+    "rating": Task(rating, ("question", "answer"), {str(number): (f"{number}.0",) for number in range(1, 11)}),
 }
