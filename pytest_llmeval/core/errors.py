@@ -76,6 +76,12 @@ def with_place(error: BaseException, unless_in: str = "") -> str:
 def nearest(given: str, valid: Iterable[str]) -> str:
     """The remedy for a mistyped name."""
     names = sorted(valid)
-    if close := get_close_matches(given, names, n=1):
-        return f"Did you mean '{close[0]}'?"
-    return f"Choose from: {', '.join(names)}." if names else "None is defined."
+    if not names:
+        return "None is defined."
+    return did_you_mean(given, names) or f"Choose from: {', '.join(names)}."
+
+
+def did_you_mean(given: str, valid: Iterable[str]) -> str | None:
+    """None unless some name is close."""
+    close = get_close_matches(given, sorted(valid), n=1)
+    return f"Did you mean '{close[0]}'?" if close else None

@@ -24,23 +24,25 @@ def _installed() -> Any:
 @cache
 def _own_providers() -> dict[str, str]:
     """Ours need no registration: each is a module, of its name, that sets PROVIDER."""
-    return {
-        file.stem: f"pytest_llmeval.providers.{file.parent.name}.{file.stem}"
-        for file in Path(__file__).parent.with_name("providers").glob("*/*.py")
-        if b"\nPROVIDER = " in file.read_bytes()
-    }
+    modules = {}
+    for file in Path(__file__).parent.with_name("providers").glob("*/*.py"):
+        if b"\nPROVIDER = " in file.read_bytes():
+            modules[file.stem] = f"pytest_llmeval.providers.{file.parent.name}.{file.stem}"
+    return modules
 
 
 def names(group: Group) -> list[str]:
-    return sorted(
-        {*_installed().select(group=f"llmeval.{group}").names, *(_own_providers() if group == "providers" else ())}
-    )
+    found = set(_installed().select(group=f"llmeval.{group}").names)
+    if group == "providers":
+        found.update(_own_providers())
+    return sorted(found)
 
 
 def load(group: Group, name: str, where: str) -> Any:
     if group == "providers" and name in _own_providers():
         return import_module(_own_providers()[name]).PROVIDER
-    for entry in _installed().select(group=f"llmeval.{group}", name=name):
-        return entry.load()
+    registered = _installed().select(group=f"llmeval.{group}", name=name)
+    if registered:
+        return registered[name].load()
     noun = "kind" if group == "kinds" else "provider"
     raise ConfigError(f"{where}: unknown {noun} '{name}'. {nearest(name, names(group))}")

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 # Unicode normalisation does not join nikhahit + sara aa, nor move a tone mark typed between them.
@@ -22,7 +22,8 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 def normalize(text: str) -> str:
     """The form in which texts that look the same compare equal. Tone marks are kept."""
     if not text.isascii():
-        text = _SPLIT_SARA_AM.sub("\\1\u0e33", unicodedata.normalize("NFC", _INVISIBLE.sub("", text)))
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+        text = _SPLIT_SARA_AM.sub("\\1\u0e33", text)
     return " ".join(text.split())
 
 
@@ -43,7 +44,8 @@ def is_letter(character: str) -> bool:
 
 def words_only(text: str) -> str:
     """Folded text with each run of punctuation and space reduced to one space."""
-    return " ".join("".join(c if is_letter(c) else " " for c in fold(text)).split())
+    spaced = "".join(character if is_letter(character) else " " for character in fold(text))
+    return " ".join(spaced.split())
 
 
 def trigrams(text: str) -> set[str]:
@@ -73,12 +75,15 @@ def for_log(text: str) -> str:
 
 def as_cell(value: object) -> str:
     """Text for a CSV cell, with an apostrophe before anything that a spreadsheet would run as a formula."""
+    if value is None:
+        return ""
     if not isinstance(value, str):
-        return "" if value is None else str(value)
+        return str(value)
     return f"'{value}" if _FORMULA.match(value) else value
 
 
 def from_cell(text: str) -> str:
+    """Undoes `as_cell`."""
     return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
 
 
@@ -91,14 +96,26 @@ def number(value: float | None, sign: str = "") -> str:
     """As many digits as a figure of its size deserves."""
     if value is None:
         return "-"
-    value = value if abs(value) > 1e-12 else 0.0  # what is left of zero after rounding errors
-    size = abs(value)
-    digits = 0 if size >= 100 else 1 if size >= 10 else 2 if size >= 0.1 or not size else 3 if size >= 0.01 else 5
-    return f"{value:{sign}.{digits}f}"
+    if not abs(value) > 1e-12:  # NaN, or what is left of zero after rounding errors
+        value = 0.0
+    return f"{value:{sign}.{_decimals_for(abs(value))}f}"
+
+
+def _decimals_for(size: float) -> int:
+    if size >= 100:
+        return 0
+    if size >= 10:
+        return 1
+    if size >= 0.1 or size == 0:
+        return 2
+    if size >= 0.01:
+        return 3
+    return 5
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    ending = "" if count == 1 else "s"
+    return f"{count:,} {noun}{ending}"
 
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), default=str).encode
@@ -109,16 +126,25 @@ def digest(*parts: object, length: int = 16) -> str:
     return hashlib.sha256(_canonical(parts).encode()).hexdigest()[:length]
 
 
+class _Wording(NamedTuple):
+    numbers: list[str]
+    trigrams: set[str]
+
+
 @lru_cache(maxsize=10_000)
-def _wording(text: str) -> tuple[list[str], set[str]]:
-    return re.findall(r"\d+", text), trigrams(words_only(text))
+def _wording(text: str) -> _Wording:
+    return _Wording(re.findall(r"\d+", text), trigrams(words_only(text)))
 
 
 def is_near_duplicate(text: str, others: Iterable[str]) -> bool:
     """Nearly the same wording, with the same numbers."""
-    numbers, own = _wording(text)
-    alike = (other for its_numbers, other in map(_wording, others) if its_numbers == numbers)
-    return any(len(own & other) >= 0.9 * len(own | other) for other in alike)
+    wording = _wording(text)
+    for other in map(_wording, others):
+        if other.numbers != wording.numbers:
+            continue
+        if len(wording.trigrams & other.trigrams) >= 0.9 * len(wording.trigrams | other.trigrams):
+            return True
+    return False
 
 
 def figure(estimate: Mapping[str, Any] | None, sign: str = "", n: bool = True) -> str:

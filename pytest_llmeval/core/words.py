@@ -13,25 +13,45 @@ _NOT_PROSE = re.compile(r"https?://\S+|(?<!\S)\S+@\S+|`[^`]*`")
 _THAI_SHARE = 0.3
 # A few words fit many languages, so another must be this much likelier before the text counts as being in it.
 _DECISIVE_ODDS = 10
-_NAMES = (
-    "th thai ไทย ภาษาไทย; en english; zh chinese; ja japanese; ko korean; vi vietnamese; id indonesian; fr french; "
-    "de german; es spanish; pt portuguese; it italian; nl dutch; ru russian; ar arabic; hi hindi"
-)
-_CODES = {name: names.split()[0] for names in _NAMES.split("; ") for name in names.split()}
+_CODES = {
+    "thai": "th",
+    "ไทย": "th",
+    "ภาษาไทย": "th",
+    "english": "en",
+    "chinese": "zh",
+    "japanese": "ja",
+    "korean": "ko",
+    "vietnamese": "vi",
+    "indonesian": "id",
+    "french": "fr",
+    "german": "de",
+    "spanish": "es",
+    "portuguese": "pt",
+    "italian": "it",
+    "dutch": "nl",
+    "russian": "ru",
+    "arabic": "ar",
+    "hindi": "hi",
+}
 
 
 def count_words(text: str) -> int:
     """Scripts without spaces are split by ICU's dictionaries."""
-    runs = _WORD.findall(normalize(text))
-    if unspaced := " ".join(filter(None, runs)):
-        from icu4py.breakers import WordBreaker
+    matches = _WORD.findall(normalize(text))  # a run of unspaced script, or "" for any other word
+    unspaced = [run for run in matches if run]
+    spaced_words = len(matches) - len(unspaced)
+    if not unspaced:
+        return spaced_words
+    from icu4py.breakers import WordBreaker
 
-        return runs.count("") + sum(word not in " ๆฯ" for word in WordBreaker(unspaced, "th"))
-    return len(runs)
+    # Thai's marks of repetition and abbreviation are no words.
+    words = [word for word in WordBreaker(" ".join(unspaced), "th") if word not in " ๆฯ"]
+    return spaced_words + len(words)
 
 
 def prose_letters(text: str) -> list[str]:
-    return [each for each in _NOT_PROSE.sub("", text) if is_letter(each) and not each.isdigit()]
+    prose = _NOT_PROSE.sub("", text)
+    return [character for character in prose if is_letter(character) and not character.isdigit()]
 
 
 def is_mostly_thai(letters: list[str]) -> bool:
@@ -46,17 +66,24 @@ def _identifier() -> Any:
 
 
 def language_code(name: str) -> str:
-    code = _CODES.get(fold(name), fold(name).partition("-")[0])
+    """From a language's name, its code, or a tag such as `en-GB`."""
+    folded = fold(name)
+    code = _CODES.get(folded) or folded.partition("-")[0]
     if code != "th" and code not in _identifier().nb_classes:
         raise ValueError(f"'{name}' is no language that can be told. Write its ISO 639-1 code, such as th or en")
     return code
 
 
 def language_of(text: str, expected: str) -> str:
-    if not (letters := prose_letters(text)):  # a bare number is in no language, and so in no wrong one
-        return expected if text.strip() else "no language"
+    if not text.strip():
+        return "no language"
+    letters = prose_letters(text)
+    if not letters:  # a bare number is in no language, and so in no wrong one
+        return expected
     if is_mostly_thai(letters):
         return "th"
-    ranked = dict(_identifier().rank(_NOT_PROSE.sub("", text)[:5000]))
-    likeliest: str = next(code for code in ranked if code != "th")
-    return expected if expected != "th" and ranked[expected] * _DECISIVE_ODDS >= ranked[likeliest] else likeliest
+    likelihoods = dict(_identifier().rank(_NOT_PROSE.sub("", text)[:5000]))
+    likeliest: str = next(code for code in likelihoods if code != "th")
+    if expected != "th" and likelihoods[expected] * _DECISIVE_ODDS >= likelihoods[likeliest]:
+        return expected
+    return likeliest
