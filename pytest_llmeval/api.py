@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError, nearest
-from pytest_llmeval.files.records import is_columnar
+from pytest_llmeval.files.shapes import is_columnar
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.formats.report_folder import clear_report
 from pytest_llmeval.kinds.config import SUITE_SUFFIX

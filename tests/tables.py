@@ -18,7 +18,8 @@ def table(rows, **dialect):
 
 
 def workbook(rows):
-    book, data = openpyxl.Workbook(), io.BytesIO()
+    book = openpyxl.Workbook()
+    data = io.BytesIO()
     for row in rows:
         book.active.append(row)
     book.save(data)
@@ -28,4 +29,6 @@ def workbook(rows):
 def load(folder, name, content, notices=None, **keys):
     (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     config = SuiteConfig(kind="trag", cases=name, **keys)
-    return load_cases(TragCase, config, Place("suite", folder), ([] if notices is None else notices).append)
+    if notices is None:
+        notices = []
+    return load_cases(TragCase, config, Place("suite", folder), lambda notice: notices.append(str(notice)))

@@ -13,7 +13,8 @@ from pytest_llmeval.files.yamlfile import load_yaml
 
 def read_data(path: Path) -> Any:
     if path.suffix.lower() != ".json":
-        return typed(load_yaml(path)[0])
+        data, _ = load_yaml(path)
+        return typed(data)
     try:
         return json.loads(read_text(path))
     except (ValueError, RecursionError) as error:

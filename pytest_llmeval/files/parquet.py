@@ -23,9 +23,9 @@ def parquet_rows(path: Path) -> Iterator[Row]:
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             if sum(group.total_byte_size for group in groups) > MAX_FILE_BYTES:
                 raise ConfigError(f"{name} unpacks past the limit of {MAX_FILE_BYTES >> 20} MiB. Split it.")
-            records = file.read(
-                [each for each in file.schema_arrow.names if not each.startswith("__index")]
-            ).to_pylist()
+            # pandas saves its index as a column.
+            columns = [column for column in file.schema_arrow.names if not column.startswith("__index")]
+            records = file.read(columns).to_pylist()
     except (pyarrow.ArrowException, OSError) as error:
         raise ConfigError(f"{name} is not a readable Parquet file ({error}). Export it again.") from None
     return ((f"{name} record {number}", as_stored(record)) for number, record in enumerate(records, 1))

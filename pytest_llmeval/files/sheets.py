@@ -20,19 +20,32 @@ def require_new(path: Path) -> None:
 
 
 def write_records(path: Path, records: Sequence[dict[str, Any]]) -> None:
+    """In the format that the file's name asks for."""
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
         _write_workbook(path, records)
-        return
-    with replacing(path, "utf-8-sig" if suffix == ".csv" else "utf-8") as file:
-        if suffix == ".csv":
-            csv.writer(file).writerows([list(records[0]), *(map(as_cell, record.values()) for record in records)])
-        elif suffix == ".jsonl":
+    elif suffix == ".csv":
+        _write_csv(path, records)
+    elif suffix == ".jsonl":
+        with replacing(path) as file:
             file.writelines(f"{to_json(record)}\n" for record in records)
-        else:
-            import yaml
+    else:
+        _write_yaml(path, records)
 
-            yaml.safe_dump(list(records), file, allow_unicode=True, sort_keys=False, width=120)
+
+def _write_csv(path: Path, records: Sequence[dict[str, Any]]) -> None:
+    with replacing(path, "utf-8-sig") as file:  # Excel needs the mark to read UTF-8
+        writer = csv.writer(file)
+        writer.writerow(records[0].keys())
+        for record in records:
+            writer.writerow(map(as_cell, record.values()))
+
+
+def _write_yaml(path: Path, records: Sequence[dict[str, Any]]) -> None:
+    import yaml
+
+    with replacing(path) as file:
+        yaml.safe_dump(list(records), file, allow_unicode=True, sort_keys=False, width=120)
 
 
 def _write_workbook(path: Path, records: Sequence[dict[str, Any]]) -> None:
@@ -42,7 +55,9 @@ def _write_workbook(path: Path, records: Sequence[dict[str, Any]]) -> None:
     book = Workbook()
     sheet = book.worksheets[0]
     sheet.freeze_panes = "A2"
-    for row, values in enumerate([list(records[0]), *(record.values() for record in records)], 1):
+    header = list(records[0])
+    rows = [list(record.values()) for record in records]
+    for row, values in enumerate([header, *rows], 1):
         for column, value in enumerate(values, 1):
             cell = sheet.cell(row, column, printable(str(value)))
             cell.data_type = "s"  # never a formula

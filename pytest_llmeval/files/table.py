@@ -1,10 +1,10 @@
 """A file's rows by our field names, with an account of every column."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.paths import follow
+from pytest_llmeval.core.paths import follow, split_head
 from pytest_llmeval.core.text import fold
 from pytest_llmeval.files.cells import Unnamed, is_blank, unpacked
 from pytest_llmeval.files.columns import WRAPPERS, Columns
@@ -13,26 +13,46 @@ from pytest_llmeval.files.tables import Row
 _MOST_NAMED = 12
 
 
+class MatchedRow(NamedTuple):
+    where: str
+    fields: dict[str, Any]
+    """Those that are filled, by our names."""
+    others: dict[str, Any]
+    """Its other columns."""
+
+
 class Table:
     def __init__(self, rows: Iterable[Row], columns: Columns) -> None:
-        self.rows = [(where, _opened(where, row, columns)) for where, row in rows]
-        self.names = list({name: None for _, row in self.rows for name in row})
         self._columns = columns
-        self._filled = {name for _, row in self.rows for name, value in row.items() if not is_blank(value)}
+        self.rows = [(where, _with_nested_columns(where, row, columns)) for where, row in rows]
         self.layouts = {tuple(row): where for where, row in reversed(self.rows)}
+        """Each list of columns that some row has, and the first place where it stands."""
+        names: dict[str, None] = {}
+        self._filled: set[str] = set()
+        for _, row in self.rows:
+            if row.keys() <= self._filled:  # as most rows are, so this saves much time
+                continue
+            for name, value in row.items():
+                names[name] = None
+                if not is_blank(value):
+                    self._filled.add(name)
+        self.names = list(names)
+
+        self._matches = {layout: self._match(layout, where) for layout, where in self.layouts.items()}
         self.taken: dict[str, str] = {}
         """Our field to their column."""
-        self._matches = {layout: self._match(layout, where) for layout, where in self.layouts.items()}
-        used = {column for matched in self._matches.values() for column in matched.values()}
+        self._used: set[str] = set()
+        for matched in self._matches.values():
+            self.taken |= matched
+            self._used.update(matched.values())
         opened = {name.partition(".")[0] for name in self.names if "." in name}
-        self.unused = [name for name in self.names if name in self._filled - used - opened]
+        unused = self._filled - self._used - opened
+        self.unused = [name for name in self.names if name in unused]
 
     def _match(self, layout: Sequence[str], where: str) -> dict[str, str]:
         """An empty column never hides a filled one."""
         filled = [name for name in layout if name in self._filled]
-        matched = self._columns.match(layout, where) | self._columns.match(filled, where)
-        self.taken |= matched
-        return matched
+        return self._columns.match(layout, where) | self._columns.match(filled, where)
 
     def has(self, field: str) -> bool:
         return any(matched.get(field) in self._filled for matched in self._matches.values())
@@ -40,59 +60,83 @@ class Table:
     def matched(self, layout: Iterable[str]) -> dict[str, str]:
         return self._matches[tuple(layout)]
 
-    def __iter__(self) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:
-        """Each row's place, its filled fields, and its other columns."""
+    def __iter__(self) -> Iterator[MatchedRow]:
         for where, row in self.rows:
             matched = self.matched(row)
-            used = matched.values()
             fields = {field: row[column] for field, column in matched.items() if not is_blank(row[column])}
-            yield (
-                where,
-                fields,
-                {
-                    column: value
-                    for column, value in row.items()
-                    if column not in used and not isinstance(column, Unnamed)
-                },
-            )
+            used = matched.values()
+            others = {}
+            for column, value in row.items():
+                if column not in used and not isinstance(column, Unnamed):
+                    others[column] = value
+            yield MatchedRow(where, fields, others)
 
     def doubts(self) -> Iterator[str]:
         """Where another column than the one taken might have been meant."""
-        others = self._columns.match([name for name in self.names if name not in self.taken.values()], "")
-        for field in ("question", "reference") if "question" in self.taken else ():
-            taken, other = self.taken.get(field, ""), others.get(field, "choices" * (field == "question"))
-            if other not in self.names or not taken or self._columns.is_named(field):
-                continue
-            are_both_filled = any(not is_blank(row.get(taken)) and not is_blank(row.get(other)) for _, row in self.rows)
-            # A model's answer often stands beside the reference, but then both are filled.
-            if are_both_filled == (field == "question") and all(
-                other not in each.values() for each in self._matches.values()
-            ):
+        left_over = [name for name in self.names if name not in self.taken.values()]
+        runners_up = {"question": "choices"} | self._columns.match(left_over, "")
+        if "question" not in self.taken:
+            return
+        for field in ("question", "reference"):
+            other = runners_up.get(field, "")
+            if self._may_have_meant(field, other):
+                taken = self.taken[field]
                 yield f"the {field} was taken from '{taken}', and '{other}' is not used. If need be, set `columns`"
 
+    def _may_have_meant(self, field: str, other: str) -> bool:
+        taken = self.taken.get(field)
+        if not taken or self._columns.is_named(field) or other not in self.names or other in self._used:
+            return False
+        are_both_filled = any(not is_blank(row.get(taken)) and not is_blank(row.get(other)) for _, row in self.rows)
+        if field == "question":
+            return are_both_filled
+        return not are_both_filled  # a model's answer often stands beside the reference, but then both are filled
+
     def account(self, also_used: Iterable[str] = ()) -> str:
-        taken = ", ".join(f if f == c.casefold() else f"{f} from '{c}'" for f, c in self.taken.items())
-        used = {fold(part) for name in also_used for part in (name, name.partition(".")[0])}
+        """Which columns were taken, and which were not."""
+        taken = []
+        for field, column in self.taken.items():
+            taken.append(field if field == column.casefold() else f"{field} from '{column}'")
+        account = f"took {', '.join(taken) or 'its columns'}"
+        used = set()
+        for name in also_used:
+            used.add(fold(name))
+            used.add(fold(name.partition(".")[0]))
         unused = [name for name in self.unused if fold(name) not in used]
-        return f"took {taken or 'its columns'}" + f"; not used: {quoted(unused)}" * bool(unused)
+        if unused:
+            account += f"; not used: {quoted(unused)}"
+        return account
 
 
 def quoted(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
-    return ", ".join(f"'{name}'" for name in names[:_MOST_NAMED]) + more
+    listed = ", ".join(f"'{name}'" for name in names[:_MOST_NAMED])
+    if len(names) > _MOST_NAMED:
+        listed += f" and {len(names) - _MOST_NAMED} more"
+    return listed
 
 
-def _opened(where: str, row: dict[str, Any], columns: Columns) -> dict[str, Any]:
-    """With a column for each dotted path that the user named, and for each field of a record such as `inputs`."""
-    nested: dict[str, Any] = {}
+def _with_nested_columns(where: str, row: dict[str, Any], columns: Columns) -> dict[str, Any]:
     try:
-        for name in (name for name in WRAPPERS if name in row):
-            if isinstance(record := unpacked(row[name]), dict):
-                nested |= {f"{name}.{key}": value for key, value in record.items()}
-        for path in columns.paths:
-            head, _, rest = path.replace("[", ".", 1).partition(".")
-            if path not in row and head in row and (value := follow(unpacked(row[head]), rest)) is not None:
-                nested[path] = value
+        nested = _nested_columns(row, columns.paths)
     except ValueError as error:
         raise ConfigError(f"{where}: {error}.") from None
     return row | nested if nested else row
+
+
+def _nested_columns(row: dict[str, Any], paths: list[str]) -> dict[str, Any]:
+    """A column for each field of a record such as `inputs`, and for each dotted path that the user named."""
+    nested = {}
+    for wrapper in WRAPPERS:
+        if wrapper not in row:
+            continue
+        record = unpacked(row[wrapper])
+        if isinstance(record, dict):
+            for key, value in record.items():
+                nested[f"{wrapper}.{key}"] = value
+    for path in paths:
+        head, rest = split_head(path)
+        if path not in row and head in row:
+            value = follow(unpacked(row[head]), rest)
+            if value is not None:
+                nested[path] = value
+    return nested

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import chardet
 
-from pytest_llmeval.core.errors import ConfigError, nearest
+from pytest_llmeval.core.errors import ConfigError, did_you_mean
 from pytest_llmeval.files.disk import shown
-from pytest_llmeval.model.notice import Notice, Notify
+from pytest_llmeval.model.notice import Notice, Notify, note
 
 MAX_FILE_BYTES = 512 * 2**20
 
@@ -21,9 +21,10 @@ def ignore(notice: Notice | str) -> None:
 def require_file(path: Path, where: str = "") -> None:
     prefix = f"{where}: " if where else ""
     if not path.is_file():
-        others = [each.name for each in path.parent.glob("*") if each.is_file()][:200]
-        hint = nearest(path.name, others)
-        remedy = hint if hint.startswith("Did") else "Check the path, which is relative to the file that names it."
+        neighbours = [other.name for other in path.parent.glob("*") if other.is_file()]
+        remedy = did_you_mean(path.name, neighbours[:200])
+        if remedy is None:
+            remedy = "Check the path, which is relative to the file that names it."
         raise ConfigError(f"{prefix}there is no file {shown(path)}. {remedy}")
     if path.stat().st_size > MAX_FILE_BYTES:
         raise ConfigError(f"{prefix}{shown(path)} is over the limit of {MAX_FILE_BYTES >> 20} MiB. Split it.")
@@ -35,17 +36,28 @@ def read_text(path: Path, where: str = "", encoding: str | None = None, notify: 
         raw = path.read_bytes()
     except OSError as error:
         raise ConfigError(f"{shown(path)} cannot be read: {error.strerror}.") from None
-    name = encoding or chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
-    if not (encoding or name.lower().startswith(("utf", "ascii"))):
-        notify(f"{shown(path)} is not UTF-8, and was read as {name.lower()}. If that is wrong, set `encoding`.")
+    if not encoding:
+        encoding = _guess_encoding(raw, path, notify)
     try:
-        text = raw.decode(name)
+        text = raw.decode(encoding)
     except LookupError:
-        raise ConfigError(f"{where}: unknown encoding '{name}'. Use a name such as utf-8, cp874 or cp1252.") from None
+        raise ConfigError(
+            f"{where}: unknown encoding '{encoding}'. Use a name such as utf-8, cp874 or cp1252."
+        ) from None
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise ConfigError(
-            f"{shown(path)}:{line}: this line is not {name} text. Save the file as UTF-8 text, or set `encoding`."
+            f"{shown(path)}:{line}: this line is not {encoding} text. Save the file as UTF-8 text, or set `encoding`."
         ) from None
-    # Joined exports repeat the mark, and old DOS tools end a file with Ctrl-Z.
-    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").replace("\n\ufeff", "\n").rstrip("\x1a")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").replace("\n\ufeff", "\n")  # joined exports repeat the byte order mark
+    return text.rstrip("\x1a")  # old DOS tools end a file with Ctrl-Z
+
+
+def _guess_encoding(raw: bytes, path: Path, notify: Notify) -> str:
+    guess = chardet.detect(raw, max_bytes=len(raw) + 1, include_encodings=_ENCODINGS)
+    encoding = guess["encoding"] or "utf-8"
+    if not encoding.lower().startswith(("utf", "ascii")):
+        text = f"{shown(path)} is not UTF-8, and was read as {encoding.lower()}. If that is wrong, set `encoding`."
+        notify(note("guessed-encoding", text))
+    return encoding

@@ -3,6 +3,7 @@
 from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from pytest_llmeval.core.errors import ConfigError, nearest
 from pytest_llmeval.core.secrets import redact
@@ -18,26 +19,42 @@ def validate(model: type[M], data: Any, place: Place) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        # A mistyped key also shows up as a missing one; the mistyping is the cause.
-        problems = sorted(error.errors(), key=lambda each: (each["type"] != "extra_forbidden", -len(each["loc"])))
-        raise ConfigError(redact(_explain(problems[0], model, data, place))) from None
+        problem = _likeliest_cause(error.errors())
+        raise ConfigError(redact(_explain(problem, model, data, place))) from None
 
 
-def _explain(problem: Any, model: type[BaseModel], data: Any, place: Place) -> str:
+def _likeliest_cause(problems: list[ErrorDetails]) -> ErrorDetails:
+    """The deepest. A mistyped key also shows up as a missing one, so an unknown key comes first."""
+    unknown_keys = [problem for problem in problems if problem["type"] == "extra_forbidden"]
+    return max(unknown_keys or problems, key=lambda problem: len(problem["loc"]))
+
+
+def _explain(problem: ErrorDetails, model: type[BaseModel], data: Any, place: Place) -> str:
     name = ""
     for step in problem["loc"]:
-        # The location also names union members and list wrappers that the file does not have.
-        if (isinstance(data, dict) and step in data) or (isinstance(data, list) and isinstance(step, int)):
-            data, place = data[step], place / step
-            name = step if isinstance(step, str) else name
+        if not _has(data, step):  # the location also names union members and list wrappers
+            continue
+        data = data[step]
+        place = place / step
+        if isinstance(step, str):
+            name = step
     if problem["type"] == "extra_forbidden":
         return f"{place}: unknown key '{name}'. {nearest(name, _keys_at(model, problem['loc'][:-1]))}"
     if problem["type"] == "missing":
         return f"{place}: the key '{problem['loc'][-1]}' is missing. Add it."
     message = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
-    if isinstance(data, dict | list) or name.endswith(("_env", "url", "endpoint")):
-        return f"{place}: {f'{name}: ' if name else ''}{message}."
-    return f"{place}: {name} is {shorten(repr(data), 60)}, but {message}."
+    may_be_secret = name.endswith(("_env", "url", "endpoint"))
+    if not may_be_secret and not isinstance(data, dict | list):
+        return f"{place}: {name} is {shorten(repr(data), 60)}, but {message}."
+    if name:
+        return f"{place}: {name}: {message}."
+    return f"{place}: {message}."
+
+
+def _has(data: Any, step: str | int) -> bool:
+    if isinstance(data, dict):
+        return step in data
+    return isinstance(data, list) and isinstance(step, int)
 
 
 def _keys_at(model: type[BaseModel], location: tuple[str | int, ...]) -> list[str]:
@@ -50,4 +67,7 @@ def _keys_at(model: type[BaseModel], location: tuple[str | int, ...]) -> list[st
 def _model_within(annotation: Any) -> type[BaseModel] | None:
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return annotation
-    return next(filter(None, map(_model_within, get_args(annotation))), None)
+    for argument in get_args(annotation):
+        if model := _model_within(argument):
+            return model
+    return None

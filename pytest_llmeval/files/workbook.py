@@ -7,19 +7,18 @@ import zipfile
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError, nearest
 from pytest_llmeval.files.cells import Broken
 from pytest_llmeval.files.disk import shown
-from pytest_llmeval.files.tables import MAX_COLUMNS, TITLE_ROWS, Recognise, Row, under_header
+from pytest_llmeval.files.tables import MAX_COLUMNS, TITLE_ROWS, Line, Recognise, Row, under_header
 from pytest_llmeval.files.text import MAX_FILE_BYTES, require_file
-from pytest_llmeval.model.notice import Notify
+from pytest_llmeval.model.notice import Notify, note
 
-Cells = dict[int, list[str]]
-"""By the number of the row."""
+_Rows = dict[int, list[str]]
+"""The cells of each row that has any, by its number."""
 _EXCEL_ERRORS = frozenset({"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"})
 # The first two are shown as each reader's country writes dates, and the others are what programs write unasked.
 _PLAIN_DATES = ("mm-dd-yy", "m/d/yy h:mm", "yyyy-mm-dd h:mm:ss", "yyyy-mm-dd hh:mm:ss", "yyyy-mm-dd", "general")
@@ -40,8 +39,8 @@ def workbook_rows(path: Path, sheet: str | None, recognise: Recognise, notify: N
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             chosen = _choose_sheet(book, path, sheet, recognise, notify)
             rows = dict(_filled_rows(chosen))
-            # Read-only sheets expose neither their merged ranges nor which cells are formulas.
-            source = archive.read(chosen._worksheet_path)
+            # Read-only sheets expose neither their merged ranges nor which cells are formulas, so read the XML.
+            source = archive.read(chosen._worksheet_path)  # noqa: SLF001 (openpyxl has no public way to it)
         _mark_uncomputed(rows, source)
         _fill_merged_cells(rows, source)
     except ConfigError:
@@ -51,7 +50,8 @@ def workbook_rows(path: Path, sheet: str | None, recognise: Recognise, notify: N
             f"{shown(path)} is not a readable xlsx workbook ({error}). Save it again as xlsx, with no password."
         ) from None
     name = shown(path)
-    return under_header(((f"{name} row {number}", rows[number]) for number in sorted(rows)), recognise, notify)
+    lines = (Line(f"{name} row {number}", rows[number]) for number in sorted(rows))
+    return under_header(lines, recognise, notify)
 
 
 def _choose_sheet(book: Any, path: Path, name: str | None, recognise: Recognise, notify: Notify) -> Any:
@@ -62,23 +62,33 @@ def _choose_sheet(book: Any, path: Path, name: str | None, recognise: Recognise,
     visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     if len(visible) == 1:
         return visible[0]
-    fitting = [
-        sheet for sheet in visible if any(recognise(cells) for _, cells in islice(_filled_rows(sheet), TITLE_ROWS))
-    ]
+    fitting = [sheet for sheet in visible if _has_header(sheet, recognise)]
     if len(fitting) > 1:
         titles = ", ".join(f"'{sheet.title}'" for sheet in fitting)
         raise ConfigError(f"{shown(path)} has several sheets that could be meant ({titles}). Name one with `sheet`.")
-    chosen = (fitting or visible)[0]
-    notify(f"{shown(path)}: read the sheet '{chosen.title}'.")
+    chosen = fitting[0] if fitting else visible[0]
+    notify(note("chosen-sheet", f"{shown(path)}: read the sheet '{chosen.title}'."))
     return chosen
 
 
+def _has_header(sheet: Any, recognise: Recognise) -> bool:
+    return any(recognise(cells) for _, cells in islice(_filled_rows(sheet), TITLE_ROWS))
+
+
 def _filled_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
-    """One styled cell at the bottom of a sheet brings a million empty rows."""
+    """Each with its number."""
     sheet.reset_dimensions()  # some writers state them wrongly
-    for number, cells in filter(itemgetter(1), enumerate(sheet.iter_rows(), 1)):
-        if any(texts := [_cell_text(cell) for cell in cells[: MAX_COLUMNS + 1]]):
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        if not cells:  # one styled cell at the bottom of a sheet brings a million of these
+            continue
+        texts = [_cell_text(cell) for cell in cells[: MAX_COLUMNS + 1]]
+        if any(texts):
             yield number, texts
+
+
+def _get(cells: list[str], column: int) -> str | None:
+    """Columns count from 1. None if the row ends before it."""
+    return cells[column - 1] if 1 <= column <= len(cells) else None
 
 
 def _put(cells: list[str], column: int, text: str) -> None:
@@ -87,25 +97,29 @@ def _put(cells: list[str], column: int, text: str) -> None:
         cells[column - 1] = text
 
 
-def _mark_uncomputed(rows: Cells, source: bytes) -> None:
+def _mark_uncomputed(rows: _Rows, source: bytes) -> None:
     from openpyxl.utils import coordinate_to_tuple
 
     for name in map(bytes.decode, _UNCOMPUTED.findall(source)):
         row, column = coordinate_to_tuple(name)
-        if not any((cells := rows.setdefault(row, []))[column - 1 : column]):
+        cells = rows.setdefault(row, [])
+        if not _get(cells, column):
             remedy = "Open the workbook in a spreadsheet, and save it"
             _put(cells, column, Broken(f"the cell {name} is a formula with no stored value. {remedy}"))
 
 
-def _fill_merged_cells(rows: Cells, source: bytes) -> None:
+def _fill_merged_cells(rows: _Rows, source: bytes) -> None:
     """A context merged down over several questions belongs to each, yet is stored in the first row only."""
     from openpyxl.utils import range_boundaries
 
     last = max(rows, default=0)
     for reference in _MERGED.findall(source):
         column, top, _, bottom = (bound or 0 for bound in range_boundaries(reference.decode()))
-        for text in rows.get(top, [])[column - 1 : column]:
-            for number in filter(rows.__contains__, range(top + 1, min(bottom, last) + 1)):
+        text = _get(rows.get(top, []), column)
+        if text is None:
+            continue
+        for number in range(top + 1, min(bottom, last) + 1):
+            if number in rows:
                 _put(rows[number], column, text)
 
 
@@ -119,15 +133,26 @@ def _formatter() -> Any:
 def _cell_text(cell: Any) -> str:
     """The cell as the spreadsheet shows it."""
     value = cell.value
-    if value is None or isinstance(value, str | bool):
-        if value in _EXCEL_ERRORS:
-            return Broken(f"the cell {cell.coordinate} holds the formula error {value}. Fix or clear it")
-        return "" if value is None else str(value).replace("_x000D_", "").replace("\r\n", "\n")
-    if (layout := cell.number_format or "General").lower() not in (*_PLAIN_DATES, "@"):
+    if value is None:
+        return ""
+    if not isinstance(value, str | bool):
+        return _formatted(cell)
+    if value in _EXCEL_ERRORS:
+        return Broken(f"the cell {cell.coordinate} holds the formula error {value}. Fix or clear it")
+    return str(value).replace("_x000D_", "").replace("\r\n", "\n")
+
+
+def _formatted(cell: Any) -> str:
+    """A number, a date or a time."""
+    value = cell.value
+    layout = cell.number_format or "General"
+    if layout.lower() not in (*_PLAIN_DATES, "@"):
         try:
             return str(_formatter().format(layout, value)).strip()
         except ValueError:
             return Broken(f"the cell {cell.coordinate} has a format that cannot be read ({layout}). Choose another")
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date().isoformat()
-    return f"{value:.15g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    return str(value)

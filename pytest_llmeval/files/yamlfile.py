@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -18,7 +18,7 @@ MAX_ALIASED_VALUES = 1_000_000
 Keys = tuple[str | int, ...]
 
 # YAML 1.2's plain values. PyYAML follows 1.1, where `no` is false and `012` is ten.
-_CONSTANTS = {"true": True, "false": False, "null": None, "~": None, "": None}
+_CONSTANTS = {"true": True, "false": False, "null": None}
 _INTEGER = re.compile(r"[-+]?(0|[1-9]\d{0,17})")
 _FLOAT = re.compile(r"[-+]?((0|[1-9]\d*)\.\d*|\.\d+|\d+(?=[eE]))([eE][-+]?\d+)?")
 _MAY_BE_TYPED = re.compile(r"-?[\d.][\d.eE+-]*$|(?i:true|false)$")
@@ -48,7 +48,9 @@ class Place:
         for length in range(len(self.keys), -1, -1):
             if line := self.lines.get(self.keys[:length]):
                 return f"{self.source}:{line}"
-        return self.source + "".join(f"[{key!r}]" for key in self.keys if self.in_python)
+        if self.in_python:
+            return self.source + "".join(f"[{key!r}]" for key in self.keys)
+        return self.source
 
     def path(self, name: str) -> Path:
         return self.folder / Path(name).expanduser()
@@ -62,10 +64,7 @@ def parse_yaml(text: str, source: str, folder: Path, all_text: bool = False) -> 
     place = Place(source, folder)
     try:
         events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        builder = _Builder(events, place)
-        documents = [
-            builder.value(next(events), (), all_text) for event in events if isinstance(event, yaml.DocumentStartEvent)
-        ]
+        documents = _Builder(events, place).documents(all_text)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         where = f"{source}:{mark.line + 1}" if mark else source
@@ -73,21 +72,39 @@ def parse_yaml(text: str, source: str, folder: Path, all_text: bool = False) -> 
         raise ConfigError(
             f"{where}: not valid YAML ({problem}). Indent with spaces, and quote text that holds ': ', '#' or braces."
         ) from None
-    documents = [document for document in documents if document is not None]
     if len(documents) > 1:
         raise ConfigError(f"{source} holds several YAML documents. Remove the '---' lines between them.")
-    return (documents[0] if documents else None), place
+    data = documents[0] if documents else None
+    return data, place
+
+
+class _Anchored(NamedTuple):
+    value: Any
+    size: int
+    """How many values it holds, at any depth."""
 
 
 class _Builder:
+    """Builds values from the parser's events, and notes each one's line in `place`."""
+
     def __init__(self, events: Iterator[Any], place: Place) -> None:
         self._events = events
         self._place = place
-        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._anchors: dict[str, _Anchored] = {}
         self._values = 0
         self._aliased = 0
 
-    def value(self, event: Any, keys: Keys, as_text: bool) -> Any:
+    def documents(self, all_text: bool) -> list[Any]:
+        """Those that are not empty."""
+        documents = []
+        for event in self._events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                document = self._value(next(self._events), (), all_text)
+                if document is not None:
+                    documents.append(document)
+        return documents
+
+    def _value(self, event: Any, keys: Keys, as_text: bool) -> Any:
         self._place.lines.setdefault(keys, event.start_mark.line + 1)
         if len(keys) > MAX_DEPTH:
             raise self._error(event, f"nested more than {MAX_DEPTH} deep. Flatten it.")
@@ -95,42 +112,51 @@ class _Builder:
             return self._alias(event)
         before = self._values
         self._values += 1
-        is_text = as_text or (bool(keys) and keys[-1] in _TEXT_KEYS and _AS_WRITTEN.isdisjoint(keys[:-1]))
+        is_text = as_text or _holds_only_text(keys)
         if isinstance(event, yaml.ScalarEvent):
             value = _scalar(event, is_text)
         elif isinstance(event, yaml.SequenceStartEvent):
-            value = [self.value(child, (*keys, at), is_text) for at, child in enumerate(self._children())]
+            value = [self._value(child, (*keys, index), is_text) for index, child in enumerate(self._children())]
         else:
             value = self._mapping(keys, as_text)
         if event.anchor:
-            self._anchors[event.anchor] = (value, self._values - before)
+            self._anchors[event.anchor] = _Anchored(value, self._values - before)
         return value
 
     def _children(self) -> Iterator[Any]:
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+        for event in self._events:
+            if isinstance(event, yaml.CollectionEndEvent):
+                return
             yield event
 
     def _mapping(self, keys: Keys, as_text: bool) -> dict[str, Any]:
-        own: dict[str, Any] = {}
+        written: dict[str, Any] = {}
         merged: dict[str, Any] = {}
         for event in self._children():
             line = event.start_mark.line + 1
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._error(event, "a key must be plain text. Quote any value that starts with '{{'.")
             key = event.value
-            if key in own:
+            if key in written:
                 first = self._place.lines[(*keys, key)]
                 raise self._error(event, f"the key '{key}' is repeated (first on line {first}). Keep one.")
             self._place.lines[(*keys, key)] = line
-            value = self.value(next(self._events), (*keys, key), as_text)
-            if key != "<<":
-                own[key] = value
-                continue
-            for base in reversed(value) if isinstance(value, list) else [value]:
-                if not isinstance(base, dict):
-                    raise self._error(event, "'<<' merges mappings only. Point it at an anchored mapping.")
-                merged |= base
-        return merged | own
+            value = self._value(next(self._events), (*keys, key), as_text)
+            if key == "<<":
+                merged |= self._merged(event, value)
+            else:
+                written[key] = value
+        return merged | written
+
+    def _merged(self, event: Any, value: Any) -> dict[str, Any]:
+        """What `<<` brings in. Of several mappings, the first wins."""
+        bases = value if isinstance(value, list) else [value]
+        merged: dict[str, Any] = {}
+        for base in reversed(bases):
+            if not isinstance(base, dict):
+                raise self._error(event, "'<<' merges mappings only. Point it at an anchored mapping.")
+            merged |= base
+        return merged
 
     def _alias(self, event: Any) -> Any:
         if event.anchor not in self._anchors:
@@ -146,14 +172,22 @@ class _Builder:
         return ConfigError(f"{self._place.source}:{event.start_mark.line + 1}: {problem}")
 
 
+def _holds_only_text(keys: Keys) -> bool:
+    return bool(keys) and keys[-1] in _TEXT_KEYS and _AS_WRITTEN.isdisjoint(keys[:-1])
+
+
 def _scalar(event: Any, as_text: bool) -> Any:
     text: str = event.value
-    if event.style or event.tag:
+    if event.style or event.tag:  # it is quoted, or a block
         return text
+    if text in ("", "~", "null"):
+        return None
     if as_text:
-        return None if text in ("", "~", "null") else Unquoted(text) if _MAY_BE_TYPED.match(text) else text
+        return Unquoted(text) if _MAY_BE_TYPED.match(text) else text
     if text.lower() in _CONSTANTS:
         return _CONSTANTS[text.lower()]
     if _INTEGER.fullmatch(text):
         return int(text)
-    return float(text) if _FLOAT.fullmatch(text) else text
+    if _FLOAT.fullmatch(text):
+        return float(text)
+    return text

@@ -16,7 +16,9 @@ from tables import load, table
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.fields import to_passages
 
-Q, PASSAGES, R = "What is the fee?", ["The fee is 5", "10 days is the limit"], "5 kg"
+Q = "What is the fee?"
+PASSAGES = ["The fee is 5", "10 days is the limit"]
+R = "5 kg"
 FRAME = pd.DataFrame([{"user_input": Q, "retrieved_contexts": np.array(PASSAGES, object), "reference": R}])
 NESTED = {"inputs": {"question": Q, "context": PASSAGES}, "outputs": {"answer": R}}
 CHAT = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": Q}]
@@ -43,7 +45,9 @@ EXPORTS = {
 @pytest.mark.parametrize("name", EXPORTS)
 def test_each_gives_the_same_case(tmp_path, name):
     [case] = load(tmp_path, name, EXPORTS[name])
-    assert (case.question, case.context, case.reference) == (Q, PASSAGES, R)
+    assert case.question == Q
+    assert case.context == PASSAGES
+    assert case.reference == R
 
 
 @given(st.lists(st.text(max_size=50).map(lambda text: f"a{text}z"), min_size=1, max_size=4))
@@ -57,7 +61,8 @@ def test_any_list_of_texts_survives_a_cell(texts):
 )
 def test_a_list_of_references(tmp_path, cell, reference):
     [case] = load(tmp_path, "a.csv", table([["question", "gold"], [Q, cell]]))
-    assert (case.reference, case.answerable) == (reference, bool(reference))
+    assert case.reference == reference
+    assert case.answerable == bool(reference)
 
 
 def test_dotted_paths(tmp_path):
@@ -65,7 +70,8 @@ def test_dotted_paths(tmp_path):
     [case] = load(
         tmp_path, "a.jsonl", json.dumps(row), columns={"question": "ask.turns.0.text", "reference": "want.best"}
     )
-    assert (case.question, case.reference) == (Q, R)
+    assert case.question == Q
+    assert case.reference == R
 
 
 def test_references_under_an_unknown_name_need_the_users_word(project):
@@ -73,19 +79,24 @@ def test_references_under_an_unknown_name_need_the_users_word(project):
     project.write("a.csv", "question,approved\nWhat?,five\n")
     project.trag(cases="a.csv")
     run = project.run()
-    assert (run.code, "'approved'" in run.flat, "`answerable: false`" in run.flat) == (4, True, True)
+    assert run.code == 4
+    assert "'approved'" in run.flat
+    assert "`answerable: false`" in run.flat
     project.trag(cases="a.csv", columns={"reference": "approved"})
     assert project.run().code == 1
     project.trag(cases="a.csv", answerable=False)
     run = project.run()
-    assert (run.code, "not used: 'approved'" in run.flat, run.report["reach"]) == (0, True, [])
+    assert run.code == 0
+    assert "not used: 'approved'" in run.flat
+    assert run.report["reach"] == []
 
 
 def test_a_suite_that_rightly_has_no_references_runs_and_says_so(project):
     project.write("a.csv", "question,notes\nWhat?,from Ann\n")
     project.trag(cases="a.csv")
     run = project.run()
-    assert (run.code, "every case in it is unanswerable" in run.report["reach"][0]) == (0, True)
+    assert run.code == 0
+    assert "every case in it is unanswerable" in run.report["reach"][0]
 
 
 def test_a_rows_own_system_message_is_sent(project, server):
@@ -97,7 +108,8 @@ def test_a_rows_own_system_message_is_sent(project, server):
 def test_a_second_turn_is_named_and_its_reference_kept_apart(tmp_path):
     notices = []
     [case] = load(tmp_path, "a.jsonl", json.dumps({"turns": [Q, "And then?"], "reference": [R, "later"]}), notices)
-    assert (case.reference, "only the first of several turns" in notices[0]) == (R, True)
+    assert case.reference == R
+    assert "only the first of several turns" in notices[0]
 
 
 @pytest.mark.parametrize(
@@ -109,17 +121,19 @@ def test_a_second_turn_is_named_and_its_reference_kept_apart(tmp_path):
     ],
 )
 def test_which_row_is_the_header(tmp_path, text, count, notice):
-    assert len(load(tmp_path, "a.tsv", text, notices := [])) == count
+    notices = []
+    assert len(load(tmp_path, "a.tsv", text, notices)) == count
     assert notice in notices[0]
 
 
-def sheet(value, layout="General", other=None):
+def sheet(value, layout="General", other=None, last_styled_row=100):
     book = openpyxl.Workbook()
     for row in (["question", "reference", "note"], [Q, value, other]):
         book.active.append(row)
     book.active["B2"].number_format = layout
-    book.active["A1048576"].number_format = "0.0"
-    book.save(data := io.BytesIO())
+    book.active.cell(last_styled_row, 1).number_format = "0.0"
+    data = io.BytesIO()
+    book.save(data)
     return data.getvalue()
 
 
@@ -134,6 +148,11 @@ def sheet(value, layout="General", other=None):
 )
 def test_a_workbooks_cells_read_as_they_are_shown(tmp_path, value, layout, shown):
     assert load(tmp_path, "a.xlsx", sheet(value, layout, "=1+1"))[0].reference == shown
+
+
+def test_a_styled_cell_at_the_very_bottom_adds_no_case(tmp_path):
+    [case] = load(tmp_path, "a.xlsx", sheet(R, last_styled_row=1_048_576))
+    assert case.reference == R
 
 
 def test_a_formula_with_no_stored_value(tmp_path):
@@ -153,22 +172,24 @@ def test_every_reader_names_a_guessed_encoding(project, text, encoding):
     project.settings(prod="answers:answers.csv")
     project.trag(kind="TRAG", cases="cases.csv", labels="labels.csv")
     run = project.run()
-    assert (run.code, run.results[0]["answer"], run.flat.count("is not UTF-8")) == (0, text, 3)
+    assert run.code == 0
+    assert run.results[0]["answer"] == text
+    assert run.flat.count("is not UTF-8") == 3
     assert "is not UTF-8" in project.cli("rate", "log.csv", "--rounds=2").flat
 
 
 @pytest.mark.parametrize(
-    ("content", "code"),
+    ("content", "models", "code"),
     [
-        ("question,answer,response\nWhat?,five,six\n", 1),
-        ("question,answer\nWhat?,five\n", 4),
-        ("question,reference,answer,model\nWhat?,five,five,grader\n", 4),
+        ("question,answer,response\nWhat?,five,six\n", ["prod"], 1),
+        ("question,answer\nWhat?,five\n", ["prod"], 4),
+        ("question,reference,answer,model\nWhat?,five,five,grader\n", ["prod", "grader"], 4),
     ],
 )
-def test_saved_answers_are_the_models_own(project, content, code):
+def test_saved_answers_are_the_models_own(project, content, models, code):
     project.write("a.csv", content)
     project.settings(prod="answers:a.csv")
-    project.trag(cases="a.csv", models=["prod", *["grader"] * ("grader" in content)])
+    project.trag(cases="a.csv", models=models)
     assert project.run().code == code
 
 
@@ -178,7 +199,10 @@ def test_a_log_with_a_column_for_each_outcome_keeps_every_line_of_the_users(proj
     project.arena((1, 2), log="log.csv")
     assert project.run().suite["details"]["battles"] == project.run().suite["details"]["battles"] == 3
     kept = project.read("log.csv").split("\n")
-    assert (kept[0], kept[1][: len(lines[1])], kept[2], kept[3][:12]) == (*lines, "m0;m1;0;1;0;")
+    assert kept[0] == lines[0]
+    assert kept[1].startswith(lines[1])
+    assert kept[2] == lines[2]
+    assert kept[3].startswith("m0;m1;0;1;0;")
 
 
 @pytest.mark.parametrize(("arguments", "code"), [("messages", 1), ("messages, context", 0)])
@@ -192,7 +216,8 @@ def test_an_application_gets_what_a_user_would_type(project, arguments, code):
 def test_check_shows_the_first_case_and_what_would_be_sent(project, server):
     project.trag(2)
     shown = project.cli("check", "--offline").flat
-    assert (server.calls, 'context: ["It is v0x."] reference: v0x' in shown) == ([], True)
+    assert server.calls == []
+    assert 'context: ["It is v0x."] reference: v0x' in shown
     project.run("-k", "c0")
-    sent = (f"{each['role']}: {each['content']}" for each in server.answers[0].body["messages"])
+    sent = (f"{message['role']}: {message['content']}" for message in server.answers[0].body["messages"])
     assert f"Sent to prod (strict): {' '.join(' '.join(sent).split())}" in shown

@@ -126,13 +126,11 @@ def test_one_records_mistyped_key_is_named(tmp_path):
 
 
 def bomb():
+    """Its directory gives a member's size as 600 MiB, which is all that is read of it."""
     data = io.BytesIO(workbook([HEADER]))
-    with (
-        zipfile.ZipFile(data, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-        archive.open("xl/big.xml", "w") as member,
-    ):
-        for _ in range(600):
-            member.write(bytes(2**20))
+    with zipfile.ZipFile(data, "a") as archive:
+        archive.writestr("xl/big.xml", "")
+        archive.getinfo("xl/big.xml").file_size = 600 * 2**20
     return data.getvalue()
 
 
@@ -148,7 +146,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}, *a{n 
         ("a.csv", lambda: "question,reference\nA?,x,y,z\n", r"a.csv(:| row )2"),
         ("a.csv", lambda: 'question,reference\n"A?,x\nB?,y\n', r"quot"),
         ("a.csv", lambda: "question\n", r"holds no cases"),
-        ("a.csv", lambda: "question\n" + "x" * 20_000_000, r"limit"),
+        ("a.csv", lambda: "question\n" + "x" * 5_000_001, r"limit"),
         ("a.csv", lambda: workbook([HEADER, *ROWS]), r"is not utf-8 text"),
         ("a.jsonl", lambda: '{"question": "A?"}\n{"question": "B\n', r"a.jsonl:2"),
         ("a.json", lambda: "[" * 100_000, r"nested"),
@@ -165,20 +163,25 @@ def test_a_long_context_and_western_accents_load_whole(tmp_path):
     [case] = load(
         tmp_path, "a.csv", table([["question", "context"], ["Où est le café?", "x" * 200_000]]).encode("cp1252")
     )
-    assert (case.question, len(case.context[0])) == ("Où est le café?", 200_000)
+    assert case.question == "Où est le café?"
+    assert len(case.context[0]) == 200_000
 
 
 def test_the_sheet_is_the_one_visible_sheet_with_cases_or_else_the_one_named(tmp_path):
-    book, data, notices = openpyxl.Workbook(), io.BytesIO(), []
+    book = openpyxl.Workbook()
     book.active.append(["Read me first"])
     for title in ("old", "new"):
-        for row in (["question"], [f"The {title} one?"]):
-            (book[title] if title in book else book.create_sheet(title)).append(row)
+        sheet = book.create_sheet(title)
+        sheet.append(["question"])
+        sheet.append([f"The {title} one?"])
+    data = io.BytesIO()
     book.save(data)
     with pytest.raises(ConfigError, match=r"several sheets .*'old', 'new'"):
         load(tmp_path, "a.xlsx", data.getvalue())
     assert load(tmp_path, "a.xlsx", data.getvalue(), sheet="old")[0].question == "The old one?"
     book["old"].sheet_state = "hidden"
-    book.save(data := io.BytesIO())
+    data = io.BytesIO()
+    book.save(data)
+    notices = []
     assert load(tmp_path, "a.xlsx", data.getvalue(), notices)[0].question == "The new one?"
     assert "read the sheet 'new'" in notices[0]

@@ -13,11 +13,11 @@ from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import as_cell, digest, from_cell, normalize
 from pytest_llmeval.files.cells import to_text
 from pytest_llmeval.files.columns import Columns
+from pytest_llmeval.files.delimited import layout_of
 from pytest_llmeval.files.disk import replacing, shown, to_json
 from pytest_llmeval.files.fields import to_flag
 from pytest_llmeval.files.records import Reading, read_records
 from pytest_llmeval.files.table import quoted
-from pytest_llmeval.files.tables import layout_of
 from pytest_llmeval.files.text import ignore, read_text
 from pytest_llmeval.formats.versions import check_format
 from pytest_llmeval.model.notice import Notify

@@ -1,0 +1,98 @@
+"""Reads CSV and TSV files as people save them. Every cell stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.files.cells import MAX_CELL_CHARACTERS
+from pytest_llmeval.files.disk import shown
+from pytest_llmeval.files.tables import TITLE_ROWS, Line, Recognise, Row, filled_lines, find_header, under_header
+from pytest_llmeval.model.notice import Notify
+
+_DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t]*\n')  # a first line that Excel obeys
+
+
+class Layout(NamedTuple):
+    delimiter: str
+    header_end: int
+    """The number of the header's last line."""
+    header: list[str]
+
+
+class _Fit(NamedTuple):
+    """How well a delimiter splits a row into a header. More is better."""
+
+    points: int
+    cells: int
+
+
+def delimited_rows(text: str, path: Path, recognise: Recognise, notify: Notify) -> Iterator[Row]:
+    _, lines = _split(text, path, recognise)
+    return under_header(lines, recognise, notify)
+
+
+def layout_of(text: str, path: Path, recognise: Recognise) -> Layout:
+    delimiter, lines = _split(text, path, recognise)
+    head = list(islice(filled_lines(lines), TITLE_ROWS))
+    header = head[find_header(head, recognise)]
+    first_line = int(header.where.rpartition(":")[2])
+    return Layout(delimiter, first_line + "".join(header.cells).count("\n"), header.cells)
+
+
+def _split(text: str, path: Path, recognise: Recognise) -> tuple[str, Iterator[Line]]:
+    """The delimiter, and the lines."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
+    if declared := _DECLARED_DELIMITER.match(text):
+        delimiter = declared[1]
+        text = "\n" + text[declared.end() :]  # so that lines keep their numbers
+    else:
+        candidates = "\t,;|" if path.suffix.lower() in (".tsv", ".tab") else ",;\t|"
+        delimiter = max(candidates, key=lambda candidate: _header_fit(text[:200_000], candidate, recognise))
+    return delimiter, _lines(text, shown(path), delimiter)
+
+
+def _header_fit(text: str, delimiter: str, recognise: Recognise) -> _Fit:
+    """That of the best row with a known name, or else of the first row."""
+    rows = islice(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), TITLE_ROWS)
+    fits = [_Fit(recognise(cells), len(cells)) for cells in rows if any(cells)]
+    if not fits:
+        return _Fit(0, 0)
+    best = max(fits)
+    return best if best.points else fits[0]
+
+
+def _lines(text: str, name: str, delimiter: str) -> Iterator[Line]:
+    source = io.StringIO(text)
+    reader = csv.reader(source, delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        where = f"{name}:{reader.line_num + 1}"
+        start = source.tell()
+        try:
+            cells = next(reader, None)
+        except csv.Error as error:
+            cells = _forgive_quotes(text[start : source.tell()], delimiter, where, error)
+        if cells is None:
+            return
+        yield Line(where, cells)
+
+
+def _forgive_quotes(record: str, delimiter: str, where: str, error: csv.Error) -> list[str]:
+    """Accept padding after a closing quote, and quotes in a TSV that was never quoted. Anything else is ambiguous."""
+    if "field limit" in str(error):
+        raise ConfigError(f"{where}: a cell is over the limit of {MAX_CELL_CHARACTERS:,} characters. Shorten it.")
+    line = record.rstrip("\n")
+    if delimiter == "\t" and "\n" not in line and line.count('"') % 2 == 0:
+        return line.split("\t")
+    unpadded = re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', record)
+    try:
+        [cells] = csv.reader(io.StringIO(unpadded), delimiter=delimiter, skipinitialspace=True, strict=True)
+    except (csv.Error, ValueError):
+        raise ConfigError(
+            f'{where}: a quoted cell is not closed properly. Close it, and write a quote inside a cell as "".'
+        ) from None
+    return cells
