@@ -35,13 +35,19 @@ def has_calls(steps: Sequence[Message]) -> bool:
     return any("tool_calls" in step for step in steps)
 
 
-def _steps_of_message(message: Any) -> Iterator[Message]:
+def _unwrapped(message: Any) -> tuple[Any, str]:
+    """The message itself, and its type."""
     if isinstance(message, tuple | list) and len(message) == 2:
         message = {"role": message[0], "content": message[1]}
     kind = str(field_of(message, "type") or "")
     if isinstance(message, Mapping) and not message.get("role"):  # as LangChain saves one
         message = message.get("data") or message.get("kwargs") or message
         kind = str(field_of(message, "type") or kind)
+    return message, kind
+
+
+def _steps_of_message(message: Any) -> Iterator[Message]:
+    message, kind = _unwrapped(message)
     speaker = field_of(message, "role", "speaker") or kind
     role = _ROLES.get(str(speaker).lower())
 

@@ -1,10 +1,18 @@
 """The user's own function, service or saved answers as the model under test."""
 
+import asyncio
 import json
+from functools import partial
 
 import pytest
 from project import cases, public_data
 from server import Response
+
+from pytest_llmeval.core.errors import CallError
+from pytest_llmeval.files.yamlfile import Place
+from pytest_llmeval.model.calls import Request
+from pytest_llmeval.providers.apps.answers import AnswersOptions, SavedAnswers
+from pytest_llmeval.providers.apps.function import accepted_arguments, call_function
 
 FUNCTIONS = {
     "sync": "def answer(context):\n    return context\n",
@@ -22,7 +30,8 @@ def test_a_function_takes_what_it_declares(project, source, run_in):
     project.settings(prod={"provider": "python", "function": "app.rag:answer", "run_in": run_in})
     project.suite(kind="trag", cases=cases(2))
     run = project.run()
-    assert (run.code, [result["prompt"] for result in run.results]) == (0, ["plain", "plain"])
+    assert run.code == 0
+    assert [result["prompt"] for result in run.results] == ["plain", "plain"]
 
 
 def test_the_judge_sees_the_context_that_the_application_retrieved(project, server):
@@ -37,20 +46,40 @@ def test_the_judge_sees_the_context_that_the_application_retrieved(project, serv
 
 
 @pytest.mark.parametrize(
-    ("body", "said"),
+    ("function", "in_session", "expected"),
     [
-        ("raise KeyError('index')", "KeyError at app.py:2"),
-        ("return None", "returned NoneType"),
-        ("__import__('pytest').skip('not now')", "not now"),
+        (lambda context, question: "", False, ["question", "context"]),
+        (lambda question, top_k=3: "", False, ["question"]),
+        (lambda question, session=None: "", False, ["question"]),
+        (lambda question, session=None: "", True, ["question", "session"]),
+        (lambda session: "", False, ["session"]),
+        (partial(lambda question, context: "", context="ours"), False, ["question"]),
     ],
 )
-def test_a_function_that_breaks_leaves_the_case_unscored(project, body, said):
-    project.write("app.py", f"def answer(question):\n    {body}\n")
+def test_the_arguments_that_a_function_takes(function, in_session, expected):
+    assert accepted_arguments(function, in_session) == expected
+
+
+@pytest.mark.parametrize(
+    ("function", "said"),
+    [
+        (lambda question: None, "returned NoneType"),
+        (lambda question: pytest.skip("not now"), "not now"),
+        (lambda query: "", "it needs 'query'"),
+    ],
+)
+def test_whatever_stops_a_function_comes_back_as_an_error(function, said):
+    outcome = call_function({"function": function, "folder": ".", "inputs": {"question": "Why?"}, "session": ""})
+    assert said in outcome["error"]
+
+
+def test_a_function_that_breaks_leaves_the_case_unscored(project):
+    project.write("app.py", "def answer(question):\n    raise KeyError('index')\n")
     project.settings(prod="python:app:answer")
     project.trag(1)
     run = project.run()
     assert run.code == 10
-    assert said in run.results[0]["reason"]
+    assert "KeyError at app.py:2" in run.results[0]["reason"]
 
 
 def test_an_application_is_reused_only_with_a_version_or_dependencies(project):
@@ -103,9 +132,20 @@ def test_a_wrong_path_shows_the_reply(project, server):
         ("a.jsonl", json.dumps({"question_id": "c0", "model_id": "x", "choices": [{"turns": ["v0x", "later"]}]})),
     ],
 )
-def test_saved_answers_have_no_latency_and_a_missing_one_is_unscored(project, name, content):
-    project.write(name, content)
-    project.settings(prod=f"answers:{name}")
+def test_saved_answers_are_found_by_id_or_by_question(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    saved = SavedAnswers("prod", "answers", AnswersOptions(file=name), Place("settings", tmp_path))
+    answered, missing = (Request([], {"case": case, "question": case["question"]}) for case in cases(2))
+    reply = asyncio.run(saved.call(answered))
+    assert reply.text == "v0x"
+    assert reply.seconds is None
+    with pytest.raises(CallError, match="has no answer to this case"):
+        asyncio.run(saved.call(missing))
+
+
+def test_saved_answers_have_no_latency_and_a_missing_one_is_unscored(project):
+    project.write("a.csv", "id,response\nc0,v0x\n")
+    project.settings(prod="answers:a.csv")
     project.trag(2)
     run = project.run()
     assert [result["outcome"] for result in run.results] == ["good", "unscored"]
@@ -140,4 +180,5 @@ def test_two_applications_of_one_name_are_refused(project):
         project.write(f"{folder}/llmeval.yaml", {"models": {"prod": "python:app:answer"}, "judge": project.model("j")})
         project.trag(1, name=f"{folder}/support")
     run = project.run()
-    assert (run.code, "Rename one" in run.out) == (4, True)
+    assert run.code == 4
+    assert "Rename one" in run.out

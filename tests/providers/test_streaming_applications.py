@@ -4,6 +4,7 @@ import asyncio
 import json
 import socket
 import threading
+from pathlib import Path
 
 import pytest
 import uvicorn
@@ -12,8 +13,23 @@ from fastapi.responses import StreamingResponse
 from project import REGRESSION, UPDATE
 from server import Response
 
-SSE, LINES = "text/event-stream; charset=utf-8", "application/x-ndjson"
+from pytest_llmeval.files.yamlfile import Place
+from pytest_llmeval.model.calls import Request
+from pytest_llmeval.providers.apps.http import HttpApplication, HttpOptions
+
+SSE = "text/event-stream; charset=utf-8"
+LINES = "application/x-ndjson"
 THAI = "ห้า วัน".encode()
+
+
+async def ask_once(url, options):
+    application = HttpApplication("prod", "http", HttpOptions(url=url, **options), Place("settings", Path()))
+    await application.preload()
+    await application.start(None)
+    try:
+        return await application.call(Request([], {"question": "How long?"}))
+    finally:
+        await application.close()
 
 
 @pytest.mark.parametrize(
@@ -32,12 +48,12 @@ THAI = "ห้า วัน".encode()
         ("text/plain; charset=utf-8", [THAI[:4], THAI[4:]], {}),
     ],
 )
-def test_the_pieces_are_joined(project, server, kind, chunks, options):
-    server.script = lambda call: None if call.judged else Response(headers={"Content-Type": kind}, chunks=chunks)
-    project.settings(prod={"provider": "http", "url": server.url, **options})
-    project.trag(1)
-    [answer] = project.run().results[0]["answers"]
-    assert (answer["text"], 0 < answer["first_token"] <= answer["seconds"]) == ("ห้า วัน", True)
+@pytest.mark.usefixtures("_preloaded")
+def test_the_pieces_are_joined(server, kind, chunks, options):
+    server.script = lambda call: Response(headers={"Content-Type": kind}, chunks=chunks)
+    reply = asyncio.run(ask_once(server.url, options))
+    assert reply.text == "ห้า วัน"
+    assert 0 < reply.first_token <= reply.seconds
 
 
 @pytest.mark.parametrize(
@@ -55,17 +71,18 @@ def test_the_pieces_are_joined(project, server, kind, chunks, options):
 )
 def test_other_replies_are_asked_for_once(project, server, kind, body, outcome, said):
     server.script = lambda call: None if call.judged else Response(body, headers={"Content-Type": kind})
-    project.settings(
-        prod={"provider": "http", "url": server.url, "max_retries": int("ERR" not in said and "ended" not in said)}
-    )
+    is_worth_retrying = said in ("RUN_ERROR", "ended before")
+    project.settings(prod={"provider": "http", "url": server.url, "max_retries": 0 if is_worth_retrying else 1})
     project.trag(1)
     [result] = project.run().results
-    assert (result["outcome"], said in result["reason"]) == (outcome, True)
+    assert result["outcome"] == outcome
+    assert said in result["reason"]
     assert len(server.calls) - len(server.judgements) == 1
 
 
 def test_a_streaming_fastapi_application_is_gated(project, server):
-    application, state = FastAPI(), {"broken": False}
+    application = FastAPI()
+    state = {"broken": False}
 
     @application.post("/ask")
     async def ask(body: dict):

@@ -1,9 +1,7 @@
 """Answers that were made elsewhere, read from a file."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,24 +9,28 @@ from pydantic import Field
 
 from pytest_llmeval.core.errors import CallError, ConfigError, nearest
 from pytest_llmeval.core.text import fold, normalize
-from pytest_llmeval.files.cells import is_blank, to_text, typed, unpacked
+from pytest_llmeval.files.cells import to_text
 from pytest_llmeval.files.columns import CASE_NAMES, Columns
 from pytest_llmeval.files.disk import shown
-from pytest_llmeval.files.fields import to_tags
-from pytest_llmeval.files.passages import Retrieved, retrieved_in_cells
 from pytest_llmeval.files.records import Reading, read_records
 from pytest_llmeval.files.table import Table, quoted
 from pytest_llmeval.files.tables import Row
-from pytest_llmeval.model.calls import Json, Reply, Request
-from pytest_llmeval.model.notice import Notice
-from pytest_llmeval.model.transcript import last_words
-from pytest_llmeval.providers.apps.returned import read_doings
+from pytest_llmeval.model.calls import Reply, Request
+from pytest_llmeval.model.notice import Notice, note, warning
+from pytest_llmeval.providers.apps.saved_row import SavedAnswer, read_saved_answer
 from pytest_llmeval.providers.base import Provider, ProviderOptions
 
-_SURELY_A_MODELS = (
-    *("actual_output", "completion", "prediction", "model_answer", "generated_answer"),
-    *("model_output", "model_response", "generated_text", "generation", "bot_reply", "reply"),
+_NAMED_AFTER_A_MODEL = (
+    "model_answer",
+    "generated_answer",
+    "model_output",
+    "model_response",
+    "generated_text",
+    "generation",
+    "bot_reply",
 )
+_SURELY_A_MODELS = ("actual_output", "completion", "prediction", *_NAMED_AFTER_A_MODEL, "reply")
+"""Names of columns that, like `response` and unlike `answer`, never hold the reference."""
 _FIELDS = {
     **CASE_NAMES,
     "id": (*CASE_NAMES["id"], "task_id"),
@@ -46,12 +48,11 @@ _FIELDS = {
         "result",
         "choices",
         "คำตอบ",
-        *_SURELY_A_MODELS[3:-1],
+        *_NAMED_AFTER_A_MODEL,
     ),
     "context": ("contexts", "retrieved_contexts", "retrieval_context"),
     "model": ("model_id", "model_name"),
 }
-_NOT_GENERATED = "NaN"
 
 
 class AnswersOptions(ProviderOptions):
@@ -64,15 +65,6 @@ class AnswersOptions(ProviderOptions):
     encoding: str | None = None
 
 
-@dataclass(frozen=True)
-class _Saved:
-    where: str
-    question: str
-    repeat: str
-    turns: list[Reply]
-    whole: Reply
-
-
 class SavedAnswers(Provider[AnswersOptions]):
     options_type = AnswersOptions
     short_form = "file"
@@ -82,175 +74,174 @@ class SavedAnswers(Provider[AnswersOptions]):
     roles = frozenset({"answer"})
 
     def configure(self) -> None:
-        self._by_id: dict[str, list[_Saved]] = defaultdict(list)
-        self._by_question: dict[str, list[_Saved]] = defaultdict(list)
-        self._said: list[Notice | str] = []
-        self._path, self._author = self.place.path(self.options.file), ""
-        for where, values in self._own_rows():
+        self._path = self.place.path(self.options.file)
+        self._wanted_model = self.options.model or self.label
+        self._notices: list[Notice | str] = []
+        self._sole_author = ""
+        self._by_id: dict[str, list[SavedAnswer]] = defaultdict(list)
+        self._by_question: dict[str, list[SavedAnswer]] = defaultdict(list)
+        for where, fields in self._rows_of_the_model(self._read_table()):
             try:
-                if saved := _saved(where, values):
-                    self._by_id[to_text(values.get("id"))].append(saved)
-                    self._by_question[saved.question].append(saved)
+                saved = read_saved_answer(where, fields)
             except ValueError as error:
                 raise ConfigError(f"{where}: {error}.") from None
+            if saved:
+                self._by_id[saved.id].append(saved)
+                self._by_question[saved.question].append(saved)
 
-    def _own_rows(self) -> list[Row]:
-        """A file may hold several models, with a column for each or with a `model` column."""
-        options, name, wanted = self.options, shown(self._path), self.options.model or self.label
+    def _read_table(self) -> Table:
+        options = self.options
+        name = shown(self._path)
         columns = Columns(_FIELDS, options.columns, str(self.place / "columns"))
-        reading = Reading(
-            columns.recognise, options.sheet, options.encoding, self._said.append, str(self.place / "file")
-        )
+        where = str(self.place / "file")
+        reading = Reading(columns.recognise, options.sheet, options.encoding, self._notices.append, where)
         table = Table(read_records(self._path, reading), columns)
         if not table.rows:
             raise ConfigError(f"{name} holds no answers. Add a row under the header.")
-        columns.require([] if table.taken.keys() & {"id", "messages"} else ["question"], table.names, name)
-        if (column := self._answer_column(table)) != table.taken.get("answer", ""):
-            table = Table(table.rows, Columns(_FIELDS, {**options.columns, "answer": column}))
-        self._column = column
-        own = Columns({"response": (*_SURELY_A_MODELS, "output")}, {}).match(
-            [n for n in table.names if n != column], name
-        )
-        self._rivals = [*own.values(), *table.unused] if fold(column) == "answer" and not options.columns else []
-        self._is_outage = bool(self._rivals) and self._rivals[0] not in table.unused
-        self._said.append(f"{name}: {table.account()}.")
-        # An empty answer is an answer, and a bad one. A row with none at all was not generated.
-        rows = [(where, {field: row[each] for field, each in table.matched(row).items()}) for where, row in table.rows]
-        models = [to_text(values.get("model")) for _, values in rows]
-        if column == wanted or "model" not in table.taken:
-            return rows
-        if len(set(models)) == 1 and options.model is None:
-            self._author = models[0]
-            return rows
-        if wanted not in models:
-            raise ConfigError(f"{name}: no answer is by '{wanted}'. {nearest(wanted, set(models))} Set `model`.")
-        return [row for row, model in zip(rows, models, strict=True) if model == wanted]
+        needs_question = "id" not in table.taken and "messages" not in table.taken
+        columns.require(["question"] if needs_question else [], table.names, name)
+        self._column = self._answer_column(table)
+        if self._column != table.taken.get("answer", ""):
+            table = Table(table.rows, Columns(_FIELDS, {**options.columns, "answer": self._column}))
+        self._find_rivals(table)
+        self._notices.append(note("columns-taken", f"{name}: {table.account()}."))
+        return table
 
     def _answer_column(self, table: Table) -> str:
-        wanted, found = self.options.model or self.label, table.taken.get("answer")
+        """Empty if the answers are only in transcripts."""
+        found = table.taken.get("answer")
+        wanted = self._wanted_model
         if "answer" in self.options.columns:
             return str(found)
-        if found is None and wanted not in table.names:
-            if table.taken.keys() & {"messages", "tool_calls"}:
-                return ""
+        if found is not None:
+            # Beside a model's own column, `answer` is the reference.
+            surer = self._column_among(table.unused, _SURELY_A_MODELS)
+            if wanted in table.unused:
+                return wanted
+            return surer or found
+        if wanted in table.names:
+            return wanted
+        if "messages" in table.taken or "tool_calls" in table.taken:
+            return ""
+        raise ConfigError(
+            f"{shown(self._path)}: there is no column 'answer' or '{wanted}'. {nearest(wanted, table.names)} "
+            "Name it with `model` or `columns`."
+        )
+
+    def _column_among(self, columns: list[str], names: tuple[str, ...]) -> str | None:
+        """The one that is called `response`, or else has one of these names."""
+        return Columns({"response": names}, {}).match(columns, shown(self._path)).get("response")
+
+    def _find_rivals(self, table: Table) -> None:
+        """The columns that may hold the model's answers, should `answer` turn out to hold the references."""
+        others = [name for name in table.names if name != self._column]
+        models_column = self._column_among(others, (*_SURELY_A_MODELS, "output"))
+        self._rivals: list[str] = []
+        self._has_blank_rival = False
+        if fold(self._column) != "answer" or self.options.columns:
+            return
+        if models_column is not None:
+            self._rivals.append(models_column)
+            self._has_blank_rival = models_column not in table.unused  # as an outage would leave it
+        self._rivals += table.unused
+
+    def _rows_of_the_model(self, table: Table) -> list[Row]:
+        """By our field names. A file may hold several models, with a column for each or with a `model` column."""
+        rows = []
+        for where, row in table.rows:
+            rows.append((where, {field: row[column] for field, column in table.matched(row).items()}))
+        wanted = self._wanted_model
+        authors = [to_text(fields.get("model")) for _, fields in rows]
+        if self._column == wanted or "model" not in table.taken:
+            return rows
+        if len(set(authors)) == 1 and self.options.model is None:
+            self._sole_author = authors[0]
+            return rows
+        if wanted not in authors:
             raise ConfigError(
-                f"{shown(self._path)}: there is no column 'answer' or '{wanted}'. {nearest(wanted, table.names)} "
-                "Name it with `model` or `columns`."
+                f"{shown(self._path)}: no answer is by '{wanted}'. {nearest(wanted, set(authors))} Set `model`."
             )
-        # Beside a model's own column, `answer` is the reference.
-        surer = Columns({"response": _SURELY_A_MODELS}, {}).match(table.unused, shown(self._path)).get("response")
-        return wanted if wanted in table.unused or found is None else surer or found
+        return [row for row, author in zip(rows, authors, strict=True) if author == wanted]
+
+    def _answers(self) -> Iterator[SavedAnswer]:
+        for answers in self._by_id.values():
+            yield from answers
 
     def notices(self) -> list[Notice | str]:
-        return list(dict.fromkeys(self._said))
+        return list(dict.fromkeys(self._notices))
 
     def require_own_answers(
         self, references: Mapping[Path, str], labels: Collection[str], expected: Collection[str]
     ) -> None:
-        if self._rivals and all(each.whole.text in expected for saved in self._by_id.values() for each in saved):
+        """Raises if what was taken for this model's answers are the references, or another model's."""
+        name = shown(self._path)
+        if self._rivals and all(saved.whole.text in expected for saved in self._answers()):
             doubt = (
-                f"every `answer` in {shown(self._path)} is a reference, word for word. If the model's are under "
+                f"every `answer` in {name} is a reference, word for word. If the model's are under "
                 f"{quoted(self._rivals[:3])}, or if not, say so with `columns`."
             )
-            if self._is_outage:
+            if self._has_blank_rival:
                 raise ConfigError(f"{self.place}: {doubt}")
-            self._said.append(f"Warning: {doubt}")
+            self._notices.append(warning("answers-are-references", doubt))
         if references.get(self._path.resolve()) == self._column and "answer" not in self.options.columns:
             raise ConfigError(
-                f"{self.place}: '{self._column}' in {shown(self._path)} would be both the answer and its reference. "
+                f"{self.place}: '{self._column}' in {name} would be both the answer and its reference. "
                 "Name the right columns with `columns`, here and in the suite."
             )
-        if self._author != self.label and self._author in labels:
+        if self._sole_author != self.label and self._sole_author in labels:
             raise ConfigError(
-                f"{self.place}: every answer in {shown(self._path)} is by '{self._author}', and none by "
+                f"{self.place}: every answer in {name} is by '{self._sole_author}', and none by "
                 f"'{self.label}'. Check the file, or set `model`."
             )
 
     @property
     def most_tries(self) -> int:
-        by_case = (own for key, own in (*self._by_id.items(), *self._by_question.items()) if key)
-        return max((len({each.repeat for each in own}) for own in by_case), default=1)
+        most = 1
+        for key, answers in (*self._by_id.items(), *self._by_question.items()):
+            if key:
+                most = max(most, len(_tries_among(answers)))
+        return most
 
     def content_version(self) -> Any:
-        return sorted((each.question, each.whole.text) for saved in self._by_id.values() for each in saved)
+        return sorted((saved.question, saved.whole.text) for saved in self._answers())
 
     async def call(self, request: Request) -> Reply:
-        case = request.inputs["case"]
-        opening = [turn["user"] for turn in case.get("turns") or () if isinstance(turn, dict)]
-        question = normalize(case["question"] or next(iter(opening), request.inputs["question"]))
-        # An id that stands beside another question is a stale or unrelated row.
-        found = [each for each in self._by_id.get(case["id"], ()) if each.question in ("", question)]
-        found = found or self._by_question.get(question, [])
-        tries = sorted({each.repeat for each in found}, key=lambda name: (len(name), name))
+        found = self._answers_to_case(request)
+        if not found:
+            raise CallError(f"{self.options.file} has no answer to this case")
+        tries = _tries_among(found)
         if len(tries) > 1 or request.session:  # a suite of checks counts tries, so one must not stand for several
-            found = [each for each in found if [each.repeat] == tries[request.repeat : request.repeat + 1]]
-        if not found or request.turn > len(found[0].turns):
-            raise CallError(
-                f"{self.options.file} has no answer to this {'turn' if found else 'try' if tries else 'case'}"
-            )
-        if len({(each.whole.text, str(each.whole.steps)) for each in found}) > 1:
-            raise CallError(
-                f"{found[0].where} and {found[-1].where} answer this case differently. Keep one, or add ids"
-            )
-        return found[0].turns[request.turn - 1] if request.turn else found[0].whole
+            if request.repeat >= len(tries):
+                raise CallError(f"{self.options.file} has no answer to this try")
+            found = [saved for saved in found if saved.repeat == tries[request.repeat]]
+        first = found[0]
+        if request.turn > len(first.turns):
+            raise CallError(f"{self.options.file} has no answer to this turn")
+        if len({(saved.whole.text, str(saved.whole.steps)) for saved in found}) > 1:
+            raise CallError(f"{first.where} and {found[-1].where} answer this case differently. Keep one, or add ids")
+        return first.turns[request.turn - 1] if request.turn else first.whole
+
+    def _answers_to_case(self, request: Request) -> list[SavedAnswer]:
+        question = normalize(_opening_question(request))
+        with_its_id = self._by_id.get(request.inputs["case"]["id"], [])
+        # An id that stands beside another question is a stale or unrelated row.
+        found = [saved for saved in with_its_id if saved.question in ("", question)]
+        return found or self._by_question.get(question, [])
 
 
-def _saved(where: str, values: Json) -> _Saved | None:
-    try:
-        doings = read_doings(
-            {
-                name: typed(unpacked(values[name]))
-                for name in ("messages", "tool_calls")
-                if not is_blank(values.get(name)) or values.get(name) == []
-            }
-        )
-    except ValueError:
-        if values.get("answer") is None:
-            raise
-        doings = {}
-    steps = [step for step in doings.get("steps", ()) if step["role"] != "system"]
-    if values.get("answer") == _NOT_GENERATED or (values.get("answer") is None and not doings):
-        return None
-    said = last_words(steps) if values.get("answer") is None else to_text(_opening(values["answer"]))
-    whole = Reply(said, steps=steps if doings else None, **_passages(values))
-    starts = [at for at, step in enumerate(steps) if step["role"] == "user"]
-    parts = [steps[start + 1 : end] for start, end in pairwise([*starts, len(steps)])]
-    turns = [Reply(last_words(part), steps=part) for part in parts if part] or [
-        whole,
-        *(Reply(to_text(each)) for each in _later(values.get("answer"))),
-    ]
-    question = normalize(to_text(_asked(values.get("question"))))
-    if not (question or values.get("id") is not None) and starts:
-        question = normalize(steps[starts[0]]["content"])
-    return _Saved(where, question, to_text(values.get("repeat")), turns, whole)
+def _opening_question(request: Request) -> str:
+    case = request.inputs["case"]
+    if case["question"]:
+        return str(case["question"])
+    for turn in case.get("turns") or ():
+        if isinstance(turn, dict):
+            return str(turn["user"])
+    return str(request.inputs["question"])
 
 
-def _passages(values: Json) -> Retrieved:
-    context = values.get("context")
-    ids = values.get("context_ids")
-    if not context and not ids and context != []:
-        return {}
-    return retrieved_in_cells(context, to_tags(ids))
-
-
-def _later(value: Any) -> list[Any]:
-    """MT-Bench's answers to the turns after the first."""
-    first = value[0] if isinstance(value, list) and value else value
-    return list(first["turns"][1:]) if isinstance(first, dict) and "turns" in first else []
-
-
-def _asked(value: Any) -> Any:
-    listed = unpacked(value)
-    if isinstance(listed, list) and listed and all(isinstance(each, dict) and "role" in each for each in listed):
-        return next((each for each in reversed(listed) if each["role"] == "user"), None)
-    return _opening(value)
-
-
-def _opening(value: Any) -> Any:
-    """The first turn of MT-Bench's lists of turns and choices."""
-    if isinstance(value, list):
-        return _opening(value[0]) if value else None
-    return _opening(value["turns"]) if isinstance(value, dict) and "turns" in value else value
+def _tries_among(answers: list[SavedAnswer]) -> list[str]:
+    """Their names, with `2` before `10`."""
+    return sorted({saved.repeat for saved in answers}, key=lambda name: (len(name), name))
 
 
 PROVIDER = SavedAnswers

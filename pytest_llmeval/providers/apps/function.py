@@ -10,8 +10,9 @@ import time
 import uuid
 from collections.abc import Callable, Mapping
 from copy import deepcopy
-from functools import cache, partial, reduce
+from functools import cache, partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from pytest_llmeval.core.errors import with_place
@@ -27,31 +28,53 @@ def import_function(target: str | Callable[..., Any], folder: str) -> Callable[.
         return target
     module, _, name = target.partition(":")
     home = Path(folder).resolve()
-    sys.path += [str(each) for each in (home, Path.cwd(), home / "src") if str(each) not in sys.path]
-    imported = importlib.import_module(module)
-    found = Path(getattr(imported, "__file__", None) or "").resolve()
-    for own in (home / f"{module.replace('.', '/')}{ending}" for ending in (".py", "/__init__.py")):
-        if own.is_file() and own.resolve() != found and "site-packages" not in found.parts:
-            raise ImportError(f"'{module}' is {found} in this run, not {own}. Rename one of them")
-    function: Any = reduce(getattr, name.split("."), imported)
+    for root in (home, Path.cwd(), home / "src"):
+        if str(root) not in sys.path:
+            sys.path.append(str(root))
+    function: Any = importlib.import_module(module)
+    _require_unshadowed(module, function, home)
+    for attribute in name.split("."):
+        function = getattr(function, attribute)
     if not callable(function):
         raise TypeError(f"{name} is not a function")
     return function  # type: ignore[no-any-return]
 
 
+def _require_unshadowed(name: str, module: ModuleType, home: Path) -> None:
+    """Two folders may each have an `app.py`, and a process can import only one."""
+    imported = Path(getattr(module, "__file__", None) or "").resolve()
+    if "site-packages" in imported.parts:
+        return
+    stem = name.replace(".", "/")
+    for meant in (home / f"{stem}.py", home / f"{stem}/__init__.py"):
+        if meant.is_file() and meant.resolve() != imported:
+            raise ImportError(f"'{name}' is {imported} in this run, not {meant}. Rename one of them")
+
+
 def accepted_arguments(function: Callable[..., Any], in_session: bool = False) -> list[str]:
-    parameters = inspect.signature(function).parameters.values()
-    bound = function.keywords if isinstance(function, partial) else {}
-    for each in parameters:
-        required = each.default is each.empty and each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)
-        if required and (each.name not in ARGUMENTS or each.kind is each.POSITIONAL_ONLY):
-            raise TypeError(f"it needs '{each.name}', but can be given only these keywords: {', '.join(ARGUMENTS)}")
-    is_open = any(each.kind is each.VAR_KEYWORD for each in parameters)
-    names = set(ARGUMENTS) if is_open else {each.name for each in parameters}
+    """Those of ARGUMENTS that it takes. Raises TypeError if it needs any other."""
+    accepted: set[str] = set()
+    needs_session = False
+    for parameter in inspect.signature(function).parameters.values():
+        _require_givable(parameter)
+        if parameter.kind is parameter.VAR_KEYWORD:
+            accepted.update(ARGUMENTS)
+        accepted.add(parameter.name)
+        if parameter.name == "session" and parameter.default is parameter.empty:
+            needs_session = True
     # Outside a conversation, a `session` that it can do without is something else of its own.
-    if not (in_session or any(each.name == "session" and each.default is each.empty for each in parameters)):
-        names.discard("session")
-    return [name for name in ARGUMENTS if name in names and name not in bound]
+    if not in_session and not needs_session:
+        accepted.discard("session")
+    if isinstance(function, partial):
+        accepted.difference_update(function.keywords)
+    return [name for name in ARGUMENTS if name in accepted]
+
+
+def _require_givable(parameter: inspect.Parameter) -> None:
+    if parameter.default is not parameter.empty or parameter.kind in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL):
+        return
+    if parameter.name not in ARGUMENTS or parameter.kind is parameter.POSITIONAL_ONLY:
+        raise TypeError(f"it needs '{parameter.name}', but can be given only these keywords: {', '.join(ARGUMENTS)}")
 
 
 _starting = threading.Lock()
@@ -67,13 +90,15 @@ def call_function(call: dict[str, Any]) -> dict[str, Any]:
     """Plain data in and out, since either may cross to another process."""
     try:
         function = import_function(call["function"], call["folder"])
+        in_session = bool(call["session"])
         inputs = {**call["inputs"], "session": call["session"] or uuid.uuid4().hex}
-        arguments = {name: deepcopy(inputs.get(name)) for name in accepted_arguments(function, bool(call["session"]))}
+        arguments = {name: deepcopy(inputs.get(name)) for name in accepted_arguments(function, in_session)}
         started = time.perf_counter()
         value = awaited(function(**arguments))
         if call.get("judging") and isinstance(value, Mapping) and "answer" not in value:
             value = json.dumps(dict(value))
-        return {"seconds": time.perf_counter() - started, **read_returned(value, bool(call["session"]))}
+        seconds = time.perf_counter() - started
+        return {"seconds": seconds, **read_returned(value, in_session)}
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # pytest.skip and sys.exit among them
@@ -81,14 +106,15 @@ def call_function(call: dict[str, Any]) -> dict[str, Any]:
 
 
 def awaited(value: Any) -> Any:
+    """The value itself, or its result if it is awaitable."""
     if not inspect.isawaitable(value):
         return value
     with _starting:  # the first calls come at once, and must all get the same loop
         loop = _application_loop()
-    return asyncio.run_coroutine_threadsafe(_awaited(value), loop).result()
+    return asyncio.run_coroutine_threadsafe(_await_without_exit(value), loop).result()
 
 
-async def _awaited(value: Any) -> Any:
+async def _await_without_exit(value: Any) -> Any:
     try:
         return await value
     except SystemExit as error:  # it would end the loop that every other call shares

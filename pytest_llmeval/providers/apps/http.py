@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from collections.abc import Iterable
 from typing import Any, Literal
 from urllib.parse import quote
 
@@ -11,14 +12,22 @@ from pytest_llmeval.core.errors import CallError, ConfigError, nearest
 from pytest_llmeval.core.paths import follow
 from pytest_llmeval.core.secrets import public_url, redact_error
 from pytest_llmeval.core.text import shorten
-from pytest_llmeval.files.passages import as_retrieved, read_passages
+from pytest_llmeval.files.passages import Retrieved, as_retrieved, read_passages
 from pytest_llmeval.files.template import fill, fill_json, json_as_text, placeholders_in
 from pytest_llmeval.model.calls import Json, Message, Reply, Request
 from pytest_llmeval.model.strict import as_list
 from pytest_llmeval.model.transcript import last_words
 from pytest_llmeval.providers.apps.function import ARGUMENTS
 from pytest_llmeval.providers.apps.returned import read_doings
-from pytest_llmeval.providers.apps.streams import Event, joined, plain_pieces, read_events, require_whole
+from pytest_llmeval.providers.apps.streams import (
+    Event,
+    Piece,
+    Received,
+    joined,
+    plain_pieces,
+    read_events,
+    require_whole,
+)
 from pytest_llmeval.providers.base import Application, ProviderOptions
 from pytest_llmeval.providers.failures import classify
 from pytest_llmeval.providers.service import Resources
@@ -78,9 +87,11 @@ class HttpApplication(Application[HttpOptions]):
     def settings(self) -> Any:
         options = self.options
         body = public_fields(options.body)
-        usual = [self.name, options.method, public_headers(options.headers), body, options.answer, options.context]
+        settings = [self.name, options.method, public_headers(options.headers), body, options.answer, options.context]
         paths = options.model_dump(include={"tool_calls", "messages"}, exclude_defaults=True)
-        return usual + [paths] * bool(paths) + selectors(options.url, options.headers, options.body)
+        if paths:
+            settings.append(paths)
+        return settings + selectors(options.url, options.headers, options.body)
 
     def asked(self, request: Request) -> Any:
         return {name: follow(request.inputs, name) for name in self._used}
@@ -107,39 +118,43 @@ class HttpApplication(Application[HttpOptions]):
         await self._clients.close()
 
     async def call(self, request: Request) -> Reply:
-        options, values = self.options, self.asked(request)
-        values |= {"session": request.session or uuid.uuid4().hex}
+        received, seconds = await self._send(request)
+        events = received.events
+        is_agent = bool(request.session)
+        doings = self._doings(events, is_agent)
+        pieces = self._pieces(received, doings.get("steps") if is_agent else None)
+        text = joined(pieces)
+        if not text and not any(event.is_json for event in events):
+            raise CallError("the reply has no content")
+        first_token = next((piece.seconds for piece in pieces if piece.text), None)
+        return Reply(text, seconds=seconds, first_token=first_token, **self._retrieved(events), **doings)
+
+    async def _send(self, request: Request) -> tuple[Received, float]:
+        """What came back, and how many seconds that took."""
+        options = self.options
+        session = request.session or uuid.uuid4().hex
+        values = self.asked(request) | {"session": session}
         url = fill(options.url, {name: quote(json_as_text(value), safe="") for name, value in values.items()})
+        headers = {name: fill(value, {"session": session}) for name, value in self._headers.items()}
         body = fill_json(options.body, values)
-        headers = {name: fill(value, {"session": values["session"]}) for name, value in self._headers.items()}
         if options.method == "GET":
-            content: dict[str, Any] = {"params": {name: json_as_text(value) for name, value in body.items()}}
+            content: Json = {"params": {name: json_as_text(value) for name, value in body.items()}}
         else:
             content = {"json": body}
         async with self._clients.open(options.method, url, headers=headers, **content) as response:
-            events, may_be_plain = await read_events(response)
-            seconds = elapsed(response)
-        doings = self._doings(events, bool(request.session))
-        pieces = self._pieces(events, may_be_plain, doings.get("steps") if request.session else None)
-        first_token = next((at for piece, at in pieces if piece), None)
-        if not (text := joined([piece for piece, _ in pieces])) and not any(each.is_json for each in events):
-            raise CallError("the reply has no content")
-        return Reply(text, seconds=seconds, first_token=first_token, **self._passages(events), **doings)
+            received = await read_events(response)
+            return received, elapsed(response)
 
     def _doings(self, events: list[Event], is_agent: bool) -> Json:
+        """A transcript that cannot be read is an error only where it is to be checked."""
         record: Json = {}
-        paths = {
-            "tool_calls": self.options.tool_calls,
-            "messages": self.options.messages,
-            "usage": "usage",
-            "cost": "cost",
-        }
-        for name, path in paths.items():
-            found = [each for event in events if event.is_json and (each := follow(event.data, path)) is not None]
-            if found:
-                record[name] = (
-                    found[-1] if name in ("usage", "cost") else [part for each in found for part in as_list(each)]
-                )
+        if calls := _found_at(self.options.tool_calls, events):
+            record["tool_calls"] = _flattened(calls)
+        if messages := _found_at(self.options.messages, events):
+            record["messages"] = _flattened(messages)
+        for name in ("usage", "cost"):
+            if totals := _found_at(name, events):
+                record[name] = totals[-1]
         try:
             return read_doings(record)
         except ValueError as error:
@@ -147,50 +162,78 @@ class HttpApplication(Application[HttpOptions]):
                 raise CallError(str(error)) from None
             return {}
 
-    def _pieces(
-        self, events: list[Event], may_be_plain: bool, steps: list[Message] | None
-    ) -> list[tuple[str, float | None]]:
-        pieces: list[tuple[str, float | None]] = []
-        is_stream = len(events) > 1
-        for event in events:
-            piece = follow(event.data, self.options.answer) if event.is_json else None
-            has_error = isinstance(event.data, dict) and event.data.get("error") and not event.is_aside
-            if (event.is_failure and is_stream) or ((has_error or event.is_failure) and not piece):
-                raise classify(200, event.text, {})
-            if (
-                isinstance(piece, str | int | float)
-                and not isinstance(piece, bool)
-                and not (event.is_aside and is_stream)
-            ):
-                pieces = [] if "replace" in event.sort else pieces
-                pieces.append((str(piece), event.seconds))
+    def _pieces(self, received: Received, steps: list[Message] | None) -> list[Piece]:
+        """The answer is what stands at its path, or else an agent's last words, or else the reply's plain text."""
+        events = received.events
+        pieces = _pieces_at(self.options.answer, events)
         require_whole(events)
-        if not pieces and steps:
-            return [(last_words(steps), None)]
-        is_structured = any(each.is_record or each.text.startswith(('{"', "data:")) for each in events)
-        if not pieces and may_be_plain and not (self._has_path and is_structured):
+        if pieces:
+            return pieces
+        if steps:
+            return [Piece(last_words(steps), None)]
+        # Where the user gave a path and the reply has a structure, the path is wrong.
+        has_wrong_path = "answer" in self.options.model_fields_set and any(map(_is_structured, events))
+        if received.may_be_plain and not has_wrong_path:
             pieces = plain_pieces(events)
         if not pieces:
             raise _missing("answer", self.options.answer, events)
         return pieces
 
-    @property
-    def _has_path(self) -> bool:
-        return "answer" in self.options.model_fields_set
-
-    def _passages(self, events: list[Event]) -> Json:
-        if (path := self.options.context) is None:
+    def _retrieved(self, events: list[Event]) -> Retrieved:
+        path = self.options.context
+        if path is None:
             return {}
-        found = [each for event in events if event.is_json and (each := follow(event.data, path)) is not None]
+        found = _found_at(path, events)
         if not found:
             raise _missing("context", path, events)
-        distinct = {json.dumps(each): each for each in found}.values()
-        return dict(as_retrieved(read_passages([passage for each in distinct for passage in as_list(each)])))
+        distinct = {json.dumps(passages): passages for passages in found}  # a stream may repeat them in each event
+        return as_retrieved(read_passages(_flattened(distinct.values())))
+
+
+def _found_at(path: str, events: list[Event]) -> list[Any]:
+    """From each event that has something there."""
+    found = []
+    for event in events:
+        value = follow(event.data, path) if event.is_json else None
+        if value is not None:
+            found.append(value)
+    return found
+
+
+def _flattened(values: Iterable[Any]) -> list[Any]:
+    members: list[Any] = []
+    for value in values:
+        members += as_list(value)
+    return members
+
+
+def _pieces_at(path: str, events: list[Event]) -> list[Piece]:
+    """Raises if an event tells of a failure."""
+    pieces: list[Piece] = []
+    is_stream = len(events) > 1
+    for event in events:
+        value = follow(event.data, path) if event.is_json else None
+        if event.is_failure and (is_stream or not value):
+            raise classify(200, event.text, {})
+        if event.has_error and not value:
+            raise classify(200, event.text, {})
+        is_text = isinstance(value, str | int | float) and not isinstance(value, bool)
+        if not is_text or (is_stream and event.is_aside):
+            continue
+        if event.replaces_earlier_text:
+            pieces.clear()
+        pieces.append(Piece(str(value), event.seconds))
+    return pieces
+
+
+def _is_structured(event: Event) -> bool:
+    return event.is_record or event.text.startswith(('{"', "data:"))
 
 
 def _missing(key: str, path: str, events: list[Event]) -> CallError:
-    shown = shorten(redact_error(" ".join(json_as_text(e.data) if e.is_json else e.text for e in events[:20])), 200)
-    return CallError(f"no {key} at '{path}' in {shown or 'an empty reply'}. Check `{key}`, and the content type")
+    texts = [json_as_text(event.data) if event.is_json else event.text for event in events[:20]]
+    excerpt = shorten(redact_error(" ".join(texts)), 200) or "an empty reply"
+    return CallError(f"no {key} at '{path}' in {excerpt}. Check `{key}`, and the content type")
 
 
 PROVIDER = HttpApplication

@@ -1,65 +1,125 @@
 """The project's own modules that an application uses."""
 
 import ast
-import itertools
 import sys
 import sysconfig
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 _LIBRARIES = tuple(Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib"))
 _OURS = Path(__file__).resolve().parents[2]
-_as_imported: dict[tuple[Path, int], tuple[object, bytes]] = {}
 
 
-def _is_own(path: Path) -> bool:
-    return "site-packages" not in path.parts and not any(map(path.is_relative_to, (*_LIBRARIES, _OURS)))
+class _Imported(NamedTuple):
+    spec: object
+    """Kept alive, so that no later spec can have its id."""
+    source: bytes
+
+
+_as_imported: dict[tuple[Path, int], _Imported] = {}
+"""By a module's file, and the id of its spec."""
+
+
+def _is_the_projects(path: Path) -> bool:
+    if "site-packages" in path.parts:
+        return False
+    return not any(path.is_relative_to(folder) for folder in (*_LIBRARIES, _OURS))
 
 
 def loaded_files(names: Iterable[str]) -> set[Path]:
-    files = (getattr(sys.modules.get(name), "__dict__", {}).get("__file__") for name in names)
-    return {path for file in files if isinstance(file, str) and _is_own(path := Path(file).resolve())}
+    files = set()
+    for name in names:
+        if file := _loaded_file(name):
+            files.add(file)
+    return files
+
+
+def _loaded_file(name: str) -> Path | None:
+    """None unless the module is loaded, and is the project's."""
+    # Through `__dict__`, since asking a lazy module for an attribute may import more.
+    file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
+    if not isinstance(file, str):
+        return None
+    path = Path(file).resolve()
+    return path if _is_the_projects(path) else None
 
 
 def imported_files(module: str) -> set[Path]:
     """By reading the source, since a conftest may have loaded them first, and a function may not have yet."""
-    roots = [root for each in sys.path if _is_own(root := Path(each).resolve())]
+    roots = _import_roots()
     found: set[Path] = set()
-    seen, pending = set[str](), [module]
+    seen: set[str] = set()
+    pending = [module]
     while pending:
-        if (name := pending.pop()) in seen or not name:
+        name = pending.pop()
+        if not name or name in seen:
             continue
         seen.add(name)
-        pending.append(name.rpartition(".")[0])
-        candidates = (root / f"{name.replace('.', '/')}{end}" for root in roots for end in (".py", "/__init__.py"))
-        for file in (
-            loaded_files([name]) if name in sys.modules else itertools.islice(filter(Path.is_file, candidates), 1)
-        ):
+        parent = name.rpartition(".")[0]
+        pending.append(parent)
+        file = _loaded_file(name) if name in sys.modules else _find_file(name, roots)
+        if file is not None:
             found.add(file)
-            pending += _imports(file, name if file.stem == "__init__" else name.rpartition(".")[0])
+            package = name if file.stem == "__init__" else parent
+            pending += _imports(file, package)
     return found
 
 
+def _import_roots() -> list[Path]:
+    roots = []
+    for folder in sys.path:
+        root = Path(folder).resolve()
+        if _is_the_projects(root):
+            roots.append(root)
+    return roots
+
+
+def _find_file(name: str, roots: list[Path]) -> Path | None:
+    stem = name.replace(".", "/")
+    for root in roots:
+        for file in (root / f"{stem}.py", root / f"{stem}/__init__.py"):
+            if file.is_file():
+                return file
+    return None
+
+
 def _imports(file: Path, package: str) -> Iterator[str]:
+    """The full name of whatever it imports, which may be a module or something in one."""
     with suppress(OSError, SyntaxError, ValueError):
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
+                for alias in node.names:
+                    yield alias.name
             elif isinstance(node, ast.ImportFrom):
-                parents = package.split(".")[: package.count(".") + 2 - node.level] if node.level else []
-                yield from (".".join(filter(None, (*parents, node.module, alias.name))) for alias in node.names)
+                source = _source_of(node, package)
+                for alias in node.names:
+                    yield ".".join([*source, alias.name])
+
+
+def _source_of(node: ast.ImportFrom, package: str) -> list[str]:
+    """The parts of the absolute name after `from`."""
+    parts = []
+    if node.level and package:
+        parts = package.split(".")
+        parts = parts[: len(parts) + 1 - node.level]
+    if node.module:
+        parts.append(node.module)
+    return parts
 
 
 def edited_since_import(files: Collection[Path]) -> Path | None:
     """In a notebook, a module outlives its file. Reloading it gives it a new spec."""
-    names = {file.parent.name if file.stem == "__init__" else file.stem for file in files}
+    last_names = {file.parent.name if file.stem == "__init__" else file.stem for file in files}
     for name, module in list(sys.modules.items()):
-        if name.rpartition(".")[2] in names:
-            for file in (file for file in loaded_files([name]) if file in files and file.is_file()):
-                if (
-                    _as_imported.setdefault((file, id(module.__spec__)), (module.__spec__, file.read_bytes()))[1]
-                    != file.read_bytes()
-                ):
-                    return file
+        if name.rpartition(".")[2] not in last_names:
+            continue
+        file = _loaded_file(name)
+        if file is None or file not in files or not file.is_file():
+            continue
+        source = file.read_bytes()
+        first_seen = _as_imported.setdefault((file, id(module.__spec__)), _Imported(module.__spec__, source))
+        if first_seen.source != source:
+            return file
     return None

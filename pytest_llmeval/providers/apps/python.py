@@ -36,18 +36,19 @@ class PythonFunction(Application[PythonOptions]):
     is_remote = False
 
     def configure(self) -> None:
-        self._loaded_before, self._modules_seen = set(sys.modules), 0
+        self._loaded_before = set(sys.modules)
+        self._modules_seen = 0
         self._hashes: dict[str, str | None] = {}
         self._files: dict[str, str | None] = {}
 
     def home(self, cache: Path) -> str:
-        return Path(os.path.relpath(self.place.folder.resolve(), cache.resolve())).as_posix()
+        return _relative(self.place.folder.resolve(), cache)
 
     def origin(self, cache: Path) -> Json:
         return {"home": self.home(cache), "files": self._modules() if self.options.depends_on else {}}
 
     def is_unchanged_since(self, origin: Json) -> bool:
-        return all(self._hash(name) == then for name, then in origin["files"].items())
+        return all(self._hash(name) == old_hash for name, old_hash in origin["files"].items())
 
     def content_version(self) -> Any:
         if not self.options.depends_on:
@@ -56,15 +57,23 @@ class PythonFunction(Application[PythonOptions]):
         return self._modules()
 
     def _modules(self) -> dict[str, str | None]:
-        """Those that it imports, and any that were loaded while it ran."""
-        if self._modules_seen != len(sys.modules):
-            files = set() if self._modules_seen else imported_files(self.name.partition(":")[0])
-            loaded = set(sys.modules)
-            files |= loaded_files(loaded - self._loaded_before)
-            self._loaded_before, self._modules_seen = loaded, len(loaded)
-            names = (Path(os.path.relpath(file, self.place.folder.resolve())).as_posix() for file in files)
-            self._files = self._files | {name: self._hash(name) for name in names}
-        return self._files
+        """The hash of each of the project's files that it imports, or that was loaded while it ran."""
+        if self._modules_seen == len(sys.modules):
+            return self._files
+        files = set() if self._modules_seen else self._imported_files()
+        loaded = set(sys.modules)
+        files |= loaded_files(loaded - self._loaded_before)
+        self._loaded_before = loaded
+        self._modules_seen = len(loaded)
+        hashes = dict(self._files)  # a copy, since callers keep what they were given
+        for file in files:
+            name = _relative(file, self.place.folder)
+            hashes[name] = self._hash(name)
+        self._files = hashes
+        return hashes
+
+    def _imported_files(self) -> set[Path]:
+        return imported_files(self.name.partition(":")[0])
 
     def _hash(self, name: str) -> str | None:
         if name not in self._hashes:
@@ -74,7 +83,8 @@ class PythonFunction(Application[PythonOptions]):
 
     def check(self) -> None:
         self._loaded_before = set(sys.modules)  # by now pytest has loaded the tests, which are no part of it
-        target, place = self.options.function, self.place / "function"
+        target = self.options.function
+        place = self.place / "function"
         if isinstance(target, str) and ":" not in target:
             raise ConfigError(f"{place}: '{target}' names no function. Write it as package.module:name.")
         try:
@@ -86,7 +96,9 @@ class PythonFunction(Application[PythonOptions]):
             raise ConfigError(
                 f"{place}: {self.name} cannot be used ({cause}). Check its name, its arguments and PYTHONPATH."
             ) from None
-        if self.options.depends_on and (edited := edited_since_import(imported_files(self.name.partition(":")[0]))):
+        if not self.options.depends_on:
+            return
+        if edited := edited_since_import(self._imported_files()):
             raise ConfigError(
                 f"{place}: {shown(edited)} has changed since this process imported it, so the old code would answer. "
                 "Reload it, or restart."
@@ -98,9 +110,12 @@ class PythonFunction(Application[PythonOptions]):
         function = self.options.function
         if isinstance(function, str):
             return function
-        module, name = getattr(function, "__module__", ""), getattr(function, "__qualname__", type(function).__name__)
-        apart = " ".join(dict.fromkeys(map(str, (self.label, *self.place.keys))))
-        return f"{module}:{name}" + f" ({apart})" * (getattr(sys.modules.get(module), name, None) is not function)
+        module = getattr(function, "__module__", "")
+        name = getattr(function, "__qualname__", type(function).__name__)
+        if getattr(sys.modules.get(module), name, None) is function:
+            return f"{module}:{name}"
+        distinct_keys = dict.fromkeys(map(str, (self.label, *self.place.keys)))
+        return f"{module}:{name} ({' '.join(distinct_keys)})"
 
     @property
     def queues(self) -> bool:
@@ -118,7 +133,7 @@ class PythonFunction(Application[PythonOptions]):
 
     @property
     def is_given_context(self) -> bool:
-        return not self._arguments or bool({"context", "case"}.intersection(self._arguments))
+        return not self._arguments or "context" in self._arguments or "case" in self._arguments
 
     def arguments_for(self, request: Request) -> Json:
         return {name: request.inputs.get(name, request.session) for name in self._arguments}
@@ -148,6 +163,10 @@ class PythonFunction(Application[PythonOptions]):
         if "error" in outcome:
             raise CallError(outcome["error"])
         return Reply(**outcome)
+
+
+def _relative(path: Path, folder: Path) -> str:
+    return Path(os.path.relpath(path, folder.resolve())).as_posix()
 
 
 PROVIDER = PythonFunction

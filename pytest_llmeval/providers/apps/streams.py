@@ -6,16 +6,16 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_llmeval.core.errors import Refused, TransientError
 from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.providers import transport
 
-_LINES = ("ndjson", "jsonl", "json-seq", "json-lines", "stream+json")
-_PLAIN = ("text/plain", "text/markdown", "application/octet-stream", "")
-_ENDS = ("done", "end")
+_JSON_LINES_TYPES = ("ndjson", "jsonl", "json-seq", "json-lines", "stream+json")
+_PLAIN_TYPES = ("text/plain", "text/markdown", "application/octet-stream", "")
+_LAST_EVENTS = ("done", "end")
 _ASIDE = re.compile("reason|think|thought|tool|function")
 _FAILURE = re.compile("error|failed")
 _NOT_JSON = object()
@@ -37,61 +37,115 @@ class Event:
             return cls(text, seconds, name)
 
     @property
-    def is_record(self) -> bool:
-        first = self.data[0] if isinstance(self.data, list) and self.data else self.data
-        return isinstance(first, dict | list) and bool(first)
-
-    @property
-    def sort(self) -> str:
-        """What it says that it is, wherever its framework says that."""
-        record = self.data[0] if isinstance(self.data, list) and self.data else self.data
-        named = [record.get(key) for key in ("type", "event", "status")] if isinstance(record, dict) else []
-        return " ".join(each for each in (self.name, *named) if isinstance(each, str)).lower()
-
-    @property
-    def is_aside(self) -> bool:
-        return bool(_ASIDE.search(self.sort))
-
-    @property
-    def is_failure(self) -> bool:
-        return bool(_FAILURE.search(self.sort) and not self.is_aside)
-
-    @property
     def is_json(self) -> bool:
         return self.data is not _NOT_JSON
 
+    @property
+    def is_record(self) -> bool:
+        """It is JSON with a structure, and so is no piece of plain text."""
+        return isinstance(self._first, dict | list) and bool(self._first)
 
-async def read_events(response: Any) -> tuple[list[Event], bool]:
-    """A whole reply is one event. Also whether it may be plain text."""
-    kind = transport.media_type(response)
-    if kind == "text/event-stream":
-        return [event async for event in _server_events(response)], True
-    if any(name in kind for name in _LINES):
-        lines = [(line.strip("\x1e \t"), transport.elapsed(response)) async for line in _lines(response)]
-        return [_json(Event.parsed(*line), kind) for line in lines if line[0].strip()], False
-    pieces = [(piece, transport.elapsed(response)) async for piece in response.aiter_text()]
-    is_streamed = kind in _PLAIN and "content-length" not in response.headers
-    first = next((seconds for piece, seconds in pieces if piece.strip()), None) if is_streamed else None
-    whole = Event.parsed("".join(piece for piece, _ in pieces).removeprefix("\ufeff"), first)
-    return [whole if kind in _PLAIN else _json(whole, kind)], kind in _PLAIN
+    @property
+    def is_aside(self) -> bool:
+        """It tells of reasoning or of a tool, and is no part of the answer."""
+        return bool(_ASIDE.search(self._labels))
+
+    @property
+    def is_failure(self) -> bool:
+        return bool(_FAILURE.search(self._labels)) and not self.is_aside
+
+    @property
+    def has_error(self) -> bool:
+        return isinstance(self.data, dict) and bool(self.data.get("error")) and not self.is_aside
+
+    @property
+    def replaces_earlier_text(self) -> bool:
+        return "replace" in self._labels
+
+    @property
+    def _first(self) -> Any:
+        """Some frameworks wrap each event in a list."""
+        if isinstance(self.data, list) and self.data:
+            return self.data[0]
+        return self.data
+
+    @property
+    def _labels(self) -> str:
+        """What it says that it is, wherever its framework says that."""
+        labels = [self.name]
+        record = self._first
+        if isinstance(record, dict):
+            for key in ("type", "event", "status"):
+                if isinstance(record.get(key), str):
+                    labels.append(record[key])
+        return " ".join(labels).lower()
+
+
+class Received(NamedTuple):
+    events: list[Event]
+    """A whole reply is one event."""
+    may_be_plain: bool
+    """Whether its content type allows the answer to be plain text."""
+
+
+class Piece(NamedTuple):
+    """A part of the answer's text."""
+
+    text: str
+    seconds: float | None
+
+
+async def read_events(response: Any) -> Received:
+    media_type = transport.media_type(response)
+    if media_type == "text/event-stream":
+        return Received([event async for event in _server_events(response)], may_be_plain=True)
+    if any(name in media_type for name in _JSON_LINES_TYPES):
+        return Received(await _json_lines(response, media_type), may_be_plain=False)
+    whole = await _whole_body(response, media_type)
+    may_be_plain = media_type in _PLAIN_TYPES
+    if not may_be_plain:
+        _require_json(whole, media_type)
+    return Received([whole], may_be_plain)
+
+
+async def _whole_body(response: Any, media_type: str) -> Event:
+    """If it is streamed text, its time is that of its first words."""
+    is_streamed = media_type in _PLAIN_TYPES and "content-length" not in response.headers
+    chunks = []
+    first_words = None
+    async for chunk in response.aiter_text():
+        chunks.append(chunk)
+        if is_streamed and first_words is None and chunk.strip():
+            first_words = transport.elapsed(response)
+    return Event.parsed("".join(chunks).removeprefix("\ufeff"), first_words)
+
+
+async def _json_lines(response: Any, media_type: str) -> list[Event]:
+    # Nothing is parsed until all has come, so that our own work does not count in the times.
+    lines = [Piece(line.strip("\x1e \t"), transport.elapsed(response)) async for line in _lines(response)]
+    events = [Event.parsed(line.text, line.seconds) for line in lines if line.text.strip()]
+    for event in events:
+        _require_json(event, media_type)
+    return events
 
 
 async def _server_events(response: Any) -> AsyncIterator[Event]:
     async for name, data in transport.server_events(response):
         event = Event.parsed(data, transport.elapsed(response), name)
-        if name not in _ENDS or event.is_record:
+        if name not in _LAST_EVENTS or event.is_record:
             yield event
-        if name in _ENDS:
+        if name in _LAST_EVENTS:
             return
 
 
 async def _lines(response: Any) -> AsyncIterator[str]:
     """`aiter_lines` also breaks at U+2028, which JSON may hold as it is."""
     begun: list[str] = []
-    async for piece in response.aiter_text():
-        *ends, rest = piece.split("\n")
+    async for chunk in response.aiter_text():
+        *ends, rest = chunk.split("\n")
         for end in ends:
-            if (line := "".join([*begun, end])).strip() == "[DONE]":
+            line = "".join([*begun, end])
+            if line.strip() == "[DONE]":
                 return
             begun = []
             yield line
@@ -99,36 +153,53 @@ async def _lines(response: Any) -> AsyncIterator[str]:
     yield "".join(begun)
 
 
-def _json(event: Event, kind: str) -> Event:
+def _require_json(event: Event, media_type: str) -> None:
     if not event.is_json:
+        excerpt = shorten(redact_error(event.text), 120) or "(empty)"
         raise Refused(
-            f"the reply is {kind}, and not JSON: {shorten(redact_error(event.text), 120) or '(empty)'}. "
-            "If that is the answer, send it as text/plain"
+            f"the reply is {media_type}, and not JSON: {excerpt}. If that is the answer, send it as text/plain"
         )
-    return event
 
 
-def plain_pieces(events: list[Event]) -> list[tuple[str, float | None]]:
+def plain_pieces(events: list[Event]) -> list[Piece]:
     """The text of a stream whose events are the pieces themselves. Events of other names only tell of progress."""
-    is_whole = len(events) == 1 and not events[0].name
-    plain = [each for each in events if is_whole or not (each.is_record or each.is_aside)]
-    names = Counter(each.name for each in plain)
-    usual = "message" if "message" in names else max(names, key=names.__getitem__, default="")
-    own = [each for each in plain if each.name == usual]
-    are_quoted = usual and all(isinstance(each.data, str) for each in own)
-    return [(each.data if are_quoted else each.text, each.seconds) for each in own]
+    if len(events) == 1 and not events[0].name:
+        return [Piece(events[0].text, events[0].seconds)]
+    plain = [event for event in events if not event.is_record and not event.is_aside]
+    if not plain:
+        return []
+    name = _usual_name(plain)
+    said = [event for event in plain if event.name == name]
+    are_quoted = all(isinstance(event.data, str) for event in said)
+    if name and are_quoted:
+        return [Piece(event.data, event.seconds) for event in said]
+    return [Piece(event.text, event.seconds) for event in said]
+
+
+def _usual_name(events: list[Event]) -> str:
+    names = Counter(event.name for event in events)
+    if "message" in names:
+        return "message"
+    [(commonest, _)] = names.most_common(1)
+    return commonest
 
 
 def require_whole(events: list[Event]) -> None:
     """A connection may close cleanly in the middle of a stream."""
-    last = events[-1] if events else Event("", None)
-    is_torn = not last.is_json and last.text.startswith('{"') and any(each.is_record for each in events)
-    if is_torn or (len(events) > 1 and isinstance(last.data, dict) and last.data.get("done") is False):
+    if len(events) < 2:
+        return
+    last = events[-1]
+    is_torn = not last.is_json and last.text.startswith('{"') and any(event.is_record for event in events)
+    promises_more = isinstance(last.data, dict) and last.data.get("done") is False
+    if is_torn or promises_more:
         raise TransientError("the stream ended before the reply did")
 
 
-def joined(pieces: list[str]) -> str:
+def joined(pieces: list[Piece]) -> str:
     """Some frameworks send all the text so far each time, or once more at the end."""
-    pieces = [piece for piece in pieces if piece and piece != "[DONE]"]
-    is_growing = all(later.startswith(earlier) for earlier, later in pairwise(pieces)) and len(set(pieces)) > 2
-    return pieces[-1] if is_growing or (len(pieces) > 2 and pieces[-1] == "".join(pieces[:-1])) else "".join(pieces)
+    texts = [piece.text for piece in pieces if piece.text not in ("", "[DONE]")]
+    is_growing = all(later.startswith(earlier) for earlier, later in pairwise(texts)) and len(set(texts)) > 2
+    ends_with_the_whole = len(texts) > 2 and texts[-1] == "".join(texts[:-1])
+    if is_growing or ends_with_the_whole:
+        return texts[-1]
+    return "".join(texts)
