@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pytest_llmeval.core.reasoning import Reasoning
 from pytest_llmeval.model.calls import Finish, Message, Reply, Request, Source
-from pytest_llmeval.model.transcript import calls_in, last_words
+from pytest_llmeval.model.transcript import ToolCall, calls_in, last_words
 
 
 @dataclass(slots=True)
@@ -38,8 +38,7 @@ class Sample:
     """How much of its times may be our own."""
 
     @property
-    def tool_calls(self) -> list[Any]:
-        """Each is a ToolCall."""
+    def tool_calls(self) -> list[ToolCall]:
         return calls_in(self.steps) if self.steps else []
 
     @property
