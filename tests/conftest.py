@@ -1,12 +1,14 @@
+import gc
 import importlib
+import itertools
 import os
 import pkgutil
-import re
 from pathlib import Path
 
 import pytest
-from browser import browse  # noqa: F401
+from browser import browse, chromium  # noqa: F401
 from hypothesis import settings
+from isolation import forgetting_the_projects_imports
 from project import Project
 from server import Server, error
 
@@ -14,93 +16,91 @@ import pytest_llmeval
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
+gc.set_threshold(50_000)  # the tests' libraries make a large heap, which is slow to search and holds little garbage
 
 _HUB_HOME = os.environ.get("HF_HOME") or str(Path.home() / ".cache" / "huggingface")
+_OUTSIDE_VARIABLES = (
+    "OPENAI_",
+    "ANTHROPIC_",
+    "AWS_",
+    "AZURE_",
+    "SERPER_",
+    "TAVILY_",
+    "GITHUB_",
+    "PYTEST_XDIST",
+    "LLMEVAL_",
+    "TOX_ENV_DIR",
+)
+_UNWANTED_PLUGINS = (
+    "hypothesispytest",
+    "anyio",
+    "asyncio",
+    "langsmith_plugin",
+    "huggingface_hub",
+    "unraisableexception",  # it collects this whole process's garbage after each run
+)
 
 
 @pytest.fixture(scope="session")
 def _preloaded():
-    """pytester forgets the modules that a run imports, and compiled ones cannot be imported twice."""
+    """So that whichever test comes first does not import these while its replies are being timed."""
     for module in pkgutil.walk_packages(pytest_llmeval.__path__, "pytest_llmeval."):
         if not module.name.endswith(("__main__", "causal", "pretrained", "classifier")):
             importlib.import_module(module.name)
-    for name in (
-        "aiohttp",
-        "openai",
-        "httpx",
-        "httpcore",
-        "httpcore2",
-        "genai_prices.data",
-        "openpyxl",
-        "numpy.random",
-        "numpy.ma",
-        "tabulate",
-        "pysbd",
-        "markdownify",
-        "ssf",
-        "regex",
-        "jsonschema",
-        "icu4py.breakers",
-        "py3langid",
-        "filelock",
-        "anyio._backends._asyncio",
-    ):
-        importlib.import_module(name)
+    importlib.import_module("aiohttp")
 
 
 @pytest.fixture
 def server():
-    server = Server()
-    yield server
-    server.shutdown()
-    server.server_close()
+    with Server() as server:
+        yield server
+        server.shutdown()
 
 
 @pytest.fixture
-def project(pytester, server, capsys, monkeypatch, request, _preloaded):
+def project(server, capsys, monkeypatch, request, tmp_path_factory, _preloaded):
+    folder = tmp_path_factory.mktemp(request.function.__name__)
+    monkeypatch.chdir(folder)
     for name in os.environ:
-        if name.startswith(
-            ("OPENAI_", "ANTHROPIC_", "AWS_", "AZURE_", "SERPER_", "TAVILY_", "GITHUB_", "PYTEST_XDIST", "LLMEVAL_")
-        ):
+        if name.startswith(_OUTSIDE_VARIABLES):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("HF_HOME", _HUB_HOME)  # pytester moves HOME
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
+    monkeypatch.setenv("HF_HOME", _HUB_HOME)
     monkeypatch.setenv("COLUMNS", "100")
-    monkeypatch.setenv(
-        "PYTEST_ADDOPTS",
-        "-p no:hypothesispytest -p no:anyio -p no:asyncio -p no:langsmith_plugin -p no:huggingface_hub "
-        "-p no:unraisableexception",  # it collects this whole process's garbage after each run
-    )
-    if request.node.get_closest_marker("real_models"):
-        return Project(pytester, server, capsys, timeout=900)  # they are slow on a busy core
-    return Project(pytester, server, capsys)
+    monkeypatch.setenv("PY_COLORS", "0")
+    monkeypatch.setenv("PYTEST_DEBUG_TEMPROOT", str(tmp_path_factory.getbasetemp()))
+    monkeypatch.setenv("PYTEST_ADDOPTS", " ".join(f"-p no:{name}" for name in _UNWANTED_PLUGINS))
+    timeout = 900 if request.node.get_closest_marker("real_models") else 120  # they are slow on a busy core
+    with forgetting_the_projects_imports():
+        yield Project(folder, server, capsys, timeout)
 
 
 @pytest.fixture
 def release(project, server):
     """Runs a new version of the model, which gets these cases wrong and fails on those."""
-    versions = iter(range(100))
+    versions = itertools.count()
 
-    def run(*flags, wrong=(), broken=(), out="llmeval-report"):
+    def run(*flags, wrong=(), broken=(), out="llmeval-report", in_pytest=True):
         def script(call):
-            number = int((re.findall(r"item (\d+)", call.text) or [-1])[0])
-            return (
-                None
-                if call.judged
-                else error(400, "no")
-                if number in broken
-                else "It is purple."
-                if number in wrong
-                else None
-            )
+            if call.judged:
+                return None
+            if call.item in broken:
+                return error(400, "no")
+            if call.item in wrong:
+                return "It is purple."
+            return None
 
         server.script = script
         project.settings(prod=project.model("good", version=str(next(versions))))
-        return project.run(*flags, out=out)
+        if in_pytest:
+            return project.run(*flags, out=out)
+        return project.evaluate(*flags, out=out)
 
     return run
 
 
 @pytest.fixture
-def short_waits(monkeypatch, _preloaded):
+def short_waits(monkeypatch):
     monkeypatch.setattr("pytest_llmeval.calls.sender.FIRST_BACKOFF_SECONDS", 0.005)
     monkeypatch.setattr("pytest_llmeval.calls.health.UNREACHABLE_SECONDS", 0.05)

@@ -1,5 +1,6 @@
 """A user's project in a temporary folder, and what running it gives."""
 
+import importlib
 import json
 import os
 import signal
@@ -11,15 +12,24 @@ from pathlib import Path
 
 import pytest
 import yaml
+from isolation import forgetting_the_projects_imports
 
+from pytest_llmeval import ConfigError, evaluate
 from pytest_llmeval.tools.main import main
 
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("LLMEVAL_DATA", ROOT.parent / "shared" / "data"))
 
-
-BASELINE, UPDATE = "support.baseline.json", "--llmeval-update-baseline"
+BASELINE = "support.baseline.json"
+UPDATE = "--llmeval-update-baseline"
 REGRESSION = {"answerable_accuracy": {"regression": True}}
+
+_EXIT_CODES = {"passed": 0, "failed": 1, "inconclusive": 10}
+_BAD_INPUT = 4
+_PYTEST_ONLY = ("--llmeval-model", "--llmeval-models", "--llmeval-judge", "--llmeval-shard", "--llmeval-dry-run")
+# To find plugins by itself, pytest lists the files of every installed package, which takes longer than most runs.
+_PLUGINS = {"llmeval": "pytest_llmeval.plugin", "xdist": "xdist.plugin", "syrupy": "syrupy"}
+_NO_SEARCH = "PYTEST_DISABLE_PLUGIN_AUTOLOAD"
 
 
 def reason(run):
@@ -34,19 +44,38 @@ def public_data(name):
 
 def cases(count, unanswerable=0, **fields):
     """Cases that the server's `good` model gets right."""
-    known = [{"context": f"It is v{n}x.", "reference": f"v{n}x"} for n in range(count)]
-    known += [{"context": "Nothing here."}] * unanswerable
-    return [{"id": f"c{n}", "question": f"What is item {n}?", **own, **fields} for n, own in enumerate(known)]
+    listed = []
+    for number in range(count + unanswerable):
+        case = {"id": f"c{number}", "question": f"What is item {number}?"}
+        if number < count:
+            case |= {"context": f"It is v{number}x.", "reference": f"v{number}x"}
+        else:
+            case["context"] = "Nothing here."
+        listed.append(case | fields)
+    return listed
 
 
 def register(folder, name, toml):
-    groups = tomllib.loads(toml)["project"]["entry-points"]
-    (info := folder / f"{name}-0.1.0.dist-info").mkdir()
+    """Makes the entry points of a pyproject.toml look installed, to a process that is started in this folder."""
+    lines = []
+    for group, entry_points in tomllib.loads(toml)["project"]["entry-points"].items():
+        lines.append(f"[{group}]\n")
+        lines += [f"{key} = {value}\n" for key, value in entry_points.items()]
+    info = folder / f"{name}-0.1.0.dist-info"
+    info.mkdir()
     (info / "METADATA").write_text(f"Name: {name}\nVersion: 0.1.0\n")
-    lines = (
-        f"[{group}]\n" + "".join(f"{key} = {value}\n" for key, value in own.items()) for group, own in groups.items()
-    )
     (info / "entry_points.txt").write_text("".join(lines))
+
+
+def _as_keywords(flags):
+    """`--llmeval-max-calls=3` is `max_calls="3"`, and `--llmeval-early-stop` is `early_stop=True`."""
+    keywords = {}
+    for flag in flags:
+        name, has_value, value = flag.partition("=")
+        assert name.startswith("--llmeval-") and name not in _PYTEST_ONLY, f"{flag} needs pytest: use project.run"
+        keyword = name.removeprefix("--llmeval-").replace("-", "_")
+        keywords[keyword] = value if has_value else True
+    return keywords
 
 
 def refuse_constants(constant):
@@ -78,7 +107,23 @@ class Outcome:
 
     @property
     def gates(self):
-        return [gate["status"] for suite in self.report["suites"] for gate in suite["gates"]]
+        statuses = []
+        for suite in self.report["suites"]:
+            statuses += [gate["status"] for gate in suite["gates"]]
+        return statuses
+
+    @property
+    def outcomes(self):
+        return [result["outcome"] for result in self.results]
+
+    @property
+    def notices(self):
+        """The text of the run's notices, and then of each suite's."""
+        report = self.report
+        notices = list(report["notices"])
+        for suite in report["suites"]:
+            notices += suite["notices"]
+        return [notice if isinstance(notice, str) else notice["text"] for notice in notices]
 
     def metric(self, name, model=None):
         models = self.suite["models"]
@@ -89,18 +134,22 @@ class Outcome:
 
     def figures(self):
         """Every figure that does not depend on the clock."""
-        return {
-            (suite["name"], label, name): estimate
-            for suite in self.report["suites"]
-            for label, model in suite["models"].items()
-            for name, estimate in model["metrics"].items()
-            if not name.startswith(("latency", "first_token"))
-        }
+        figures = {}
+        for suite in self.report["suites"]:
+            for label, model in suite["models"].items():
+                for name, estimate in model["metrics"].items():
+                    if not name.startswith(("latency", "first_token")):
+                        figures[suite["name"], label, name] = estimate
+        return figures
 
 
 class Project:
-    def __init__(self, pytester, server, capsys, timeout=120):
-        self.pytester, self.server, self.path, self._capsys = pytester, server, pytester.path, capsys
+    """From the cheapest way to run it to the dearest: `evaluate`, `run` (pytest), `spawn` (pytest in a process)."""
+
+    def __init__(self, path, server, capsys, timeout):
+        self.path = path
+        self.server = server
+        self._capsys = capsys
         self._timeout = timeout
         self.write("pytest.ini", "[pytest]\n")
         self.settings()
@@ -145,16 +194,33 @@ class Project:
             **{"kind": "arena", "models": list(players), "cases": asked, "battles_per_pair": 3, "rounds": 50, **keys},
         )
 
-    def run(self, *flags, out="llmeval-report"):
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # listing every package's files takes half of a run
-            flags = ("-pllmeval", "-pxdist", "-psyrupy", "--llmeval", f"--llmeval-out={out}", *flags)
-            result = self.pytester.runpytest_inprocess(*flags, no_reraise_ctrlc=True)
+    def evaluate(self, *flags, out="llmeval-report"):
+        """Runs every suite without pytest. It takes those of pytest's flags that `evaluate()` has a keyword for."""
+        keywords = _as_keywords(flags)
         self._capsys.readouterr()
-        return Outcome(int(result.ret), f"{result.stdout.str()}\n{result.stderr.str()}", self.path / out)
+        with forgetting_the_projects_imports():
+            try:
+                finished = evaluate(self.path, out=out, **keywords)
+            except ConfigError as error:
+                return self._outcome(_BAD_INPUT, out, f"ERROR: {error}")
+        return self._outcome(_EXIT_CODES[finished.status], out, repr(finished))
+
+    def run(self, *flags, out="llmeval-report"):
+        """Runs pytest in this process."""
+        plugins = [importlib.import_module(module) for module in _PLUGINS.values()]
+        self._capsys.readouterr()
+        with pytest.MonkeyPatch.context() as patch, forgetting_the_projects_imports():
+            patch.setenv(_NO_SEARCH, "1")
+            patch.setenv("PYTEST_PLUGINS", ",".join(_PLUGINS.values()))  # for xdist's workers
+            code = pytest.main(["--llmeval", f"--llmeval-out={out}", *map(str, flags)], plugins)
+        return self._outcome(int(code), out)
+
+    def _outcome(self, code, folder, summary=""):
+        captured = self._capsys.readouterr()
+        return Outcome(code, captured.out + captured.err + summary, self.path / folder)
 
     def start(self, *flags, **environment):
-        """As a process of its own."""
+        """Starts pytest as a user does: in a process of its own, which finds the installed plugins by itself."""
         command = [sys.executable, "-m", "pytest", *flags]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8", "errors": "replace"}
         # A shell's background job ignores SIGINT, and a child inherits that. It does not inherit a handler.
@@ -172,13 +238,14 @@ class Project:
         return Outcome(process.returncode, out, self.path / "llmeval-report")
 
     def spawn(self, *flags, **environment):
-        return self.finish(self.start("--llmeval", *flags, **environment))
+        """Runs pytest in a process of its own."""
+        plugins = [f"-p{name}" for name in _PLUGINS]
+        return self.finish(self.start(*plugins, "--llmeval", *flags, **{_NO_SEARCH: "1", **environment}))
 
     def cli(self, *arguments):
         self._capsys.readouterr()
-        code = main([str(each) for each in arguments])
-        captured = self._capsys.readouterr()
-        return Outcome(code, captured.out + captured.err, self.path / "llmeval-report")
+        code = main([str(argument) for argument in arguments])
+        return self._outcome(code, "llmeval-report")
 
     def cli_json(self, *arguments):
         return json.JSONDecoder(parse_constant=refuse_constants).raw_decode(self.cli(*arguments, "--json").out)[0]

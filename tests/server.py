@@ -8,6 +8,7 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -59,12 +60,13 @@ class Call:
     def model(self):
         return self.body.get("model")
 
-    @property
+    @cached_property
     def text(self):
         messages = [{"content": self.body.get("system")}, *self.body.get("messages", self.body.get("input", ()))]
-        return "\n".join(each["content"] for each in messages if isinstance(each.get("content"), str))
+        contents = [message.get("content") for message in messages]
+        return "\n".join(content for content in contents if isinstance(content, str))
 
-    @property
+    @cached_property
     def judged(self):
         """The fenced texts, by name. Empty unless a judge is being asked."""
         return {name.lower(): text for name, _, text in _FENCE.findall(self.text)}
@@ -72,6 +74,12 @@ class Call:
     @property
     def form(self):
         return self.text.rpartition("\n")[2]
+
+    @cached_property
+    def item(self):
+        """Which of `project.cases` this is about, if any."""
+        found = re.search(r"item (\d+)", self.text)
+        return int(found[1]) if found else None
 
 
 def answer(call):
@@ -85,25 +93,23 @@ def answer(call):
 
 
 def judge(call):
-    texts, form = call.judged, call.form
-    if '"verdicts"' in form:
-        numbers = sorted({int(name.split()[-1]) for name in texts if name[-1].isdigit()})
-        items = [
-            {name.rsplit(" ", 1)[0]: text for name, text in texts.items() if name.endswith(f" {n}")} for n in numbers
-        ]
-        return {
-            "reason": "",
-            "verdicts": [{"id": n, **_decide(texts | item, form)} for n, item in zip(numbers, items, strict=True)],
-        }
-    return _decide(texts, form)
+    if '"verdicts"' not in call.form:
+        return _decide(call.judged, call.form)
+    numbers = {int(name.split()[-1]) for name in call.judged if name[-1].isdigit()}
+    verdicts = []
+    for number in sorted(numbers):
+        texts = dict(call.judged)
+        for name, text in call.judged.items():
+            if name.endswith(f" {number}"):
+                texts[name.rsplit(" ", 1)[0]] = text
+        verdicts.append({"id": number, **_decide(texts, call.form)})
+    return {"reason": "", "verdicts": verdicts}
 
 
 def _decide(texts, form):
-    said = texts.get("answer", "")
-    refuses = REFUSAL in said or "ไม่ทราบ" in said
-    is_right = texts.get("reference", "\0") in said or ("reference" not in texts and said in texts.get("context", ""))
     if '"rating"' in form:
-        rating = 9 if (refuses if "note" in texts else is_right) else 3
+        is_good = _refuses(texts) if "note" in texts else _is_right(texts)
+        rating = 9 if is_good else 3
         return {
             "reason": "rated",
             "rating": rating,
@@ -120,26 +126,55 @@ def _decide(texts, form):
         return {"reason": "", "query": f"{texts.get('claim') or texts.get('topic') or texts['context'][:30]} {tried}"}
     if '"supported"' in form:
         found = texts["claim"] in texts["evidence"]
-        verdict = "supported" if found else "not_supported"
         return {
             "reason": "read the evidence",
-            "verdict": verdict,
+            "verdict": "supported" if found else "not_supported",
             "contradicted": not found and "cheese" in texts["claim"],
         }
-    if '"both_bad"' in form:
-        a, b = (int((re.findall(r"quality (\d+)", texts.get(seat, "")) or [0])[0]) for seat in ("answer_a", "answer_b"))
-        verdict = "A" if a > b else "B" if b > a else "tie"
-    elif '"relevant"' in form:
-        verdict = "irrelevant" if "weather" in texts["fact"] else "relevant"
-    elif '"correct"' in form:
-        verdict = "abstained" if refuses else "correct" if is_right else "incorrect"
-    elif '"answered"' in form:
-        verdict = "abstained" if refuses else "answered"
-    elif "earlier" in texts:
-        verdict = "pass" if re.findall(r"\d+", texts["earlier"]) == re.findall(r"\d+", said) else "fail"
-    else:
-        verdict = "pass" if "rubric" not in texts or texts["rubric"].split()[-1] in said else "fail"
+    verdict = _verdict(texts, form)
     return {"reason": f"The judge finds it {verdict}.", "verdict": verdict}
+
+
+def _verdict(texts, form):
+    said = texts.get("answer", "")
+    if '"both_bad"' in form:
+        return _winner(texts)
+    if '"relevant"' in form:
+        return "irrelevant" if "weather" in texts["fact"] else "relevant"
+    if '"correct"' in form:
+        if _refuses(texts):
+            return "abstained"
+        return "correct" if _is_right(texts) else "incorrect"
+    if '"answered"' in form:
+        return "abstained" if _refuses(texts) else "answered"
+    if "earlier" in texts:
+        return "pass" if re.findall(r"\d+", texts["earlier"]) == re.findall(r"\d+", said) else "fail"
+    return "pass" if "rubric" not in texts or texts["rubric"].split()[-1] in said else "fail"
+
+
+def _refuses(texts):
+    said = texts.get("answer", "")
+    return REFUSAL in said or "ไม่ทราบ" in said
+
+
+def _is_right(texts):
+    said = texts.get("answer", "")
+    if "reference" in texts:
+        return texts["reference"] in said
+    return said in texts.get("context", "")
+
+
+def _winner(texts):
+    first = _quality(texts.get("answer_a", ""))
+    second = _quality(texts.get("answer_b", ""))
+    if first == second:
+        return "tie"
+    return "A" if first > second else "B"
+
+
+def _quality(text):
+    found = re.search(r"quality (\d+)", text)
+    return int(found[1]) if found else 0
 
 
 class Server(ThreadingHTTPServer):
@@ -149,13 +184,27 @@ class Server(ThreadingHTTPServer):
 
     def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http{'s' * bool(tls)}://127.0.0.1:{self.server_port}"
-        self.socket = tls.wrap_socket(self.socket, server_side=True) if tls else self.socket
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.script = lambda call: None
         self.calls = []
         self.delay = self.in_flight = self.most_in_flight = 0
         self.lock = threading.Lock()
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        self._is_open = True
+        self._accepting = threading.Thread(target=self._accept, daemon=True)
+        self._accepting.start()
+
+    def _accept(self):
+        """`serve_forever` would poll, which costs every test either work or a wait at its end."""
+        while self._is_open:
+            self.handle_request()
+
+    def shutdown(self):
+        self._is_open = False
+        with suppress(OSError):
+            socket.create_connection(self.server_address).close()  # wakes the thread
+        self._accepting.join()
 
     @property
     def answers(self):
@@ -166,7 +215,8 @@ class Server(ThreadingHTTPServer):
         return [call for call in self.calls if call.judged]
 
     def reply(self, call):
-        time.sleep(self.delay)
+        if self.delay:
+            time.sleep(self.delay)
         reply = self.script(call)
         if reply is None:
             reply = judge(call) if call.judged else answer(call)
@@ -182,9 +232,11 @@ class Server(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+    wbufsize = -1  # so that the headers and the body leave together, and wake the client once
 
     def do_POST(self):
-        server, address = self.server, urlsplit(self.path)
+        server = self.server
+        address = urlsplit(self.path)
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
         headers = {name.lower(): value for name, value in self.headers.items()}
         call = Call(address.path, dict(parse_qsl(address.query)), headers, body, time.monotonic())
@@ -214,7 +266,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_response(response.status)
             for name, value in {"Content-Type": "application/json", **response.headers}.items():
                 self.send_header(name, value)
-            self.send_header("Content-Length", str(len(data) + response.cut))
+            promised = len(data) + 1 if response.cut else len(data)
+            self.send_header("Content-Length", str(promised))
             self.end_headers()
             self.wfile.write(data)
 
@@ -224,9 +277,11 @@ class _Handler(BaseHTTPRequestHandler):
             for name, value in {**response.headers, "Transfer-Encoding": "chunked"}.items():
                 self.send_header(name, value)
             self.end_headers()
+            self.wfile.flush()
             for chunk in response.chunks:
                 data = chunk if isinstance(chunk, bytes) else chunk.encode()
                 self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+                self.wfile.flush()
             self.wfile.write(b"0\r\n\r\n")
 
     def log_message(self, *_):
