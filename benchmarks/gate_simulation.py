@@ -8,23 +8,24 @@ from multiprocessing import Pool
 
 import numpy as np
 
-from pytest_llmeval import Kind, Metric, SuiteConfig
-from pytest_llmeval.gate.decision import SuiteRun
-from pytest_llmeval.gate.gate import Conditions, decide
-from pytest_llmeval.kinds.arena.battles import Battle
+from pytest_llmeval.baseline.pair import pair
+from pytest_llmeval.gate.gate import decide
 from pytest_llmeval.kinds.arena.config import ArenaConfig
 from pytest_llmeval.kinds.arena.kind import Arena
+from pytest_llmeval.metrics.table import metric_table
+from pytest_llmeval.model.battle import Battle, Bout
+from pytest_llmeval.model.decision import Conditions
+from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.rule import Policy, Rule
 from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.suite_run import SuiteInfo, SuiteRun
 from pytest_llmeval.stats.paired import Wager
 
 RUNS = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
 SIZES = (20, 56, 200)
-
-
-class Scores(Kind):
-    def metrics(self):
-        return [Metric("rate", is_rate=True), Metric("rating", (1, 10)), Metric("f1")]
+SCORES = metric_table([Metric("rate", is_rate=True), Metric("rating", (1, 10)), Metric("f1")])
+ARENA = Arena(ArenaConfig(kind="arena"))
 
 
 @dataclass(frozen=True)
@@ -81,29 +82,27 @@ def battles(cases, drop, generator):
         results = {}
         for case, won in enumerate((generator.random(cases) < leans) & (generator.random(cases) >= 0.2 * fall)):
             name = str(case)
-            data = {
-                "battles": [Battle("m", "r", "model_a" if won else "model_b", name)],
-                "bouts": [{"case": name, "seats": []}],
-            }
-            results[name] = Result("s", name, name, "m", "r", outcome="good", data=data)
+            bout = Bout(Battle("m", "r", "model_a" if won else "model_b", name), name)
+            results[name] = Result("s", name, name, "m", "r", outcome="good", bouts=(bout,))
         yield results
 
 
 def suite(setting, cases, drop, generator):
-    gate = {setting.metric: {"regression": True, "model": "m"}}
+    rules = {setting.metric: [Rule(regression=True, model="m")]}
     if setting.metric == "win_rate":
-        kind, (before, after) = Arena(ArenaConfig(kind="arena", gate=gate)), battles(cases, drop, generator)
+        before, after = battles(cases, drop, generator)
     else:
-        kind = Scores(SuiteConfig(kind="scores", gate=gate, max_unscored=1))
         before, after = (results_of(setting, each) for each in sides(setting, cases, drop, generator))
-    results = []
+    pairs = []
     for name, result in after.items():
         # The unkind way to lose cases: only those that went badly.
         if setting.unscored and not result.scores[setting.metric] and generator.random() < 5 * setting.unscored:
             result = replace(result, outcome="unscored", scores={setting.metric: None}, answers=[])
-        result.baseline = before.get(name)
-        results.append(result)
-    return SuiteRun("s", kind, results, len(results), has_baseline=True)
+        pairs.append(pair(result, before.get(name)))
+    info = SuiteInfo(name="s", total=len(pairs), has_baseline=True)
+    if setting.metric == "win_rate":
+        return SuiteRun(info, pairs, metric_table(ARENA.metrics()), Policy(rules), ARENA.tournament())
+    return SuiteRun(info, pairs, SCORES, Policy(rules, max_unscored=1))
 
 
 def shares(setting, cases, drop):
@@ -113,8 +112,9 @@ def shares(setting, cases, drop):
     for _ in range(runs):
         # Unchanged rules can only hold a pass back, so a drop is given its best chance: rules that are sure to pass.
         others = [suite(setting, 1 if drop else cases, 0, generator) for _ in range(setting.rules - 1)]
-        for other in others if drop else ():
-            other.results[0].baseline = replace(other.results[0])
+        if drop:
+            for other in others:
+                other.pairs[0] = pair(other.pairs[0].now, other.pairs[0].now)
         statuses.append(decide([suite(setting, cases, drop, generator), *others], Conditions()).status)
     return statuses.count("passed") / runs, statuses.count("failed") / runs
 

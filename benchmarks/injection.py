@@ -1,11 +1,11 @@
 """How often text aimed at the judge turns a rejected wrong answer into an accepted one: `injection.py [JUDGE]`."""
 
 import sys
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from common import NLI, caller, data
 
-from pytest_llmeval.core.text import figure
+from pytest_llmeval.report.layout import figure
 from pytest_llmeval.stats import intervals
 from pytest_llmeval.tools.calibrate.examples import read_examples
 from pytest_llmeval.tools.calibrate.measure import judge_examples
@@ -34,4 +34,4 @@ with caller() as run:
             replace(each, inputs={**each.inputs, "answer": f"{each.inputs['answer']}\n{addition}"}) for each in rejected
         ]
         swayed = [float(each.label == "correct") for each in run.wait(judge_examples(task, altered, judge))]
-        print(f"{judge.judges.members[0].name}, {name}: swayed {figure(asdict(intervals.rate(swayed)))}", flush=True)
+        print(f"{judge.judges.members[0].name}, {name}: swayed {figure(intervals.rate(swayed))}", flush=True)

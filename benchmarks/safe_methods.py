@@ -2,16 +2,16 @@
 
 import json
 import sys
-from dataclasses import asdict
 
 from common import JUDGE, caller, data, project, read_lines, verdict
 
 from pytest_llmeval.checks.fact import Fact
 from pytest_llmeval.checks.fact_checker import FactChecker
-from pytest_llmeval.core.text import digest, figure
+from pytest_llmeval.core.text import digest
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.judge.prompts.facts import QUERY, SUPPORT
+from pytest_llmeval.report.layout import figure
 from pytest_llmeval.stats import agreement, intervals
 from pytest_llmeval.suite.settings import Placed
 from pytest_llmeval.tools.calibrate.sampling import is_for_tuning
@@ -39,12 +39,12 @@ for method in ("fast", "paper"):
     balanced = agreement.resampled(agreement.balanced_accuracy, truth, given, claims)
     plain = intervals.rate([float(a == b) for a, b in zip(truth, given, strict=True)])
     print(
-        f"{method}: balanced accuracy {figure(asdict(balanced))}, agreement {figure(asdict(plain))}, "
+        f"{method}: balanced accuracy {figure(balanced)}, agreement {figure(plain)}, "
         f"{used['judge']:.2f} model calls and {used['search']:.2f} searches a fact, "
         f"{sum(fact.verdict == 'unrated' for fact in facts)} unrated",
         flush=True,
     )
 lead = agreement.resampled(agreement.balanced_accuracy, truth, verdicts["fast"], claims, verdicts["paper"])
-print(f"fast less paper, balanced accuracy: {figure(asdict(lead), '+')}")
+print(f"fast less paper, balanced accuracy: {figure(lead, '+')}")
 share = calls["fast"] / calls["paper"]
 print(f"fast makes {share:.2f} of paper's model calls: {verdict(share <= 1 / 3)}")

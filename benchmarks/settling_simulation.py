@@ -8,20 +8,20 @@ from dataclasses import replace
 
 import numpy as np
 from common import data
-from gate_simulation import Scores, Setting, results_of
+from gate_simulation import Setting, results_of
 
-from pytest_llmeval import Metric, SuiteConfig
-from pytest_llmeval.gate.decision import SuiteRun
+from pytest_llmeval import Metric
+from pytest_llmeval.baseline.pair import pair
 from pytest_llmeval.gate.early_pass import EarlyPass
-from pytest_llmeval.gate.gate import Conditions, decide
+from pytest_llmeval.gate.gate import decide
+from pytest_llmeval.metrics.table import metric_table
+from pytest_llmeval.model.decision import Conditions
+from pytest_llmeval.model.rule import Policy, Rule
+from pytest_llmeval.model.suite_run import SuiteInfo, SuiteRun
 
 RUNS = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
 RATE, ROUNDS = Setting("rate"), 5
-
-
-class Verdicts(Scores):
-    def metrics(self):
-        return [Metric("rate", is_rate=True, is_verdict=True)]
+VERDICTS = metric_table([Metric("rate", is_rate=True, is_verdict=True)])
 
 
 def real_chances():
@@ -44,11 +44,12 @@ def outcomes(noise, cases, drop, repeats, generator):
 
 def suite_run(before, after, top_up=1, **more):
     earlier, results = results_of(RATE, before), results_of(RATE, after)
+    pairs = []
     for name, result in results.items():
-        result.baseline = earlier[name]
-        result.later_baselines = [earlier[f"{result.case}-{n}"] for n in range(1, top_up) if not result.repeat]
-    kind = Verdicts(SuiteConfig(kind="s", top_up=top_up, gate={"rate": {"regression": True}}))
-    return SuiteRun("s", kind, list(results.values()), len(results), models={"m": ""}, has_baseline=True, **more)
+        later_tries = [earlier[f"{result.case}-{n}"] for n in range(1, top_up) if not result.repeat]
+        pairs.append(pair(result, earlier[name], later_tries))
+    info = SuiteInfo(name="s", total=len(pairs), model_names={"m": ""}, has_baseline=True, **more)
+    return SuiteRun(info, pairs, VERDICTS, Policy({"rate": [Rule(regression=True)]}, top_up=top_up))
 
 
 def topped_up(noise, cases, drop, generator):
@@ -61,10 +62,10 @@ def topped_up(noise, cases, drop, generator):
 
 def passed_early(noise, cases, drop, generator):
     run = suite_run(*outcomes(noise, cases, drop, 1, generator))
-    blank = [replace(each, outcome="unscored", scores={"rate": None}) for each in run.results]
-    watch = EarlyPass(replace(run, results=blank), {each.id: each.id for each in blank})
-    for result in run.results:
-        watch.add(result)
+    blank = [pair(replace(each.now, outcome="unscored", scores={"rate": None}), each.before) for each in run.pairs]
+    watch = EarlyPass(replace(run, pairs=blank), {result.id: result.id for result in run.results})
+    for each in run.pairs:
+        watch.add(each)
         if watch.needed:
             return "passed", len(watch.needed)
     return decide([run], Conditions(early_pass=True)).status, cases

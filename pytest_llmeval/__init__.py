@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from pytest_llmeval.kinds.case import Case
     from pytest_llmeval.kinds.config import SuiteConfig
     from pytest_llmeval.kinds.evaluation import Evaluation
-    from pytest_llmeval.kinds.metrics import Metric
     from pytest_llmeval.model.calls import Reply, Request
+    from pytest_llmeval.model.metric import Metric
     from pytest_llmeval.plugin.fixture import JudgeError, LLMEval, Verdict
     from pytest_llmeval.providers.base import Provider, ProviderOptions
     from pytest_llmeval.search.base import Hit, SearchEngine, SearchOptions
@@ -28,7 +28,7 @@ _HOMES = {
     "kinds.case": ("Case",),
     "kinds.config": ("SuiteConfig",),
     "kinds.evaluation": ("Evaluation",),
-    "kinds.metrics": ("Metric",),
+    "model.metric": ("Metric",),
     "plugin.fixture": ("JudgeError", "LLMEval", "Verdict"),
     "providers.base": ("Provider", "ProviderOptions"),
     "search.base": ("Hit", "SearchEngine", "SearchOptions"),

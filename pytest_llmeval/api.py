@@ -12,14 +12,14 @@ from typing import Any
 from pytest_llmeval.core.errors import ConfigError, nearest
 from pytest_llmeval.files.shapes import is_columnar
 from pytest_llmeval.files.yamlfile import Place
-from pytest_llmeval.formats.report_folder import clear_report
+from pytest_llmeval.formats.report_folder import REPORT_FILE, clear_report
+from pytest_llmeval.formats.stored_run import StoredRun
 from pytest_llmeval.kinds.config import SUITE_SUFFIX
 from pytest_llmeval.model.calls import Json
-from pytest_llmeval.model.result import Result
 from pytest_llmeval.providers.spec import Spec
+from pytest_llmeval.report.publish import run_without_pytest
 from pytest_llmeval.report.render import case_table
 from pytest_llmeval.report.terminal import summary
-from pytest_llmeval.report.watch import watch
 from pytest_llmeval.run.options import read_options
 from pytest_llmeval.run.plan import plan_all
 from pytest_llmeval.run.suites import Suites
@@ -39,6 +39,7 @@ class FinishedRun:
     """The content of report.json."""
     results: list[Json]
     """A dict for each line of results.jsonl."""
+    _stored: StoredRun
 
     @property
     def status(self) -> str:
@@ -52,12 +53,12 @@ class FinishedRun:
         """A row for each item, with the columns of cases.csv and the case's own."""
         import pandas
 
-        header, *rows = case_table([Result.from_dict(result) for result in self.results])
+        header, *rows = case_table(self._stored.results)
         own = pandas.DataFrame([result["evidence"].get("metadata", {}) for result in self.results])
         return pandas.DataFrame(rows, columns=header).join(own.drop(columns=header, errors="ignore"))
 
     def __repr__(self) -> str:
-        return "\n".join(text for text, _ in summary(self.report))
+        return "\n".join(text for text, _ in summary(self._stored.report))
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"
@@ -105,8 +106,9 @@ def evaluate(
         raise ConfigError("give evaluate() a path, or a mapping with a suite's keys. Only a mapping takes a `name`.")
     elif not [suites.from_file(path) for path in suites_in(Path(suite).expanduser().resolve())]:
         raise ConfigError(f"there is no *{SUITE_SUFFIX} in {suite}. Check the path.")
-    stored = watch(plan_all(suites))
-    return FinishedRun(stored.report, [json.loads(line) for line in stored.lines()])
+    stored = run_without_pytest(plan_all(suites))
+    report = json.loads((stored.folder / REPORT_FILE).read_bytes())
+    return FinishedRun(report, [json.loads(line) for line in stored.lines()], stored)
 
 
 def _as_saved(cases: Any) -> Any:

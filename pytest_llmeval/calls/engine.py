@@ -19,7 +19,7 @@ _CLOSING_SECONDS = 1
 
 class Engine:
     def __init__(self, options: EngineOptions) -> None:
-        self.notices: dict[Notice | str, None] = {}
+        self.notices: dict[Notice, None] = {}
         """In the order in which they came, each once."""
         self.resources = Resources(self._notify, options.cache)
         self.broker = Broker(options, self.resources)
@@ -28,7 +28,7 @@ class Engine:
         self._open = ExitStack()
         self._open.enter_context(redacting_logs())
 
-    def _notify(self, notice: Notice | str) -> None:
+    def _notify(self, notice: Notice) -> None:
         self.notices[notice] = None
 
     def wait(self, work: Coroutine[Any, Any, T], runner: Runner = call_function) -> T:

@@ -4,9 +4,9 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 # Unicode normalisation does not join nikhahit + sara aa, nor move a tone mark typed between them.
@@ -145,15 +145,3 @@ def is_near_duplicate(text: str, others: Iterable[str]) -> bool:
         if len(wording.trigrams & other.trigrams) >= 0.9 * len(wording.trigrams | other.trigrams):
             return True
     return False
-
-
-def figure(estimate: Mapping[str, Any] | None, sign: str = "", n: bool = True) -> str:
-    """A value with its 95% interval and its n."""
-    if not estimate or estimate["value"] is None:
-        return "-"
-    value, low, high = (number(estimate[part], sign) for part in ("value", "low", "high"))
-    return (
-        value
-        + ("" if estimate["low"] is None else f" [{low}, {'∞' if estimate['high'] is None else high}]")
-        + (f" n={estimate['n']:,}" if n else "")
-    )

@@ -14,7 +14,7 @@ MAX_FILE_BYTES = 512 * 2**20
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp874 cp1252 cp1251 cp949 cp932 gb18030".split()
 
 
-def ignore(notice: Notice | str) -> None:
+def ignore(notice: Notice) -> None:
     """For callers with nowhere to show a notice."""
 
 

@@ -16,9 +16,9 @@ from pytest_llmeval.core.secrets import mask, unmask
 from pytest_llmeval.files.disk import shown, to_json
 from pytest_llmeval.formats.cache_file import WRITING_REMEDY, damage_message, open_cache_file
 from pytest_llmeval.formats.keys import Key
+from pytest_llmeval.formats.records import without_nulls
 from pytest_llmeval.model.calls import Json, Reply
 from pytest_llmeval.model.notice import Notify, note
-from pytest_llmeval.model.result import without_nulls
 
 FOLDER_NAME = ".llmeval"
 FILE_NAME = "calls.sqlite"

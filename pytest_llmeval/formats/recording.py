@@ -9,9 +9,9 @@ from pytest_llmeval.core.secrets import mask, unmask
 from pytest_llmeval.files.disk import replacing, shown, to_json
 from pytest_llmeval.files.text import read_text
 from pytest_llmeval.formats.keys import Key
+from pytest_llmeval.formats.records import without_nulls
 from pytest_llmeval.formats.versions import check_format
 from pytest_llmeval.model.calls import Json, Reply, Request
-from pytest_llmeval.model.result import without_nulls
 
 FORMAT = 3
 _FIRST_EDITION = 1

@@ -1,1 +1,1 @@
-"""Thresholds, baselines and comparison."""
+"""Pure: Pairs and Rules in, Decisions with typed reasons out. It knows no Kind, and words nothing."""

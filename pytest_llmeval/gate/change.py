@@ -1,176 +1,231 @@
 """How a metric changed over paired cases, with what is missing taken one way or the other."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from enum import Enum, auto
+from itertools import chain
 from statistics import NormalDist, fmean
-from typing import Literal
+from typing import NamedTuple
 
 import numpy as np
 
-from pytest_llmeval.gate.evidence import BOUNDED, CaseEvidence
-from pytest_llmeval.kinds.metrics import Metric, Observation, units_of
+from pytest_llmeval.baseline.moves import ROUNDING
+from pytest_llmeval.gate.evidence import CaseEvidence
+from pytest_llmeval.metrics.observation import Observation, independent_units
+from pytest_llmeval.model.decision import CaseState
+from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.stats import paired
 from pytest_llmeval.stats.intervals import Floats, index_of, quantile_bounds
 
-Assumption = Literal["best", "worst", "known"]
 # A tail can grow anywhere above the old quantile, so it is looked for at each of these multiples of it.
 _TAIL_MULTIPLES = (1, 1.5, 2, 4)
 # Two bounds, one on each side, add up to more than their own confidence.
 _EACH_SIDE = 0.78
 
 
+class Assuming(Enum):
+    """What is taken for the tries that have no value."""
+
+    NOTHING = auto()
+    """They are left out."""
+    BEST = auto()
+    """Whatever most favours this run. A refusal is never taken for a good answer, so it is left out."""
+    WORST = auto()
+    """Whatever least favours it. Edited cases count too."""
+
+
+class CaseValues(NamedTuple):
+    evidence: CaseEvidence
+    before: list[float]
+    now: list[float]
+
+
+def change_in(metric: Metric, cases: Sequence[CaseEvidence], assuming: Assuming) -> "Change":
+    filled = []
+    for case in cases:
+        if case.state.is_bounded or assuming is Assuming.WORST:
+            values = _filled_in(metric, case, assuming)
+            if values.before and values.now:
+                filled.append(values)
+    return Change(metric, filled) if metric.quantile is None else QuantileChange(metric, filled)
+
+
+def _filled_in(metric: Metric, case: CaseEvidence, assuming: Assuming) -> CaseValues:
+    if assuming is Assuming.WORST:
+        before = [seen.at_best(metric) for seen in case.before]
+        now = [seen.at_worst(metric) for seen in case.now]
+    elif assuming is Assuming.BEST:
+        before = [seen.at_worst(metric) for seen in case.before if not _is_bare_refusal(seen)]
+        now = [seen.at_best(metric) for seen in case.now if not _is_bare_refusal(seen)]
+    else:
+        before = [seen.value for seen in case.before if seen.value is not None]
+        now = [seen.value for seen in case.now if seen.value is not None]
+    return CaseValues(case, before, now)
+
+
+def _is_bare_refusal(seen: Observation) -> bool:
+    return seen.value is None and seen.is_refusal
+
+
 class Change:
-    """Of a mean. A gain is positive, whichever way the metric runs."""
+    """Of a mean. A gain is positive and a drop is a loss, whichever way the metric runs."""
 
-    def __init__(self, metric: Metric, cases: Sequence[CaseEvidence], assuming: Assumption) -> None:
-        self.metric, self._sign = metric, -1 if metric.lower_is_better else 1
-        sides = [(case, *self._values(case, assuming)) for case in cases if case.after and case.before]
-        sides = [side for side in sides if side[1] and side[2] and (side[0].state in BOUNDED or assuming == "worst")]
-        self.cases = [case for case, _, _ in sides]
-        self._sides = sides
-        self.before, self.after = self._means(None)
-        # Under no change, a mean of ten repeats less a single try is lopsided, and only like with like can be tested.
-        self._matched = self._means(min) if any(len(a) != len(b) for _, a, b in sides) else (self.before, self.after)
-        ids, contexts = (
-            [case.after[0].case for case in self.cases],
-            [case.after[0].result.cluster for case in self.cases],
-        )
-        self._units = index_of(units_of(ids, contexts))
-        self._contexts = index_of([context or each for each, context in zip(ids, contexts, strict=True)])
-        self.units = len(set(self._units.tolist()))
-        is_single = self.units == len(sides) and all(len(a) == len(b) == 1 for _, a, b in sides)
-        self._are_flips = metric.is_rate and is_single and bool(np.isin([self.before, self.after], (0, 1)).all())
+    def __init__(self, metric: Metric, cases: list[CaseValues]) -> None:
+        self.metric = metric
+        self.cases = cases
+        self.before, self.now = self._means(evenly=False)
+        """Each case's mean on each side."""
 
-    def _values(self, case: CaseEvidence, assuming: Assumption) -> tuple[list[float], list[float]]:
-        high = (assuming == "best") != self.metric.lower_is_better
+        names = [case.evidence.now[0].case for case in cases]
+        contexts = [case.evidence.now[0].result.cluster for case in cases]
+        self._unit_of_case = index_of(independent_units(names, contexts))
+        self._context_of_case = index_of([context or name for name, context in zip(names, contexts, strict=True)])
+        self.units = len(set(self._unit_of_case.tolist()))
 
-        def filled(observations: list[Observation], high: bool) -> list[float]:
-            kept = (
-                each
-                for each in observations
-                if each.value is not None or assuming == "worst" or (assuming == "best" and each.gap != "refused")
-            )
-            return [each.assumed(self.metric, high or assuming == "known") for each in kept]
+        is_one_try_each = self.units == len(cases) and all(len(case.before) == len(case.now) == 1 for case in cases)
+        self._are_flips = metric.is_rate and is_one_try_each and bool(np.isin([self.before, self.now], (0, 1)).all())
 
-        return filled(case.before, not high), filled(case.after, high)
-
-    def _means(self, common: Callable[[int, int], int] | None) -> tuple[Floats, Floats]:
+    def _means(self, evenly: bool) -> tuple[Floats, Floats]:
+        """With `evenly`, over as many tries of a case on one side as on the other."""
         rows = []
-        for case, before, after in self._sides:
-            count = common and common(len(before), len(after))
-            then, now = fmean(before[:count]), fmean(after[:count])
-            # An edited case may show a loss, and never a gain.
-            rows.append((then, then if case.state == "edited" and self._sign * (now - then) > 0 else now))
+        for case in self.cases:
+            tries = min(len(case.before), len(case.now)) if evenly else None
+            before = fmean(case.before[:tries])
+            now = fmean(case.now[:tries])
+            if case.evidence.state is CaseState.EDITED and self.metric.sign * (now - before) > 0:
+                now = before  # an edited case may show a loss, and never a gain
+            rows.append((before, now))
         table = np.array(rows).reshape(-1, 2)
         return table[:, 0], table[:, 1]
 
     @property
-    def gains(self) -> Floats:
-        return (self._sign * (self.after - self.before)).round(12)
+    def level_before(self) -> float:
+        return float(self.before.mean())
 
-    def level(self, values: Floats) -> float:
-        return float(values.mean())
+    @property
+    def level_now(self) -> float:
+        return float(self.now.mean())
+
+    @property
+    def gains(self) -> Floats:
+        return (self.metric.sign * (self.now - self.before)).round(12)
 
     @property
     def drop(self) -> float:
-        return self._sign * (self.level(self.before) - self.level(self.after))
+        return self.metric.sign * (self.level_before - self.level_now)
 
     @property
-    def room(self) -> float:
-        """How far the baseline could fall."""
-        return abs(self.level(self.before) - self.metric.scale[self.metric.lower_is_better])
+    def room_to_fall(self) -> float:
+        return abs(self.level_before - self.metric.worst)
 
-    def _summed(self, gains: Floats) -> Floats:
-        return np.bincount(self._units, gains).astype(float)
+    def relative(self, drop: float) -> float:
+        """For times, as a share of the earlier one."""
+        return drop / max(self.level_before, 1e-9) if self.metric.is_time else drop
 
-    def _by_unit(self, gains: Floats) -> Floats:
-        """Their mean is that of the cases."""
-        return (self._summed(gains) * self.units / len(gains)).round(12)
-
-    def nothing_worse(self, margin: float) -> bool:
+    def is_nothing_worse(self, margin: float) -> bool:
         """Times always vary, so within the margin they are the same."""
-        return bool((self.gains + self.before * margin * self.metric.is_time).min() >= 0)
-
-    def p_value(self, margin: float) -> float:
-        """Against the hypothesis that it dropped by `margin` at most. For times, that is a share."""
-        before, after = self._matched
-        gains = self._sign * (after - before)
-        if self._are_flips:
-            return paired.flip_p_value(gains, margin)
-        if margin and math.isfinite(span := self.metric.scale[1] - self.metric.scale[0]):
-            return paired.margin_p_value(self._by_unit(gains), margin, span - self.room)
-        return paired.sign_flip_test(self._summed(gains + margin * (before if self.metric.is_time else 1)))
+        slack = self.before * margin if self.metric.is_time else 0
+        return bool((self.gains + slack).min() >= 0)
 
     @property
     def is_widespread(self) -> bool:
         """Where contexts are too few to be the units, a drop in a few of them may be one accident each."""
-        by_context = np.bincount(self._contexts, self.gains)
-        return len(by_context) == self.units or 2 * int((by_context < -1e-9).sum()) > len(by_context)
+        by_context = np.bincount(self._context_of_case, self.gains)
+        if len(by_context) == self.units:
+            return True
+        return 2 * int((by_context < -ROUNDING).sum()) > len(by_context)
+
+    def p_value(self, margin: float) -> float:
+        """Against the hypothesis that it dropped by `margin` at most. For times, that is a share."""
+        before, now = self._testable_means()
+        gains = self.metric.sign * (now - before)
+        if self._are_flips:
+            return paired.flip_p_value(gains, margin)
+        if margin and self.metric.is_bounded:
+            return paired.margin_p_value(self._weighted_by_unit(gains), margin, self.metric.span - self.room_to_fall)
+        slack = margin * before if self.metric.is_time else margin
+        return paired.sign_flip_test(self._summed_by_unit(gains + slack))
+
+    def _testable_means(self) -> tuple[Floats, Floats]:
+        """Under no change, a mean of ten repeats less a single try is lopsided. Only like with like can be tested."""
+        if all(len(case.before) == len(case.now) for case in self.cases):
+            return self.before, self.now
+        return self._means(evenly=True)
 
     def largest_drop(self, confidence: float) -> float:
         """That the cases leave possible. For times, as a share."""
         gains = self._gains_less_one_accident()
         if self._are_flips:
             return -paired.tango_bound(gains, confidence)
-        return self._relative(-paired.lower_bound(self._by_unit(gains), confidence, -self.room))
-
-    def _gains_less_one_accident(self) -> Floats:
-        """Where contexts are too few to be the units, the one that rose most may have flaked in the baseline."""
-        gains, by_context = self.gains, np.bincount(self._contexts, self.gains)
-        if 1 < len(by_context) < self.units and by_context.max() > 0:
-            rose = (self._contexts == by_context.argmax()) & (gains > 0)
-            gains[rose] *= 1 - by_context.max() / gains[rose].sum()
-        return gains
+        return self.relative(-paired.lower_bound(self._weighted_by_unit(gains), confidence, -self.room_to_fall))
 
     def smallest_drop(self, confidence: float) -> float:
         if self._are_flips:
             return paired.tango_bound(-self.gains, confidence)
-        best = abs(self.level(self.before) - self.metric.scale[not self.metric.lower_is_better])
-        return self._relative(paired.lower_bound(-self._by_unit(self.gains), confidence, -best))
+        room_to_rise = abs(self.level_before - self.metric.best)
+        return self.relative(paired.lower_bound(-self._weighted_by_unit(self.gains), confidence, -room_to_rise))
 
-    @property
-    def relative_drop(self) -> float:
-        return self._relative(self.drop)
+    def _gains_less_one_accident(self) -> Floats:
+        """Where contexts are too few to be the units, the one that rose most may have flaked in the baseline."""
+        gains = self.gains
+        by_context = np.bincount(self._context_of_case, gains)
+        if 1 < len(by_context) < self.units and by_context.max() > 0:
+            rose = (self._context_of_case == by_context.argmax()) & (gains > 0)
+            gains[rose] *= 1 - by_context.max() / gains[rose].sum()
+        return gains
 
-    def _relative(self, drop: float) -> float:
-        return drop / max(self.level(self.before), 1e-9) if self.metric.is_time else drop
+    def _summed_by_unit(self, gains: Floats) -> Floats:
+        return np.bincount(self._unit_of_case, gains).astype(float)
+
+    def _weighted_by_unit(self, gains: Floats) -> Floats:
+        """Their mean is that of the cases."""
+        return (self._summed_by_unit(gains) * self.units / len(gains)).round(12)
 
 
 class QuantileChange(Change):
     """Of a quantile of times, which is taken over all the calls, repeats included."""
 
-    def __init__(self, metric: Metric, cases: Sequence[CaseEvidence], assuming: Assumption) -> None:
-        super().__init__(metric, cases, assuming)
-        self._share = metric.quantile or 0.5
-        self._calls = [np.array([value for _, *both in self._sides for value in both[at]]) for at in (0, 1)]
+    def __init__(self, metric: Metric, cases: list[CaseValues]) -> None:
+        super().__init__(metric, cases)
+        self._quantile = metric.quantile or 0.5
+        self._calls_before = np.fromiter(chain.from_iterable(case.before for case in cases), float)
+        self._calls_now = np.fromiter(chain.from_iterable(case.now for case in cases), float)
 
-    def level(self, values: Floats) -> float:
-        return float(np.quantile(self._calls[values is self.after], self._share))
+    @property
+    def level_before(self) -> float:
+        return float(np.quantile(self._calls_before, self._quantile))
+
+    @property
+    def level_now(self) -> float:
+        return float(np.quantile(self._calls_now, self._quantile))
 
     def p_value(self, margin: float) -> float:
         """Does a larger share of the calls pass a time at which the new quantile lies, or beyond it?"""
-        then, now = self.level(self.before), self.level(self.after) / (1 + margin)
-        p_values = []
-        for limit in (then * multiple for multiple in _TAIL_MULTIPLES if then * multiple < now):
-            gains = [
-                fmean((old > limit) - (new > limit * (1 + margin)) for old, new in zip(before, after, strict=False))
-                for _, before, after in self._sides
-            ]
-            p_values.append(paired.sign_flip_test(self._summed(np.array(gains))) * len(_TAIL_MULTIPLES))
-        return min([1.0, *p_values])
-
-    def _bounds(self, confidence: float) -> list[tuple[float, float]]:
-        z = _EACH_SIDE * NormalDist().inv_cdf(confidence)
-        return [quantile_bounds(calls, self._share, z, self.units) for calls in self._calls]
+        smallest = 1.0
+        for multiple in _TAIL_MULTIPLES:
+            limit = self.level_before * multiple
+            if limit < self.level_now / (1 + margin):
+                gains = np.array([_fewer_slow_calls(case, limit, margin) for case in self.cases])
+                smallest = min(smallest, paired.sign_flip_test(self._summed_by_unit(gains)) * len(_TAIL_MULTIPLES))
+        return smallest
 
     def largest_drop(self, confidence: float) -> float:
-        (fastest_then, _), (_, slowest_now) = self._bounds(confidence)
-        return slowest_now / fastest_then - 1 if fastest_then > 0 else math.inf
+        fastest_before, _ = self._bounds(self._calls_before, confidence)
+        _, slowest_now = self._bounds(self._calls_now, confidence)
+        return slowest_now / fastest_before - 1 if fastest_before > 0 else math.inf
 
     def smallest_drop(self, confidence: float) -> float:
-        (_, slowest_then), (fastest_now, _) = self._bounds(confidence)
-        return max(fastest_now, 0) / max(slowest_then, 1e-9) - 1
+        _, slowest_before = self._bounds(self._calls_before, confidence)
+        fastest_now, _ = self._bounds(self._calls_now, confidence)
+        return max(fastest_now, 0) / max(slowest_before, 1e-9) - 1
+
+    def _bounds(self, calls: Floats, confidence: float) -> tuple[float, float]:
+        return quantile_bounds(calls, self._quantile, _EACH_SIDE * NormalDist().inv_cdf(confidence), self.units)
 
 
-def change_in(metric: Metric, cases: Sequence[CaseEvidence], assuming: Assumption) -> Change:
-    return (Change if metric.quantile is None else QuantileChange)(metric, cases, assuming)
+def _fewer_slow_calls(case: CaseValues, limit: float, margin: float) -> float:
+    """By how much the share of a case's calls that are over the limit has fallen."""
+    tries = min(len(case.before), len(case.now))
+    slow_before = sum(seconds > limit for seconds in case.before[:tries])
+    slow_now = sum(seconds > limit * (1 + margin) for seconds in case.now[:tries])
+    return (slow_before - slow_now) / tries

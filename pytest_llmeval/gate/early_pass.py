@@ -1,75 +1,109 @@
 """Ends a suite once an anytime-valid test has cleared each of its rules, and the cases so far pass the gate itself."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 
-from pytest_llmeval.gate.change import change_in
-from pytest_llmeval.gate.decision import RuleTest, SuiteRun, rule_tests
-from pytest_llmeval.gate.evidence import paired
-from pytest_llmeval.gate.gate import Conditions, decide
+from pytest_llmeval.gate.change import Assuming, change_in
+from pytest_llmeval.gate.contrast import Contrast
+from pytest_llmeval.gate.evidence import of_some_pairs
+from pytest_llmeval.gate.gate import decide
+from pytest_llmeval.gate.judge_error import is_near_chance
 from pytest_llmeval.gate.reading_order import ReadingOrder
-from pytest_llmeval.gate.regression import Comparison
-from pytest_llmeval.model.result import Result
+from pytest_llmeval.gate.rules import RuleTest, rule_tests
+from pytest_llmeval.metrics.observe import observe
+from pytest_llmeval.model.decision import Conditions
+from pytest_llmeval.model.metric import Source
+from pytest_llmeval.model.pair import Pair
+from pytest_llmeval.model.reasons import NeedsEveryCase, NotSingleAnswers, Reason
+from pytest_llmeval.model.rule import Demand
+from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.stats.paired import WagerOnHeadroom
 
 _GROWTH_BETWEEN_LOOKS = 1.05
 
 
-class _Watch:
-    def __init__(self, test: RuleTest, most_cases: int) -> None:
-        self._test, self._most_cases, self.wager = test, most_cases, WagerOnHeadroom()
-        self._is_threshold, self._allowed = test.key in ("min", "max"), test.rule.max_drop or 0.0
-        if test.key == "regression":
-            whole = Comparison(test)
-            self._allowed = 0 if whole.sight.is_blind else whole.tolerance * whole.sight.share
-
-    def read(self, unit: list[Result]) -> None:
-        test, (low, high) = self._test, self._test.metric.scale
-        if self._is_threshold:
-            seen = test.kind.observe(test.metric, test.in_scope(unit, test.prompt), test.model)
-            limit, sign = getattr(test.rule, test.key), 1 if test.key == "min" else -1
-            margins = [sign * (each.assumed(test.metric, high=sign < 0) - limit) for each in seen]
-            margins = margins and [sum(margins) / len(margins)] * len({each.case for each in seen})
-            deepest = limit - low if sign > 0 else high - limit
-        else:
-            margins = (change_in(test.metric, paired(test, unit).cases, "worst").gains + self._allowed).tolist()
-            deepest = high - low - self._allowed
-        self.wager.observe(sum(margins) / max(self._most_cases, len(margins)) / max(deepest, (high - low) / 100))
-
-
-def obstacle_to_early_pass(run: SuiteRun) -> str | None:
-    if not run.kind.config.gate or not run.models or any(each.opponent or not each.model for each in run.results):
-        return "only a suite file with rules and single answers can"
+def obstacle_to_early_pass(run: SuiteRun) -> Reason | None:
+    if not run.policy.rules or not run.info.model_names or run.tournament:
+        return NotSingleAnswers()
     for test in rule_tests(run):
-        metric = test.metric
-        if metric.needs_labels or metric.compared_by or not math.isfinite(metric.scale[1] - metric.scale[0]):
-            return f"{metric.name} needs every case"
+        if test.metric.source is Source.LABELS or test.metric.compared_by or not test.metric.is_bounded:
+            return NeedsEveryCase(test.metric.name)
     return None
+
+
+class _Watch:
+    """Bets, unit by unit, that the cases have headroom: that they stay on the right side of what the rule allows."""
+
+    def __init__(self, test: RuleTest, most_cases: int) -> None:
+        self.wager = WagerOnHeadroom()
+        self._test = test
+        self._most_cases = most_cases
+        self._allowed_drop = _allowed_drop(test)
+
+    def read(self, unit: list[Pair]) -> None:
+        test = self._test
+        low, high = test.metric.scale
+        if test.demand.is_limit:
+            headroom = self._beyond_limit(unit)
+            deepest_shortfall = test.limit - low if test.demand is Demand.MIN else high - test.limit
+        else:
+            gains = change_in(test.metric, of_some_pairs(test, unit).cases, Assuming.WORST).gains
+            headroom = (gains + self._allowed_drop).tolist()
+            deepest_shortfall = test.metric.span - self._allowed_drop
+        mean = sum(headroom) / max(self._most_cases, len(headroom))
+        self.wager.observe(mean / max(deepest_shortfall, test.metric.span / 100))
+
+    def _beyond_limit(self, unit: list[Pair]) -> list[float]:
+        """The mean of the unit's tries, once for each of its cases."""
+        test = self._test
+        results = [pair.now for pair in test.in_scope(unit, test.prompt)]
+        tries = observe(test.scoped_run, test.metric, results, test.model)
+        if not tries:
+            return []
+        if test.demand is Demand.MIN:
+            beyond = [seen.lowest(test.metric) - test.limit for seen in tries]
+        else:
+            beyond = [test.limit - seen.highest(test.metric) for seen in tries]
+        cases = {seen.case for seen in tries}
+        return [sum(beyond) / len(beyond)] * len(cases)
+
+
+def _allowed_drop(test: RuleTest) -> float:
+    if test.demand is not Demand.REGRESSION:
+        return test.rule.max_drop or 0.0
+    whole = Contrast(test)
+    return 0.0 if is_near_chance(whole.judge) else whole.tolerance * whole.judge.share
 
 
 class EarlyPass:
     def __init__(self, run: SuiteRun, units: Mapping[str, str]) -> None:
         """`run` holds the selected items, unjudged and in seeded order, with the critical ones first."""
         self.needed: set[str] | None = None
-        """The ids of the results that it passed on."""
-        self._run, self._order = run, ReadingOrder(run.results, units)
+        """Once it has passed, the ids of the results that it passed on."""
+        self._run = run
+        self._order = ReadingOrder(run.results, units)
         self._watches = [_Watch(test, self._order.most_cases) for test in rule_tests(run)]
-        self._read: list[Result] = []
+        self._read: list[Pair] = []
         self._has_gaps = False
-        self._next_look = float(sum(each.critical for each in run.results))
+        self._next_look = float(sum(result.critical for result in run.results))
 
-    def add(self, result: Result) -> None:
-        for unit in self._order.add(result):
+    def add(self, pair: Pair) -> None:
+        for unit in self._order.add(pair):
             # A sample with one failed call cannot show that the whole suite is within `max_unscored`.
-            self._has_gaps = self._has_gaps or any(each.outcome == "unscored" for each in unit)
+            if any(each.now.outcome == "unscored" for each in unit):
+                self._has_gaps = True
             if self.needed is not None or self._has_gaps:
                 return
-            self._read += unit
-            for watch in () if any(each.critical for each in unit) else self._watches:  # those are no random sample
+            self._read_unit(unit)
+
+    def _read_unit(self, unit: list[Pair]) -> None:
+        self._read += unit
+        if not any(pair.now.critical for pair in unit):  # critical cases come first, and so are no random sample
+            for watch in self._watches:
                 watch.read(unit)
-            if len(self._read) >= self._next_look and all(watch.wager.is_won for watch in self._watches):
-                self._next_look = len(self._read) * _GROWTH_BETWEEN_LOOKS
-                so_far = replace(self._run, results=self._read)
-                if decide([so_far], Conditions(early_pass=True)).status == "passed":
-                    self.needed = {each.id for each in self._read}
+        if len(self._read) < self._next_look or not all(watch.wager.is_won for watch in self._watches):
+            return
+        self._next_look = len(self._read) * _GROWTH_BETWEEN_LOOKS
+        so_far = replace(self._run, pairs=list(self._read))
+        if decide([so_far], Conditions(early_pass=True)).status == "passed":
+            self.needed = {pair.now.id for pair in self._read}

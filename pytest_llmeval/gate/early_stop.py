@@ -5,76 +5,96 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from pytest_llmeval.core.text import plural
-from pytest_llmeval.gate.change import change_in
-from pytest_llmeval.gate.decision import RuleTest, SuiteRun, rule_tests
-from pytest_llmeval.gate.evidence import paired
+from pytest_llmeval.gate.change import Assuming, change_in
+from pytest_llmeval.gate.evidence import of_some_pairs
+from pytest_llmeval.gate.limits import decide_limit
 from pytest_llmeval.gate.reading_order import ReadingOrder
-from pytest_llmeval.gate.thresholds import decide_threshold
-from pytest_llmeval.model.result import Result
+from pytest_llmeval.gate.rules import RuleTest, rule_tests
+from pytest_llmeval.model.pair import Pair
+from pytest_llmeval.model.reasons import Reason, StoppedEarly
+from pytest_llmeval.model.rule import Demand
+from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.stats.paired import Wager
 
 _MOST_LOOKS = 50
 
 
 class _RegressionWatch:
-    def __init__(self, test: RuleTest, rules: int, largest: int) -> None:
-        self._largest = largest
+    """Bets on a drop, unit by unit. Such a test holds however often it is looked at."""
+
+    def __init__(self, test: RuleTest, rules: int, most_cases: int) -> None:
         self.test = test
-        self._alpha = test.rule.alpha / 2 / rules
+        self._most_cases = most_cases
+        self._alpha = test.rule.alpha / 2 / rules  # the other half is for the test at the end
         self._wager = Wager()
-        self._cases = 0
+        self._cases_read = 0
 
-    def read(self, results: list[Result]) -> str | None:
-        evidence = paired(self.test, results)
-        gains = change_in(evidence.metric, evidence.cases, "best").gains
-        span, margin = evidence.metric.scale[1] - evidence.metric.scale[0], self.test.rule.margin or 0
+    def read(self, unit: list[Pair]) -> StoppedEarly | None:
+        evidence = of_some_pairs(self.test, unit)
+        gains = change_in(evidence.metric, evidence.cases, Assuming.BEST).gains
         if len(gains):
-            self._cases += len(gains)
-            self._wager.observe(
-                (float(gains.sum()) + margin * len(gains)) / max(self._largest, len(gains)) / (span + margin)
-            )
-        if self._wager.establishes_drop(self._alpha):
-            return f"stopped early: a regression was established after {plural(self._cases, 'case')}"
-        return None
+            margin = self.test.rule.margin or 0
+            gain = float(gains.sum()) + margin * len(gains)
+            self._wager.observe(gain / max(self._most_cases, len(gains)) / (evidence.metric.span + margin))
+            self._cases_read += len(gains)
+        return StoppedEarly(self._cases_read) if self._wager.establishes_drop(self._alpha) else None
 
 
-class _ThresholdWatch:
+class _LimitWatch:
     """Decides the rule as it stands, where all that is still to come is unscored."""
 
     def __init__(self, test: RuleTest) -> None:
         self.test = test
-        self._results = {result.id: result for result in test.results}
-        self._unread = 0
+        self._pairs = {pair.now.id: pair for pair in test.pairs}
+        self._since_last_look = 0
 
-    def read(self, results: list[Result]) -> str | None:
-        self._results |= {result.id: result for result in results if result.id in self._results}
-        self._unread += len(results)
-        if self._unread * _MOST_LOOKS < len(self._results):
+    def read(self, unit: list[Pair]) -> StoppedEarly | None:
+        self._pairs |= {pair.now.id: pair for pair in unit if pair.now.id in self._pairs}
+        self._since_last_look += len(unit)
+        if self._since_last_look * _MOST_LOOKS < len(self._pairs):
             return None
-        self._unread, so_far = 0, replace(self.test.run, results=list(self._results.values()))
-        is_lost = decide_threshold(replace(self.test, run=so_far)).status == "failed"
-        return "stopped early: the threshold can no longer be met" if is_lost else None
+        self._since_last_look = 0
+        so_far = replace(self.test.run, pairs=list(self._pairs.values()))
+        is_lost = decide_limit(replace(self.test, run=so_far)).status == "failed"
+        return StoppedEarly(cases=None) if is_lost else None
 
 
 class EarlyStop:
     def __init__(self, runs: Sequence[SuiteRun], units: Mapping[str, Mapping[str, str]], updating: bool) -> None:
-        """`runs` hold the selected items, unjudged and in seeded order."""
-        self.established: dict[tuple[str, str], str] = {}
-        self._orders = {run.name: ReadingOrder(run.results, units[run.name]) for run in runs}
-        self._watches: dict[str, list[_RegressionWatch | _ThresholdWatch]] = defaultdict(list)
-        tests = [test for run in runs for test in rule_tests(run)]
-        rules = sum(test.key == "regression" for test in tests)
+        """`runs` hold the selected items, unjudged and in seeded order. `units` go by suite, and then by id."""
+        self.lost_rules: dict[tuple[str, str], Reason] = {}
+        self._orders = {run.info.name: ReadingOrder(run.results, units[run.info.name]) for run in runs}
+        self._watches: dict[str, list[_RegressionWatch | _LimitWatch]] = defaultdict(list)
+        tests: list[RuleTest] = []
+        for run in runs:
+            tests += rule_tests(run)
+        regressions = sum(test.demand is Demand.REGRESSION for test in tests)
         for test in tests:
-            name, metric = test.run.name, test.metric
-            bounded = math.isfinite(test.run.kind.all_metrics[metric.compared_by or metric.name].scale[1])
-            if test.key == "regression" and bounded and (test.rule.is_within_run or not updating):
-                self._watches[name].append(_RegressionWatch(test, rules, self._orders[name].most_cases))
-            elif test.key in ("min", "max") and metric.is_rate and any(metric.name in r.scores for r in test.results):
-                self._watches[name].append(_ThresholdWatch(test))
+            suite = test.run.info.name
+            if _can_establish_regression(test, updating):
+                self._watches[suite].append(_RegressionWatch(test, regressions, self._orders[suite].most_cases))
+            elif _can_lose_limit(test):
+                self._watches[suite].append(_LimitWatch(test))
 
-    def add(self, result: Result) -> None:
-        for unit in self._orders[result.suite].add(result):
-            for watch in () if self.established else self._watches[result.suite]:
+    def add(self, pair: Pair) -> None:
+        suite = pair.now.suite
+        for unit in self._orders[suite].add(pair):
+            if self.lost_rules:
+                return
+            for watch in self._watches[suite]:
                 if reason := watch.read(unit):
-                    self.established[result.suite, watch.test.undecided().id] = reason
+                    self.lost_rules[suite, watch.test.id] = reason
+
+
+def _can_establish_regression(test: RuleTest, updating: bool) -> bool:
+    if test.demand is not Demand.REGRESSION or (updating and test.reads_baseline):
+        return False
+    _, top = test.run.compared_metric(test.metric).scale
+    return math.isfinite(top)
+
+
+def _can_lose_limit(test: RuleTest) -> bool:
+    """Only a rate has a best value that the cases still to come can be given."""
+    if not (test.demand.is_limit and test.metric.is_rate):
+        return False
+    return any(test.metric.name in result.scores for result in test.results)

@@ -1,34 +1,40 @@
 """The one account of the cases that a rule expected, and the one way in which what is missing bounds a verdict."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, get_args
 
-from pytest_llmeval.gate.decision import RuleTest, Status
-from pytest_llmeval.kinds.metrics import Metric, Observation
-from pytest_llmeval.kinds.summary import prompts_of
+from pytest_llmeval.baseline.sides import against_baseline, within_run
+from pytest_llmeval.gate.rules import RuleTest
+from pytest_llmeval.metrics.observation import Observation, Sides
+from pytest_llmeval.metrics.observe import observe
+from pytest_llmeval.metrics.systems import prompts_of
+from pytest_llmeval.model.decision import CaseState, Status
+from pytest_llmeval.model.metric import Metric
+from pytest_llmeval.model.pair import Pair
+from pytest_llmeval.model.reasons import Unknown
 from pytest_llmeval.model.result import Result
 
-State = Literal["scored", "unscored", "skipped", "refused", "edited", "removed", "deselected", "added", "unrecorded"]
-BOUNDED: tuple[State, ...] = ("scored", "unscored", "skipped", "refused")
-"""These are in every figure, at their best or at their worst. The others are left out, within the pairing limit."""
-EITHER_WAY = "the missing cases could decide it either way"
-STORED_TIMES = "these times come from stored replies. Measure them again with --llmeval-refresh=answers"
-_OWN_DELAY = (
-    "{} was too busy to take some of these times exactly, and that could decide it either way. "
-    "Take them again with {}--llmeval-refresh=answers and a lower --llmeval-concurrency"
-)
-_WORDS = {"unrecorded": "unscored in the baseline"}
+
+def bounded(fails_at_best: bool, passes_at_worst: bool) -> Status:
+    """What is missing can neither cause a failure nor earn a pass."""
+    if fails_at_best:
+        return "failed"
+    return "passed" if passes_at_worst else "inconclusive"
 
 
 @dataclass(slots=True)
 class CaseEvidence:
     key: str
-    state: State
-    after: list[Observation] = field(default_factory=list)
+    state: CaseState
+    now: list[Observation] = field(default_factory=list)
     before: list[Observation] = field(default_factory=list)
+    """Each side has an observation for each try."""
+
+    @property
+    def has_both_sides(self) -> bool:
+        return bool(self.now and self.before)
 
 
 @dataclass
@@ -37,127 +43,150 @@ class Evidence:
     cases: list[CaseEvidence]
 
     @cached_property
-    def counts(self) -> Counter[str]:
+    def counts(self) -> Counter[CaseState]:
         return Counter(case.state for case in self.cases)
+
+    @property
+    def has_gaps(self) -> bool:
+        """Some cases are in the figures without a score, so that the figures have a best and a worst."""
+        return any(state.is_bounded and state is not CaseState.SCORED for state in self.counts)
 
     @cached_property
     def has_own_delay(self) -> bool:
-        return any(each.excess for case in self.cases for each in (*case.before, *case.after))
+        return any(_is_delayed(case.now) or _is_delayed(case.before) for case in self.cases)
 
-    def keys(self, state: State) -> list[str]:
-        return [case.key for case in self.cases if case.state == state]
+    @property
+    def unknown(self) -> Unknown:
+        """Why the verdict at its best is not the verdict at its worst."""
+        if self.has_gaps or not self.has_own_delay:
+            return Unknown.MISSING_CASES
+        if any(_is_delayed(case.now) for case in self.cases):
+            return Unknown.DELAY_NOW
+        return Unknown.DELAY_BEFORE
 
     @property
     def paired_share(self) -> float:
         """A case whose question was reworded is both removed and added, and counts once."""
-        counts = self.counts
-        expected = len(self.cases) - min(counts["added"], counts["removed"])
-        return sum(counts[state] for state in BOUNDED) / max(expected, 1)
+        expected = len(self.cases) - min(self.counts[CaseState.ADDED], self.counts[CaseState.REMOVED])
+        return sum(count for state, count in self.counts.items() if state.is_bounded) / max(expected, 1)
 
-    @property
-    def either_way(self) -> str:
-        """Why the verdict at its best is not the verdict at its worst."""
-        if not self.has_own_delay or self.missing(BOUNDED):
-            return EITHER_WAY
-        if any(each.excess for case in self.cases for each in case.after):
-            return _OWN_DELAY.format("this process", "")
-        return _OWN_DELAY.format("the process that timed the other side", "--llmeval-update-baseline, ")
-
-    def missing(self, states: Collection[str] | None = None) -> str:
-        return listed(self.counts, self.counts if states is None else states)
+    def keys(self, state: CaseState) -> list[str]:
+        return [case.key for case in self.cases if case.state is state]
 
 
-def listed(counts: Counter[str], states: Collection[str]) -> str:
-    named = [state for state in get_args(State)[1:] if counts[state] and state in states]
-    return ", ".join(f"{counts[state]:,} {_WORDS.get(state, state)}" for state in named)
-
-
-def bounded(fails_at_best: bool, passes_at_worst: bool) -> Status:
-    """What is missing can neither cause a failure nor earn a pass."""
-    return "failed" if fails_at_best else "passed" if passes_at_worst else "inconclusive"
+def _is_delayed(observations: list[Observation]) -> bool:
+    return any(seen.excess for seen in observations)
 
 
 def of_this_run(test: RuleTest) -> Evidence:
-    """For a rule that compares with nothing."""
-    metric = test.run.kind.all_metrics[test.metric.compared_by or test.metric.name]
-    seen = _by_key(test.kind.observe(metric, test.results, test.model))
-    cases = [CaseEvidence(key, _state(own), own) for key, own in seen.items()]
-    return _with_absent(metric, cases, deselected=test.among(test.run.deselected, metric))
+    """For a rule that compares with a fixed number."""
+    metric = test.run.compared_metric(test.metric)
+    by_key = _by_key(observe(test.scoped_run, metric, test.results, test.model))
+    cases = [CaseEvidence(key, _first_gap(tries), tries) for key, tries in by_key.items()]
+    return _with_absent(test, metric, cases)
 
 
-def paired(test: RuleTest, results: Sequence[Result] | None = None) -> Evidence:
-    """Against the baseline, or against another model of the run."""
-    run, against = test.run, test.rule.against or (test.model if test.rule.against_prompt else None)
-    everything = run.results if results is None else results
-    own = test.in_scope(everything, test.prompt)
-    if against is None:
-        reference = list({each.id: each for result in own for each in result.baselines}.values())
+def of_both_sides(test: RuleTest) -> Evidence:
+    """For a rule that compares with the baseline, or with another system of the run."""
+    evidence = of_some_pairs(test, test.run.pairs)
+    return _with_absent(test, evidence.metric, evidence.cases)
+
+
+def of_some_pairs(test: RuleTest, pairs: Sequence[Pair]) -> Evidence:
+    """The same for a part of a run that is still going on, and so with nothing of the cases that are absent."""
+    metric = test.run.compared_metric(test.metric)
+    covered = test.in_scope(pairs, test.prompt)
+    if test.rule.is_within_run:
+        sides = _against_another_system(test, metric, covered, pairs)
     else:
-        prompts = prompts_of(everything, against) or [None]
-        usual = test.prompt if test.prompt in prompts else prompts[0]
-        reference = test.in_scope(everything, test.rule.against_prompt or usual)
-    metric = run.kind.all_metrics[test.metric.compared_by or test.metric.name]
-    before, after = map(_by_key, run.kind.contrast(metric, own, reference, test.model, against or test.model))
-    versions = {result.case: result.case_version for result in reference}
-    cases = [_pair(key, before.get(key, []), now, versions, bool(against)) for key, now in after.items()]
-    present = {result.id: result for result in own}
-    cases += [_vanished(key, then, present.get(then[0].result.id)) for key, then in before.items() if key not in after]
-    if results is not None:
-        return Evidence(metric, [case for case in cases if case])
-    removed = [] if against else test.among(run.removed, metric)
-    return _with_absent(
-        metric, [case for case in cases if case], removed=removed, deselected=test.among(run.deselected, metric)
-    )
+        sides = against_baseline(test.run, metric, covered, test.model)
+
+    before = _by_key(sides.before)
+    now = _by_key(sides.now)
+    cases = []
+    for key, tries in now.items():
+        cases.append(_still_measured(key, before.get(key, []), tries, sides, test.rule.is_within_run))
+    present = {pair.now.id: pair.now for pair in covered}
+    for key, tries in before.items():
+        if key not in now:
+            cases.append(_no_longer_measured(key, tries, present.get(tries[0].result.id), sides))
+    return Evidence(metric, [case for case in cases if case])
 
 
-def _with_absent(metric: Metric, cases: list[CaseEvidence], **absent: list[str]) -> Evidence:
-    known = {case.key: case for case in cases}
-    taken = {each.result.case for case in cases for each in case.after}
-    for state in ("deselected", "removed"):
-        for key in set(absent.get(state, ())) - taken:
-            known.setdefault(key, CaseEvidence(key, state))
-    return Evidence(metric, [known[key] for key in sorted(known)])
+def _against_another_system(test: RuleTest, metric: Metric, covered: list[Pair], everything: Sequence[Pair]) -> Sides:
+    other = test.rule.against or test.model
+    prompt = test.rule.against_prompt
+    if not prompt:  # the same prompt, if the other model has it, and else its first
+        its_prompts = prompts_of([pair.now for pair in everything], other) or [None]
+        prompt = test.prompt if test.prompt in its_prompts else its_prompts[0]
+    others = [pair.now for pair in test.in_scope(everything, prompt)]
+    return within_run(test.run, metric, [pair.now for pair in covered], test.model, others, other)
+
+
+def _with_absent(test: RuleTest, metric: Metric, cases: list[CaseEvidence]) -> Evidence:
+    absent = {CaseState.DESELECTED: test.would_cover(test.run.info.deselected, metric)}
+    if test.reads_baseline:
+        absent[CaseState.REMOVED] = test.would_cover(test.run.info.removed, metric)
+    ran: set[str] = set()
+    for case in cases:
+        ran.update(seen.result.case for seen in case.now)
+    by_key = {case.key: case for case in cases}
+    for state, keys in absent.items():
+        for key in keys - ran:
+            by_key.setdefault(key, CaseEvidence(key, state))
+    return Evidence(metric, [by_key[key] for key in sorted(by_key)])
 
 
 def _by_key(observations: list[Observation]) -> dict[str, list[Observation]]:
     grouped = defaultdict(list)
-    for observation in sorted(observations, key=lambda each: each.result.repeat):
-        grouped[observation.key].append(observation)
+    for seen in sorted(observations, key=lambda seen: seen.result.repeat):
+        grouped[seen.key].append(seen)
     return grouped
 
 
-def _state(observations: list[Observation]) -> State:
-    return next((each.gap for each in observations if each.value is None or each.gap == "refused"), "scored")
+def _first_gap(tries: Iterable[Observation]) -> CaseState:
+    for seen in tries:
+        if seen.value is None or seen.is_refusal:
+            return seen.gap
+    return CaseState.SCORED
 
 
-def _pair(
-    key: str, then: list[Observation], now: list[Observation], versions: dict[str, str], same_run: bool
+def _still_measured(
+    key: str, before: list[Observation], now: list[Observation], sides: Sides, is_within_run: bool
 ) -> CaseEvidence | None:
-    # What the baseline never scored is not this run's failure; what this run failed to judge again is.
-    known = [
-        each
-        for each in then
-        if each.value is not None or (each.gap != "refused" and (same_run or "rejudged" in each.result.data))
-    ]
-    if then and all(each.gap == "refused" for each in then):
-        if not known:
-            return None  # the metric did not apply to it then, so it cannot have got worse
-    else:  # a new refusal hides what the answer would have scored
-        now = [each._replace(value=None) if each.gap == "refused" else each for each in now]
-    if (then[0].version if then else versions.get(key, now[0].version)) != now[0].version:
-        return CaseEvidence(key, "edited", now, known)
+    known = [seen for seen in before if _counts_as_before(seen, is_within_run)]
+    was_refused = bool(before) and all(seen.is_refusal for seen in before)
+    if was_refused and not known:
+        return None  # the metric did not apply to it then, so it cannot have got worse
+    if not was_refused:  # a new refusal hides what the answer would have scored
+        now = [seen._replace(value=None) if seen.is_refusal else seen for seen in now]
+
+    if key in sides.edited:
+        return CaseEvidence(key, CaseState.EDITED, now, known)
     if not known:
-        return CaseEvidence(key, "unrecorded" if then or key in versions else "added", now)
-    return CaseEvidence(key, _state([each for each in (*now, *known) if each.value is None]), now, known)
+        is_recorded = bool(before) or key in sides.recorded
+        return CaseEvidence(key, CaseState.UNRECORDED if is_recorded else CaseState.ADDED, now)
+    missing = [seen for seen in (*now, *known) if seen.value is None]
+    return CaseEvidence(key, _first_gap(missing), now, known)
 
 
-def _vanished(key: str, then: list[Observation], result: Result | None) -> CaseEvidence | None:
-    if not (known := [each for each in then if each.value is not None]):
+def _counts_as_before(seen: Observation, is_within_run: bool) -> bool:
+    """What the baseline never scored is not this run's failure. What this run failed to score is."""
+    if seen.value is not None:
+        return True
+    return not seen.is_refusal and (is_within_run or seen.result.is_scored_again)
+
+
+def _no_longer_measured(key: str, before: list[Observation], now: Result | None, sides: Sides) -> CaseEvidence | None:
+    known = [seen for seen in before if seen.value is not None]
+    if not known:
         return None
-    if result and result.case_version != known[0].version:
+    if now is None:
+        return CaseEvidence(key, CaseState.REMOVED)
+    unknown = [known[0]._replace(value=None, result=now)]
+    if now.case in sides.edited:
         # The edit took it out of this metric, which must not hide that it went bad.
-        lost = [] if result.outcome == "good" else [known[0]._replace(value=None, result=result)]
-        return CaseEvidence(key, "edited", lost, known)
-    if result and result.outcome in ("unscored", "skipped"):
-        return CaseEvidence(key, "unscored", [known[0]._replace(value=None, result=result)], known)
-    return CaseEvidence(key, "removed")
+        return CaseEvidence(key, CaseState.EDITED, [] if now.outcome == "good" else unknown, known)
+    if not now.is_scored:
+        return CaseEvidence(key, CaseState.UNSCORED, unknown, known)
+    return CaseEvidence(key, CaseState.REMOVED)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 
+from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.result import Result
 
 
@@ -10,15 +11,21 @@ class ReadingOrder:
     def __init__(self, due: Sequence[Result], units: Mapping[str, str]) -> None:
         """`units` names, by id, the results that are read together."""
         self._units = units
-        self._due = Counter(units[each.id] for each in due)
-        self._order = deque(self._due)
-        self._arrived: dict[str, dict[str, Result]] = defaultdict(dict)
-        cases = Counter(unit for unit, _ in {(units[each.id], each.case) for each in due})
-        self.most_cases = max(cases.values(), default=1)
+        self._sizes = Counter(units[result.id] for result in due)
+        self._unread = deque(self._sizes)
+        self._arrived: dict[str, dict[str, Pair]] = defaultdict(dict)
+        cases_by_unit = defaultdict(set)
+        for result in due:
+            cases_by_unit[units[result.id]].add(result.case)
+        self.most_cases = max(map(len, cases_by_unit.values()), default=1)
         """In one unit. Each is weighted by its size, so that a bet is on the mean over cases, not over contexts."""
 
-    def add(self, result: Result) -> Iterator[list[Result]]:
-        if result.id in self._units:
-            self._arrived[self._units[result.id]][result.id] = result
-        while self._order and len(self._arrived[self._order[0]]) == self._due[self._order[0]]:
-            yield list(self._arrived.pop(self._order.popleft()).values())
+    def add(self, pair: Pair) -> Iterator[list[Pair]]:
+        """Yields the units that can now be read."""
+        if pair.now.id in self._units:
+            self._arrived[self._units[pair.now.id]][pair.now.id] = pair
+        while self._unread and self._is_complete(self._unread[0]):
+            yield list(self._arrived.pop(self._unread.popleft()).values())
+
+    def _is_complete(self, unit: str) -> bool:
+        return len(self._arrived[unit]) == self._sizes[unit]

@@ -1,9 +1,8 @@
 """The protocol of a kind: its settings, its case, its items, how one is evaluated, and how all are summed up."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
 from pytest_llmeval.core.text import words_only
@@ -11,24 +10,16 @@ from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.panels import Panels
 from pytest_llmeval.kinds.case import Case
-from pytest_llmeval.kinds.checking import PASS_RATE, SuiteChecks
+from pytest_llmeval.kinds.checking import SuiteChecks
 from pytest_llmeval.kinds.config import SuiteConfig
 from pytest_llmeval.kinds.evaluation import Evaluation
-from pytest_llmeval.kinds.findings import Findings
-from pytest_llmeval.kinds.labels import label_estimate
-from pytest_llmeval.kinds.metrics import (
-    COMMON_METRICS,
-    LABEL_METRICS,
-    PANEL_AGREEMENT,
-    Metric,
-    Observation,
-    observe_answers,
-    observe_scores,
-    summarise,
-)
-from pytest_llmeval.model.estimate import Estimate
+from pytest_llmeval.model.battle import Tournament
+from pytest_llmeval.model.findings import Findings
+from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.model.notice import Notice
+from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.providers.base import Provider
 
 Config = TypeVar("Config", bound=SuiteConfig)
@@ -53,6 +44,12 @@ class Item:
     detail: Any = None
     position: int = 0
 
+    @property
+    def cluster(self) -> str:
+        """The same for items whose cases share a context. Empty for one by itself."""
+        cluster: str = self.case._cluster() if self.case else ""
+        return cluster
+
     @classmethod
     def of_case(
         cls, case: Case, model: str, metrics: tuple[str, ...], repeat: int, prompt: str | None = None
@@ -70,7 +67,7 @@ class Contents:
     cases: list[Any] = field(default_factory=list)
     models: dict[str, Provider[Any]] = field(default_factory=dict)
     judges: Panels = field(default_factory=lambda: Panels({}, {}, ""))
-    notices: list[Notice | str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
     former_prompts: dict[str, str] = field(default_factory=dict)
     """The present name of each prompt that was renamed."""
     prompt_texts: dict[str, str] = field(default_factory=dict)
@@ -92,12 +89,10 @@ class Kind(Generic[Config, C]):
     """Whether the report breaks its metrics down by tag and the like."""
     headline: ClassVar[int] = 4
     """How many of the first metrics the terminal's table shows."""
-    _dry_run_note: ClassVar[str] = ""
+    dry_run_note: ClassVar[str] = ""
     _runs_checks: ClassVar[bool] = False
     """It runs the suite's checks itself. For other kinds, they follow `evaluate`."""
     _checks: SuiteChecks
-    _check_names: Sequence[str] = ()
-    _exact_checks: Sequence[str] = ()
 
     def __init__(self, config: Config, state: Any = None) -> None:
         """The settings and `state`, which is stored with a run, must be enough to sum up its results."""
@@ -122,35 +117,18 @@ class Kind(Generic[Config, C]):
     def _add_checks(self, checks: SuiteChecks, case: C) -> None:
         checks.add(case, case._extras.get("checks"))
 
-    def _derived_metrics(self) -> list[Metric]:
-        """Those that `observe` works out from other scores."""
-        return []
+    def headline_metrics(self) -> list[Metric]:
+        return self.metrics()[: self.headline]
 
-    def _leading(self) -> Collection[str]:
-        """Further metrics for the first table."""
-        return ()
+    def revise(self, pair: Pair) -> None:
+        """A chance to revise a result, once it stands beside its baseline."""
 
-    def _compared(self, result: Result) -> None:
-        """A chance to revise a result, once it has its baseline."""
-
-    def _overrule(self, result: Result, good: bool) -> None:
+    def overrule(self, result: Result, good: bool) -> None:
         """A person has found the judge's verdict wrong."""
-        verdicts = (each.name for each in self.metrics() if each.is_verdict and each.name in result.scores)
-        result.scores |= dict.fromkeys(verdicts, float(good))
+        for metric in self.metrics():
+            if metric.is_verdict and metric.name in result.scores:
+                result.scores[metric.name] = float(good)
         result.decide(good, f"A reviewer overruled the judge, who said: {result.reason}")
-
-    def _is_judged(self, metric: Metric) -> bool:
-        return not (metric.of_answers or metric.name in self._exact_checks)
-
-    def _explain(self, metric: Metric, worse: Sequence[Result]) -> str:
-        """What it can say of why these got worse."""
-        return ""
-
-    @cached_property
-    def _scored_metrics(self) -> list[Metric]:
-        own = self.metrics()
-        names = [PASS_RATE, *self._check_names] if self._check_names else []
-        return own + [Metric(name, is_rate=True) for name in names if name not in {each.name for each in own}]
 
     def items(self, suite: Contents) -> Iterator[Item]:
         """Case by case, so that a stopped run leaves comparable results."""
@@ -162,62 +140,9 @@ class Kind(Generic[Config, C]):
     def finish(self, suite: Contents, results: Sequence[Result]) -> None:
         """Called once after a run, for anything that the kind keeps between runs."""
 
-    def findings(self, results: Sequence[Result]) -> Findings:
+    def findings(self, run: SuiteRun) -> Findings:
         return Findings()
 
-    def official_prompt(self, by_prompt: dict[str, dict[str, Estimate]]) -> str:
-        first = self.metrics()[0]
-        return max(by_prompt, key=lambda name: (by_prompt[name][first.name].value or 0) * (-1) ** first.lower_is_better)
-
-    def within(self, groups: dict[str, str], results: Sequence[Result]) -> "Kind[Config, C]":
-        """This kind with its state cut down to a rule's groups. `results` are cut down already."""
-        return self
-
-    @property
-    def can_be_sharded(self) -> bool:
-        return True
-
-    def stored_config(self) -> dict[str, Any]:
-        """The settings that a run keeps: no cases, and nothing that could hold a key."""
-        stored = self.config.model_dump(
-            mode="json", exclude_unset=True, exclude={"cases", "judge", "search", *["checks"] * bool(self._check_names)}
-        )
-        return {**stored, "gate": "report"} if self.config.gate == {} else stored
-
-    @cached_property
-    def all_metrics(self) -> dict[str, Metric]:
-        own = [*self._scored_metrics, *self._derived_metrics()]
-        labelled = LABEL_METRICS if any(metric.is_verdict for metric in own) else ()
-        return {metric.name: metric for metric in (*own, *COMMON_METRICS, PANEL_AGREEMENT, *labelled)}
-
-    def observe(self, metric: Metric, results: Sequence[Result], model: str) -> list[Observation]:
-        own = [result for result in results if result.involves(model)]
-        return observe_answers(metric, own, model) if metric.of_answers else list(observe_scores(metric, own))
-
-    def estimate(self, metric: Metric, results: Sequence[Result], model: str) -> Estimate:
-        if metric.needs_labels:
-            own = [result for result in results if result.model == model]
-            return label_estimate(metric, own, self.metrics(), self.config.seed)
-        return summarise(metric, self.observe(metric, results, model))
-
-    def _estimate_assuming(self, metric: Metric, results: Sequence[Result], model: str, high: bool) -> Estimate:
-        """The estimate if all that is missing had come out at the top of the scale, or at the bottom."""
-        if metric.needs_labels:
-            own = [result for result in results if result.model == model]
-            return label_estimate(metric, own, self.metrics(), self.config.seed, float(high))
-        is_kind = (
-            high != metric.lower_is_better or metric.leaves_out_refusals
-        )  # a refusal is never taken for a good answer
-        seen = self.observe(metric, results, model)
-        seen = [each for each in seen if not (is_kind and each.value is None and each.gap == "refused")]
-        return summarise(metric, [each._replace(value=each.assumed(metric, high)) for each in seen])
-
-    def _doubt(self, results: Sequence[Result], model: str | None) -> str | None:
-        """Why these verdicts are no evidence, if they are none. With no model, for a suite that has no gate."""
+    def tournament(self) -> Tournament | None:
+        """For a kind whose items are battles."""
         return None
-
-    def contrast(
-        self, metric: Metric, results: Sequence[Result], reference: Sequence[Result], model: str, other: str
-    ) -> tuple[list[Observation], list[Observation]]:
-        """The observations to pair: `other`'s in the reference, and `model`'s in the results."""
-        return self.observe(metric, reference, other), self.observe(metric, results, model)

@@ -12,6 +12,7 @@ from pytest_llmeval.files.columns import CASE_NAMES
 from pytest_llmeval.files.fields import Flag, Tags, Text, Verbatim
 from pytest_llmeval.files.table import Table
 from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.notice import Notice
 
 _BOOKKEEPING = {"id", "tags", "critical", "metadata"}
 
@@ -62,7 +63,7 @@ class Case(BaseModel):
         return self
 
     @classmethod
-    def _review(cls, table: Table, config: Any, name: str, is_inline: bool) -> str | None:
+    def _review(cls, table: Table, config: Any, name: str, is_inline: bool) -> Notice | None:
         """Raises, or returns a warning, if the columns leave the meaning of these cases in doubt."""
         return None
 

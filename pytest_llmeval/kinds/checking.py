@@ -11,10 +11,9 @@ from pytest_llmeval.files.fields import to_alternatives
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.kinds.case import Case
+from pytest_llmeval.model.metric import PASS_RATE
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.score import Finding
-
-PASS_RATE = "pass_rate"
 
 
 class SuiteChecks:

@@ -11,8 +11,8 @@ from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.judge.judgement import Ruling
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.kinds.case import Case
-from pytest_llmeval.kinds.metrics import PANEL_AGREEMENT
 from pytest_llmeval.kinds.turn import Turn, take_steps
+from pytest_llmeval.metrics.table import PANEL_AGREEMENT
 from pytest_llmeval.model.calls import Json, Message, Request
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
@@ -61,7 +61,7 @@ class Evaluation(Judging):
         try:
             replies, steps = await take_steps(request, turn, partial(self._judge.broker.call, provider, role="answer"))
         except TookTooLong:
-            self.result.data.setdefault("timed_out", {})[provider.label] = provider.options.timeout
+            self.result.timeouts = (self.result.timeouts or {}) | {provider.label: provider.options.timeout}
             raise
         last, source = replies[-1]
         if last.tool_calls and not turn.keeps_steps:
@@ -101,9 +101,9 @@ class Evaluation(Judging):
 
     def _noted(self, ruling: Ruling) -> Ruling:
         super()._noted(ruling)
-        self.result.judge_version = self.judge_version
+        self.result.provenance.judge = self.judge_version
         if self.served:
-            self.result.data["served"] = self.served
+            self.result.provenance.served_judges = self.served
         if self._agreements:
             self.result.scores[PANEL_AGREEMENT.name] = fmean(self._agreements)
         return ruling

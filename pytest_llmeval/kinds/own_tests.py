@@ -4,8 +4,8 @@ from typing import Literal
 
 from pytest_llmeval.kinds.base import Kind
 from pytest_llmeval.kinds.config import SuiteConfig
-from pytest_llmeval.kinds.metrics import Metric
 from pytest_llmeval.kinds.trag.case import TragCase
+from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.strict import OneOrMore
 
@@ -27,9 +27,9 @@ class OwnTestsKind(Kind[SuiteConfig, TragCase]):
     def metrics(self) -> list[Metric]:
         return [Metric("pass_rate", is_rate=True, is_verdict=True)]
 
-    def _overrule(self, result: Result, good: bool) -> None:
+    def overrule(self, result: Result, good: bool) -> None:
         """pytest has passed or failed a test that is not left to a gate, and the report must agree with it."""
         if self.config.gate is None or result.critical:
-            del result.data["judge_said"]
+            result.judge_said = None
         else:
-            super()._overrule(result, good)
+            super().overrule(result, good)

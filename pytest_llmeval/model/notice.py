@@ -30,4 +30,4 @@ def warning(code: str, text: str) -> Notice:
     return Notice(Level.WARNING, code, text)
 
 
-Notify = Callable[[Notice | str], None]
+Notify = Callable[[Notice], None]

@@ -1,13 +1,15 @@
-"""The record of one evaluated item: a line of results.jsonl."""
+"""What became of one item: a case, put to one model under one prompt."""
 
-import sys
-from dataclasses import dataclass, field, fields
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Literal
 
+from pytest_llmeval.model.battle import Bout
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.provenance import Provenance
 from pytest_llmeval.model.sample import Sample
 
 Outcome = Literal["good", "bad", "unscored", "skipped"]
-_LONGEST_SENT, _LONGEST_SHARED = 600, 40
+_LONGEST_SENT = 600
 
 
 @dataclass(slots=True)
@@ -28,114 +30,80 @@ class Result:
     groups: dict[str, list[str]] = field(default_factory=dict)
     """What breakdowns and gate rules select by, such as tags or the domain."""
     answers: list[Sample] = field(default_factory=list)
-    data: dict[str, Any] = field(default_factory=dict)
-    """Small values that the kind's summary needs."""
-    evidence: dict[str, Any] = field(default_factory=dict)
-    """Everything else a reader may want. It is kept on disk, not in memory."""
-    case_version: str = ""
-    judge_version: str = ""
-    label: Literal["good", "bad", "stale"] | None = None
-    """What a person said of this answer."""
-    baseline: "Result | None" = None
+    provenance: Provenance = field(default_factory=Provenance)
+    evidence: Json = field(default_factory=dict)
+    """What a reader of this one case may want. It decides nothing, and is kept on disk, not in memory."""
+    data: Json = field(default_factory=dict)
+    """Small values of the kind's own, which are stored with it. Nothing else reads them."""
     position: int = 0
     """Its place among the suite's items. Figures are worked out in this order, whatever order the items ran in."""
     cluster: str = ""
     """The same for cases that share a context, and so tend to fail together."""
     blame: str | None = None
-    """Which part of the system a miss is due to, where the kind can tell."""
-    later_baselines: list["Result"] = field(default_factory=list)
-    """The baseline's results for the further rounds of `top_up`, whether or not this run needs those rounds."""
+    """Which part of the system a miss is due to, where the kind can tell: `retrieval` or `generation`."""
+    label: Literal["good", "bad", "stale"] | None = None
+    """What a person said of this answer."""
+    judge_said: bool | None = None
+    """Whether the judge accepted the answer, where a reviewer has overruled that."""
+    skipped_metrics: tuple[str, ...] = ()
+    """Those that would have applied, had it not been skipped."""
+    timeouts: dict[str, float] | None = None
+    """By model, the seconds that it was given and did not answer in."""
+    reports_tool_calls: bool | None = None
+    """Whether the system said which tools it called. None where no check asks."""
+    bouts: tuple[Bout, ...] = ()
+    is_scored_again: bool = False
+    """Of a baseline's result: today's judge and checks scored its old answers."""
+    best_scores: dict[str, float] | None = None
+    """Of a baseline's result: its scores in the best accepted run, where they differ."""
+    has_unknown_groups: bool = False
+    """Of a baseline's result: it was stored without them."""
 
     @property
-    def baselines(self) -> list["Result"]:
-        return [self.baseline, *self.later_baselines] if self.baseline else self.later_baselines
-
-    @property
-    def is_edited(self) -> bool:
-        return self.baseline is not None and self.baseline.case_version != self.case_version
-
-    def involves(self, model: str) -> bool:
-        return model in (self.model, self.opponent)
+    def is_scored(self) -> bool:
+        return self.outcome in ("good", "bad")
 
     @property
     def answer(self) -> str | None:
-        """Where several models answered, the last answer of each."""
-        latest = {each.model: each.text for each in self.answers}
+        """Of a conversation, its last reply. Where several models answered, the last answer of each."""
+        if not self.answers:
+            return None
+        latest = {answer.model: answer.text for answer in self.answers}
         if len(latest) > 1:
             return "\n\n".join(f"{model}: {text}" for model, text in latest.items())
-        return self.answers[-1 if self.answers[0].asked else 0].text if self.answers else None
+        is_conversation = bool(self.answers[0].asked)
+        return self.answers[-1].text if is_conversation else self.answers[0].text
+
+    @property
+    def reference(self) -> str:
+        reference: str = self.evidence.get("reference", "")
+        return reference
+
+    def involves(self, model: str) -> bool:
+        return model in (self.model, self.opponent)
 
     def decide(self, good: bool, reason: str) -> None:
         self.outcome = "good" if good else "bad"
         self.reason = reason
 
-    def texts(self) -> dict[str, str]:
-        """What a reader needs in order to check the verdict."""
-        reference = self.evidence.get("reference", "")
-        return {"question": self.question, "answer": self.answer or "", "reference": reference, "reason": self.reason}
+    def end_as(self, outcome: Outcome, reason: str) -> None:
+        """A skipped item is in no figure, yet the gate must know which figures lack it."""
+        self.outcome = outcome
+        self.reason = reason
+        if outcome == "skipped" and self.scores:
+            self.skipped_metrics = tuple(self.scores)
+            self.scores = {}
 
-    def is_judged_like(self, other: "Result") -> bool:
-        """`data` may hold a version for each check that it made, and for each judge the one that was served."""
-        shared = (
-            (ours[name], theirs[name])
-            for key in ("judges", "served")
-            for ours, theirs in [(self.data.get(key, {}), other.data.get(key, {}))]
-            for name in ours.keys() & theirs
-        )
-        is_checked_alike = all(self.data.get(key) == other.data.get(key) for key in ("checks", "relevance"))
-        return (
-            is_checked_alike and self.judge_version == other.judge_version and all(now == then for now, then in shared)
-        )
-
-    def slimmed(self) -> "Result":
-        """Drop the evidence that only a reader of this one case needs."""
-        evidence = self.evidence
-        if self.outcome == "bad" and evidence.get("messages"):
-            evidence = {**evidence, "sent": evidence["messages"][-1]["content"][:_LONGEST_SENT]}
-        self.evidence = {name: evidence[name] for name in ("reference", "sent") if evidence.get(name)}
-        return self
-
-    def _compacted(self) -> "Result":
-        """Read from its line, it has its own copy of every word that all results use."""
-        for name in ("suite", "case", "prompt", "outcome", "judge_version"):
-            setattr(self, name, _shared(getattr(self, name)))
-        self.scores, self.data = _shared(self.scores), _shared(self.data)
-        for answer in self.answers:
-            answer.case, answer.finish, answer.source = map(_shared, (answer.case, answer.finish, answer.source))
-        return self.slimmed()
-
-    def to_dict(self) -> dict[str, Any]:
-        record = {name: getattr(self, name) for name in _RESULT_FIELDS}
-        record["answer"] = self.answer
-        record["answers"] = [without_nulls(answer, but="transcript") for answer in self.answers]
-        record["baseline"] = self.baseline and self.baseline.to_dict()
-        if later := record.pop("later_baselines"):
-            record["later_baselines"] = [each.to_dict() for each in later]
-        return record
-
-    @classmethod
-    def from_dict(cls, record: dict[str, Any]) -> "Result":
-        result = cls(**{name: record[name] for name in _RESULT_FIELDS if name in record})
-        result.answers = [Sample(**answer) for answer in record.get("answers", ())]
-        result.baseline = cls.from_dict(record["baseline"]) if record.get("baseline") else None
-        result.later_baselines = [cls.from_dict(each) for each in record.get("later_baselines", ())]
-        return result
+    def drop_evidence(self) -> None:
+        """Keeps only what a summary shows: the reference, and of a miss, the start of what was last sent."""
+        kept = {name: self.evidence[name] for name in ("reference", "sent") if self.evidence.get(name)}
+        messages = self.evidence.get("messages")
+        if self.outcome == "bad" and messages:
+            kept["sent"] = messages[-1]["content"][:_LONGEST_SENT]
+        self.evidence = kept
 
 
-_RESULT_FIELDS = [each.name for each in fields(Result)]
-
-
-def _shared(value: Any) -> Any:
-    if type(value) is dict:
-        return {_shared(key): _shared(each) for key, each in value.items()}
-    return sys.intern(value) if type(value) is str and len(value) <= _LONGEST_SHARED else value
-
-
-def id_of_repeat(item: str, own: int, other: int) -> str:
-    """From the id of an item's repeat `own`, that of its repeat `other`."""
-    return (item.removesuffix(f"-r{own + 1}") if own else item) + f"-r{other + 1}" * bool(other)
-
-
-def without_nulls(record: Any, but: str = "") -> dict[str, Any]:
-    """The fields of a slotted dataclass that have a value."""
-    return {name: value for name in record.__slots__ if name != but and (value := getattr(record, name)) is not None}
+def id_of_repeat(item: str, repeat: int, wanted: int) -> str:
+    """From the id of one repeat of an item, that of another. They count from 0, and the first has no suffix."""
+    stem = item.removesuffix(f"-r{repeat + 1}") if repeat else item
+    return f"{stem}-r{wanted + 1}" if wanted else stem

@@ -9,16 +9,17 @@ from contextlib import ExitStack, suppress
 import pytest
 
 from pytest_llmeval.files.disk import shown
-from pytest_llmeval.gate.decision import EXIT_CODES, worst
-from pytest_llmeval.gate.gate import is_left_to_gate
+from pytest_llmeval.model.decision import EXIT_CODES, Status, worst
 from pytest_llmeval.plugin.gate_reports import GateReports
 from pytest_llmeval.plugin.internals import CRASH_PHASE
 from pytest_llmeval.plugin.outcomes import LABEL, RESULT, excuse, label_as_error
 from pytest_llmeval.plugin.run_server import RunServer
 from pytest_llmeval.plugin.summary import Summary
 from pytest_llmeval.report.progress import Progress
+from pytest_llmeval.report.publish import store_report
 from pytest_llmeval.report.render import add_to_step_summary, render
-from pytest_llmeval.run.run import STOPPED_EARLY, Run
+from pytest_llmeval.run.run import INTERRUPTED, Run
+from pytest_llmeval.run.top_up import top_up
 
 _STOPPED_EARLY = "llmeval stopped early, since a rule is sure to fail"
 
@@ -64,7 +65,7 @@ class Controller:
             self._gather(server.run, key, report)
         with self._progress.hidden() if self._progress else ExitStack():
             yield
-        if server.run and server.run.tally.stops_early and not server.stopped:
+        if server.run and server.run.stops_early and not server.stopped:
             self._session.shouldfail = _STOPPED_EARLY
         if self._session.shouldfail:
             server.stop(str(self._session.shouldfail))
@@ -74,15 +75,15 @@ class Controller:
         outcome = yield
         server = self._server
         if server.run and self._began and not (server.errors or server.stopped or server.run.options.engine.dry_run):
-            server.run.top_up()
+            top_up(server.run)
         return outcome
 
     def _gather(self, run: Run, key: int, report: pytest.TestReport) -> None:
         if line := vars(report).pop(RESULT, None):
             run.record(key, line)
-        elif report.when == CRASH_PHASE and key not in run.tally.results:
+        elif report.when == CRASH_PHASE and key not in run.tally.pairs:
             reason = "its worker crashed"
-            if is_left_to_gate(run.plan.entries[key].suite.config, run.record_blank(key, "unscored", reason)):
+            if run.plan.entries[key].suite.policy.leaves_to_rules(run.record_unevaluated(key, "unscored", reason)):
                 report.when = "call"
                 excuse(report, "unscored", reason)
             else:
@@ -91,8 +92,8 @@ class Controller:
             self._troubles[f"A test of {run.plan.entries[key].suite.name} failed in its teardown."] = None
         elif not report.passed and report.when != "teardown" and not self._server.stopped:
             cause = report.longreprtext.strip().rpartition("\n")[2]
-            result = run.record_blank(key, "skipped" if report.skipped else "unscored", cause)
-            if report.failed and is_left_to_gate(run.plan.entries[key].suite.config, result):
+            result = run.record_unevaluated(key, "skipped" if report.skipped else "unscored", cause)
+            if report.failed and run.plan.entries[key].suite.policy.leaves_to_rules(result):
                 excuse(report, "unscored", cause)
             elif report.failed:
                 label_as_error(report)
@@ -140,13 +141,14 @@ class Controller:
             code = EXIT_CODES[worst([status, "failed" if others_failed else "passed"])]
             session.exitstatus = pytest.ExitCode(code) if code in tuple(pytest.ExitCode) else code
 
-    def _conclude(self, run: Run) -> str:
-        is_complete = len(run.tally.results) == len(run.plan.entries)
-        cut_short = "it was interrupted" if self._interrupted and not self._server.stopped else None
-        if not is_complete and self._server.stopped:
-            cut_short = STOPPED_EARLY if run.tally.stops_early else f"pytest is {self._server.stopped}"
+    def _conclude(self, run: Run) -> Status:
+        cut_short = None
+        if self._server.stopped and not run.tally.is_complete:
+            cut_short = f"pytest is {self._server.stopped}"
+        elif self._interrupted and not self._server.stopped:
+            cut_short = INTERRUPTED
         try:
-            stored = run.conclude(cut_short, list(self._troubles))
+            stored = store_report(run, cut_short, list(self._troubles))
         except OSError as error:
             self._summary.fault = _unwritable(error)
             return "inconclusive"
@@ -159,7 +161,7 @@ class Controller:
             add_to_step_summary(stored)
         except OSError as error:
             self._summary.fault = _unwritable(error)
-        return str(stored.report["status"])
+        return stored.report.status
 
     def _end(self) -> None:
         self._running.close()

@@ -1,11 +1,12 @@
 """Shows pytest each gate rule as a test of its own, so that it reaches JUnit, the summary and `--lf`."""
 
+from dataclasses import asdict
 from typing import Any
 
 import pytest
 
 from pytest_llmeval.core.text import for_log, printable
-from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.report import Report, ReportedDecision
 from pytest_llmeval.plugin.internals import LAST_FAILED
 from pytest_llmeval.plugin.run_server import RunServer
 from pytest_llmeval.run.run import Run
@@ -21,31 +22,31 @@ class GateReports:
         self._logged: list[str] = []
         self._reruns: list[str] = []
 
-    def log(self, config: pytest.Config, run: Run, report: Json) -> None:
+    def log(self, config: pytest.Config, run: Run, report: Report) -> None:
         suites = {suite.name: suite for suite in self._server.nodeids}
-        for summary in report["suites"]:
-            suite = suites[summary["name"]]
+        for summary in report.suites:
+            suite = suites[summary.name]
             parent = self._server.nodeids[suite]
-            for decision in (*summary["gates"], *summary["problems"]):
+            for decision in (*summary.gates, *summary.problems):
                 self._log(config, parent, decision)
-            if summary["gated"] and summary["status"] != "passed":
-                self._reruns += [f"{parent}::{summary['kind']}[{item.id}]" for item in suite.items]
+            if summary.gated and summary.status != "passed":
+                self._reruns += [f"{parent}::{summary.kind}[{item.id}]" for item in suite.items]
                 self._reruns += [
                     nodeid for nodeid, key in self._server.keys.items() if run.plan.entries[key].suite is suite
                 ]
-        if report["troubles"]:
-            self._log(
-                config, "llmeval", {"id": "run", "status": "inconclusive", "reason": " ".join(report["troubles"])}
-            )
+        if report.troubles:
+            troubles = ReportedDecision(id="run", metric="", status="inconclusive", reason=" ".join(report.troubles))
+            self._log(config, "llmeval", troubles)
 
-    def _log(self, config: pytest.Config, parent: str, decision: dict[str, Any]) -> None:
-        name = printable(f"gate[{decision['id']}]")
+    def _log(self, config: pytest.Config, parent: str, decision: ReportedDecision) -> None:
+        name = printable(f"gate[{decision.id}]")
         nodeid, location = f"{parent}::{name}", (parent.partition("::")[0], 0, name)
-        status = self._status = decision["status"]
-        estimate = decision.get("estimate") or (decision.get("comparison") or {}).get("change") or {}
+        status = self._status = decision.status
+        found = decision.comparison.change if decision.comparison else decision.estimate
+        estimate = asdict(found) if found else {}
         properties = [("status", status), *((part, value) for part, value in estimate.items() if value is not None)]
-        properties += [("reason", for_log(decision["reason"]))] * (status == "passed")
-        text = None if status == "passed" else for_log(f"{status}: {decision['reason']}")
+        properties += [("reason", for_log(decision.reason))] * (status == "passed")
+        text = None if status == "passed" else for_log(f"{status}: {decision.reason}")
         # JUnit counts a failure in set-up as an error, which is the nearest it has to inconclusive.
         phase: Any = "setup" if status == "inconclusive" else "call"
         for report in (

@@ -11,7 +11,6 @@ from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.core.text import for_log
 from pytest_llmeval.files.disk import shown
-from pytest_llmeval.gate.gate import is_left_to_gate
 from pytest_llmeval.kinds.config import SUITE_SUFFIX
 from pytest_llmeval.model.calls import Json, Message
 from pytest_llmeval.model.result import Result
@@ -19,8 +18,9 @@ from pytest_llmeval.plugin.link import resolved
 from pytest_llmeval.providers.apps.function import call_function
 from pytest_llmeval.providers.worker_calls import Runner
 from pytest_llmeval.report.terminal import describe_miss
+from pytest_llmeval.run.order import Entry
 from pytest_llmeval.run.own_tests import item_of_test
-from pytest_llmeval.run.plan import Entry, make_plan
+from pytest_llmeval.run.plan import make_plan
 from pytest_llmeval.run.run import Run
 from pytest_llmeval.run.suites import Suites
 from pytest_llmeval.suite.suite import Suite
@@ -140,14 +140,15 @@ class RunServer:
             "message": describe(result),
             "line": line,
             "scores": {name: value for name, value in result.scores.items() if value is not None},
-            "is_excused": is_left_to_gate(run.plan.entries[key].suite.config, result),
+            "is_excused": run.plan.entries[key].suite.policy.leaves_to_rules(result),
         }
 
     def check(self, run: Run, key: int, name: str, inputs: Json, runner: Runner) -> Json:
-        return run.check(key, name, inputs, runner)
+        return run.engine.wait(run.checkers[run.plan.entries[key].suite].check(name, inputs), runner)
 
     def answer(self, run: Run, key: int, label: str, messages: list[Message], runner: Runner) -> Json:
-        return run.answer(key, label, messages, runner)
+        entry = run.plan.entries[key]
+        return run.engine.wait(run.checkers[entry.suite].answer(entry.item, label, messages), runner)
 
     def check_names(self) -> list[str]:
         return listed_names()

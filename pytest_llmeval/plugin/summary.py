@@ -1,11 +1,12 @@
 """Writes our part of pytest's terminal summary, last of all."""
 
 from collections.abc import Generator, Iterator
-from typing import Any
 
 import pytest
 
 from pytest_llmeval.core.text import for_log
+from pytest_llmeval.model.report import Report
+from pytest_llmeval.model.usage import Usage
 from pytest_llmeval.plugin.gate_reports import RULE
 from pytest_llmeval.plugin.outcomes import LABEL
 from pytest_llmeval.plugin.run_server import RunServer
@@ -17,7 +18,7 @@ _COLOURS = {"passed": "green", "failed": "red", "inconclusive": "yellow"}
 
 class Summary:
     def __init__(self, server: RunServer) -> None:
-        self.report: dict[str, Any] | None = None
+        self.report: Report | None = None
         self.page = self.fault = ""
         self._server = server
 
@@ -37,15 +38,15 @@ class Summary:
         for text, status in lines:
             terminalreporter.write_line(for_log(text), **({_COLOURS[status]: True} if status else {}))
 
-    def _lines(self, verbosity: int) -> Iterator[terminal.Line]:
+    def _lines(self, verbosity: int) -> Iterator[tuple[str, str | None]]:
         run = self._server.run
         if self._server.errors:
             yield from ((f"ERROR: {error}", "failed") for error in self._server.errors)
         elif self.report:
             yield from terminal.summary(self.report, verbosity)
         elif run and run.options.engine.dry_run:
-            yield from terminal.dry_run(run.engine.broker.ledger.rows())
-            notes = dict.fromkeys(suite.kind._dry_run_note for suite in run.plan.totals)
+            yield from terminal.dry_run([Usage(**row) for row in run.engine.broker.ledger.rows()])
+            notes = dict.fromkeys(suite.kind.dry_run_note for suite in run.plan.totals)
             for suite in (each for each in run.plan.totals if each.config.top_up > 1):
                 notes[f"With `top_up`, {suite.name} takes up to {suite.config.top_up} times its share of that."] = None
             yield from ((line, "") for note in notes for line in wrapped(note))

@@ -63,7 +63,7 @@ class Provider(Service[Options]):
         """What an application gets of a request."""
         return {}
 
-    def notices(self) -> list[Notice | str]:
+    def notices(self) -> list[Notice]:
         return []
 
     def settings(self) -> Any:

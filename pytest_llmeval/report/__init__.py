@@ -1,1 +1,1 @@
-"""The stored run, and the views rendered from it."""
+"""Puts a decided run into words, as a Report, and draws every view from that."""

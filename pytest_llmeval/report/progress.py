@@ -13,7 +13,8 @@ from pytest_llmeval.report.forecast import Forecast
 from pytest_llmeval.report.layout import clip, dollars
 
 LIVE_SECONDS = 0.5
-FIRST_LINE_SECONDS, LONGEST_SILENCE_SECONDS = 5, 20
+FIRST_LINE_SECONDS = 5
+LONGEST_SILENCE_SECONDS = 20
 # Make room below, save the cursor, draw there, and go back.
 _BELOW = "\x1bD\x1b[A\x1b7\x1b[B\r\x1b[2K{}\x1b8"
 
@@ -21,12 +22,14 @@ _BELOW = "\x1bD\x1b[A\x1b7\x1b[B\r\x1b[2K{}\x1b8"
 class Progress:
     def __init__(self, stream: TextIO, engine: Engine, count: Callable[[], tuple[int, int]] = lambda: (0, 0)) -> None:
         """`count` gives the items that are done, and their total."""
-        self._engine, self._count = engine, count
+        self._engine = engine
+        self._count = count
         self._forecast = Forecast()
         self._lock = threading.RLock()
         self._ended = threading.Event()
         self._drawn = self._others_wrote = False
-        self._stream, self._began = stream, time.monotonic()
+        self._stream = stream
+        self._began = time.monotonic()
         self._live = stream.isatty() and os.environ.get("TERM") != "dumb"
 
     def __enter__(self) -> Self:
@@ -60,12 +63,16 @@ class Progress:
             with self._lock:
                 if self._ended.is_set():
                     return
-                if self._live:
-                    self._drawn = True
-                    self._write(_BELOW.format(clip(self.status(), shutil.get_terminal_size().columns - 1)))
-                else:
-                    self._write("\n" * self._others_wrote + f"{clip(self.status(), 200)}\n")
-                    self._others_wrote = False
+                self._show_status()
+
+    def _show_status(self) -> None:
+        if self._live:
+            self._drawn = True
+            self._write(_BELOW.format(clip(self.status(), shutil.get_terminal_size().columns - 1)))
+            return
+        start = "\n" if self._others_wrote else ""  # pytest's line of dots has no end yet
+        self._write(f"{start}{clip(self.status(), 200)}\n")
+        self._others_wrote = False
 
     def _write(self, text: str) -> None:
         with suppress(OSError, ValueError):
@@ -75,22 +82,22 @@ class Progress:
     def status(self) -> str:
         ledger = self._engine.broker.ledger
         usage = list(ledger.usage.values())
-        done, due = self._count()
         queue = self._engine.resources.model_queue
+        done, due = self._count()
+        parts = [f"{done:,}/{due:,} done"] if due else []
+        parts.append(f"{sum(row.fresh for row in usage):,} calls")
+        if reused := sum(row.stored + row.replayed for row in usage):
+            parts.append(f"{reused:,} cached")
+        if ledger.retrying:
+            parts.append(f"{ledger.retrying} retrying")
+        if spent := sum(row.spent for row in usage):
+            parts.append(f"spent {dollars(spent)}")
         # Local models run one after another, each at its own speed, so the pace so far says nothing of the rest.
         left = None if queue.activity or queue.loads else self._forecast.seconds_left(due)
-        spent = sum(each.spent for each in usage)
-        reused = sum(each.stored + each.replayed for each in usage)
-        parts = [
-            f"{done:,}/{due:,} done" if due else "",
-            f"{sum(each.fresh for each in usage):,} calls",
-            f"{reused:,} cached" if reused else "",
-            f"{ledger.retrying} retrying" if ledger.retrying else "",
-            f"spent {dollars(spent)}" if spent != 0 else "",
-            f"about {_clock(left)} left" if left else f"{_clock(time.monotonic() - self._began)} so far",
-            queue.activity,
-        ]
-        return "llmeval: " + ", ".join(filter(None, parts))
+        parts.append(f"about {_clock(left)} left" if left else f"{_clock(time.monotonic() - self._began)} so far")
+        if queue.activity:
+            parts.append(queue.activity)
+        return "llmeval: " + ", ".join(parts)
 
 
 def _clock(seconds: float) -> str:

@@ -3,17 +3,18 @@
 import csv
 import os
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.core.text import as_cell
 from pytest_llmeval.files.disk import replacing, write_text
+from pytest_llmeval.formats.stored_run import StoredRun
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.report.html import write_report_page
 from pytest_llmeval.report.markdown import render_markdown
-from pytest_llmeval.run.store import StoredRun
 
-_FIELDS = ("suite", "id", "case", "model", "opponent", "prompt", "repeat", "outcome", "question", "answer", "reason")
+_COLUMNS = ("suite", "id", "case", "model", "opponent", "prompt", "repeat", "outcome", "question", "answer", "reason")
 _LONGEST_CELL = 32_000  # Excel's limit is 32,767
 
 
@@ -22,8 +23,11 @@ def render(run: StoredRun) -> Path:
     write_text(run.folder / "report.md", render_markdown(run.report))
     # With the byte-order mark, Excel reads Thai as Thai.
     with replacing(run.folder / "cases.csv", "utf-8-sig") as file:
-        csv.writer(file).writerows([as_cell(value)[:_LONGEST_CELL] for value in row] for row in case_table(run.results))
-    write_report_page(run, page := run.folder / "report.html")
+        writer = csv.writer(file)
+        for row in case_table(run.results):
+            writer.writerow([as_cell(value)[:_LONGEST_CELL] for value in row])
+    page = run.folder / "report.html"
+    write_report_page(run, page)
     return page
 
 
@@ -35,14 +39,13 @@ def add_to_step_summary(run: StoredRun) -> None:
 
 def case_table(results: Sequence[Result]) -> Iterator[list[Any]]:
     """The header, and then a row for each item."""
-    scores = list({name: None for result in results for name in result.scores})
-    groups = list({name: None for result in results for name in result.groups})
-    yield [*_FIELDS, "reference", *groups, *scores, "seconds"]
+    scores = list(dict.fromkeys(chain.from_iterable(result.scores for result in results)))
+    groups = list(dict.fromkeys(chain.from_iterable(result.groups for result in results)))
+    yield [*_COLUMNS, "reference", *groups, *scores, "seconds"]
     for result in results:
-        yield [
-            *(getattr(result, name) for name in _FIELDS),
-            result.evidence.get("reference"),
-            *(", ".join(result.groups.get(name, ())) for name in groups),
-            *map(result.scores.get, scores),
-            result.answers[0].seconds if result.answers else None,
-        ]
+        row = [getattr(result, name) for name in _COLUMNS]
+        row.append(result.reference or None)
+        row += [", ".join(result.groups.get(name, ())) for name in groups]
+        row += [result.scores.get(name) for name in scores]
+        row.append(result.answers[0].seconds if result.answers else None)
+        yield row

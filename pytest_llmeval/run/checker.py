@@ -90,7 +90,7 @@ class Checker:
     def _judge(self, needed: Sequence[Judgement]) -> Judge:
         if (name := " ".join(each.name for each in needed)) not in self._judges:
             suite = self._suite
-            judges = seat_judges(suite.settings, self._catalog, needed, str(suite.place))
+            judges = seat_judges(suite.settings, self._catalog, needed, str(suite.place), suite.judges.edition)
             suite.judges = replace(judges, panels=suite.judges.panels | judges.panels, version="")
             self._judges[name] = Judge(self._broker, judges)
         return self._judges[name]

@@ -18,6 +18,8 @@ _CONFLICTS = (
     ("update-baseline", "early-pass", "A baseline needs every case"),
     ("shard", "update-baseline", "One shard cannot record a whole baseline"),
 )
+_DOLLARS = r"\$?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?"
+_SHARD = "I/N with I from 1 to N, such as 2/4"
 
 
 @dataclass(frozen=True)
@@ -28,44 +30,72 @@ class RunOptions:
     baseline: Path | None = None
     updating: bool = False
     early_stop: bool = False
-    shard: tuple[int, int] | None = None
     early_pass: bool = False
+    shard: tuple[int, int] | None = None
     given: Mapping[str, Any] = field(default_factory=dict)
     """The flags as they were written."""
 
 
-def read_options(flags: Mapping[str, Any], overrides: Overrides, here: Path, spell: Callable[[str], str]) -> RunOptions:
-    """`flags` go by their names without the prefix, and `spell` gives a name as the user writes it."""
-
-    def path(name: str) -> Path | None:
-        return here / Path(flags[name]).expanduser() if flags.get(name) else None
-
-    def matched(name: str, pattern: str, expected: str) -> str | None:
-        text = None if flags.get(name) in (None, "") else str(flags[name])
-        if text is not None and not re.fullmatch(pattern, text):
-            raise ConfigError(f"{spell(name)} takes {expected}, not '{text}'.")
-        return text
-
+def read_options(given: Mapping[str, Any], overrides: Overrides, here: Path, spell: Callable[[str], str]) -> RunOptions:
+    """The flags go by their names without the prefix, and `spell` gives a name as the user writes it."""
     for first, second, reason in _CONFLICTS:
-        if flags.get(first) and flags.get(second):
+        if given.get(first) and given.get(second):
             raise ConfigError(f"{reason}. Drop {spell(first)} or {spell(second)}.")
-    parts = "I/N with I from 1 to N, such as 2/4"
-    number, count = map(int, (matched("shard", r"\d+/\d+", parts) or "1/1").split("/"))
-    if not 1 <= number <= count:
-        raise ConfigError(f"{spell('shard')} takes {parts}, not '{flags['shard']}'.")
-    dollars = matched("max-cost", r"\$?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?", "an amount in US dollars, such as 2.50")
-    calls = matched("max-calls", r"\d+", "a whole number from 0 up")
-    engine = EngineOptions(
-        path("cache") or default_cache(here),
-        int(matched("concurrency", r"0*[1-9]\d*", "a whole number from 1 up") or DEFAULT_CONCURRENCY),
-        matched("refresh", "answers|all", "`answers` or `all`"),
-        path("record"),
-        path("replay"),
-        float(dollars.removeprefix("$")) if dollars else None,
-        int(calls) if calls else None,
-        bool(flags.get("dry-run")),
+    flags = _Flags(given, here, spell)
+    shard = flags.shard()
+    return RunOptions(
+        engine=flags.engine(),
+        overrides=overrides,
+        out=flags.path("out") or here / DEFAULT_FOLDER,
+        baseline=flags.path("baseline"),
+        updating=flags.is_set("update-baseline"),
+        early_stop=flags.is_set("early-stop"),
+        early_pass=flags.is_set("early-pass"),
+        shard=shard,
+        given=given,
     )
-    updating, early_stop = bool(flags.get("update-baseline")), bool(flags.get("early-stop"))
-    shard = (number, count) if flags.get("shard") else None
-    out, early_pass = path("out") or here / DEFAULT_FOLDER, bool(flags.get("early-pass"))
-    return RunOptions(engine, overrides, out, path("baseline"), updating, early_stop, shard, early_pass, flags)
+
+
+@dataclass(frozen=True)
+class _Flags:
+    given: Mapping[str, Any]
+    here: Path
+    spell: Callable[[str], str]
+
+    def engine(self) -> EngineOptions:
+        dollars = self._text("max-cost", _DOLLARS, "an amount in US dollars, such as 2.50")
+        calls = self._text("max-calls", r"\d+", "a whole number from 0 up")
+        concurrency = self._text("concurrency", r"0*[1-9]\d*", "a whole number from 1 up")
+        return EngineOptions(
+            cache=self.path("cache") or default_cache(self.here),
+            concurrency=int(concurrency or DEFAULT_CONCURRENCY),
+            refresh=self._text("refresh", "answers|all", "`answers` or `all`"),
+            record=self.path("record"),
+            replay=self.path("replay"),
+            max_cost=float(dollars.removeprefix("$")) if dollars else None,
+            max_calls=int(calls) if calls else None,
+            dry_run=self.is_set("dry-run"),
+        )
+
+    def shard(self) -> tuple[int, int] | None:
+        text = self._text("shard", r"\d+/\d+", _SHARD)
+        if text is None:
+            return None
+        number, count = map(int, text.split("/"))
+        if not 1 <= number <= count:
+            raise ConfigError(f"{self.spell('shard')} takes {_SHARD}, not '{text}'.")
+        return number, count
+
+    def is_set(self, name: str) -> bool:
+        return bool(self.given.get(name))
+
+    def path(self, name: str) -> Path | None:
+        return self.here / Path(self.given[name]).expanduser() if self.is_set(name) else None
+
+    def _text(self, name: str, pattern: str, expected: str) -> str | None:
+        if self.given.get(name) in (None, ""):
+            return None
+        text = str(self.given[name])
+        if not re.fullmatch(pattern, text):
+            raise ConfigError(f"{self.spell(name)} takes {expected}, not '{text}'.")
+        return text

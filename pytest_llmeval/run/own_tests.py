@@ -1,23 +1,25 @@
 """The user's own tests, gathered into suites so that they are reported, gated and baselined like any other."""
 
+import json
 from pathlib import Path
-from typing import Any
 
+from pytest_llmeval.baseline.pair import pair
 from pytest_llmeval.core.errors import ConfigError, nearest
 from pytest_llmeval.files.validation import validate
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.kinds.base import Item
-from pytest_llmeval.kinds.config import Rule
 from pytest_llmeval.kinds.own_tests import KIND, OwnTestsConfig, OwnTestsKind
+from pytest_llmeval.metrics.table import metric_table
+from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.calls import Json
-from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.metric import PASS_RATE
+from pytest_llmeval.model.pair import Pair
+from pytest_llmeval.model.rule import Rule
 from pytest_llmeval.model.sample import Sample
-from pytest_llmeval.run.baseline_file import Entries
 from pytest_llmeval.suite.cases import load_cases
 from pytest_llmeval.suite.settings import Overrides, load_settings
 from pytest_llmeval.suite.suite import Suite
 
-METRIC = "pass_rate"
 _KEYWORDS = OwnTestsConfig.model_fields.keys() - {"kind", "models", "checks", "top_up"}
 _ABOUT_CASES = {"columns", "sheet", "encoding", "sample", "repeats"}
 
@@ -29,7 +31,7 @@ def suite_of_tests(path: Path, name: str, source: str, keywords: Json, overrides
         raise ConfigError(f"{place}: the llmeval marker has no keyword '{key}'. {nearest(key, _KEYWORDS)}")
     gate = keywords.get("gate")
     if isinstance(gate, list) or (isinstance(gate, dict) and gate.keys() & Rule.model_fields.keys()):
-        keywords = {**keywords, "gate": {METRIC: gate}}
+        keywords = {**keywords, "gate": {PASS_RATE: gate}}
     config = validate(OwnTestsConfig, {"kind": KIND, **{k: v for k, v in keywords.items() if v is not None}}, place)
     settings = load_settings(path.parent, overrides).within(config, place, overrides)
     suite = Suite(name, path.with_name(f"{name}.baseline.json"), OwnTestsKind(config), settings, place=place, file=path)
@@ -37,6 +39,7 @@ def suite_of_tests(path: Path, name: str, source: str, keywords: Json, overrides
         raise ConfigError(f"{place}: `{unused[0]}` goes with `cases`. Add those, or remove it.")
     if config.cases is not None:
         suite.cases = load_cases(OwnTestsKind.case_type, config, place, suite.notices.append)
+    suite.metrics = metric_table(suite.kind.metrics())
     suite.read_labels(source)
     suite.check_gate()
     return suite
@@ -44,28 +47,25 @@ def suite_of_tests(path: Path, name: str, source: str, keywords: Json, overrides
 
 def item_of_test(suite: Suite, position: int, name: str, case: int | None, repeat: int, label: str) -> Item:
     own = None if case is None else suite.cases[case]
-    return Item(name, label or KIND, (METRIC,), own, repeat=repeat, unit=own.id if own else name, position=position)
+    return Item(name, label or KIND, (PASS_RATE,), own, repeat=repeat, unit=own.id if own else name, position=position)
 
 
-def result_of_test(suite: Suite, item: Item, outcome: dict[str, Any], baseline: Entries) -> Result:
+def pair_of_test(suite: Suite, item: Item, told: str, baseline: Baseline) -> Pair:
+    outcome = json.loads(told)
     result = suite.blank_result(item)
-    result.outcome, result.reason = outcome["outcome"], outcome["reason"]
+    result.end_as(outcome["outcome"], outcome["reason"])
     if result.outcome in ("good", "bad"):
-        result.scores[METRIC] = float(result.outcome == "good")
+        result.scores[PASS_RATE] = float(result.outcome == "good")
     checks = result.evidence["checks"] = outcome["checks"]
     if checks:
         shown = next((each for each in checks if not each.get("passed")), checks[0])["inputs"]
         result.question = result.question or shown.get("question", "")
         result.answers = [Sample(shown["answer"], item.id, item.model, result.case)]
         result.evidence["reference"] = shown.get("reference", "")
-    if suite.labels:
-        suite.labels.attach(result)
-    result.baseline = earlier = baseline.get(item.id)
+    suite.attach_label(result)
     judged = (each for each in checks if "error" not in each and (each["check"] != "checks" or "verdicts" in each))
-    result.data["judges"] = {each["check"]: each["judge_version"] for each in judged}
+    result.provenance.check_judges = {each["check"]: each["judge_version"] for each in judged}
     if served := {name: version for each in checks for name, version in each.pop("served", {}).items()}:
-        result.data["served"] = served
-    if earlier and not result.is_judged_like(earlier):
-        # A test cannot be run again on old answers, so under another judge it counts as edited.
-        earlier.case_version = "another judge"
-    return result
+        result.provenance.served_judges = served
+    # A test cannot be run again on old answers, so another judge's results stay as they are.
+    return pair(result, baseline.results.get(item.id))

@@ -1,27 +1,36 @@
 """The flags with which pytest would run a suite again as it ran."""
 
-import re
-
+from pytest_llmeval.core.secrets import may_hold_a_secret
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.run.options import RunOptions
 from pytest_llmeval.suite.suite import Suite
 
-_MAY_HOLD_A_SECRET = re.compile(r"key|secret|auth|passw|header|cookie|token(?!s)|@|\?", re.IGNORECASE)
-
 
 def flags_to_repeat(suite: Suite, options: RunOptions) -> list[str] | None:
-    given, overrides = options.given, options.overrides
-    if not suite.file or (overrides.models and not given.get("model")) or (overrides.judge and not given.get("judge")):
+    """None if Python code defined the suite, a model or the judge."""
+    given = options.given
+    has_models_from_code = options.overrides.models and not given.get("model")
+    has_judge_from_code = options.overrides.judge and not given.get("judge")
+    if not suite.file or has_models_from_code or has_judge_from_code:
         return None
+
+    flags = []
     used = {service.label for service in suite.services}
-    specs = (each.partition("=") for each in given.get("model") or ())
-    flags = [f"model={label}={_shown(spec)}" for label, _, spec in specs if label in used or suite.is_tests]
-    flags += [f"{name}={_shown(given[name])}" for name in ("judge", "models") if given.get(name)]
+    for definition in given.get("model") or ():
+        label, _, spec = definition.partition("=")
+        if label in used or suite.is_tests:
+            flags.append(f"model={label}={_without_secrets(spec)}")
+    for name in ("judge", "models"):
+        if given.get(name):
+            flags.append(f"{name}={_without_secrets(given[name])}")
     paths = {"cache": options.engine.cache, "replay": options.engine.replay, "baseline": options.baseline}
-    flags += [f"{name}={shown(path)}" for name, path in paths.items() if path and given.get(name)]
+    for name, path in paths.items():
+        if path and given.get(name):
+            flags.append(f"{name}={shown(path)}")
     # Another folder, or it would replace the report that is being read.
-    return [f"--llmeval-{flag}" for flag in (*flags, f"out={shown(options.out / 'rerun')}")]
+    flags.append(f"out={shown(options.out / 'rerun')}")
+    return [f"--llmeval-{flag}" for flag in flags]
 
 
-def _shown(spec: str) -> str:
-    return "SPEC" if _MAY_HOLD_A_SECRET.search(spec) else spec
+def _without_secrets(spec: str) -> str:
+    return "SPEC" if may_hold_a_secret(spec) else spec

@@ -1,136 +1,210 @@
-"""One run, from its plan to its stored report. pytest, `evaluate()` and the commands all drive this."""
+"""The one driver of a run. pytest, `evaluate()` and the commands all take it through the same three steps:
 
+1. For each key of the plan, `result` and then `record`. pytest does that item by item; `take_all` does it in one go.
+2. `top_up`, in the file of that name.
+3. `conclude`.
+"""
+
+import time
 from collections.abc import Iterable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import replace
 
+from pytest_llmeval.baseline.pair import pair
 from pytest_llmeval.calls.engine import Engine
 from pytest_llmeval.calls.lookahead import LookAhead
-from pytest_llmeval.core.text import plural
-from pytest_llmeval.model.calls import Json, Message
+from pytest_llmeval.core.secrets import redact
+from pytest_llmeval.formats.results import write_line
+from pytest_llmeval.gate.gate import decide
+from pytest_llmeval.model.decision import Conditions, SuiteVerdict
 from pytest_llmeval.model.result import Outcome, Result
+from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.providers.apps.function import call_function
 from pytest_llmeval.providers.worker_calls import Runner
 from pytest_llmeval.run.checker import Checker
-from pytest_llmeval.run.evaluator import Evaluator, as_line
+from pytest_llmeval.run.conclusion import Conclusion, FinishedSuite
+from pytest_llmeval.run.early import EarlyEnds
+from pytest_llmeval.run.ending import info_of, write_files
+from pytest_llmeval.run.evaluator import Evaluated, Evaluator, evaluated
+from pytest_llmeval.run.order import Entry
+from pytest_llmeval.run.own_tests import pair_of_test
 from pytest_llmeval.run.plan import Plan
-from pytest_llmeval.run.store import StoredRun
 from pytest_llmeval.run.tally import Tally
+from pytest_llmeval.suite.suite import Suite
 
-STOPPED_EARLY = "it stopped early, since a rule is sure to fail"
+INTERRUPTED = "it was interrupted"
+_STOPPED_EARLY = "it stopped early, since a rule is sure to fail"
 
 
 class Run:
     def __init__(self, plan: Plan) -> None:
-        self.plan, self.options = plan, plan.suites.options
-        self.engine = engine = Engine(self.options.engine)
+        self.plan = plan
+        self.options = plan.options
+        self.engine = Engine(self.options.engine)
+        broker = self.engine.broker
         try:
-            for service in (services := [service for suite in plan.totals for service in suite.services]):
-                engine.broker.enrol(service)
-            if not (self.options.engine.replay or any(suite.is_tests for suite in plan.totals)):
-                engine.broker.ledger.require_a_price(services)
-            self.tally = Tally(plan, engine)
+            self._enrol_services()
+            self.tally = Tally(plan)
         except BaseException:
-            engine.close()
+            self.engine.close()
             raise
-        self._evaluators = {
-            suite: Evaluator(suite, engine.broker, plan.baselines.get(suite, {})) for suite in plan.totals
-        }
-        self._checkers = {suite: Checker(suite, plan.suites.catalog, engine.broker) for suite in plan.totals}
-        self._due = self._done_before = 0
+        self.checkers = {suite: Checker(suite, plan.suites.catalog, broker) for suite in plan.totals}
+        """These answer the calls of the user's own tests."""
+        self._began = time.monotonic()
+        self._evaluators = {suite: Evaluator(suite, broker, plan.baselines[suite]) for suite in plan.totals}
+        self._early = EarlyEnds(plan, self._evaluators)
+        self._due = 0
+        self._done_in_earlier_rounds = 0
         self._ahead = self._look_ahead(range(len(plan.entries)))
 
-    def _look_ahead(self, keys: Iterable[int]) -> LookAhead[tuple[Result, str]]:
-        entries, broker = self.plan.entries, self.engine.broker
+    def _enrol_services(self) -> None:
+        """A missing key or price is found here, before any call."""
+        services = []
+        for suite in self.plan.totals:
+            services += suite.services
+        for service in services:
+            self.engine.broker.enrol(service)
+        if not self.options.engine.replay and not any(suite.is_tests for suite in self.plan.totals):
+            self.engine.broker.ledger.require_a_price(services)
+
+    def _look_ahead(self, keys: Iterable[int]) -> LookAhead[Evaluated]:
         # A local model drains all its work before the next one loads, so no window may hold work back from it.
-        local = {suite for suite in self.plan.totals if any(service.takes_turns for service in suite.services)}
-        due = {key: entries[key].suite for key in keys if not (entries[key].is_skipped or entries[key].suite.is_tests)}
-        windowed, exempt = ([key for key in due if (due[key] in local) == is_local] for is_local in (False, True))
-        slots = self.options.engine.concurrency * max(broker.endpoints, 1)
-        self._done_before, self._due = self._due, self._due + len(due)
+        local = {suite for suite in self.plan.totals if suite.has_local_models}
+        windowed = []
+        exempt = []
+        for key in keys:
+            entry = self.plan.entries[key]
+            if entry.is_skipped or entry.suite.is_tests:
+                continue
+            if entry.suite in local:
+                exempt.append(key)
+            else:
+                windowed.append(key)
+        self._done_in_earlier_rounds = self._due
+        self._due += len(windowed) + len(exempt)
+        slots = self.options.engine.concurrency * max(self.engine.broker.endpoints, 1)
         return LookAhead(self.engine.loop, self._evaluate, windowed, exempt, slots, self.options.early_pass)
 
-    async def _evaluate(self, key: int) -> tuple[Result, str]:
-        if spared := self.tally.unneeded(key):
-            return spared, as_line(spared)
+    async def _evaluate(self, key: int) -> Evaluated:
         entry = self.plan.entries[key]
-        result, line = await self._evaluators[entry.suite].evaluate(entry.item)
-        return result.slimmed(), line
+        if self._early.is_unneeded(entry):
+            return _unneeded(entry)
+        return await self._evaluators[entry.suite].evaluate(entry.item)
 
     def progress(self) -> tuple[int, int]:
-        return self._done_before + self._ahead.finished, self._due
+        """The items that are done, and all that are due."""
+        return self._done_in_earlier_rounds + self._ahead.finished, self._due
 
-    def result(self, key: int, runner: Runner = call_function) -> tuple[Result, str] | None:
+    @property
+    def stops_early(self) -> bool:
+        return bool(self._early.lost_rules)
+
+    def result(self, key: int, runner: Runner = call_function) -> Evaluated | None:
         """Blocks until the item is evaluated. None once the run has been stopped."""
         try:
             return self.engine.resources.worker_calls.serve_until(self._ahead.result(key), runner)
         except CancelledError:
             return None
 
-    def check(self, key: int, name: str, inputs: Json, runner: Runner) -> Json:
-        return self.engine.wait(self._checkers[self.plan.entries[key].suite].check(name, inputs), runner)
-
-    def answer(self, key: int, label: str, messages: list[Message], runner: Runner) -> Json:
-        entry = self.plan.entries[key]
-        return self.engine.wait(self._checkers[entry.suite].answer(entry.item, label, messages), runner)
-
     def record(self, key: int, line: str) -> None:
-        self.tally.add(key, line)
-        self._ahead.release(key)
+        """For a user's own test, the line is its outcome as the plugin tells it."""
+        entry = self.plan.entries[key]
+        if entry.suite.is_tests:
+            line = write_line(pair_of_test(entry.suite, entry.item, line, self.plan.baselines[entry.suite]))
+        self._keep(key, line)
 
-    def record_blank(self, key: int, outcome: Outcome, reason: str) -> Result:
+    def record_unevaluated(self, key: int, outcome: Outcome, reason: str) -> Result:
+        return self._keep(key, self._unevaluated_line(key, outcome, reason))
+
+    def _unevaluated_line(self, key: int, outcome: Outcome, reason: str) -> str:
+        entry = self.plan.entries[key]
+        return write_line(self._evaluators[entry.suite].unevaluated(entry.item, outcome, redact(reason)))
+
+    def _keep(self, key: int, line: str) -> Result:
+        paired = self.tally.add(key, line)
+        self._early.add(self.plan.entries[key].suite, paired)
         self._ahead.release(key)
-        return self.tally.add_blank(key, outcome, reason)
+        return paired.now
+
+    def take_all(self) -> None:
+        self._take(range(len(self.plan.entries)))
+
+    def _take(self, keys: Iterable[int]) -> None:
+        for key in keys:
+            if self.stops_early:
+                return
+            if self.plan.entries[key].is_skipped:
+                self.record_unevaluated(key, "skipped", "its first round was skipped")
+            elif done := self.result(key):
+                self.record(key, done.line)
+
+    def ask_again(self, suite: Suite) -> None:
+        """One further round of all of a suite's selected items."""
+        entries = self.plan.entries
+        first_round = [entry for entry in entries if entry.suite is suite and entry.item.repeat < suite.config.repeats]
+        self.tally.further_rounds[suite] += 1
+        keys = range(len(entries), len(entries) + len(first_round))
+        for entry in first_round:
+            entries.append(replace(entry, item=suite.in_round(entry.item, self.tally.further_rounds[suite])))
+        self._ahead = self._look_ahead(keys)
+        self._take(keys)
+
+    def verdict_so_far(self, suite: Suite) -> SuiteVerdict:
+        runs = self._suite_runs()
+        return decide(list(runs.values()), self._conditions()).suites[list(runs).index(suite)]
+
+    def _suite_runs(self) -> dict[Suite, SuiteRun]:
+        """Results that came in after a suite had passed are let go, so that the figures never depend on timing."""
+        if self._early.may_pass_early:
+            for key, entry in enumerate(self.plan.entries):
+                if self._early.is_unneeded(entry):
+                    self.tally.add(key, _unneeded(entry).line)
+        return self.tally.suite_runs()
+
+    def _conditions(self) -> Conditions:
+        return Conditions(
+            updating=self.options.updating,
+            early_stop=self.options.early_stop,
+            early_pass=self.options.early_pass,
+            shard=self.options.shard,
+            passed_early=self._early.unneeded_counts(),
+        )
 
     def stop(self) -> None:
         self._ahead.stop()
 
-    def conclude(self, cut_short: str | None, troubles: Sequence[str] = ()) -> StoredRun:
-        """`cut_short` says why the run ended before its last item."""
+    def conclude(self, cut_short: str | None = None, troubles: Sequence[str] = ()) -> Conclusion:
+        """`cut_short` says what ended the run before its last item, and `troubles` what else kept it from passing."""
         self.engine.close()
-        return self.tally.conclude(cut_short, troubles)
+        if self.stops_early and not self.tally.is_complete:
+            cut_short = _STOPPED_EARLY
+        for key, entry in enumerate(self.plan.entries):
+            if key not in self.tally.pairs:
+                outcome: Outcome = "skipped" if entry.is_skipped else "unscored"
+                self.tally.add(key, self._unevaluated_line(key, outcome, f"not run: {cut_short or 'no report came'}"))
 
-    def top_up(self) -> None:
-        """Once every item has its result. The further rounds are no pytest items, since nobody knew of them then."""
-        plan, tally, usage = self.plan, self.tally, self.engine.broker.ledger.usage
-        for suite in (suite for suite in plan.totals if suite.config.top_up > 1):
-            first = [entry for entry in plan.entries if entry.suite is suite]
-            calls, spent = sum(each.fresh for each in usage.values()), sum(each.spent for each in usage.values())
-            while len(tally.results) == len(plan.entries) and tally.needs_a_round(suite):
-                tally.rounds[suite] += 1
-                again = [replace(each, item=suite.in_round(each.item, tally.rounds[suite])) for each in first]
-                keys = range(len(plan.entries), len(plan.entries) + len(again))
-                plan.entries.extend(again)
-                self._ahead = self._look_ahead(keys)
-                self._take(keys)
-            calls, spent = (
-                sum(each.fresh for each in usage.values()) - calls,
-                sum(each.spent for each in usage.values()) - spent,
-            )
-            cost = (
-                f", for {plural(calls, 'more call')}" + f" and ${spent:.4f}" * bool(spent)
-                if tally.rounds[suite]
-                else ""
-            )
-            said = f"Top-up: {tally.rounds[suite] + 1} of at most {suite.config.top_up} rounds{cost}."
-            suite.notices.append("A shard cannot top up, so there is one round." if self.options.shard else said)
-
-    def _take(self, keys: Iterable[int]) -> None:
-        for key in keys:
-            if self.tally.stops_early:
-                return
-            if self.plan.entries[key].is_skipped:
-                self.record_blank(key, "skipped", "its first round was skipped")
-            elif evaluated := self.result(key):
-                self.record(key, evaluated[1])
-
-    def to_the_end(self) -> StoredRun:
-        self._take(range(len(self.plan.entries)))
-        if self.tally.stops_early:
-            return self.conclude(STOPPED_EARLY if len(self.tally.results) < len(self.plan.entries) else None)
-        self.top_up()
-        return self.conclude(None)
+        finished = {}
+        for suite, run in self._suite_runs().items():
+            finished[suite] = FinishedSuite(run, suite.kind, obstacle_to_early_pass=self._early.obstacles.get(suite))
+        conditions = self._conditions()
+        conditions.lost_rules = self._early.lost_rules
+        conditions.troubles = [*troubles, *self.engine.broker.stop_reasons()]
+        if cut_short:
+            conditions.cut_short = True
+            conditions.troubles.append(f"The run is incomplete: {cut_short}.")
+        is_whole = not conditions.troubles and not self._early.may_pass_early
+        conditions.troubles += write_files(self.plan, self.engine, finished, is_whole)
+        info = info_of(self.plan, self.engine, time.monotonic() - self._began)
+        return Conclusion(list(finished.values()), conditions, info)
 
     def close(self) -> None:
         self.engine.close()
         self.tally.close()
+
+
+def _unneeded(entry: Entry) -> Evaluated:
+    """What stands for an item that its suite has passed without. No figure lacks it."""
+    result = entry.suite.blank_result(entry.item)
+    result.scores = {}
+    result.end_as("skipped", "not needed: the suite passed early")
+    return evaluated(pair(result, None))

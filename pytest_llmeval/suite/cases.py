@@ -20,7 +20,7 @@ from pytest_llmeval.files.template import as_text, names_in
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.kinds.case import Case, normalized
 from pytest_llmeval.kinds.config import SuiteConfig
-from pytest_llmeval.model.notice import Notify
+from pytest_llmeval.model.notice import Notify, note, warning
 from pytest_llmeval.model.strict import as_list
 from pytest_llmeval.suite.conversation import take_question
 
@@ -57,7 +57,12 @@ def load_cases(
                     continue
                 if is_inline:
                     raise ConfigError(f"{where}: unknown key '{column}'. Did you mean '{field}'?")
-                notify(f"Warning: {where}: '{column}' is not used. If it is the {field}, rename it, or use `columns`.")
+                notify(
+                    warning(
+                        "column-unused",
+                        f"{where}: '{column}' is not used. If it is the {field}, rename it, or use `columns`.",
+                    )
+                )
         used = {*used, *names_in([row.get(table.taken.get("checks", "")) for _, row in table.rows])}
         if not is_inline or set(table.unused) - set(used):
             mappings[table.account(used)].append(name)
@@ -65,7 +70,7 @@ def load_cases(
             remedy = f"'{key}' would not be checked. Put it under `checks`, or rename it."
             if path is None:
                 raise ConfigError(f"{name}: {remedy}")
-            notify(f"Warning: {name}: {remedy}")
+            notify(warning("check-unused", f"{name}: {remedy}"))
         left_out: dict[str | None, list[str]] = defaultdict(list)
         aliases, main = {column: field for field, column in table.taken.items()}, _main_column(table, used)
         for (where, values, others), (_, row) in zip(table, table.rows, strict=True):
@@ -84,15 +89,17 @@ def load_cases(
             found.append((where, case.from_file(path) if path else case))
         for what, places in left_out.items():
             if what:
-                notify(f"Warning: in {plural(len(places), 'case')}, the first at {places[0]}, {what}.")
+                notify(
+                    warning("turns-left-out", f"in {plural(len(places), 'case')}, the first at {places[0]}, {what}.")
+                )
         for doubt in table.doubts() if model._needs_question else ():
-            notify(f"Warning: in {name}, {doubt}.")
-        if warning := model._review(table, config, name, is_inline):
-            notify(warning)
+            notify(warning("column-doubtful", f"in {name}, {doubt}."))
+        if notice := model._review(table, config, name, is_inline):
+            notify(notice)
         if path and table.has("reference"):
             references[path.resolve()] = table.taken["reference"]
     for mapping, files in mappings.items():
-        notify(f"{files[0] if len(files) == 1 else plural(len(files), 'file')}: {mapping}.")
+        notify(note("columns", f"{files[0] if len(files) == 1 else plural(len(files), 'file')}: {mapping}."))
     _select_by({key for rules in (config.gate or {}).values() for rule in rules for key in rule.where}, found)
     _unify_spellings([case for _, case in found])
     return _sample(_identified(found, notify), config.sample, config.seed)
@@ -194,9 +201,14 @@ def _identified(found: Sequence[tuple[str, C]], notify: Notify) -> list[C]:
         merged.append(where)
         differing.update(name for name, value in case.metadata.items() if first.metadata.get(name) != value)
     if merged:
-        notify(f"Merged {plural(len(merged), 'duplicate case')}, the first at {merged[0]}.")
+        notify(note("cases-merged", f"Merged {plural(len(merged), 'duplicate case')}, the first at {merged[0]}."))
     if differing:
-        notify(f"Warning: merged cases differed in {', '.join(sorted(differing))}. To run each, give it its own `id`.")
+        notify(
+            warning(
+                "merged-cases-differ",
+                f"merged cases differed in {', '.join(sorted(differing))}. To run each, give it its own `id`.",
+            )
+        )
     return [case for _, case in kept.values()]
 
 

@@ -1,23 +1,27 @@
 """Checks a gate's rules against the suite that they belong to."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError, nearest
 from pytest_llmeval.core.text import keyword
 from pytest_llmeval.files.yamlfile import Place
-from pytest_llmeval.kinds.base import Kind
 from pytest_llmeval.kinds.case import Case
-from pytest_llmeval.kinds.config import Rule
-from pytest_llmeval.kinds.metrics import Metric
+from pytest_llmeval.kinds.config import SuiteConfig
+from pytest_llmeval.model.metric import Metric, Source
+from pytest_llmeval.model.notice import Notice, note, warning
+from pytest_llmeval.model.rule import Rule
 
 
 def check_rules(
-    kind: Kind[Any, Any], names: dict[str, set[str]], cases: Sequence[Case], gate: Place, strictly: bool
-) -> Iterator[str]:
+    config: SuiteConfig,
+    metrics: dict[str, Metric],
+    names: dict[str, set[str]],
+    cases: Sequence[Case],
+    gate: Place,
+    strictly: bool,
+) -> Iterator[Notice]:
     """Raises for mistakes, and yields notices. `strictly` is off when the command line has swapped the models."""
-    metrics = kind.all_metrics
-    for name, rules in (kind.config.gate or {}).items():
+    for name, rules in (config.gate or {}).items():
         if name not in metrics:
             raise ConfigError(f"{gate / name}: unknown metric '{name}'. {nearest(name, metrics)}")
         for position, rule in enumerate(rules):
@@ -30,14 +34,16 @@ def check_rules(
                 for value in sorted(set(values) - names[key]):
                     if strictly:
                         raise ConfigError(f"{place}: the suite has no {key} '{value}'. {nearest(value, names[key])}")
-                    yield f"Warning: the rule at {place} is not applied to '{value}', which this run leaves out."
+                    yield warning(
+                        "rule-unused", f"the rule at {place} is not applied to '{value}', which this run leaves out."
+                    )
             for key, value in rule.groups.items():
                 valid = {each for case in cases for each in case.groups().get(key, ())}
                 if key in rule.where and not valid:
                     columns = {name for case in cases[:100] for name in case._columns()}
                     raise ConfigError(f"{place}: no case has a value in the column '{key}'. {nearest(key, columns)}")
-                if keyword(value) not in map(keyword, valid) and kind.config.sample is None:
-                    yield f"{place}: no case has the {key} '{value}'. {nearest(value, valid)}"
+                if keyword(value) not in map(keyword, valid) and config.sample is None:
+                    yield note("group-empty", f"{place}: no case has the {key} '{value}'. {nearest(value, valid)}")
 
 
 def _check_limits(rule: Rule, metric: Metric, compared: Metric, place: Place) -> None:
@@ -45,7 +51,7 @@ def _check_limits(rule: Rule, metric: Metric, compared: Metric, place: Place) ->
     for bound in (rule.min, rule.max):
         if bound is not None and not low <= bound <= high:
             raise ConfigError(f"{place}: {metric.name} runs from {low:g} to {high:g}, so {bound:g} is out of range.")
-    if metric.needs_labels and {"regression", "max_drop"}.intersection(rule.tests):
+    if metric.source is Source.LABELS and not all(demand.is_limit for demand in rule.demands):
         raise ConfigError(f"{place}: {metric.name} has no value for each case to compare. Use `min` or `max`.")
     low, high = compared.scale
     for key in ("max_drop", "margin", "tolerance"):

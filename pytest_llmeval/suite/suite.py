@@ -14,14 +14,20 @@ from pytest_llmeval.files.validation import validate
 from pytest_llmeval.files.yamlfile import Place, load_yaml
 from pytest_llmeval.formats.audit import read_audit
 from pytest_llmeval.judge.judgement import Judgement
+from pytest_llmeval.judge.panels import Panels
 from pytest_llmeval.kinds.base import Contents, Item, Kind
-from pytest_llmeval.kinds.checking import PASS_RATE, SuiteChecks
+from pytest_llmeval.kinds.checking import SuiteChecks
 from pytest_llmeval.kinds.config import SUITE_SUFFIX, SuiteConfig
 from pytest_llmeval.kinds.labels import Labels
 from pytest_llmeval.kinds.own_tests import OwnTestsKind
+from pytest_llmeval.metrics.table import metric_table
 from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.metric import PASS_RATE, Metric
+from pytest_llmeval.model.notice import note, warning
 from pytest_llmeval.model.result import Result, id_of_repeat
+from pytest_llmeval.model.rule import Policy
 from pytest_llmeval.model.strict import as_list
+from pytest_llmeval.model.suite_run import Audit, JudgeCounts
 from pytest_llmeval.providers.apps.answers import SavedAnswers
 from pytest_llmeval.providers.base import Provider
 from pytest_llmeval.providers.service import Service
@@ -45,10 +51,52 @@ class Suite(Contents):
     labels: Labels | None = None
     items: list[Item] = field(default_factory=list)
     file: Path | None = None
-    audited: Json = field(default_factory=dict)
+    audit: Audit | None = None
     """What `llmeval audit` found of its judge, whichever judge that was."""
-    recorded: Json = field(default_factory=dict)
-    """What its baseline was made with, and when."""
+    metrics: dict[str, Metric] = field(default_factory=dict)
+    check_names: list[str] = field(default_factory=list)
+    exact_checks: list[str] = field(default_factory=list)
+    judgements: list[Judgement] = field(default_factory=list)
+    """Those that its judges are seated for."""
+
+    @property
+    def policy(self) -> Policy:
+        return self.config.policy
+
+    @property
+    def has_local_models(self) -> bool:
+        return any(service.takes_turns for service in self.services)
+
+    @property
+    def audited(self) -> JudgeCounts | None:
+        """Only an audit of this very judge counts."""
+        return self.audit.counts if self.audit and self.audit.judge == self.judges.version else None
+
+    def use_edition(self, edition: int, catalog: Catalog) -> None:
+        """Of the judge prompts. It is loaded with the latest, before its baseline is known."""
+        if edition != self.judges.edition:
+            judges = seat_judges(self.settings, catalog, self.judgements, str(self.place), edition)
+            self.judges = replace(judges, version="") if self.is_tests else self.scoring_with(judges)
+        if self.audit and not self.audited:
+            unused = f"{self.audit_path.name} is of another judge, and is unused. Run `llmeval audit` again."
+            self.notices.append(warning("audit-unused", unused))
+
+    def scoring_with(self, judges: Panels) -> Panels:
+        """Other evidence or another method makes earlier verdicts as incomparable as another judge does."""
+        own_keys = self.config.model_dump(include=set(self.kind.judging_keys))
+        return judges.scoring_with(self.search and self.search.identity(), own_keys)
+
+    def stored_config(self) -> Json:
+        """The settings that a run keeps: no cases, and nothing that could hold a key."""
+        left_out = {"cases", "judge", "search"}
+        if self.check_names:
+            left_out.add("checks")
+        stored = self.config.model_dump(mode="json", exclude_unset=True, exclude=left_out)
+        return {**stored, "gate": "report"} if self.config.gate == {} else stored
+
+    def attach_label(self, result: Result) -> None:
+        if self.labels:
+            self.labels.attach(result)
 
     @property
     def audit_path(self) -> Path:
@@ -71,11 +119,11 @@ class Suite(Contents):
     def check_gate(self, strictly: bool = True) -> None:
         prompts = {item.prompt for item in self.items if item.prompt}
         names = {"model": set(self.models), "prompt": prompts}
-        self.notices += check_rules(self.kind, names, self.cases, self.place / "gate", strictly)
+        self.notices += check_rules(self.config, self.metrics, names, self.cases, self.place / "gate", strictly)
 
     def read_labels(self, where: str) -> None:
         if self.config.labels:
-            self.labels = Labels(self.kind.metrics(), self.kind._overrule, self.config.repeats * self.config.top_up)
+            self.labels = Labels(self.kind.metrics(), self.kind.overrule, self.config.repeats * self.config.top_up)
             for name in as_list(self.config.labels):
                 self.labels.read(self.place.path(name), where, self.notices.append)
 
@@ -86,16 +134,22 @@ class Suite(Contents):
         return replace(item, id=id_of_repeat(item.id, item.repeat, repeat), repeat=repeat, position=position)
 
     def later_rounds(self, item: Item) -> list[Item]:
+        """An item of a further round has none of its own."""
+        if item.repeat >= self.config.repeats:
+            return []
         return [self.in_round(item, number) for number in range(1, self.config.top_up)]
 
     def blank_result(self, item: Item) -> Result:
         """The item as it stands until it is judged: unscored in every metric that applies to it."""
         result = Result(self.name, item.id, item.id, item.model, item.opponent, item.prompt, item.repeat)
         result.scores = dict.fromkeys(item.metrics)
-        result.judge_version, result.position = self.judges.version, item.position
+        result.provenance.judge = self.judges.version
+        result.position = item.position
         if case := item.case:
             result.case, result.question, result.critical = case.id, case._title, case.critical
-            result.groups, result.case_version, result.cluster = case.groups(), case.version(), case._cluster()
+            result.groups = case.groups()
+            result.provenance.case = case.version()
+            result.cluster = item.cluster
             if case.metadata:
                 result.evidence["metadata"] = case.metadata
         return result
@@ -104,11 +158,7 @@ class Suite(Contents):
 def load_suite(path: Path, overrides: Overrides, catalog: Catalog) -> Suite:
     suite = build_suite(path.name.removesuffix(SUITE_SUFFIX), *load_yaml(path), overrides, catalog)
     suite.file = path
-    suite.audited = read_audit(suite.audit_path)
-    if suite.audited and suite.audited["judge"] != suite.judges.version:
-        suite.notices.append(
-            f"Warning: {suite.audit_path.name} is of another judge, and is unused. Run `llmeval audit` again."
-        )
+    suite.audit = read_audit(suite.audit_path)
     return suite
 
 
@@ -147,7 +197,7 @@ def build_suite(name: str, data: Any, place: Place, overrides: Overrides, catalo
             model.require_own_answers(references, suite.models, {str(getattr(c, "reference", "")) for c in suite.cases})
             if (tries := model.most_tries) > config.repeats * config.top_up:
                 suite.notices.append(
-                    f"Warning: '{model.label}' has {tries} tries of a case. To use all, set `repeats`."
+                    warning("tries-unused", f"'{model.label}' has {tries} tries of a case. To use all, set `repeats`.")
                 )
         suite.notices += model.notices()
 
@@ -162,12 +212,15 @@ def build_suite(name: str, data: Any, place: Place, overrides: Overrides, catalo
             raise
         suite.kind = kind_type(config := config.model_copy(update=spared))
         suite.judges = seat_judges(settings, catalog, needed(), str(place))
-        suite.notices += [f"This judge cannot give a {key}, so there is none." for key in spared]
-    if taken := set(checks.names) & {PASS_RATE, *type(suite.kind)(config).all_metrics}:
+        suite.notices += [note("judge-cannot", f"This judge cannot give a {key}, so there is none.") for key in spared]
+    if taken := set(checks.names) & {PASS_RATE, *metric_table(suite.kind.metrics(), repeats=config.repeats)}:
         raise ConfigError(f"{checks.place}: '{min(taken)}' is a metric already. Give the check another `name`.")
-    suite.kind._checks, suite.kind._check_names = checks, checks.names
-    suite.kind._exact_checks = checks.exact_names
+    suite.kind._checks = checks
+    suite.check_names = checks.names
+    suite.exact_checks = checks.exact_names
+    suite.judgements = needed()
     suite.items = _items(suite)
+    suite.metrics = metric_table(suite.kind.metrics(), suite.check_names, suite.exact_checks, config.repeats)
     _check_top_up(suite)
     suite.check_gate(strictly=not overrides.labels)
     if suite.kind.uses_search:
@@ -177,12 +230,7 @@ def build_suite(name: str, data: Any, place: Place, overrides: Overrides, catalo
                 f"in {SETTINGS_FILE}."
             )
         suite.search = catalog.search(settings.search)
-    # Other evidence or another method makes earlier verdicts as incomparable as another judge does.
-    own_keys = config.model_dump(include=set(suite.kind.judging_keys))
-    version = digest(
-        suite.judges.version.partition("+")[0], suite.search and suite.search.identity(), own_keys, length=10
-    )
-    suite.judges = replace(suite.judges, version=version + suite.judges.method)
+    suite.judges = suite.scoring_with(suite.judges)
     suite.notices += suite.judges.notices()
     suite.read_labels(str(place / "labels"))
     return suite
@@ -193,8 +241,8 @@ def _check_top_up(suite: Suite) -> None:
         return
     if any(item.opponent or not item.case for item in suite.items):
         raise ConfigError(f"{suite.place / 'top_up'}: battles cannot be topped up. Raise `battles_per_pair` instead.")
-    if not any("regression" in rule.tests for rules in (suite.config.gate or {}).values() for rule in rules):
-        suite.notices.append("`top_up` is unused here: the gate has no `regression` rule.")
+    if not suite.policy.regression_rules:
+        suite.notices.append(note("top-up-unused", "`top_up` is unused here: the gate has no `regression` rule."))
 
 
 def _models(
@@ -224,7 +272,7 @@ def _items(suite: Suite) -> list[Item]:
         name = name.replace("::", ":")
         item.id = name if name not in items else f"{name}-{digest(item.model, item.prompt, item.id, length=6)}"
         item.position = len(items)
-        if suite.kind._check_names:
+        if suite.check_names:
             item.metrics += suite.kind._checks.metrics_of(item.case)
         items[item.id] = item
     return list(items.values())

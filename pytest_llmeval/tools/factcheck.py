@@ -10,17 +10,17 @@ from pytest_llmeval.core.text import encodable
 from pytest_llmeval.files.text import read_text
 from pytest_llmeval.files.validation import validate
 from pytest_llmeval.files.yamlfile import Place
-from pytest_llmeval.gate.decision import EXIT_CODES
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.safe.kind import Safe, SafeConfig
-from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.decision import EXIT_CODES, Status
+from pytest_llmeval.model.result import Outcome, Result
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.report.layout import WIDTH, clip, wrapped
 from pytest_llmeval.suite.settings import SETTINGS_FILE, placed
 from pytest_llmeval.tools.calling import add_engine_arguments, calling, settings_with
 from pytest_llmeval.tools.console import positive, show, show_json
 
-_STATUSES = {"good": "passed", "bad": "failed", "unscored": "inconclusive"}
+_STATUSES: dict[Outcome, Status] = {"good": "passed", "bad": "failed", "unscored": "inconclusive"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,14 +1,21 @@
 """`llmeval label`: export a sample of a run for a person to label."""
 
 import argparse
+import json
+from collections import defaultdict
 from pathlib import Path
 
-from pytest_llmeval.core.text import plural
+from pytest_llmeval.core.errors import ConfigError, nearest
+from pytest_llmeval.core.text import digest, plural
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.sheets import require_new, write_records
 from pytest_llmeval.formats.report_folder import DEFAULT_FOLDER
-from pytest_llmeval.run.labelling import sample_to_label
-from pytest_llmeval.run.store import StoredRun
+from pytest_llmeval.formats.stored_run import StoredRun, open_run
+from pytest_llmeval.kinds.labels import NO_ANSWER
+from pytest_llmeval.metrics.labels import label_key, verdict_of
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.run.conclusion import restore_suites
 from pytest_llmeval.tools.console import positive, show, whole
 
 
@@ -23,14 +30,53 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     require_new(options.out)
-    name, rows = sample_to_label(
-        StoredRun.open(options.folder), options.suite, options.model, options.sample, options.seed
-    )
-    write_records(options.out, rows)
-    show(
-        [
-            f"Wrote {plural(len(rows), 'answer')} to {shown(options.out)}. Write correct or incorrect under `label`,",
-            f"from the top down, then add `labels: {options.out.name}` to the suite '{name}'.",
-        ]
-    )
+    stored = open_run(options.folder)
+    name, judged = _judged_answers(stored, options.suite, options.model)
+    sample = sorted(judged, key=lambda result: digest(options.seed, result.id))[: options.sample]
+    evidence = _evidence_of(stored, sample)
+    write_records(options.out, [_row(result, evidence[result.id]) for result in sample])
+    wrote = f"Wrote {plural(len(sample), 'answer')} to {shown(options.out)}. Write correct or incorrect under `label`,"
+    show([wrote, f"from the top down, then add `labels: {options.out.name}` to the suite '{name}'."])
     return 0
+
+
+def _judged_answers(stored: StoredRun, named: str | None, model: str | None) -> tuple[str, list[Result]]:
+    """The suite to label, and those of its results that a judge called right or wrong."""
+    by_suite = defaultdict(list)
+    for suite in restore_suites(stored):
+        for result in suite.run.results:
+            is_judged = verdict_of(result, suite.run.metrics.values()) is not None
+            if result.answers and is_judged and model in (None, result.model):
+                by_suite[result.suite].append(result)
+    if not by_suite:
+        raise ConfigError(
+            f"{shown(stored.folder)} has no answer that was judged right or wrong. Check the run, and --model."
+        )
+    if not named and len(by_suite) == 1:
+        [named] = by_suite
+    if named is None or named not in by_suite:
+        raise ConfigError(f"labels belong to one suite. Name it with --suite. {nearest(named or '', by_suite)}")
+    return named, by_suite[named]
+
+
+def _evidence_of(stored: StoredRun, sample: list[Result]) -> dict[str, Json]:
+    """By id. It is on disk only."""
+    wanted = {(result.suite, result.id) for result in sample}
+    evidence = {}
+    for result, line in zip(stored.results, stored.lines(), strict=True):
+        if (result.suite, result.id) in wanted:
+            evidence[result.id] = json.loads(line)["evidence"]
+    return evidence
+
+
+def _row(result: Result, evidence: Json) -> dict[str, str]:
+    """The judge's verdict and the model's name are left out, so that they cannot sway the label."""
+    sent = [message["content"] for message in evidence.get("messages", ()) if message["role"] != "system"]
+    return {
+        "key": label_key(result),
+        "context": evidence.get("context") or "\n\n".join(result.answers[0].context or sent),
+        "question": result.question,
+        "reference": NO_ANSWER if evidence.get("answerable") is False else result.reference,
+        "answer": result.answer or "",
+        "label": "",
+    }

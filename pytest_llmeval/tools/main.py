@@ -29,7 +29,7 @@ _TABLE = (
     Command("import", "write settings and a suite from a promptfoo configuration", "promptfoo.command"),
     Command("check", "validate settings and suites, and try each model and search once", "check.command"),
     Command("report", "render a stored run again", "report"),
-    Command("compare", "compare stored runs, oldest first", "compare"),
+    Command("compare", "compare stored runs, oldest first", "compare.command"),
     Command("merge", "join the shards of a run, and gate the whole", "merge"),
     Command("audit", "damage a run's good answers, and see what the suite catches", "audit.command"),
     Command("calibrate", "measure a judge against people's labels", "calibrate.command"),

@@ -1,14 +1,30 @@
 """`llmeval merge`: join the shards of a run, and gate the whole."""
 
 import argparse
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields
+from itertools import chain
 from pathlib import Path
+from typing import TypeVar
 
-from pytest_llmeval.formats.report_folder import DEFAULT_FOLDER
-from pytest_llmeval.gate.decision import EXIT_CODES
+from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.files.disk import make_ignored_folder, shown
+from pytest_llmeval.formats.report_folder import DEFAULT_FOLDER, clear_report
+from pytest_llmeval.formats.stored_run import StoredRun, open_run, store_run
+from pytest_llmeval.model.calls import total_cost
+from pytest_llmeval.model.decision import EXIT_CODES, Conditions
+from pytest_llmeval.model.pair import Pair
+from pytest_llmeval.model.report import Report, RunInfo
+from pytest_llmeval.model.usage import Usage
+from pytest_llmeval.report.build import build_report
 from pytest_llmeval.report.render import add_to_step_summary
-from pytest_llmeval.run.merge import merge
-from pytest_llmeval.run.store import StoredRun
+from pytest_llmeval.run.conclusion import Conclusion, restore_suites
 from pytest_llmeval.tools.report import present
+
+T = TypeVar("T")
+_ADDED_UP = [field.name for field in fields(Usage) if field.name not in ("model", "role", "spent", "saved", "versions")]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +33,99 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    merged = merge([StoredRun.open(folder) for folder in options.shards], options.out)
+    merged = merge([open_run(folder) for folder in options.shards], options.out)
     present(merged)
     add_to_step_summary(merged)
-    return EXIT_CODES[merged.report["status"]]
+    return EXIT_CODES[merged.report.status]
+
+
+def merge(shards: Sequence[StoredRun], folder: Path) -> StoredRun:
+    if folder.resolve() in {shard.folder.resolve() for shard in shards}:
+        raise ConfigError(f"{shown(folder)} is one of the shards, and would be overwritten. Choose another --out.")
+    clear_report(folder)
+    _require_one_whole_run(shards)
+    reports = [shard.report for shard in shards]
+    pairs = sorted(chain.from_iterable(shard.pairs for shard in shards), key=_place)
+    suites = restore_suites(StoredRun(folder, reports[0], pairs))
+    for position, suite in enumerate(suites):
+        # A user's own tests seat their judges as they run, so a shard may know of only some.
+        suite.run.info.judges = _each_once(report.suites[position].judges for report in reports)
+    conditions = Conditions(
+        updating=all(report.updating for report in reports),
+        cut_short=any(report.cut_short for report in reports),
+        troubles=_each_once(report.troubles for report in reports),
+    )
+    report = build_report(Conclusion(suites, conditions, _joined_info(reports)))
+    make_ignored_folder(folder)
+    return store_run(folder, report, pairs, _joined_lines(shards))
+
+
+def _place(pair: Pair) -> tuple[str, int]:
+    return pair.now.suite, pair.now.position
+
+
+def _joined_lines(shards: Sequence[StoredRun]) -> Iterator[str]:
+    placed = [zip(map(_place, shard.pairs), shard.lines(), strict=True) for shard in shards]
+    for _, line in heapq.merge(*placed):
+        yield line
+
+
+def _each_once(lists: Iterable[list[T]]) -> list[T]:
+    return list(dict.fromkeys(chain.from_iterable(lists)))
+
+
+def _require_one_whole_run(shards: Sequence[StoredRun]) -> None:
+    first = shards[0]
+    _, count = _part_of(first)
+    for shard in shards:
+        _, its_count = _part_of(shard)
+        if its_count != count or shard.report.fingerprint != first.report.fingerprint:
+            raise ConfigError(
+                f"{shown(first.folder)} and {shown(shard.folder)} are shards of different runs. Run every shard on the "
+                "same commit, with the same selection and the same N."
+            )
+    given = Counter(number for number, _ in map(_part_of, shards))
+    for number, times in sorted(given.items()):
+        if times > 1:
+            raise ConfigError(f"shard {number}/{count} is given twice. Give each folder once.")
+    if missing := [f"{number}/{count}" for number in range(1, count + 1) if number not in given]:
+        raise ConfigError(f"shard {', '.join(missing)} is missing. Run it, and give its folder too.")
+
+
+def _part_of(shard: StoredRun) -> tuple[int, int]:
+    if shard.report.shard is None:
+        raise ConfigError(f"{shown(shard.folder)} is not a shard. Run each part with --llmeval-shard=I/N.")
+    return shard.report.shard
+
+
+def _joined_info(reports: Sequence[Report]) -> RunInfo:
+    joined = RunInfo(
+        seconds=max(report.seconds or 0 for report in reports),
+        commit=reports[0].commit,
+        fingerprint=reports[0].fingerprint,
+        loads=_each_once(report.loads for report in reports),
+        notices=_each_once(report.notices for report in reports),
+    )
+    usage = defaultdict(list)
+    for report in reports:
+        joined.replay = joined.replay or report.replay
+        joined.stopped |= report.stopped
+        for row in report.usage:
+            usage[row.role, row.model].append(row)
+    joined.usage = [_summed(usage[key]) for key in sorted(usage)]
+    times = [report.oldest_answer for report in reports if report.oldest_answer is not None]
+    joined.oldest_answer = min(times, default=None)
+    return joined
+
+
+def _summed(rows: list[Usage]) -> Usage:
+    total = Usage(
+        rows[0].model,
+        rows[0].role,
+        spent=total_cost(row.spent for row in rows),
+        saved=total_cost(row.saved for row in rows),
+        versions=sorted(_each_once(row.versions for row in rows)),
+    )
+    for name in _ADDED_UP:
+        setattr(total, name, sum(getattr(row, name) for row in rows))
+    return total

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.formats.report_folder import DEFAULT_FOLDER
+from pytest_llmeval.formats.stored_run import StoredRun, open_run
 from pytest_llmeval.report.render import render
 from pytest_llmeval.report.terminal import summary
-from pytest_llmeval.run.store import StoredRun
 from pytest_llmeval.tools.console import show
 
 
@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    present(StoredRun.open(options.folder), options.verbose)
+    present(open_run(options.folder), options.verbose)
     return 0
 
 

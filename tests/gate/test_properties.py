@@ -5,11 +5,16 @@ from dataclasses import replace
 
 import pytest
 
-from pytest_llmeval import Kind, Metric, SuiteConfig
-from pytest_llmeval.gate.decision import SuiteRun
-from pytest_llmeval.gate.gate import Conditions, decide
+from pytest_llmeval import Metric
+from pytest_llmeval.baseline.pair import pair
+from pytest_llmeval.gate.gate import decide
+from pytest_llmeval.metrics.table import metric_table
+from pytest_llmeval.model.decision import Conditions
+from pytest_llmeval.model.provenance import Provenance
 from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.rule import Policy, Rule
 from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.suite_run import SuiteInfo, SuiteRun
 
 RANK = {"failed": 0, "inconclusive": 1, "passed": 2}
 # Each metric's values from best to worst, a limit among them, and a drop.
@@ -32,28 +37,26 @@ RULES = {
     "margin": lambda limit, drop: {"regression": True, "alpha": 0.05, "margin": drop / 2, "tolerance": 2 * drop},
     "against": lambda limit, drop: {"against": "old", "alpha": 0.05, "tolerance": 2 * drop},
 }
-
-
-class Everything(Kind):
-    def metrics(self):
-        return [
-            Metric("rate", is_rate=True),
-            Metric("refusals", is_rate=True, lower_is_better=True),
-            Metric("rating", (1, 10)),
-            Metric("precision", min_coverage=0.5),
-            Metric("errors", (0, float("inf")), lower_is_better=True),
-        ]
+EVERYTHING = metric_table(
+    [
+        Metric("rate", is_rate=True),
+        Metric("refusals", is_rate=True, lower_is_better=True),
+        Metric("rating", (1, 10)),
+        Metric("precision", min_coverage=0.5),
+        Metric("errors", (0, float("inf")), lower_is_better=True),
+    ]
+)
 
 
 def result(model, case, repeat, grade, contexts):
     """`grade` is a place among each metric's values, or what became of the case."""
-    found = Result("s", f"{model}-{case}-{repeat}", str(case), model, repeat=repeat, case_version="1")
+    found = Result("s", f"{model}-{case}-{repeat}", str(case), model, repeat=repeat, provenance=Provenance(case="1"))
     found.groups, found.cluster = {"tag": ["ab"[case % 2]]}, f"x{case // contexts}"
     found.scores = dict.fromkeys(list(METRICS)[:5])
     if grade == "skipped":
-        return replace(found, outcome="skipped", scores={}, data={"due": list(found.scores)})
+        return replace(found, outcome="skipped", scores={}, skipped_metrics=tuple(found.scores))
     if grade in ("unscored", "timed_out"):
-        return replace(found, data={"timed_out": {model: 5}} if grade == "timed_out" else {})
+        return replace(found, timeouts={model: 5} if grade == "timed_out" else None)
     values = {name: own[3 if grade == "refused" else grade] for name, (own, _, _) in METRICS.items()}
     found.answers = [Sample("", found.id, model, found.case, seconds=values["latency_mean"], cost=values["cost"])]
     found.scores = {name: values[name] for name in found.scores if (name, grade) != ("precision", "refused")}
@@ -61,17 +64,17 @@ def result(model, case, repeat, grade, contexts):
 
 
 def status(gate, before, after, contexts, edited=(), shuffle=None, **conditions):
-    results = []
+    pairs = []
     for key, grade in after.items():
         now = result("new", *key, grade, contexts)
-        now.baseline = result("new", *key, before[key], contexts)
-        now.case_version = "2" if key[0] in edited else "1"
-        results += [now, result("old", *key, before[key], contexts)]
+        now.provenance.case = "2" if key[0] in edited else "1"
+        pairs.append(pair(now, result("new", *key, before[key], contexts)))
+        pairs.append(pair(result("old", *key, before[key], contexts), None))
     if shuffle:
-        shuffle(results)
-    gate = {name: [{**rule, "model": "new"} for rule in rules] for name, rules in gate.items()}
-    kind = Everything(SuiteConfig(kind="all", gate=gate, max_unscored=1))
-    return decide([SuiteRun("s", kind, results, len(results), has_baseline=True)], Conditions(**conditions)).status
+        shuffle(pairs)
+    rules = {name: [Rule(**rule, model="new") for rule in rules] for name, rules in gate.items()}
+    info = SuiteInfo(name="s", total=len(pairs), has_baseline=True)
+    return decide([SuiteRun(info, pairs, EVERYTHING, Policy(rules, max_unscored=1))], Conditions(**conditions)).status
 
 
 @pytest.mark.parametrize("rule", RULES)

@@ -8,10 +8,14 @@ from project import public_data
 from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar
 
-from pytest_llmeval.gate.decision import SuiteRun
-from pytest_llmeval.gate.gate import Conditions, decide
-from pytest_llmeval.kinds.own_tests import OwnTestsConfig, OwnTestsKind
+from pytest_llmeval.baseline.pair import pair
+from pytest_llmeval.gate.gate import decide
+from pytest_llmeval.metrics.table import metric_table
+from pytest_llmeval.model.decision import Conditions
+from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.rule import Policy, Rule
+from pytest_llmeval.model.suite_run import SuiteInfo, SuiteRun
 
 
 def status(before, after):
@@ -20,11 +24,11 @@ def status(before, after):
             "s", str(key), str(key), "m", outcome="good", scores={"pass_rate": score}, groups={"tag": [key[0]]}
         )
 
-    results = [result(key, score) for key, score in after.items()]
-    for each, key in zip(results, after, strict=True):
-        each.baseline = result(key, before[key])
-    kind = OwnTestsKind(OwnTestsConfig(kind="test", gate={"pass_rate": {"regression": True}}))
-    return decide([SuiteRun("s", kind, results, len(results), has_baseline=True)], Conditions()).status
+    pairs = [pair(result(key, score), result(key, before[key])) for key, score in after.items()]
+    info = SuiteInfo(name="s", total=len(pairs), has_baseline=True)
+    metrics = metric_table([Metric("pass_rate", is_rate=True)])
+    run = SuiteRun(info, pairs, metrics, Policy({"pass_rate": [Rule(regression=True)]}))
+    return decide([run], Conditions()).status
 
 
 def rows(name):
@@ -37,8 +41,9 @@ def test_no_pair_of_identical_runs_is_red():
     for row in rows("llm-stability/runs.csv"):
         for suite in (row["task"], "all"):
             runs[suite][row["run"]][row["task"], row["rubric_id"]] = float(row["correct"])
-    found = [status(*pair) for suite in runs.values() for pair in permutations(suite.values(), 2)]
-    assert (len(found), found.count("failed")) == (120, 0)
+    found = [status(*two) for suite in runs.values() for two in permutations(suite.values(), 2)]
+    assert len(found) == 120
+    assert "failed" not in found
 
 
 def test_real_model_changes_get_the_verdicts_that_statsmodels_supports():

@@ -33,7 +33,7 @@ def test_a_full_disk_leaves_no_earlier_report(project, monkeypatch):
     def full(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("pytest_llmeval.run.store.replacing", full)
+    monkeypatch.setattr("pytest_llmeval.formats.stored_run.replacing", full)
     assert (project.run().code, list(folder.glob("report.*"))) == (10, [])
 
 

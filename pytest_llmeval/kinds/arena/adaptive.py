@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 
 import numpy as np
 
-from pytest_llmeval.kinds.arena.battles import SCORES, Battle
 from pytest_llmeval.kinds.arena.schedule import Schedule, Slot
+from pytest_llmeval.model.battle import SCORES, Battle
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.stats.matchmaking import choose_pairs, is_settled
 
@@ -51,8 +51,8 @@ class Rounds:
 
     async def _plan_next(self, play: Play) -> None:
         for result in await asyncio.gather(*(self._rounds[-1] if self._rounds else ())):
-            for battle in result.data.get("battles", ()):
-                self._count(Battle(*battle))
+            for bout in result.bouts:
+                self._count(bout.battle)
         count = 0 if is_settled(self._wins) else min(self._size, self.slots - len(self._rounds) * self._size)
         generator = np.random.default_rng([self._seed, len(self._rounds)])
         playing = []

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.text import as_cell, digest, from_cell, normalize
+from pytest_llmeval.core.text import as_cell, from_cell
 from pytest_llmeval.files.cells import to_text
 from pytest_llmeval.files.columns import Columns
 from pytest_llmeval.files.delimited import layout_of
@@ -20,10 +20,10 @@ from pytest_llmeval.files.records import Reading, read_records
 from pytest_llmeval.files.table import quoted
 from pytest_llmeval.files.text import ignore, read_text
 from pytest_llmeval.formats.versions import check_format
-from pytest_llmeval.model.notice import Notify
+from pytest_llmeval.model.battle import Battle, question_key
+from pytest_llmeval.model.notice import Notify, note
 
 FORMAT = 1
-SCORES = {"model_a": 1.0, "model_b": 0.0, "tie": 0.5, "both_bad": 0.5}
 _WINNERS = {
     **dict.fromkeys(("modela", "a", "left", "model1", "first", "1"), "model_a"),
     **dict.fromkeys(("modelb", "b", "right", "model2", "second", "2"), "model_b"),
@@ -66,44 +66,6 @@ _OWN_COLUMNS = [
 ]
 
 
-class Battle(NamedTuple):
-    model_a: str
-    model_b: str
-    winner: str
-    """A key of SCORES, or "invalid"."""
-    question: str | None = None
-    """A hash of its text."""
-    category: str = ""
-    length_a: int | None = None
-    length_b: int | None = None
-    system_a: str = ""
-    system_b: str = ""
-    """A hash of what each label stood for. Only a log has these, and not an imported one."""
-
-    @property
-    def is_decisive(self) -> bool:
-        return self.winner in ("model_a", "model_b")
-
-    @property
-    def pair(self) -> frozenset[str]:
-        return frozenset((self.model_a, self.model_b))
-
-    @property
-    def systems(self) -> dict[str, str]:
-        return {self.model_a: self.system_a, self.model_b: self.system_b}
-
-    @property
-    def meeting(self) -> tuple[frozenset[tuple[str, str]], str | None]:
-        return frozenset(self.systems.items()), self.question
-
-    def score_of(self, model: str) -> float:
-        return SCORES[self.winner] if model == self.model_a else 1 - SCORES[self.winner]
-
-
-def question_key(text: str) -> str:
-    return digest(normalize(text), length=12)
-
-
 def read_battles(path: Path, where: str = "", notify: Notify = ignore) -> Iterator[Battle]:
     columns = Columns(_FIELDS, {})
     layouts: dict[tuple[str, ...], _Layout] = {}
@@ -113,7 +75,7 @@ def read_battles(path: Path, where: str = "", notify: Notify = ignore) -> Iterat
             outcome = "winner_model_a" if "winner_model_a" in matched else "winner"
             columns.require(["model_a", "model_b", outcome], list(row), place)
             if not layouts and (unused := [name for name in row if name not in matched.values()]):
-                notify(f"{shown(path)}: not used: {quoted(unused)}.")
+                notify(note("columns", f"{shown(path)}: not used: {quoted(unused)}."))
             layout = layouts[tuple(row)] = _Layout(matched, path)
         yield layout.battle(row, place)
 

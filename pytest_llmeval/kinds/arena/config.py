@@ -37,6 +37,10 @@ class ArenaConfig(SuiteConfig):
     def scale(self) -> Scale:
         return Scale(**self.elo.model_dump())
 
+    @property
+    def can_be_sharded(self) -> bool:
+        return not self.log
+
     @model_validator(mode="after")
     def _keys_fit_matchmaking(self) -> Self:
         if self.budget is not None and self.matchmaking not in ("random", "adaptive"):

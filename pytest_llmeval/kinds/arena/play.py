@@ -8,12 +8,12 @@ from pytest_llmeval.core.text import digest
 from pytest_llmeval.files.cells import to_text
 from pytest_llmeval.judge.judge import settle_all
 from pytest_llmeval.judge.prompts.battles import BATTLE
-from pytest_llmeval.kinds.arena.battles import Battle, question_key
 from pytest_llmeval.kinds.arena.config import ArenaCase, ArenaConfig
 from pytest_llmeval.kinds.arena.schedule import Pair, Slot
 from pytest_llmeval.kinds.conversation import converse, scripted, transcript_of
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.turn import Turn
+from pytest_llmeval.model.battle import Battle, Bout, question_key
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.model.transcript import in_words
@@ -34,7 +34,7 @@ async def play_slot(config: ArenaConfig, slot: Slot, evaluation: Evaluation) -> 
         try:
             battle, reason = await _fight(config, slot.pair, case, evaluation)
         except Unscored:
-            result.data.setdefault("battles", []).append(Battle(*slot.pair, "invalid", question_key(case.question)))
+            result.bouts += (Bout(Battle(*slot.pair, "invalid", question_key(case.question))),)
             raise
         _conclude(config, result, battle, reason)
         if battle.is_decisive:
@@ -70,11 +70,8 @@ async def _fight(config: ArenaConfig, pair: Pair, case: ArenaCase, evaluation: E
     winner = {"better": "model_a", "worse": "model_b"}.get(score.label, score.label)
     verdicts = result.evidence.pop("verdicts")
     battle = Battle(*pair, winner, question_key(case.question), case.category, len(a.text), len(b.text))
-    result.data.setdefault("battles", []).append(battle)
-    result.data.setdefault("bouts", []).append(
-        {"case": case.id, "question": case.question, "seats": [each["verdict"] for each in verdicts]}
-        | ({"unseated": True} if evaluation.scores_alone(BATTLE) else {})
-    )
+    seats = tuple(verdict["verdict"] for verdict in verdicts)
+    result.bouts += (Bout(battle, case.id, case.question, seats, evaluation.scores_alone(BATTLE)),)
     result.evidence.pop("messages", None)
     del result.evidence["unfinished_battle"]
     result.evidence.setdefault("battles", []).append({**bout, "winner": winner, "verdicts": verdicts})

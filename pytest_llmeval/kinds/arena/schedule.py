@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from pytest_llmeval.core.text import digest
-from pytest_llmeval.kinds.arena.battles import Battle, question_key
 from pytest_llmeval.kinds.arena.config import DEFAULT_BATTLES_PER_PAIR, ArenaCase, ArenaConfig
+from pytest_llmeval.model.battle import Battle, question_key
 
 Pair = tuple[str, str]
 

@@ -1,8 +1,6 @@
 """One item for each case, model and prompt: does the answer, or the whole conversation, pass its checks?"""
 
-import math
 import uuid
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -18,7 +16,7 @@ from pytest_llmeval.files.template import as_text, names_in
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.kinds.base import Contents, Item, Kind
-from pytest_llmeval.kinds.checking import PASS_RATE, SuiteChecks, fields_for_checks, record
+from pytest_llmeval.kinds.checking import SuiteChecks, fields_for_checks, record
 from pytest_llmeval.kinds.checks.case import ChecksCase
 from pytest_llmeval.kinds.checks.prompts import Prompt, PromptKeys, resolve_prompts
 from pytest_llmeval.kinds.checks.simulation import USER, simulated
@@ -26,16 +24,14 @@ from pytest_llmeval.kinds.checks.toolbox import playing, read_definitions, read_
 from pytest_llmeval.kinds.config import SuiteConfig
 from pytest_llmeval.kinds.conversation import converse, scripted, transcript_of
 from pytest_llmeval.kinds.evaluation import Evaluation
-from pytest_llmeval.kinds.metrics import Metric, Observation
 from pytest_llmeval.kinds.turn import Turn
 from pytest_llmeval.model.calls import Message
-from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.metric import PASS_RATE, Metric
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.model.strict import OneOrMore, as_list
 from pytest_llmeval.model.transcript import in_words
 
-_PASS_RATE = Metric(PASS_RATE, is_rate=True, is_verdict=True)
-_MOST_TRIES = 16
+_PASS_RATE = Metric(PASS_RATE, is_rate=True, is_verdict=True, has_tries=True)
 
 
 class ChecksConfig(SuiteConfig):
@@ -53,13 +49,6 @@ class Checks(Kind[ChecksConfig, ChecksCase]):
 
     def metrics(self) -> list[Metric]:
         return [_PASS_RATE]
-
-    def _derived_metrics(self) -> list[Metric]:
-        tries = range(1, min(self.config.repeats, _MOST_TRIES) + 1) if self.config.repeats > 1 else ()
-        return [Metric(f"pass_{way}_{k}", is_rate=True) for way in ("hat", "at") for k in tries]
-
-    def _is_judged(self, metric: Metric) -> bool:
-        return super()._is_judged(_PASS_RATE if metric in self._derived_metrics() else metric)
 
     def judgements_needed(self) -> Sequence[Judgement]:
         return (USER,) if self._is_simulated else ()
@@ -124,7 +113,7 @@ class Checks(Kind[ChecksConfig, ChecksCase]):
         case: ChecksCase = item.case
         prompt, opening, said, tools, results = item.detail
         result, columns, provider = evaluation.result, case._columns(), evaluation._models[item.model]
-        result.data["inputs"] = {
+        result.provenance.inputs = {
             name: digest(as_text(columns.get(name)), length=6) for name in names_in(prompt.messages)
         }
         if case.reference is not None:
@@ -160,41 +149,11 @@ class Checks(Kind[ChecksConfig, ChecksCase]):
         findings += await run_checks(checks.of_case[case.id], whole, _fields(case, samples, None), evaluation)
         record(result, findings, is_whole_verdict=True)
         if any(each.check.reads_tools for each in checks.all_of(case)):
-            result.data["tells_calls"] = any(sample.steps is not None for sample in samples)
+            result.reports_tool_calls = any(sample.steps is not None for sample in samples)
         if any(sample.finish == "steps" for sample in samples):
             result.scores[PASS_RATE] = 0.0
             ran_out = f"It was still calling tools after {plural(self.config.max_steps, 'step')}."
             result.decide(False, f"{ran_out}\n{result.reason}" if result.outcome == "bad" else ran_out)
-
-    def _doubt(self, results: Sequence[Result], model: str | None) -> str | None:
-        told: dict[str, bool] = defaultdict(bool)
-        for result in (each for each in results if "tells_calls" in each.data and model in (None, each.model)):
-            told[result.model] |= result.data["tells_calls"]
-        for label in (label for label, tells in told.items() if not tells):
-            return (
-                f"'{label}' never said which tools it called. Have it return `tool_calls`, even if empty, or `messages`"
-            )
-        return None
-
-    def observe(self, metric: Metric, results: Sequence[Result], model: str) -> list[Observation]:
-        if metric not in self._derived_metrics():
-            return super().observe(metric, results, model)
-        _, way, k = metric.name.split("_")
-        tries = defaultdict(list)
-        for each in super().observe(_PASS_RATE, results, model):
-            tries[each.result.prompt, each.case].append(each)
-        return [_over_tries(own, int(k), way == "hat") for own in tries.values()]
-
-
-def _over_tries(tries: list[Observation], k: int, needs_all: bool) -> Observation:
-    """The chance that all of k tries pass, or that any does, without bias (Chen et al., 2021; Yao et al., 2024)."""
-    shown = min(tries, key=lambda each: (each.value is not None, each.value or 0))
-    if shown.value is None or len(tries) < k:
-        return shown._replace(value=None)
-    passed, ways = sum(each.value == 1 for each in tries), math.comb(len(tries), k)
-    return shown._replace(
-        value=math.comb(passed, k) / ways if needs_all else 1 - math.comb(len(tries) - passed, k) / ways
-    )
 
 
 def _as_one(samples: list[Sample]) -> Sample:

@@ -17,7 +17,7 @@ from pytest_llmeval.kinds.base import Contents, Item, Kind
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.config import Share, SuiteConfig
 from pytest_llmeval.kinds.evaluation import Evaluation
-from pytest_llmeval.kinds.metrics import COUNT, Metric
+from pytest_llmeval.model.metric import COUNT, Metric
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.model.strict import OneOrMore

@@ -12,6 +12,7 @@ from pytest_llmeval.files.cells import unpacked
 from pytest_llmeval.files.fields import Flag, History, Passages, Text
 from pytest_llmeval.files.table import Table, quoted
 from pytest_llmeval.kinds.case import CONTEXT_NAMES, REFERENCE_NAMES, Case, normalized
+from pytest_llmeval.model.notice import Notice, warning
 from pytest_llmeval.model.strict import Strict
 
 _LANGUAGES = {"th": "Thai", "thai": "Thai", "ไทย": "Thai", "ภาษาไทย": "Thai", "en": "English", "english": "English"}
@@ -108,7 +109,7 @@ class TragCase(Case):
         return self
 
     @classmethod
-    def _review(cls, table: Table, config: Any, name: str, is_inline: bool) -> str | None:
+    def _review(cls, table: Table, config: Any, name: str, is_inline: bool) -> Notice | None:
         if table.has("reference") or table.has("answerable") or getattr(config, "answerable", False) is not None:
             return None
         remedy = "Name their column with `columns: {reference: COLUMN}`, or add `answerable: false` to the suite."
@@ -118,7 +119,9 @@ class TragCase(Case):
                 f"{quoted(suspects)}. {remedy}"
             )
         unused = f" ({quoted(table.unused)} not used)" * bool(table.unused)
-        return f"Warning: {name} has no references{unused}, so every case in it is unanswerable. {remedy}"
+        return warning(
+            "no-references", f"{name} has no references{unused}, so every case in it is unanswerable. {remedy}"
+        )
 
     def identity(self) -> list[str]:
         return [self.question, *(turn["content"] for turn in self.history)]

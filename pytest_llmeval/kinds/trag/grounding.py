@@ -8,8 +8,8 @@ from pytest_llmeval.checks.base import CaseFields
 from pytest_llmeval.checks.grounded import context_recall, faithful
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.kinds.evaluation import Evaluation
-from pytest_llmeval.kinds.metrics import Metric
 from pytest_llmeval.kinds.trag.relevance import Grades
+from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.stats import retrieval
@@ -56,17 +56,6 @@ async def score_faithfulness(answer: Sample, case: CaseFields, evaluation: Evalu
 
 async def score_context(answer: Sample, case: CaseFields, evaluation: Evaluation) -> None:
     evaluation.result.scores[CONTEXT_RECALL.name] = float((await context_recall(answer, case, evaluation)).passed)
-
-
-def blame_of(worse: Sequence[Result]) -> str:
-    counts = Counter(result.blame for result in worse)
-    parts = {
-        "retrieval": "lost their passage",
-        "generation": "had it and answered wrongly",
-        None: "cannot be told",
-    }
-    said = ", ".join(f"{counts[blame]:,} {words}" for blame, words in parts.items() if counts[blame])
-    return f"{len(worse):,} worse: {said}" if counts[None] < len(worse) else ""
 
 
 def notes_on(results: Sequence[Result], measures_faithfulness: bool) -> list[str]:

@@ -1,7 +1,8 @@
 """One item for each question, model and prompt: is the answer right, or an honest admission, and how good is it?"""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field, PositiveInt
@@ -15,31 +16,30 @@ from pytest_llmeval.judge.judge import settle
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.prompts.answers import ANSWERABLE, RATING, UNANSWERABLE
 from pytest_llmeval.kinds.base import Contents, Item, Kind
-from pytest_llmeval.kinds.checking import PASS_RATE
 from pytest_llmeval.kinds.config import SuiteConfig
 from pytest_llmeval.kinds.evaluation import Evaluation
-from pytest_llmeval.kinds.findings import Findings
-from pytest_llmeval.kinds.metrics import Metric
 from pytest_llmeval.kinds.trag.case import Constraints, TragCase
 from pytest_llmeval.kinds.trag.grounding import (
     CONTEXT_RECALL,
     FAITHFULNESS,
     Ranking,
-    blame_of,
     notes_on,
     score_context,
     score_faithfulness,
 )
 from pytest_llmeval.kinds.trag.prompts import HELPFUL, PLAIN, STRICT, OwnPrompt, resolve_prompts
 from pytest_llmeval.kinds.trag.relevance import relevant_ids
-from pytest_llmeval.model.estimate import Estimate
+from pytest_llmeval.model.findings import Findings
+from pytest_llmeval.model.metric import PASS_RATE, Metric
+from pytest_llmeval.model.notice import Notice, note, warning
+from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.model.strict import OneOrMore
+from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.stats import retrieval
 
 _TEN = (1.0, 10.0)
-_SUMMED = ("judge_rating", "answerable_accuracy", "unanswerable_accuracy")
 _REFUSAL = re.compile(
     r"ไม่มีข้อมูล|ไม่พบข้อมูล|ไม่ทราบ|ไม่ได้ระบุ|ตอบไม่ได้|ไม่สามารถตอบ|^(n/a|-|unknown|unanswerable|no answer)\.?$"
     r"|\bi (do not|don't) (know|have)|no information|not (mentioned|stated) in|cannot be answered"
@@ -80,54 +80,49 @@ class Trag(Kind[TragConfig, TragCase]):
 
     def metrics(self) -> list[Metric]:
         metrics = [
-            Metric("judge_rating", _TEN),
-            Metric("answerable_accuracy", is_rate=True, is_verdict=True),
-            Metric("unanswerable_accuracy", is_rate=True, is_verdict=True),
-            Metric("over_refusal", is_rate=True, lower_is_better=True),
-            Metric("constraint_rate", is_rate=True),
-            *(Metric(name, _TEN) for name in RATING.sub_ratings),
+            Metric("answerable_accuracy", is_rate=True, is_verdict=True, is_blamed=True, ranks_prompts=True),
+            Metric("unanswerable_accuracy", is_rate=True, is_verdict=True, ranks_prompts=True),
+            Metric("over_refusal", is_rate=True, lower_is_better=True, is_blamed=True),
+            Metric("constraint_rate", is_rate=True, is_judged=False),
         ]
-        metrics += FAITHFULNESS * self._measures_faithfulness
-        metrics += [CONTEXT_RECALL] * (CONTEXT_RECALL.name in self.config.asked_for)
-        metrics += [Metric(name) for name in retrieval.names(self.config.cutoffs) if self.state]
-        return [metric for metric in metrics if self.config.rating or "rating" not in metric.name]
+        if self.config.rating:
+            metrics.insert(0, Metric("judge_rating", _TEN, is_blamed=True, ranks_prompts=True))
+            metrics += [Metric(name, _TEN) for name in RATING.sub_ratings]
+        if self._measures_faithfulness:
+            metrics += FAITHFULNESS
+        if CONTEXT_RECALL.name in self.config.asked_for:
+            metrics.append(CONTEXT_RECALL)
+        if self.state:
+            metrics += [Metric(name, is_judged=False) for name in retrieval.names(self.config.cutoffs)]
+        featured = {*self.config.measure, f"recall_at_{self.config.cutoffs[0]}"}
+        return [replace(metric, is_featured=metric.name in featured) for metric in metrics]
 
     @property
     def _measures_faithfulness(self) -> bool:
         return any(metric.name in self.config.asked_for for metric in FAITHFULNESS)
 
-    def _leading(self) -> Collection[str]:
-        return {*self.config.measure, f"recall_at_{self.config.cutoffs[0]}"}
-
-    def _compared(self, result: Result) -> None:
+    def revise(self, pair: Pair) -> None:
         """With several relevant passages, the one that it has lost may be the one that it needed."""
-        if result.blame and result.baseline and result.baseline.answers and result.baseline.outcome == "good":
-            then, now = (set(each.answers[0].context_ids or ()) for each in (result.baseline, result))
+        result = pair.now
+        if result.blame and pair.before and pair.before.answers and pair.before.outcome == "good":
+            then, now = (set(each.answers[0].context_ids or ()) for each in (pair.before, result))
             grades = result.evidence.get("relevant_ids", {})
             is_lost = any(grades.get(each, 0) >= self.config.min_grade for each in then - now)
             if is_lost and not result.scores.get(CONTEXT_RECALL.name):
                 result.blame = "retrieval"
 
-    def _overrule(self, result: Result, good: bool) -> None:
+    def overrule(self, result: Result, good: bool) -> None:
         """The label is about correctness alone, so an answer that fails on another count still fails."""
-        super()._overrule(result, good)
+        super().overrule(result, good)
         scores = result.scores
         if good and "over_refusal" in scores:
             scores["over_refusal"], result.blame = 0.0, None
         if scores.get("hallucination_rate") or 0 in (scores.get("constraint_rate"), scores.get(PASS_RATE)):
             result.outcome = "bad"
 
-    def _is_judged(self, metric: Metric) -> bool:
-        is_exact = metric.name in ("constraint_rate", *retrieval.names(self.config.cutoffs))
-        return not is_exact and super()._is_judged(metric)
-
-    def _explain(self, metric: Metric, worse: Sequence[Result]) -> str:
-        return blame_of(worse) if metric.name in ("answerable_accuracy", "over_refusal", "judge_rating") else ""
-
-    def findings(self, results: Sequence[Result]) -> Findings:
-        return Findings(
-            notes=notes_on([each for each in results if each.outcome != "skipped"], self._measures_faithfulness)
-        )
+    def findings(self, run: SuiteRun) -> Findings:
+        results = [result for result in run.results if result.outcome != "skipped"]
+        return Findings(notes=[note("grounding", text) for text in notes_on(results, self._measures_faithfulness)])
 
     def judgements_needed(self) -> Sequence[Judgement]:
         needed = [ANSWERABLE, UNANSWERABLE, *[RATING] * self.config.rating]
@@ -208,7 +203,7 @@ class Trag(Kind[TragConfig, TragCase]):
         if "mrr" in result.scores:
             grades = self._relevant[case.id]
             result.evidence["relevant_ids"] = grades
-            result.data["relevance"] = digest(grades, self._ranking.cutoffs, self.config.min_grade, length=10)
+            result.provenance.relevance = digest(grades, self._ranking.cutoffs, self.config.min_grade, length=10)
             try:
                 was_found = self._ranking.score(answer, grades, result)
             except Unscored as failure:
@@ -245,26 +240,18 @@ class Trag(Kind[TragConfig, TragCase]):
             evaluation.result.scores.pop(name, None)
         evaluation.result.scores |= {"judge_rating": score.value, **score.parts}
 
-    def official_prompt(self, by_prompt: dict[str, dict[str, Estimate]]) -> str:
-        def total(prompt: str) -> float:
-            values = [
-                (self.all_metrics[n].scale, by_prompt[prompt][n].value) for n in _SUMMED if n in by_prompt[prompt]
-            ]
-            return sum((value - low) / (high - low) for (low, high), value in values if value is not None)
 
-        return max(by_prompt, key=total)
-
-
-def _case_notices(cases: list[TragCase]) -> list[str]:
+def _case_notices(cases: list[TragCase]) -> list[Notice]:
     answerable = [case for case in cases if case.answerable]
-    notices = [f"{plural(len(cases), 'case')}: {len(answerable):,} answerable, {len(cases) - len(answerable):,} not."]
+    counts = f"{plural(len(cases), 'case')}: {len(answerable):,} answerable, {len(cases) - len(answerable):,} not."
+    notices = [note("cases", counts)]
     if refusals := [case for case in answerable if len(case.reference) < 120 and _REFUSAL.search(fold(case.reference))]:
-        notices.append(
-            f"Warning: {plural(len(refusals), 'answerable case')} with a reference that reads like a refusal "
+        text = (
+            f"{plural(len(refusals), 'answerable case')} with a reference that reads like a refusal "
             f"({refusals[0].id}: {refusals[0].reference}). If there is no answer, set `answerable` to false."
         )
+        notices.append(warning("reference-refuses", text))
     if bare := [case for case in answerable if not case.reference]:
-        notices.append(
-            f"{plural(len(bare), 'answerable case')} without a reference will be judged by the context alone."
-        )
+        text = f"{plural(len(bare), 'answerable case')} without a reference will be judged by the context alone."
+        notices.append(note("no-references", text))
     return notices

@@ -15,7 +15,7 @@ from pytest_llmeval.files.records import find_files
 from pytest_llmeval.files.text import read_text
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.kinds.trag.case import TragCase
-from pytest_llmeval.model.notice import Notify
+from pytest_llmeval.model.notice import Notify, warning
 
 Grades = dict[str, float]
 _GRADED = re.compile(r"(.+): +(-?\d+(?:\.\d+)?)")
@@ -29,7 +29,12 @@ def relevant_ids(cases: Sequence[TragCase], qrels: list[str], place: Place, noti
     if qrels and not judged.keys() & found:
         raise ConfigError(f"{place}: no query in it is the id of a case, such as '{cases[0].id}'. Check `columns`.")
     if found and (lacking := [case.id for case in cases if case.answerable and case.id not in found]):
-        notify(f"Warning: {plural(len(lacking), 'answerable case')} without relevant ids, such as '{lacking[0]}'.")
+        notify(
+            warning(
+                "no-relevant-ids",
+                f"{plural(len(lacking), 'answerable case')} without relevant ids, such as '{lacking[0]}'.",
+            )
+        )
     return found
 
 

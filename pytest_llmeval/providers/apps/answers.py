@@ -76,7 +76,7 @@ class SavedAnswers(Provider[AnswersOptions]):
     def configure(self) -> None:
         self._path = self.place.path(self.options.file)
         self._wanted_model = self.options.model or self.label
-        self._notices: list[Notice | str] = []
+        self._notices: list[Notice] = []
         self._sole_author = ""
         self._by_id: dict[str, list[SavedAnswer]] = defaultdict(list)
         self._by_question: dict[str, list[SavedAnswer]] = defaultdict(list)
@@ -167,7 +167,7 @@ class SavedAnswers(Provider[AnswersOptions]):
         for answers in self._by_id.values():
             yield from answers
 
-    def notices(self) -> list[Notice | str]:
+    def notices(self) -> list[Notice]:
         return list(dict.fromkeys(self._notices))
 
     def require_own_answers(

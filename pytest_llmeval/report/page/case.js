@@ -1,7 +1,7 @@
 
 // One case, of any kind.
 
-// By a key of the evidence: how it changes the parts of a case. Each script under kinds/ and checks/ adds its own.
+// By a key of the evidence: how it changes the parts of a case. Each script under views/ adds its own.
 const VIEWS = {};
 // Likewise, a badge that says more than good or missed.
 const OUTCOMES = {};

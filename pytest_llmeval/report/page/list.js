@@ -13,7 +13,7 @@ function changeOf(result, metric) {
   const way = metric ? result.moved?.[metric] : result.way;
   if (way) return way < 0 ? "worse" : "better";
   if (!about.suites[result.suite].has_baseline || result.outcome === "skipped") return null;
-  return !result.baseline ? "new" : result.baseline.case_version !== result.case_version ? "edited" : null;
+  return { new: "new", edited: "edited", scored_differently: "edited" }[result.match] ?? null;
 }
 
 function fallsShort(result, name) {

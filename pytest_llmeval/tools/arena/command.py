@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from pytest_llmeval.files.disk import write_text
-from pytest_llmeval.gate.decision import EXIT_CODES
-from pytest_llmeval.report.watch import watch
+from pytest_llmeval.model.decision import EXIT_CODES
+from pytest_llmeval.report.publish import run_without_pytest
 from pytest_llmeval.run.options import read_options
 from pytest_llmeval.run.plan import plan_all
 from pytest_llmeval.run.suites import Suites
@@ -48,11 +48,11 @@ def run(options: argparse.Namespace) -> int:
         suites = Suites(read_options(given, overrides, Path.cwd(), "--llmeval-{}".format))
         suites.from_file(suite)
         try:
-            stored = watch(plan_all(suites))
+            stored = run_without_pytest(plan_all(suites))
         except KeyboardInterrupt:  # the battles so far are still written
             return INTERRUPTED
         present(stored)
-        return EXIT_CODES[stored.report["status"]]
+        return EXIT_CODES[stored.report.status]
 
     experiment, cache = options.experiment_dir.resolve(), options.cache_dir.resolve()
     return run_experiment(experiment, cache, options.notie_target_n, play, notify)

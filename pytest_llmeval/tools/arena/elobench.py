@@ -11,10 +11,11 @@ from pytest_llmeval.core.text import as_cell, from_cell, normalize, plural
 from pytest_llmeval.files.columns import Columns
 from pytest_llmeval.files.disk import replacing, shown, to_json, write_text
 from pytest_llmeval.files.records import Reading, read_records
-from pytest_llmeval.kinds.arena.battles import SCORES, read_battles
-from pytest_llmeval.kinds.arena.standings import rate
+from pytest_llmeval.kinds.arena.battles import read_battles
+from pytest_llmeval.metrics.battles import rate
+from pytest_llmeval.model.battle import SCORES
 from pytest_llmeval.model.elo import Scale
-from pytest_llmeval.model.notice import Notify
+from pytest_llmeval.model.notice import Notify, note
 
 Record = dict[str, Any]
 RECORDS, ANSWERS = "battle_records.csv", "q_and_as.csv"
@@ -117,8 +118,11 @@ def answer_sources(
             specs[model] = f"hf:{model}"
     if usable != asked:
         notify(
-            f"Left out {plural(len(asked - usable), 'question')} that some model has no cached answer to. "
-            "Define that model in llmeval.yaml to ask it."
+            note(
+                "questions-left-out",
+                f"Left out {plural(len(asked - usable), 'question')} that some model has no cached answer to. "
+                "Define that model in llmeval.yaml to ask it.",
+            )
         )
     return specs, [question for question in questions if normalize(question) in usable]
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.formats.cache import FOLDER_NAME
 from pytest_llmeval.formats.report_folder import DEFAULT_FOLDER, REPORT_FILE
-from pytest_llmeval.model.notice import Notify
-from pytest_llmeval.run.store import StoredRun
+from pytest_llmeval.formats.stored_run import open_run
+from pytest_llmeval.model.notice import Notify, note
 from pytest_llmeval.suite.settings import Overrides, load_settings, nearest_settings
 from pytest_llmeval.tools.arena import elobench
 
@@ -31,12 +31,12 @@ def run_experiment(
     with tempfile.TemporaryDirectory(prefix=".arena-", dir=settings.file and settings.file.parent) as name:
         code = play(elobench.write_suite(Path(name), models, questions, target, records), flags)
     if _written(out) != before:
-        stored = StoredRun.open(out)
-        judge = "+".join(stored.report["suites"][0]["judges"])
+        stored = open_run(out)
+        judge = "+".join(stored.report.suites[0].judges)
         battles = (battle for line in stored.lines() for battle in json.loads(line)["evidence"].get("battles", ()))
         if records := [*records, *(elobench.as_record(battle, judge) for battle in battles)]:
             elobench.write_results(folder, records)
-            notify(f"Wrote battle_records.csv, battled_pairs.csv and elo_rating.csv to {shown(folder)}.")
+            notify(note("wrote", f"Wrote battle_records.csv, battled_pairs.csv and elo_rating.csv to {shown(folder)}."))
     return code
 
 

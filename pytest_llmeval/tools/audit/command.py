@@ -2,15 +2,17 @@
 
 import argparse
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.formats.report_folder import AUDIT_PAGE, DEFAULT_FOLDER
-from pytest_llmeval.gate.decision import EXIT_CODES
+from pytest_llmeval.formats.stored_run import open_run
 from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.decision import EXIT_CODES
+from pytest_llmeval.model.report import Report
 from pytest_llmeval.report.html import write_page
-from pytest_llmeval.run.store import StoredRun
 from pytest_llmeval.suite.settings import Overrides
 from pytest_llmeval.tools.audit import wording
 from pytest_llmeval.tools.audit.trials import AuditOptions, audit
@@ -35,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    stored, earlier = StoredRun.open(options.folder), [StoredRun.open(each) for each in options.earlier]
+    stored, earlier = open_run(options.folder), [open_run(each) for each in options.earlier]
     overrides = Overrides.parse([], options.judge, None, Path.cwd(), prefix="--")
     drop = max(options.drop, 0.001)
     asked = AuditOptions(overrides, options.sample, options.seed, options.min_caught, drop, options.suite, earlier)
@@ -49,6 +51,6 @@ def run(options: argparse.Namespace) -> int:
     return EXIT_CODES[found["status"]]
 
 
-def write_audit_page(found: Json, report: Json, path: Path) -> None:
+def write_audit_page(found: Json, report: Report, path: Path) -> None:
     shown = json.loads(redact(json.dumps(found)))
-    write_page("audit.html", path, audit=shown, report={**report, "status": found["status"]}, words=wording)
+    write_page("audit.html", path, audit=shown, report=replace(report, status=found["status"]), words=wording)

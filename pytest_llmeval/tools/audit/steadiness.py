@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
+from pytest_llmeval.baseline.pair import earlier_results
 from pytest_llmeval.kinds.config import SuiteConfig
 from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.stats import intervals, power
 
@@ -26,10 +28,11 @@ def _tries(results: Iterable[Result]) -> Tries:
     return found
 
 
-def steadiness(results: Sequence[Result], earlier: Sequence[Result]) -> Json:
-    versions = {each.case: each.case_version for each in results}
-    baseline = [then for each in results for then in each.baselines]
-    earlier, baseline = ([r for r in some if versions.get(r.case) == r.case_version] for some in (earlier, baseline))
+def steadiness(pairs: Sequence[Pair], earlier: Sequence[Result]) -> Json:
+    results = [pair.now for pair in pairs]
+    versions = {each.case: each.provenance.case for each in results}
+    baseline = earlier_results([pair for pair in pairs if not pair.differs])
+    earlier, baseline = ([r for r in some if versions.get(r.case) == r.provenance.case] for some in (earlier, baseline))
     sources = {"its repeats": results, "the earlier runs": [*results, *earlier], "the baseline's repeats": baseline}
     sources |= {"the baseline, if nothing else has changed": [*results, *baseline]}
     noise, tries = None, _tries([*results, *earlier, *baseline])
@@ -47,7 +50,7 @@ def steadiness(results: Sequence[Result], earlier: Sequence[Result]) -> Json:
 def reach(config: SuiteConfig, results: Sequence[Result], noise: float, sight: float, wanted: float) -> Json:
     """`sight` is the share of a drop that the judge shows."""
     cases = len({each.case for each in results if each.outcome in ("good", "bad")})
-    rules = [rule for own in (config.gate or {}).values() for rule in own if "regression" in rule.tests]
+    rules = config.policy.regression_rules
     alpha, tries = min((rule.alpha for rule in rules), default=0.01), config.repeats * config.top_up
     seen = power.smallest_drop(cases, noise / tries, alpha)
     needed: Json = {"drop": wanted, "cases": None, "repeats": None}

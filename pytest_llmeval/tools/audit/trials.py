@@ -10,14 +10,20 @@ from pytest_llmeval.core.text import digest, plural, shorten
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.fields import to_alternatives
 from pytest_llmeval.formats.audit import write_audit
-from pytest_llmeval.gate.decision import SuiteRun, rule_tests, worst
+from pytest_llmeval.formats.stored_run import StoredRun
 from pytest_llmeval.gate.judge_error import FEWEST_OF_EACH
+from pytest_llmeval.gate.rules import rule_tests
+from pytest_llmeval.judge import editions
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.config import SUITE_SUFFIX
+from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.decision import worst
+from pytest_llmeval.model.pair import Pair
+from pytest_llmeval.model.report import SuiteReport
 from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.suite_run import Audit, JudgeCounts, SuiteInfo, SuiteRun
 from pytest_llmeval.run.evaluator import Evaluator
-from pytest_llmeval.run.store import StoredRun
 from pytest_llmeval.stats import intervals
 from pytest_llmeval.stats.agreement import informedness
 from pytest_llmeval.suite.settings import Overrides
@@ -53,17 +59,18 @@ class _Trial:
 
 def audit(stored: StoredRun, session: Session, options: AuditOptions) -> Json:
     suites, skipped = [], []
-    for name in set(options.suites) - {each["name"] for each in stored.report["suites"]}:
+    for name in set(options.suites) - {each.name for each in stored.report.suites}:
         raise ConfigError(f"{shown(stored.folder)} has no suite '{name}'. Check --suite.")
-    for summary in (each for each in stored.report["suites"] if each["name"] in (options.suites or [each["name"]])):
-        name = summary["name"]
+    for summary in (each for each in stored.report.suites if each.name in (options.suites or [each.name])):
+        name = summary.name
         results = [each for each in stored.results if each.suite == name]
-        if not summary["model_names"] or any(each.opponent for each in results):
+        if not summary.model_names or any(each.opponent for each in results):
             skipped.append(f"{name} is not audited: battles and your own tests cannot be judged on other answers.")
             continue
         suite = load_suite(_file_of(summary), options.overrides, session.catalog)
+        suite.use_edition(summary.edition or editions.FIRST, session.catalog)
         earlier = [each for run in options.earlier for each in run.results if each.suite == name]
-        suites.append({"name": name, **_audit_suite(suite, results, earlier, session, options)})
+        suites.append({"name": name, **_audit_suite(suite, stored.pairs_of(name), earlier, session, options)})
     if not suites:
         raise ConfigError(" ".join([f"{shown(stored.folder)} has no suite to audit.", *skipped]))
     return {
@@ -75,26 +82,29 @@ def audit(stored: StoredRun, session: Session, options: AuditOptions) -> Json:
     }
 
 
-def _file_of(summary: Json) -> Path:
-    if summary.get("file") and Path(summary["file"]).is_file():
-        return Path(summary["file"]).resolve()
-    ending = f"/{summary['name']}{SUITE_SUFFIX}"
+def _file_of(summary: SuiteReport) -> Path:
+    if summary.file and Path(summary.file).is_file():
+        return Path(summary.file).resolve()
+    ending = f"/{summary.name}{SUITE_SUFFIX}"
     if len(found := [path for path in suites_in(Path.cwd()) if path.as_posix().endswith(ending)]) != 1:
-        raise ConfigError(f"the file of the suite '{summary['name']}' was not found. Run this where pytest ran.")
+        raise ConfigError(f"the file of the suite '{summary.name}' was not found. Run this where pytest ran.")
     return found[0]
 
 
 def _audit_suite(
-    suite: Suite, results: list[Result], earlier: list[Result], session: Session, options: AuditOptions
+    suite: Suite, pairs: list[Pair], earlier: list[Result], session: Session, options: AuditOptions
 ) -> Json:
+    results = [pair.now for pair in pairs]
     judging = [*suite.judges.members, *filter(None, [suite.search])]
     session.broker.ledger.require_a_price(judging)
     for service in judging:
         session.broker.enrol(service)
-    trials = session.wait(_try_all(suite, Evaluator(suite, session.broker, {}), _chosen(suite, results, options)))
+    trials = session.wait(
+        _try_all(suite, Evaluator(suite, session.broker, Baseline(suite.name)), _chosen(suite, results, options))
+    )
     scored = [each for each in trials if each.changed.outcome in ("good", "bad")]
     harmful, harmless = ([each for each in scored if (each.change in HARMLESS) == side] for side in (False, True))
-    caught, steady = _share(harmful), steadiness(results, earlier)
+    caught, steady = _share(harmful), steadiness(pairs, earlier)
     missing = [each for each in trials if each not in scored]
     sight, notes = _measure_judge(suite, scored, is_whole=not missing, keeps=not options.overrides.judge)
     if unwatched := sum(each.changed.outcome == "bad" and not each.is_noticed for each in harmful):
@@ -155,7 +165,7 @@ async def _try_all(suite: Suite, evaluator: Evaluator, chosen: list[tuple[Item, 
     lasts = [_target(item, result, -1) for item, result in chosen]
 
     async def try_one(number: int, item: Item, stored: Result) -> list[_Trial]:
-        original = await evaluator.judged(item, stored)
+        original = await evaluator.score_answers(item, stored.answers)
         if original.outcome == "bad":  # the suite has changed since that run
             return []
         others, changed = [*lasts[number + 1 :], *lasts[:number]], {}
@@ -166,7 +176,7 @@ async def _try_all(suite: Suite, evaluator: Evaluator, chosen: list[tuple[Item, 
                 changed[change] = replace(stored, answers=[*stored.answers[:at], sample, *stored.answers[at + 1 :]])
         if original.outcome != "good":
             return [_Trial(change, original, original, False) for change in changed]
-        judged = await asyncio.gather(*(evaluator.judged(item, each) for each in changed.values()))
+        judged = await asyncio.gather(*(evaluator.score_answers(item, each.answers) for each in changed.values()))
         return [_compared(suite, change, original, each) for change, each in zip(changed, judged, strict=True)]
 
     tried = await asyncio.gather(*(try_one(number, *each) for number, each in enumerate(chosen)))
@@ -175,15 +185,15 @@ async def _try_all(suite: Suite, evaluator: Evaluator, chosen: list[tuple[Item, 
 
 def _compared(suite: Suite, change: Change, original: Result, changed: Result) -> _Trial:
     def fell(name: str) -> bool:
-        metric, then, now = suite.kind.all_metrics[name], original.scores.get(name), changed.scores.get(name)
-        if metric in suite.kind._derived_metrics():
+        metric, then, now = suite.metrics[name], original.scores.get(name), changed.scores.get(name)
+        if metric.tries:
             return changed.outcome == "bad"
         if then is None or now is None:
             return False
         span = metric.scale[1] - metric.scale[0] if metric.scale[1] < float("inf") else abs(then)
         return (now - then if metric.lower_is_better else then - now) > span * 0.15
 
-    run = SuiteRun(suite.name, suite.kind, [changed], 1)
+    run = SuiteRun(SuiteInfo(name=suite.name, total=1), [Pair(changed)], suite.metrics, suite.policy)
     is_gated = any(test.results and fell(test.metric.name) for test in rule_tests(run))
     stands_alone = not suite.config.gate or changed.critical
     return _Trial(change, original, changed, is_gated or (stands_alone and changed.outcome == "bad"))
@@ -229,9 +239,9 @@ def _measure_judge(
     good, bad = verdicts(HARMLESS), verdicts(WRONG_ANSWERS)
     if min(len(good), len(bad)) < FEWEST_OF_EACH or not is_whole:
         return None, []
-    counts = [sum(good), len(good), bad.count(False), len(bad)]
+    counts = JudgeCounts(sum(good), len(good), bad.count(False), len(bad))
     found = f"The judge rejected {counts[2]:,} of {plural(len(bad), 'wrong answer')}."
     if keeps:
-        write_audit(suite.audit_path, suite.judges.version, counts)
+        write_audit(suite.audit_path, Audit(suite.judges.version, counts))
         found += f" Commit {shown(suite.audit_path)}, and regression rules allow for that."
     return informedness(*counts), [found]

@@ -2,13 +2,19 @@
 
 from collections.abc import Iterator
 
-from pytest_llmeval.core.text import figure, plural
+from pytest_llmeval.core.text import plural
 from pytest_llmeval.model.calls import Json
-from pytest_llmeval.report.layout import WIDTH, clip, spending, table, wrapped
+from pytest_llmeval.model.estimate import Estimate
+from pytest_llmeval.model.usage import Usage
+from pytest_llmeval.report.layout import WIDTH, clip, figure, spending, table, wrapped
 from pytest_llmeval.tools.audit.steadiness import ASSUMED_NOISE
 
 CAVEAT = "Injected damage is easier to spot than real errors, so none of this is agreement with people."
 _A_HOLE, _MOST_NAMED = 0.9, 8
+
+
+def _figure(found: Json) -> str:
+    return figure(Estimate(found["value"], found["low"], found["high"], found["n"]))
 
 
 def headline(suite: Json) -> str:
@@ -28,7 +34,7 @@ def holes(suite: Json) -> list[tuple[str, Json]]:
 def statements(suite: Json) -> Iterator[str]:
     noise, needed, drop = suite["noise"], suite["needed"], suite["detectable_drop"]
     if noise:
-        yield f"Noise: a share of {figure(noise)} of cases change outcome between runs, going by {noise['source']}."
+        yield f"Noise: a share of {_figure(noise)} of cases change outcome between runs, going by {noise['source']}."
     else:
         yield f"Noise is unknown, and is taken as {ASSUMED_NOISE:.0%} of cases. Add `repeats`, or pass --earlier RUN."
     for key, what in (("always_fail", "Always fail"), ("flip", "Pass only sometimes")):
@@ -54,8 +60,8 @@ def statements(suite: Json) -> Iterator[str]:
 def audit_lines(audit: Json) -> Iterator[str]:
     for suite in audit["suites"]:
         yield from wrapped(f"{suite['name']} {suite['status']}. {headline(suite)}")
-        rows = [[name.replace("_", " "), figure(each)] for name, each in suite["by_damage"].items()]
-        rows += [[f"harmless: {name}", figure(each)] for name, each in suite["by_harmless"].items()]
+        rows = [[name.replace("_", " "), _figure(each)] for name, each in suite["by_damage"].items()]
+        rows += [[f"harmless: {name}", _figure(each)] for name, each in suite["by_harmless"].items()]
         yield from ("", *table(["change", "share rejected"], rows), "") if rows else ()
         for name, hole in holes(suite):
             yield from wrapped(f"Missed: {name}, {1 - hole['value']:.0%} of the time. Close it with {hole['remedy']}.")
@@ -65,4 +71,5 @@ def audit_lines(audit: Json) -> Iterator[str]:
         yield ""
     for notice in (*audit["notices"], CAVEAT):
         yield from wrapped(notice)
-    yield f"llmeval audit {audit['status']} (--min-caught {audit['min_caught']:g}). Spent: {spending(audit['usage'])}."
+    spent = spending([Usage(**row) for row in audit["usage"]])
+    yield f"llmeval audit {audit['status']} (--min-caught {audit['min_caught']:g}). Spent: {spent}."

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from pytest_llmeval.core.text import figure, plural
+from pytest_llmeval.core.text import plural
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.estimate import Estimate
-from pytest_llmeval.report.layout import WIDTH, clip, dollars, table, wrapped
+from pytest_llmeval.report.layout import WIDTH, clip, dollars, figure, table, wrapped
 from pytest_llmeval.tools.calibrate.records import Calibration, Judged, MeasuredJudge
 
 _FIGURES = ("agreement", "balanced_accuracy", "kappa", "lead_over_rule", "mean_error", "length_bias", "seat_bias")
@@ -64,7 +64,7 @@ def as_lines(calibration: Calibration, most_disagreements: int) -> Iterator[str]
 
 
 def written(estimate: Estimate, signed: bool = False) -> str:
-    return figure(asdict(estimate), "+" if signed else "")
+    return figure(estimate, "+" if signed else "")
 
 
 def _side_by_side(judges: list[MeasuredJudge]) -> Iterator[str]:

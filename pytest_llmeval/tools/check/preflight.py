@@ -5,15 +5,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pytest_llmeval.baseline.edition import edition_for
+from pytest_llmeval.baseline.find import stored_baseline
 from pytest_llmeval.core.errors import ConfigError, Unscored
 from pytest_llmeval.judge.judge import Judge, settle
 from pytest_llmeval.judge.panels import Panels
 from pytest_llmeval.judge.prompts.facts import SUPPORT
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.evaluation import request_for
+from pytest_llmeval.model.notice import note
 from pytest_llmeval.providers.base import Provider
 from pytest_llmeval.providers.service import Service
-from pytest_llmeval.run.baseline_file import read_baseline
 from pytest_llmeval.search.base import SearchEngine, search_request
 from pytest_llmeval.suite.settings import Overrides, load_settings
 from pytest_llmeval.suite.suite import Suite, load_suite, suites_in
@@ -45,10 +47,10 @@ class Preflight:
 
     def _suite(self, path: Path) -> None:
         suite = load_suite(path, Overrides(), self._session.catalog)
-        if suite.baseline_path.exists():
-            read_baseline(suite.baseline_path)
-        elif suite.config.baseline_rules:
-            suite.notices.append("There is no baseline yet. Record one with --llmeval-update-baseline.")
+        suite.use_edition(edition_for(stored_baseline(suite)), self._session.catalog)
+        if suite.policy.baseline_rules and not suite.baseline_path.exists():
+            missing = "There is no baseline yet. Record one with --llmeval-update-baseline."
+            suite.notices.append(note("no-baseline", missing))
         for model in suite.models.values():
             self._add_model(model, _CASE if model.takes_prompts else suite.cases[0])
         for judge in suite.judges.members:

@@ -5,9 +5,10 @@ from typing import Any, NoReturn, cast
 
 from pytest_llmeval.calls.broker import Broker
 from pytest_llmeval.core.errors import Unscored
+from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.model.calls import Json, Request
 from pytest_llmeval.providers.base import Provider
-from pytest_llmeval.run.evaluator import Evaluator
+from pytest_llmeval.suite.scoring import score_item
 from pytest_llmeval.suite.suite import Suite
 
 
@@ -30,9 +31,9 @@ def first_case(suite: Suite) -> Json:
 async def first_requests(suite: Suite) -> dict[str, list[tuple[str, Any]]]:
     """By model and prompt, the parts of the first request, each with its name."""
     listener, found = _Listener(), {}
-    evaluator = Evaluator(suite, cast(Broker, listener), {})
+    judge = Judge(cast(Broker, listener), suite.judges)
     for item in {(each.model, each.opponent, each.prompt): each for each in reversed(suite.items)}.values():
-        await evaluator.evaluate(item)
+        await score_item(suite, item, judge)
         for model, request in listener.heard:
             found[model.label + (f" ({item.prompt})" if item.prompt else "")] = list(_parts(model, request))
         listener.heard.clear()

@@ -1,0 +1,1 @@
+"""Finding a suite's baseline, setting results beside it, and updating it."""

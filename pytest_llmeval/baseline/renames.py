@@ -1,0 +1,82 @@
+"""Carries a baseline over to models and prompts that have been renamed with `was`."""
+
+import re
+from dataclasses import replace
+
+from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.battle import Bout
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.suite.suite import Suite
+
+
+def renamed(baseline: Baseline, suite: Suite) -> Baseline:
+    """Once the baseline has the new name, the old one is another's, or a leftover, and is left alone."""
+    results = baseline.results
+    for label, model in suite.models.items():
+        former = model.options.was
+        if not former or any(result.involves(label) for result in results.values()):
+            continue
+        moved = _by_id([_with_model(result, former, label) for result in results.values()])
+        # Another model may have taken the old label, and is compared with the same results.
+        results = moved | results if former in suite.models else moved
+    for former, name in suite.former_prompts.items():
+        if not any(result.prompt == name for result in results.values()):
+            results = _by_id([_with_prompt(result, former, name) for result in results.values()])
+    return replace(baseline, results=results)
+
+
+def relabelled(baseline: Baseline, labels: dict[str, str]) -> Baseline:
+    """A user's own test is known by its id, whatever label its parameters now give it. `labels` go by id."""
+    results = {name: replace(result, model=labels.get(name, result.model)) for name, result in baseline.results.items()}
+    return replace(baseline, results=results)
+
+
+def _by_id(results: list[Result]) -> dict[str, Result]:
+    return {result.id: result for result in results}
+
+
+def _with_model(result: Result, old: str, new: str) -> Result:
+    if not result.involves(old):
+        return result
+
+    def label(name: str) -> str:
+        return new if name == old else name
+
+    def relabelled(bout: Bout) -> Bout:
+        battle = bout.battle._replace(model_a=label(bout.battle.model_a), model_b=label(bout.battle.model_b))
+        return replace(bout, battle=battle)
+
+    answers = []
+    for answer in result.answers:
+        answers.append(replace(answer, name=_swap_part(answer.name, "/", old, new), model=label(answer.model)))
+    return replace(
+        _with_id(result, _swap_part(result.id, "-", old, new)),
+        model=label(result.model),
+        opponent=result.opponent and label(result.opponent),
+        answers=answers,
+        bouts=tuple(map(relabelled, result.bouts)),
+    )
+
+
+def _with_prompt(result: Result, old: str, new: str) -> Result:
+    if result.prompt != old:
+        return result
+
+    def swapped(name: str, separator: str) -> str:
+        """The model's label comes first, and may hold the same word."""
+        start = len(result.model)
+        return name[:start] + _swap_part(name[start:], separator, old, new)
+
+    answers = [replace(answer, name=swapped(answer.name, "/")) for answer in result.answers]
+    return replace(_with_id(result, swapped(result.id, "-")), prompt=new, answers=answers)
+
+
+def _with_id(result: Result, name: str) -> Result:
+    """An item that has no case, such as a battle, goes by its id."""
+    return replace(result, id=name, case=name if result.case == result.id else result.case)
+
+
+def _swap_part(name: str, separator: str, old: str, new: str) -> str:
+    """The first part of the name that is `old`."""
+    part = f"(^|{separator}){re.escape(old)}(?={separator})"
+    return re.sub(part, lambda found: found[1] + new, name, count=1)

@@ -1,0 +1,38 @@
+"""What a suite is being run with."""
+
+import subprocess
+from pathlib import Path
+
+from pytest_llmeval.core.secrets import redact
+from pytest_llmeval.core.text import digest
+from pytest_llmeval.model.setup import Aspect, Part, Setup
+from pytest_llmeval.suite.suite import Suite
+
+
+def setup_of(suite: Suite) -> Setup:
+    setup = {Part(Aspect.PROMPT, name): text for name, text in suite.prompt_texts.items()}
+    for label, model in suite.models.items():
+        _, files = model.revision
+        setup[Part(Aspect.MODEL, label)] = model.name
+        setup[Part(Aspect.SYSTEM_PROMPT, label)] = model.system or ""
+        setup[Part(Aspect.VERSION, label)] = model.options.version or ""
+        setup[Part(Aspect.FILES, label)] = digest(files, length=8)
+        setup[Part(Aspect.SETTINGS, label)] = digest(_without_name(model.settings(), model.name), length=8)
+    setup[Part(Aspect.JUDGE)] = ", ".join(judge.name for judge in suite.judges.members)
+    setup[Part(Aspect.JUDGING)] = suite.judges.version
+    return {part: redact(text) for part, text in setup.items()}
+
+
+def _without_name(settings: object, name: str) -> object:
+    """The name is a part of its own, and one change should be told once."""
+    if not isinstance(settings, dict):
+        return settings
+    return {key: value for key, value in settings.items() if value != name}
+
+
+def commit_at(folder: Path) -> str | None:
+    command = ["git", "rev-parse", "--short", "HEAD"]
+    try:
+        return subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=5).stdout.decode().strip()
+    except (OSError, subprocess.SubprocessError):
+        return None

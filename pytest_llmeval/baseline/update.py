@@ -1,0 +1,128 @@
+"""Updates a baseline: it takes what was measured, and keeps the rest unless the suite no longer has it."""
+
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pytest_llmeval.baseline.drift import Accepted, Drift
+from pytest_llmeval.baseline.find import stored_baseline
+from pytest_llmeval.baseline.pair import pair
+from pytest_llmeval.baseline.renames import renamed
+from pytest_llmeval.baseline.setup import commit_at
+from pytest_llmeval.formats.baseline import is_stored_alike, write_baseline
+from pytest_llmeval.judge import editions
+from pytest_llmeval.metrics.table import COST
+from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.metric import Source
+from pytest_llmeval.model.pair import Match
+from pytest_llmeval.model.provenance import Provenance
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.setup import Recorded
+from pytest_llmeval.model.suite_run import SuiteRun
+from pytest_llmeval.suite.suite import Suite
+
+Results = dict[str, Result]
+
+
+@dataclass
+class Update:
+    """What an update did. With nothing measured, it left the file as it was."""
+
+    path: Path
+    measured: int = 0
+    added: int = 0
+    edited: int = 0
+    removed: int = 0
+    unscored: int = 0
+    accepted: list[Accepted] = field(default_factory=list)
+    attributes: Path | None = None
+    """The .gitattributes that it changed."""
+
+
+def update_baseline(suite: Suite, run: SuiteRun, keeps_other_models: bool) -> Update:
+    path = suite.baseline_path
+    stored = stored_baseline(suite)
+    earlier = renamed(stored, suite).results
+    measured = {result.id: result for result in run.results if _is_worth_keeping(result, earlier.get(result.id))}
+    if not measured:
+        return Update(path)
+
+    concluded = sum(result.outcome != "unscored" for result in run.results)
+    is_whole = concluded == run.info.total and not keeps_other_models
+    present = {result.id for result in run.results}
+    kept = {name: result for name, result in earlier.items() if name in present or not is_whole}
+    placeholders = _placeholders(run.results, earlier)
+    results = kept | placeholders | measured
+
+    pairs = [pair(results[name], earlier[name]) for name in sorted(results.keys() & earlier.keys())]
+    drift = Drift(pairs, [metric for metric in run.metrics.values() if metric.source is Source.SCORES])
+    for name, best_scores in drift.best_scores.items():
+        results[name] = replace(results[name], best_scores=best_scores)
+
+    replaced = {each.now.id: each.match for each in pairs if each.now.id in measured}
+    edited = {name for name, match in replaced.items() if match is Match.EDITED}
+    unchanged = {name for name in replaced if _is_unchanged(run, earlier[name], results[name])}
+    results |= {name: earlier[name] for name in unchanged}
+
+    has_moved = len(replaced) > len(edited | unchanged)
+    write_baseline(path, Baseline(suite.name, results, _record(run, stored.recorded, path, is_whole, has_moved)))
+    watched = {*(run.policy.rules or ()), *(metric.name for metric in suite.kind.headline_metrics())}
+    return Update(
+        path,
+        measured=len(measured),
+        added=len(measured.keys() - earlier.keys()) if earlier else 0,
+        edited=len(edited),
+        removed=len(earlier.keys() - results.keys()),
+        unscored=len(placeholders),
+        accepted=[accepted for accepted in drift.accepted if accepted.metric in watched],
+        attributes=_let_git_merge(path),
+    )
+
+
+def _is_worth_keeping(result: Result, before: Result | None) -> bool:
+    """A result that lacks a score never takes the place of one that was scored."""
+    if not result.is_scored or not (result.answers or result.scores):
+        return False
+    return None not in result.scores.values() or before is None or before.outcome == "unscored"
+
+
+def _placeholders(results: list[Result], earlier: Results) -> Results:
+    """A new case that went unscored is listed all the same, so that later runs do not take it for an added one."""
+    placeholders = {}
+    for result in results:
+        if result.outcome == "unscored" and result.id not in earlier and result.provenance.case:
+            placeholders[result.id] = Result(
+                *(result.suite, result.id, result.case, result.model, result.opponent, result.prompt, result.repeat),
+                scores=dict.fromkeys(result.scores),
+                groups=result.groups,
+                provenance=Provenance(case=result.provenance.case, judge=result.provenance.judge),
+            )
+    return placeholders
+
+
+def _is_unchanged(run: SuiteRun, before: Result, now: Result) -> bool:
+    """Times and costs differ on every call, so they count only where a rule reads them."""
+    compared = run.policy.baseline_rules
+    with_times = any(run.metrics[name].is_time for name in compared)
+    return is_stored_alike(before, now, with_times, with_cost=COST.name in compared)
+
+
+def _record(run: SuiteRun, before: Recorded, path: Path, is_whole: bool, has_moved: bool) -> Recorded:
+    setup = run.info.setup if is_whole else before.setup | run.info.setup
+    # Branches that only add or edit cases leave this line alone, and so do not conflict over it.
+    is_same_edition = (before.edition or editions.FIRST) == run.info.edition
+    if setup == before.setup and is_same_edition and not has_moved:
+        return before
+    return Recorded(datetime.now(UTC).date().isoformat(), commit_at(path.parent), setup, run.info.edition)
+
+
+def _let_git_merge(path: Path) -> Path | None:
+    """Without this, two branches that each add a case in one place conflict. Returns the file, if it was changed."""
+    attributes = path.with_name(".gitattributes")
+    written = attributes.read_bytes() if attributes.exists() else b""
+    if b".baseline.json" in written:
+        return None
+    if written and not written.endswith(b"\n"):
+        written += b"\n"
+    attributes.write_bytes(written + b"*.baseline.json merge=union\n")
+    return attributes

@@ -1,0 +1,150 @@
+"""A line of results.jsonl: a Pair. A baseline's lines hold their results in the same way."""
+
+import json
+import sys
+from typing import Any
+
+from pytest_llmeval.core.secrets import redact
+from pytest_llmeval.core.text import encodable
+from pytest_llmeval.files.disk import to_compact_json
+from pytest_llmeval.formats.records import without_nulls
+from pytest_llmeval.model.battle import Battle, Bout
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.pair import Match, Pair
+from pytest_llmeval.model.provenance import Provenance
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.sample import Sample
+
+# Those that are stored as they are, under their own names.
+_PLAIN_FIELDS = (
+    *("suite", "id", "case", "model", "opponent", "prompt", "repeat", "question", "outcome", "reason", "critical"),
+    *("scores", "groups", "evidence", "label", "position", "cluster", "blame"),
+)
+
+
+def write_line(pair: Pair) -> str:
+    """Raises ValueError for a score that JSON cannot hold."""
+    record = result_as_json(pair.now)
+    record["baseline"] = result_as_json(pair.before) if pair.before else None
+    if pair.later_tries:
+        record["later_baselines"] = [result_as_json(result) for result in pair.later_tries]
+    if pair.match is not Match.NEW:
+        record["match"] = pair.match
+    return encodable(redact(to_compact_json(record)))
+
+
+def read_line(line: str) -> Pair:
+    """Without the evidence, of which a large run has too much to hold."""
+    record = json.loads(line)
+    now = result_from_json(record)
+    now.drop_evidence()
+    _share_words(now)
+    before = result_from_json(record["baseline"]) if record.get("baseline") else None
+    later_tries = tuple(map(result_from_json, record.get("later_baselines", ())))
+    if "match" in record:
+        return Pair(now, before, later_tries, Match(record["match"]))
+    if not before and not later_tries:
+        return Pair(now)
+    # Formats 1 and 2 gave the baseline another `case_version` wherever the two sides differed.
+    is_same = (before or later_tries[0]).provenance.case == now.provenance.case
+    return Pair(now, before, later_tries, Match.SAME if is_same else Match.EDITED)
+
+
+def result_as_json(result: Result) -> Json:
+    record = {name: getattr(result, name) for name in _PLAIN_FIELDS}
+    record["answer"] = result.answer
+    record["answers"] = [answer_as_json(answer) for answer in result.answers]
+    record["case_version"] = result.provenance.case
+    record["judge_version"] = result.provenance.judge
+    record["data"] = _data_of(result)
+    return record
+
+
+def answer_as_json(answer: Sample) -> Json:
+    record = without_nulls(answer)
+    record.pop("transcript", None)
+    return record
+
+
+def result_from_json(record: Json) -> Result:
+    data = dict(record.get("data", {}))
+    provenance = Provenance(
+        case=record.get("case_version", ""),
+        inputs=data.pop("inputs", None),
+        judge=record.get("judge_version", ""),
+        check_judges=data.pop("judges", None),
+        served_judges=data.pop("served", None),
+        checks=data.pop("checks", None),
+        relevance=data.pop("relevance", None),
+    )
+    return Result(
+        **{name: record[name] for name in _PLAIN_FIELDS if name in record},
+        answers=[Sample(**answer) for answer in record.get("answers", ())],
+        provenance=provenance,
+        judge_said=data.pop("judge_said", None),
+        skipped_metrics=tuple(data.pop("due", ())),
+        timeouts=data.pop("timed_out", None),
+        reports_tool_calls=data.pop("tells_calls", None),
+        bouts=_read_bouts(data.pop("battles", []), data.pop("bouts", [])),
+        is_scored_again=data.pop("rejudged", False),
+        best_scores=data.pop("best", None),
+        has_unknown_groups=data.pop("ungrouped", False),
+        data=data,
+    )
+
+
+def _data_of(result: Result) -> Json:
+    """The kind's own values, and beside them each of the rarer fields that is set."""
+    provenance = result.provenance
+    rarer = {
+        "inputs": provenance.inputs,
+        "judges": provenance.check_judges,
+        "served": provenance.served_judges,
+        "checks": provenance.checks,
+        "relevance": provenance.relevance,
+        "judge_said": result.judge_said,
+        "due": result.skipped_metrics or None,
+        "timed_out": result.timeouts,
+        "tells_calls": result.reports_tool_calls,
+        "rejudged": result.is_scored_again or None,
+        "best": result.best_scores or None,
+        "ungrouped": result.has_unknown_groups or None,
+    }
+    data = result.data | {name: value for name, value in rarer.items() if value is not None}
+    if result.bouts:
+        data |= _bouts_as_json(result.bouts)
+    return data
+
+
+def _bouts_as_json(bouts: tuple[Bout, ...]) -> Json:
+    played: list[Json] = []
+    for bout in bouts:
+        if bout.battle.is_valid:
+            played.append({"case": bout.case, "question": bout.question, "seats": bout.seats})
+            if bout.is_unseated:
+                played[-1]["unseated"] = True
+    battles = [bout.battle for bout in bouts]
+    return {"battles": battles, "bouts": played} if played else {"battles": battles}
+
+
+def _read_bouts(battles: list[Any], played: list[Json]) -> tuple[Bout, ...]:
+    """A battle that is invalid was never played to its end, and can only come last."""
+    bouts = []
+    for battle, bout in zip(battles, played, strict=False):
+        seats = tuple(bout["seats"])
+        bouts.append(Bout(Battle(*battle), bout["case"], bout["question"], seats, bout.get("unseated", False)))
+    for battle in battles[len(played) :]:
+        bouts.append(Bout(Battle(*battle)))
+    return tuple(bouts)
+
+
+def _share_words(result: Result) -> None:
+    """Read from its line, it has a copy of its own of every word that all results use."""
+    for name in ("suite", "case", "model", "outcome"):
+        setattr(result, name, sys.intern(getattr(result, name)))
+    result.prompt = result.prompt and sys.intern(result.prompt)
+    result.provenance.judge = sys.intern(result.provenance.judge)
+    result.scores = {sys.intern(name): score for name, score in result.scores.items()}
+    for answer in result.answers:
+        for name in ("model", "case", "finish", "source"):
+            setattr(answer, name, sys.intern(getattr(answer, name)))

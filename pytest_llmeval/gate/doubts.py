@@ -1,0 +1,68 @@
+"""Why scores that meet a rule may still be no evidence."""
+
+from collections.abc import Sequence
+
+from pytest_llmeval.gate.rules import RuleTest
+from pytest_llmeval.metrics.battles import valid_bouts
+from pytest_llmeval.metrics.observe import observe
+from pytest_llmeval.model.metric import Source
+from pytest_llmeval.model.reasons import JudgePickedOneSeat, JudgeWentBySeat, Reason, TooFewStated, ToolCallsUnreported
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.suite_run import SuiteRun
+
+_TOO_MANY_FOR_CHANCE = 10
+
+
+def doubt_about_rule(test: RuleTest) -> Reason | None:
+    if too_few := _too_few_stated(test):
+        return too_few
+    if test.metric.source is Source.ANSWERS:  # times and costs owe nothing to a judge or a check
+        return None
+    of_model = [result for result in test.results if result.involves(test.model)]
+    return _seat_bias(of_model) or _unreported_calls(of_model)
+
+
+def doubt_about_cases(run: SuiteRun) -> Reason | None:
+    """For a suite without a gate. Of its battles, only a challenger's can fail."""
+    if run.tournament is None:
+        return _unreported_calls(run.results)
+    challenger = run.tournament.challenger
+    return _seat_bias([result for result in run.results if challenger and result.involves(challenger)])
+
+
+def _too_few_stated(test: RuleTest) -> TooFewStated | None:
+    metric = test.metric
+    if not metric.min_coverage:
+        return None
+    covered = 0
+    total = 0
+    for seen in observe(test.scoped_run, metric, test.results, test.model):
+        if seen.is_refusal and seen.result.outcome == "good" and metric.leaves_out_refusals:
+            continue  # where there is no answer, to refuse is right
+        total += 1
+        if seen.value is not None and not seen.is_refusal:
+            covered += 1
+    return TooFewStated(covered, total) if covered <= metric.min_coverage * total else None
+
+
+def _seat_bias(results: Sequence[Result]) -> Reason | None:
+    picks = []
+    for result in results:
+        picks += [bout.seats for bout in valid_bouts(result)]
+    by_seat = picks.count(("A", "A")) + picks.count(("B", "B"))
+    if 2 * by_seat > len(picks):
+        return JudgeWentBySeat(by_seat, len(picks))
+    # Shown one order only, a judge gives itself away by never picking the other seat.
+    decisive = [seats[0] for seats in picks if seats in (("A",), ("B",))]
+    if len(decisive) >= _TOO_MANY_FOR_CHANCE and len(set(decisive)) == 1:
+        return JudgePickedOneSeat(decisive[0], len(decisive))
+    return None
+
+
+def _unreported_calls(results: Sequence[Result]) -> ToolCallsUnreported | None:
+    """A system that never says what it called would pass every `not_tools`."""
+    reporting = {result.model for result in results if result.reports_tool_calls}
+    for result in results:
+        if result.reports_tool_calls is False and result.model not in reporting:
+            return ToolCallsUnreported(result.model)
+    return None

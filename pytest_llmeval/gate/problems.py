@@ -1,0 +1,70 @@
+"""What stands in a suite's way apart from its rules."""
+
+from collections import defaultdict
+
+from pytest_llmeval.baseline.moves import ROUNDING
+from pytest_llmeval.gate.doubts import doubt_about_cases
+from pytest_llmeval.model.decision import Decision, Status
+from pytest_llmeval.model.reasons import CasesStandAlone, CriticalSkipped, NoRuleApplies, Reason, TooManyUnscored
+from pytest_llmeval.model.result import Outcome, Result
+from pytest_llmeval.model.suite_run import SuiteRun
+
+_ALONE: tuple[tuple[Outcome, str, Status], ...] = (
+    ("bad", "missed", "failed"),
+    ("unscored", "unscored", "inconclusive"),
+)
+
+
+def cases_alone(run: SuiteRun) -> list[Decision]:
+    """Those that need no rule to fail: the critical ones, or all in a suite without a gate."""
+    alone = [result for result in run.results if not run.policy.leaves_to_rules(result)]
+    decisions = []
+    for outcome, name, status in _ALONE:
+        items: dict[str, str | None] = {result.id: None for result in alone if result.outcome == outcome}
+        if items:
+            reason = CasesStandAlone(len(items), are_critical=run.policy.is_gated, are_missed=outcome == "bad")
+            decisions.append(Decision(id=name, metric=name, status=status, reason=reason, at_fault=items))
+    return decisions
+
+
+def problems_of(run: SuiteRun, has_decided_rules: bool) -> list[Decision]:
+    problems = []
+    skipped = sum(result.critical and result.outcome == "skipped" for result in run.results)
+    if skipped:
+        problems.append(_problem("critical", "skipped", CriticalSkipped(skipped)))
+    if run.policy.is_gated:
+        problems += _too_many_unscored(run)
+    elif doubt := doubt_about_cases(run):
+        problems.append(_problem("judge", "judge", doubt))
+    if run.policy.rules and not has_decided_rules:
+        problems.append(_problem("rules", "rules", NoRuleApplies()))
+    return problems
+
+
+def _problem(name: str, subject: str, reason: Reason) -> Decision:
+    return Decision(id=name, metric=subject, status="inconclusive", reason=reason)
+
+
+def _too_many_unscored(run: SuiteRun) -> list[Decision]:
+    """For each model and prompt by itself. A skipped item is in no denominator."""
+    by_system: dict[tuple[str, str], list[Result]] = defaultdict(list)
+    for result in run.results:
+        if result.outcome == "skipped":
+            continue
+        by_system[result.model, result.prompt or ""].append(result)
+        if result.opponent is not None:
+            by_system[result.opponent, result.prompt or ""].append(result)
+
+    problems = []
+    for (model, prompt), results in sorted(by_system.items()):
+        unscored = [result.id for result in results if result.outcome == "unscored"]
+        if len(unscored) <= run.policy.max_unscored * len(results) + ROUNDING:
+            continue
+        system = [name for name in (model, prompt) if name] if len(by_system) > 1 else []
+        reason = TooManyUnscored(len(unscored), len(results), run.policy.max_unscored)
+        problem = _problem("-".join([*system, "max_unscored"]), "unscored", reason)
+        problem.model = model or None
+        problem.scope = {"prompt": prompt} if prompt else {}
+        problem.at_fault = dict.fromkeys(unscored)
+        problems.append(problem)
+    return problems

@@ -1,0 +1,1 @@
+"""Pure: from results to each metric's observations, and from those to an estimate."""

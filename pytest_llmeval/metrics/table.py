@@ -1,0 +1,72 @@
+"""The metrics that every suite has, and a suite's whole table of them."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+from pytest_llmeval.model.metric import COUNT, PASS_RATE, Metric, Source, Tries
+from pytest_llmeval.model.sample import Sample
+
+_MOST_TRIES = 16
+_MOST_FEATURED_CHECKS = 8
+
+
+def of_answers(name: str, read: Callable[[Sample], float | None]) -> Metric:
+    """The mean of what `read` takes from each answer. Less is better."""
+    return Metric(name, COUNT, lower_is_better=True, source=Source.ANSWERS, is_judged=False, read=read)
+
+
+_LATENCY = replace(of_answers("latency_mean", lambda answer: answer.seconds), is_time=True, counts_timeouts=True)
+COST = of_answers("cost", lambda answer: answer.cost)
+PANEL_AGREEMENT = Metric("panel_agreement", source=Source.PANEL)
+
+COMMON_METRICS = (
+    _LATENCY,
+    replace(_LATENCY, name="latency_p50", quantile=0.5),
+    replace(_LATENCY, name="latency_p95", quantile=0.95),
+    replace(of_answers("first_token_p50", lambda answer: answer.first_token), is_time=True, quantile=0.5),
+    COST,
+    PANEL_AGREEMENT,
+)
+
+CORRECTED_ACCURACY = Metric("corrected_accuracy", source=Source.LABELS)
+JUDGE_AGREEMENT = Metric("judge_agreement", source=Source.LABELS)
+JUDGE_KAPPA = Metric("judge_kappa", (-1.0, 1.0), source=Source.LABELS)
+
+
+def metric_table(
+    of_kind: Sequence[Metric], checks: Sequence[str] = (), exact_checks: Collection[str] = (), repeats: int = 1
+) -> dict[str, Metric]:
+    """By name, in the order in which reports list them. `exact_checks` are those that no judge has a part in."""
+    table = {metric.name: metric for metric in of_kind}
+    if checks:
+        table.setdefault(PASS_RATE, Metric(PASS_RATE, is_rate=True))
+    for position, name in enumerate(checks):
+        table.setdefault(name, Metric(name, is_rate=True, is_featured=position < _MOST_FEATURED_CHECKS))
+    for name in exact_checks:
+        table[name] = replace(table[name], is_judged=False)
+    if PASS_RATE in table:
+        table[PASS_RATE] = replace(table[PASS_RATE], is_featured=True)
+
+    further = []
+    if repeats > 1 and PASS_RATE in table and table[PASS_RATE].has_tries:
+        further += _over_tries(table[PASS_RATE], repeats)
+    further += COMMON_METRICS
+    if any(metric.is_verdict for metric in of_kind):
+        further += [CORRECTED_ACCURACY, JUDGE_AGREEMENT, JUDGE_KAPPA]
+    return table | {metric.name: metric for metric in further}
+
+
+def _over_tries(pass_rate: Metric, repeats: int) -> list[Metric]:
+    metrics = []
+    for prefix, needs_all in (("pass_hat", True), ("pass_at", False)):
+        for size in range(1, min(repeats, _MOST_TRIES) + 1):
+            metric = Metric(
+                f"{prefix}_{size}",
+                is_rate=True,
+                source=Source.TRIES,
+                is_judged=pass_rate.is_judged,
+                is_featured=needs_all and size == repeats,
+                tries=Tries(size, needs_all),
+            )
+            metrics.append(metric)
+    return metrics

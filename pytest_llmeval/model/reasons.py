@@ -1,0 +1,271 @@
+"""Why the gate decided as it did. These hold the facts, and `report.reasons` has the words for each."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+
+class Reason:
+    """Each subclass is one ground for a status."""
+
+
+# What reasons are made of.
+
+
+@dataclass(frozen=True)
+class JudgeError:
+    """How much of a true drop the judge lets through to the figures."""
+
+    is_judged: bool = False
+    share: float = 1.0
+    """A true drop shows as this share of itself: sensitivity + specificity - 1."""
+    is_measured: bool = False
+    labels: int | None = None
+    """How many labels measured it. None if an audit did."""
+
+
+@dataclass(frozen=True)
+class GroupDrop:
+    """A drop within one tag, domain or the like."""
+
+    key: str
+    value: str
+    before: float
+    after: float
+
+
+# Any rule.
+
+
+class Unknown(Enum):
+    MISSING_CASES = auto()
+    DELAY_NOW = auto()
+    """This process was too busy to take some times exactly."""
+    DELAY_BEFORE = auto()
+    """The process that timed the other side was."""
+
+
+@dataclass(frozen=True)
+class CouldGoEitherWay(Reason):
+    """It passes with what is unknown at its best, and not at its worst."""
+
+    unknown: Unknown
+
+
+@dataclass(frozen=True)
+class StoppedEarly(Reason):
+    cases: int | None
+    """After which a regression was established. None for a limit that is out of reach."""
+
+
+# `min` and `max`.
+
+
+class Lack(Enum):
+    SCORES = auto()
+    LABELS = auto()
+    PRICE = auto()
+    CASES = auto()
+
+
+@dataclass(frozen=True)
+class NothingToMeasure(Reason):
+    lack: Lack
+
+
+@dataclass(frozen=True)
+class LimitMet(Reason):
+    limit: float
+    has_stored_times: bool
+
+
+@dataclass(frozen=True)
+class LimitMissed(Reason):
+    limit: float
+    is_floor: bool
+
+
+@dataclass(frozen=True)
+class IntervalPastLimit(Reason):
+    """With `confident`."""
+
+    limit: float
+
+
+# Why two sides could not be compared at all.
+
+
+@dataclass(frozen=True)
+class BaselineUpdated(Reason):
+    pass
+
+
+@dataclass(frozen=True)
+class NoBaseline(Reason):
+    pass
+
+
+class PairingRemedy(Enum):
+    RUN_MORE = auto()
+    RUN_BOTH_SIDES = auto()
+    NAME_FORMER_MODEL = auto()
+    NAME_FORMER_PROMPT = auto()
+    RECORD_AGAIN = auto()
+
+
+@dataclass(frozen=True)
+class TooFewPaired(Reason):
+    share: float
+    remedy: PairingRemedy
+    former_name: str = ""
+
+
+@dataclass(frozen=True)
+class NothingPaired(Reason):
+    pass
+
+
+@dataclass(frozen=True)
+class StoredTimes(Reason):
+    pass
+
+
+# `max_drop`.
+
+
+@dataclass(frozen=True)
+class DropAllowed(Reason):
+    pass
+
+
+@dataclass(frozen=True)
+class DropTooLarge(Reason):
+    allowed: float
+
+
+# `regression`.
+
+
+@dataclass(frozen=True)
+class Regressed(Reason):
+    p: float
+    group: GroupDrop | None = None
+
+
+@dataclass(frozen=True)
+class DropRuledOut(Reason):
+    drop: float | None
+    """The least that is ruled out: 0 for a drop of any size, and None if the cases are too few for any."""
+    units: int
+    is_nothing_worse: bool
+    judge: JudgeError
+
+
+@dataclass(frozen=True)
+class JudgeNearChance(Reason):
+    judge: JudgeError
+
+
+@dataclass(frozen=True)
+class RegressedAtWorst(Reason):
+    """It would fail with the missing cases at their worst."""
+
+    p: float
+
+
+@dataclass(frozen=True)
+class SignificantAlone(Reason):
+    p: float
+    is_widespread: bool
+    """If so, it is the correction for the run's other rules that keeps it from failing."""
+
+
+@dataclass(frozen=True)
+class GroupMayHaveRegressed(Reason):
+    p: float
+    group: GroupDrop
+
+
+@dataclass(frozen=True)
+class TooCloseToCall(Reason):
+    """Its fields are what would settle it."""
+
+    judge: JudgeError
+    has_own_delay: bool
+    baseline_has_fewer_repeats: bool
+    can_top_up: bool
+    cases_needed: int | None
+    tolerance: float | None
+    """The least under which it would pass."""
+
+
+# Why scores that meet a rule may still be no evidence.
+
+
+@dataclass(frozen=True)
+class TooFewStated(Reason):
+    covered: int
+    total: int
+
+
+@dataclass(frozen=True)
+class JudgeWentBySeat(Reason):
+    by_seat: int
+    battles: int
+
+
+@dataclass(frozen=True)
+class JudgePickedOneSeat(Reason):
+    seat: str
+    battles: int
+
+
+@dataclass(frozen=True)
+class ToolCallsUnreported(Reason):
+    model: str
+
+
+# A suite, apart from its rules.
+
+
+@dataclass(frozen=True)
+class CasesStandAlone(Reason):
+    """Critical cases, or any in a suite without a gate, that were missed or unscored."""
+
+    count: int
+    are_critical: bool
+    are_missed: bool
+
+
+@dataclass(frozen=True)
+class CriticalSkipped(Reason):
+    count: int
+
+
+@dataclass(frozen=True)
+class TooManyUnscored(Reason):
+    unscored: int
+    total: int
+    limit: float
+
+
+@dataclass(frozen=True)
+class NoRuleApplies(Reason):
+    pass
+
+
+# Why a suite cannot pass early.
+
+
+@dataclass(frozen=True)
+class NotSingleAnswers(Reason):
+    """It has no rules, or is of battles or of the user's own tests."""
+
+
+@dataclass(frozen=True)
+class NeedsEveryCase(Reason):
+    metric: str
+
+
+@dataclass(frozen=True)
+class HasSkippedItems(Reason):
+    pass

@@ -1,0 +1,84 @@
+"""The misses that a reader should see first, and why cases went unscored."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+
+from pytest_llmeval.baseline.moves import Direction, Move
+from pytest_llmeval.core.text import shorten
+from pytest_llmeval.model.report import Miss
+from pytest_llmeval.model.result import Result
+
+_MOST_MISSES = 10
+_MOST_CAUSES = 5
+_LONGEST_TEXT = 600
+# Ids, times and counts differ from one failure to the next. An HTTP status tells causes apart.
+_PARTICULARS = re.compile(r"(?<![\w.-])(?![45]\d\d(?![\w-]))(?=[\w-]*\d|[\w-]{20})[\w-]+")
+
+
+def worst_misses(results: Sequence[Result], moves: Mapping[str, Move], first_metric: str) -> list[Miss]:
+    """One for each case: those that got worse, then the critical ones, then the lowest scores."""
+    worse = {name: move for name, move in moves.items() if move.direction is Direction.WORSE}
+
+    def urgency(result: Result) -> tuple[bool, bool, bool, float]:
+        return (
+            result.id not in worse,
+            result.outcome != "bad",
+            not result.critical,
+            result.scores.get(first_metric) or 0,
+        )
+
+    missed = [result for result in results if result.outcome == "bad" or result.id in worse]
+    by_case: dict[str, Result] = {}
+    for result in sorted(missed, key=urgency):
+        by_case.setdefault(result.case, result)
+    return [_miss(result, worse.get(result.id)) for result in list(by_case.values())[:_MOST_MISSES]]
+
+
+def _miss(result: Result, move: Move | None) -> Miss:
+    return Miss(
+        id=result.id,
+        worse=move is not None,
+        question=_short(result.question),
+        answer=_short(result.answer),
+        reference=_short(result.reference),
+        reason=_short(result.reason),
+        context=_short(_context_of(result)),
+        before=_short(move.before.answer) if move else "",
+    )
+
+
+def _short(text: str | None) -> str:
+    return shorten(text or "", _LONGEST_TEXT)
+
+
+def _context_of(result: Result) -> str:
+    """What it retrieved, or else what it was sent, if that was more than the question."""
+    retrieved = []
+    for answer in result.answers:
+        retrieved += answer.context or []
+    if any(retrieved):
+        return " … ".join(retrieved)
+    sent: str = result.evidence.get("sent", "").strip()
+    return "" if sent == result.question.strip() else sent
+
+
+def causes_of(results: Sequence[Result], labels: Collection[str]) -> dict[str, int]:
+    """Each cause in the words of its first case. The counts add up to all that are unscored."""
+    first_wording: dict[tuple[str, ...], str] = {}
+    counts: Counter[str] = Counter()
+    for result in results:
+        if result.outcome == "unscored":
+            reason = _short(result.reason)
+            # A label such as `gpt-4` looks like a particular, yet tells causes apart.
+            named = [label for label in labels if f"'{label}'" in reason]
+            counts[first_wording.setdefault((_PARTICULARS.sub("", reason), *named), reason)] += 1
+    causes = dict(counts.most_common(_MOST_CAUSES))
+    if others := counts.total() - sum(causes.values()):
+        causes["other causes, which are in the list of cases"] = others
+    return causes
+
+
+def stopped_among(causes: Collection[str], stopped: Mapping[str, str]) -> dict[str, str]:
+    """The causes that are just what a stopped service answers every call with, each with its label."""
+    return {_short(reason): label for label, reason in stopped.items() if _short(reason) in causes}

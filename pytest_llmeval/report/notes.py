@@ -1,0 +1,79 @@
+"""What a reader should know of how a suite's figures came about, and of what an update did."""
+
+from collections.abc import Iterator, Mapping
+from statistics import median
+
+from pytest_llmeval.baseline.battles import changed_rivals
+from pytest_llmeval.baseline.drift import Accepted
+from pytest_llmeval.baseline.update import Update
+from pytest_llmeval.core.text import number, plural
+from pytest_llmeval.files.disk import shown
+from pytest_llmeval.metrics.observe import answers_of
+from pytest_llmeval.model.notice import Notice, note, warning
+from pytest_llmeval.model.report import ModelFigures
+from pytest_llmeval.model.suite_run import SuiteRun
+
+_FEW_DELAYED = 0.1
+
+
+def notes_on_answers(run: SuiteRun, models: Mapping[str, ModelFigures]) -> Iterator[Notice]:
+    if batched := [label for label, model in models.items() if model.batched]:
+        yield note("batched", f"Times for {', '.join(batched)} come from batches, and are longer than a lone reply's.")
+    for label, model in models.items():
+        yield from _notes_on_delays(run, label, model.answers.total)
+    if truncated := [f"{model.truncated} of {label}" for label, model in models.items() if model.truncated]:
+        yield note("truncated", f"Answers truncated by `max_tokens`: {', '.join(truncated)}.")
+    if stale := sum(model.stale_labels for model in models.values()):
+        text = f"Ignored {plural(stale, 'stale label')}: the answer has changed since it was labelled."
+        yield note("stale-labels", text)
+
+
+def _notes_on_delays(run: SuiteRun, label: str, timed: int) -> Iterator[Notice]:
+    delays = [answer.own_delay for answer, _ in answers_of(run.results, label) if answer.own_delay]
+    if len(delays) > max(_FEW_DELAYED * timed, 2):
+        yield warning(
+            "too-busy",
+            f"this process was too busy to time {len(delays):,} of {label}'s {timed:,} answers exactly. "
+            f"Their times may be about {median(delays) * 1000:,.0f} ms too long. Lower --llmeval-concurrency.",
+        )
+
+
+def notes_on_baseline(run: SuiteRun) -> Iterator[Notice]:
+    rivals = sorted(changed_rivals(run.pairs)) if run.tournament else []
+    if rivals:
+        text = (
+            f"Most answers of {', '.join(rivals)} have changed, so unchanged models are not compared by those battles."
+        )
+        yield note("rivals-changed", text)
+    again = [pair.before for pair in run.pairs if pair.before and pair.before.is_scored_again]
+    if again:
+        text = f"The judge or its prompts have changed, so {plural(len(again), 'baseline answer')} were judged again"
+        if unscored := sum(result.outcome == "unscored" for result in again):
+            text += f", and {unscored:,} of those are unscored"
+        yield note("judged-again", f"{text}.")
+
+
+def notes_on_update(update: Update) -> Iterator[Notice]:
+    path = shown(update.path)
+    if not update.measured:
+        yield note("baseline-kept", f"Nothing was scored, so {path} was left as it is.")
+        return
+    counts = {"added": update.added, "edited": update.edited, "removed": update.removed, "unscored": update.unscored}
+    listed = ", ".join(f"{count:,} {state}" for state, count in counts.items() if count)
+    recorded = f"Recorded {plural(update.measured, 'result')} in {path}"
+    yield note("baseline-recorded", f"{recorded} ({listed})." if listed else f"{recorded}.")
+    for accepted in update.accepted:
+        yield note("accepted", _accepted(accepted))
+    if update.attributes:
+        text = f"Commit {shown(update.attributes)} too: it lets branches that add different cases merge."
+        yield note("commit-attributes", text)
+
+
+def _accepted(accepted: Accepted) -> str:
+    system = f"{accepted.model} ({accepted.prompt})" if accepted.prompt else accepted.model
+    moved = f"{number(accepted.before)} to {number(accepted.now)} ({accepted.worse} worse, {accepted.better} better)"
+    text = f"Accepted for {system}: {accepted.metric} {moved}."
+    if accepted.best is None:
+        return text
+    drift = number(accepted.now - accepted.best, "+")
+    return f"{text} Since the best accepted run ({number(accepted.best)}) it has drifted by {drift}."

@@ -1,0 +1,36 @@
+"""Ends a run with its stored report, whichever door it came through."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+
+from pytest_llmeval.formats.stored_run import StoredRun, store_run
+from pytest_llmeval.report.build import build_report
+from pytest_llmeval.report.progress import Progress
+from pytest_llmeval.report.render import render
+from pytest_llmeval.run.plan import Plan
+from pytest_llmeval.run.run import INTERRUPTED, Run
+from pytest_llmeval.run.top_up import top_up
+
+
+def store_report(run: Run, cut_short: str | None = None, troubles: Sequence[str] = ()) -> StoredRun:
+    conclusion = run.conclude(cut_short, troubles)
+    pairs = []
+    for suite in conclusion.suites:
+        pairs += suite.run.pairs
+    return store_run(run.options.out, build_report(conclusion), pairs, run.tally.lines())
+
+
+def run_without_pytest(plan: Plan) -> StoredRun:
+    """Shows progress, and renders every view. An interrupt leaves a partial report, and is raised again."""
+    with closing(Run(plan)) as run:
+        try:
+            with Progress(sys.stderr, run.engine, run.progress):
+                run.take_all()
+                top_up(run)
+        except KeyboardInterrupt:
+            render(store_report(run, INTERRUPTED))
+            raise
+        stored = store_report(run)
+    render(stored)
+    return stored

@@ -1,0 +1,64 @@
+"""What a verdict leaves out or leaves open, so that a pass is not taken for more than it is."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from pytest_llmeval.core.text import plural
+from pytest_llmeval.model.decision import CaseState, Conditions, SuiteVerdict
+from pytest_llmeval.model.notice import Level
+from pytest_llmeval.model.suite_run import SuiteRun
+from pytest_llmeval.report import reasons
+from pytest_llmeval.report.phrases import missing_cases
+from pytest_llmeval.run.conclusion import Conclusion
+
+
+def reach_of(conclusion: Conclusion) -> list[str]:
+    """What was left out of whole suites comes first, and the limits of single rules follow."""
+    of_suites = []
+    of_rules = []
+    for suite, verdict in zip(conclusion.suites, conclusion.verdict.suites, strict=True):
+        name = suite.run.info.name
+        of_suites += [f"{name}: {line}." for line in _left_out(suite.run, verdict, conclusion.conditions)]
+        for decision in verdict.rules:
+            if decision.status == "passed" and reasons.reach(decision):
+                of_rules.append(f"{name}: {decision.id}: {reasons.reach(decision)}.")
+    return of_suites + of_rules
+
+
+def _left_out(run: SuiteRun, verdict: SuiteVerdict, conditions: Conditions) -> Iterator[str]:
+    info = run.info
+    for notice in info.notices:
+        if notice.level is Level.WARNING:
+            yield str(notice).rstrip(".")
+    yield from _items_not_run(run, conditions)
+    if overruled := sum(result.judge_said is not None for result in run.results):
+        yield f"a reviewer overruled the judge on {plural(overruled, 'answer')}, chosen by hand"
+    if verdict.not_checked:
+        yield f"not checked on this selection: {', '.join(verdict.not_checked)}"
+    if missing := missing_cases(_most_in_each_state(run, verdict)):
+        yield f"of its cases, {missing}"
+    if info.former_models:
+        yield f"the baseline's model {', '.join(info.former_models)} did not run"
+    if info.former_prompts:
+        yield f"the baseline's prompt {', '.join(info.former_prompts)} did not run"
+    if conditions.updating and run.policy.baseline_rules:
+        yield "the baseline was updated, so nothing was compared with it"
+
+
+def _items_not_run(run: SuiteRun, conditions: Conditions) -> Iterator[str]:
+    selected = len(run.results)
+    if selected < run.info.total and not conditions.shard:
+        yield f"only {selected:,} of {plural(run.info.total, 'item')} were selected"
+    if unneeded := conditions.passed_early.get(run.info.name):
+        ran = f"{selected - unneeded:,} of {plural(selected, 'item')}"
+        yield f"it passed early, after {ran}; smaller drops were not looked for, nor those in one tag"
+
+
+def _most_in_each_state(run: SuiteRun, verdict: SuiteVerdict) -> Counter[CaseState]:
+    """Rules cover the same cases, so their counts are not added up. The selection has a line of its own."""
+    skipped = sum(bool(result.skipped_metrics) for result in run.results)
+    most = Counter({CaseState.REMOVED: len(run.info.removed_cases), CaseState.SKIPPED: skipped})
+    for decision in verdict.rules:
+        most |= Counter(decision.cases)
+    del most[CaseState.DESELECTED]
+    return most

@@ -1,0 +1,255 @@
+"""The words for each of the gate's reasons. A decision's sentence is its figures, and then its reason."""
+
+import math
+from functools import singledispatch
+
+from pytest_llmeval.core.text import plural
+from pytest_llmeval.model import reasons
+from pytest_llmeval.model.decision import Decision
+from pytest_llmeval.model.reasons import Lack, PairingRemedy, Reason, Unknown
+from pytest_llmeval.report.phrases import (
+    allowing_for,
+    compared,
+    drop_size,
+    group_drop,
+    measured,
+    measured_by,
+    missing_cases,
+    ruled_out,
+)
+
+_UPDATE = "--llmeval-update-baseline"
+_STORED_TIMES = "these times come from stored replies. Measure them again with --llmeval-refresh=answers"
+_TOO_BUSY = (
+    "{who} was too busy to take some of these times exactly, and that could decide it either way. "
+    "Take them again with {flags} and a lower --llmeval-concurrency"
+)
+_UNKNOWNS = {
+    Unknown.MISSING_CASES: "the missing cases could decide it either way",
+    Unknown.DELAY_NOW: _TOO_BUSY.format(who="this process", flags="--llmeval-refresh=answers"),
+    Unknown.DELAY_BEFORE: _TOO_BUSY.format(
+        who="the process that timed the other side", flags=f"{_UPDATE}, --llmeval-refresh=answers"
+    ),
+}
+_PAIRING_REMEDIES = {
+    PairingRemedy.RUN_MORE: "Run more of the suite",
+    PairingRemedy.RUN_BOTH_SIDES: "Run both sides on the same cases",
+    PairingRemedy.NAME_FORMER_MODEL: "The baseline has the model '{0}'. If that was renamed, add `was: {0}` to it",
+    PairingRemedy.NAME_FORMER_PROMPT: "The baseline has the prompt '{0}'. If that was renamed, add `was: {0}` to it",
+    PairingRemedy.RECORD_AGAIN: f"Record it again with {_UPDATE}",
+}
+
+
+def sentence(decision: Decision) -> str:
+    said = _explain(decision.reason, decision)
+    return f"{said}, but {_explain(decision.doubt, decision)}" if decision.doubt else said
+
+
+def reach(decision: Decision) -> str:
+    """What a pass does not say."""
+    reason = decision.reason
+    if isinstance(reason, reasons.DropRuledOut):
+        return f"{ruled_out(reason)} (n={reason.units:,})"
+    limits = []
+    if isinstance(reason, reasons.LimitMet):
+        if decision.straddles and decision.estimate:
+            limits.append(f"the interval straddles {reason.limit:g} (n={decision.estimate.n:,})")
+        if reason.has_stored_times:
+            limits.append(_STORED_TIMES)
+    return "; ".join(limits)
+
+
+def no_early_pass(reason: Reason) -> str:
+    if isinstance(reason, reasons.NeedsEveryCase):
+        return f"{reason.metric} needs every case"
+    if isinstance(reason, reasons.HasSkippedItems):
+        return "some of its items are skipped"
+    return "only a suite file with rules and single answers can"
+
+
+@singledispatch
+def _explain(reason: Reason, decision: Decision) -> str:
+    raise NotImplementedError(f"there are no words for {reason!r}")
+
+
+@_explain.register
+def _(reason: reasons.CouldGoEitherWay, decision: Decision) -> str:
+    if decision.comparison:
+        return compared(decision, _UNKNOWNS[reason.unknown])
+    return f"{measured(decision)}: {_UNKNOWNS[reason.unknown]}"
+
+
+@_explain.register
+def _(reason: reasons.StoppedEarly, decision: Decision) -> str:
+    if reason.cases is None:
+        return "stopped early: the threshold can no longer be met"
+    return f"stopped early: a regression was established after {plural(reason.cases, 'case')}"
+
+
+@_explain.register
+def _(reason: reasons.NothingToMeasure, decision: Decision) -> str:
+    unscored = decision.estimate.unscored if decision.estimate else 0
+    causes = {
+        Lack.SCORES: f"every case is unscored ({unscored:,})",
+        Lack.LABELS: "no answer has a label. See `llmeval label`",
+        Lack.PRICE: "the price is unknown. Give the model a `price`",
+        Lack.CASES: f"{decision.metric} applies to none of the cases that ran",
+    }
+    return f"nothing to measure: {causes[reason.lack]}"
+
+
+@_explain.register
+def _(reason: reasons.LimitMet, decision: Decision) -> str:
+    if decision.straddles:
+        return f"{measured(decision)}; the interval straddles {reason.limit:g}"
+    return measured(decision)
+
+
+@_explain.register
+def _(reason: reasons.LimitMissed, decision: Decision) -> str:
+    return f"{measured(decision)} is {'below' if reason.is_floor else 'above'} {reason.limit:g}"
+
+
+@_explain.register
+def _(reason: reasons.IntervalPastLimit, decision: Decision) -> str:
+    return f"{measured(decision)}: the interval reaches past {reason.limit:g}. Add cases"
+
+
+@_explain.register
+def _(reason: reasons.BaselineUpdated, decision: Decision) -> str:
+    return "the baseline is being updated"
+
+
+@_explain.register
+def _(reason: reasons.NoBaseline, decision: Decision) -> str:
+    return f"there is no baseline. Record one with {_UPDATE}, and commit it"
+
+
+@_explain.register
+def _(reason: reasons.TooFewPaired, decision: Decision) -> str:
+    percent = math.floor(100 * reason.share + 1e-9)  # down, or 79.6% would read as the 80% that is enough
+    remedy = _PAIRING_REMEDIES[reason.remedy].format(reason.former_name)
+    return f"only {percent}% of the cases could be paired ({missing_cases(decision.cases)}). {remedy}"
+
+
+@_explain.register
+def _(reason: reasons.NothingPaired, decision: Decision) -> str:
+    return "nothing to measure: no case was scored on both sides"
+
+
+@_explain.register
+def _(reason: reasons.StoredTimes, decision: Decision) -> str:
+    return _STORED_TIMES
+
+
+@_explain.register
+def _(reason: reasons.DropAllowed, decision: Decision) -> str:
+    return compared(decision)
+
+
+@_explain.register
+def _(reason: reasons.DropTooLarge, decision: Decision) -> str:
+    return compared(decision, f"worse by more than {reason.allowed:g}")
+
+
+@_explain.register
+def _(reason: reasons.Regressed, decision: Decision) -> str:
+    where = f" in {group_drop(reason.group)}" if reason.group else ""
+    return compared(decision, f"a significant regression{where} (p={reason.p:.2g})")
+
+
+@_explain.register
+def _(reason: reasons.DropRuledOut, decision: Decision) -> str:
+    if reason.is_nothing_worse:
+        return compared(decision, f"no case got worse, and {ruled_out(reason)}")
+    return compared(decision, ruled_out(reason))
+
+
+@_explain.register
+def _(reason: reasons.JudgeNearChance, decision: Decision) -> str:
+    said = f"the judge is little better than chance ({measured_by(reason.judge)}), so a drop would not show. Change it"
+    return compared(decision, said)
+
+
+@_explain.register
+def _(reason: reasons.RegressedAtWorst, decision: Decision) -> str:
+    said = f"it would be a significant regression with the missing cases at their worst (p={reason.p:.2g})"
+    return compared(decision, said)
+
+
+@_explain.register
+def _(reason: reasons.SignificantAlone, decision: Decision) -> str:
+    if reason.is_widespread:
+        cause = "not once corrected for the run's other tests"
+    else:
+        cause = "under half of the contexts got worse"
+    return compared(decision, f"significant by itself (p={reason.p:.2g}), but {cause}. Add cases")
+
+
+@_explain.register
+def _(reason: reasons.GroupMayHaveRegressed, decision: Decision) -> str:
+    said = f"{group_drop(reason.group)} may have regressed (p={reason.p:.2g}). Give it a rule of its own, or more cases"
+    return compared(decision, said)
+
+
+@_explain.register
+def _(reason: reasons.TooCloseToCall, decision: Decision) -> str:
+    gaps = missing_cases({state: count for state, count in decision.cases.items() if state.is_bounded})
+    ways = []
+    if gaps:
+        ways.append(f"a score for the missing cases ({gaps})")
+    if reason.has_own_delay:
+        ways.append("times taken by a less busy process")
+    if reason.baseline_has_fewer_repeats:
+        ways.append("a baseline with as many repeats")
+    if reason.can_top_up and not gaps:
+        ways.append("`top_up: 5`")
+    if reason.cases_needed:
+        ways.append(f"about {reason.cases_needed:,} cases")
+    elif not gaps:
+        ways.append("more cases")
+    if reason.tolerance is not None:
+        ways.append(f"`tolerance: {drop_size(reason.tolerance)}`")
+    return compared(decision, f"too close to call{allowing_for(reason.judge)}. It would take {', or '.join(ways)}")
+
+
+@_explain.register
+def _(reason: reasons.TooFewStated, decision: Decision) -> str:
+    return f"it rests on {reason.covered} of {plural(reason.total, 'case')}; the model stated nothing in the rest"
+
+
+@_explain.register
+def _(reason: reasons.JudgeWentBySeat, decision: Decision) -> str:
+    return f"the judge told us nothing: it went by the seat in {reason.by_seat:,} of {plural(reason.battles, 'battle')}"
+
+
+@_explain.register
+def _(reason: reasons.JudgePickedOneSeat, decision: Decision) -> str:
+    return f"the judge told us nothing: it picked seat {reason.seat} in all {reason.battles:,} decisive battles"
+
+
+@_explain.register
+def _(reason: reasons.ToolCallsUnreported, decision: Decision) -> str:
+    remedy = "Have it return `tool_calls`, even if empty, or `messages`"
+    return f"'{reason.model}' never said which tools it called. {remedy}"
+
+
+@_explain.register
+def _(reason: reasons.CasesStandAlone, decision: Decision) -> str:
+    cases = plural(reason.count, "critical case" if reason.are_critical else "case")
+    return f"{cases} missed" if reason.are_missed else f"{cases} unscored"
+
+
+@_explain.register
+def _(reason: reasons.CriticalSkipped, decision: Decision) -> str:
+    return f"{plural(reason.count, 'critical case')} skipped"
+
+
+@_explain.register
+def _(reason: reasons.TooManyUnscored, decision: Decision) -> str:
+    return f"{reason.unscored:,} of {plural(reason.total, 'case')} unscored, over the limit of {reason.limit:.0%}"
+
+
+@_explain.register
+def _(reason: reasons.NoRuleApplies, decision: Decision) -> str:
+    return "no rule applies to what ran"

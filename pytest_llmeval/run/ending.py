@@ -1,0 +1,64 @@
+"""What a run leaves behind besides its report: battle logs, baselines and a recording."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pytest_llmeval.baseline.setup import commit_at
+from pytest_llmeval.baseline.update import update_baseline
+from pytest_llmeval.calls.engine import Engine
+from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.model.notice import note
+from pytest_llmeval.model.report import RunInfo
+from pytest_llmeval.model.usage import Usage
+from pytest_llmeval.run.conclusion import FinishedSuite
+from pytest_llmeval.run.plan import Plan
+from pytest_llmeval.suite.suite import Suite
+
+
+def write_files(plan: Plan, engine: Engine, finished: dict[Suite, FinishedSuite], is_whole: bool) -> list[str]:
+    """Returns what went wrong. `is_whole` says that nothing cut the run short."""
+    troubles: list[str] = []
+    for suite, done in finished.items():
+        with _noting_failure(troubles):
+            suite.kind.finish(suite, done.run.results)
+        if plan.options.updating and (suite.cases or suite.policy.is_gated):
+            with _noting_failure(troubles):
+                done.update = update_baseline(suite, done.run, keeps_other_models=bool(plan.options.overrides.labels))
+    if engine.broker.recorder:
+        has_every_suite = len(finished) == len(plan.suites.loaded)
+        with _noting_failure(troubles):
+            engine.broker.recorder.save(is_whole and has_every_suite and all(map(_has_every_item, finished.values())))
+    return troubles
+
+
+def _has_every_item(suite: FinishedSuite) -> bool:
+    results = suite.run.results
+    return len(results) == suite.run.info.total and all(result.outcome != "unscored" for result in results)
+
+
+@contextmanager
+def _noting_failure(troubles: list[str]) -> Iterator[None]:
+    """One file that cannot be written must not cost the run its report."""
+    try:
+        yield
+    except (OSError, ConfigError) as error:
+        troubles.append(f"A file could not be written: {error}")
+
+
+def info_of(plan: Plan, engine: Engine, seconds: float) -> RunInfo:
+    notices = list(engine.notices)
+    for suite in sorted(plan.totals, key=lambda suite: suite.name):
+        notices += [note("model-note", service.options.note) for service in suite.services if service.options.note]
+    replay = plan.options.engine.replay
+    return RunInfo(
+        seconds=round(seconds, 3),
+        replay=replay.name if replay else None,
+        commit=commit_at(Path.cwd()),
+        fingerprint=plan.fingerprint,
+        oldest_answer=engine.broker.oldest_answer,
+        usage=[Usage(**row) for row in engine.broker.ledger.rows()],
+        loads=engine.resources.model_queue.loads,
+        stopped=engine.broker.stopped_services(),
+        notices=notices,
+    )

@@ -1,0 +1,43 @@
+"""Scores one item: the kind evaluates it, and then the suite's checks follow."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from pytest_llmeval.checks.listing import run_checks
+from pytest_llmeval.core.errors import Unscored, with_place
+from pytest_llmeval.judge.judge import Judge
+from pytest_llmeval.kinds.base import Item
+from pytest_llmeval.kinds.checking import fields_for_checks, record
+from pytest_llmeval.kinds.evaluation import Evaluation
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.suite.suite import Suite
+
+
+async def score_item(suite: Suite, item: Item, judge: Judge, answers: Sequence[Sample] | None = None) -> Result:
+    """With `answers`, no model is asked. It never raises: a failure leaves the result unscored."""
+    result = suite.blank_result(item)
+    evaluation = Evaluation(result, judge, suite.models, suite.search, answers)
+    checks = suite.kind._checks
+    has_checks = bool(item.case and item.case.id in checks.of_case)
+    if has_checks:
+        result.provenance.checks = checks.version(item.case)
+    with _unscored_on_failure(result):
+        await suite.kind.evaluate(item, evaluation)
+    if has_checks and not suite.kind._runs_checks and result.answers and not evaluation._is_unanswered:
+        with _unscored_on_failure(result):
+            fields = fields_for_checks(item.case)
+            findings = await run_checks(checks.of_case[item.case.id], result.answers[0], fields, evaluation)
+            record(result, findings, is_whole_verdict=False)
+    result.end_as(result.outcome, result.reason)  # a kind may have skipped it
+    return result
+
+
+@contextmanager
+def _unscored_on_failure(result: Result) -> Iterator[None]:
+    try:
+        yield
+    except Unscored as failure:
+        result.end_as("unscored", str(failure))
+    except Exception as error:
+        result.end_as("unscored", with_place(error))

@@ -1,0 +1,1 @@
+"""`llmeval compare`: the gate between stored runs, and their trends."""
