@@ -33,7 +33,7 @@ for method in ("fast", "paper"):
         search = run.catalog.search(Placed("local:evidence.jsonl", Place("", folder)))
         facts = [Fact(claim) for claim in claims]
         run.wait(FactChecker(Judging(judge, search), method, None).verify(facts))
-        used = {row["role"]: (row["fresh"] + row["stored"]) / len(claims) for row in run.broker.ledger.rows()}
+        used = {row.role: (row.fresh + row.stored) / len(claims) for row in run.broker.ledger.rows()}
     given = verdicts[method] = [fact.verdict == "supported" for fact in facts]
     calls[method] = used["judge"]
     balanced = agreement.resampled(agreement.balanced_accuracy, truth, given, claims)

@@ -10,11 +10,14 @@ from pytest_llmeval.calls.assumed import assumed_reply
 from pytest_llmeval.core.errors import ConfigError, Unscored
 from pytest_llmeval.model.calls import Reply, Request, Source, total_cost
 from pytest_llmeval.model.notice import Notify, warning
+from pytest_llmeval.model.usage import Usage
 from pytest_llmeval.providers.service import Price, Service
 
 
 @dataclass
-class Usage:
+class Account:
+    """The running totals of one model in one role."""
+
     fresh: int = 0
     stored: int = 0
     replayed: int = 0
@@ -81,7 +84,7 @@ def _cache_surcharge(price: Price, reply: Reply) -> float:
 
 class Ledger:
     def __init__(self, max_cost: float | None, max_calls: int | None, notify: Notify) -> None:
-        self.usage: dict[tuple[str, str], Usage] = defaultdict(Usage)
+        self.usage: dict[tuple[str, str], Account] = defaultdict(Account)
         """By label and role."""
         self.versions: dict[str, set[str]] = defaultdict(set)
         self.retrying = 0
@@ -144,16 +147,16 @@ class Ledger:
 
     def count(self, service: Service[Any], role: str, request: Request, reply: Reply, source: Source) -> None:
         """For a reply that the run uses."""
-        usage = self.usage[service.label, role]
+        account = self.usage[service.label, role]
         if source == "fresh":
-            usage.fresh += 1
+            account.fresh += 1
             self.charge(service, role, request, reply)
         elif source == "stored":
-            usage.stored += 1
-            usage.add_saving(reply, cost_of(service, reply))
+            account.stored += 1
+            account.add_saving(reply, cost_of(service, reply))
         else:
-            usage.replayed += 1
-            usage.add_saving(reply, cost_of(service, reply))
+            account.replayed += 1
+            account.add_saving(reply, cost_of(service, reply))
         if reply.model_version:
             self.versions[service.label].add(reply.model_version)
         for remark in reply.notes or ():
@@ -171,17 +174,17 @@ class Ledger:
             text = f"the cost cap does not cover '{service.label}', whose price is unknown. Give it a `price`."
             self._notify(warning("uncapped-cost", text))
 
-    def rows(self) -> list[dict[str, Any]]:
+    def rows(self) -> list[Usage]:
         """Sorted by role, and then by label."""
         rows = [self._row(label, role) for label, role in list(self.usage)]
-        return sorted(rows, key=lambda row: (row["role"], row["model"]))
+        return sorted(rows, key=lambda row: (row.role, row.model))
 
-    def _row(self, label: str, role: str) -> dict[str, Any]:
-        usage = self.usage[label, role]
-        row = {"model": label, "role": role, **asdict(usage), "versions": sorted(self.versions.get(label, ()))}
+    def _row(self, label: str, role: str) -> Usage:
+        account = self.usage[label, role]
+        row = Usage(model=label, role=role, versions=sorted(self.versions.get(label, ())), **asdict(account))
         # A sum of nothing but unknown prices is not zero.
-        if usage.unpriced and not usage.spent:
-            row["spent"] = None
-        if usage.unpriced_reused and not usage.saved:
-            row["saved"] = None
+        if account.unpriced and not account.spent:
+            row.spent = None
+        if account.unpriced_reused and not account.saved:
+            row.saved = None
         return row

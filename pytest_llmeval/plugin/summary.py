@@ -6,7 +6,6 @@ import pytest
 
 from pytest_llmeval.core.text import for_log
 from pytest_llmeval.model.report import Report
-from pytest_llmeval.model.usage import Usage
 from pytest_llmeval.plugin.gate_reports import RULE
 from pytest_llmeval.plugin.outcomes import LABEL
 from pytest_llmeval.plugin.run_server import RunServer
@@ -45,7 +44,7 @@ class Summary:
         elif self.report:
             yield from terminal.summary(self.report, verbosity)
         elif run and run.options.engine.dry_run:
-            yield from terminal.dry_run([Usage(**row) for row in run.engine.broker.ledger.rows()])
+            yield from terminal.dry_run(run.engine.broker.ledger.rows())
             notes = dict.fromkeys(suite.kind.dry_run_note for suite in run.plan.totals)
             for suite in (each for each in run.plan.totals if each.config.top_up > 1):
                 notes[f"With `top_up`, {suite.name} takes up to {suite.config.top_up} times its share of that."] = None

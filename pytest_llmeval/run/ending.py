@@ -10,7 +10,6 @@ from pytest_llmeval.calls.engine import Engine
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.model.notice import note
 from pytest_llmeval.model.report import RunInfo
-from pytest_llmeval.model.usage import Usage
 from pytest_llmeval.run.conclusion import FinishedSuite
 from pytest_llmeval.run.plan import Plan
 from pytest_llmeval.suite.suite import Suite
@@ -57,7 +56,7 @@ def info_of(plan: Plan, engine: Engine, seconds: float) -> RunInfo:
         commit=commit_at(Path.cwd()),
         fingerprint=plan.fingerprint,
         oldest_answer=engine.broker.oldest_answer,
-        usage=[Usage(**row) for row in engine.broker.ledger.rows()],
+        usage=engine.broker.ledger.rows(),
         loads=engine.resources.model_queue.loads,
         stopped=engine.broker.stopped_services(),
         notices=notices,

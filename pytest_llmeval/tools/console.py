@@ -57,5 +57,5 @@ def show_json(value: Any) -> None:
     print(text.replace("##", "#\\u0023"))
 
 
-def notify(notice: Notice | str) -> None:
+def notify(notice: Notice) -> None:
     print(for_log(redact(str(notice))), file=sys.stderr)

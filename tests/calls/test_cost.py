@@ -31,7 +31,7 @@ def billing(usage, content="It is v0x.", finish="stop", **fields):
 )
 def test_what_a_call_costs(server, tmp_path, options, script, millionths):
     server.script = script
-    spent = ask(tmp_path, hosted(server, **options)).usage["spent"]
+    spent = ask(tmp_path, hosted(server, **options)).usage.spent
     assert spent == (None if millionths is None else pytest.approx(millionths / 1e6))
 
 

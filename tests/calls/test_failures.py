@@ -79,7 +79,7 @@ def test_what_will_pass_is_tried_again(server, tmp_path, passing):
     server.script = lambda call: passing if len(server.calls) == 1 else "It is v0x."
     called = ask(tmp_path, hosted(server))
     assert called.outcomes[0].text == "It is v0x."
-    assert called.usage["retries"] == 1
+    assert called.usage.retries == 1
 
 
 def test_a_stopped_service_is_named_with_its_reason(server, tmp_path):

@@ -78,7 +78,7 @@ def audit(stored: StoredRun, session: Session, options: AuditOptions) -> Json:
         "min_caught": options.min_caught,
         "suites": suites,
         "notices": [*skipped, *session.broker.stop_reasons()],
-        "usage": session.broker.ledger.rows(),
+        "usage": [asdict(row) for row in session.broker.ledger.rows()],
     }
 
 

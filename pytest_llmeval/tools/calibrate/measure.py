@@ -65,8 +65,8 @@ def measure_judge(
     calls = 0
     costs = []
     for usage in session.broker.ledger.rows():
-        calls += usage["fresh"] + usage["stored"]
-        costs += [usage["spent"], usage["saved"]]
+        calls += usage.fresh + usage.stored
+        costs += [usage.spent, usage.saved]
     label = "+".join(member.label for member in judge.judges.members)
     return MeasuredJudge(label, measure(task, judged, rule), calls, total_cost(costs))
 
