@@ -38,8 +38,8 @@ def test_what_a_call_costs(server, tmp_path, options, script, millionths):
 def test_an_azure_deployments_name_is_no_price(server, tmp_path, monkeypatch):
     monkeypatch.setenv("AZURE_OPENAI_API_KEY", "azure-secret-1")
     usage = ask(tmp_path, azure(deployment="gpt-4", endpoint=server.url)).usage
-    assert usage["fresh"] == 1
-    assert usage["spent"] is None
+    assert usage.fresh == 1
+    assert usage.spent is None
 
 
 def test_the_cap_holds_when_thinking_is_most_of_the_bill(project, server):
