@@ -3,6 +3,7 @@ import importlib
 import itertools
 import os
 import pkgutil
+import shutil
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from project import Project
 from server import Server, error
 
 import pytest_llmeval
+from pytest_llmeval.judge import editions
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -104,3 +106,19 @@ def release(project, server):
 def short_waits(monkeypatch):
     monkeypatch.setattr("pytest_llmeval.calls.sender.FIRST_BACKOFF_SECONDS", 0.005)
     monkeypatch.setattr("pytest_llmeval.calls.health.UNREACHABLE_SECONDS", 0.05)
+
+
+@pytest.fixture
+def second_edition(tmp_path, monkeypatch):
+    """Makes an edition 2 of just these files."""
+    folder = tmp_path / "editions"
+    shutil.copytree(editions.FOLDER / "1", folder / "1")
+    monkeypatch.setattr(editions, "FOLDER", folder)
+
+    def make(files):
+        for name, text in files.items():
+            path = folder / "2" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(f"{text}\n")
+
+    return make

@@ -85,13 +85,13 @@ class Broker:
             reasons.append(f"{self.ledger.exhausted}. Run again to go on from the stored calls.")
         return list(dict.fromkeys(reasons))
 
-    def stopped_services(self) -> dict[str, str]:
-        """For each label whose calls were stopped, its sentence among the `stop_reasons`."""
-        stopped: dict[str, str] = {}
+    def stop_messages(self) -> dict[str, str]:
+        """The errors that one of the `stop_reasons` accounts for, each with the label of its service."""
+        labels: dict[str, str] = {}
         for service, sender in self._senders.items():
             if sender.health.stopped:
-                stopped.setdefault(service.label, sender.health.stopped)
-        return stopped
+                labels |= dict.fromkeys([*sender.health.refusals, sender.health.stopped], service.label)
+        return labels
 
     async def call(
         self,

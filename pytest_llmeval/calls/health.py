@@ -22,6 +22,8 @@ class Health:
 
     def __init__(self, label: str, notify: Notify, send: Callable[[Request], Awaitable[object]]) -> None:
         self.stopped: str | None = None
+        self.refusals: list[str] = []
+        """What each call was told that has been refused since the last success. A run of these leads to a stop."""
         self.successes = 0
         self.known_good: Request | None = None
         """For an application, which may rightly refuse a question that is not its business."""
@@ -54,6 +56,7 @@ class Health:
 
     def succeeded(self) -> None:
         self.successes += 1
+        self.refusals.clear()
         self._failures_in_a_row = 0
         self._unclear_probes = 0
         self._patience = HANDFUL

@@ -66,7 +66,9 @@ class Sender:
                 break
             except Refused as error:
                 await self.health.given_up(request, error)
-                raise CallError(redact_error(f"'{self.service.label}': {error}")) from None
+                message = redact_error(f"'{self.service.label}': {error}")
+                self.health.refusals.append(message)
+                raise CallError(message) from None
             except TransientError as error:
                 await self._wait_to_retry(request, error, tries, successes_before)
                 usage.retries += 1

@@ -1,12 +1,10 @@
 """NAME.baseline.json: a suite's answers and verdicts, sorted and one to a line, so that its diff reads well."""
 
 import json
-import math
 import re
-from functools import cache
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.disk import shown, to_json, write_text
@@ -16,14 +14,10 @@ from pytest_llmeval.formats.setup import recorded_as_json, recorded_from_json
 from pytest_llmeval.formats.versions import check_format
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.calls import Json
-from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.result import Outcome, Result
 from pytest_llmeval.model.sample import Sample
 
 FORMAT = 2
-_KEPT = (
-    *("id", "outcome", "scores", "case", "model", "opponent", "prompt", "repeat", "groups", "data"),
-    *("case_version", "judge_version", "blame"),
-)
 _TIMES = ("seconds", "first_token", "own_delay")
 # A union merge may drop or double the commas that stand between the lines.
 _BETWEEN_LINES = re.compile(r"(?<=\})\n(?:,\n)*(?=\{)")
@@ -63,26 +57,46 @@ class _Damaged(Exception):
     """Its text is the key that is."""
 
 
-@cache
-def _validator() -> TypeAdapter[Result]:
-    return TypeAdapter(Result)
+class _Data(BaseModel, extra="allow", allow_inf_nan=False, defer_build=True):
+    """Those of a line's `data` that pairing and updates read."""
+
+    inputs: dict[str, str] | None = None
+    judges: dict[str, str] | None = None
+    served: dict[str, str] | None = None
+    best: dict[str, float] | None = None
+
+
+class _Line(BaseModel, allow_inf_nan=False, defer_build=True):
+    """People edit and merge this file, so the type of every value is checked."""
+
+    id: str
+    outcome: Outcome = "unscored"
+    scores: dict[str, float | None] = {}
+    case: str
+    model: str
+    opponent: str | None = None
+    prompt: str | None = None
+    repeat: int = 0
+    groups: dict[str, list[str]] = {}
+    data: _Data | None = None
+    case_version: str = ""
+    judge_version: str = ""
+    blame: str | None = None
+    answers: list[Sample] = []
+
+
+_KEPT = [name for name in _Line.model_fields if name != "answers"]
 
 
 def _checked(record: Json) -> Result:
-    """People edit and merge this file, so the type of every value is checked."""
     try:
-        valid = _validator().validate_python(record)
+        line = _Line.model_validate(record)
+        result = result_from_json({**record, "scores": line.scores, "repeat": line.repeat, "answers": ()})
     except ValidationError as error:
         raise _Damaged(error.errors()[0]["loc"][0]) from None
-    if any(score is not None and not math.isfinite(score) for score in valid.scores.values()):
-        raise _Damaged("scores")
-    try:
-        result = result_from_json({**record, "answers": ()})
-    except (TypeError, KeyError):
+    except (TypeError, KeyError):  # its battles
         raise _Damaged("data") from None
-    result.scores = valid.scores
-    result.repeat = valid.repeat
-    result.answers = valid.answers
+    result.answers = line.answers
     return result
 
 

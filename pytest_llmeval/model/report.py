@@ -147,8 +147,8 @@ class RunInfo:
     usage: list[Usage] = field(default_factory=list)
     loads: list[str] = field(default_factory=list)
     """The local models, in the order in which they were loaded."""
-    stopped: dict[str, str] = field(default_factory=dict)
-    """By label, why the calls to a service were stopped."""
+    stop_messages: dict[str, str] = field(default_factory=dict)
+    """The errors that only say why a service was stopped, each with its label."""
     notices: list[Notice] = field(default_factory=list)
 
 

@@ -84,7 +84,7 @@ def _suite_report(suite: FinishedSuite, verdict: SuiteVerdict, run_info: RunInfo
         alone=_in_words(verdict.alone),
         not_checked=verdict.not_checked,
         causes=causes,
-        stopped_causes=stopped_among(causes, run_info.stopped),
+        stopped_causes=stopped_among(causes, run_info.stop_messages),
         since_baseline=since_baseline(run),
         watched=watched,
         worse=directions[Direction.WORSE],

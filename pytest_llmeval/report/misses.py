@@ -79,6 +79,6 @@ def causes_of(results: Sequence[Result], labels: Collection[str]) -> dict[str, i
     return causes
 
 
-def stopped_among(causes: Collection[str], stopped: Mapping[str, str]) -> dict[str, str]:
-    """The causes that are just what a stopped service answers every call with, each with its label."""
-    return {_short(reason): label for label, reason in stopped.items() if _short(reason) in causes}
+def stopped_among(causes: Collection[str], stop_messages: Mapping[str, str]) -> dict[str, str]:
+    """The causes that only say why a service was stopped, each with its label."""
+    return {_short(message): label for message, label in stop_messages.items() if _short(message) in causes}

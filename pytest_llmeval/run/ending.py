@@ -58,6 +58,6 @@ def info_of(plan: Plan, engine: Engine, seconds: float) -> RunInfo:
         oldest_answer=engine.broker.oldest_answer,
         usage=engine.broker.ledger.rows(),
         loads=engine.resources.model_queue.loads,
-        stopped=engine.broker.stopped_services(),
+        stop_messages=engine.broker.stop_messages(),
         notices=notices,
     )

@@ -109,7 +109,7 @@ def _joined_info(reports: Sequence[Report]) -> RunInfo:
     usage = defaultdict(list)
     for report in reports:
         joined.replay = joined.replay or report.replay
-        joined.stopped |= report.stopped
+        joined.stop_messages |= report.stop_messages
         for row in report.usage:
             usage[row.role, row.model].append(row)
     joined.usage = [_summed(usage[key]) for key in sorted(usage)]

@@ -91,7 +91,7 @@ def test_a_stopped_service_is_named_with_its_reason(server, tmp_path):
             with pytest.raises(CallError):
                 engine.wait(engine.broker.call(broken, Request([{"role": "user", "content": f"{number}?"}]), "answer"))
     [reason] = engine.broker.stop_reasons()
-    assert engine.broker.stopped_services() == {"old": reason}
+    assert engine.broker.stop_messages()[reason] == "old"
 
 
 @pytest.mark.parametrize("failure", [RESET, error(400, "Too long")])

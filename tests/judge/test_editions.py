@@ -1,7 +1,6 @@
 """The editions of the judge prompts, and the judge's version."""
 
 import asyncio
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -82,22 +81,6 @@ def hash_of(requests):
 def _usual_endpoint(monkeypatch):
     """A judge's address is part of its version."""
     monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
-
-
-@pytest.fixture
-def second_edition(tmp_path, monkeypatch):
-    """Makes an edition 2 of just these files."""
-    folder = tmp_path / "editions"
-    shutil.copytree(editions.FOLDER / "1", folder / "1")
-    monkeypatch.setattr(editions, "FOLDER", folder)
-
-    def make(files):
-        for name, text in files.items():
-            path = folder / "2" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(f"{text}\n")
-
-    return make
 
 
 @pytest.mark.parametrize("seating", SEATINGS)
