@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from pytest_llmeval.core.text import words_only
 from pytest_llmeval.files.yamlfile import Place
@@ -47,14 +47,18 @@ class Item:
     @property
     def cluster(self) -> str:
         """The same for items whose cases share a context. Empty for one by itself."""
-        cluster: str = self.case._cluster() if self.case else ""
+        cluster: str = self.case.cluster_key() if self.case else ""
         return cluster
 
     @classmethod
     def of_case(
         cls, case: Case, model: str, metrics: tuple[str, ...], repeat: int, prompt: str | None = None
     ) -> "Item":
-        words = words_only(case._title[:60])[:32].strip().replace(" ", "_") if _DEFAULT_ID.fullmatch(case.id) else ""
+        words = (
+            words_only(case.display_title()[:60])[:32].strip().replace(" ", "_")
+            if _DEFAULT_ID.fullmatch(case.id)
+            else ""
+        )
         parts = (model, prompt, words, case.id, f"r{repeat + 1}" if repeat else "")
         return cls("-".join(filter(None, parts)), model, metrics, case, None, prompt, repeat, case.id)
 
@@ -68,10 +72,7 @@ class Contents:
     models: dict[str, Provider[Any]] = field(default_factory=dict)
     judges: Panels = field(default_factory=lambda: Panels({}, {}, ""))
     notices: list[Notice] = field(default_factory=list)
-    former_prompts: dict[str, str] = field(default_factory=dict)
-    """The present name of each prompt that was renamed."""
-    prompt_texts: dict[str, str] = field(default_factory=dict)
-    """By name, so that a report can show how one has changed."""
+    checks: SuiteChecks = field(default_factory=SuiteChecks)
     is_refreshing: bool = False
     """Its models are being asked again, so what the kind kept of their answers should not be used."""
 
@@ -90,9 +91,8 @@ class Kind(Generic[Config, C]):
     headline: ClassVar[int] = 4
     """How many of the first metrics the terminal's table shows."""
     dry_run_note: ClassVar[str] = ""
-    _runs_checks: ClassVar[bool] = False
+    runs_checks: ClassVar[bool] = False
     """It runs the suite's checks itself. For other kinds, they follow `evaluate`."""
-    _checks: SuiteChecks
 
     def __init__(self, config: Config, state: Any = None) -> None:
         """The settings and `state`, which is stored with a run, must be enough to sum up its results."""
@@ -107,15 +107,17 @@ class Kind(Generic[Config, C]):
         """Fill in `evaluation.result`. A failed call raises Unscored: let it pass."""
         raise NotImplementedError
 
-    def judgements_needed(self) -> Sequence[Judgement]:
+    def judgements_needed(self, cases: Sequence[C]) -> Sequence[Judgement]:
+        """Called once the cases are read, to seat the judges."""
         return self.judgements
 
-    def _templates(self, place: Place) -> list[Any]:
-        """Whatever holds `{{columns}}`, besides the checks."""
-        return []
+    def for_suite(self, suite: Contents) -> Self:
+        """Called once the judges are seated. A kind that reads files of its own returns another, with its `state`."""
+        return self
 
-    def _add_checks(self, checks: SuiteChecks, case: C) -> None:
-        checks.add(case, case._extras.get("checks"))
+    def prompt_texts(self, suite: Contents) -> dict[str, str]:
+        """By name, so that a report can show how one has changed."""
+        return {}
 
     def headline_metrics(self) -> list[Metric]:
         return self.metrics()[: self.headline]

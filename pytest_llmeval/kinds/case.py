@@ -1,9 +1,9 @@
 """The fields that every case has."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -11,14 +11,39 @@ from pytest_llmeval.core.text import digest, normalize
 from pytest_llmeval.files.columns import CASE_NAMES
 from pytest_llmeval.files.fields import Flag, Tags, Text, Verbatim
 from pytest_llmeval.files.table import Table
+from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.notice import Notice
 
 _BOOKKEEPING = {"id", "tags", "critical", "metadata"}
 
 
+class LoadedRow(NamedTuple):
+    """Where a case came from, and what else its row held. None of this is a field of the case."""
+
+    where: str = ""
+    extras: Mapping[str, Any] = {}
+    """Its `checks`, and its values in the case type's `extra_columns`."""
+    aliases: Mapping[str, str] = {}
+    """The field that each of the file's columns became."""
+    main_column: str = ""
+    """What stands for the question, in a file that has none."""
+    selectors: Mapping[str, list[str]] = {}
+    """Its values in the columns that rules select by."""
+
+
+class OwnChecks(NamedTuple):
+    """The checks that a case adds to its suite's, as the user wrote them."""
+
+    whole: Any = None
+    turns: Sequence[Any] = ()
+
+
 class Case(BaseModel):
-    """Subclass this to give a kind's cases more fields."""
+    """Subclass this to give a kind's cases more fields.
+
+    Users name those fields, so the other members have names that a column is unlikely to have.
+    """
 
     model_config = ConfigDict(defer_build=True)
 
@@ -28,9 +53,12 @@ class Case(BaseModel):
     """Fields that reports break scores down by. A gate rule can select by those that `Rule` has a key for."""
     balanced_by: ClassVar[str | None] = None
     """A field whose values `sample` draws from evenly."""
-    _needs_question: ClassVar[bool] = True
-    _means_something_empty: ClassVar[tuple[str, ...]] = ()
-    _extra_columns: ClassVar[dict[str, tuple[str, ...]]] = {}
+    needs_question: ClassVar[bool] = True
+    needs_checks: ClassVar[bool] = False
+    """Whether a case with no check is a mistake."""
+    kept_when_empty: ClassVar[tuple[str, ...]] = ()
+    """Fields for which an empty list is a value, and not a blank."""
+    extra_columns: ClassVar[dict[str, tuple[str, ...]]] = {}
     """Like fields, but they stay in `metadata`. A new field would change the keys of applications' stored replies."""
 
     id: Text = ""
@@ -39,31 +67,41 @@ class Case(BaseModel):
     critical: Flag = False
     metadata: dict[str, Any] = {}
 
-    _where: str = ""
-    _extras: Json = {}
-    _aliases: Mapping[str, str] = {}
-    """The field that each of the file's columns became."""
-    _selectors: dict[str, list[str]] = {}
-    """Its values in the columns that rules select by."""
-    _main_column: str = ""
+    _loaded_row: LoadedRow | None = None
 
     @property
-    def _title(self) -> str:
+    def loaded_row(self) -> LoadedRow:
+        return self._loaded_row or LoadedRow()
+
+    @loaded_row.setter
+    def loaded_row(self, row: LoadedRow) -> None:
+        self._loaded_row = row
+
+    def display_title(self) -> str:
+        """What stands for it in ids and reports."""
         return self.question
 
-    def _columns(self) -> Json:
+    def template_values(self) -> Json:
         """What templates and a user's checks can read: our fields, and every column under its own name."""
         fields = {name: value for name, value in self if name != "metadata" and not isinstance(value, BaseModel)}
-        fields |= {"context": "\n\n".join(fields["context"])} if "context" in fields else {}
-        named = {column: fields[name] for column, name in self._aliases.items() if name in fields}
-        return {**{name: value for name, value in fields.items() if value or name == "tags"}, **named, **self.metadata}
+        if "context" in fields:
+            fields["context"] = "\n\n".join(fields["context"])
+        values = {name: value for name, value in fields.items() if value or name == "tags"}
+        for column, name in self.loaded_row.aliases.items():
+            if name in fields:
+                values[column] = fields[name]
+        return values | self.metadata
+
+    def own_checks(self, shared: Sequence[Any], place: Place) -> OwnChecks:
+        """`shared` is the suite's `checks` as written, and `place` is that key's."""
+        return OwnChecks(self.loaded_row.extras.get("checks"))
 
     def from_file(self, path: Path) -> Self:
         """A chance to fill in fields from the file's name."""
         return self
 
     @classmethod
-    def _review(cls, table: Table, config: Any, name: str, is_inline: bool) -> Notice | None:
+    def review_columns(cls, table: Table, config: Any, name: str, is_inline: bool) -> Notice | None:
         """Raises, or returns a warning, if the columns leave the meaning of these cases in doubt."""
         return None
 
@@ -75,7 +113,7 @@ class Case(BaseModel):
         """What tells cases with one identity apart."""
         return []
 
-    def _cluster(self) -> str:
+    def cluster_key(self) -> str:
         """Cases that give the same text here count as one in tests and intervals. Empty for a case by itself."""
         return ""
 
@@ -85,8 +123,16 @@ class Case(BaseModel):
         return digest({name: normalized(value) for name, value in self if value and name not in left_out}, length=10)
 
     def groups(self) -> dict[str, list[str]]:
-        groups = {name: [value] for name in self.group_fields if (value := getattr(self, name))}
-        return groups | ({"tag": self.tags} if self.tags else {}) | self._selectors
+        """The values by which reports break scores down, and rules select."""
+        groups = {}
+        for name in self.group_fields:
+            value = getattr(self, name)
+            if value:
+                groups[name] = [value]
+        if self.tags:
+            groups["tag"] = self.tags
+        groups.update(self.loaded_row.selectors)
+        return groups
 
     def as_dict(self) -> dict[str, Any]:
         """The case as a user's own code receives it: our fields, and their other columns."""
@@ -112,5 +158,5 @@ _normalize = lru_cache(maxsize=32)(normalize)
 
 def normalized(value: Any) -> Any:
     if isinstance(value, list):
-        return [normalized(each) for each in value]
+        return [normalized(member) for member in value]
     return _normalize(value) if isinstance(value, str) else value

@@ -1,9 +1,9 @@
 """A suite's checks, and those of its cases, as metrics of any kind that has one answer an item."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from pytest_llmeval.checks.base import CaseFields
 from pytest_llmeval.checks.listing import Listed, read_checks
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import digest
@@ -16,91 +16,165 @@ from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.score import Finding
 
 
+@dataclass(slots=True)
+class CaseChecks:
+    """All that one case is held to, filled in from its columns."""
+
+    whole: list[Listed]
+    """Of its answer, or of its whole conversation: the suite's, and then its own."""
+    turns: list[list[Listed]]
+
+    def in_order(self) -> list[Listed]:
+        """As they are run."""
+        checks = []
+        for of_turn in self.turns:
+            checks += of_turn
+        return checks + self.whole
+
+    def metrics(self) -> tuple[str, ...]:
+        names = dict.fromkeys(listed.name for listed in self.in_order())
+        return (PASS_RATE, *names) if names else ()
+
+    def version(self) -> str:
+        """An edited check is not an edited case: the baseline's answer is checked again."""
+        return digest([repr((listed.name, listed.settings)) for listed in self.in_order()], length=10)
+
+
+@dataclass(frozen=True)
 class SuiteChecks:
-    def __init__(self, entries: Sequence[Any], place: Place) -> None:
-        self.place = place
-        self.shared = [
-            listed for at, entry in enumerate(entries) for listed in read_checks(entry, str(place / at), place.folder)
-        ]
-        self.of_case: dict[str, list[Listed]] = {}
-        self.of_turns: dict[str, list[list[Listed]]] = {}
+    by_case: dict[str, CaseChecks] = field(default_factory=dict)
+    """By id. A case that lists none, in a suite that lists none, is left out."""
 
-    def add(self, case: Case, own: Any, turns: Sequence[Any] = ()) -> None:
-        if not (self.shared or own or any(turns)):
-            return
-        columns = case._columns()
+    def of(self, case: Case | None) -> CaseChecks | None:
+        return self.by_case.get(case.id) if case else None
 
-        def read(entries: Any) -> list[Listed]:
-            return read_checks(entries, case._where, self.place.folder) if entries else []
-
-        lists = [
-            [each.filled(columns, case._where) for each in some]
-            for some in (self.shared + read(own), *map(read, turns))
-        ]
-        self.of_case[case.id], self.of_turns[case.id] = lists[0], lists[1:]
-        for each in self.all_of(case):
-            if each.check.needs and not (each.settings["value"] or any(columns.get(name) for name in each.check.needs)):
-                raise ConfigError(f"{case._where}: {each.name} has nothing to go by. Give it a {each.check.needs[0]}.")
-
-    def all_of(self, case: Case) -> list[Listed]:
-        return [*(each for turn in self.of_turns.get(case.id, ()) for each in turn), *self.of_case.get(case.id, ())]
-
-    def _every(self) -> Iterator[Listed]:
-        for case, own in self.of_case.items():
-            yield from own
-            yield from (each for turn in self.of_turns[case] for each in turn)
+    def metrics_of(self, case: Case | None) -> tuple[str, ...]:
+        checks = self.of(case)
+        return checks.metrics() if checks else ()
 
     @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(each.name for each in self._every()))
+        return list(dict.fromkeys(listed.name for listed in self._every()))
 
     @property
     def exact_names(self) -> list[str]:
-        """Those that no judge has a part in."""
-        judged = {each.name for each in self._every() if each.check.judgements}
-        return [name for name in self.names if name not in judged] + [PASS_RATE] * (bool(self.names) and not judged)
+        """Of the metrics that no judge has a part in."""
+        judged = {listed.name for listed in self._every() if listed.check.judgements}
+        exact = [name for name in self.names if name not in judged]
+        if exact and not judged:
+            exact.append(PASS_RATE)
+        return exact
 
     @property
     def judgements(self) -> list[Judgement]:
-        checks = {id(each.check): each.check for each in self._every()}.values()
-        return list({judgement.name: judgement for check in checks for judgement in check.judgements}.values())
+        by_name = {}
+        for listed in self._every():
+            for judgement in listed.check.judgements:
+                by_name[judgement.name] = judgement
+        return list(by_name.values())
 
-    def metrics_of(self, case: Case) -> tuple[str, ...]:
-        names = dict.fromkeys(each.name for each in self.all_of(case))
-        return (PASS_RATE, *names) if names else ()
-
-    def version(self, case: Case) -> str:
-        """An edited check is not an edited case: the baseline's answer is checked again."""
-        return digest([repr((each.name, each.settings)) for each in self.all_of(case)], length=10)
+    def _every(self) -> Iterator[Listed]:
+        for checks in self.by_case.values():
+            yield from checks.whole
+            for of_turn in checks.turns:
+                yield from of_turn
 
 
-def fields_for_checks(case: Case, **others: Any) -> CaseFields:
+class SharedChecks:
+    """A suite's own `checks`, which are read before its cases. `place` is that key's."""
+
+    def __init__(self, entries: Sequence[Any], place: Place) -> None:
+        self._entries = entries
+        self._place = place
+        self._checks: list[Listed] = []
+        for position, entry in enumerate(entries):
+            self._checks += read_checks(entry, str(place / position), place.folder)
+
+    def for_cases(self, cases: Sequence[Case]) -> SuiteChecks:
+        """Adds each case's own, and fills them all in. So a mistake is found before any call."""
+        by_case = {}
+        for case in cases:
+            checks = self._for_case(case)
+            if case.needs_checks and not (checks and checks.in_order()):
+                where = case.loaded_row.where
+                raise ConfigError(f"{where}: nothing is checked in this case. Add `checks` to it, or to the suite.")
+            if checks:
+                by_case[case.id] = checks
+        return SuiteChecks(by_case)
+
+    def _for_case(self, case: Case) -> CaseChecks | None:
+        own = case.own_checks(self._entries, self._place)
+        if not (self._checks or own.whole or any(own.turns)):
+            return None
+        columns = case.template_values()
+        where = case.loaded_row.where
+        whole = self._checks + self._read(own.whole, where)
+        turns = [self._read(entries, where) for entries in own.turns]
+        checks = CaseChecks(_filled(whole, columns, where), [_filled(of_turn, columns, where) for of_turn in turns])
+        for listed in checks.in_order():
+            _require_something_to_go_by(listed, columns, where)
+        return checks
+
+    def _read(self, entries: Any, where: str) -> list[Listed]:
+        return read_checks(entries, where, self._place.folder) if entries else []
+
+
+def _filled(checks: list[Listed], columns: Mapping[str, Any], where: str) -> list[Listed]:
+    return [listed.filled(columns, where) for listed in checks]
+
+
+def _require_something_to_go_by(listed: Listed, columns: Mapping[str, Any], where: str) -> None:
+    needs = listed.check.needs
+    if needs and not listed.settings["value"] and not any(columns.get(name) for name in needs):
+        raise ConfigError(f"{where}: {listed.name} has nothing to go by. Give it a {needs[0]}.")
+
+
+def fields_for_checks(case: Case) -> dict[str, Any]:
     fields = dict(case)
-    return {**fields, "reference": to_alternatives(fields.get("reference")), "columns": case._columns(), **others}
+    fields["reference"] = to_alternatives(fields.get("reference"))
+    fields["columns"] = case.template_values()
+    return fields
 
 
 def record(result: Result, findings: list[Finding], is_whole_verdict: bool) -> None:
     """An answer that fails one check is bad, whatever the others could not tell."""
+    result.scores |= _scores_by_name(findings)
+    result.evidence["checked"] = [finding.as_evidence() for finding in findings]
+    failed = [finding for finding in findings if finding.passed is False]
+    unknown = [finding for finding in findings if finding.passed is None]
+    if failed:
+        result.scores[PASS_RATE] = 0.0
+        reasons = [_in_words(finding) for finding in failed]
+        if result.outcome == "bad":
+            reasons.insert(0, result.reason)
+        result.decide(False, "\n".join(reasons))
+    elif unknown:
+        result.scores[PASS_RATE] = None
+        if result.outcome != "bad":
+            result.outcome = "unscored"
+            result.reason = unknown[0].reason or ""
+    else:
+        result.scores[PASS_RATE] = 1.0
+        if is_whole_verdict:
+            result.decide(True, "Every check passed.")
+
+
+def _scores_by_name(findings: list[Finding]) -> dict[str, float | None]:
+    """Checks of one name share a metric, which takes the lowest. Short of a zero, all must be known."""
     by_name: dict[str, list[float | None]] = {}
-    for each in findings:
-        value = each.score
-        if value is None and each.passed is not None:
-            value = float(each.passed)
-        by_name.setdefault(each.name, []).append(value)
+    for finding in findings:
+        value = finding.score
+        if value is None and finding.passed is not None:
+            value = float(finding.passed)
+        by_name.setdefault(finding.name, []).append(value)
+    scores = {}
     for name, values in by_name.items():
         known = [value for value in values if value is not None]
-        result.scores[name] = min(known) if len(known) == len(values) or 0 in known else None
-    failed, unknown = ([each for each in findings if each.passed is state] for state in (False, None))
-    result.scores[PASS_RATE] = 0.0 if failed else None if unknown else 1.0
-    result.evidence["checked"] = [finding.as_evidence() for finding in findings]
-    reasons = [f"{_turn_of(each)}{each.name}: {each.reason}" for each in failed]
-    if failed:
-        result.decide(False, "\n".join([*[result.reason] * (result.outcome == "bad"), *reasons]))
-    elif unknown and result.outcome != "bad":
-        result.outcome, result.reason = "unscored", unknown[0].reason or ""
-    elif is_whole_verdict:
-        result.decide(True, "Every check passed.")
+        is_settled = len(known) == len(values) or 0 in known
+        scores[name] = min(known) if is_settled else None
+    return scores
 
 
-def _turn_of(finding: Finding) -> str:
-    return f"Turn {finding.turn}, " if finding.turn else ""
+def _in_words(finding: Finding) -> str:
+    text = f"{finding.name}: {finding.reason}"
+    return f"Turn {finding.turn}, {text}" if finding.turn else text

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
+from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.model.rule import Policy, Rule
 from pytest_llmeval.model.strict import OneOrMore, Strict
 
@@ -39,7 +40,20 @@ class SuiteConfig(JudgingKeys):
     max_unscored: Share = 0.05
     labels: str | list[str] | None = Field(None, description="People's verdicts, from `llmeval label` or the report.")
 
-    def _optional_judging(self) -> dict[str, Any]:
+    def listed_checks(self) -> list[Any]:
+        """Another package's kind may have a `checks` key of its own, which holds none of ours."""
+        is_ours = type(self).model_fields["checks"].annotation == SuiteConfig.model_fields["checks"].annotation
+        return self.checks if is_ours else []
+
+    def columns_in_prompts(self, place: Place) -> set[str]:
+        """The columns that its prompts fill in, besides a case's fields. `place` is the suite's."""
+        return set()
+
+    def renamed_prompts(self) -> dict[str, str]:
+        """The present name of each prompt that was renamed."""
+        return {}
+
+    def optional_judging(self) -> dict[str, Any]:
         """The keys that turn off what the judge is asked only by default."""
         return {}
 

@@ -28,7 +28,7 @@ async def converse(
     evaluation: Evaluation, model: str, case: Case, opening: list[Message], user: NextTurn, usual: Callable[[], Turn]
 ) -> list[Sample]:
     """An application keeps state that we cannot see, so its conversation comes from the cache whole, or not at all."""
-    provider, kept = evaluation._models[model], evaluation.result.answers
+    provider, kept = evaluation.models[model], evaluation.result.answers
 
     async def play(reuse: Reuse) -> list[Sample]:
         samples: list[Sample] = []
@@ -39,7 +39,7 @@ async def converse(
         while (said := await user(samples)) is not None:
             messages.append({"role": "user", "content": said})
             own = replace(turn, question=said, number=len(samples) + 1)
-            samples.append(sample := await evaluation._answer(model, case, list(messages), f"t{own.number}", own))
+            samples.append(sample := await evaluation.answer(model, case, list(messages), f"t{own.number}", own))
             messages += as_sent(sample.steps or []) if provider.takes_prompts else []
             messages.append({"role": "assistant", "content": sample.text})
         return samples

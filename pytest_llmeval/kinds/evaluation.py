@@ -35,9 +35,9 @@ class Evaluation(Judging):
         """With `given`, no model is asked: those answers are judged again."""
         super().__init__(judge, search)
         self.result = result
-        self._models = models
-        self._is_unanswered = False
-        self._given = None if given is None else {answer.name: answer for answer in given}
+        self.models = models
+        self.is_unanswered = False
+        self.given_answers = None if given is None else {answer.name: answer for answer in given}
 
     @property
     def evidence(self) -> Json:
@@ -45,17 +45,7 @@ class Evaluation(Judging):
 
     def for_result(self, result: Result) -> "Evaluation":
         """The same services, for work that belongs to another item."""
-        return Evaluation(result, self._judge, self._models, self._search)
-
-    def takes_context(self, model: str) -> bool:
-        return self._models[model].takes_context
-
-    def _was_given_context(self, model: str) -> bool:
-        return self._models[model].is_given_context
-
-    async def answer(self, model: str, case: Case, messages: list[Message], part: str = "") -> Sample:
-        """`part` tells apart several answers of one model to one case."""
-        return await self._answer(model, case, messages, part, _PLAIN)
+        return Evaluation(result, self._judge, self.models, self._search)
 
     async def _ask(self, provider: Provider[Any], request: Request, turn: Turn, **known: Any) -> Sample:
         try:
@@ -80,21 +70,24 @@ class Evaluation(Judging):
             answer.steps = after_question(last.steps, question, request.messages) if provider.stored else last.steps
         return answer
 
-    async def _answer(self, model: str, case: Case, messages: list[Message], part: str, turn: Turn) -> Sample:
+    async def answer(
+        self, model: str, case: Case, messages: list[Message], part: str = "", turn: Turn = _PLAIN
+    ) -> Sample:
+        """`part` tells apart several answers of one model to one case."""
         result = self.result
         name = "/".join(filter(None, (model, result.prompt, case.id, part, str(result.repeat or ""))))
-        if self._given is None:
-            provider = self._models[model]
+        if self.given_answers is None:
+            provider = self.models[model]
             request = request_for(provider, case, messages, result.repeat, turn)
             result.evidence.setdefault("messages", request.messages)
             answer = await self._ask(provider, request, turn, name=name, case=case.id)
-        elif name in self._given and "[redacted]" not in self._given[name].text:
-            answer = self._given[name]
+        elif name in self.given_answers and "[redacted]" not in self.given_answers[name].text:
+            answer = self.given_answers[name]
         else:
             raise Unscored("the baseline holds no such answer")
         result.answers.append(answer)
         if answer.finish == "length" and not answer.text:
-            self._is_unanswered = True
+            self.is_unanswered = True
             spent = f" of {answer.output_tokens:,} tokens" if answer.output_tokens else ""
             raise Unscored(f"'{model}' was truncated at its cap{spent} before it wrote any answer. Raise `max_tokens`")
         return answer

@@ -82,7 +82,7 @@ class Checker:
             provider = self._catalog.model(suite.settings.model(label, suite.place), "answer")
             evaluation = Evaluation(suite.blank_result(item), self._judge(()), {label: provider})
             turn = Turn(question, keeps_steps=True)
-            sample = await evaluation._answer(label, item.case or Case(question=question), messages, "", turn)
+            sample = await evaluation.answer(label, item.case or Case(question=question), messages, "", turn)
         except (Unscored, ConfigError) as failure:
             return {"error": redact(str(failure))}
         return {"text": sample.text, "context": sample.context, "steps": sample.steps}

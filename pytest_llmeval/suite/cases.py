@@ -18,7 +18,7 @@ from pytest_llmeval.files.table import Table
 from pytest_llmeval.files.tables import Row
 from pytest_llmeval.files.template import as_text, names_in
 from pytest_llmeval.files.yamlfile import Place
-from pytest_llmeval.kinds.case import Case, normalized
+from pytest_llmeval.kinds.case import Case, LoadedRow, normalized
 from pytest_llmeval.kinds.config import SuiteConfig
 from pytest_llmeval.model.notice import Notify, note, warning
 from pytest_llmeval.model.strict import as_list
@@ -38,7 +38,7 @@ def load_cases(
     """`used` are the other columns that the suite reads, and `references` gets the column of each file's references."""
     references = {} if references is None else references
     fields = [name for name in model.model_fields if name != "metadata"]
-    extras = {**model._extra_columns, "checks": ()} if "checks" not in fields else model._extra_columns
+    extras = {**model.extra_columns, "checks": ()} if "checks" not in fields else model.extra_columns
     columns = Columns(
         {name: model.synonyms.get(name, ()) for name in fields} | extras, config.columns, str(place / "columns"), used
     )
@@ -49,7 +49,7 @@ def load_cases(
         if not rows:
             raise ConfigError(f"{name} holds no cases. Add a row under the header, or remove it from `cases`.")
         table = Table(rows, columns)
-        columns.require(["question"] * model._needs_question, table.names, name)
+        columns.require(["question"] * model.needs_question, table.names, name)
         is_inline = path is None and not place.in_python
         for layout, where in table.layouts.items():
             for column, field in columns.mistyped(layout, table.matched(layout)).items():
@@ -66,7 +66,7 @@ def load_cases(
         used = {*used, *names_in([row.get(table.taken.get("checks", "")) for _, row in table.rows])}
         if not is_inline or set(table.unused) - set(used):
             mappings[table.account(used)].append(name)
-        for key in () if model._needs_question else _stray_checks(set(table.unused) - set(used)):
+        for key in () if model.needs_question else _stray_checks(set(table.unused) - set(used)):
             remedy = f"'{key}' would not be checked. Put it under `checks`, or rename it."
             if path is None:
                 raise ConfigError(f"{name}: {remedy}")
@@ -80,21 +80,21 @@ def load_cases(
             except ValueError as error:
                 raise ConfigError(f"{where}: {error}.") from None
             others |= {table.taken[name]: raw[name] for name in extras if name in table.taken and name in raw}
-            values |= {name: [] for name in model._means_something_empty if raw.get(name) in ([], "[]")}
+            values |= {name: [] for name in model.kept_when_empty if raw.get(name) in ([], "[]")}
             case = _case(model, _with_defaults(values, config) | {"metadata": others}, where)
-            case._where, case._aliases, case._main_column = where, aliases, main
-            case._extras = {name: values[name] for name in extras if name in values}
-            if model._needs_question and not isinstance(unpacked(values.get("checks", [])), list | dict):
-                del case._extras["checks"]  # a column of notes that happens to have this name
+            case_extras = {name: values[name] for name in extras if name in values}
+            if model.needs_question and not isinstance(unpacked(values.get("checks", [])), list | dict):
+                del case_extras["checks"]  # a column of notes that happens to have this name
+            case.loaded_row = LoadedRow(where, case_extras, aliases, main)
             found.append((where, case.from_file(path) if path else case))
         for what, places in left_out.items():
             if what:
                 notify(
                     warning("turns-left-out", f"in {plural(len(places), 'case')}, the first at {places[0]}, {what}.")
                 )
-        for doubt in table.doubts() if model._needs_question else ():
+        for doubt in table.doubts() if model.needs_question else ():
             notify(warning("column-doubtful", f"in {name}, {doubt}."))
-        if notice := model._review(table, config, name, is_inline):
+        if notice := model.review_columns(table, config, name, is_inline):
             notify(notice)
         if path and table.has("reference"):
             references[path.resolve()] = table.taken["reference"]
@@ -151,18 +151,17 @@ def _case(model: type[C], values: dict[str, Any], where: str) -> C:
         field = ".".join(map(str, problem["loc"]))
         message = problem["msg"].removeprefix("Value error, ")
         raise ConfigError(f"{where}: {f'{field}: ' if field else ''}{message}.") from None
-    if not case.question and model._needs_question:
+    if not case.question and model.needs_question:
         raise ConfigError(f"{where}: the question is empty. Fill it in, or delete the row.")
     return case
 
 
 def _select_by(columns: Collection[str], found: Sequence[tuple[str, Case]]) -> None:
     for _, case in found if columns else ():
-        own = {fold(name): value for name, value in case._columns().items()}
+        own = {fold(name): value for name, value in case.template_values().items()}
         values = {name: map(as_text, as_list(unpacked(own.get(fold(name))))) for name in columns}
-        case._selectors = {
-            name: kept for name, each in values.items() if (kept := list(filter(None, map(str.strip, each))))
-        }
+        selectors = {name: kept for name, each in values.items() if (kept := list(filter(None, map(str.strip, each))))}
+        case.loaded_row = case.loaded_row._replace(selectors=selectors)
 
 
 def _unify_spellings(cases: Sequence[Case]) -> None:

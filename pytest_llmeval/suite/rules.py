@@ -40,7 +40,7 @@ def check_rules(
             for key, value in rule.groups.items():
                 valid = {each for case in cases for each in case.groups().get(key, ())}
                 if key in rule.where and not valid:
-                    columns = {name for case in cases[:100] for name in case._columns()}
+                    columns = {name for case in cases[:100] for name in case.template_values()}
                     raise ConfigError(f"{place}: no case has a value in the column '{key}'. {nearest(key, columns)}")
                 if keyword(value) not in map(keyword, valid) and config.sample is None:
                     yield note("group-empty", f"{place}: no case has the {key} '{value}'. {nearest(value, valid)}")

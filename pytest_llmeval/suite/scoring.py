@@ -18,16 +18,15 @@ async def score_item(suite: Suite, item: Item, judge: Judge, answers: Sequence[S
     """With `answers`, no model is asked. It never raises: a failure leaves the result unscored."""
     result = suite.blank_result(item)
     evaluation = Evaluation(result, judge, suite.models, suite.search, answers)
-    checks = suite.kind._checks
-    has_checks = bool(item.case and item.case.id in checks.of_case)
-    if has_checks:
-        result.provenance.checks = checks.version(item.case)
+    checks = suite.checks.of(item.case)
+    if checks:
+        result.provenance.checks = checks.version()
     with _unscored_on_failure(result):
         await suite.kind.evaluate(item, evaluation)
-    if has_checks and not suite.kind._runs_checks and result.answers and not evaluation._is_unanswered:
+    has_answer = result.answers and not evaluation.is_unanswered
+    if checks and has_answer and not suite.kind.runs_checks:
         with _unscored_on_failure(result):
-            fields = fields_for_checks(item.case)
-            findings = await run_checks(checks.of_case[item.case.id], result.answers[0], fields, evaluation)
+            findings = await run_checks(checks.whole, result.answers[0], fields_for_checks(item.case), evaluation)
             record(result, findings, is_whole_verdict=False)
     result.end_as(result.outcome, result.reason)  # a kind may have skipped it
     return result

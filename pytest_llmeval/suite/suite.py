@@ -16,7 +16,7 @@ from pytest_llmeval.formats.audit import read_audit
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.panels import Panels
 from pytest_llmeval.kinds.base import Contents, Item, Kind
-from pytest_llmeval.kinds.checking import SuiteChecks
+from pytest_llmeval.kinds.checking import SharedChecks
 from pytest_llmeval.kinds.config import SUITE_SUFFIX, SuiteConfig
 from pytest_llmeval.kinds.labels import Labels
 from pytest_llmeval.kinds.own_tests import OwnTestsKind
@@ -58,6 +58,10 @@ class Suite(Contents):
     exact_checks: list[str] = field(default_factory=list)
     judgements: list[Judgement] = field(default_factory=list)
     """Those that its judges are seated for."""
+    former_prompts: dict[str, str] = field(default_factory=dict)
+    """The present name of each prompt that was renamed."""
+    prompt_texts: dict[str, str] = field(default_factory=dict)
+    """By name, so that a report can show how one has changed."""
 
     @property
     def policy(self) -> Policy:
@@ -146,7 +150,7 @@ class Suite(Contents):
         result.provenance.judge = self.judges.version
         result.position = item.position
         if case := item.case:
-            result.case, result.question, result.critical = case.id, case._title, case.critical
+            result.case, result.question, result.critical = case.id, case.display_title(), case.critical
             result.groups = case.groups()
             result.provenance.case = case.version()
             result.cluster = item.cluster
@@ -180,18 +184,15 @@ def build_suite(name: str, data: Any, place: Place, overrides: Overrides, catalo
     )
     suite.models = _models(config, place, settings, overrides, catalog)
     references: dict[Path, str] = {}
-    # Another package's kind may have a `checks` key of its own.
-    entries = (
-        config.checks
-        if type(config).model_fields["checks"].annotation == SuiteConfig.model_fields["checks"].annotation
-        else []
-    )
-    checks = SuiteChecks(entries, place / "checks")
+    shared_checks = SharedChecks(config.listed_checks(), place / "checks")
     rules = [rule for own in (config.gate or {}).values() for rule in own]
-    used = {*names_in([entries, suite.kind._templates(place)]), *(key for rule in rules for key in rule.where)}
+    used = {
+        *names_in(config.listed_checks()),
+        *config.columns_in_prompts(place),
+        *(key for rule in rules for key in rule.where),
+    }
     suite.cases = load_cases(kind_type.case_type, config, place, suite.notices.append, used, references)
-    for case in suite.cases:
-        suite.kind._add_checks(checks, case)
+    checks = suite.checks = shared_checks.for_cases(suite.cases)
     for model in suite.models.values():
         if isinstance(model, SavedAnswers):
             model.require_own_answers(references, suite.models, {str(getattr(c, "reference", "")) for c in suite.cases})
@@ -202,24 +203,28 @@ def build_suite(name: str, data: Any, place: Place, overrides: Overrides, catalo
         suite.notices += model.notices()
 
     def needed() -> list[Judgement]:
-        return list({each.name: each for each in (*suite.kind.judgements_needed(), *checks.judgements)}.values())
+        return list(
+            {each.name: each for each in (*suite.kind.judgements_needed(suite.cases), *checks.judgements)}.values()
+        )
 
     try:
         suite.judges = seat_judges(settings, catalog, needed(), str(place))
     except RoleRefused:
         # What the suite did not ask for, and only gets by default, may be left out for a judge that cannot do it.
-        if not (spared := config._optional_judging()):
+        if not (spared := config.optional_judging()):
             raise
         suite.kind = kind_type(config := config.model_copy(update=spared))
         suite.judges = seat_judges(settings, catalog, needed(), str(place))
         suite.notices += [note("judge-cannot", f"This judge cannot give a {key}, so there is none.") for key in spared]
     if taken := set(checks.names) & {PASS_RATE, *metric_table(suite.kind.metrics(), repeats=config.repeats)}:
-        raise ConfigError(f"{checks.place}: '{min(taken)}' is a metric already. Give the check another `name`.")
-    suite.kind._checks = checks
+        raise ConfigError(f"{place / 'checks'}: '{min(taken)}' is a metric already. Give the check another `name`.")
     suite.check_names = checks.names
     suite.exact_checks = checks.exact_names
     suite.judgements = needed()
+    suite.kind = suite.kind.for_suite(suite)
     suite.items = _items(suite)
+    suite.prompt_texts = suite.kind.prompt_texts(suite)
+    suite.former_prompts = config.renamed_prompts()
     suite.metrics = metric_table(suite.kind.metrics(), suite.check_names, suite.exact_checks, config.repeats)
     _check_top_up(suite)
     suite.check_gate(strictly=not overrides.labels)
@@ -273,7 +278,7 @@ def _items(suite: Suite) -> list[Item]:
         item.id = name if name not in items else f"{name}-{digest(item.model, item.prompt, item.id, length=6)}"
         item.position = len(items)
         if suite.check_names:
-            item.metrics += suite.kind._checks.metrics_of(item.case)
+            item.metrics += suite.checks.metrics_of(item.case)
         items[item.id] = item
     return list(items.values())
 

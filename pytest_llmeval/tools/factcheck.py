@@ -46,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
     result = Result("factcheck", options.file, options.file, "text")
     with calling(options) as session:
         evaluation = Evaluation(
-            result, session.judge(settings, kind.judgements_needed()), {}, session.catalog.search(search)
+            result, session.judge(settings, kind.judgements_needed(())), {}, session.catalog.search(search)
         )
         try:
             session.wait(kind.score(Sample(text), options.question, evaluation, result))

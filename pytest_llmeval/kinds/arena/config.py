@@ -1,12 +1,15 @@
 """An arena's keys and its case."""
 
-from typing import ClassVar, Literal, Self
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.fields import Text
+from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.prompts.battles import DEFAULT_CRITERIA
-from pytest_llmeval.kinds.case import REFERENCE_NAMES, Case
+from pytest_llmeval.kinds.case import REFERENCE_NAMES, Case, OwnChecks
 from pytest_llmeval.kinds.config import SuiteConfig
 from pytest_llmeval.model.elo import Scale
 from pytest_llmeval.model.strict import OneOrMore, Strict
@@ -53,9 +56,14 @@ class ArenaConfig(SuiteConfig):
 
 
 class ArenaCase(Case):
-    _extra_columns: ClassVar[dict[str, tuple[str, ...]]] = {"later_turns": ()}
+    extra_columns: ClassVar[dict[str, tuple[str, ...]]] = {"later_turns": ()}
     synonyms: ClassVar[dict[str, tuple[str, ...]]] = {**Case.synonyms, "reference": REFERENCE_NAMES}
     group_fields = ("category",)
 
     category: Text = ""
     reference: Text = ""
+
+    def own_checks(self, shared: Sequence[Any], place: Place) -> OwnChecks:
+        if shared or self.loaded_row.extras.get("checks"):
+            raise ConfigError(f"{place}: a battle has two answers, so an arena takes no `checks`. Remove them.")
+        return OwnChecks()

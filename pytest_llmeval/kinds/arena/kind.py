@@ -16,7 +16,6 @@ from pytest_llmeval.kinds.arena.play import play_slot
 from pytest_llmeval.kinds.arena.schedule import Schedule, Slot
 from pytest_llmeval.kinds.arena.standings import standings
 from pytest_llmeval.kinds.base import Contents, Item, Kind
-from pytest_llmeval.kinds.checking import SuiteChecks
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.metrics.battles import BRADLEY_TERRY, ELO, all_battles, ratings_of, valid_bouts
 from pytest_llmeval.model.battle import Battle, Tournament
@@ -160,10 +159,6 @@ class Arena(Kind[ArenaConfig, ArenaCase]):
                 for each, asked in new
             ]
             append_battles(suite.place.path(self.config.log), signed, again=suite.is_refreshing)
-
-    def _add_checks(self, checks: SuiteChecks, case: ArenaCase) -> None:
-        if checks.shared or case._extras.get("checks"):
-            raise ConfigError(f"{checks.place}: a battle has two answers, so an arena takes no `checks`. Remove them.")
 
     def findings(self, run: SuiteRun) -> Findings:
         results, tournament = run.results, self.tournament()

@@ -47,7 +47,7 @@ def _take_question(result: Result, case: ArenaCase) -> None:
 
 async def _answer(model: str, case: ArenaCase, evaluation: Evaluation) -> Sample:
     """A conversation is judged whole, from the first reply on."""
-    if not (later := case._extras.get("later_turns")):
+    if not (later := case.loaded_row.extras.get("later_turns")):
         return await evaluation.answer(model, case, [{"role": "user", "content": case.question}])
     samples = await converse(evaluation, model, case, [], scripted([case.question, *map(to_text, later)]), Turn)
     return replace(samples[-1], text=in_words(transcript_of(samples)[1:]))

@@ -1,5 +1,6 @@
 """A case of any columns, which may be a conversation."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -9,10 +10,11 @@ from pytest_llmeval.core.text import digest, normalize
 from pytest_llmeval.files.cells import unpacked
 from pytest_llmeval.files.columns import CASE_NAMES
 from pytest_llmeval.files.fields import History, Passages, Verbatim
-from pytest_llmeval.files.template import as_text
-from pytest_llmeval.kinds.case import CONTEXT_NAMES, REFERENCE_NAMES, Case
+from pytest_llmeval.files.template import as_text, names_in
+from pytest_llmeval.files.yamlfile import Place
+from pytest_llmeval.kinds.case import CONTEXT_NAMES, REFERENCE_NAMES, Case, OwnChecks
 from pytest_llmeval.model.calls import Json
-from pytest_llmeval.model.strict import Strict
+from pytest_llmeval.model.strict import Strict, as_list
 
 
 def _record(model: type[Strict], value: Any, alone: str) -> Any:
@@ -50,8 +52,9 @@ class ChecksCase(Case):
         "history": ("chat_history",),
         "tool_definitions": ("function", "functions"),
     }
-    _needs_question: ClassVar[bool] = False
-    _means_something_empty: ClassVar[tuple[str, ...]] = ("expected_tools",)
+    needs_question: ClassVar[bool] = False
+    needs_checks: ClassVar[bool] = True
+    kept_when_empty: ClassVar[tuple[str, ...]] = ("expected_tools",)
     context: Passages = []
     reference: Any = None
     history: History = []
@@ -67,16 +70,29 @@ class ChecksCase(Case):
             raise ValueError("it has both a question and `turns`. Make the question the first turn")
         return self
 
-    @property
-    def _title(self) -> str:
+    def display_title(self) -> str:
         opening = self.turns[0].user if self.turns else self.simulate.goal if self.simulate else ""
-        return self.question or opening or as_text(self.metadata.get(self._main_column))
+        return self.question or opening or as_text(self.metadata.get(self.loaded_row.main_column))
 
     def identity(self) -> list[str]:
-        return [self._title, *(turn.user for turn in self.turns[1:]), *(turn["content"] for turn in self.history)]
+        return [
+            self.display_title(),
+            *(turn.user for turn in self.turns[1:]),
+            *(turn["content"] for turn in self.history),
+        ]
 
-    def _columns(self) -> Json:
-        return {name: value for name, value in super()._columns().items() if name != "turns"}
+    def template_values(self) -> Json:
+        return {name: value for name, value in super().template_values().items() if name != "turns"}
+
+    def own_checks(self, shared: Sequence[Any], place: Place) -> OwnChecks:
+        """`expected_tools` is a check by itself, unless another check reads that column."""
+        checks = as_list(unpacked(self.loaded_row.extras.get("checks") or []))
+        if "expected_tools" not in names_in([shared, checks]):
+            if self.expected_tools == []:
+                checks = [*checks, {"tools": [], "only": True}]
+            elif self.expected_tools:
+                checks = [*checks, {"tools": "{{expected_tools}}"}]
+        return OwnChecks(checks, [turn.checks for turn in self.turns])
 
     def tie_break(self) -> list[str]:
         return [digest(self.context, self.reference, self.metadata, self.simulate, self.tool_results)]
@@ -85,5 +101,5 @@ class ChecksCase(Case):
         """Its other columns count only while a prompt uses them, which the kind sees to."""
         return digest(normalize(" ".join(self.identity())), self.context, self.simulate, self.tool_results, length=10)
 
-    def _cluster(self) -> str:
+    def cluster_key(self) -> str:
         return digest(self.context, length=10) if self.context else ""

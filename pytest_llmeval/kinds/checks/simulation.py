@@ -21,7 +21,7 @@ USER = Judgement(
 
 def simulated(opening: Sequence[str], simulation: Simulation, evaluation: Evaluation) -> NextTurn:
     async def next_turn(samples: list[Sample]) -> str | None:
-        if (given := evaluation._given) is not None:  # the baseline's conversation is checked again as it went
+        if (given := evaluation.given_answers) is not None:  # the baseline's conversation is checked again as it went
             return next((each.asked for each in list(given.values())[len(samples) :]), None)
         if len(samples) < len(opening):
             return opening[len(samples)]

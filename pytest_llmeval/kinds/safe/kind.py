@@ -1,7 +1,7 @@
 """One item for each prompt and model: how many of the response's facts does a search support?"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
@@ -69,13 +69,12 @@ class Safe(Kind[SafeConfig, SafeCase]):
             Metric("abstention_rate", is_rate=True, lower_is_better=True),
         ]
 
-    def judgements_needed(self) -> Sequence[Judgement]:
+    def judgements_needed(self, cases: Sequence[SafeCase]) -> Sequence[Judgement]:
         unused = (EXTRACT,) if self.config.method == "paper" else (SPLIT, REVISE)
         return [judgement for judgement in self.judgements if judgement not in unused]
 
-    def items(self, suite: Contents) -> Iterator[Item]:
-        suite.prompt_texts = {"instructions": self.config.instructions}
-        return super().items(suite)
+    def prompt_texts(self, suite: Contents) -> dict[str, str]:
+        return {"instructions": self.config.instructions}
 
     async def evaluate(self, item: Item, evaluation: Evaluation) -> None:
         case: SafeCase = item.case

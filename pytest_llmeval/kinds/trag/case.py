@@ -89,7 +89,7 @@ class TragCase(Case):
         "answerable": ("is_answerable", "has_answer", "ตอบได้"),
         "history": ("chat_history", "conversation"),
     }
-    _extra_columns: ClassVar[dict[str, tuple[str, ...]]] = {
+    extra_columns: ClassVar[dict[str, tuple[str, ...]]] = {
         "relevant_ids": ("reference_context_ids", "relevant_docs", "relevant_doc_ids", "gold_ids")
     }
     group_fields = ("domain", "scenario")
@@ -109,7 +109,7 @@ class TragCase(Case):
         return self
 
     @classmethod
-    def _review(cls, table: Table, config: Any, name: str, is_inline: bool) -> Notice | None:
+    def review_columns(cls, table: Table, config: Any, name: str, is_inline: bool) -> Notice | None:
         if table.has("reference") or table.has("answerable") or getattr(config, "answerable", False) is not None:
             return None
         remedy = "Name their column with `columns: {reference: COLUMN}`, or add `answerable: false` to the suite."
@@ -129,5 +129,5 @@ class TragCase(Case):
     def tie_break(self) -> list[str]:
         return self.context
 
-    def _cluster(self) -> str:
+    def cluster_key(self) -> str:
         return digest(normalized(self.context), length=10) if self.context else ""

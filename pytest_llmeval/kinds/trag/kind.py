@@ -65,7 +65,10 @@ class TragConfig(SuiteConfig):
         named = (re.fullmatch(r"(?:recall|precision|ndcg)_at_([1-9]\d*)", name) for name in self.asked_for)
         return sorted({*self.k, *(int(found[1]) for found in named if found)})
 
-    def _optional_judging(self) -> dict[str, Any]:
+    def renamed_prompts(self) -> dict[str, str]:
+        return {each.was: each.name for each in self.prompts or () if isinstance(each, OwnPrompt) and each.was}
+
+    def optional_judging(self) -> dict[str, Any]:
         is_wanted = "rating" in self.model_fields_set or any("rating" in metric for metric in self.gate or ())
         return {} if is_wanted else {"rating": False}
 
@@ -124,7 +127,7 @@ class Trag(Kind[TragConfig, TragCase]):
         results = [result for result in run.results if result.outcome != "skipped"]
         return Findings(notes=[note("grounding", text) for text in notes_on(results, self._measures_faithfulness)])
 
-    def judgements_needed(self) -> Sequence[Judgement]:
+    def judgements_needed(self, cases: Sequence[TragCase]) -> Sequence[Judgement]:
         needed = [ANSWERABLE, UNANSWERABLE, *[RATING] * self.config.rating]
         needed += faithful.judgements * self._measures_faithfulness
         return needed + list(context_recall.judgements) * (CONTEXT_RECALL.name in self.config.asked_for)
@@ -155,14 +158,11 @@ class Trag(Kind[TragConfig, TragCase]):
         if self.config.prompts == []:
             raise ConfigError(f"{suite.place / 'prompts'}: the list of prompts is empty. Name one, or remove the key.")
         chosen = resolve_prompts(self.config.prompts or [], suite.place / "prompts")
-        suite.former_prompts = {
-            each.was: each.name for each in self.config.prompts or () if isinstance(each, OwnPrompt) and each.was
-        }
         prompts = {
             label: chosen or ([STRICT, HELPFUL] if model.takes_prompts and not model.system else [PLAIN])
             for label, model in suite.models.items()
         }
-        suite.prompt_texts = {
+        self._texts = {
             each.name: f"{each.system}\n\n{each.template or ''}".strip() for own in prompts.values() for each in own
         }
         for case in suite.cases:
@@ -184,12 +184,15 @@ class Trag(Kind[TragConfig, TragCase]):
                         item.detail = prompt, constraints
                         yield item
 
+    def prompt_texts(self, suite: Contents) -> dict[str, str]:
+        return self._texts
+
     async def evaluate(self, item: Item, evaluation: Evaluation) -> None:
         case: TragCase = item.case
         prompt, constraints = item.detail
         result = evaluation.result
         result.evidence |= {"reference": case.reference, "answerable": case.answerable}
-        messages = prompt.messages(case, constraints.instructions(), evaluation.takes_context(item.model))
+        messages = prompt.messages(case, constraints.instructions(), evaluation.models[item.model].takes_context)
         answer = await evaluation.answer(item.model, case, messages)
         if case.context and not answer.context and all(case.context[0] not in each["content"] for each in messages):
             result.evidence["context"] = "\n\n".join(case.context)  # only the judge saw it
@@ -198,7 +201,7 @@ class Trag(Kind[TragConfig, TragCase]):
         if "constraint_rate" in result.scores:
             result.scores["constraint_rate"] = float(not broken)
         # An application is held to what it retrieved, and to the case's context only if it was given that.
-        seen = expected if evaluation._was_given_context(item.model) else {**expected, "context": []}
+        seen = expected if evaluation.models[item.model].is_given_context else {**expected, "context": []}
         steps, was_found, failures = [self._grade(answer, expected, seen, evaluation)], None, []
         if "mrr" in result.scores:
             grades = self._relevant[case.id]

@@ -45,7 +45,7 @@ def _grade(value: Any) -> float:
 
 
 def _own(case: TragCase) -> Grades:
-    if (given := case._extras.get("relevant_ids")) is None:
+    if (given := case.loaded_row.extras.get("relevant_ids")) is None:
         return {}
     try:
         listed = unpacked(given)
@@ -58,7 +58,9 @@ def _own(case: TragCase) -> Grades:
         bare = isinstance(listed, str) and listed.strip().startswith("[")
         return dict.fromkeys(listed.strip(" []").replace(",", " ").split() if bare else to_tags(listed), 1.0)
     except (ValueError, TypeError):
-        raise ConfigError(f"{case._where}: `relevant_ids` should be a list of ids, or map each to a grade.") from None
+        raise ConfigError(
+            f"{case.loaded_row.where}: `relevant_ids` should be a list of ids, or map each to a grade."
+        ) from None
 
 
 def _qrels(patterns: list[str], place: Place) -> Iterator[tuple[str, str, float]]:
