@@ -83,7 +83,7 @@ def release(project, server):
     """Runs a new version of the model, which gets these cases wrong and fails on those."""
     versions = itertools.count()
 
-    def run(*flags, wrong=(), broken=(), out="llmeval-report", in_pytest=True):
+    def run(*flags, wrong=(), broken=(), out="llmeval-report", in_pytest=False):
         def script(call):
             if call.judged:
                 return None

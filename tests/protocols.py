@@ -11,7 +11,8 @@ from openai.types.responses import ResponseStreamEvent
 from pydantic import TypeAdapter
 from server import Response, answer, judge
 
-MESSAGE_EVENT, RESPONSE_EVENT = TypeAdapter(RawMessageStreamEvent), TypeAdapter(ResponseStreamEvent)
+MESSAGE_EVENT = TypeAdapter(RawMessageStreamEvent)
+RESPONSE_EVENT = TypeAdapter(ResponseStreamEvent)
 
 
 def as_events(events):
@@ -33,7 +34,8 @@ def as_bedrock_frames(events):
 
 def message(call, text, stop="end_turn", tools=()):
     blocks = [{"type": "thinking", "thinking": "It is purple.", "signature": "s"}]
-    blocks += [{"type": "text", "text": text}] * bool(text)
+    if text:
+        blocks.append({"type": "text", "text": text})
     blocks += [{"type": "tool_use", "id": f"t{n}", "name": name, "input": args} for n, (name, args) in enumerate(tools)]
     usage = {"input_tokens": 100, "output_tokens": 10, "cache_read_input_tokens": 900}
     body = {"id": "m", "type": "message", "role": "assistant", "model": "claude-sonnet-4-5", "usage": usage}
@@ -63,9 +65,8 @@ def message(call, text, stop="end_turn", tools=()):
 def response(call, text, incomplete=None, tools=()):
     part = {"type": "output_text", "text": text, "annotations": []}
     items = [{"type": "reasoning", "id": "r", "summary": [{"type": "summary_text", "text": "It is purple."}]}]
-    items += [{"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": [part]}] * bool(
-        text
-    )
+    if text:
+        items.append({"type": "message", "id": "m", "role": "assistant", "status": "completed", "content": [part]})
     items += [
         {"type": "function_call", "call_id": f"t{n}", "name": name, "arguments": json.dumps(args)}
         for n, (name, args) in enumerate(tools)
@@ -75,7 +76,8 @@ def response(call, text, incomplete=None, tools=()):
     usage |= {"output_tokens_details": {"reasoning_tokens": 5}}
     whole = {"id": "r", "object": "response", "created_at": 1, "model": "gpt-4o-mini", "output": items, "usage": usage}
     whole |= {"parallel_tool_calls": True, "tool_choice": "auto", "tools": [], "status": "completed"}
-    whole |= {"status": "incomplete", "incomplete_details": {"reason": incomplete}} if incomplete else {}
+    if incomplete:
+        whole |= {"status": "incomplete", "incomplete_details": {"reason": incomplete}}
     ResponsesReply.model_validate(whole)
     if not call.body.get("stream"):
         return Response(whole)
@@ -92,4 +94,6 @@ def response(call, text, incomplete=None, tools=()):
 def in_its_protocol(call):
     call.body.setdefault("model", "good")  # the clouds have it in the path
     text = json.dumps(judge(call)) if call.judged else answer(call)
-    return (response if call.path.endswith("responses") else message)(call, text)
+    if call.path.endswith("responses"):
+        return response(call, text)
+    return message(call, text)

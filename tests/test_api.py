@@ -4,11 +4,9 @@ import json
 import subprocess
 import sys
 
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from nbclient import NotebookClient
 from project import Outcome, cases
 
 from pytest_llmeval import ConfigError, evaluate
@@ -39,11 +37,15 @@ def test_a_script_shares_pytests_cache_and_figures(each_kind, server):
     by_pytest = each_kind.run()
     server.calls.clear()
     printed = subprocess.run([sys.executable, "-c", EACH_KIND], capture_output=True, text=True, check=True).stdout
-    assert (printed, server.calls) == ("failed 14 14 False False\n", [])
+    assert printed == "failed 14 14 False False\n"
+    assert server.calls == []
     assert Outcome(0, "", each_kind.path / "mine").figures() == by_pytest.figures()
 
 
 def test_a_jupyter_kernel_draws_the_summary(each_kind):
+    import nbformat  # slow to import, and only this test needs them
+    from nbclient import NotebookClient
+
     book = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(EACH_KIND)])
     *_, printed, drawn = NotebookClient(book, timeout=120).execute().cells[0].outputs
     assert printed.text == "failed 14 14 False False\n"
@@ -64,16 +66,16 @@ def test_a_data_frame_reads_as_a_file_would(project):
         {"Query": ["How many?", "Why?"], "expected": [5, np.nan], "contexts": [np.array(["It is 5.", "b"]), None]}
     )
     run = evaluate({**TRAG, "cases": table, "gate": "report"}, models={"app": right})
-    assert [(each["evidence"]["reference"], each["outcome"]) for each in run.results] == [("5", "good"), ("", "bad")]
+    assert [result["evidence"]["reference"] for result in run.results] == ["5", ""]
+    assert [result["outcome"] for result in run.results] == ["good", "bad"]
 
 
 def test_a_baseline_gates_a_mapping(project):
     suite = {**TRAG, "cases": cases(10), "gate": {"answerable_accuracy": {"regression": True}}}
-    statuses = [
-        evaluate(suite, models={"app": function}, name="mine", **flags).status
-        for function, flags in ((right, {}), (right, {"update_baseline": True}), (right, {}), (lambda: "No.", {}))
-    ]
-    assert statuses == ["inconclusive", "passed", "passed", "failed"]
+    assert evaluate(suite, models={"app": right}, name="mine").status == "inconclusive"
+    assert evaluate(suite, models={"app": right}, name="mine", update_baseline=True).status == "passed"
+    assert evaluate(suite, models={"app": right}, name="mine").status == "passed"
+    assert evaluate(suite, models={"app": lambda: "No."}, name="mine").status == "failed"
 
 
 def test_a_function_may_judge(project):
@@ -138,4 +140,5 @@ def test_a_module_that_was_edited_after_its_import_is_refused(project):
 )
 def test_other_shapes_of_a_table(project, table):
     run = evaluate({**TRAG, "cases": table}, models={"app": right})
-    assert [(each["question"], each["evidence"]["reference"]) for each in run.results] == [("a", "0.1"), ("b", "")]
+    assert [result["question"] for result in run.results] == ["a", "b"]
+    assert [result["evidence"]["reference"] for result in run.results] == ["0.1", ""]

@@ -34,7 +34,8 @@ def test_examples_reach_a_verdict(project, server, monkeypatch, page):
         if name:
             project.write(name, text)
             continue
-        for program, *arguments in (shlex.split(line, comments=True) for line in text.splitlines()):
+        for line in text.splitlines():
+            program, *arguments = shlex.split(line, comments=True)
             run = project.run(*arguments) if program == "pytest" else project.cli(*arguments)
             assert run.code == 0, run.out
 
@@ -47,7 +48,8 @@ def test_a_check_and_a_provider_each_take_one_file(project, tmp_path):
     project.trag(cases=[{"question": "Why", "reference": "WHY!!"}], prompts=["plain"])
     project.write("test_a.py", "def test_a(llmeval): llmeval.assert_short('one\\ntwo', 1)")
     shouted, tested = project.spawn(PYTHONPATH=str(tmp_path)).results
-    assert (shouted["outcome"], tested["outcome"]) == ("good", "bad")
+    assert shouted["outcome"] == "good"
+    assert tested["outcome"] == "bad"
     assert "2 lines" in tested["reason"]
 
 
@@ -65,7 +67,8 @@ def test_the_extensions_work(project):
     project.suite("brief", kind="brevity", cases=[{"question": "Why"}])
     project.safe("", search="wiki", gate="report")
     brief, facts = project.spawn().results
-    assert (brief["answer"], brief["scores"]) == ("WHY!!", {"brief_rate": 1})
+    assert brief["answer"] == "WHY!!"
+    assert brief["scores"] == {"brief_rate": 1}
     assert facts["evidence"]["facts"][0]["sources"][0]["url"] == "https://wiki.example/home"
 
 
@@ -74,7 +77,8 @@ def test_the_python_page(project, monkeypatch, server):
     project.trag()
     names = {}
     exec(blocks(ROOT / "docs/python.md")[0][1], names)
-    assert (names["run"].status, len(names["table"])) == ("passed", 2)
+    assert names["run"].status == "passed"
+    assert len(names["table"]) == 2
 
 
 def test_the_walk_through_replays_as_printed(project):
@@ -83,19 +87,21 @@ def test_the_walk_through_replays_as_printed(project):
     replay = f"--llmeval-replay={ROOT / 'fixtures/quickstart.jsonl'}"
     run = project.run("rag.llmeval.yaml", f"--llmeval-model=candidate={smaller}", replay)
     assert run.code == 1
-    for page in ((ROOT / name).read_text(encoding="utf-8") for name in ("README.md", "docs/gates.md")):
+    for name in ("README.md", "docs/gates.md"):
+        page = (ROOT / name).read_text(encoding="utf-8")
         assert re.search(r"^FAILED candidate.*?(?=\n```)", page, re.MULTILINE | re.DOTALL)[0] in run.out
 
 
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
-    return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 def test_links_flags_commands_and_names():
     manual = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
     for page in PAGES:
-        for path, _, anchor in (link.partition("#") for link in re.findall(r"\]\(([^)]+)\)", page.read_text())):
+        for link in re.findall(r"\]\(([^)]+)\)", page.read_text()):
+            path, _, anchor = link.partition("#")
             target = page.parent / path if path else page
             assert target.exists(), (page.name, path)
             assert not anchor or anchor in anchors(target), (page.name, path, anchor)

@@ -12,14 +12,17 @@ from server import error
 def test_a_baseline_is_sorted_one_case_a_line_and_stable(project):
     project.trag(cases=cases(3)[::-1], gate=REGRESSION)
     missing = project.run()
-    assert (missing.code, UPDATE in reason(missing)) == (10, True)
+    assert missing.code == 10
+    assert UPDATE in reason(missing)
     assert project.run(UPDATE).code == 0
     text = project.read(BASELINE)
     lines = [json.loads(line) for line in text.splitlines()[3:-1:2]]
-    assert [(line["case"], line["outcome"], line["answers"][0]["text"]) for line in lines] == [
-        (f"c{n}", "good", f"It is v{n}x.") for n in range(3)
-    ]
-    assert (project.run(UPDATE).code, project.read(BASELINE), project.run().code) == (0, text, 0)
+    assert [line["case"] for line in lines] == ["c0", "c1", "c2"]
+    assert [line["outcome"] for line in lines] == ["good"] * 3
+    assert [line["answers"][0]["text"] for line in lines] == ["It is v0x.", "It is v1x.", "It is v2x."]
+    assert project.run(UPDATE).code == 0
+    assert project.read(BASELINE) == text
+    assert project.run().code == 0
 
 
 @pytest.mark.parametrize(
@@ -38,11 +41,11 @@ def test_a_drop(project, release, count, wrong, rule, status, said):
     project.trag(count, gate={"answerable_accuracy": {"regression": True, **rule}})
     release(UPDATE)
     run = release(wrong=range(wrong))
-    assert (run.gates, said in reason(run)) == ([status], True)
+    assert run.gates == [status]
+    assert said in reason(run)
     flipped = run.suite["gates"][0]["comparison"]["worse"]
-    assert [(each["earlier_answer"], each["answer"]) for each in flipped] == [
-        (f"It is v{n}x.", "It is purple.") for n in range(wrong)
-    ]
+    assert [flip["earlier_answer"] for flip in flipped] == [f"It is v{n}x." for n in range(wrong)]
+    assert [flip["answer"] for flip in flipped] == ["It is purple."] * wrong
     assert "What is item 0?" in run.out
 
 
@@ -51,7 +54,7 @@ def test_the_suggested_tolerance_settles_it(project, release):
     release(UPDATE)
     suggested = float(re.search(r"tolerance: ([\d.]+)", reason(release(wrong=[0])))[1])
     project.trag(20, gate={"answerable_accuracy": {"regression": True, "tolerance": suggested}})
-    assert project.run().gates == ["passed"]
+    assert project.evaluate().gates == ["passed"]
 
 
 def test_rules_are_corrected_together(project, release):
@@ -72,7 +75,7 @@ def test_an_update_never_erases_what_it_did_not_measure(project, release):
     before = project.read(BASELINE)
     assert release(UPDATE, broken=range(4)).code == 10
     assert project.read(BASELINE) == before
-    release(UPDATE, "-k", "c0 or c1", wrong=[0], broken=[1])
+    release(UPDATE, "-k", "c0 or c1", wrong=[0], broken=[1], in_pytest=True)
     assert [case["outcome"] for case in json.loads(project.read(BASELINE))["cases"]] == ["bad", "good", "good", "good"]
     project.trag(2, gate=REGRESSION)
     release(UPDATE)
@@ -87,36 +90,39 @@ def test_changed_cases_are_listed_and_left_out(project, release):
     project.trag(cases=listed, gate=REGRESSION)
     run = release()
     comparison = run.suite["gates"][0]["comparison"]
-    assert (run.gates, [comparison[name] for name in ("added", "edited", "removed")]) == (
-        ["passed"],
-        [["c20"], ["c1"], ["c0"]],
-    )
+    assert run.gates == ["passed"]
+    assert comparison["added"] == ["c20"]
+    assert comparison["edited"] == ["c1"]
+    assert comparison["removed"] == ["c0"]
     project.trag(40, gate=REGRESSION)
     assert "only 50% of the cases could be paired" in reason(release())
 
 
 def test_a_new_judge_judges_the_baseline_again(project, server):
     project.trag(10, gate=REGRESSION)
-    project.run(UPDATE)
+    project.evaluate(UPDATE)
     project.settings(grader=project.model("harsh"))
     server.script = lambda call: {"verdict": "incorrect"} if call.judged else None
-    run = project.run()
-    assert (run.gates, run.value("answerable_accuracy")) == (["passed"], 0)
+    run = project.evaluate()
+    assert run.gates == ["passed"]
+    assert run.value("answerable_accuracy") == 0
     assert "10 baseline answers were judged again" in run.flat
 
 
 def test_an_outage_while_judging_again_hides_no_regression(project, server):
     project.trag(60, gate=REGRESSION)
-    project.run(UPDATE)
+    project.evaluate(UPDATE)
     project.settings(prod=project.model("good", version="new"), grader=project.model("another"))
 
     def script(call):
-        if int(re.search(r"item (\d+)", call.text)[1]) < 11:
-            return "It is purple." if not call.judged else None if "purple" in call.text else error(400, "no")
-        return None
+        if call.item >= 11:
+            return None
+        if not call.judged:
+            return "It is purple."
+        return None if "purple" in call.text else error(400, "no")
 
     server.script = script
-    assert project.run().code == 10
+    assert project.evaluate().code == 10
 
 
 def test_scores_regress_too_and_repeats_are_one_case(project, release):
@@ -131,20 +137,22 @@ def test_scores_regress_too_and_repeats_are_one_case(project, release):
 def test_against_compares_two_models_of_one_run(project):
     project.settings(new=project.model("wrong"))
     project.trag(10, models=["prod", "new"], gate={"answerable_accuracy": {"against": "prod"}})
-    assert [(gate["model"], gate["status"]) for gate in project.run().suite["gates"]] == [("new", "failed")]
+    [gate] = project.evaluate().suite["gates"]
+    assert gate["model"] == "new"
+    assert gate["status"] == "failed"
 
 
 def test_latency_rules_need_fresh_times(project, server):
     project.trag(10, gate={"latency_p50": {"regression": True}})
-    project.run(UPDATE)
-    assert "stored replies" in reason(project.run())
+    project.evaluate(UPDATE)
+    assert "stored replies" in reason(project.evaluate())
     baseline = json.loads(project.read(BASELINE))
     server.script = lambda call: None if call.judged else time.sleep(0.6)  # well past any delay of our own
     for seconds, status in ((0.0001, "failed"), (100, "passed")):
         for case in baseline["cases"]:
             case["answers"][0] |= {"seconds": seconds, "own_delay": None}
         project.write(BASELINE, json.dumps(baseline))
-        assert project.run("--llmeval-refresh=answers").gates == [status]
+        assert project.evaluate("--llmeval-refresh=answers").gates == [status]
 
 
 def test_an_arena_rule_looks_past_a_rival_that_changed(project):
@@ -154,16 +162,17 @@ def test_an_arena_rule_looks_past_a_rival_that_changed(project):
         "gate": {"bradley_terry": {"regression": True, "model": "m1"}},
     }
     project.arena((1, 5, 3), **keys)
-    project.run(UPDATE)
+    project.evaluate(UPDATE)
     project.arena((1, 5, 9), **keys)
-    assert project.run().gates == ["passed"]
-    assert "Most answers of m2 have changed" in project.run().flat
+    assert project.evaluate().gates == ["passed"]
+    assert "Most answers of m2 have changed" in project.evaluate().flat
     project.arena((1, 0, 3), **keys)
     project.server.script = lambda call: (
         "One new answer of quality 1." if call.model == "q1" and "n 0" in call.text else None
     )
-    run = project.run("--llmeval-refresh=answers")
-    assert (run.gates, len(run.suite["gates"][0]["comparison"]["edited"])) == (["failed"], 1)
+    run = project.evaluate("--llmeval-refresh=answers")
+    assert run.gates == ["failed"]
+    assert len(run.suite["gates"][0]["comparison"]["edited"]) == 1
 
 
 @pytest.mark.parametrize("source", ["earlier", "checkout", f"checkout/{BASELINE}"])
@@ -182,8 +191,9 @@ def test_early_stopping_ends_a_lost_run(project, server, release, gate, flags):
     release(UPDATE)
     server.calls.clear()
     server.delay = 0.01
-    run = release("--llmeval-early-stop", "--llmeval-concurrency=2", *flags, wrong=range(200))
-    assert (run.code, "stopped early" in reason(run)) == (1, True)
+    run = release("--llmeval-early-stop", "--llmeval-concurrency=2", *flags, wrong=range(200), in_pytest=True)
+    assert run.code == 1
+    assert "stopped early" in reason(run)
     assert len(server.answers) < 150
 
 
@@ -193,7 +203,7 @@ def test_early_stopping_reads_cases_in_seeded_order_not_by_speed(project, server
     project.settings(prod=project.model("good", version="new"))
 
     def quick_only_when_worse(call):
-        if not call.judged and int(re.search(r"item (\d+)", call.text)[1]) < 20:
+        if not call.judged and call.item < 20:
             return "It is purple."
         return time.sleep(0.02)
 
@@ -208,10 +218,11 @@ def test_compare_gates_stored_runs_and_tabulates_several(project, server, releas
     server.calls.clear()
     assert project.cli("compare", "v1", "v2").code == 0
     run = project.cli("compare", "v1", "v2", "v3")
-    assert (run.code, server.calls) == (1, [])
+    assert run.code == 1
+    assert server.calls == []
     assert "1.00 to 0.25" in run.flat
     assert "██▁" in run.out
     assert "<polyline" in project.read("llmeval-report/compare.html")
     project.settings(grader=project.model("another"))
-    project.run(out="v4")
+    project.evaluate(out="v4")
     assert project.cli("compare", "v1", "v4").code == 10

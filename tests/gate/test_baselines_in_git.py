@@ -4,7 +4,6 @@ import json
 import shutil
 import subprocess
 
-import pytest
 from project import BASELINE, REGRESSION, ROOT, UPDATE, cases, reason
 
 
@@ -29,8 +28,9 @@ def test_only_changed_cases_change(project, release):
 def test_branches_that_add_different_cases_merge(project):
     def commit(listed):
         project.trag(cases=listed, gate=REGRESSION)
-        project.run(UPDATE)
-        assert git("add", BASELINE, ".gitattributes") == git("commit", "-m", "Update") == 0
+        project.evaluate(UPDATE)
+        assert git("add", BASELINE, ".gitattributes") == 0
+        assert git("commit", "-m", "Update") == 0
 
     git("init", "-b", "main")
     commit(cases(2))
@@ -40,31 +40,36 @@ def test_branches_that_add_different_cases_merge(project):
     commit(cases(2) + cases(6)[4:])
     assert git("merge", "main") == 0
     project.trag(6, gate=REGRESSION)
-    assert project.run().suite["gates"][0]["cases"] == {"scored": 6}
+    assert project.evaluate().suite["gates"][0]["cases"] == {"scored": 6}
 
 
-@pytest.mark.parametrize("what", ["model", "prompt"])
-def test_a_rename_is_suggested_and_pairs(project, what):
-    def run(label="prod", name="v1", model=None, **prompt):
-        project.settings(**{label: project.model("good" if label + name == "prodv1" else "wrong", **model or {})})
-        project.trag(8, models=[label], prompts=[{"name": name, **prompt}], gate=REGRESSION)
-        return project.run
+def test_a_renamed_model_is_suggested_and_pairs(project):
+    project.trag(8, prompts=[{"name": "v1"}], gate=REGRESSION)
+    project.evaluate(UPDATE)
+    project.trag(8, models=["main"], prompts=[{"name": "v1"}], gate=REGRESSION)
+    project.settings(main=project.model("wrong"))
+    assert "`was: prod`" in reason(project.evaluate())
+    project.settings(main=project.model("wrong", was="prod"))
+    assert project.evaluate().code == 1
 
-    run()(UPDATE)
-    new, was, old = (
-        ({"label": "main"}, {"model": {"was": "prod"}}, "prod")
-        if what == "model"
-        else ({"name": "v2"}, {"was": "v1"}, "v1")
-    )
-    assert f"`was: {old}`" in reason(run(**new)())
-    assert run(**new, **was)().code == 1
+
+def test_a_renamed_prompt_is_suggested_and_pairs(project):
+    project.trag(8, prompts=[{"name": "v1"}], gate=REGRESSION)
+    project.evaluate(UPDATE)
+    project.settings(prod=project.model("wrong"))
+    project.trag(8, prompts=[{"name": "v2"}], gate=REGRESSION)
+    assert "`was: v1`" in reason(project.evaluate())
+    project.trag(8, prompts=[{"name": "v2", "was": "v1"}], gate=REGRESSION)
+    assert project.evaluate().code == 1
 
 
 def test_cases_that_the_baseline_could_not_score_are_called_that(project, release):
     project.trag(20, gate=REGRESSION)
     release(UPDATE, broken=range(3))
     run = release()
-    assert (run.code, "3 unscored in the baseline" in reason(run), "added" in reason(run)) == (0, True, False)
+    assert run.code == 0
+    assert "3 unscored in the baseline" in reason(run)
+    assert "added" not in reason(run)
 
 
 def test_an_update_says_what_it_accepts_and_the_drift(project, release):
@@ -78,6 +83,6 @@ def test_an_update_says_what_it_accepts_and_the_drift(project, release):
 
 def test_format_one_migrates_on_an_update(project):
     shutil.copytree(ROOT / "fixtures/formats/1", project.path, dirs_exist_ok=True)
-    assert project.run(UPDATE, "--llmeval-cache=cache").code == 0
+    assert project.evaluate(UPDATE, "--llmeval-cache=cache").code == 0
     assert project.read(BASELINE).startswith('{"format": 2')
-    assert project.run("--llmeval-cache=cache").gates == ["passed"]
+    assert project.evaluate("--llmeval-cache=cache").gates == ["passed"]

@@ -3,7 +3,7 @@
 import csv
 import json
 import random
-import re
+from collections import Counter
 
 import pytest
 from project import BASELINE, REGRESSION, UPDATE, cases, reason
@@ -16,21 +16,22 @@ def noisy(project, server):
     """Runs a new version, in which every fifth case is a coin toss."""
     seeds = iter(range(100))
 
-    def run(*flags, wrong=()):
-        seed, asked = next(seeds), {}
+    def run(*flags, wrong=(), in_pytest=False):
+        seed = next(seeds)
+        asked = Counter()
 
         def script(call):
-            number = int(re.findall(r"item (\d+)", call.text)[0])
             if call.judged:
                 return None
-            asked[number] = asked.get(number, 0) + 1
+            number = call.item
+            asked[number] += 1
             slips = number % 5 == 0 and random.Random(f"{seed} {number} {asked[number]}").random() < 0.5
             return "It is purple." if slips or number in wrong else None
 
         server.script = script
         server.calls.clear()
         project.settings(prod=project.model("good", version=str(seed)))
-        return project.run(*flags)
+        return project.run(*flags) if in_pytest else project.evaluate(*flags)
 
     return run
 
@@ -39,17 +40,20 @@ def test_top_up_repeats_every_case_only_while_unsettled(project, server, noisy):
     project.trag(40, top_up=5, gate=REGRESSION)
     assert noisy(UPDATE).code == 0
     assert len(json.loads(project.read(BASELINE))["cases"]) == len(server.answers) == 200
-    same = noisy()
+    same = noisy(in_pytest=True)
     rounds = len(same.results) // 40
-    assert (same.code, len(server.answers), rounds > 1) == (0, 40 * rounds, True)
+    assert same.code == 0
+    assert len(server.answers) == 40 * rounds
+    assert rounds > 1
     assert f"Top-up: {rounds} of at most 5 rounds, for" in same.flat
     assert project.cli("compare", same.folder, same.folder).code == 0
-    assert (noisy(wrong=range(25)).code, len(server.answers)) == (1, 40)
+    assert noisy(wrong=range(25)).code == 1
+    assert len(server.answers) == 40
 
 
 def test_top_up_is_refused_for_battles(project):
     project.arena(top_up=2)
-    assert "cannot be topped up" in project.run().flat
+    assert "cannot be topped up" in project.evaluate().flat
 
 
 def test_early_pass_ends_an_unchanged_suite_and_runs_critical_cases_first(project, server, release):
@@ -58,18 +62,19 @@ def test_early_pass_ends_an_unchanged_suite_and_runs_critical_cases_first(projec
     project.trag(cases=listed, gate={"answerable_accuracy": [{"regression": True}, {"min": 0.8}]})
     release(UPDATE)
     server.calls.clear()
-    run = release(EARLY, "--llmeval-concurrency=4")
-    assert (run.code, len(server.answers) < 100) == (0, True)
+    run = release(EARLY, "--llmeval-concurrency=4", in_pytest=True)
+    assert run.code == 0
+    assert len(server.answers) < 100
     assert "smaller drops were not looked for" in run.flat
     assert project.run(EARLY, "-n2", out="spread").figures() == run.figures()
-    assert project.run(f"--llmeval-baseline={run.folder}", out="next").code == 4
+    assert project.evaluate(f"--llmeval-baseline={run.folder}", out="next").code == 4
     assert release(EARLY, wrong=[299]).code == 1
     assert release(EARLY, wrong=range(0, 300, 6)).code == 1
 
 
 def test_a_rule_that_needs_every_case_keeps_a_suite_from_passing_early(project, server):
     project.trag(60, gate={"answerable_accuracy": {"min": 0.5}, "latency_p95": {"max": 9}})
-    assert "latency_p95 needs every case" in project.run(EARLY).flat
+    assert "latency_p95 needs every case" in project.evaluate(EARLY).flat
     assert len(server.answers) == 60
 
 
@@ -80,7 +85,11 @@ def test_labels_measure_the_judge_for_the_regression_rule(project, release, slip
     assert "as the judge sees it" in reason(release(wrong=range(20)))
     project.cli("label")
     rows = sorted(csv.DictReader(project.read("labels.csv").splitlines(True)), key=lambda row: row["answer"])
-    labels = (f"{row['key']},{('purple' in row['answer']) == (at % slips == 0)}" for at, row in enumerate(rows))
+    labels = []
+    for at, row in enumerate(rows):
+        is_judged_right = "purple" not in row["answer"]
+        reviewer_disagrees = at % slips == 0
+        labels.append(f"{row['key']},{is_judged_right != reviewer_disagrees}")
     project.write("labels.csv", "\n".join(["key,label", *labels]))
     project.trag(60, gate=REGRESSION, labels="labels.csv")
     run = release(wrong=range(20))
@@ -90,20 +99,28 @@ def test_labels_measure_the_judge_for_the_regression_rule(project, release, slip
 
 def test_a_check_without_a_judge_has_no_caveat(project):
     project.suite(kind="checks", cases=cases(3), checks=[{"contains": "It"}], gate={"pass_rate": {"regression": True}})
-    project.run(UPDATE)
-    assert "judge" not in reason(project.run())
+    project.evaluate(UPDATE)
+    assert "judge" not in reason(project.evaluate())
+
+
+def numbers_of(run, outcome):
+    return [int(result["case"].removeprefix("c")) for result in run.results if result["outcome"] == outcome]
 
 
 def test_a_sample_with_a_failed_call_does_not_pass_early(project, release):
     project.trag(300, gate={"answerable_accuracy": {"min": 0.5}})
     whole = release(EARLY, out="early")
-    first = int(next(each for each in whole.results if each["outcome"] == "good")["case"][1:])
-    later = [int(each["case"][1:]) for each in whole.results if each["outcome"] == "skipped"][:20]
-    assert (whole.code, release(EARLY, broken=[first, *later]).code) == (0, 10)
+    assert whole.code == 0
+    sampled = numbers_of(whole, "good")
+    skipped = numbers_of(whole, "skipped")
+    assert release(EARLY, broken=[sampled[0], *skipped[:20]]).code == 10
 
 
 def test_a_run_that_passed_early_is_not_said_to_have_another_judge(project, release):
     project.trag(150, gate={"answerable_accuracy": {"min": 0.5}}, checks=[{"max_words": 9}])
-    release(out="whole"), release(EARLY, out="early")
+    release(out="whole")
+    release(EARLY, out="early")
     told = project.cli("compare", "whole", "early")
-    assert (told.code, "different judges" in told.flat, "Since whole" in told.flat) == (10, False, True)
+    assert told.code == 10
+    assert "different judges" not in told.flat
+    assert "Since whole" in told.flat

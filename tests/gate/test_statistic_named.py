@@ -15,6 +15,11 @@ class Timed(Provider):
         return Reply("", seconds=(0.1 + number % 17 / 1000) * (10 if number < int(self.options.version) else 1))
 """
 GATED = "import json, os, pytest\n@pytest.mark.llmeval(cases={cases}, gate={gate}{more})\n"
+PARAMETRIZED = """\
+@pytest.mark.parametrize("model", ["a", "b"])
+def test_a(case, model):
+    assert model == os.environ["GOOD"]
+"""
 
 
 def test_a_slow_tail_fails_p95_and_not_p50(project):
@@ -31,46 +36,44 @@ def test_a_low_score_has_a_tolerance_in_proportion(project, server):
     facts = ["The Moon orbits the Earth.", "The Moon has craters."]
     asked = [{"id": n, "question": f"Describe the Moon {n}."} for n in range(6)]
     project.safe(" ".join(facts), cases=asked, gate={"f1_at_178": {"regression": True}})
-    project.run(UPDATE)
+    project.evaluate(UPDATE)
     server.script = lambda call: None if call.judged else facts[0]
-    assert project.run("--llmeval-refresh=answers").code == 10
+    assert project.evaluate("--llmeval-refresh=answers").code == 10
 
 
 def test_each_parameter_set_has_its_own_verdict(project, monkeypatch):
-    test = "@pytest.mark.parametrize('model', 'ab')\ndef test_a(case, model):\n    assert model == os.environ['GOOD']\n"
-    project.write(
-        "test_a.py",
-        GATED.format(cases=cases(10), gate={"regression": True}, more="") + test.replace("'ab'", "['a', 'b']"),
-    )
+    marker = GATED.format(cases=cases(10), gate={"regression": True}, more="")
+    project.write("test_a.py", marker + PARAMETRIZED)
     monkeypatch.setenv("GOOD", "a")
     project.run(UPDATE)
     monkeypatch.setenv("GOOD", "b")
-    assert [(gate["model"], gate["status"]) for gate in project.run().suite["gates"]] == [
-        ("a", "failed"),
-        ("b", "passed"),
-    ]
+    run = project.run()
+    assert [gate["model"] for gate in run.suite["gates"]] == ["a", "b"]
+    assert run.gates == ["failed", "passed"]
 
 
 def test_a_group_that_collapses_is_named(project, release):
     project.trag(cases=cases(10, tags="fees") + cases(60, tags="rest")[10:], gate=REGRESSION)
     release(UPDATE, wrong=range(50, 60))
     run = release(wrong=range(10))
-    assert (run.code, "in the tag 'fees', 1.00 to 0.00" in reason(run)) == (1, True)
+    assert run.code == 1
+    assert "in the tag 'fees', 1.00 to 0.00" in reason(run)
 
 
 def test_elos_interval_reflects_the_battles(project):
     project.arena((1, 2), 20, matchmaking="all_questions", gate={"elo": {"min": 950, "confident": True, "model": "m0"}})
-    run = project.run()
-    assert (run.code, run.metric("elo", "m0")["low"] < 800) == (10, True)
+    run = project.evaluate()
+    assert run.code == 10
+    assert run.metric("elo", "m0")["low"] < 800
 
 
 def test_more_repeats_than_the_baseline_had_are_no_regression(project, server):
     project.trag(12, gate=REGRESSION)
-    project.run(UPDATE)
+    project.evaluate(UPDATE)
     project.settings(prod=project.model("good", seed=0))
     server.script = lambda call: "It is purple." if call.body.get("seed") == 2 else None
     project.trag(12, repeats=3, gate=REGRESSION)
-    assert project.run().code == 10
+    assert project.evaluate().code == 10
 
 
 def test_questions_on_one_context_are_one_unit(project, release):
@@ -78,7 +81,8 @@ def test_questions_on_one_context_are_one_unit(project, release):
     project.trag(cases=shared, gate=REGRESSION)
     release(UPDATE)
     run = release(wrong=range(10))
-    assert (run.code, "n=12 of 60" in reason(run)) == (10, True)
+    assert run.code == 10
+    assert "n=12 of 60" in reason(run)
     assert release(wrong=range(40)).code == 1
 
 
@@ -91,12 +95,13 @@ def test_one_context_for_all_can_still_fail(project, release):
 @pytest.mark.parametrize(("flags", "wrong"), [(["--llmeval-cache=cold"], None), ([], "Well. ")])
 def test_a_judge_that_changes_behind_its_name_judges_the_baseline_again(project, server, flags, wrong):
     project.trag(12, gate=REGRESSION)
-    project.run(UPDATE)
+    project.evaluate(UPDATE)
     assert "served-1" in project.read(BASELINE)
     harsh = completion(json.dumps({"verdict": "incorrect"}), model="served-2")
     server.script = lambda call: harsh if call.judged else wrong
-    run = project.run("--llmeval-refresh=answers", *flags)
-    assert (run.code, "12 baseline answers were judged again" in run.flat) == (0, True)
+    run = project.evaluate("--llmeval-refresh=answers", *flags)
+    assert run.code == 0
+    assert "12 baseline answers were judged again" in run.flat
 
 
 @pytest.mark.parametrize(("more", "code"), [("", 10), (", on_error='miss'", 1)])
@@ -105,7 +110,8 @@ def test_an_exception_can_count_as_a_miss(project, more, code):
         "test_a.py", GATED.format(cases=cases(3), gate={"min": 0.5}, more=more) + "def test_a(case): json.loads('{')"
     )
     run = project.run()
-    assert (run.code, "on_error" in run.flat) == (code, code == 10)
+    assert run.code == code
+    assert ("on_error" in run.flat) == (code == 10)
 
 
 def test_a_test_that_raises_was_not_judged_bad(project):
@@ -113,4 +119,5 @@ def test_a_test_that_raises_was_not_judged_bad(project):
     tests += "def test_b(llmeval): assert llmeval.same_meaning('5', earlier='5', question='How many?')"
     project.write("test_a.py", tests)
     run = project.run()
-    assert (run.code, [result["outcome"] for result in run.results]) == (1, ["unscored", "good"])
+    assert run.code == 1
+    assert run.outcomes == ["unscored", "good"]

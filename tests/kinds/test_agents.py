@@ -1,6 +1,5 @@
 """Conversations and agents."""
 
-import itertools
 import json
 
 import pytest
@@ -26,9 +25,12 @@ def answer(messages, session):
 """
 
 
-def calling(name, args, text=None):
-    call = {"id": "t0", "type": "function", "function": {"name": name, "arguments": json.dumps(args)}}
-    return completion(text, "tool_calls", tool_calls=[call])
+def tool_call(name, args):
+    return {"id": "t0", "type": "function", "function": {"name": name, "arguments": json.dumps(args)}}
+
+
+def calling(name, args):
+    return completion(None, "tool_calls", tool_calls=[tool_call(name, args)])
 
 
 def test_a_stateful_application_is_never_resumed_from_the_middle(project):
@@ -40,13 +42,15 @@ def test_a_stateful_application_is_never_resumed_from_the_middle(project):
     down.unlink()
     for _ in range(2):
         run = project.run()
-        assert (run.code, run.results[0]["answer"], project.read("calls")) == (0, "turn 2 of 3 messages", "xxx")
+        assert run.code == 0
+        assert run.results[0]["answer"] == "turn 2 of 3 messages"
+        assert project.read("calls") == "xxx"
     assert run.metric("pass_rate")["n"] == 1
 
 
 def test_each_conversation_with_a_service_has_a_session_of_its_own(project, server):
     def script(call):
-        turn = sum(each.body["id"] == call.body["id"] for each in server.calls)
+        turn = [made.body["id"] for made in server.calls].count(call.body["id"])
         return Response({"answer": f"turn {turn}", "tool_calls": [{"name": "look"}], "cost": 0.5})
 
     server.script = script
@@ -55,8 +59,10 @@ def test_each_conversation_with_a_service_has_a_session_of_its_own(project, serv
     project.suite(
         kind="checks", cases=[{"id": n, "turns": TURNS} for n in "ab"], checks=[{"max_tool_calls": 2}], repeats=2
     )
-    run = project.run()
-    assert (run.code, len({call.body["id"] for call in server.calls}), run.report["usage"][0]["spent"]) == (0, 4, 4)
+    run = project.evaluate()
+    assert run.code == 0
+    assert len({call.body["id"] for call in server.calls}) == 4
+    assert run.report["usage"][0]["spent"] == 4
 
 
 CALL = {"id": "c", "name": "get", "args": {"id": "A1"}}
@@ -130,7 +136,8 @@ MADE = [{"name": "get", "args": {"id": "A1", "n": 2}}, {"name": "get", "args": {
 def test_tool_checks(project, check, failure):
     suite = {"kind": "checks", "cases": [{"question": "Well?"}], "checks": [check]}
     [result] = evaluate(suite, models={"app": lambda: {"answer": "", "tool_calls": MADE}}).results
-    assert (result["outcome"], failure in result["reason"]) == ("bad" if failure else "good", True)
+    assert result["outcome"] == ("bad" if failure else "good")
+    assert failure in result["reason"]
 
 
 def test_calls_that_cannot_be_seen_are_no_pass_and_expected_tools_is_a_check(project):
@@ -150,13 +157,14 @@ def test_a_bare_model_gets_definitions_and_scripted_results(project, server, pro
         if "shipped" in json.dumps(call.body)
         else reply(call, "", tools=[("orders_get", {"id": 1})])
     )
-    own = {"provider": "anthropic"} if protocol == "messages" else {"api": "responses"}
-    project.settings(prod=project.model("good", stream=stream, price={"call": 1}) | own)
+    options = {"provider": "anthropic"} if protocol == "messages" else {"api": "responses"}
+    project.settings(prod=project.model("good", stream=stream, price={"call": 1}) | options)
     case = {"turns": ["Where is 1?", "Thanks."], "tool_results": {"orders.get": {"state": "shipped"}}}
     checks = [{"tools": [{"name": "orders.get", "args": {"id": 1}}], "only": True}]
     project.suite(kind="checks", cases=[case], checks=checks, tool_definitions=[{"name": "orders.get"}])
-    run = project.run()
-    assert (run.code, [each["cost"] for each in run.results[0]["answers"]]) == (0, [2, 1])
+    run = project.evaluate()
+    assert run.code == 0
+    assert [answer["cost"] for answer in run.results[0]["answers"]] == [2, 1]
     assert server.calls[-1].body["tools"][0]["name"] == "orders_get"
     assert ("tool_use_id" if protocol == "messages" else "function_call_output") in json.dumps(server.calls[-1].body)
 
@@ -167,34 +175,32 @@ def test_a_model_that_never_stops_calling_has_missed(project, server):
     project.suite(
         kind="checks", cases=[case], checks=[{"tools": "get"}], tool_definitions=[{"name": "get"}], max_steps=3
     )
-    assert (project.run().code, len(server.calls)) == (1, 3)
+    assert project.evaluate().code == 1
+    assert len(server.calls) == 3
 
 
 def test_a_simulated_user(project, server):
     def script(call):
-        if "goal" in call.judged:
-            heard = call.judged.get("conversation", "").count("assistant:")
-            return (
-                error(400, "no")
-                if "broken" in call.text
-                else {"reason": "", "message": f"Ask {heard}", "done": heard == 2}
-            )
-        return None if call.judged else f"Reply to {call.body['messages'][-1]['content']}"
+        if not call.judged:
+            return f"Reply to {call.body['messages'][-1]['content']}"
+        if "goal" not in call.judged:
+            return None
+        if "broken" in call.text:
+            return error(400, "no")
+        heard = call.judged.get("conversation", "").count("assistant:")
+        return {"reason": "", "message": f"Ask {heard}", "done": heard == 2}
 
     server.script = script
     goals = [{"goal": "a"}, {"goal": "b", "max_turns": 1}, {"goal": "broken"}]
-    keys = {"kind": "checks", "cases": [{"simulate": each} for each in goals], "max_unscored": 1}
+    keys = {"kind": "checks", "cases": [{"simulate": goal} for goal in goals], "max_unscored": 1}
     project.suite(**keys, checks=[{"rubric": "Says Reply"}], gate={"pass_rate": {"max_drop": 1}})
-    run = project.run(UPDATE)
-    assert [(each["outcome"], len(each["answers"])) for each in run.results] == [
-        ("good", 2),
-        ("good", 1),
-        ("unscored", 0),
-    ]
+    run = project.evaluate(UPDATE)
+    assert run.outcomes == ["good", "good", "unscored"]
+    assert [len(result["answers"]) for result in run.results] == [2, 1, 0]
     assert [row["role"] for row in run.report["usage"]] == ["answer", "judge", "user"]
     assert any("user: Ask 1\nassistant: Reply to Ask 1" in call.judged.get("context", "") for call in server.judgements)
     project.suite(**keys, checks=[{"contains": "Ask 1"}], gate={"pass_rate": {"max_drop": 1}})
-    assert [each["baseline"]["outcome"] for each in project.run().results[:2]] == ["good", "bad"]
+    assert [result["baseline"]["outcome"] for result in project.evaluate().results[:2]] == ["good", "bad"]
 
 
 def test_tau_bench(project):
@@ -205,11 +211,10 @@ def test_tau_bench(project):
     found = evaluate({**suite, "repeats": 4}, models={"agent": rewards})
     metrics = found.report["suites"][0]["models"]["agent"]["metrics"]
     assert [round(metrics[f"pass_hat_{k}"]["value"], 3) for k in (1, 2, 3, 4)] == [0.42, 0.273, 0.22, 0.2]
-    assert (metrics["pass_at_4"]["n"], metrics["pass_at_4"]["low"] < 0.72 == metrics["pass_at_4"]["value"]) == (
-        50,
-        True,
-    )
-    said = {(each["case"], each["repeat"]): each["answer"] for each in found.results}
+    assert metrics["pass_at_4"]["n"] == 50
+    assert metrics["pass_at_4"]["low"] < 0.72
+    assert metrics["pass_at_4"]["value"] == 0.72
+    said = {(result["case"], result["repeat"]): result["answer"] for result in found.results}
     trials = {f"t{n}": lambda case, n=n: said[case["id"], n] for n in range(4)}
     for trial in trials:
         assert evaluate({**suite, "gate": {"pass_rate": {"against": trial}}}, models=trials).status != "failed"
@@ -217,61 +222,74 @@ def test_tau_bench(project):
     checks = [{"tools": "{{info.task.actions}}"}, {"not_tools": "delete_account"}]
     keys = {"cases": runs, "checks": checks, "repeats": 4}
     results = evaluate(suite | keys, models={"agent": f"answers:{runs}"}).results
-    assert (len(results), {each["outcome"] for each in results}) == (140, {"good", "bad"})
+    assert len(results) == 140
+    assert {result["outcome"] for result in results} == {"good", "bad"}
 
 
 def accepted(values):
-    def value(each):
-        if isinstance(each, dict):
-            return {key: accepted(own) for key, own in each.items()}
-        return [value(own) for own in each] if isinstance(each, list) else None if each == "" else each
+    """BFCL lists the values that an argument may have."""
+    if not isinstance(values, list):
+        return values
+    return {"one_of": [accepted_value(value) for value in values]}
 
-    return {"one_of": [value(each) for each in values]} if isinstance(values, list) else values
+
+def accepted_value(value):
+    if isinstance(value, dict):
+        return {key: accepted(values) for key, values in value.items()}
+    if isinstance(value, list):
+        return [accepted_value(member) for member in value]
+    return None if value == "" else value
 
 
 def first(wanted):
-    if isinstance(wanted, dict) and "one_of" in wanted:
+    """Arguments that take the first of each choice."""
+    if isinstance(wanted, list):
+        return [first(member) for member in wanted]
+    if not isinstance(wanted, dict):
+        return wanted
+    if "one_of" in wanted:
         return first(wanted["one_of"][0])
-    if isinstance(wanted, dict):
-        return {key: chosen for key, each in wanted.items() if (chosen := first(each)) is not None}
-    return [first(each) for each in wanted] if isinstance(wanted, list) else wanted
+    chosen = {key: first(choices) for key, choices in wanted.items()}
+    return {key: value for key, value in chosen.items() if value is not None}
+
+
+def bfcl_rows(folder):
+    path = public_data(f"{folder}/BFCL_v4_parallel_multiple.json")
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
 def test_bfcl(project, server):
-    name = "BFCL_v4_parallel_multiple.json"
-    asked, answers = (
-        [json.loads(line) for line in public_data(path).read_bytes().splitlines()]
-        for path in (f"bfcl/{name}", f"bfcl/possible_answer/{name}")
-    )
-    for row, answer in zip(asked, answers, strict=True):
-        calls = (call.items() for call in answer["ground_truth"])
-        row["expected_tools"] = [
-            {"name": n, "args": {k: accepted(v) for k, v in a.items()}} for n, a in itertools.chain(*calls)
-        ]
+    asked = bfcl_rows("bfcl")
+    for row, answer in zip(asked, bfcl_rows("bfcl/possible_answer"), strict=True):
+        row["expected_tools"] = []
+        for call in answer["ground_truth"]:
+            for name, arguments in call.items():
+                row["expected_tools"].append({"name": name, "args": accepted_value(arguments)})
     by_question = {row["question"][0][-1]["content"].strip(): row for row in asked}
 
     def script(call):
         row = by_question[call.body["messages"][-1]["content"]]
-        made = [calling(each["name"].replace(".", "_"), first(each["args"])) for each in row["expected_tools"]]
-        listed = [each.body["choices"][0]["message"]["tool_calls"][0] for each in made]
-        return completion(None, "tool_calls", tool_calls=listed[row is asked[0] :][::-1])
+        made = [tool_call(tool["name"].replace(".", "_"), first(tool["args"])) for tool in row["expected_tools"]]
+        if row is asked[0]:
+            del made[0]
+        return completion(None, "tool_calls", tool_calls=made[::-1])
 
     server.script = script
     project.write("bfcl.jsonl", "\n".join(map(json.dumps, asked)))
     project.suite(kind="checks", cases="bfcl.jsonl", gate="report")
-    assert [result["outcome"] for result in project.run().results] == ["bad"] + ["good"] * 199
+    assert project.evaluate().outcomes == ["bad"] + ["good"] * 199
     assert '"dict"' not in json.dumps(server.calls[0].body["tools"])
 
 
 def test_mt_benchs_two_turns(project, server):
     folder = public_data("mt-bench")
     project.suite(kind="checks", cases=str(folder / "question.jsonl"), checks=[{"min_words": 1}], sample=2)
-    assert project.run().code == 0
+    assert project.evaluate().code == 0
     assert sorted(len(call.body["messages"]) for call in server.answers) == [1, 1, 3, 3]
     project.settings(saved=f"answers:{folder / 'gpt-4.jsonl'}")
     question = json.loads((folder / "question.jsonl").read_bytes().splitlines()[20])
     project.suite(kind="arena", models=["prod", "saved"], cases=[question])
-    assert project.run().code == 0
+    assert project.evaluate().code == 0
     assert all(question["turns"][1] in server.judgements[-1].judged[seat] for seat in ("answer_a", "answer_b"))
 
 
@@ -308,5 +326,8 @@ def test_real_frameworks(project, server):
     rows = [{"id": "calm", "question": "Hello"}, {"id": "angry", "turns": ["Hello", "I am angry"]}]
     project.suite(kind="checks", models=["lc", "pa"], cases=rows, checks=[{"not_tools": ["delete_account"]}])
     run = project.spawn(OPENAI_BASE_URL=server.url, OPENAI_API_KEY="none")
-    assert (run.code, [result["outcome"] for result in run.results]) == (1, ["good", "good", "bad", "bad"])
-    assert all('delete_account(user="me")' in each["reason"] and each["answer"] == "Done." for each in run.results[2:])
+    assert run.code == 1
+    assert run.outcomes == ["good", "good", "bad", "bad"]
+    for result in run.results[2:]:
+        assert 'delete_account(user="me")' in result["reason"]
+        assert result["answer"] == "Done."

@@ -10,15 +10,19 @@ from project import ROOT, UPDATE, cases
 TICKETS = "Ticket text,tier,label\n" + "".join(
     f"Ticket {n} {{{{tier}}}},{'gold' if n < 8 else 'free'},billing\n" for n in range(40)
 )
-GOOD, BROKEN = ({"name": name, "template": f"{name} {{{{tier}}}}: {{{{ticket text}}}}"} for name in ("good", "broken"))
+GOOD = {"name": "good", "template": "good {{tier}}: {{ticket text}}"}
+BROKEN = {"name": "broken", "template": "broken {{tier}}: {{ticket text}}"}
 CHECKS = ["is_json", {"name": "category", "path": "category", "equals": "{{label}}"}]
 
 
 @pytest.fixture
 def tickets(project, server):
     def script(call):
+        if call.judged:
+            return None
+        reply = json.dumps({"category": "billing", "reply": "polite"})
         is_broken = "broken" in call.text and int(re.search(r"Ticket (\d+)", call.text)[1]) < 8
-        return None if call.judged else json.dumps({"category": "billing", "reply": "polite"})[is_broken:]
+        return reply.removeprefix("{") if is_broken else reply
 
     server.script = script
     project.write("tickets.csv", TICKETS)
@@ -28,11 +32,15 @@ def tickets(project, server):
 def test_a_prompt_that_breaks_a_fifth_of_the_json_is_red(project, server, tickets):
     keys = {"gate": {"pass_rate": {"regression": True}}, "checks": [*CHECKS, {"rubric": "Is polite"}]}
     tickets(prompts=[GOOD], **keys)
-    assert project.run(UPDATE).code == project.run().code == 0
+    assert project.evaluate(UPDATE).code == 0
+    assert project.evaluate().code == 0
     assert "good gold: Ticket 0 {{tier}}" in [call.text for call in server.answers]
     tickets(prompts=[{**BROKEN, "name": "good"}], **keys)
     run = project.run()
-    assert (run.code, run.value("is_json"), run.value("category"), run.value("rubric")) == (1, 0.8, 0.8, 1)
+    assert run.code == 1
+    assert run.value("is_json") == 0.8
+    assert run.value("category") == 0.8
+    assert run.value("rubric") == 1
     assert 'category: Expected JSON with `category`, and got \'"category"' in run.results[0]["reason"]
     assert project.cli("report").code == 0
 
@@ -41,51 +49,51 @@ def test_prompts_are_compared_and_rules_select_by_any_column(project, tickets):
     by_tier = [{"min": 1, "prompt": "broken", "where": {"tier": tier}} for tier in ("Gold", "free")]
     project.write("llmeval.yaml", {"models": {"prod": project.model("good")}})
     tickets(prompts=[BROKEN, GOOD], gate={"pass_rate": {"against_prompt": "good"}, "category": by_tier})
-    run = project.run()
-    assert (run.gates, run.suite["models"]["prod"]["prompt"]) == (["failed", "failed", "passed"], "good")
+    run = project.evaluate()
+    assert run.gates == ["failed", "failed", "passed"]
+    assert run.suite["models"]["prod"]["prompt"] == "good"
     tickets(prompts=[GOOD], gate={"pass_rate": {"min": 1, "where": {"teir": "gold"}}})
-    assert "Did you mean 'tier'" in project.run().flat
+    assert "Did you mean 'tier'" in project.evaluate().flat
 
 
 def test_an_edited_check_is_applied_to_the_baseline_too_and_an_edited_input_is_named(project, server, tickets):
     keys = {"prompts": [GOOD], "gate": {"pass_rate": {"regression": True}}}
     tickets(**keys)
-    project.run(UPDATE)
+    project.evaluate(UPDATE)
     tickets(**keys, checks=[*CHECKS, {"max_words": 1}])
-    assert (project.run().suite["gates"][0]["reason"][:12], len(server.calls)) == ("0.00 to 0.00", 40)
+    assert project.evaluate().suite["gates"][0]["reason"][:12] == "0.00 to 0.00"
+    assert len(server.calls) == 40
     project.write("tickets.csv", TICKETS.replace("gold", "silver", 3))
-    assert project.run().suite["gates"][0]["cases"] == {"scored": 37, "edited": 3}
+    assert project.evaluate().suite["gates"][0]["cases"] == {"scored": 37, "edited": 3}
 
 
 def test_a_chat_template_jinja_and_a_missing_column(project, server, tickets):
     chat = [{"role": "system", "content": "Tier {{ tier | upper }}"}, {"role": "user", "content": "{{Ticket text}}"}]
     tickets(prompts=[{"name": "chat", "template": chat}], sample=1)
-    project.run()
+    project.evaluate()
     assert server.calls[0].body["messages"][0] == {"role": "system", "content": "Tier FREE"}
     tickets(prompts=["{{tiket}}"])
-    run = project.run()
-    assert (run.code, "no column 'tiket'" in run.flat, len(server.calls)) == (4, True, 1)
+    run = project.evaluate()
+    assert run.code == 4
+    assert "no column 'tiket'" in run.flat
+    assert len(server.calls) == 1
 
 
 def test_checks_on_a_trag_suite_and_on_one_case(project):
     rows = cases(3)
     rows[1]["checks"] = [{"contains": "purple"}]
     project.trag(cases=rows, checks=[{"contains": "{{reference}}", "name": "quoted"}])
-    run = project.run()
-    assert [result["outcome"] for result in run.results] == ["good", "bad", "good"]
-    assert [run.metric(name)["n"] for name in ("answerable_accuracy", "quoted", "contains", "pass_rate")] == [
-        3,
-        3,
-        1,
-        3,
-    ]
+    run = project.evaluate()
+    assert run.outcomes == ["good", "bad", "good"]
+    counts = {name: run.metric(name)["n"] for name in ("answerable_accuracy", "quoted", "contains", "pass_rate")}
+    assert counts == {"answerable_accuracy": 3, "quoted": 3, "contains": 1, "pass_rate": 3}
 
 
 def test_values_keep_their_spelling_and_schemas_their_types(project, server):
     server.script = lambda call: '{"v": "1.10", "n": 2}'
     checks = "[{path: v, equals: 1.10}, {json_schema: {properties: {n: {maximum: 1}}, additionalProperties: true}}]"
     project.write("a.llmeval.yaml", f"kind: checks\nmodels: [prod]\ncases: [{{question: a, checks: {checks}}}]")
-    assert project.run().results[0]["scores"] == {"pass_rate": 0, "equals": 1, "json_schema": 0}
+    assert project.evaluate().results[0]["scores"] == {"pass_rate": 0, "equals": 1, "json_schema": 0}
 
 
 OWN = """
@@ -103,18 +111,23 @@ def test_unscored(llmeval):
 def test_own_tests_have_the_checks_and_their_calls_are_cached_and_priced(project, server):
     project.write("llmeval.yaml", {"models": {"prod": project.model("good", price={"call": 1})}})
     project.write("test_own.py", OWN)
-    first, again = project.run().report, project.run()
-    assert [result["outcome"] for result in again.results] == ["good", "bad", "unscored"]
-    assert (first["usage"][0]["spent"], again.report["usage"][0]["saved"], len(server.calls)) == (1, 1, 1)
+    first = project.run().report
+    again = project.run()
+    assert again.outcomes == ["good", "bad", "unscored"]
+    assert first["usage"][0]["spent"] == 1
+    assert again.report["usage"][0]["saved"] == 1
+    assert len(server.calls) == 1
 
 
 def test_the_starter(project, server):
     server.script = lambda call: "Paris Tokyo Bangkok Cairo"
-    assert project.cli("init", "prompt").code == project.run().code == 0
+    assert project.cli("init", "prompt").code == 0
+    assert project.run().code == 0
 
 
 @pytest.mark.real_models
 def test_the_example_on_a_real_model(project):
     shutil.copytree(ROOT / "examples/tickets", project.path, dirs_exist_ok=True)
     run = project.spawn()
-    assert (run.code, run.value("json_schema")) == (0, 1)
+    assert run.code == 0
+    assert run.value("json_schema") == 1

@@ -27,15 +27,17 @@ DAMAGE = {
 @pytest.mark.parametrize("is_real", [False, pytest.param(True, marks=pytest.mark.real_models)])
 def test_the_example_tells_each_way_of_breaking_apart(project, is_real):
     shutil.copytree(ROOT / "examples/rag", project.path, dirs_exist_ok=True)
-    source, run = project.read("app.py"), project.spawn if is_real else project.run
+    source = project.read("app.py")
+    run = project.spawn if is_real else project.run
     judge = [] if is_real else [f"--llmeval-judge={json.dumps(project.model('judge'))}"]
     assert run(UPDATE, *judge).value("answerable_accuracy") == 1
     for name, damage in DAMAGE.items():
         project.write("app.py", source.replace(*damage) + f"# {name}\n")
         broken = run(*judge)
         bad = [result for result in broken.results if result["outcome"] == "bad"]
-        assert (broken.code, {each["groups"]["tag"][0] for each in bad}) == (1, {"english", "thai"})
-        assert {each["blame"] for each in bad} == {"retrieval" if name == "retrieval" else "generation"}
+        assert broken.code == 1
+        assert {result["groups"]["tag"][0] for result in bad} == {"english", "thai"}
+        assert {result["blame"] for result in bad} == {"retrieval" if name == "retrieval" else "generation"}
         if name == "invention":
             assert broken.gates == ["passed", "failed"]
         else:
@@ -47,12 +49,15 @@ def test_faithfulness_takes_two_calls_and_leaves_abstentions_out(project, server
     long = "It is v0x. " + " ".join(f"Invention number {n} is here." for n in range(24))
     server.script = lambda call: long if "item 0" in call.text and not call.judged else None
     project.trag(cases=cases(2, 3), gate={"faithfulness": {"min": 0.5}})
-    run = project.run()
-    assert (run.code, run.metric("faithfulness")["n"], run.value("faithfulness")) == (0, 2, 0.52)
-    assert (run.value("hallucination_rate"), len(server.judgements)) == (0.5, 5 + 2 * 2)
+    run = project.evaluate()
+    assert run.code == 0
+    assert run.metric("faithfulness")["n"] == 2
+    assert run.value("faithfulness") == 0.52
+    assert run.value("hallucination_rate") == 0.5
+    assert len(server.judgements) == 5 + 2 * 2
     assert "leaves out 3 of the answers" in run.flat
     server.script = lambda call: REFUSAL if "item 0" in call.text and not call.judged else None
-    assert project.run("--llmeval-refresh=answers").code == 10
+    assert project.evaluate("--llmeval-refresh=answers").code == 10
 
 
 def test_an_application_is_held_to_its_own_context(project):
@@ -63,11 +68,12 @@ def test_an_application_is_held_to_its_own_context(project):
         "silent": lambda question: "It is v0x.",
     }
     lucky, careless, silent = evaluate(suite, models=apps).results
-    assert [(each["scores"]["faithfulness"], each["blame"]) for each in (lucky, careless)] == [
-        (0, "retrieval"),
-        (1, "generation"),
-    ]
-    assert (silent["outcome"], "return `context`" in silent["reason"]) == ("unscored", True)
+    assert lucky["scores"]["faithfulness"] == 0
+    assert lucky["blame"] == "retrieval"
+    assert careless["scores"]["faithfulness"] == 1
+    assert careless["blame"] == "generation"
+    assert silent["outcome"] == "unscored"
+    assert "return `context`" in silent["reason"]
 
 
 class Node:
@@ -96,11 +102,12 @@ def test_passages_keep_their_ids_and_scores(project, server, returned):
         server.script = lambda call: None if call.judged else Response(returned)
         project.write("saved.jsonl", json.dumps({"id": "c0", **returned}))
         models |= {"saved": "answers:saved.jsonl", "web": {"provider": "http", "url": server.url, "context": "context"}}
-    for result in evaluate(
-        {"kind": "trag", "rating": False, "cases": cases(1, relevant_ids="d1")}, models=models
-    ).results:
+    suite = {"kind": "trag", "rating": False, "cases": cases(1, relevant_ids="d1")}
+    for result in evaluate(suite, models=models).results:
         [answer] = result["answers"]
-        assert (answer["context"], answer["context_ids"], answer["context_scores"]) == (["one"], ["d1"], [0.5])
+        assert answer["context"] == ["one"]
+        assert answer["context_ids"] == ["d1"]
+        assert answer["context_scores"] == [0.5]
         assert result["scores"]["mrr"] == 1
 
 
@@ -124,7 +131,8 @@ THEIRS = {
     ("qrels", "printed", "grade"), [("qrels.test", "out.test.aq", 1), ("qrels.rel_level", "out.test.aql", 2)]
 )
 def test_trec_evals_own_output(project, qrels, printed, grade):
-    folder, runs = public_data("trec-eval"), defaultdict(list)
+    folder = public_data("trec-eval")
+    runs = defaultdict(list)
     for query, _, name, _, score, _ in map(str.split, (folder / "results.test").read_text().splitlines()):
         runs[query].append((float(score), name))
     wanted = {
@@ -140,9 +148,10 @@ def test_trec_evals_own_output(project, qrels, printed, grade):
         }
 
     results = evaluate({**suite, "cases": rows}, models={"app": app}).results
-    found = {
-        (theirs, each["case"]): f"{each['scores'][ours]:.4f}" for each in results for ours, theirs in THEIRS.items()
-    }
+    found = {}
+    for result in results:
+        for ours, theirs in THEIRS.items():
+            found[theirs, result["case"]] = f"{result['scores'][ours]:.4f}"
     assert len(found) == 15
     assert found.items() <= wanted.items()
 
@@ -170,4 +179,5 @@ def test_pytrec_eval_agrees_on_random_runs():
 def test_calibrate_reads_the_public_data(project, name, examples):
     assert len(read_examples([public_data(name)], None, {}, print)[1]) == examples
     found = project.cli_json("calibrate", public_data(name), "--sample=4", "--balanced")
-    assert (found["judgement"], found["judges"]["grader"]["unscored"]) == ("faithful", 0)
+    assert found["judgement"] == "faithful"
+    assert found["judges"]["grader"]["unscored"] == 0

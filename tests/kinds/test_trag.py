@@ -20,14 +20,18 @@ def test_both_prompts_run_and_the_better_is_official(project, server):
         ("strict", "passed"),
         ("helpful", "failed"),
     ]
-    assert [run.value(name) for name in ("judge_rating", "rating_correctness", "rating_language")] == [9, 9, 8]
+    assert run.value("judge_rating") == 9
+    assert run.value("rating_correctness") == 9
+    assert run.value("rating_language") == 8
 
 
 def test_a_refusal_is_wrong_when_the_answer_was_there(project):
     project.settings(prod=project.model("shy"))
     project.trag(cases=cases(2, 1), gate="report")
-    run = project.run()
-    assert [run.value(name) for name in ("answerable_accuracy", "over_refusal", "unanswerable_accuracy")] == [0, 1, 1]
+    run = project.evaluate()
+    assert run.value("answerable_accuracy") == 0
+    assert run.value("over_refusal") == 1
+    assert run.value("unanswerable_accuracy") == 1
 
 
 def test_own_prompts_history_and_passages_reach_the_model(project, server):
@@ -39,7 +43,7 @@ def test_own_prompts_history_and_passages_reach_the_model(project, server):
         ],
         prompts=[{"name": "terse", "system": "Be terse.", "template_file": "t.md"}],
     )
-    assert project.run().code == 0
+    assert project.evaluate().code == 0
     assert [message["content"] for message in server.answers[0].body["messages"]] == [
         "Be terse.",
         "Hi",
@@ -50,13 +54,13 @@ def test_own_prompts_history_and_passages_reach_the_model(project, server):
 
 
 def test_constraints_are_asked_for_and_checked_without_a_model(project, server):
-    replies = {"item 0": "น้องใจดีขอตอบว่า v0x ค่ะ\u200b", "item 1": "น้องใจดีขอตอบว่า v1x ครับ"}
-    server.script = lambda call: (
-        None if call.judged else next(text for key, text in replies.items() if key in call.text)
-    )
+    replies = ["น้องใจดีขอตอบว่า v0x ค่ะ\u200b", "น้องใจดีขอตอบว่า v1x ครับ"]
+    server.script = lambda call: None if call.judged else replies[call.item]
     project.trag(2, rating=True, constraints={"particle": "ค่ะ", "self_name": "น้องใจดี", "language": "th"}, gate="report")
-    run = project.run()
-    assert [run.value(name) for name in ("constraint_rate", "answerable_accuracy", "rating_constraints")] == [0.5, 1, 7]
+    run = project.evaluate()
+    assert run.value("constraint_rate") == 0.5
+    assert run.value("answerable_accuracy") == 1
+    assert run.value("rating_constraints") == 7
     assert "ค่ะ" in server.answers[0].text
 
 
@@ -80,34 +84,38 @@ def test_breakdowns_and_rules_by_group(project, server):
     listed[0] |= {"domain": "hr", "tags": ["fees"]}
     server.script = lambda call: REFUSAL if "item 0" in call.text and not call.judged else None
     project.trag(cases=listed, gate={"answerable_accuracy": [{"min": 1, "domain": "bank"}, {"min": 1, "tag": "fees"}]})
-    run = project.run()
+    run = project.evaluate()
     groups = run.suite["models"]["prod"]["groups"]
-    assert {name: own["answerable_accuracy"]["value"] for name, own in groups["domain"].items()} == {"bank": 1, "hr": 0}
-    assert (sorted(groups), run.gates) == (["domain", "scenario", "tag"], ["passed", "failed"])
+    by_domain = {name: metrics["answerable_accuracy"]["value"] for name, metrics in groups["domain"].items()}
+    assert by_domain == {"bank": 1, "hr": 0}
+    assert sorted(groups) == ["domain", "scenario", "tag"]
+    assert run.gates == ["passed", "failed"]
 
 
 def test_repeats_do_not_narrow_the_interval(project, server):
     project.trag(5, gate="report")
-    once = project.run().metric("answerable_accuracy")
+    once = project.evaluate().metric("answerable_accuracy")
     project.trag(5, repeats=4, gate="report")
-    assert project.run().metric("answerable_accuracy") == {**once, "n": 20}
+    assert project.evaluate().metric("answerable_accuracy") == {**once, "n": 20}
+
+
+def benchmark(language):
+    listed = []
+    for path in sorted((ROOT / "suites/thai" / language).glob("*.yaml")):
+        listed += yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    return listed
 
 
 def test_the_thai_benchmark_is_whole_and_has_twins():
-    thai, english = (
-        [
-            case
-            for path in sorted((ROOT / "suites/thai" / language).glob("*.yaml"))
-            for case in yaml.safe_load(path.read_bytes())
-        ]
-        for language in ("th", "en")
-    )
+    thai = benchmark("th")
+    english = benchmark("en")
     cells = Counter((case["domain"], case["scenario"]) for case in thai)
-    assert (len(cells), set(cells.values())) == (8 * 7, {3})
+    assert len(cells) == 8 * 7
+    assert set(cells.values()) == {3}
     assert [(case["id"], case["answerable"]) for case in thai] == [(case["id"], case["answerable"]) for case in english]
     unanswerable = [case for case in thai if not case["answerable"]]
     assert len(unanswerable) >= len(thai) / 3
-    assert sum("context" in case for case in unanswerable) > len(unanswerable) / 2
+    assert len([case for case in unanswerable if "context" in case]) > len(unanswerable) / 2
     assert all(bool(case.get("reference")) == case["answerable"] for case in thai + english)
     assert not any(case["question"].isascii() for case in thai)
 
@@ -115,8 +123,9 @@ def test_the_thai_benchmark_is_whole_and_has_twins():
 @pytest.mark.parametrize("language", ["th", "en"])
 def test_xquad_runs_unconverted(project, language):
     project.trag(cases=str(public_data(f"xquad/xquad.{language}.json")), sample=10, gate="report")
-    run = project.run()
-    assert (run.code, run.metric("answerable_accuracy")["n"]) == (0, 10)
+    run = project.evaluate()
+    assert run.code == 0
+    assert run.metric("answerable_accuracy")["n"] == 10
 
 
 def test_generate_drafts_checks_and_never_overwrites(project, server):
@@ -129,7 +138,10 @@ def test_generate_drafts_checks_and_never_overwrites(project, server):
     assert "3 cases (2 answerable)" in run.out
     assert "failed checks" in run.out
     project.trag(cases="drafts.csv", gate="report")
-    assert {result["evidence"]["reference"] for result in project.run().results} == {"A transfer costs 5 baht.", ""}
+    assert {result["evidence"]["reference"] for result in project.evaluate().results} == {
+        "A transfer costs 5 baht.",
+        "",
+    }
     assert "exists" in project.cli("generate", "trag", "docs", "-o", "drafts.csv").out
 
 

@@ -24,7 +24,7 @@ def test_bad_input_leaves_no_earlier_report(project, mistake):
     assert project.run("--co").code == 0
     assert (folder / "report.html").exists()
     assert project.run(mistake).code == 4
-    assert sorted(each.name for each in folder.iterdir()) == [".gitignore", "mine.txt"]
+    assert sorted(path.name for path in folder.iterdir()) == [".gitignore", "mine.txt"]
 
 
 def test_a_full_disk_leaves_no_earlier_report(project, monkeypatch):
@@ -34,13 +34,15 @@ def test_a_full_disk_leaves_no_earlier_report(project, monkeypatch):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr("pytest_llmeval.formats.stored_run.replacing", full)
-    assert (project.run().code, list(folder.glob("report.*"))) == (10, [])
+    assert project.run().code == 10
+    assert list(folder.glob("report.*")) == []
 
 
 def test_a_report_never_overwrites_the_cases(project):
     project.write("cases.csv", "question,reference\nWhat?,five\n")
     project.trag(cases="cases.csv")
-    assert (project.run(out=".").code, project.read("cases.csv")) == (4, "question,reference\nWhat?,five\n")
+    assert project.run(out=".").code == 4
+    assert project.read("cases.csv") == "question,reference\nWhat?,five\n"
 
 
 def test_sigterm_acts_as_an_interrupt(project, server):
@@ -51,7 +53,8 @@ def test_sigterm_acts_as_an_interrupt(project, server):
         time.sleep(0.05)
     process.send_signal(signal.SIGTERM)
     run = project.finish(process)
-    assert (run.code, run.report["status"]) == (2, "inconclusive")
+    assert run.code == 2
+    assert run.report["status"] == "inconclusive"
 
 
 STUCK = """
@@ -75,7 +78,8 @@ def test_a_key_that_a_nested_conftest_sets_reaches_the_controller(project, serve
     project.write("evals/conftest.py", "import os\nos.environ['LATE_KEY'] = 'set-in-a-conftest'\n")
     project.settings(prod=project.model("good", api_key_env="LATE_KEY", headers={"X-Also": "${LATE_KEY}"}))
     project.trag(1, name="evals/support")
-    assert (project.spawn("-n1").code, server.answers[0].headers["x-also"]) == (0, "set-in-a-conftest")
+    assert project.spawn("-n1").code == 0
+    assert server.answers[0].headers["x-also"] == "set-in-a-conftest"
 
 
 def test_pytest_timeout_and_the_report_agree(project, server):
@@ -83,28 +87,33 @@ def test_pytest_timeout_and_the_report_agree(project, server):
     project.trag(1)
     project.write("test_own.py", "def test_it(llmeval):\n    llmeval.assert_correct('a', reference='a')\n")
     run = project.run("-ptimeout", "--timeout=0.3")
-    assert (run.code, run.report["status"]) == (10, "inconclusive")
+    assert run.code == 10
+    assert run.report["status"] == "inconclusive"
 
 
 def test_an_ascii_locale(project):
     project.trag(cases=[{"question": "ค่าโอนเท่าไหร่", "reference": "ห้าบาท"}])
     run = project.spawn("--junitxml=junit.xml", LC_ALL="C", PYTHONCOERCECLOCALE="0", PYTHONUTF8="0")
-    assert (run.code, run.results[0]["question"], "INTERNALERROR" in run.out) == (1, "ค่าโอนเท่าไหร่", False)
+    assert run.code == 1
+    assert run.results[0]["question"] == "ค่าโอนเท่าไหร่"
+    assert "INTERNALERROR" not in run.out
 
 
 @pytest.mark.parametrize("damage", [{"scores": None}, {"scores": {"a": "x"}}, {"answers": [5]}, {"groups": []}])
 def test_a_damaged_baseline_is_named(project, damage):
     project.trag(2, gate=REGRESSION)
-    project.run(UPDATE)
+    project.evaluate(UPDATE)
     stored = json.loads(project.read(BASELINE))
     stored["cases"][1] |= damage
     project.write(BASELINE, json.dumps(stored))
     run = project.run()
-    assert (run.code, f"{BASELINE}, case 2 (prod-strict-c1): `{next(iter(damage))}`" in run.flat) == (4, True)
+    assert run.code == 4
+    assert f"{BASELINE}, case 2 (prod-strict-c1): `{next(iter(damage))}`" in run.flat
 
 
 def test_a_secret_is_kept_out_in_every_spelling(project, server):
-    key, password = "k3y/with+odd=signs", "pass word:1"
+    key = "k3y/with+odd=signs"
+    password = "pass word:1"
     spellings = [quote(key, safe=""), quote(quote(key, safe="")), base64.b64encode(f"me:{password}".encode()).decode()]
     echo = f"?api_key={spellings[0]} %3Fapi_key%3D{spellings[1]} {spellings[2]} Basic dW5rbm93bjpzZWNyZXQ="
     server.script = lambda call: error(400, echo)
@@ -114,7 +123,8 @@ def test_a_secret_is_kept_out_in_every_spelling(project, server):
     run = project.run("-o", "log_cli=true", "--log-cli-level=DEBUG", "--junitxml=junit.xml")
     written = run.out + project.read("junit.xml") + json.dumps(run.results)
     assert "HTTP Request" in run.out
-    assert not [each for each in (key, quote(password), "dW5rbm93bjpzZWNyZXQ", *spellings) if each in written]
+    for secret in (key, quote(password), "dW5rbm93bjpzZWNyZXQ", *spellings):
+        assert secret not in written
 
 
 @pytest.mark.parametrize("gate", [{}, {"gate": "report"}])
@@ -124,14 +134,17 @@ def test_an_answer_cannot_command_the_ci_runner(project, server, gate):
     project.trag(1, **gate)
     project.write("test_own.py", f"def test_it(llmeval):\n    llmeval.assert_correct({said!r}[:], reference='a')\n")
     out = project.run("-rA", "--tb=line").out
-    assert ("::error" in out, "##[" in out, "##vso[" in out, "std::vector::at" in out) == (False, False, False, True)
+    assert "::error" not in out
+    assert "##[" not in out
+    assert "##vso[" not in out
+    assert "std::vector::at" in out
 
 
 def test_the_judges_input_grows_in_proportion_to_a_response(project, server):
     def characters(facts):
         server.calls.clear()
         project.safe(" ".join(f"The Moon has crater number {n} of {facts}, which is round." for n in range(facts)))
-        project.run(f"--llmeval-cache={facts}")
+        project.evaluate(f"--llmeval-cache={facts}")
         return sum(len(call.text) for call in server.judgements)
 
     assert characters(400) < 13 * characters(40)

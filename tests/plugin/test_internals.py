@@ -1,5 +1,7 @@
 """What we use of other packages without their promise. If one of these fails, mend the module that it names."""
 
+# ruff: noqa: SLF001  # private members of other packages are the subject
+
 import inspect
 import os
 
@@ -24,7 +26,8 @@ def test_execnet_sends_through_the_write_that_we_lock():
     gateway = execnet.makegateway()
     try:
         internals.lock_writes(gateway)
-        sent, locked = [], gateway._io.write
+        sent = []
+        locked = gateway._io.write
         gateway._io.write = lambda data: (sent.append(data), locked(data))
         assert gateway.remote_exec("channel.send(7)").receive() == 7
         assert b"channel.send(7)" in b"".join(sent)
@@ -59,4 +62,5 @@ def pytest_runtest_logfinish():
 def test_the_environment_can_be_walked_across_the_end_of_an_item_and_is_left_clean(project):
     project.write("conftest.py", WALKS_THE_ENVIRONMENT)
     project.trag(2)
-    assert (project.run().code, "PYTEST_CURRENT_TEST" in os.environ) == (0, False)
+    assert project.run().code == 0
+    assert "PYTEST_CURRENT_TEST" not in os.environ

@@ -34,11 +34,31 @@ def test_in_a_suite(project, server, suite, expected):
     project.write("support.llmeval.yaml", suite)
     project.write("odd.csv", "foo,bar\n1,2\n")
     project.trag(1, name="fine")
-    run = project.run()
-    assert (run.code, server.calls) == (4, [])
+    run = project.evaluate()
+    assert run.code == 4
+    assert server.calls == []
     assert "Traceback" not in run.out
     for text in expected:
         assert text in run.out
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("support.llmeval.yaml", SUITE + "ratnig: false\n", "support.llmeval.yaml:4"),
+        ("support.llmeval.yaml", SUITE + "\tseed: 1\n", "not valid YAML"),
+        ("support.llmeval.yaml", SUITE + "gate:\n  answerable_acuracy: {min: 1}\n", "support.llmeval.yaml:5"),
+        ("llmeval.yaml", "judge: prod\nmodels:\n  prod: python:absent:answer\n", "llmeval.yaml:3"),
+    ],
+)
+def test_pytest_shows_a_mistake_without_a_traceback(project, server, name, text, expected):
+    project.trag(1, name="fine")
+    project.write(name, text)
+    run = project.run()
+    assert run.code == 4
+    assert server.calls == []
+    assert "Traceback" not in run.out
+    assert expected in run.out
 
 
 @pytest.mark.parametrize(
@@ -57,7 +77,7 @@ def test_in_a_suite(project, server, suite, expected):
 def test_in_a_model(project, model, expected):
     project.trag(1)
     project.write("llmeval.yaml", f"judge: grader\nmodels:\n  prod: {model}\n  grader: {project.model('judge')}\n")
-    run = project.run()
+    run = project.evaluate()
     assert run.code == 4
     assert "llmeval.yaml:3" in run.out
     assert expected in run.out
@@ -84,7 +104,8 @@ def test_in_a_model(project, model, expected):
 def test_in_a_flag(project, server, flag, expected):
     project.trag(1)
     run = project.run(flag)
-    assert (run.code, server.calls) == (4, [])
+    assert run.code == 4
+    assert server.calls == []
     assert expected in run.out
 
 
@@ -92,5 +113,6 @@ def test_variables_expand_with_defaults(project, server, monkeypatch):
     monkeypatch.setenv("WHICH", "wrong")
     project.settings(prod=project.model("${WHICH}", temperature="${HEAT:-0.5}"))
     project.trag(1)
-    project.run()
-    assert (server.answers[0].model, server.answers[0].body["temperature"]) == ("wrong", 0.5)
+    project.evaluate()
+    assert server.answers[0].model == "wrong"
+    assert server.answers[0].body["temperature"] == 0.5

@@ -27,7 +27,8 @@ def test_each_assertion_passes_fails_and_returns(project, name):
         "    assert not verdict and verdict.reason\n",
     )
     run = project.run("-m", "llmeval")
-    assert (run.code, [result["outcome"] for result in run.results]) == (1, ["good", "bad", "good"])
+    assert run.code == 1
+    assert run.outcomes == ["good", "bad", "good"]
     assert run.results[1]["evidence"]["checks"][0]["reason"].splitlines()[0] in run.out
     assert "fixture.py" not in run.out
 
@@ -47,7 +48,7 @@ def test_the_judge_flag_is_enough_and_async_tests_work(project, server, monkeypa
     assert len(server.calls) == 1
 
 
-@pytest.mark.parametrize("flags", [[], ["-n2"]])
+@pytest.mark.parametrize("flags", [[], ["-n1"]])
 def test_a_judges_failure_is_an_error_not_a_failed_assertion(project, server, flags):
     server.script = lambda call: "Nonsense."
     project.write(
@@ -56,7 +57,8 @@ def test_a_judges_failure_is_an_error_not_a_failed_assertion(project, server, fl
         "        llmeval.assert_correct('6', reference='5')\n",
     )
     run = project.run("--junitxml=junit.xml", *flags)
-    assert (run.code, "1 error" in run.out) == (10, True)
+    assert run.code == 10
+    assert "1 error" in run.out
     assert [child.tag for child in ElementTree.parse(project.path / "junit.xml").find(".//testcase")] == ["error"]
 
 
@@ -65,8 +67,10 @@ def test_an_answer_that_is_not_text_fails_that_test_alone(project):
         "test_app.py",
         "from pathlib import Path\ndef test_it(llmeval):\n    llmeval.assert_correct(Path('a'), reference='5')\n",
     )
-    run = project.run("-n2")
-    assert (run.code, "should be a string, not PosixPath" in run.out, "INTERNALERROR" in run.out) == (1, True, False)
+    run = project.run("-n1")
+    assert run.code == 1
+    assert "should be a string, not PosixPath" in run.out
+    assert "INTERNALERROR" not in run.out
 
 
 MARKED = """
@@ -96,12 +100,10 @@ def marked(project, monkeypatch):
 
 def test_a_marked_test_is_gated_on_its_pass_rate(marked):
     run = marked({"pass_rate": {"min": 0.8}}, 2)
-    assert (run.code, run.suite["name"], run.value("pass_rate"), "2 missed" in run.out) == (
-        0,
-        "test_app.test_support",
-        0.8,
-        True,
-    )
+    assert run.code == 0
+    assert run.suite["name"] == "test_app.test_support"
+    assert run.value("pass_rate") == 0.8
+    assert "2 missed" in run.out
     assert marked({"min": 0.8}, 3).code == 1
     assert "unknown metric 'pass_rat'" in marked({"pass_rat": {"min": 0.8}}, 0).out
 
@@ -109,14 +111,16 @@ def test_a_marked_test_is_gated_on_its_pass_rate(marked):
 def test_a_marked_test_has_a_baseline_that_another_judge_voids(project, marked):
     assert marked({"regression": True}, 0, "--llmeval-update-baseline").code == 0
     assert len(json.loads(project.read("test_app.test_support.baseline.json"))["cases"]) == 10
-    assert [marked({"regression": True}, wrong).code for wrong in (0, 8)] == [0, 1]
+    assert marked({"regression": True}, 0).code == 0
+    assert marked({"regression": True}, 8).code == 1
     project.settings(grader=project.model("another"))
     assert marked({"regression": True}, 0).code == 10
 
 
 def test_in_a_gated_test_a_broken_application_is_unscored(marked):
     run = marked({"min": 0.5}, "not a number")
-    assert (run.code, run.suite["unscored"]) == (10, 10)
+    assert run.code == 10
+    assert run.suite["unscored"] == 10
 
 
 EVASIONS = """
@@ -165,20 +169,29 @@ def test_reply(llm_snapshot, name):
 """
 
 
-@pytest.mark.parametrize("flags", [[], ["-n2"]])
-def test_snapshots_compare_by_meaning(project, server, monkeypatch, flags):
-    def run(reply, *more):
-        monkeypatch.setenv("REPLY", reply) if reply else monkeypatch.delenv("REPLY")
-        return project.run(*flags, *more)
+@pytest.mark.parametrize("has_workers", [False, True])
+def test_snapshots_compare_by_meaning(project, server, monkeypatch, has_workers):
+    def run(reply, *flags):
+        if reply:
+            monkeypatch.setenv("REPLY", reply)
+        else:
+            monkeypatch.delenv("REPLY")
+        if not has_workers:
+            return project.run(*flags)
+        # Workers are slow to start, and can only get in each other's way when they write.
+        return project.run("-n2" if "--snapshot-update" in flags else "-n1", *flags)
 
     project.write("test_app.py", SNAPSHOTS)
-    assert [run("It costs 5.", "--snapshot-update").code, run("It costs 5.").code, server.calls] == [0, 0, []]
+    assert run("It costs 5.", "--snapshot-update").code == 0
+    assert run("It costs 5.").code == 0
+    assert server.calls == []
     stored = project.read("__snapshots__/test_app.ambr")
     assert run("It costs 5.", "--snapshot-update", "--llmeval-shard=1/2").code == 0
     assert run("The price is 5.").code == 0
     assert server.calls[0].judged["earlier"].startswith("It costs 5.")
     changed = run("It costs 6.")
-    assert (changed.code, "The meaning changed" in changed.out) == (1, True)
+    assert changed.code == 1
+    assert "The meaning changed" in changed.out
     server.script = lambda call: error(400, "down")
     assert run("It costs 7.", "--snapshot-update").code == 10
     assert run(None, "--snapshot-update").code == 1
@@ -190,13 +203,13 @@ def test_snapshots_compare_by_meaning(project, server, monkeypatch, flags):
 
 def test_the_example_kind_plugs_in(project, server):
     def script(call):
-        if call.judged or "Reply with the letter" not in call.text:
-            return None if call.judged else "Yellow"
-        return (
-            "A"
-            if "grass" in call.text
-            else next(line[0] for line in call.text.splitlines() if line[3:] in ("Yellow", "Blue"))
-        )
+        if call.judged:
+            return None
+        if "Reply with the letter" not in call.text:
+            return "Yellow"
+        if "grass" in call.text:
+            return "A"
+        return next(line[0] for line in call.text.splitlines() if line[3:] in ("Yellow", "Blue"))
 
     server.script = script
     project.write("llmeval_choice.py", (ROOT / "examples/choice/llmeval_choice.py").read_text())
@@ -209,6 +222,7 @@ def test_the_example_kind_plugs_in(project, server):
     )
     project.suite(kind="choice", cases="q.csv", gate={"disagreement": {"max": 0.5}})
     run = project.spawn()
-    assert [run.code, *map(run.value, ("open_accuracy", "choice_accuracy", "disagreement"))] == pytest.approx(
-        [0, 1 / 3, 2 / 3, 1 / 3]
-    )
+    assert run.code == 0
+    assert run.value("open_accuracy") == pytest.approx(1 / 3)
+    assert run.value("choice_accuracy") == pytest.approx(2 / 3)
+    assert run.value("disagreement") == pytest.approx(1 / 3)

@@ -14,13 +14,17 @@ def junit(project):
 def test_a_case_costs_one_answer_and_one_judgement_and_a_rerun_nothing(project, server):
     project.trag(5)
     first = project.run()
-    assert (first.code, len(server.answers), len(server.judgements)) == (0, 5, 5)
+    assert first.code == 0
+    assert len(server.answers) == 5
+    assert len(server.judgements) == 5
     assert "5 fresh, 0 stored" in first.out
-    latency, figures = first.metric("latency_mean"), first.figures()
+    latency = first.metric("latency_mean")
+    figures = first.figures()
     second = project.run()
     assert len(server.calls) == 10
     assert "0 fresh, 5 stored" in second.out
-    assert (second.metric("latency_mean"), second.figures()) == (latency, figures)
+    assert second.metric("latency_mean") == latency
+    assert second.figures() == figures
 
 
 def test_without_a_gate_a_bad_case_fails_and_shows_why(project):
@@ -37,7 +41,9 @@ def test_with_a_gate_misses_are_counted_and_the_gate_decides(project, server):
     server.script = lambda call: "It is purple." if "item 0" in call.text and not call.judged else None
     project.trag(4, gate={"answerable_accuracy": [{"min": 0.7}, {"min": 0.9}]})
     run = project.run("--junitxml=junit.xml")
-    assert (run.code, run.gates, run.report["status"]) == (1, ["passed", "failed"], "failed")
+    assert run.code == 1
+    assert run.gates == ["passed", "failed"]
+    assert run.report["status"] == "failed"
     assert "1 missed" in run.out
     assert "straddles 0.7" in run.flat
     found = junit(project)
@@ -46,7 +52,10 @@ def test_with_a_gate_misses_are_counted_and_the_gate_decides(project, server):
     assert found["trag[prod-strict-c0]"].find("skipped").get("message").startswith("missed")
     assert found["trag[prod-strict-c1]"].find("properties/property[@name='answerable_accuracy']").get("value") == "1.0"
     totals = ElementTree.parse(project.path / "junit.xml").find("testsuite").attrib
-    assert (totals["tests"], totals["failures"], totals["errors"], totals["skipped"]) == ("6", "1", "0", "1")
+    assert totals["tests"] == "6"
+    assert totals["failures"] == "1"
+    assert totals["errors"] == "0"
+    assert totals["skipped"] == "1"
 
 
 def test_a_critical_case_fails_whatever_the_gate_says(project):
@@ -62,7 +71,8 @@ def test_a_judge_that_talks_nonsense_gives_no_score(project, server, gate):
     server.script = lambda call: "Bananas, probably." if call.judged else None
     project.trag(3, **gate)
     run = project.run("--junitxml=junit.xml")
-    assert (run.code, run.report["status"]) == (10, "inconclusive")
+    assert run.code == 10
+    assert run.report["status"] == "inconclusive"
     assert run.metric("answerable_accuracy") == {"value": None, "low": None, "high": None, "n": 0, "unscored": 3}
     assert "Bananas" in run.out
     assert not any(case.find("failure") is not None for case in junit(project).values())
@@ -75,12 +85,13 @@ def test_a_judge_that_talks_nonsense_gives_no_score(project, server, gate):
 @pytest.mark.parametrize(("threshold", "status"), [(0.1, "passed"), (0.5, "inconclusive"), (0.95, "failed")])
 def test_unscored_cases_count_both_ways(project, server, threshold, status):
     def script(call):
-        number = int(call.text.partition("item ")[2][0])
-        return error(400, "no") if number > 2 else "It is purple." if number == 2 and not call.judged else None
+        if call.item > 2:
+            return error(400, "no")
+        return "It is purple." if call.item == 2 and not call.judged else None
 
     server.script = script
     project.trag(10, max_unscored=1, gate={"answerable_accuracy": {"min": threshold}})
-    assert project.run().gates == [status]
+    assert project.evaluate().gates == [status]
 
 
 def test_confident_tests_the_bound(project):
@@ -88,13 +99,14 @@ def test_confident_tests_the_bound(project):
         5,
         gate={"answerable_accuracy": [{"min": 0.9}, {"min": 0.9, "confident": True}, {"min": 0.5, "confident": True}]},
     )
-    run = project.run()
-    assert (run.code, run.gates) == (10, ["passed", "inconclusive", "passed"])
+    run = project.evaluate()
+    assert run.code == 10
+    assert run.gates == ["passed", "inconclusive", "passed"]
 
 
 def test_a_rule_with_nothing_to_measure_is_inconclusive(project):
     project.trag(2, gate={"unanswerable_accuracy": {"min": 0.5}})
-    run = project.run()
+    run = project.evaluate()
     assert run.code == 10
     assert "nothing to measure" in run.flat
 
@@ -111,7 +123,8 @@ def test_a_selection_calls_for_its_cases_alone(project, server, selection):
     listed[1]["tags"] = "fees, skip"
     project.trag(cases=listed, gate={"answerable_accuracy": {"min": 1}})
     run = project.run("--strict-markers", *selection)
-    assert (run.code, len(server.calls)) == (0, 2)
+    assert run.code == 0
+    assert len(server.calls) == 2
     assert "1 of 4 items selected" in run.out
 
 
@@ -130,7 +143,8 @@ def test_last_failed_reruns_the_whole_suite_after_a_failed_gate(project):
     assert project.run().code == 1
     project.settings(bad=project.model("good"))
     run = project.run("--lf")
-    assert (run.code, [(suite["name"], suite["selected"]) for suite in run.report["suites"]]) == (0, [("support", 3)])
+    assert run.code == 0
+    assert [(suite["name"], suite["selected"]) for suite in run.report["suites"]] == [("support", 3)]
     assert len(project.run("--lf").results) == 5
 
 
@@ -153,7 +167,8 @@ def test_items_marked_skip_are_not_started_and_autouse_fixtures_do_not_apply(pro
         "def pytest_collection_modifyitems(items):\n    items[0].add_marker(pytest.mark.skip('later'))\n",
     )
     run = project.run()
-    assert (run.code, len(server.calls)) == (0, 4)
+    assert run.code == 0
+    assert len(server.calls) == 4
     assert run.metric("answerable_accuracy")["unscored"] == 0
 
 
@@ -185,7 +200,8 @@ def test_flags_swap_models_and_judge(project, server):
     run = project.run(
         f"--llmeval-model=new={spec % 'wrong'}", "--llmeval-models=prod,new", f"--llmeval-judge={spec % 'other'}"
     )
-    assert (run.value("answerable_accuracy", "prod"), run.value("answerable_accuracy", "new")) == (1, 0)
+    assert run.value("answerable_accuracy", "prod") == 1
+    assert run.value("answerable_accuracy", "new") == 0
     assert {call.model for call in server.judgements} == {"other"}
 
 
@@ -211,4 +227,5 @@ def test_installed_but_not_asked_for_it_does_nothing(project, server):
     run = project.finish(project.start("-q", "-p", "no:cacheprovider", PYTHONDONTWRITEBYTECODE="1"))
     assert "1 passed, 2 skipped" in run.out
     assert "llmeval" not in run.out
-    assert (set(project.path.iterdir()), server.calls) == (before, [])
+    assert set(project.path.iterdir()) == before
+    assert server.calls == []

@@ -7,7 +7,7 @@ import sys
 from collections import Counter
 
 import pytest
-from project import cases
+from project import ROOT, cases
 from server import free_port
 
 OWN_TEST = """
@@ -45,10 +45,13 @@ def requests(server):
 def test_workers_make_the_same_calls_once_each(project, server, every_kind, mode):
     serial = project.run("--llmeval-cache=serial", out="one")
     made = requests(server)
-    server.most_in_flight, server.delay = 0, 0.005
+    server.most_in_flight = 0
+    server.delay = 0.005
     spread = project.run("-n2", f"--dist={mode}", "--llmeval-concurrency=3")
-    assert (serial.code, spread.code) == (0, 0), spread.out
-    assert (spread.figures(), spread.gates) == (serial.figures(), serial.gates)
+    assert serial.code == 0, serial.out
+    assert spread.code == 0, spread.out
+    assert spread.figures() == serial.figures()
+    assert spread.gates == serial.gates
     assert [result["id"] for result in spread.results] == [result["id"] for result in serial.results]
     assert requests(server) == made
     assert set(made.values()) == {1}
@@ -82,7 +85,9 @@ def test_an_application_runs_in_the_workers_and_a_crash_there_costs_one_case(pro
 def test_a_mistake_is_reported_once(project, server):
     project.trag(1, ratnig=False)
     run = project.run("-n2")
-    assert (run.code, run.out.count("Did you mean 'rating'"), server.calls) == (4, 1, [])
+    assert run.code == 4
+    assert run.out.count("Did you mean 'rating'") == 1
+    assert server.calls == []
 
 
 def test_exitfirst_stops_the_workers(project, server):
@@ -101,13 +106,13 @@ def gateways(project, tmp_path_factory, monkeypatch):
     def start(count):
         flags = ["--dist=load", "--max-worker-restart=0"]
         for _ in range(count):
-            copy, port = tmp_path_factory.mktemp("machine") / project.path.name, free_port()
+            copy = tmp_path_factory.mktemp("machine") / project.path.name
+            port = free_port()
             shutil.copytree(project.path, copy, ignore=shutil.ignore_patterns(".llmeval", "llmeval-report"))
             command = [sys.executable, "-u", "-m", "execnet.script.socketserver", f"127.0.0.1:{port}"]
-            environment = {"PYTEST_ADDOPTS": "-p no:hypothesispytest"}
+            environment = {"PYTHONPATH": str(ROOT), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}  # `spawn` names the plugins
             processes.append(subprocess.Popen(command, cwd=copy, env=environment, stdout=subprocess.PIPE, text=True))
-            while "Accept" not in (line := processes[-1].stdout.readline()):
-                assert line, "the socket server did not start"
+            assert any("Accept" in line for line in processes[-1].stdout), "the socket server did not start"
             flags.append(f"--tx=socket=127.0.0.1:{port}//chdir={copy}")
         return flags
 
@@ -124,13 +129,16 @@ def test_remote_gateways_need_no_key_and_give_the_same_figures(project, server, 
     )
     serial = project.run("--llmeval-cache=serial", out="one")
     made = requests(server)
-    server.most_in_flight, server.delay = 0, 0.005
+    server.most_in_flight = 0
+    server.delay = 0.005
     remote = project.spawn(*gateways(2), "--llmeval-concurrency=3")
     assert remote.code == 0, remote.out
-    assert (remote.figures(), requests(server)) == (serial.figures(), made)
+    assert remote.figures() == serial.figures()
+    assert requests(server) == made
     assert server.most_in_flight <= 3
     again = project.spawn(*gateways(2))
-    assert (again.figures(), server.calls) == (serial.figures(), [])
+    assert again.figures() == serial.figures()
+    assert server.calls == []
 
 
 def test_a_killed_remote_worker_is_accounted_for(project, gateways):
@@ -145,10 +153,14 @@ def test_a_killed_remote_worker_is_accounted_for(project, gateways):
 def test_shards_merge_into_the_serial_run(project, server, every_kind):
     serial = project.run("--llmeval-cache=serial", out="whole")
     shards = [project.run(f"--llmeval-shard={n}/3", out=f"shard{n}") for n in (1, 2, 3)]
-    assert [(shard.code, shard.gates) for shard in shards] == [(0, [])] * 3
+    for shard in shards:
+        assert shard.code == 0
+        assert shard.gates == []
     assert max(len(shard.results) for shard in shards) < len(serial.results) / 2
     merged = project.cli("merge", "shard3", "shard1", "shard2")
-    assert (merged.code, merged.figures(), merged.gates) == (0, serial.figures(), serial.gates)
+    assert merged.code == 0
+    assert merged.figures() == serial.figures()
+    assert merged.gates == serial.gates
     assert [result["id"] for result in merged.results] == [result["id"] for result in serial.results]
     assert "shard 2/3 is missing" in project.cli("merge", "shard1", "shard3").out
     assert "given twice" in project.cli("merge", "shard1", "shard2", "shard2", "shard3").out

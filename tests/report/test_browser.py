@@ -10,7 +10,7 @@ from project import ROOT, cases
 @pytest.fixture
 def real_run(project):
     shutil.copytree(ROOT / "suites/quickstart", project.path / "quickstart")
-    return project.run(f"--llmeval-replay={ROOT / 'fixtures/quickstart.jsonl'}")
+    return project.evaluate(f"--llmeval-replay={ROOT / 'fixtures/quickstart.jsonl'}")
 
 
 def test_a_real_run_can_be_filtered_and_opened(real_run, browse):
@@ -24,11 +24,8 @@ def test_a_real_run_can_be_filtered_and_opened(real_run, browse):
     page.select_option("#outcome", "bad")
     page.select_option("#model", "candidate")
     page.select_option("#tag", "domain: gym")
-    wanted = [
-        r
-        for r in real_run.results
-        if (r["outcome"], r["model"], r["groups"].get("domain")) == ("bad", "candidate", ["gym"])
-    ]
+    missed = [result for result in real_run.results if result["outcome"] == "bad" and result["model"] == "candidate"]
+    wanted = [result for result in missed if result["groups"].get("domain") == ["gym"]]
     expect(rows).to_have_count(len(wanted))
     for name in ("outcome", "model", "tag"):
         page.select_option(f"#{name}", "")
@@ -58,7 +55,7 @@ def test_markup_in_an_answer_or_a_source_is_shown_not_run(project, server, brows
     project.safe(answer, gate="report")
     project.write("corpus/a.jsonl", '{"text": "script img src", "url": "javascript:alert(1)"}')
     project.trag(cases=cases(1), gate="report")
-    page = browse(project.run().folder / "report.html")
+    page = browse(project.evaluate().folder / "report.html")
     page.fill("#search", "\u0e19\u0e4d\u0e49\u0e32")
     expect(page.locator(".case")).to_have_count(2)
     for row in page.locator(".case > summary").all():

@@ -38,12 +38,14 @@ def test_text_stays_text(project, hostile):
     assert not [markup for markup in ("<b>", "<a ", "<img", "<i>") if markup in rendered]
     assert "<td><code>&lt;i&gt;|@x</code></td>" in rendered
     [row, *_] = csv.DictReader(io.StringIO(project.read("llmeval-report/cases.csv")))
-    assert (row["answer"][:5], row["question"]) == ("'=2+2", "ค่าส่ง <img src=x>?")
+    assert row["answer"][:5] == "'=2+2"
+    assert row["question"] == "ค่าส่ง <img src=x>?"
 
 
 def test_a_console_that_is_not_utf8(project, hostile):
     run = project.spawn(PYTHONIOENCODING="cp1252", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0", LC_ALL="C")
-    assert (run.code, run.results[0]["question"][:6]) == (1, "ค่าส่ง")
+    assert run.code == 1
+    assert run.results[0]["question"][:6] == "ค่าส่ง"
     assert "Report: " in run.out
 
 
@@ -51,11 +53,13 @@ def test_report_renders_the_same_views_again_with_no_call(project, server):
     project.arena()
     project.trag(2)
     project.run()
-    first, calls = [project.read(f"llmeval-report/{name}") for name in VIEWS], len(server.calls)
+    first = [project.read(f"llmeval-report/{name}") for name in VIEWS]
+    calls = len(server.calls)
     for name in VIEWS:
         (project.path / "llmeval-report" / name).unlink()
     assert "llmeval passed" in project.cli("report").out
-    assert ([project.read(f"llmeval-report/{name}") for name in VIEWS], len(server.calls)) == (first, calls)
+    assert [project.read(f"llmeval-report/{name}") for name in VIEWS] == first
+    assert len(server.calls) == calls
     project.write("llmeval-report/results.jsonl", "")
     assert "Restore both" in project.cli("report").out
 
@@ -72,16 +76,20 @@ def test_the_summary_fits_aligns_thai_and_ends_with_the_path(project):
     lines = project.run().out.partition("= llmeval =")[2].strip().splitlines()
     assert max(map(wcswidth, lines)) <= 100
     assert lines[-2] == "Report: llmeval-report/report.html"
-    rows = [line for line in lines if line.startswith(tuple(label[:9] for label in labels))][:4]
+    beginnings = tuple(label[:9] for label in labels)
+    rows = [line for line in lines if line.startswith(beginnings)][:4]
     assert len({wcswidth(row.partition("[")[0]) for row in rows}) == 1
 
 
 def test_quiet_says_less(project):
     project.settings(prod=project.model("wrong"))
     project.trag(2, gate="report")
-    usual, quiet, quietest = (project.run(*flags).out for flags in ([], ["-q"], ["-qq"]))
-    assert ["It is purple." in out for out in (usual, quiet)] == [True, False]
-    assert ["answerable_accuracy" in out for out in (quiet, quietest)] == [True, False]
+    assert "It is purple." in project.run().out
+    quiet = project.run("-q").out
+    assert "It is purple." not in quiet
+    assert "answerable_accuracy" in quiet
+    quietest = project.run("-qq").out
+    assert "answerable_accuracy" not in quietest
     assert "llmeval passed" in quietest
 
 

@@ -1,5 +1,6 @@
 """What a reviewer does with a run that regressed: in the page, the comment and the terminal."""
 
+import itertools
 import json
 import re
 import shlex
@@ -17,7 +18,7 @@ def prompts(second="Be brief."):
 
 def purple_under(word, numbers):
     def script(call):
-        is_hit = not call.judged and word in call.text and int(re.search(r"item (\d+)", call.text)[1]) in numbers
+        is_hit = not call.judged and word in call.text and call.item in numbers
         return "It is purple." if is_hit else None
 
     return script
@@ -26,13 +27,13 @@ def purple_under(word, numbers):
 @pytest.fixture
 def regressed(project, server):
     """Case 0 has always missed. Under the prompt `b`, which was reworded, cases 10 to 29 now do."""
-    rows = [each | {"tier": ("gold", "basic")[at % 2]} for at, each in enumerate(cases(40))]
+    rows = [case | {"tier": tier} for case, tier in zip(cases(40), itertools.cycle(["gold", "basic"]))]
     project.trag(2, name="fine", gate=REGRESSION)
     project.trag(cases=rows, prompts=prompts(), gate=REGRESSION)
     server.script = purple_under("Be ", [0])
     for command in ("init -q", "-c user.name=a -c user.email=a@a.example commit -q --allow-empty -m a"):
         subprocess.run(["git", *command.split()], cwd=project.path, check=True)
-    project.run(UPDATE, out="before")
+    project.evaluate(UPDATE, out="before")
     project.trag(cases=rows, prompts=prompts("Be playful."), gate=REGRESSION)
     server.script = purple_under("playful", [0, *range(10, 30)])
     return project.run()
@@ -42,7 +43,7 @@ def test_the_failed_rule_is_on_the_first_screen_and_leads_to_its_cases(project, 
     page = browse(regressed.folder / "report.html", viewport={"width": 1280, "height": 720})
     link = page.get_by_role("link", name="See the 20 cases")
     assert link.bounding_box()["y"] < 400
-    assert [each.get_attribute("open") for each in page.locator(".suite").all()] == ["", None]
+    assert [suite.get_attribute("open") for suite in page.locator(".suite").all()] == ["", None]
     commit = subprocess.check_output(["git", "rev-parse", "--short", "HEAD"], cwd=project.path, text=True).strip()
     expect(page.locator("#changes")).to_contain_text(f"(commit {commit})")
     expect(page.locator("#changes details ins")).to_have_text("playful")
@@ -53,7 +54,8 @@ def test_the_failed_rule_is_on_the_first_screen_and_leads_to_its_cases(project, 
     expect(opened.locator("ins")).to_contain_text("purple")
     expect(opened.locator("del")).to_contain_text("v10x")
     again = project.run(*shlex.split(opened.locator(".command").inner_text())[2:], out="llmeval-report/rerun")
-    assert [(each["id"], each["outcome"]) for each in again.results] == [("prod-b-c10", "bad")]
+    assert [result["id"] for result in again.results] == ["prod-b-c10"]
+    assert again.outcomes == ["bad"]
 
 
 def test_the_address_holds_the_view(regressed, browse):
@@ -70,10 +72,10 @@ def test_the_address_holds_the_view(regressed, browse):
     shared = browse(regressed.folder / "report.html", "#" + page.url.partition("#")[2])
     page.goto((regressed.folder.parent / "before/report.html").as_uri())
     page.go_back()
-    for each in (shared, page):
-        expect(each.locator(".case")).to_have_count(1)
-        expect(each.locator(".case[open]")).to_contain_text("prod-b-c12")
-        expect(each.locator("#prompt")).to_have_value("b")
+    for view in (shared, page):
+        expect(view.locator(".case")).to_have_count(1)
+        expect(view.locator(".case[open]")).to_contain_text("prod-b-c12")
+        expect(view.locator("#prompt")).to_have_value("b")
     page.go_back()
     page.go_back()
     expect(rows).to_have_count(10)
@@ -108,10 +110,10 @@ def test_worse_is_a_filter_with_only_a_threshold_and_past_two_hundred(project, r
 
 def test_of_several_repeats_the_one_that_failed_is_shown(project, server, browse):
     project.trag(1, repeats=3, gate=REGRESSION)
-    project.run(UPDATE)
+    project.evaluate(UPDATE)
     answers = iter(["v0x", "It is purple.", "v0x"])
     server.script = lambda call: None if call.judged else next(answers)
-    page = browse(project.run("--llmeval-refresh=answers").folder / "report.html", "#change=worse")
+    page = browse(project.evaluate("--llmeval-refresh=answers").folder / "report.html", "#change=worse")
     page.click(".case > summary")
     expect(page.locator(".case .sides > div")).to_contain_text(["v0x", "It is purple."])
 
@@ -125,9 +127,9 @@ def test_a_transcript_marks_where_it_first_differs(project, browse):
     checks = [{"not_tools": ["delete_account"]}, {"contains": "Done"}]
     project.suite(kind="checks", cases=[{"id": "a", "question": "Cancel."}], checks=checks)
     agent("cancel")
-    project.run(UPDATE)
+    project.evaluate(UPDATE)
     agent("delete_account")
-    page = browse(project.run().folder / "report.html", "#check=not_tools")
+    page = browse(project.evaluate().folder / "report.html", "#check=not_tools")
     page.click(".case > summary")
     expect(page.locator(".parted .text")).to_have_text(["cancel({})", "delete_account({})"])
     expect(page.locator(".case > div .badge")).to_contain_text(["✕ not_tools", "✓ contains"])
@@ -137,7 +139,7 @@ def test_labels_chosen_by_hand_correct_their_cases_and_no_interval(project, serv
     server.script = lambda call: "=1+1 ม่วง" if not call.judged and "item 0?" in call.text else None
     gate = {"answerable_accuracy": {"min": 1}}
     project.trag(12, gate=gate)
-    page = browse(project.run().folder / "report.html", "#case=support::prod-strict-c0")
+    page = browse(project.evaluate().folder / "report.html", "#case=support::prod-strict-c0")
     page.get_by_role("button", name="Wrong").click()
     page.reload()
     with page.expect_download() as download:
@@ -150,7 +152,7 @@ def test_labels_chosen_by_hand_correct_their_cases_and_no_interval(project, serv
     runs = []
     for labels in ("reviewed.csv", "sample.jsonl", ["sample.jsonl", "reviewed.csv"]):
         project.trag(12, gate=gate, labels=labels)
-        runs.append(project.run(out=f"r{len(runs)}"))
+        runs.append(project.evaluate(out=f"r{len(runs)}"))
     assert [run.code for run in runs] == [0, 1, 0]
     assert "a reviewer overruled the judge on 1 answer" in runs[0].flat
     assert "corrected_accuracy" not in runs[0].suite["models"]["prod"]["metrics"]
@@ -160,15 +162,13 @@ def test_labels_chosen_by_hand_correct_their_cases_and_no_interval(project, serv
 
 def test_compare_is_the_same_page_with_a_line_for_each_prompt(project, regressed, browse):
     project.write("extra.llmeval.yaml", project.read("fine.llmeval.yaml"))
-    project.run(out="after")
+    project.evaluate(out="after")
     found = project.cli_json("compare", "before", "after")
-    [trend] = [
-        each for each in found["trends"] if (each["suite"], each["metric"]) == ("support", "answerable_accuracy")
-    ]
-    assert {name: [each["value"] for each in own] for name, own in trend["models"].items()} == {
-        "prod (a)": [0.975, 0.975],
-        "prod (b)": [0.975, 0.475],
-    }
+    trends = [trend for trend in found["trends"] if trend["suite"] == "support"]
+    [lines] = [trend["models"] for trend in trends if trend["metric"] == "answerable_accuracy"]
+    assert lines.keys() == {"prod (a)", "prod (b)"}
+    assert [point["value"] for point in lines["prod (a)"]] == [0.975, 0.975]
+    assert [point["value"] for point in lines["prod (b)"]] == [0.975, 0.475]
     page = browse(project.path / "llmeval-report/compare.html")
     expect(page.locator("#trust")).to_contain_text("extra is not in before, and so is not compared")
     expect(page.locator("#changes table")).to_contain_text("the prompt b changed")
@@ -183,7 +183,8 @@ def test_compare_sees_small_steps_add_up(project, release, browse):
         release(wrong=range(wrong), out=name)
     assert project.cli("compare", "v2", "v3").code == 10
     run = project.cli("compare", "v1", "v2", "v3")
-    assert (run.code, "regression-since-v1: 1.00 to 0.50" in run.flat) == (1, True)
+    assert run.code == 1
+    assert "regression-since-v1: 1.00 to 0.50" in run.flat
     assert "the version of prod went from 1 to 2" in run.flat
     page = browse(project.path / "llmeval-report/compare.html")
     page.get_by_role("link", name="See the 8 cases").first.click()
@@ -193,22 +194,22 @@ def test_compare_sees_small_steps_add_up(project, release, browse):
 
 def test_errors_are_grouped_by_cause_whatever_their_ids(project, server):
     def script(call):
-        number = int(re.search(r"item (\d+)", call.text)[1])
+        number = call.item
         cause = "too long" if number % 4 else "not allowed"
         return error(400, f"{cause} (request id req_{number}a{number * 7919:x})") if number % 3 == 0 else None
 
     server.script = script
     project.trag(72, gate="report")
-    assert list(project.run().suite["causes"].values()) == [18, 6]
+    assert list(project.evaluate().suite["causes"].values()) == [18, 6]
 
 
 def test_a_battle_names_its_winner_its_seats_and_each_bout(project, server, browse):
     project.arena((1, 1), questions=4, battles_per_pair=1)
-    page = browse(project.run().folder / "report.html")
+    page = browse(project.evaluate().folder / "report.html")
     expect(page.locator(".case > summary .badge")).to_have_text("tie")
-    first = project.run().results[0]["evidence"]["battles"][0]["question"]
+    first = project.evaluate().results[0]["evidence"]["battles"][0]["question"]
     server.script = lambda call: error(400, "no") if call.judged and first not in call.text else None
-    page = browse(project.run("--llmeval-refresh=all").folder / "report.html")
+    page = browse(project.evaluate("--llmeval-refresh=all").folder / "report.html")
     page.click(".case > summary")
     titles = ["Bout 1 of 2: tie", "A: m0", "B: m1", "Bout 2 of 2: unscored", "A: m0", "B: m1"]
     expect(page.locator(".case h4")).to_contain_text(titles)
@@ -216,9 +217,10 @@ def test_a_battle_names_its_winner_its_seats_and_each_bout(project, server, brow
 
 def test_evidence_stands_beside_its_fact_and_names_stay_on_a_phone(project, browse):
     project.safe(" ".join(f"The Moon has {n} craters on one of its many sides." for n in range(54)), gate="report")
-    page = browse(project.run().folder / "report.html", viewport={"width": 390, "height": 700})
+    page = browse(project.evaluate().folder / "report.html", viewport={"width": 390, "height": 700})
     page.click(".case > summary")
-    (fact := page.locator("button.fact").first).click()
+    fact = page.locator("button.fact").first
+    fact.click()
     assert page.locator(".fact-detail").bounding_box()["y"] - fact.bounding_box()["y"] < 60
     name = page.locator(".suite tbody th").first
     left = name.bounding_box()["x"]
@@ -228,12 +230,12 @@ def test_evidence_stands_beside_its_fact_and_names_stay_on_a_phone(project, brow
 
 def test_adding_a_case_leaves_the_stamp_of_the_baseline_alone(project):
     project.trag(2, gate=REGRESSION)
-    project.run(UPDATE)
+    project.evaluate(UPDATE)
     project.write(BASELINE, re.sub(r'"date": "[^"]+"', '"date": "2020-01-01"', project.read(BASELINE)))
     project.trag(3, gate=REGRESSION)
-    project.run(UPDATE)
+    project.evaluate(UPDATE)
     project.settings(prod=project.model("good", temperature=0.5), grader=project.model("another"))
-    said = project.run().flat
+    said = project.evaluate().flat
     for part in ("baseline of 2020-01-01", "the settings of prod changed", "the judge went from judge to another"):
         assert part in said
 
@@ -251,7 +253,7 @@ def test_a_label_has_the_context_that_the_judge_saw_and_holds_for_each_repeat(pr
     keys = {"repeats": 3, "prompts": [{"name": "bare", "template": "{{question}}"}]}
     keys["gate"] = {"answerable_accuracy": {"min": 1}}
     project.trag(1, **keys)
-    page = browse(project.run().folder / "report.html", "#search=%22is+v0x%22&case=support::prod-bare-c0-r2")
+    page = browse(project.evaluate().folder / "report.html", "#search=%22is+v0x%22&case=support::prod-bare-c0-r2")
     expect(page.locator("#count")).to_contain_text("3 of 3")
     page.get_by_role("button", name="Wrong").click()
     with page.expect_download() as download:
@@ -259,14 +261,16 @@ def test_a_label_has_the_context_that_the_judge_saw_and_holds_for_each_repeat(pr
     download.value.save_as(project.path / "reviewed.csv")
     assert '"It is v0x.","What is item 0?"' in project.read("reviewed.csv")
     project.trag(1, labels="reviewed.csv", **keys)
-    assert project.run().code == 0
+    assert project.evaluate().code == 0
 
 
 def test_an_arena_whose_winner_changed_does_not_say_that_none_got_worse(project):
     gate = {"win_rate": {"min": 0.6, "model": "m0"}}
     project.arena((2, 1), gate=gate)
-    project.run("--llmeval-update-baseline")
+    project.evaluate("--llmeval-update-baseline")
     project.arena((0, 1), gate=gate)
-    run = project.run()
-    assert (run.code, "Since the baseline" in run.flat, "0 cases worse" in run.flat) == (1, True, False)
+    run = project.evaluate()
+    assert run.code == 1
+    assert "Since the baseline" in run.flat
+    assert "0 cases worse" not in run.flat
     assert "none worse" not in project.read("llmeval-report/report.html")
