@@ -10,7 +10,8 @@ from typing import NamedTuple
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import plural
 from pytest_llmeval.files.disk import shown
-from pytest_llmeval.kinds.arena.battles import log_in, of_current_systems, read_battles
+from pytest_llmeval.formats.battle_log import log_in, read_battles
+from pytest_llmeval.kinds.arena.logged import of_current_systems
 from pytest_llmeval.kinds.arena.standings import standings
 from pytest_llmeval.metrics.battles import rate
 from pytest_llmeval.model.calls import Json
@@ -27,13 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-b", "--battle_outcome_dir", type=Path, metavar="DIR", help="EloBench's name for the above")
     parser.add_argument("-n", "--rounds", "--num_bootstrap", type=positive, default=1000, metavar="N", help="resamples")
     parser.add_argument("--seed", type=whole, default=0)
-    for name, default in asdict(Scale()).items():
-        parser.add_argument(
-            f"--{name}",
-            type=finite if name == "start" else above_zero,
-            default=default,
-            help=f"Elo's {name} (default {default})",
-        )
+    usual = Scale()
+    parser.add_argument("--start", type=finite, default=usual.start, help=f"Elo's start (default {usual.start})")
+    parser.add_argument("--k", type=above_zero, default=usual.k, help=f"Elo's k (default {usual.k})")
+    parser.add_argument("--scale", type=above_zero, default=usual.scale, help=f"Elo's scale (default {usual.scale})")
     parser.add_argument("--json", action="store_true")
 
 

@@ -24,6 +24,7 @@ class Rounds:
         self._size = round_size(len(models))
         self._wins = np.zeros((len(models), len(models)))
         self._room = np.zeros(self._wins.shape, dtype=np.intp)
+        """How many questions each pair has left."""
         self._questions = {}
         logged = 0
         for place, pair in enumerate(schedule.pairs):
@@ -33,37 +34,50 @@ class Rounds:
             for battle in schedule.logged(pair):
                 self._count(battle)
                 logged += 1
-        self.slots = min(max(schedule.budget - logged, 0), int(self._room.sum()))
+        budget_left = max(schedule.budget - logged, 0)
+        self.slots = min(budget_left, int(self._room.sum()))
         self._rounds: list[list[asyncio.Future[Result]]] = []
         self._planning = asyncio.Lock()
 
     def name(self, position: int) -> str:
-        return f"round{position // self._size + 1}-{position % self._size + 1}"
+        number, place = divmod(position, self._size)
+        return f"round{number + 1}-{place + 1}"
 
     async def result(self, position: int, play: Play) -> Result | None:
         """None once the order is settled. A round needs all those before it, even if `-k` left them out."""
         number, place = divmod(position, self._size)
         while len(self._rounds) <= number:
             async with self._planning:
-                if len(self._rounds) <= number:
-                    await self._plan_next(play)
-        return await self._rounds[number][place] if place < len(self._rounds[number]) else None
+                if len(self._rounds) <= number:  # another item may have planned it meanwhile
+                    await self._finish_round()
+                    self._start_round(play)
+        playing = self._rounds[number]
+        if place >= len(playing):
+            return None
+        return await playing[place]
 
-    async def _plan_next(self, play: Play) -> None:
-        for result in await asyncio.gather(*(self._rounds[-1] if self._rounds else ())):
+    async def _finish_round(self) -> None:
+        if not self._rounds:
+            return
+        for result in await asyncio.gather(*self._rounds[-1]):
             for bout in result.bouts:
                 self._count(bout.battle)
-        count = 0 if is_settled(self._wins) else min(self._size, self.slots - len(self._rounds) * self._size)
-        generator = np.random.default_rng([self._seed, len(self._rounds)])
-        playing = []
+
+    def _start_round(self, play: Play) -> None:
+        number = len(self._rounds)
+        slots_left = self.slots - number * self._size
+        count = 0 if is_settled(self._wins) else min(self._size, slots_left)
+        generator = np.random.default_rng([self._seed, number])
+        playing: list[asyncio.Future[Result]] = []
         for a, b in choose_pairs(self._wins, self._room, count, generator):
             self._room[a, b] -= 1
             slot = Slot((self._models[a], self._models[b]), 0, [next(self._questions[a, b])])
             playing.append(asyncio.ensure_future(play(slot)))
-        self._rounds.append(list(playing))
+        self._rounds.append(playing)
 
     def _count(self, battle: Battle) -> None:
-        if battle.winner in SCORES:
-            a, b = self._models.index(battle.model_a), self._models.index(battle.model_b)
+        if battle.is_valid:
+            a = self._models.index(battle.model_a)
+            b = self._models.index(battle.model_b)
             self._wins[a, b] += SCORES[battle.winner]
             self._wins[b, a] += 1 - SCORES[battle.winner]

@@ -44,6 +44,11 @@ class ArenaConfig(SuiteConfig):
     def can_be_sharded(self) -> bool:
         return not self.log
 
+    @property
+    def replays_ties(self) -> bool:
+        """Its target counts only decisive battles."""
+        return self.matchmaking in ("round_robin", "baseline")
+
     @model_validator(mode="after")
     def _keys_fit_matchmaking(self) -> Self:
         if self.budget is not None and self.matchmaking not in ("random", "adaptive"):

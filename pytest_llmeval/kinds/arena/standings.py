@@ -1,143 +1,122 @@
-"""Turns battles into ratings, tables and warnings. Runs and `llmeval rate` share it."""
+"""Turns battles and their ratings into standings and charts. Runs and `llmeval rate` share it."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import pairwise
 
 import numpy as np
 
-from pytest_llmeval.core.text import keyword, plural
+from pytest_llmeval.kinds.arena.rating_notes import rating_notes
 from pytest_llmeval.metrics.battles import rate
 from pytest_llmeval.model.battle import SCORES, Battle
+from pytest_llmeval.model.elo import Scale
 from pytest_llmeval.model.estimate import Estimate
-from pytest_llmeval.model.findings import EstimateTable, Findings, Heatmap, LineChart, Standing
-from pytest_llmeval.model.notice import Notice, note, warning
+from pytest_llmeval.model.findings import Chart, EstimateTable, Findings, Heatmap, LineChart, Standing
 from pytest_llmeval.stats.intervals import Floats
-from pytest_llmeval.stats.ratings import FEW_BATTLES, Ratings
+from pytest_llmeval.stats.ratings import Ratings
 
 _MOST_CATEGORIES = 20
 _CATEGORY_ROUNDS = 200
 
+_ByModel = dict[str, Estimate]
+
 
 def standings(battles: Sequence[Battle], ratings: Ratings | None, rounds: int, seed: int) -> Findings:
     valid = [battle for battle in battles if battle.winner in SCORES]
+    invalid = len(battles) - len(valid)
     outcomes = Counter(battle.winner for battle in battles)
-    details = {
-        "battles": len(valid),
-        "invalid": len(battles) - len(valid),
-        "ties": outcomes["tie"],
-        "both_bad": outcomes["both_bad"],
-    }
+    details = {"battles": len(valid), "invalid": invalid, "ties": outcomes["tie"], "both_bad": outcomes["both_bad"]}
+    findings = Findings(details=details)
     if ratings is None:
-        return Findings(details=details)
-    played, history = ratings.history
-    findings = Findings(details=details, notes=_warnings(ratings, details["invalid"]))
-    for at, model in enumerate(ratings.models):
-        findings.standings[model] = Standing(
-            ratings.ranks[at], ratings.groups[at], ratings.battles[at], ratings.is_uncertain(at), float(history[-1, at])
-        )
+        return findings
+
     order = sorted(range(len(ratings.models)), key=lambda at: (ratings.groups[at], -ratings.strengths[at]))
-    names = [ratings.models[at] for at in order]
+    findings.notes = list(rating_notes(ratings, order, invalid))
+
     actual, predicted = ratings.win_rates()
     errors = np.abs(actual - predicted)[ratings.games > 0]
-    findings.details |= {
-        "win_rate_mae": float(errors.mean()),
-        "win_rate_mse": float(np.square(errors).mean()),
-        "rank_stability": asdict(ratings.stability()),
-    }
-    series = {ratings.models[at]: history[:, at].round(1).tolist() for at in order}
+    findings.details["win_rate_mae"] = float(errors.mean())
+    findings.details["win_rate_mse"] = float(np.square(errors).mean())
+    findings.details["rank_stability"] = asdict(ratings.stability())
+
+    controlled = _length_controlled(valid, ratings)
+    by_category = _by_category(valid, ratings.scale, min(rounds, _CATEGORY_ROUNDS), seed)
+    for at, model in enumerate(ratings.models):
+        findings.standings[model] = _standing(ratings, at, controlled.get(model), by_category)
+
+    names = [ratings.models[at] for at in order]
+    best_first = np.ix_(order, order)
     findings.charts = [
-        _heatmap("Win rate, row against column (a tie counts half)", names, actual[np.ix_(order, order)]),
-        _heatmap(f"Predicted win rate (mean error {errors.mean():.3f})", names, predicted[np.ix_(order, order)]),
-        _heatmap("Battles", names, ratings.games[np.ix_(order, order)], is_rate=False),
-        LineChart(title="Elo rating, battle by battle", x=played, series=series),
+        _heatmap("Win rate, row against column (a tie counts half)", names, actual[best_first]),
+        _heatmap(f"Predicted win rate (mean error {errors.mean():.3f})", names, predicted[best_first]),
+        _heatmap("Battles", names, ratings.games[best_first], is_rate=False),
+        _elo_chart(ratings, order),
     ]
-    _add_adjusted_ratings(findings, valid, ratings, names, min(rounds, _CATEGORY_ROUNDS), seed)
+    if controlled:
+        findings.charts.append(_ratings_table(names, {"length-controlled": controlled, **by_category}))
+    elif by_category:
+        findings.charts.append(_ratings_table(names, by_category))
     return findings
 
 
-def _heatmap(title: str, names: list[str], cells: Floats, is_rate: bool = True) -> Heatmap:
-    rows = [[None if math.isnan(cell) else round(cell, 4) for cell in row] for row in cells.tolist()]
+def _standing(ratings: Ratings, at: int, controlled: Estimate | None, by_category: dict[str, _ByModel]) -> Standing:
+    model = ratings.models[at]
+    _, history = ratings.history
+    categories = {category: rated[model] for category, rated in by_category.items() if model in rated}
+    return Standing(
+        rank=ratings.ranks[at],
+        group=ratings.groups[at],
+        battles=ratings.battles[at],
+        uncertain=ratings.is_uncertain(at),
+        elo_online=float(history[-1, at]),
+        length_controlled=controlled,
+        categories=categories or None,
+    )
+
+
+def _length_controlled(battles: Sequence[Battle], ratings: Ratings) -> _ByModel:
+    """Empty unless every battle has the lengths of its answers."""
+    lengths_a = []
+    lengths_b = []
+    for battle in battles:
+        if battle.length_a is None or battle.length_b is None:
+            return {}
+        lengths_a.append(battle.length_a)
+        lengths_b.append(battle.length_b)
+    return dict(zip(ratings.models, ratings.length_controlled(lengths_a, lengths_b), strict=True))
+
+
+def _by_category(battles: Sequence[Battle], scale: Scale, rounds: int, seed: int) -> dict[str, _ByModel]:
+    """The ratings within each of the largest categories."""
+    battles_of = defaultdict(list)
+    for battle in battles:
+        if battle.category:
+            battles_of[battle.category].append(battle)
+    largest_first = sorted(battles_of, key=lambda category: -len(battles_of[category]))
+    rated = {}
+    for category in sorted(largest_first[:_MOST_CATEGORIES]):
+        if ratings := rate(battles_of[category], scale, rounds, seed):
+            rated[category] = dict(zip(ratings.models, ratings.bradley_terry, strict=True))
+    return rated
+
+
+def _heatmap(title: str, names: list[str], cells: Floats, is_rate: bool = True) -> Chart:
+    rows = []
+    for row in cells.tolist():
+        rows.append([None if math.isnan(cell) else round(cell, 4) for cell in row])
     return Heatmap(title=title, labels=names, cells=rows, is_rate=is_rate)
 
 
-def _add_adjusted_ratings(
-    findings: Findings, valid: list[Battle], ratings: Ratings, names: list[str], rounds: int, seed: int
-) -> None:
-    columns: dict[str, dict[str, Estimate]] = {}
-    if all(battle.length_a is not None and battle.length_b is not None for battle in valid):
-        controlled = ratings.length_controlled([b.length_a or 0 for b in valid], [b.length_b or 0 for b in valid])
-        columns["length-controlled"] = dict(zip(ratings.models, controlled, strict=True))
-        for model, estimate in columns["length-controlled"].items():
-            findings.standings[model].length_controlled = estimate
-    by_category = defaultdict(list)
-    for battle in valid:
-        if battle.category:
-            by_category[battle.category].append(battle)
-    for category in sorted(sorted(by_category, key=lambda name: -len(by_category[name]))[:_MOST_CATEGORIES]):
-        if within := rate(by_category[category], ratings.scale, rounds, seed):
-            columns[category] = dict(zip(within.models, within.bradley_terry, strict=True))
-            for model, estimate in columns[category].items():
-                standing = findings.standings[model]
-                standing.categories = (standing.categories or {}) | {category: estimate}
-    if columns:
-        rows: list[list[str | Estimate | None]] = [
-            [name, *(column.get(model) for model in names)] for name, column in columns.items()
-        ]
-        title = "Bradley–Terry rating, length-controlled and by category"
-        findings.charts.append(EstimateTable(title=title, columns=["", *names], rows=rows))
+def _elo_chart(ratings: Ratings, order: Sequence[int]) -> Chart:
+    played, history = ratings.history
+    series = {ratings.models[at]: history[:, at].round(1).tolist() for at in order}
+    return LineChart(title="Elo rating, battle by battle", x=played, series=series)
 
 
-def _neighbours(ratings: Ratings) -> list[str]:
-    """Overlap does not carry from one pair to the next, so ranks alone cannot say who is told apart."""
-    order = sorted(range(len(ratings.models)), key=lambda at: (ratings.groups[at], -ratings.strengths[at]))
-    pairs: dict[bool, list[str]] = defaultdict(list)
-    for upper, lower in pairwise(order):
-        if ratings.groups[upper] == ratings.groups[lower]:
-            is_apart = (ratings.bradley_terry[upper].low or 0) > (ratings.bradley_terry[lower].high or 0)
-            pairs[is_apart].append(f"{ratings.models[upper]} and {ratings.models[lower]}")
-    if not pairs[False]:
-        return ["Every model is separated from its neighbours."]
-    return [
-        "A rank counts the models whose whole interval lies higher. "
-        f"Neighbours that are separated: {'; '.join(pairs[True]) or 'none'}. Not separated: {'; '.join(pairs[False])}."
-    ]
-
-
-def _warnings(ratings: Ratings, invalid: int) -> list[Notice]:
-    notes = []
-    if max(ratings.groups):
-        groups = defaultdict(list)
-        for model, group in zip(ratings.models, ratings.groups, strict=True):
-            groups[group].append(model)
-        listed = " | ".join(", ".join(members) for members in groups.values())
-        notes.append(note("ratings", f"These groups never met, so their ratings are incomparable: {listed}."))
-    if flagged := [model for model, row in zip(ratings.models, ratings.one_sided, strict=True) if row.any()]:
-        extremes = [
-            f"{model} {'is undefeated' if ratings.wins[at].any() else 'never scored'}"
-            for at, model in enumerate(ratings.models)
-            if not ratings.wins[at].any() or not ratings.wins[:, at].any()
-        ]
-        notes.append(
-            warning(
-                "ratings",
-                f"{'; '.join(extremes) or 'results are one-sided among ' + ', '.join(flagged)}. "
-                "A virtual tie keeps the ratings finite, and the true gaps may be wider.",
-            )
-        )
-    if few := [model for model, count in zip(ratings.models, ratings.battles, strict=True) if count < FEW_BATTLES]:
-        notes.append(
-            note(
-                "ratings",
-                f"Under {FEW_BATTLES} battles are too few to rank by, so these are uncertain: {', '.join(few)}.",
-            )
-        )
-    notes += [note("ratings", text) for text in _neighbours(ratings)]
-    spellings = Counter(map(keyword, ratings.models))
-    if twins := [name for name in ratings.models if spellings[keyword(name)] > 1]:
-        notes.append(warning("ratings", f"{', '.join(twins)} differ only in spelling, and are rated apart."))
-    if invalid:
-        notes.append(note("ratings", f"Left out {plural(invalid, 'invalid battle')}."))
-    return notes
+def _ratings_table(names: list[str], ratings_by_row: dict[str, _ByModel]) -> Chart:
+    rows: list[list[str | Estimate | None]] = []
+    for title, rated in ratings_by_row.items():
+        rows.append([title, *map(rated.get, names)])
+    title = "Bradley–Terry rating, length-controlled and by category"
+    return EstimateTable(title=title, columns=["", *names], rows=rows)

@@ -11,7 +11,7 @@ from pytest_llmeval.core.text import as_cell, from_cell, normalize, plural
 from pytest_llmeval.files.columns import Columns
 from pytest_llmeval.files.disk import replacing, shown, to_json, write_text
 from pytest_llmeval.files.records import Reading, read_records
-from pytest_llmeval.kinds.arena.battles import read_battles
+from pytest_llmeval.formats.battle_log import read_battles
 from pytest_llmeval.metrics.battles import rate
 from pytest_llmeval.model.battle import SCORES
 from pytest_llmeval.model.elo import Scale
