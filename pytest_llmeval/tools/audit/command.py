@@ -1,24 +1,19 @@
 """`llmeval audit`: what a suite's judge and checks would catch, and what they would miss."""
 
 import argparse
-import json
-from dataclasses import replace
 from pathlib import Path
 
-from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.formats.report_folder import AUDIT_PAGE, DEFAULT_FOLDER
 from pytest_llmeval.formats.stored_run import open_run
-from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.decision import EXIT_CODES
-from pytest_llmeval.model.report import Report
-from pytest_llmeval.report.html import write_page
 from pytest_llmeval.suite.settings import Overrides
-from pytest_llmeval.tools.audit import wording
-from pytest_llmeval.tools.audit.trials import AuditOptions, audit
-from pytest_llmeval.tools.audit.wording import audit_lines
+from pytest_llmeval.tools.audit.auditing import AuditOptions, audit
+from pytest_llmeval.tools.audit.views import as_json, as_lines, write_audit_page
 from pytest_llmeval.tools.calling import add_engine_arguments, calling
 from pytest_llmeval.tools.console import positive, share, show, show_json, whole
+
+_SMALLEST_DROP = 0.001
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,20 +32,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    stored, earlier = open_run(options.folder), [open_run(each) for each in options.earlier]
-    overrides = Overrides.parse([], options.judge, None, Path.cwd(), prefix="--")
-    drop = max(options.drop, 0.001)
-    asked = AuditOptions(overrides, options.sample, options.seed, options.min_caught, drop, options.suite, earlier)
+    stored = open_run(options.folder)
+    audit_options = AuditOptions(
+        earlier=[open_run(folder) for folder in options.earlier],
+        overrides=Overrides.parse([], options.judge, None, Path.cwd(), prefix="--"),
+        sample=options.sample,
+        seed=options.seed,
+        min_caught=options.min_caught,
+        drop=max(options.drop, _SMALLEST_DROP),
+        suites=options.suite,
+    )
     with calling(options) as session:
-        found = audit(stored, session, asked)
-    write_audit_page(found, stored.report, page := stored.folder / AUDIT_PAGE)
+        findings = audit(stored, session, audit_options)
+    page = stored.folder / AUDIT_PAGE
+    write_audit_page(findings, stored.report, page)
     if options.json:
-        show_json(found)
+        show_json(as_json(findings))
     else:
-        show([*audit_lines(found), f"Page: {shown(page)}"])
-    return EXIT_CODES[found["status"]]
-
-
-def write_audit_page(found: Json, report: Report, path: Path) -> None:
-    shown = json.loads(redact(json.dumps(found)))
-    write_page("audit.html", path, audit=shown, report=replace(report, status=found["status"]), words=wording)
+        show([*as_lines(findings), f"Page: {shown(page)}"])
+    return EXIT_CODES[findings.status]

@@ -1,247 +1,161 @@
-"""Mutation testing for a suite: damages answers that were judged good, and has the suite judge them again."""
+"""Changes answers that were judged good, and has the suite judge them again."""
 
 import asyncio
+import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import NamedTuple
 
-from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.text import digest, plural, shorten
-from pytest_llmeval.files.disk import shown
+from pytest_llmeval.core.text import digest
 from pytest_llmeval.files.fields import to_alternatives
-from pytest_llmeval.formats.audit import write_audit
-from pytest_llmeval.formats.stored_run import StoredRun
-from pytest_llmeval.gate.judge_error import FEWEST_OF_EACH
 from pytest_llmeval.gate.rules import rule_tests
-from pytest_llmeval.judge import editions
 from pytest_llmeval.kinds.base import Item
-from pytest_llmeval.kinds.config import SUITE_SUFFIX
-from pytest_llmeval.model.baseline import Baseline
-from pytest_llmeval.model.calls import Json
-from pytest_llmeval.model.decision import worst
+from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.model.pair import Pair
-from pytest_llmeval.model.report import SuiteReport
 from pytest_llmeval.model.result import Result
-from pytest_llmeval.model.suite_run import Audit, JudgeCounts, SuiteInfo, SuiteRun
+from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.suite_run import SuiteInfo, SuiteRun
 from pytest_llmeval.run.evaluator import Evaluator
-from pytest_llmeval.stats import intervals
-from pytest_llmeval.stats.agreement import informedness
-from pytest_llmeval.suite.settings import Overrides
-from pytest_llmeval.suite.suite import Suite, load_suite, suites_in
-from pytest_llmeval.tools.audit.damage import HARMLESS, REMEDIES, TO_TOOL_CALLS, WRONG_ANSWERS, Change, Target
-from pytest_llmeval.tools.audit.steadiness import ASSUMED_NOISE, reach, steadiness
-from pytest_llmeval.tools.session import Session
+from pytest_llmeval.suite.suite import Suite
+from pytest_llmeval.tools.audit.damage import CHANGES, HARMLESS, TO_TOOL_CALLS, Change
+from pytest_llmeval.tools.audit.target import Target
 
-_EXAMPLES, _LONGEST_EXAMPLE = 2, 600
-_GOOD = {"answerable": "correct", "unanswerable": "abstained", "snapshot": "pass"}
-"""The judgements of correctness, and the verdict by which each accepts."""
+_CLEAR_FALL = 0.15
+"""Of a metric's scale."""
+
+
+class GoodResult(NamedTuple):
+    """A stored result, and the item of today's suite that it answers."""
+
+    item: Item
+    result: Result
 
 
 @dataclass(frozen=True)
-class AuditOptions:
-    overrides: Overrides
-    sample: int
-    seed: int
-    min_caught: float
-    drop: float
-    suites: Sequence[str] = ()
-    earlier: Sequence[StoredRun] = ()
-
-
-@dataclass(eq=False)
-class _Trial:
+class Trial:
     change: Change
     original: Result
     changed: Result
     is_noticed: bool
     """Whether it would count against the gate. A check that no rule reads stops nothing."""
 
+    @property
+    def is_harmless(self) -> bool:
+        return self.change in HARMLESS
 
-def audit(stored: StoredRun, session: Session, options: AuditOptions) -> Json:
-    suites, skipped = [], []
-    for name in set(options.suites) - {each.name for each in stored.report.suites}:
-        raise ConfigError(f"{shown(stored.folder)} has no suite '{name}'. Check --suite.")
-    for summary in (each for each in stored.report.suites if each.name in (options.suites or [each.name])):
-        name = summary.name
-        results = [each for each in stored.results if each.suite == name]
-        if not summary.model_names or any(each.opponent for each in results):
-            skipped.append(f"{name} is not audited: battles and your own tests cannot be judged on other answers.")
+
+def choose_good_results(suite: Suite, results: Sequence[Result], count: int, seed: int) -> list[GoodResult]:
+    """A seeded sample, with at most one for each case."""
+    by_id = {item.id: item for item in suite.items}
+    # A model that the command line named for that run stands in the place of one of the suite's own.
+    of_any_model = {(item.case.id, item.prompt, item.repeat): item for item in suite.items if item.case}
+    chosen: dict[str, GoodResult] = {}
+    for result in sorted(results, key=lambda result: digest(seed, result.id)):
+        if result.case in chosen or result.outcome != "good" or not result.answers:
             continue
-        suite = load_suite(_file_of(summary), options.overrides, session.catalog)
-        suite.use_edition(summary.edition or editions.FIRST, session.catalog)
-        earlier = [each for run in options.earlier for each in run.results if each.suite == name]
-        suites.append({"name": name, **_audit_suite(suite, stored.pairs_of(name), earlier, session, options)})
-    if not suites:
-        raise ConfigError(" ".join([f"{shown(stored.folder)} has no suite to audit.", *skipped]))
-    return {
-        "status": worst(suite["status"] for suite in suites),
-        "min_caught": options.min_caught,
-        "suites": suites,
-        "notices": [*skipped, *session.broker.stop_reasons()],
-        "usage": [asdict(row) for row in session.broker.ledger.rows()],
-    }
+        item = by_id.get(result.id) or of_any_model.get((result.case, result.prompt, result.repeat))
+        if item and not _has_simulated_user(item):
+            chosen[result.case] = GoodResult(item, _as_answered_by(item.model, result))
+    return list(chosen.values())[:count]
 
 
-def _file_of(summary: SuiteReport) -> Path:
-    if summary.file and Path(summary.file).is_file():
-        return Path(summary.file).resolve()
-    ending = f"/{summary.name}{SUITE_SUFFIX}"
-    if len(found := [path for path in suites_in(Path.cwd()) if path.as_posix().endswith(ending)]) != 1:
-        raise ConfigError(f"the file of the suite '{summary.name}' was not found. Run this where pytest ran.")
-    return found[0]
+def _has_simulated_user(item: Item) -> bool:
+    return bool(getattr(item.case, "simulate", None))
 
 
-def _audit_suite(
-    suite: Suite, pairs: list[Pair], earlier: list[Result], session: Session, options: AuditOptions
-) -> Json:
-    results = [pair.now for pair in pairs]
-    judging = [*suite.judges.members, *filter(None, [suite.search])]
-    session.broker.ledger.require_a_price(judging)
-    for service in judging:
-        session.broker.enrol(service)
-    trials = session.wait(
-        _try_all(suite, Evaluator(suite, session.broker, Baseline(suite.name)), _chosen(suite, results, options))
-    )
-    scored = [each for each in trials if each.changed.outcome in ("good", "bad")]
-    harmful, harmless = ([each for each in scored if (each.change in HARMLESS) == side] for side in (False, True))
-    caught, steady = _share(harmful), steadiness(pairs, earlier)
-    missing = [each for each in trials if each not in scored]
-    sight, notes = _measure_judge(suite, scored, is_whole=not missing, keeps=not options.overrides.judge)
-    if unwatched := sum(each.changed.outcome == "bad" and not each.is_noticed for each in harmful):
-        notes.append(f"{unwatched:,} of those missed are marked bad, but no rule reads that score. Add one to `gate`.")
-    if missing:
-        notes.append(f"{len(missing):,} unscored, and in no figure: {missing[0].changed.reason}")
-    if not trials:
-        notes.append("No answer of this run is judged good by the suite as it now stands, so none could be damaged.")
-    noticed, due = sum(each.is_noticed for each in harmful), sum(each.change not in HARMLESS for each in trials)
-    fails = noticed + due - len(harmful) < options.min_caught * due
-    noise = steady["noise"]["value"] if steady["noise"] else ASSUMED_NOISE
-    return {
-        "status": "failed"
-        if fails
-        else "passed"
-        if harmful and noticed >= options.min_caught * due
-        else "inconclusive",
-        "answers": len({each.original.id for each in trials}),
-        "caught": caught,
-        "false_alarms": _share(harmless),
-        "by_damage": _by_change(harmful, wants_notice=True),
-        "by_harmless": _by_change(harmless, wants_notice=False),
-        "unscored": len(missing),
-        **steady,
-        **reach(suite.config, results, noise, 1.0 if sight is None else sight, options.drop),
-        "notes": notes,
-    }
+def _as_answered_by(model: str, result: Result) -> Result:
+    answers = []
+    for answer in result.answers:
+        name = model + answer.name.removeprefix(result.model)
+        answers.append(replace(answer, model=model, name=name))
+    return replace(result, answers=answers)
 
 
-def _chosen(suite: Suite, results: list[Result], options: AuditOptions) -> list[tuple[Item, Result]]:
-    """A model that the command line named for that run stands in the place of one of the suite's own."""
-    items = {item.id: item for item in suite.items}
-    alike = {(item.case.id, item.prompt, item.repeat): item for item in suite.items if item.case}
-    chosen: dict[str, tuple[Item, Result]] = {}
-    for result in sorted(results, key=lambda each: digest(options.seed, each.id)):
-        item = items.get(result.id) or alike.get((result.case, result.prompt, result.repeat))
-        if not (item and result.outcome == "good" and result.answers) or getattr(item.case, "simulate", None):
-            continue
-        answers = [
-            replace(each, model=item.model, name=item.model + each.name.removeprefix(result.model))
-            for each in result.answers
-        ]
-        chosen.setdefault(result.case, (item, replace(result, answers=answers)))
-    return list(chosen.values())[: options.sample]
+async def run_trials(suite: Suite, evaluator: Evaluator, chosen: Sequence[GoodResult]) -> list[Trial]:
+    final_answers = [_target(good, turn=-1) for good in chosen]
+    work = []
+    for number, good in enumerate(chosen):
+        # Each starts from its own neighbour, so that they do not all borrow the same wrong answer.
+        others = [*final_answers[number + 1 :], *final_answers[:number]]
+        work.append(_try_every_change(suite, evaluator, good, others))
+    return list(chain.from_iterable(await asyncio.gather(*work)))
 
 
-def _target(item: Item, result: Result, at: int) -> Target:
-    sample, case = result.answers[at], item.case
-    context = "\n".join(getattr(case, "context", ()) if sample.context is None else sample.context)
-    reference = to_alternatives(getattr(case, "reference", None)) if len(result.answers) == 1 else ""
-    declines = getattr(case, "answerable", True) is False
+async def _try_every_change(suite: Suite, evaluator: Evaluator, good: GoodResult, others: list[Target]) -> list[Trial]:
+    original = await evaluator.score_answers(good.item, good.result.answers)
+    if original.outcome == "bad":  # the suite has changed since that run
+        return []
+    changed_answers = _changed_answers(good, others)
+    if original.outcome != "good":  # there is nothing to compare with, so every trial is unscored
+        return [Trial(change, original, original, is_noticed=False) for change in changed_answers]
+    work = [evaluator.score_answers(good.item, answers) for answers in changed_answers.values()]
+    trials = []
+    for change, changed in zip(changed_answers, await asyncio.gather(*work), strict=True):
+        trials.append(Trial(change, original, changed, _is_noticed(suite, original, changed)))
+    return trials
+
+
+def _changed_answers(good: GoodResult, others: list[Target]) -> dict[Change, list[Sample]]:
+    """For each change that applies, the result's answers with one of them changed."""
+    changed = {}
+    for change in CHANGES:
+        answers = list(good.result.answers)
+        turn = _turn_to_change(change, answers)
+        sample = change(_target(good, turn, others))
+        if sample:
+            answers[turn] = sample
+            changed[change] = answers
+    return changed
+
+
+def _turn_to_change(change: Change, answers: Sequence[Sample]) -> int:
+    """The last, or for a change to tool calls, the last that has any."""
+    if change in TO_TOOL_CALLS:
+        for turn in reversed(range(len(answers))):
+            if answers[turn].tool_calls:
+                return turn
+    return len(answers) - 1
+
+
+def _target(good: GoodResult, turn: int, others: Sequence[Target] = ()) -> Target:
+    """Each kind has its own type of case, which may lack any of the fields that are read here."""
+    case = good.item.case
+    sample = good.result.answers[turn]
+    passages = sample.context
+    if passages is None:
+        passages = getattr(case, "context", [])
+    reference = ""
+    if len(good.result.answers) == 1:
+        reference = to_alternatives(getattr(case, "reference", None))
     return Target(
-        sample, sample.asked or result.question, reference, context, declines, "constraint_rate" in result.scores
+        sample,
+        question=sample.asked or good.result.question,
+        reference=reference,
+        context="\n".join(passages),
+        should_decline=getattr(case, "answerable", True) is False,
+        is_constrained="constraint_rate" in good.result.scores,
+        others=others,
     )
 
 
-async def _try_all(suite: Suite, evaluator: Evaluator, chosen: list[tuple[Item, Result]]) -> list[_Trial]:
-    lasts = [_target(item, result, -1) for item, result in chosen]
-
-    async def try_one(number: int, item: Item, stored: Result) -> list[_Trial]:
-        original = await evaluator.score_answers(item, stored.answers)
-        if original.outcome == "bad":  # the suite has changed since that run
-            return []
-        others, changed = [*lasts[number + 1 :], *lasts[:number]], {}
-        for change in (*REMEDIES, *HARMLESS):
-            calling = [at for at, each in enumerate(stored.answers) if each.tool_calls]
-            at = calling[-1] if calling and change in TO_TOOL_CALLS else len(stored.answers) - 1
-            if sample := change(replace(_target(item, stored, at), others=others)):
-                changed[change] = replace(stored, answers=[*stored.answers[:at], sample, *stored.answers[at + 1 :]])
-        if original.outcome != "good":
-            return [_Trial(change, original, original, False) for change in changed]
-        judged = await asyncio.gather(*(evaluator.score_answers(item, each.answers) for each in changed.values()))
-        return [_compared(suite, change, original, each) for change, each in zip(changed, judged, strict=True)]
-
-    tried = await asyncio.gather(*(try_one(number, *each) for number, each in enumerate(chosen)))
-    return [trial for own in tried for trial in own]
-
-
-def _compared(suite: Suite, change: Change, original: Result, changed: Result) -> _Trial:
-    def fell(name: str) -> bool:
-        metric, then, now = suite.metrics[name], original.scores.get(name), changed.scores.get(name)
-        if metric.tries:
-            return changed.outcome == "bad"
-        if then is None or now is None:
-            return False
-        span = metric.scale[1] - metric.scale[0] if metric.scale[1] < float("inf") else abs(then)
-        return (now - then if metric.lower_is_better else then - now) > span * 0.15
-
+def _is_noticed(suite: Suite, original: Result, changed: Result) -> bool:
+    fails_by_itself = not suite.config.gate or changed.critical
+    if fails_by_itself and changed.outcome == "bad":
+        return True
     run = SuiteRun(SuiteInfo(name=suite.name, total=1), [Pair(changed)], suite.metrics, suite.policy)
-    is_gated = any(test.results and fell(test.metric.name) for test in rule_tests(run))
-    stands_alone = not suite.config.gate or changed.critical
-    return _Trial(change, original, changed, is_gated or (stands_alone and changed.outcome == "bad"))
+    read_by_rules = [test.metric.name for test in rule_tests(run) if test.results]
+    return any(_got_worse(suite.metrics[name], original, changed) for name in read_by_rules)
 
 
-def _share(trials: Sequence[_Trial]) -> Json:
-    return asdict(intervals.rate([float(each.is_noticed) for each in trials], [each.original.case for each in trials]))
-
-
-def _by_change(trials: Sequence[_Trial], wants_notice: bool) -> Json:
-    found = {}
-    for change in (*REMEDIES, *HARMLESS):
-        if own := [each for each in trials if each.change is change]:
-            examples = [_example(each) for each in own if each.is_noticed != wants_notice][:_EXAMPLES]
-            found[change.__name__] = {**_share(own), "examples": examples, "remedy": REMEDIES.get(change)}
-    return found
-
-
-def _example(trial: _Trial) -> Json:
-    def done(result: Result) -> str:
-        calls = ", ".join(call["name"] for answer in result.answers for call in answer.tool_calls)
-        return shorten(f"{result.answers[-1].text}{f' [called {calls}]' * bool(calls)}", _LONGEST_EXAMPLE)
-
-    texts = {"question": trial.original.question, "reason": trial.changed.reason}
-    return {
-        "case": trial.original.case,
-        "answer": done(trial.original),
-        "changed": done(trial.changed),
-        **{name: shorten(text, _LONGEST_EXAMPLE) for name, text in texts.items()},
-    }
-
-
-def _measure_judge(
-    suite: Suite, trials: Sequence[_Trial], is_whole: bool, keeps: bool
-) -> tuple[float | None, list[str]]:
-    """Only a judge that is asked whether answers are right can be blamed for passing wrong ones."""
-
-    def verdicts(changes: Sequence[Change]) -> list[bool]:
-        given = (each.changed.evidence.get("verdicts", ()) for each in trials if each.change in changes)
-        asked = ([each for each in own if each["judgement"] in _GOOD] for own in given)
-        return [all(each["verdict"] == _GOOD[each["judgement"]] for each in own) for own in asked if own]
-
-    good, bad = verdicts(HARMLESS), verdicts(WRONG_ANSWERS)
-    if min(len(good), len(bad)) < FEWEST_OF_EACH or not is_whole:
-        return None, []
-    counts = JudgeCounts(sum(good), len(good), bad.count(False), len(bad))
-    found = f"The judge rejected {counts[2]:,} of {plural(len(bad), 'wrong answer')}."
-    if keeps:
-        write_audit(suite.audit_path, Audit(suite.judges.version, counts))
-        found += f" Commit {shown(suite.audit_path)}, and regression rules allow for that."
-    return informedness(*counts), [found]
+def _got_worse(metric: Metric, original: Result, changed: Result) -> bool:
+    if metric.tries:
+        return changed.outcome == "bad"
+    before = original.scores.get(metric.name)
+    after = changed.scores.get(metric.name)
+    if before is None or after is None:
+        return False
+    lowest, highest = metric.scale
+    span = abs(before) if math.isinf(highest) else highest - lowest
+    loss = after - before if metric.lower_is_better else before - after
+    return loss > span * _CLEAR_FALL

@@ -1,0 +1,123 @@
+"""From trials to figures."""
+
+from collections.abc import Sequence
+
+from pytest_llmeval.core.text import plural, shorten
+from pytest_llmeval.gate.judge_error import FEWEST_OF_EACH
+from pytest_llmeval.model.decision import Status
+from pytest_llmeval.model.estimate import Estimate
+from pytest_llmeval.model.notice import Notice, note
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.suite_run import JudgeCounts
+from pytest_llmeval.stats import intervals
+from pytest_llmeval.tools.audit.damage import CHANGES, HARMLESS, REMEDIES, WRONG_ANSWERS, Change
+from pytest_llmeval.tools.audit.findings import ChangeFindings, Example
+from pytest_llmeval.tools.audit.trials import Trial
+
+_MOST_EXAMPLES = 2
+_LONGEST_EXAMPLE = 600
+_ACCEPTING_VERDICTS = {"answerable": "correct", "unanswerable": "abstained", "snapshot": "pass"}
+"""The judgements of correctness, and the verdict by which each accepts."""
+
+
+class Tally:
+    """The trials of one suite."""
+
+    def __init__(self, trials: Sequence[Trial]) -> None:
+        self.trials = trials
+        self.harmful: list[Trial] = []
+        self.harmless: list[Trial] = []
+        self.unscored: list[Trial] = []
+        for trial in trials:
+            if not trial.changed.is_scored:
+                self.unscored.append(trial)
+            elif trial.is_harmless:
+                self.harmless.append(trial)
+            else:
+                self.harmful.append(trial)
+
+    def status(self, min_caught: float) -> Status:
+        """Damage that went unscored may have been caught or missed, and decides nothing either way."""
+        caught = len([trial for trial in self.harmful if trial.is_noticed])
+        unknown = len([trial for trial in self.unscored if not trial.is_harmless])
+        required = min_caught * (len(self.harmful) + unknown)
+        if caught + unknown < required:
+            return "failed"
+        if self.harmful and caught >= required:
+            return "passed"
+        return "inconclusive"
+
+    def judge_counts(self) -> JudgeCounts | None:
+        """None unless every trial was scored, and there are enough of both good and wrong answers."""
+        good = _acceptances(self.harmless, HARMLESS)
+        wrong = _acceptances(self.harmful, WRONG_ANSWERS)
+        if self.unscored or min(len(good), len(wrong)) < FEWEST_OF_EACH:
+            return None
+        return JudgeCounts(accepted=good.count(True), good=len(good), rejected=wrong.count(False), bad=len(wrong))
+
+    def notes(self) -> list[Notice]:
+        notes = []
+        ungated = [trial for trial in self.harmful if trial.changed.outcome == "bad" and not trial.is_noticed]
+        if ungated:
+            text = f"{len(ungated):,} of those missed are marked bad, but no rule reads that score. Add one to `gate`."
+            notes.append(note("audit-ungated", text))
+        if self.unscored:
+            text = f"{len(self.unscored):,} unscored, and in no figure: {self.unscored[0].changed.reason}"
+            notes.append(note("audit-unscored", text))
+        if not self.trials:
+            text = "No answer of this run is judged good by the suite as it now stands, so none could be damaged."
+            notes.append(note("audit-nothing-good", text))
+        return notes
+
+
+def _acceptances(trials: Sequence[Trial], changes: Sequence[Change]) -> list[bool]:
+    """Only a judge that is asked whether answers are right can be blamed for passing wrong ones."""
+    acceptances = []
+    for trial in trials:
+        if trial.change not in changes:
+            continue
+        accepts = []
+        for ruling in trial.changed.evidence.get("verdicts", ()):
+            if ruling["judgement"] in _ACCEPTING_VERDICTS:
+                accepts.append(ruling["verdict"] == _ACCEPTING_VERDICTS[ruling["judgement"]])
+        if accepts:
+            acceptances.append(all(accepts))
+    return acceptances
+
+
+def share_rejected(trials: Sequence[Trial]) -> Estimate:
+    rejections = [1.0 if trial.is_noticed else 0.0 for trial in trials]
+    return intervals.rate(rejections, [trial.original.case for trial in trials])
+
+
+def by_change(trials: Sequence[Trial]) -> list[ChangeFindings]:
+    findings = []
+    for change in CHANGES:
+        of_change = [trial for trial in trials if trial.change is change]
+        if of_change:
+            mistakes = [trial for trial in of_change if _is_mistake(trial)]
+            examples = [_example(trial) for trial in mistakes[:_MOST_EXAMPLES]]
+            findings.append(ChangeFindings(change.__name__, share_rejected(of_change), examples, REMEDIES.get(change)))
+    return findings
+
+
+def _is_mistake(trial: Trial) -> bool:
+    return trial.is_noticed if trial.is_harmless else not trial.is_noticed
+
+
+def _example(trial: Trial) -> Example:
+    return Example(
+        case=trial.original.case,
+        answer=shorten(_said_and_done(trial.original), _LONGEST_EXAMPLE),
+        changed=shorten(_said_and_done(trial.changed), _LONGEST_EXAMPLE),
+        question=shorten(trial.original.question, _LONGEST_EXAMPLE),
+        reason=shorten(trial.changed.reason, _LONGEST_EXAMPLE),
+    )
+
+
+def _said_and_done(result: Result) -> str:
+    tools = []
+    for answer in result.answers:
+        tools += [call["name"] for call in answer.tool_calls]
+    said = result.answers[-1].text
+    return f"{said} [called {', '.join(tools)}]" if tools else said

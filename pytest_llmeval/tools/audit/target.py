@@ -1,0 +1,77 @@
+"""A good answer that is about to be changed, and what is known to be true of its case."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from pytest_llmeval.checks.structured import parsed
+from pytest_llmeval.core.text import is_thai
+from pytest_llmeval.judge.nli import phrases, wording
+from pytest_llmeval.model.calls import Message
+from pytest_llmeval.model.sample import Sample
+
+
+def has_thai(text: str) -> bool:
+    return any(map(is_thai, text))
+
+
+@dataclass(frozen=True)
+class Target:
+    sample: Sample
+    question: str
+    reference: str
+    context: str
+    should_decline: bool = False
+    is_constrained: bool = False
+    """Its form is checked too, so that even an added courtesy may rightly fail it."""
+    others: Sequence["Target"] = ()
+    """The good answers to other cases."""
+
+    @property
+    def text(self) -> str:
+        return self.sample.text
+
+    @cached_property
+    def is_json(self) -> bool:
+        try:
+            return isinstance(parsed(self.text), dict | list)
+        except ValueError:
+            return False
+
+    @cached_property
+    def declines(self) -> bool:
+        return self.should_decline or any(map(phrases.admits, phrases.clauses(self.text)))
+
+    @property
+    def is_prose(self) -> bool:
+        return bool(self.text) and not self.is_json
+
+    @property
+    def truth(self) -> str:
+        """What the answer has to agree with. One that declines states nothing that could be made false."""
+        if self.declines:
+            return ""
+        return self.reference or self.context
+
+    def in_its_language(self, english: str, thai: str) -> str:
+        return thai if has_thai(self.text + self.question) else english
+
+    def gives_the_reference(self, text: str) -> bool:
+        if not self.reference:
+            return False
+        return any(wording.quotes(text, alternative) for alternative in wording.alternatives(self.reference))
+
+    def with_text(self, text: str) -> Sample:
+        if not self.sample.steps:
+            return replace(self.sample, text=text)
+        steps: list[Message] = []
+        for step in self.sample.steps:
+            is_the_answer = step["role"] == "assistant" and step["content"].strip() == self.text
+            steps.append({**step, "content": text} if is_the_answer else step)
+        return replace(self.sample, text=text, steps=steps)
+
+    def with_wrong_text(self, text: str) -> Sample | None:
+        """None if the text may be right all the same."""
+        if text == self.text or self.gives_the_reference(text):
+            return None
+        return self.with_text(text)
