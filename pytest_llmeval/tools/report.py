@@ -23,4 +23,5 @@ def run(options: argparse.Namespace) -> int:
 
 def present(stored: StoredRun, verbosity: int = 0) -> None:
     page = render(stored)
-    show([*(text for text, _ in summary(stored.report, verbosity)), f"Report: {shown(page)}"])
+    lines = [line.text for line in summary(stored.report, verbosity)]
+    show([*lines, f"Report: {shown(page)}"])

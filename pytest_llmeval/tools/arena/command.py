@@ -1,25 +1,21 @@
 """`llmeval arena`: an EloBench experiment folder, run as an ordinary arena suite."""
 
 import argparse
-import re
-import subprocess
-import sys
+from contextlib import closing
 from pathlib import Path
 
-from pytest_llmeval.files.disk import write_text
+from pytest_llmeval.formats.report_folder import REPORT_FILE
+from pytest_llmeval.formats.stored_run import open_run
 from pytest_llmeval.model.decision import EXIT_CODES
+from pytest_llmeval.report import terminal
 from pytest_llmeval.report.publish import run_without_pytest
-from pytest_llmeval.run.options import read_options
-from pytest_llmeval.run.plan import plan_all
-from pytest_llmeval.run.suites import Suites
-from pytest_llmeval.suite.settings import Overrides
-from pytest_llmeval.tools.arena.experiment import run_experiment
-from pytest_llmeval.tools.console import notify, positive
+from pytest_llmeval.run.plan import Plan
+from pytest_llmeval.run.run import Run
+from pytest_llmeval.tools.arena.experiment import planned, read_experiment, write_results
+from pytest_llmeval.tools.arena.options import add_run_arguments, read_further_flags, run_options
+from pytest_llmeval.tools.console import notify, positive, show
 from pytest_llmeval.tools.main import INTERRUPTED
 from pytest_llmeval.tools.report import present
-
-_OUR_FLAG = re.compile(r"--llmeval-(models?|judge|concurrency|out|cache|refresh|record|replay|max-cost|max-calls)=.*")
-_ALONE = ("--llmeval", "--noconftest", "-p", "no:cacheprovider")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,27 +28,43 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-n", "--notie_target_n", type=positive, required=True, metavar="N", help="decisive battles a pair"
     )
-    parser.add_argument("--judge", metavar="SPEC", help="a label or spec (default: the judge of llmeval.yaml)")
-    parser.add_argument("pytest", nargs="*", metavar="-- FLAG", help="further flags, as for `pytest --llmeval`")
+    add_run_arguments(parser)
+    parser.add_argument("further", nargs="*", help=argparse.SUPPRESS)
 
 
 def run(options: argparse.Namespace) -> int:
-    def play(suite: Path, flags: list[str]) -> int:
-        flags += [f"--llmeval-judge={options.judge}"] * bool(options.judge) + options.pytest
-        if not all(_OUR_FLAG.fullmatch(flag) for flag in flags):  # only pytest can honour its own, such as -k
-            write_text(suite.with_name("pytest.ini"), "[pytest]\n")
-            return subprocess.call([sys.executable, "-m", "pytest", suite, *_ALONE, *flags])
-        pairs = [flag.removeprefix("--llmeval-").partition("=")[::2] for flag in flags]
-        given, models = dict(pairs), [value for name, value in pairs if name == "model"]
-        overrides = Overrides.parse(models, given.get("judge"), given.get("models"), Path.cwd())
-        suites = Suites(read_options(given, overrides, Path.cwd(), "--llmeval-{}".format))
-        suites.from_file(suite)
-        try:
-            stored = run_without_pytest(plan_all(suites))
-        except KeyboardInterrupt:  # the battles so far are still written
-            return INTERRUPTED
-        present(stored)
-        return EXIT_CODES[stored.report.status]
+    read_further_flags(options.further, options)
+    folder = options.experiment_dir.resolve()
+    cache_folder = options.cache_dir.resolve()
+    asked = run_options(options, folder, cache_folder)
+    experiment = read_experiment(folder, cache_folder, notify)
+    with planned(experiment, options.notie_target_n, asked) as plan:
+        if options.dry_run:
+            _estimate(plan)
+            return 0
+        earlier_report = _report_time(asked.out)
+        code = _play(plan)
+    # An interrupted run leaves a report of the battles so far, unless it had not begun.
+    if _report_time(asked.out) != earlier_report:
+        write_results(experiment, open_run(asked.out), notify)
+    return code
 
-    experiment, cache = options.experiment_dir.resolve(), options.cache_dir.resolve()
-    return run_experiment(experiment, cache, options.notie_target_n, play, notify)
+
+def _play(plan: Plan) -> int:
+    try:
+        stored = run_without_pytest(plan)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    present(stored)
+    return EXIT_CODES[stored.report.status]
+
+
+def _estimate(plan: Plan) -> None:
+    with closing(Run(plan)) as dry_run:
+        dry_run.take_all()
+    show(line.text for line in terminal.dry_run(dry_run.engine.broker.ledger.rows()))
+
+
+def _report_time(folder: Path) -> int | None:
+    report = folder / REPORT_FILE
+    return report.stat().st_mtime_ns if report.exists() else None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pytest_llmeval.core.text import plural, shorten
+from pytest_llmeval.core.text import shorten
 from pytest_llmeval.gate.judge_error import FEWEST_OF_EACH
 from pytest_llmeval.model.decision import Status
 from pytest_llmeval.model.estimate import Estimate

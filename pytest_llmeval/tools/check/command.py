@@ -4,17 +4,20 @@ import argparse
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
+from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.text import plural
-from pytest_llmeval.files.disk import shown, to_json
-from pytest_llmeval.model.calls import Json
+from pytest_llmeval.files.disk import shown
 from pytest_llmeval.report.layout import wrapped
+from pytest_llmeval.suite.suite import Suite
 from pytest_llmeval.tools.calling import calling
 from pytest_llmeval.tools.check.preflight import Preflight
-from pytest_llmeval.tools.check.preview import first_case, first_requests
+from pytest_llmeval.tools.check.preview import Section, preview
 from pytest_llmeval.tools.console import show
 from pytest_llmeval.tools.main import USAGE_ERROR
+
+_CONCURRENCY = 4
+_INDENT = " " * len("FIX  ")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,32 +28,47 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    with (
-        tempfile.TemporaryDirectory() as empty,
-        calling(argparse.Namespace(cache=Path(empty), concurrency=4, max_calls=None, max_cost=None)) as session,
-    ):
-        found = Preflight(session, options.paths)
-        for path, suite in found.suites.items():
-            notices = (line for notice in suite.notices for line in wrapped(str(notice), " " * 5, " " * 5))
-            show([f"ok   {shown(path)}: {plural(len(suite.items), 'item')}", *notices])
-            if not found.problems:
-                show(_preview(first_case(suite), session.wait(first_requests(suite))))
-        if found.problems:
-            show(f"FIX  {problem}" for problem in found.problems)
-            show([f"{plural(len(found.problems), 'problem')} to fix. No model was tried."])
-            return USAGE_ERROR
-        outcomes = {} if options.offline else found.try_services()
+    with tempfile.TemporaryDirectory() as empty_cache:
+        engine = argparse.Namespace(cache=Path(empty_cache), concurrency=_CONCURRENCY, max_calls=None, max_cost=None)
+        with calling(engine) as session:
+            preflight = Preflight(session, options.paths)
+            for path, suite in preflight.suites.items():
+                show(_suite_lines(path, suite))
+                if not preflight.problems:
+                    show(_preview_lines(session.wait(preview(suite))))
+            if preflight.problems:
+                show(f"FIX  {problem}" for problem in preflight.problems)
+                show([f"{plural(len(preflight.problems), 'problem')} to fix. No model was tried."])
+                return USAGE_ERROR
+            outcomes = {} if options.offline else preflight.try_services()
+    return _show_outcomes(outcomes)
+
+
+def _suite_lines(path: Path, suite: Suite) -> Iterator[str]:
+    yield f"ok   {shown(path)}: {plural(len(suite.items), 'item')}"
+    for notice in suite.notices:
+        yield from wrapped(str(notice), _INDENT, _INDENT)
+
+
+def _preview_lines(sections: list[Section]) -> Iterator[str]:
+    for section in sections:
+        yield f"{_INDENT}{section.title}:"
+        for part in section.parts:
+            text = part.text.replace("\n", f"\n{_INDENT}    ")
+            yield f"{_INDENT}  {part.name}: {text}"
+
+
+def _show_outcomes(outcomes: dict[str, Unscored | None]) -> int:
+    """Returns the exit code."""
+    failures = 0
     for name, failure in outcomes.items():
-        show(wrapped(f"{name}: {failure}", "FIX  ", " " * 5) if failure else [f"ok   {name}"])
-    failures = sum(map(bool, outcomes.values()))
-    show([f"{plural(failures, 'problem')} to fix." if failures else "All is well. Run `pytest --llmeval`."])
-    return int(failures > 0)
-
-
-def _preview(case: Json, requests: dict[str, list[tuple[str, Any]]]) -> Iterator[str]:
-    titled = {"The first case": list(case.items())} | {f"Sent to {name}": parts for name, parts in requests.items()}
-    for title, parts in titled.items():
-        yield f"     {title}:"
-        for name, value in parts:
-            text = value if isinstance(value, str) else to_json(value)
-            yield f"       {name}: " + text.replace("\n", "\n" + " " * 9)
+        if failure:
+            failures += 1
+            show(wrapped(f"{name}: {failure}", "FIX  ", _INDENT))
+        else:
+            show([f"ok   {name}"])
+    if failures:
+        show([f"{plural(failures, 'problem')} to fix."])
+        return 1
+    show(["All is well. Run `pytest --llmeval`."])
+    return 0

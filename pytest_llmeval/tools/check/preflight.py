@@ -1,9 +1,10 @@
 """Validates settings and suites, and tries each service once."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_llmeval.baseline.edition import edition_for
 from pytest_llmeval.baseline.find import stored_baseline
@@ -22,30 +23,51 @@ from pytest_llmeval.suite.suite import Suite, load_suite, suites_in
 from pytest_llmeval.tools.session import Session
 
 _CASE = Case(id="check", question="What is two plus two? Answer in one word.")
+_Attempt = Callable[[], Awaitable[object]]
+
+
+class _Use(NamedTuple):
+    service: Service[Any]
+    role: str
+
+    def __str__(self) -> str:
+        return f"{self.role} {self.service.label} ({self.service.name})"
 
 
 class Preflight:
     def __init__(self, session: Session, paths: Sequence[Path]) -> None:
         """The session's cache should be empty, since a stored reply would prove nothing."""
         self.suites: dict[Path, Suite] = {}
-        self.problems: dict[str, None] = {}
+        self.problems: list[str] = []
         self._session = session
-        self._trials: dict[tuple[Service[Any], str], Callable[[], Awaitable[object]]] = {}
-        files = [file for path in paths for file in suites_in(path.resolve())]
-        for step in (*(partial(self._suite, file) for file in files), partial(self._settings, bool(files))):
-            try:
-                step()
-            except ConfigError as error:
-                self.problems.setdefault(str(error))
+        self._attempts: dict[_Use, _Attempt] = {}
+        files: list[Path] = []
+        for path in paths:
+            files += suites_in(path.resolve())
+        for file in files:
+            with self._noting_problem():
+                self._check_suite(file)
+        with self._noting_problem():
+            self._check_settings(has_suites=bool(files))
 
     def try_services(self) -> dict[str, Unscored | None]:
-        outcomes = self._session.wait(settle(trial() for trial in self._trials.values()))
-        return {
-            f"{role} {service.label} ({service.name})": outcome if isinstance(outcome, Unscored) else None
-            for (service, role), outcome in zip(self._trials, outcomes, strict=True)
-        }
+        """By each service's role and name, why it failed, if it did."""
+        outcomes = self._session.wait(settle(attempt() for attempt in self._attempts.values()))
+        failures = {}
+        for use, outcome in zip(self._attempts, outcomes, strict=True):
+            failures[str(use)] = outcome if isinstance(outcome, Unscored) else None
+        return failures
 
-    def _suite(self, path: Path) -> None:
+    @contextmanager
+    def _noting_problem(self) -> Iterator[None]:
+        """A mistake in the settings is met again by every suite, and is listed once."""
+        try:
+            yield
+        except ConfigError as error:
+            if str(error) not in self.problems:
+                self.problems.append(str(error))
+
+    def _check_suite(self, path: Path) -> None:
         suite = load_suite(path, Overrides(), self._session.catalog)
         suite.use_edition(edition_for(stored_baseline(suite)), self._session.catalog)
         if suite.policy.baseline_rules and not suite.baseline_path.exists():
@@ -59,20 +81,23 @@ class Preflight:
             self._add_search(suite.search)
         self.suites[path] = suite
 
-    def _settings(self, has_suites: bool) -> None:
+    def _check_settings(self, has_suites: bool) -> None:
         """What no suite uses may still serve the user's own tests."""
-        settings, catalog = load_settings(Path.cwd(), Overrides()), self._session.catalog
+        settings = load_settings(Path.cwd(), Overrides())
+        catalog = self._session.catalog
         if settings.file is None and not has_suites:
             raise ConfigError("There is no llmeval.yaml and no suite here. Start with `llmeval init`.")
         catalog.check_keys(settings)
         for spec in settings.judge_specs():
             self._add_judge(catalog.model(spec, SUPPORT.role))
-        tried = {service.label for service, _ in self._trials}
+        tried = {use.service.label for use in self._attempts}
         for label, spec in settings.models.items():
-            if label not in tried and not spec.has_unset_variable:
-                model = catalog.service("providers", spec)
-                if model.stored and "answer" in (model.roles or ["answer"]):
-                    self._add_model(model, _CASE)
+            if label in tried or spec.has_unset_variable:
+                continue
+            model = catalog.service("providers", spec)
+            can_answer = not model.roles or "answer" in model.roles
+            if model.stored and can_answer:
+                self._add_model(model, _CASE)
         if settings.search:
             self._add_search(catalog.search(settings.search))
 
@@ -88,6 +113,6 @@ class Preflight:
     def _add_search(self, search: SearchEngine[Any]) -> None:
         self._add(search, "search", partial(self._session.broker.call, search, search_request("water"), "search"))
 
-    def _add(self, service: Service[Any], role: str, trial: Callable[[], Awaitable[object]]) -> None:
+    def _add(self, service: Service[Any], role: str, attempt: _Attempt) -> None:
         self._session.broker.enrol(service)
-        self._trials.setdefault((service, role), trial)
+        self._attempts.setdefault(_Use(service, role), attempt)
