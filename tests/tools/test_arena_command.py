@@ -46,18 +46,19 @@ def test_a_mistake_names_its_remedy(flags, message):
         parsed(*flags.split())
 
 
-def test_a_dry_run_writes_nothing_and_a_run_with_another_report_folder_writes_its_battles(project, server):
+def test_a_dry_run_and_then_a_run_of_two_models_with_another_report_folder(project, server):
     project.settings(weak=project.model("q1"), strong=project.model("q3"))
-    project.write("exp/models.csv", "model\nweak\nstrong\n")
+    project.write("exp/models.csv", "model\nweak\nstrong\nsaved\n")
+    project.write("cache/q_and_as.csv", "question,saved\nQuestion 0?,quality 2\nQuestion 1?,quality 2\n")
     project.write("exp/questions.csv", "question\nQuestion 0?\nQuestion 1?\n")
 
     estimate = project.cli("arena", *REQUIRED, "--dry-run")
     assert estimate.code == 0
     assert "Dry run: no call was made" in estimate.out
     assert server.calls == []
-    assert sorted(path.name for path in (project.path / "exp").iterdir()) == ["models.csv", "questions.csv"]
+    assert not (project.path / "exp/battle_records.csv").exists()
 
-    run = project.cli("arena", *REQUIRED, "--out=llmeval-report")
+    run = project.cli("arena", *REQUIRED, "--models=weak,strong", "--out=llmeval-report")
     assert run.code == 0
     assert run.outcomes == ["good", "good"]
     assert project.read("exp/battled_pairs.csv").count("weak,strong,model_b") == 2

@@ -3,7 +3,7 @@
 import pytest
 
 from pytest_llmeval.model.result import Result
-from pytest_llmeval.tools.audit.counting import Tally
+from pytest_llmeval.tools.audit.counting import TrialOutcomes
 from pytest_llmeval.tools.audit.damage import refusal, spacing
 from pytest_llmeval.tools.audit.trials import Trial
 
@@ -28,4 +28,4 @@ def trial(change, outcome):
 def test_unscored_damage_decides_nothing(outcomes, status):
     trials = [trial(refusal, outcome) for outcome in outcomes.split()]
     harmless = [trial(spacing, "bad"), trial(spacing, "unscored")]
-    assert Tally([*trials, *harmless]).status(min_caught=0.5) == status
+    assert TrialOutcomes([*trials, *harmless]).status(min_caught=0.5) == status

@@ -62,19 +62,24 @@ def _read_table_if_there(path: Path, key: str) -> list[Row]:
 
 def read_names(path: Path, key: str) -> list[str]:
     """The different values in one column."""
-    cells = [row[key].strip() for row in _read_table(path, key)]
-    names = [cell for cell in dict.fromkeys(cells) if cell]
+    names = []
+    for row in _read_table(path, key):
+        name = row[key].strip()
+        if name:
+            names.append(name)
     if not names:
         raise ConfigError(f"{shown(path)} lists no {key}. Add a row under the header.")
-    return names
+    return list(dict.fromkeys(names))
 
 
 def answered_questions(path: Path, models: Sequence[str]) -> dict[str, set[str]]:
     """For each model, the normalized questions that its column has an answer to."""
-    rows = _read_table_if_there(path, "question")
-    answered = {}
-    for model in models:
-        answered[model] = {normalize(row["question"]) for row in rows if row.get(model, _NO_ANSWER) != _NO_ANSWER}
+    answered: dict[str, set[str]] = {model: set() for model in models}
+    for row in _read_table_if_there(path, "question"):
+        question = normalize(row["question"])
+        for model in models:
+            if row.get(model, _NO_ANSWER) != _NO_ANSWER:
+                answered[model].add(question)
     return answered
 
 

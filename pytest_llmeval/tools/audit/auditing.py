@@ -23,7 +23,7 @@ from pytest_llmeval.run.evaluator import Evaluator
 from pytest_llmeval.stats.agreement import informedness
 from pytest_llmeval.suite.settings import Overrides
 from pytest_llmeval.suite.suite import Suite, load_suite, suites_in
-from pytest_llmeval.tools.audit.counting import Tally, by_change, share_rejected
+from pytest_llmeval.tools.audit.counting import TrialOutcomes, by_change, share_rejected
 from pytest_llmeval.tools.audit.findings import AuditFindings, SuiteFindings
 from pytest_llmeval.tools.audit.noise import measure_flakiness, measure_sensitivity
 from pytest_llmeval.tools.audit.trials import choose_good_results, run_trials
@@ -55,7 +55,8 @@ def audit(stored: StoredRun, session: Session, options: AuditOptions) -> AuditFi
         suites.append(_audit_suite(summary.name, suite, stored.pairs_of(summary.name), session, options))
     if not suites:
         raise ConfigError(" ".join([f"{shown(stored.folder)} has no suite to audit.", *map(str, notices)]))
-    notices += [note("calls-stopped", reason) for reason in session.broker.stop_reasons()]
+    for reason in session.broker.stop_reasons():
+        notices.append(note("calls-stopped", reason))
     return AuditFindings(options.min_caught, suites, notices, session.broker.ledger.rows())
 
 
@@ -89,11 +90,11 @@ def _audit_suite(name: str, suite: Suite, pairs: list[Pair], session: Session, o
     _enrol_judges(suite, session)
     chosen = choose_good_results(suite, results, options.sample, options.seed)
     evaluator = Evaluator(suite, session.broker, Baseline(suite.name))
-    tally = Tally(session.wait(run_trials(suite, evaluator, chosen)))
+    outcomes = TrialOutcomes(session.wait(run_trials(suite, evaluator, chosen)))
 
-    notes = tally.notes()
+    notes = outcomes.notes()
     visible_share = 1.0
-    counts = tally.judge_counts()
+    counts = outcomes.judge_counts()
     if counts:
         visible_share = informedness(*counts)
         is_own_judge = not options.overrides.judge
@@ -107,13 +108,13 @@ def _audit_suite(name: str, suite: Suite, pairs: list[Pair], session: Session, o
     flakiness = measure_flakiness(pairs, earlier)
     return SuiteFindings(
         name=name,
-        status=tally.status(options.min_caught),
-        answers=len({trial.original.id for trial in tally.trials}),
-        caught=share_rejected(tally.harmful),
-        false_alarms=share_rejected(tally.harmless),
-        by_damage=by_change(tally.harmful),
-        by_harmless=by_change(tally.harmless),
-        unscored=len(tally.unscored),
+        status=outcomes.status(options.min_caught),
+        answers=len({trial.original.id for trial in outcomes.trials}),
+        caught=share_rejected(outcomes.harmful),
+        false_alarms=share_rejected(outcomes.harmless),
+        by_damage=by_change(outcomes.harmful),
+        by_harmless=by_change(outcomes.harmless),
+        unscored=len(outcomes.unscored),
         flakiness=flakiness,
         sensitivity=measure_sensitivity(suite.config, results, flakiness.noise, visible_share, options.drop),
         notes=notes,

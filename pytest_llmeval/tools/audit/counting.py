@@ -20,7 +20,7 @@ _ACCEPTING_VERDICTS = {"answerable": "correct", "unanswerable": "abstained", "sn
 """The judgements of correctness, and the verdict by which each accepts."""
 
 
-class Tally:
+class TrialOutcomes:
     """The trials of one suite."""
 
     def __init__(self, trials: Sequence[Trial]) -> None:
@@ -86,8 +86,12 @@ def _acceptances(trials: Sequence[Trial], changes: Sequence[Change]) -> list[boo
 
 
 def share_rejected(trials: Sequence[Trial]) -> Estimate:
-    rejections = [1.0 if trial.is_noticed else 0.0 for trial in trials]
-    return intervals.rate(rejections, [trial.original.case for trial in trials])
+    rejections = []
+    cases = []
+    for trial in trials:
+        rejections.append(1.0 if trial.is_noticed else 0.0)
+        cases.append(trial.original.case)
+    return intervals.rate(rejections, cases)
 
 
 def by_change(trials: Sequence[Trial]) -> list[ChangeFindings]:
@@ -95,14 +99,18 @@ def by_change(trials: Sequence[Trial]) -> list[ChangeFindings]:
     for change in CHANGES:
         of_change = [trial for trial in trials if trial.change is change]
         if of_change:
-            mistakes = [trial for trial in of_change if _is_mistake(trial)]
-            examples = [_example(trial) for trial in mistakes[:_MOST_EXAMPLES]]
+            examples = _examples_of_mistakes(of_change)
             findings.append(ChangeFindings(change.__name__, share_rejected(of_change), examples, REMEDIES.get(change)))
     return findings
 
 
-def _is_mistake(trial: Trial) -> bool:
-    return trial.is_noticed if trial.is_harmless else not trial.is_noticed
+def _examples_of_mistakes(trials: Sequence[Trial]) -> list[Example]:
+    examples: list[Example] = []
+    for trial in trials:
+        should_be_noticed = not trial.is_harmless
+        if trial.is_noticed != should_be_noticed and len(examples) < _MOST_EXAMPLES:
+            examples.append(_example(trial))
+    return examples
 
 
 def _example(trial: Trial) -> Example:
@@ -118,6 +126,7 @@ def _example(trial: Trial) -> Example:
 def _said_and_done(result: Result) -> str:
     tools = []
     for answer in result.answers:
-        tools += [call["name"] for call in answer.tool_calls]
+        for call in answer.tool_calls:
+            tools.append(call["name"])
     said = result.answers[-1].text
     return f"{said} [called {', '.join(tools)}]" if tools else said

@@ -47,16 +47,20 @@ class Trial:
 
 def choose_good_results(suite: Suite, results: Sequence[Result], count: int, seed: int) -> list[GoodResult]:
     """A seeded sample, with at most one for each case."""
-    by_id = {item.id: item for item in suite.items}
+    by_id = {}
     # A model that the command line named for that run stands in the place of one of the suite's own.
-    of_any_model = {(item.case.id, item.prompt, item.repeat): item for item in suite.items if item.case}
+    of_any_model = {}
+    for item in suite.items:
+        by_id[item.id] = item
+        if item.case:
+            of_any_model[item.case.id, item.prompt, item.repeat] = item
     chosen: dict[str, GoodResult] = {}
     for result in sorted(results, key=lambda result: digest(seed, result.id)):
         if result.case in chosen or result.outcome != "good" or not result.answers:
             continue
-        item = by_id.get(result.id) or of_any_model.get((result.case, result.prompt, result.repeat))
-        if item and not _has_simulated_user(item):
-            chosen[result.case] = GoodResult(item, _as_answered_by(item.model, result))
+        match = by_id.get(result.id) or of_any_model.get((result.case, result.prompt, result.repeat))
+        if match and not _has_simulated_user(match):
+            chosen[result.case] = GoodResult(match, _as_answered_by(match.model, result))
     return list(chosen.values())[:count]
 
 
@@ -144,8 +148,11 @@ def _is_noticed(suite: Suite, original: Result, changed: Result) -> bool:
     if fails_by_itself and changed.outcome == "bad":
         return True
     run = SuiteRun(SuiteInfo(name=suite.name, total=1), [Pair(changed)], suite.metrics, suite.policy)
-    read_by_rules = [test.metric.name for test in rule_tests(run) if test.results]
-    return any(_got_worse(suite.metrics[name], original, changed) for name in read_by_rules)
+    for test in rule_tests(run):
+        reads_this_case = bool(test.results)
+        if reads_this_case and _got_worse(suite.metrics[test.metric.name], original, changed):
+            return True
+    return False
 
 
 def _got_worse(metric: Metric, original: Result, changed: Result) -> bool:

@@ -32,8 +32,11 @@ def as_lines(audit: AuditFindings) -> Iterator[str]:
 
 def _suite_lines(suite: SuiteFindings) -> Iterator[str]:
     yield from wrapped(f"{suite.name} {suite.status}. {_headline(suite)}")
-    rows = [[damage.title, figure(damage.rejected)] for damage in suite.by_damage]
-    rows += [[f"harmless: {change.title}", figure(change.rejected)] for change in suite.by_harmless]
+    rows = []
+    for damage in suite.by_damage:
+        rows.append([damage.title, figure(damage.rejected)])
+    for change in suite.by_harmless:
+        rows.append([f"harmless: {change.title}", figure(change.rejected)])
     if rows:
         yield ""
         yield from table(["change", "share rejected"], rows)

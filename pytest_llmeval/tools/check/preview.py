@@ -55,7 +55,10 @@ def _first_case(suite: Suite) -> list[Part]:
     case = suite.cases[0]
     fields = case.model_dump(mode="json", exclude={"metadata"}, exclude_defaults=True)
     parts = [_part(name, value) for name, value in fields.items()]
-    return parts + [_part(f"({name})", value) for name, value in case.metadata.items() if value]
+    for name, value in case.metadata.items():
+        if value:
+            parts.append(_part(f"({name})", value))
+    return parts
 
 
 async def _first_requests(suite: Suite) -> dict[str, list[Part]]:
@@ -74,7 +77,9 @@ async def _first_requests(suite: Suite) -> dict[str, list[Part]]:
 
 def _first_items(suite: Suite) -> list[Item]:
     """One for each model, opponent and prompt. From the end, so that an earlier item replaces a later one."""
-    first = {(item.model, item.opponent, item.prompt): item for item in reversed(suite.items)}
+    first = {}
+    for item in reversed(suite.items):
+        first[item.model, item.opponent, item.prompt] = item
     return list(first.values())
 
 
