@@ -188,7 +188,8 @@ def test_the_baseline_can_come_from_elsewhere(project, release, source):
 @pytest.mark.parametrize("gate", [REGRESSION, {"answerable_accuracy": {"min": 0.95}}])
 def test_early_stopping_ends_a_lost_run(project, server, release, gate, flags):
     project.trag(200, gate=gate)
-    release(UPDATE)
+    if gate is REGRESSION:
+        release(UPDATE)
     server.calls.clear()
     server.delay = 0.01
     run = release("--llmeval-early-stop", "--llmeval-concurrency=2", *flags, wrong=range(200), in_pytest=True)

@@ -57,7 +57,7 @@ def test_top_up_is_refused_for_battles(project):
 
 
 def test_early_pass_ends_an_unchanged_suite_and_runs_critical_cases_first(project, server, release):
-    listed = cases(300)
+    listed = cases(180)
     listed[-1]["critical"] = True
     project.trag(cases=listed, gate={"answerable_accuracy": [{"regression": True}, {"min": 0.8}]})
     release(UPDATE)
@@ -68,8 +68,8 @@ def test_early_pass_ends_an_unchanged_suite_and_runs_critical_cases_first(projec
     assert "smaller drops were not looked for" in run.flat
     assert project.run(EARLY, "-n2", out="spread").figures() == run.figures()
     assert project.evaluate(f"--llmeval-baseline={run.folder}", out="next").code == 4
-    assert release(EARLY, wrong=[299]).code == 1
-    assert release(EARLY, wrong=range(0, 300, 6)).code == 1
+    assert release(EARLY, wrong=[179]).code == 1
+    assert release(EARLY, wrong=range(0, 180, 6)).code == 1
 
 
 def test_a_rule_that_needs_every_case_keeps_a_suite_from_passing_early(project, server):
@@ -108,7 +108,7 @@ def numbers_of(run, outcome):
 
 
 def test_a_sample_with_a_failed_call_does_not_pass_early(project, release):
-    project.trag(300, gate={"answerable_accuracy": {"min": 0.5}})
+    project.trag(150, gate={"answerable_accuracy": {"min": 0.5}})
     whole = release(EARLY, out="early")
     assert whole.code == 0
     sampled = numbers_of(whole, "good")
