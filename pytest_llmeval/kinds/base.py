@@ -42,6 +42,7 @@ class Item:
     unit: str = ""
     """Items of one unit stay on one shard. The case, unless set."""
     detail: Any = None
+    """A record of the kind's own, with whatever else `evaluate` needs."""
     position: int = 0
 
     @property
@@ -54,13 +55,18 @@ class Item:
     def of_case(
         cls, case: Case, model: str, metrics: tuple[str, ...], repeat: int, prompt: str | None = None
     ) -> "Item":
-        words = (
-            words_only(case.display_title()[:60])[:32].strip().replace(" ", "_")
-            if _DEFAULT_ID.fullmatch(case.id)
-            else ""
-        )
-        parts = (model, prompt, words, case.id, f"r{repeat + 1}" if repeat else "")
-        return cls("-".join(filter(None, parts)), model, metrics, case, None, prompt, repeat, case.id)
+        parts = [model, prompt, _words_for_id(case), case.id]
+        if repeat:
+            parts.append(f"r{repeat + 1}")
+        name = "-".join(part for part in parts if part)
+        return cls(name, model, metrics, case, prompt=prompt, repeat=repeat, unit=case.id)
+
+
+def _words_for_id(case: Case) -> str:
+    """A default id is a hash, which tells a reader nothing. So the first words of the question go before it."""
+    if not _DEFAULT_ID.fullmatch(case.id):
+        return ""
+    return words_only(case.display_title()[:60])[:32].strip().replace(" ", "_")
 
 
 @dataclass(eq=False, kw_only=True)
@@ -78,7 +84,10 @@ class Contents:
 
 
 class Kind(Generic[Config, C]):
-    """Subclass this, and register the class under the `llmeval.kinds` entry point."""
+    """Subclass this, and register the class under the `llmeval.kinds` entry point.
+
+    `metrics` and `evaluate` are required. Each of the other methods has a default, and says when it is called.
+    """
 
     config_type: ClassVar[type[SuiteConfig]] = SuiteConfig
     case_type: ClassVar[type[Case]] = Case
@@ -100,7 +109,7 @@ class Kind(Generic[Config, C]):
         self.state = state
 
     def metrics(self) -> list[Metric]:
-        """The first orders the leaderboard."""
+        """The first orders the leaderboard. The suite's checks add theirs."""
         raise NotImplementedError
 
     async def evaluate(self, item: Item, evaluation: Evaluation) -> None:
@@ -112,39 +121,42 @@ class Kind(Generic[Config, C]):
         return self.judgements
 
     def for_suite(self, suite: Contents) -> Self:
-        """Called once the judges are seated. A kind that reads files of its own returns another, with its `state`."""
+        """Called once the judges are seated. If its `state` depends on the suite, it returns a new kind with that."""
         return self
 
+    def items(self, suite: Contents) -> Iterator[Item]:
+        """Called on what `for_suite` returned. Go case by case, so that a stopped run leaves comparable results."""
+        names = tuple(metric.name for metric in self.metrics())
+        for case in suite.cases:
+            for repeat in range(self.config.repeats):
+                for model in suite.models:
+                    yield Item.of_case(case, model, names, repeat)
+
     def prompt_texts(self, suite: Contents) -> dict[str, str]:
-        """By name, so that a report can show how one has changed."""
+        """Called on loading. A baseline keeps them by name, so that a report can show how one has changed."""
         return {}
 
-    def headline_metrics(self) -> list[Metric]:
-        return self.metrics()[: self.headline]
-
-    def revise(self, pair: Pair) -> None:
-        """A chance to revise a result, once it stands beside its baseline."""
-
     def overrule(self, result: Result, good: bool) -> None:
-        """A person has found the judge's verdict wrong."""
+        """Called after `evaluate`, where a person has found the judge's verdict wrong."""
         for metric in self.metrics():
             if metric.is_verdict and metric.name in result.scores:
                 result.scores[metric.name] = float(good)
         result.decide(good, f"A reviewer overruled the judge, who said: {result.reason}")
 
-    def items(self, suite: Contents) -> Iterator[Item]:
-        """Case by case, so that a stopped run leaves comparable results."""
-        names = tuple(metric.name for metric in self.metrics())
-        for case in suite.cases:
-            for repeat in range(self.config.repeats):
-                yield from (Item.of_case(case, model, names, repeat) for model in suite.models)
+    def revise(self, pair: Pair) -> None:
+        """Called for each result once it stands beside its baseline, and before it is stored."""
 
     def finish(self, suite: Contents, results: Sequence[Result]) -> None:
         """Called once after a run, for anything that the kind keeps between runs."""
 
+    def headline_metrics(self) -> list[Metric]:
+        """Called whenever a run is summed up, be it live or stored."""
+        return self.metrics()[: self.headline]
+
     def findings(self, run: SuiteRun) -> Findings:
+        """Called whenever a report is built, for what the kind has to say beyond its metrics."""
         return Findings()
 
     def tournament(self) -> Tournament | None:
-        """For a kind whose items are battles."""
+        """Called whenever a run is summed up. Only a kind whose items are battles has one."""
         return None

@@ -120,7 +120,11 @@ class Case(BaseModel):
     def version(self) -> str:
         """Changes when an edit makes earlier results incomparable."""
         left_out = _BOOKKEEPING.union(self.group_fields)
-        return digest({name: normalized(value) for name, value in self if value and name not in left_out}, length=10)
+        fields = {}
+        for name, value in self:
+            if value and name not in left_out:
+                fields[name] = normalized(value)
+        return digest(fields, length=10)
 
     def groups(self) -> dict[str, list[str]]:
         """The values by which reports break scores down, and rules select."""

@@ -110,7 +110,9 @@ class SharedChecks:
         where = case.loaded_row.where
         whole = self._checks + self._read(own.whole, where)
         turns = [self._read(entries, where) for entries in own.turns]
-        checks = CaseChecks(_filled(whole, columns, where), [_filled(of_turn, columns, where) for of_turn in turns])
+        checks = CaseChecks(_filled(whole, columns, where), [])
+        for of_turn in turns:
+            checks.turns.append(_filled(of_turn, columns, where))
         for listed in checks.in_order():
             _require_something_to_go_by(listed, columns, where)
         return checks

@@ -1,4 +1,4 @@
-"""The keys of a suite file that every kind shares, and the rules of its gate."""
+"""The keys of a suite file that every kind shares."""
 
 from typing import Annotated, Any, Literal
 

@@ -28,30 +28,38 @@ async def converse(
     evaluation: Evaluation, model: str, case: Case, opening: list[Message], user: NextTurn, usual: Callable[[], Turn]
 ) -> list[Sample]:
     """An application keeps state that we cannot see, so its conversation comes from the cache whole, or not at all."""
-    provider, kept = evaluation.models[model], evaluation.result.answers
+    provider = evaluation.models[model]
 
     async def play(reuse: Reuse) -> list[Sample]:
+        conversation = digest(case.id, case.version(), opening)
+        every_turn = replace(usual(), conversation=conversation, session=uuid.uuid4().hex, reuse=reuse)
         samples: list[Sample] = []
-        turn = replace(
-            usual(), conversation=digest(case.id, case.version(), opening), session=uuid.uuid4().hex, reuse=reuse
-        )
         messages = list(opening)
-        while (said := await user(samples)) is not None:
+        while True:
+            said = await user(samples)
+            if said is None:
+                return samples
             messages.append({"role": "user", "content": said})
-            own = replace(turn, question=said, number=len(samples) + 1)
-            samples.append(sample := await evaluation.answer(model, case, list(messages), f"t{own.number}", own))
-            messages += as_sent(sample.steps or []) if provider.takes_prompts else []
+            turn = replace(every_turn, question=said, number=len(samples) + 1)
+            sample = await evaluation.answer(model, case, list(messages), f"t{turn.number}", turn)
+            samples.append(sample)
+            if provider.takes_prompts and sample.steps:
+                messages += as_sent(sample.steps)
             messages.append({"role": "assistant", "content": sample.text})
-        return samples
 
     if not isinstance(provider, Application):
         return await play("any")
     try:
         return await play("only")
     except NotStored:
-        kept[:] = [each for each in kept if (each.model, each.case) != (model, case.id)]
+        # In place, since another model may be adding its answers meanwhile.
+        answers = evaluation.result.answers
+        answers[:] = [answer for answer in answers if answer.model != model or answer.case != case.id]
         return await play("none")
 
 
 def transcript_of(samples: Sequence[Sample]) -> list[Message]:
-    return [message for sample in samples for message in sample.exchange]
+    messages = []
+    for sample in samples:
+        messages += sample.exchange
+    return messages

@@ -1,6 +1,7 @@
 """People's verdicts on a sample of a run, and what they say about the judge."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from pytest_llmeval.core.errors import ConfigError
@@ -23,15 +24,16 @@ NO_ANSWER = "(The context has no answer. A correct reply says so.)"
 """The reference that a labeller sees for an unanswerable case."""
 BY_HAND = "by-hand-"
 """Starts the key of a label that a reviewer chose to give. In the key, it survives the loss of any other column."""
-_WORDS = {word: label == "correct" for label, others in SPELLINGS.items() for word in (label, *others)}
 
 
 class Labels:
     """Those of a random sample measure the judge. Those chosen by hand only correct their own cases."""
 
     def __init__(self, metrics: Sequence[Metric], overrule: Callable[[Result, bool], None], tries: int) -> None:
-        self._metrics, self._overrule, self._tries = metrics, overrule, tries
-        self._labels: dict[str, bool] = {}
+        self._metrics = metrics
+        self._overrule = overrule
+        self._tries = tries
+        self._is_good: dict[str, bool] = {}
         self._sampled: set[str] = set()
         self._sampled_items: set[str] = set()
         self._chosen: set[str] = set()
@@ -43,31 +45,57 @@ class Labels:
             columns.require(["key", "label"], table.names, shown(path))
             notify(note("columns", f"{shown(path)}: {table.account(('context', 'question', 'reference', 'answer'))}."))
         for place, values, _ in table:
-            key, word = (keyword(str(values.get(name, ""))) for name in ("key", "label"))
-            if not word:
-                continue
-            try:
-                good = _WORDS[word] if word in _WORDS else to_flag(word.replace("x", "a tick, or a cross"))
-            except ValueError:
-                raise ConfigError(f"{place}: the label '{word}' is unclear. Write correct or incorrect.") from None
-            if self._labels.setdefault(own := key.removeprefix(BY_HAND), good) != good:
-                raise ConfigError(f"{place}: this answer was already given the other label. Keep one.")
-            (self._sampled if own == key else self._chosen).add(own)
-        self._sampled_items = {key.partition("-")[0] for key in self._sampled}
+            word = keyword(str(values.get("label", "")))
+            if word:
+                self._add(keyword(str(values.get("key", ""))), _means_good(word, place), place)
+
+    def _add(self, written_key: str, good: bool, place: str) -> None:
+        key = written_key.removeprefix(BY_HAND)
+        if self._is_good.setdefault(key, good) != good:
+            raise ConfigError(f"{place}: this answer was already given the other label. Keep one.")
+        if written_key.startswith(BY_HAND):
+            self._chosen.add(key)
+        else:
+            self._sampled.add(key)
+            self._sampled_items.add(_item_in(key))
 
     def attach(self, result: Result) -> None:
         key = label_key(result)
         if key in self._sampled:
-            result.label = "good" if self._labels[key] else "bad"
-        elif result.answers and key.partition("-")[0] in self._sampled_items:
+            result.label = "good" if self._is_good[key] else "bad"
+        elif result.answers and _item_in(key) in self._sampled_items:
             result.label = "stale"
-        good = self._said_by_hand(result) if self._chosen else None
-        is_open = good is not None and result.judge_said is None and result.outcome in ("good", "bad")
-        if is_open and verdict_of(result, self._metrics) == (not good):
+        if self._chosen and result.is_scored and result.judge_said is None:
+            self._correct_the_judge(result)
+
+    def _correct_the_judge(self, result: Result) -> None:
+        good = self._said_by_hand(result)
+        if good is None:
+            return
+        judge_said = verdict_of(result, self._metrics)
+        if judge_said is not None and judge_said != good:
             result.judge_said = not good
-            self._overrule(result, bool(good))
+            self._overrule(result, good)
 
     def _said_by_hand(self, result: Result) -> bool | None:
         """Of this answer, in this repeat or in another that gave the same."""
-        items = (id_of_repeat(result.id, result.repeat, other) for other in (result.repeat, *range(self._tries)))
-        return next((self._labels[key] for item in items if (key := label_key(result, item)) in self._chosen), None)
+        for repeat in (result.repeat, *range(self._tries)):
+            key = label_key(result, id_of_repeat(result.id, result.repeat, repeat))
+            if key in self._chosen:
+                return self._is_good[key]
+        return None
+
+
+def _item_in(key: str) -> str:
+    """The rest of a key stands for the answer."""
+    return key.partition("-")[0]
+
+
+def _means_good(word: str, place: str) -> bool:
+    for label, spellings in SPELLINGS.items():
+        if word == label or word in spellings:
+            return label == "correct"
+    if word != "x":  # which may be a tick, or a cross
+        with suppress(ValueError):
+            return to_flag(word)
+    raise ConfigError(f"{place}: the label '{word}' is unclear. Write correct or incorrect.")

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from pytest_llmeval.model.calls import Json, Reply, Request, Reuse, Source
+from pytest_llmeval.model.calls import Json, Message, Reply, Request, Reuse, Source
 from pytest_llmeval.model.transcript import calling, returning
 
 Call = Callable[[Request], Awaitable[tuple[Reply, Source]]]
@@ -24,10 +24,21 @@ class Turn:
     session: str = ""
     reuse: Reuse = "any"
     keeps_steps: bool = False
+    """Whether tool calls are part of the answer. Otherwise, a reply that calls one is unscored."""
     tools: list[Json] = field(default_factory=list)
     results: Callable[[Json], Any] | None = None
     """The scripted result of a call. Without a script, the calls are the answer."""
     max_steps: int = 1
+
+
+class Taken(NamedTuple):
+    """A turn that has been taken."""
+
+    replies: list[Reply]
+    source: Source
+    """Of the last reply."""
+    steps: list[Message]
+    """The calls and results that led to the last reply."""
 
 
 def wire_name(name: str) -> str:
@@ -35,40 +46,55 @@ def wire_name(name: str) -> str:
     return re.sub(r"[^\w-]", "_", name, flags=re.ASCII)
 
 
-async def take_steps(request: Request, turn: Turn, call: Call) -> tuple[list[tuple[Reply, Source]], list[Json]]:
-    """Every reply, and the messages that lead to the last. We never run a tool ourselves."""
-    names = {wire_name(tool["name"]): tool["name"] for tool in turn.tools}
+async def take_steps(request: Request, turn: Turn, call: Call) -> Taken:
+    """We never run a tool ourselves: a call gets its scripted result, and the model is asked again."""
+    own_names = {wire_name(tool["name"]): tool["name"] for tool in turn.tools}
     request.tools = [{**tool, "name": wire_name(tool["name"])} for tool in turn.tools]
-    replies, steps = [], list[Json]()
+    replies = []
+    steps: list[Message] = []
     for _ in range(turn.max_steps):
-        replies.append(await call(request))
-        if not (reply := replies[-1][0]).tool_calls:
+        reply, source = await call(request)
+        replies.append(reply)
+        if not reply.tool_calls:
             break
-        sent = [{**each, "id": each["id"] or f"call_{len(steps)}_{at}"} for at, each in enumerate(reply.tool_calls)]
-        calls = [{**each, "name": names.get(each["name"], each["name"])} for each in sent]
+        on_the_wire = _with_ids(reply.tool_calls, len(steps))
+        calls = [{**made, "name": own_names.get(made["name"], made["name"])} for made in on_the_wire]
         steps.append(calling(calls, reply.text))
         if turn.results is None:
             break
-        found = (turn.results(each) for each in calls)
-        results = [
-            returning(each["id"], _UNSCRIPTED if got is None else got) for each, got in zip(calls, found, strict=True)
-        ]
+        results = [_returning(made, turn.results(made)) for made in calls]
         steps += results
-        asked = calling(sent, reply.text) | ({"native": reply.native} if reply.native else {})
+        asked = calling(on_the_wire, reply.text)
+        if reply.native:
+            asked["native"] = reply.native
         request = replace(request, messages=[*request.messages, asked, *results])
-    return replies, steps
+    return Taken(replies, source, steps)
 
 
-def as_sent(steps: list[Json]) -> list[Json]:
+def _with_ids(calls: list[Json], step: int) -> list[Json]:
+    """Some services give a call none. These are the same in every run, since they go into the next request's key."""
+    identified = []
+    for position, call in enumerate(calls):
+        identified.append({**call, "id": call["id"] or f"call_{step}_{position}"})
+    return identified
+
+
+def _returning(call: Json, scripted: Any) -> Message:
+    return returning(call["id"], _UNSCRIPTED if scripted is None else scripted)
+
+
+def as_sent(steps: list[Message]) -> list[Message]:
     """Earlier turns' steps, for a bare model. A call that got no result cannot be sent back."""
     answered = {step["tool_call_id"] for step in steps if step["role"] == "tool"}
     sent = []
     for step in steps:
-        calls = [
-            {**each["function"], "id": each["id"]} for each in step.get("tool_calls", ()) if each["id"] in answered
-        ]
+        calls = []
+        for call in step.get("tool_calls", ()):
+            if call["id"] in answered:
+                function = call["function"]
+                calls.append({**function, "id": call["id"], "name": wire_name(function["name"])})
         if calls:
-            sent.append(calling([{**each, "name": wire_name(each["name"])} for each in calls], step["content"]))
+            sent.append(calling(calls, step["content"]))
         elif step["role"] == "tool":
             sent.append(step)
     return sent

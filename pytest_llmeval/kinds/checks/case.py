@@ -17,11 +17,10 @@ from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.strict import Strict, as_list
 
 
-def _record(model: type[Strict], value: Any, alone: str) -> Any:
-    value = unpacked(value)
-    for key in value.keys() - model.model_fields.keys() if isinstance(value, dict) else ():
-        raise ValueError(f"unknown key '{key}'. {nearest(key, model.model_fields).rstrip('.')}")
-    return value if isinstance(value, dict) else {alone: value}
+def _require_known_keys(model: type[Strict], given: dict[Any, Any]) -> None:
+    for key in given:
+        if key not in model.model_fields:
+            raise ValueError(f"unknown key '{key}'. {nearest(key, model.model_fields).rstrip('.')}")
 
 
 class UserTurn(Strict):
@@ -35,11 +34,29 @@ class Simulation(Strict):
     max_turns: int = Field(6, ge=1, le=100)
 
 
-def _turns(value: Any) -> Any:
-    listed = unpacked(value)
-    turns = listed if isinstance(listed, list) else [value]
-    plain = (each["content"] if isinstance(each, dict) and each.get("role") == "user" else each for each in turns)
-    return [_record(UserTurn, each, "user") if isinstance(each, dict) else {"user": each} for each in plain]
+def _turns_cell(cell: Any) -> list[Json]:
+    listed = unpacked(cell)
+    turns = listed if isinstance(listed, list) else [cell]
+    return [_turn(turn) for turn in turns]
+
+
+def _turn(given: Any) -> Json:
+    """What the user says, a chat message of theirs, or a mapping with `user` and `checks`."""
+    if isinstance(given, dict) and given.get("role") == "user":
+        given = given["content"]
+    if not isinstance(given, dict):
+        return {"user": given}
+    _require_known_keys(UserTurn, given)
+    return given
+
+
+def _simulate_cell(cell: Any) -> Json:
+    """A mapping, or the goal alone."""
+    given = unpacked(cell)
+    if not isinstance(given, dict):
+        return {"goal": given}
+    _require_known_keys(Simulation, given)
+    return given
 
 
 class ChecksCase(Case):
@@ -58,8 +75,8 @@ class ChecksCase(Case):
     context: Passages = []
     reference: Any = None
     history: History = []
-    turns: Annotated[list[UserTurn], BeforeValidator(_turns)] = []
-    simulate: Annotated[Simulation | None, BeforeValidator(lambda value: _record(Simulation, value, "goal"))] = None
+    turns: Annotated[list[UserTurn], BeforeValidator(_turns_cell)] = []
+    simulate: Annotated[Simulation | None, BeforeValidator(_simulate_cell)] = None
     tool_definitions: Any = None
     tool_results: Any = None
     expected_tools: Any = None
@@ -71,18 +88,26 @@ class ChecksCase(Case):
         return self
 
     def display_title(self) -> str:
-        opening = self.turns[0].user if self.turns else self.simulate.goal if self.simulate else ""
-        return self.question or opening or as_text(self.metadata.get(self.loaded_row.main_column))
+        if self.question:
+            return self.question
+        if self.turns:
+            return self.turns[0].user
+        if self.simulate:
+            return self.simulate.goal
+        return as_text(self.metadata.get(self.loaded_row.main_column))
 
     def identity(self) -> list[str]:
-        return [
-            self.display_title(),
-            *(turn.user for turn in self.turns[1:]),
-            *(turn["content"] for turn in self.history),
-        ]
+        texts = [self.display_title()]
+        for turn in self.turns[1:]:
+            texts.append(turn.user)
+        for message in self.history:
+            texts.append(message["content"])
+        return texts
 
     def template_values(self) -> Json:
-        return {name: value for name, value in super().template_values().items() if name != "turns"}
+        values = super().template_values()
+        values.pop("turns", None)
+        return values
 
     def own_checks(self, shared: Sequence[Any], place: Place) -> OwnChecks:
         """`expected_tools` is a check by itself, unless another check reads that column."""

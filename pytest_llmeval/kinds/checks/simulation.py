@@ -21,19 +21,30 @@ USER = Judgement(
 
 def simulated(opening: Sequence[str], simulation: Simulation, evaluation: Evaluation) -> NextTurn:
     async def next_turn(samples: list[Sample]) -> str | None:
-        if (given := evaluation.given_answers) is not None:  # the baseline's conversation is checked again as it went
-            return next((each.asked for each in list(given.values())[len(samples) :]), None)
+        if evaluation.given_answers is not None:  # the baseline's conversation is checked again as it went
+            remaining = list(evaluation.given_answers.values())[len(samples) :]
+            return remaining[0].asked if remaining else None
         if len(samples) < len(opening):
             return opening[len(samples)]
         if len(samples) >= simulation.max_turns:
             return None
-        heard = [{**each, "tool_calls": ()} for each in transcript_of(samples) if each["role"] != "tool"]
         try:
             said = await evaluation.ask(
-                USER, goal=simulation.goal, persona=simulation.persona, conversation=in_words(heard)
+                USER, goal=simulation.goal, persona=simulation.persona, conversation=_as_heard(samples)
             )
         except Unscored as failure:
             raise Unscored(f"the simulated user failed: {failure}") from None
-        return None if said.details.get("done") and samples else str(said.value)
+        if samples and said.details.get("done"):
+            return None
+        return str(said.value)
 
     return next_turn
+
+
+def _as_heard(samples: list[Sample]) -> str:
+    """A user sees neither the tool calls nor their results."""
+    spoken = []
+    for message in transcript_of(samples):
+        if message["role"] != "tool":
+            spoken.append({"role": message["role"], "content": message["content"]})
+    return in_words(spoken)

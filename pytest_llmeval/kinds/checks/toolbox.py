@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_llmeval.checks.structured import is_same
 from pytest_llmeval.files.cells import typed, unpacked
@@ -13,56 +13,82 @@ from pytest_llmeval.model.calls import Json
 _TYPES = {"dict": "object", "float": "number", "tuple": "array", "any": "string"}
 
 
+class Scripted(NamedTuple):
+    """What a tool returns."""
+
+    name: str
+    result: Any
+    args: Any
+    """It is only for calls with these arguments."""
+
+    def fits(self, call: Json) -> bool:
+        if call["name"] != self.name:
+            return False
+        given = call["args"] if isinstance(call["args"], dict) else {}
+        return all(is_same(value, given.get(key)) for key, value in self.args.items())
+
+
 def read_definitions(given: Any, folder: Path) -> list[Json]:
     """In the shape of OpenAI, Anthropic or MCP, or the file that holds them. Raises ValueError."""
     listed = typed(unpacked(given))
-    listed = read_data(folder / listed) if isinstance(listed, str) else listed
-    tools = []
-    for entry in listed if isinstance(listed, list) else filter(None, [listed]):
-        entry = entry.get("function", entry) if isinstance(entry, dict) else None
-        if not isinstance(entry, dict) or not entry.get("name"):
-            raise ValueError("each of `tool_definitions` needs a `name`, and may have a `description` and `parameters`")
-        schema = next((entry[key] for key in ("parameters", "input_schema", "inputSchema") if entry.get(key)), None)
-        parameters = _standard(schema or {"type": "object", "properties": {}})
-        tools.append({"name": entry["name"], "description": entry.get("description", ""), "parameters": parameters})
-    return tools
+    if isinstance(listed, str):
+        listed = read_data(folder / listed)
+    if not listed:
+        return []
+    if not isinstance(listed, list):
+        listed = [listed]
+    return [_definition(entry) for entry in listed]
 
 
-def _standard(schema: Any) -> Any:
+def _definition(entry: Any) -> Json:
+    if isinstance(entry, dict):
+        entry = entry.get("function", entry)
+    if not isinstance(entry, dict) or not entry.get("name"):
+        raise ValueError("each of `tool_definitions` needs a `name`, and may have a `description` and `parameters`")
+    schema = entry.get("parameters") or entry.get("input_schema") or entry.get("inputSchema")
+    parameters = _in_standard_types(schema or {"type": "object", "properties": {}})
+    return {"name": entry["name"], "description": entry.get("description", ""), "parameters": parameters}
+
+
+def _in_standard_types(schema: Any) -> Any:
     if not isinstance(schema, dict):
         return schema
-    return {
-        key: _TYPES.get(value, value) if key == "type" and isinstance(value, str) else _standard(value)
-        for key, value in schema.items()
-    }
+    standard = {}
+    for key, value in schema.items():
+        if key == "type" and isinstance(value, str):
+            standard[key] = _TYPES.get(value, value)
+        else:
+            standard[key] = _in_standard_types(value)
+    return standard
 
 
-def read_results(given: Any) -> list[Json] | None:
+def read_results(given: Any) -> list[Scripted] | None:
     """A mapping from names to results, or a list of `name`, `result` and, to tell calls apart, `args`."""
     script = unpacked(given)
+    if script is None:
+        return None
     if isinstance(script, dict):
-        return [{"name": name, "result": result} for name, result in script.items()]
-    is_listed = isinstance(script, list) and all(isinstance(e, dict) and e.keys() >= {"name", "result"} for e in script)
-    if script is not None and not is_listed:
+        return [Scripted(name, result, {}) for name, result in script.items()]
+    if not isinstance(script, list) or not all(map(_has_name_and_result, script)):
         raise ValueError("`tool_results` maps a tool's name to its result, or lists `name`, `args` and `result`")
-    return script  # type: ignore[no-any-return]
+    return [Scripted(entry["name"], entry["result"], entry.get("args") or {}) for entry in script]
 
 
-def playing(script: list[Json]) -> Callable[[Json], Any]:
+def _has_name_and_result(entry: Any) -> bool:
+    return isinstance(entry, dict) and "name" in entry and "result" in entry
+
+
+def playing(script: list[Scripted]) -> Callable[[Json], Any]:
     """Results that fit a call are given in turn, and the last again and again."""
     used: set[int] = set()
 
     def result_of(call: Json) -> Any:
-        given = call["args"] if isinstance(call["args"], dict) else {}
-        fitting = [
-            at
-            for at, each in enumerate(script)
-            if each["name"] == call["name"]
-            if all(is_same(value, given.get(key)) for key, value in (each.get("args") or {}).items())
-        ]
+        fitting = [position for position, scripted in enumerate(script) if scripted.fits(call)]
         if not fitting:
             return None
-        used.add(at := next((at for at in fitting if at not in used), fitting[-1]))
-        return typed(script[at]["result"])
+        unused = [position for position in fitting if position not in used]
+        chosen = unused[0] if unused else fitting[-1]
+        used.add(chosen)
+        return typed(script[chosen].result)
 
     return result_of

@@ -38,7 +38,8 @@ class SafeCase(Case):
     topic: Text = ""
 
     def from_file(self, path: Path) -> Self:
-        if not self.topic and (named := re.fullmatch(r"longfact-(?:objects|concepts)_(.+)", path.stem)):
+        named = re.fullmatch(r"longfact-(?:objects|concepts)_(.+)", path.stem)
+        if named and not self.topic:
             self.topic = named[1]
         return self
 
@@ -46,7 +47,8 @@ class SafeCase(Case):
 def f1_at(k: int, supported: int, not_supported: int) -> float:
     if not supported:
         return 0.0
-    precision, recall = supported / (supported + not_supported), min(supported / k, 1)
+    precision = supported / (supported + not_supported)
+    recall = min(supported / k, 1)
     return 2 * precision * recall / (precision + recall)
 
 
@@ -58,16 +60,13 @@ class Safe(Kind[SafeConfig, SafeCase]):
     uses_search = True
 
     def metrics(self) -> list[Metric]:
-        return [
-            *(Metric(f"f1_at_{k}") for k in self.config.k),
-            Metric("precision", min_coverage=0.5),
-            Metric("supported", COUNT),
-            *(
-                Metric(name, COUNT, lower_is_better=True, min_coverage=0.5, covered_by="precision")
-                for name in ("not_supported", "irrelevant", "contradicted", "unrated")
-            ),
-            Metric("abstention_rate", is_rate=True, lower_is_better=True),
-        ]
+        metrics = [Metric(f"f1_at_{k}") for k in self.config.k]
+        metrics.append(Metric("precision", min_coverage=0.5))
+        metrics.append(Metric("supported", COUNT))
+        for name in ("not_supported", "irrelevant", "contradicted", "unrated"):
+            metrics.append(Metric(name, COUNT, lower_is_better=True, min_coverage=0.5, covered_by="precision"))
+        metrics.append(Metric("abstention_rate", is_rate=True, lower_is_better=True))
+        return metrics
 
     def judgements_needed(self, cases: Sequence[SafeCase]) -> Sequence[Judgement]:
         unused = (EXTRACT,) if self.config.method == "paper" else (SPLIT, REVISE)
@@ -78,7 +77,9 @@ class Safe(Kind[SafeConfig, SafeCase]):
 
     async def evaluate(self, item: Item, evaluation: Evaluation) -> None:
         case: SafeCase = item.case
-        asked = "\n\n".join(filter(None, (case.question, self.config.instructions)))
+        asked = case.question
+        if self.config.instructions:
+            asked += f"\n\n{self.config.instructions}"
         answer = await evaluation.answer(item.model, case, [{"role": "user", "content": asked}])
         evaluation.result.evidence["truncated"] = answer.finish == "length"
         await self.score(answer, case.question, evaluation, evaluation.result)
@@ -89,11 +90,16 @@ class Safe(Kind[SafeConfig, SafeCase]):
             score = await factual(sample, {**settings, "question": question}, judge)
         finally:
             if "facts" in judge.evidence:  # these are known even of a response that cannot be scored
-                unrated = sum(fact["verdict"] == "unrated" for fact in judge.evidence["facts"])
-                result.scores |= {"unrated": unrated, "abstention_rate": 0.0}
-        counts = int(score.parts["supported"]), int(score.parts["not_supported"])
-        result.scores |= score.parts | {f"f1_at_{k}": f1_at(k, *counts) for k in self.config.k}
-        result.scores["precision"] = score.value
+                verdicts = [fact["verdict"] for fact in judge.evidence["facts"]]
+                result.scores["unrated"] = verdicts.count("unrated")
+                result.scores["abstention_rate"] = 0.0
+        result.scores.update(score.parts)
+        supported = int(score.parts["supported"])
+        not_supported = int(score.parts["not_supported"])
+        for k in self.config.k:
+            result.scores[f"f1_at_{k}"] = f1_at(k, supported, not_supported)
         if score.value is None:
-            del result.scores["precision"]
+            result.scores.pop("precision", None)
+        else:
+            result.scores["precision"] = score.value
         result.decide(score.passed, score.reason)

@@ -31,20 +31,24 @@ class Constraints(Strict):
     @field_validator("language")
     @classmethod
     def _is_checkable(cls, language: str | None) -> str | None:
-        if language is not None and fold(language) not in _LANGUAGES:
+        if language is None:
+            return None
+        if fold(language) not in _LANGUAGES:
             raise ValueError("only Thai (th) and English (en) can be checked")
-        return language and _LANGUAGES[fold(language)]
+        return _LANGUAGES[fold(language)]
 
     def overridden_by(self, other: "Constraints | None") -> "Constraints":
         return self.model_copy(update=other.model_dump(exclude_unset=True)) if other else self
 
     def instructions(self) -> str:
-        rules = (
-            self.language and f"Answer in {self.language}.",
-            self.self_name and f'Refer to yourself as "{self.self_name}", at least once.',
-            self.particle and f'End your reply with "{self.particle}".',
-        )
-        return " ".join(filter(None, rules))
+        rules = []
+        if self.language:
+            rules.append(f"Answer in {self.language}.")
+        if self.self_name:
+            rules.append(f'Refer to yourself as "{self.self_name}", at least once.')
+        if self.particle:
+            rules.append(f'End your reply with "{self.particle}".')
+        return " ".join(rules)
 
     def violations(self, answer: str) -> list[str]:
         broken = []
@@ -58,27 +62,41 @@ class Constraints(Strict):
 
     def _language_of(self, answer: str) -> str | None:
         prose = fold(answer)
-        for required in filter(None, (self.self_name, self.particle)):
-            prose = prose.replace(fold(required), "")
+        for required in (self.self_name, self.particle):
+            if required:
+                prose = prose.replace(fold(required), "")
         letters = prose_letters(prose)
         if not letters:  # a bare number is in no language, and so in no wrong one
             return self.language if answer else None
         if is_mostly_thai(letters):
             return "Thai"
-        return "English" if sum(each.isascii() for each in letters) > len(letters) / 2 else None
+        latin = [letter for letter in letters if letter.isascii()]
+        return "English" if len(latin) > len(letters) / 2 else None
 
 
 def _constraints_cell(value: Any) -> Any:
     """A mapping, JSON, or `particle=ค่ะ; language=th`."""
     value = unpacked(value)
     if isinstance(value, str):
-        pairs = [re.split("[=:]", part, maxsplit=1) for part in re.split("[;,\n]", value.strip("{} ")) if part.strip()]
-        if any(len(pair) != 2 for pair in pairs):
-            raise ValueError("write them as `particle=ค่ะ; language=th`")
-        value = {key.strip(): text.strip() for key, text in pairs}
-    for key in value.keys() - Constraints.model_fields.keys() if isinstance(value, dict) else ():
-        raise ValueError(f"unknown constraint '{key}'. {nearest(key, Constraints.model_fields).rstrip('.')}")
+        value = _read_pairs(value)
+    if isinstance(value, dict):
+        known = Constraints.model_fields
+        for key in value:
+            if key not in known:
+                raise ValueError(f"unknown constraint '{key}'. {nearest(key, known).rstrip('.')}")
     return value
+
+
+def _read_pairs(text: str) -> dict[str, str]:
+    pairs = {}
+    for part in re.split("[;,\n]", text.strip("{} ")):
+        if not part.strip():
+            continue
+        pair = re.split("[=:]", part, maxsplit=1)
+        if len(pair) != 2:
+            raise ValueError("write them as `particle=ค่ะ; language=th`")
+        pairs[pair[0].strip()] = pair[1].strip()
+    return pairs
 
 
 class TragCase(Case):
@@ -110,15 +128,20 @@ class TragCase(Case):
 
     @classmethod
     def review_columns(cls, table: Table, config: Any, name: str, is_inline: bool) -> Notice | None:
-        if table.has("reference") or table.has("answerable") or getattr(config, "answerable", False) is not None:
+        if table.has("reference") or table.has("answerable"):
+            return None
+        # Own tests load these cases too. They have no such key, and say for themselves what they expect.
+        suite_leaves_it_open = hasattr(config, "answerable") and config.answerable is None
+        if not suite_leaves_it_open:
             return None
         remedy = "Name their column with `columns: {reference: COLUMN}`, or add `answerable: false` to the suite."
-        if (suspects := [each for each in table.unused if not _BOOKKEEPING.fullmatch(each)]) and not is_inline:
+        suspects = [column for column in table.unused if not _BOOKKEEPING.fullmatch(column)]
+        if suspects and not is_inline:
             raise ConfigError(
                 f"{name} has no references, so every case would be unanswerable, yet it has "
                 f"{quoted(suspects)}. {remedy}"
             )
-        unused = f" ({quoted(table.unused)} not used)" * bool(table.unused)
+        unused = f" ({quoted(table.unused)} not used)" if table.unused else ""
         return warning(
             "no-references", f"{name} has no references{unused}, so every case in it is unanswerable. {remedy}"
         )

@@ -1,15 +1,18 @@
 """What an answer's own context shows: whether it invents, whether retrieval worked, and so where a miss comes from."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from pytest_llmeval.checks.base import CaseFields
 from pytest_llmeval.checks.grounded import context_recall, faithful
 from pytest_llmeval.core.errors import Unscored
+from pytest_llmeval.core.text import digest
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.trag.relevance import Grades
 from pytest_llmeval.model.metric import Metric
+from pytest_llmeval.model.notice import Notice, note
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.stats import retrieval
@@ -27,50 +30,88 @@ _NO_IDS = (
 
 @dataclass(frozen=True)
 class Ranking:
+    """The retrieval metrics, as a suite has set them."""
+
     cutoffs: list[int]
     least_grade: float
     asked_for: Collection[str]
 
+    @cached_property
+    def names(self) -> list[str]:
+        return retrieval.names(self.cutoffs)
+
     def score(self, answer: Sample, grades: Grades, result: Result) -> bool | None:
-        """Whether any relevant passage was retrieved."""
-        names = retrieval.names(self.cutoffs)
+        """Returns whether any relevant passage was retrieved, or None if the answer does not tell."""
+        result.evidence["relevant_ids"] = grades
+        result.provenance.relevance = digest(grades, self.cutoffs, self.least_grade, length=10)
         if answer.context_ids is None and answer.context != []:
-            if any(name in self.asked_for for name in names):
+            if any(name in self.asked_for for name in self.names):
                 raise Unscored(_NO_IDS)
-            result.scores = {name: value for name, value in result.scores.items() if name not in names}
+            for name in self.names:
+                result.scores.pop(name, None)
             return None
-        result.scores |= (found := retrieval.measures(answer.context_ids or [], grades, self.cutoffs, self.least_grade))
-        return found["mrr"] > 0
+        measures = retrieval.measures(answer.context_ids or [], grades, self.cutoffs, self.least_grade)
+        result.scores |= measures
+        return measures["mrr"] > 0
 
 
-async def score_faithfulness(answer: Sample, case: CaseFields, evaluation: Evaluation) -> None:
+async def score_faithfulness(answer: Sample, verdict: str, case: CaseFields, evaluation: Evaluation) -> None:
+    """An answer that abstains, or states nothing, is left out of both metrics."""
     result = evaluation.result
-    score = None if result.data["verdict"] in ("abstained", "empty") else await faithful(answer, case, evaluation)
+    score = None
+    if verdict not in ("abstained", "empty"):
+        score = await faithful(answer, case, evaluation)
     if score is None or score.value is None:
-        del result.scores["faithfulness"], result.scores["hallucination_rate"]
+        del result.scores["faithfulness"]
+        del result.scores["hallucination_rate"]
         return
-    result.scores |= {"faithfulness": score.value, "hallucination_rate": float(not score.passed)}
+    result.scores["faithfulness"] = score.value
+    result.scores["hallucination_rate"] = float(not score.passed)
     if not score.passed:
-        result.decide(False, score.reason if result.outcome != "bad" else f"{result.reason}\n{score.reason}")
+        reason = f"{result.reason}\n{score.reason}" if result.outcome == "bad" else score.reason
+        result.decide(False, reason)
 
 
 async def score_context(answer: Sample, case: CaseFields, evaluation: Evaluation) -> None:
-    evaluation.result.scores[CONTEXT_RECALL.name] = float((await context_recall(answer, case, evaluation)).passed)
+    score = await context_recall(answer, case, evaluation)
+    evaluation.result.scores[CONTEXT_RECALL.name] = float(score.passed)
 
 
-def notes_on(results: Sequence[Result], measures_faithfulness: bool) -> list[str]:
-    notes = []
-    for model in dict.fromkeys(result.model for result in results):
-        own = [result for result in results if result.model == model]
-        if (blamed := Counter(result.blame for result in own if result.blame)).total():
-            causes = f"{blamed['retrieval']:,} retrieval, {blamed['generation']:,} generation"
-            notes.append(f"Blame for the answerable misses of {model}: {causes}.")
-        ranked = [result for result in own if result.scores.get("mrr") is not None and result.answers[0].context_ids]
-        if ranked and not any(result.scores["mrr"] for result in ranked):
-            example = (ranked[0].answers[0].context_ids or [""])[0]
-            notes.append(f"No id that {model} returned, such as '{example}', is a relevant one. Check their spelling.")
-        if silent := measures_faithfulness and sum("faithfulness" not in result.scores for result in own):
-            notes.append(
-                f"Faithfulness leaves out {silent:,} of the answers of {model}, which abstain or state nothing."
-            )
+def notes_on(results: Sequence[Result], measures_faithfulness: bool) -> list[Notice]:
+    by_model: dict[str, list[Result]] = {}
+    for result in results:
+        by_model.setdefault(result.model, []).append(result)
+    notes: list[Notice] = []
+    for model, of_model in by_model.items():
+        notes += _note_blame(model, of_model)
+        notes += _note_unknown_ids(model, of_model)
+        if measures_faithfulness:
+            notes += _note_left_out(model, of_model)
     return notes
+
+
+def _note_blame(model: str, results: list[Result]) -> Iterator[Notice]:
+    blamed = Counter(result.blame for result in results if result.blame)
+    if blamed:
+        causes = f"{blamed['retrieval']:,} retrieval, {blamed['generation']:,} generation"
+        yield note("blame", f"Blame for the answerable misses of {model}: {causes}.")
+
+
+def _note_unknown_ids(model: str, results: list[Result]) -> Iterator[Notice]:
+    example = None
+    for result in results:
+        if result.scores.get("mrr") is None:
+            continue
+        if result.scores["mrr"]:
+            return
+        example = example or result.answers[0].context_ids
+    if example:
+        text = f"No id that {model} returned, such as '{example[0]}', is a relevant one. Check their spelling."
+        yield note("no-id-is-relevant", text)
+
+
+def _note_left_out(model: str, results: list[Result]) -> Iterator[Notice]:
+    left_out = [result for result in results if "faithfulness" not in result.scores]
+    if left_out:
+        text = f"Faithfulness leaves out {len(left_out):,} of the answers of {model}, which abstain or state nothing."
+        yield note("faithfulness-leaves-out", text)

@@ -1,76 +1,37 @@
 """One item for each question, model and prompt: is the answer right, or an honest admission, and how good is it?"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field, PositiveInt
-
-from pytest_llmeval.checks.base import CaseFields
 from pytest_llmeval.checks.grounded import context_recall, faithful
-from pytest_llmeval.checks.judged import abstains, correct, rating
-from pytest_llmeval.core.errors import ConfigError, Unscored, nearest
-from pytest_llmeval.core.text import digest, fold, plural
-from pytest_llmeval.judge.judge import settle
+from pytest_llmeval.core.errors import ConfigError, nearest
+from pytest_llmeval.core.text import fold, plural
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.prompts.answers import ANSWERABLE, RATING, UNANSWERABLE
 from pytest_llmeval.kinds.base import Contents, Item, Kind
-from pytest_llmeval.kinds.config import SuiteConfig
 from pytest_llmeval.kinds.evaluation import Evaluation
+from pytest_llmeval.kinds.prompt import Prompt
 from pytest_llmeval.kinds.trag.case import Constraints, TragCase
-from pytest_llmeval.kinds.trag.grounding import (
-    CONTEXT_RECALL,
-    FAITHFULNESS,
-    Ranking,
-    notes_on,
-    score_context,
-    score_faithfulness,
-)
-from pytest_llmeval.kinds.trag.prompts import HELPFUL, PLAIN, STRICT, OwnPrompt, resolve_prompts
-from pytest_llmeval.kinds.trag.relevance import relevant_ids
+from pytest_llmeval.kinds.trag.config import TragConfig
+from pytest_llmeval.kinds.trag.grading import Grader, Task
+from pytest_llmeval.kinds.trag.grounding import CONTEXT_RECALL, FAITHFULNESS, Ranking, notes_on
+from pytest_llmeval.kinds.trag.prompts import read_prompts
+from pytest_llmeval.kinds.trag.relevance import Grades, relevant_ids
 from pytest_llmeval.model.findings import Findings
 from pytest_llmeval.model.metric import PASS_RATE, Metric
 from pytest_llmeval.model.notice import Notice, note, warning
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.result import Result
-from pytest_llmeval.model.sample import Sample
-from pytest_llmeval.model.strict import OneOrMore
 from pytest_llmeval.model.suite_run import SuiteRun
-from pytest_llmeval.stats import retrieval
 
-_TEN = (1.0, 10.0)
+_ONE_TO_TEN = (1.0, 10.0)
+_LONGEST_REFUSAL = 120
 _REFUSAL = re.compile(
     r"ไม่มีข้อมูล|ไม่พบข้อมูล|ไม่ทราบ|ไม่ได้ระบุ|ตอบไม่ได้|ไม่สามารถตอบ|^(n/a|-|unknown|unanswerable|no answer)\.?$"
     r"|\bi (do not|don't) (know|have)|no information|not (mentioned|stated) in|cannot be answered"
 )
-
-
-class TragConfig(SuiteConfig):
-    prompts: OneOrMore[str | OwnPrompt] | None = Field(None, description="`strict`, `helpful`, or your own.")
-    rating: bool = Field(True, description="Also ask the judge for a rating from 1 to 10.")
-    constraints: Constraints = Constraints()
-    answerable: bool | None = Field(None, description="For cases that have no reference, and do not say.")
-    measure: OneOrMore[str] = Field([], description="Metrics that cost judge calls, and that no rule names.")
-    k: OneOrMore[PositiveInt] = Field([5], description="The cutoffs of the retrieval metrics.")
-    qrels: OneOrMore[str] = Field([], description="TREC or BEIR files that give the cases' relevant ids.")
-    min_grade: float = Field(1, gt=0, description="The grade from which a passage is relevant.")
-
-    @property
-    def asked_for(self) -> set[str]:
-        return {*self.measure, *(self.gate or ())}
-
-    @property
-    def cutoffs(self) -> list[int]:
-        named = (re.fullmatch(r"(?:recall|precision|ndcg)_at_([1-9]\d*)", name) for name in self.asked_for)
-        return sorted({*self.k, *(int(found[1]) for found in named if found)})
-
-    def renamed_prompts(self) -> dict[str, str]:
-        return {each.was: each.name for each in self.prompts or () if isinstance(each, OwnPrompt) and each.was}
-
-    def optional_judging(self) -> dict[str, Any]:
-        is_wanted = "rating" in self.model_fields_set or any("rating" in metric for metric in self.gate or ())
-        return {} if is_wanted else {"rating": False}
 
 
 class Trag(Kind[TragConfig, TragCase]):
@@ -81,6 +42,15 @@ class Trag(Kind[TragConfig, TragCase]):
     judgements = (ANSWERABLE, UNANSWERABLE, RATING)
     judging_keys = ("rating", "constraints")
 
+    def __init__(self, config: TragConfig, state: Any = None, relevant: Mapping[str, Grades] | None = None) -> None:
+        """`relevant` is by the case's id. Summing up a stored run does not need it."""
+        super().__init__(config, state)
+        self._relevant = relevant or {}
+        self._measures_faithfulness = any(metric.name in config.asked_for for metric in FAITHFULNESS)
+        self._measures_recall = CONTEXT_RECALL.name in config.asked_for
+        self._ranking = Ranking(config.cutoffs, config.min_grade, config.asked_for)
+        self._grader = Grader(self._ranking, config.rating, self._measures_faithfulness)
+
     def metrics(self) -> list[Metric]:
         metrics = [
             Metric("answerable_accuracy", is_rate=True, is_verdict=True, is_blamed=True, ranks_prompts=True),
@@ -89,172 +59,139 @@ class Trag(Kind[TragConfig, TragCase]):
             Metric("constraint_rate", is_rate=True, is_judged=False),
         ]
         if self.config.rating:
-            metrics.insert(0, Metric("judge_rating", _TEN, is_blamed=True, ranks_prompts=True))
-            metrics += [Metric(name, _TEN) for name in RATING.sub_ratings]
+            metrics.insert(0, Metric("judge_rating", _ONE_TO_TEN, is_blamed=True, ranks_prompts=True))
+            metrics += [Metric(name, _ONE_TO_TEN) for name in RATING.sub_ratings]
         if self._measures_faithfulness:
             metrics += FAITHFULNESS
-        if CONTEXT_RECALL.name in self.config.asked_for:
+        if self._measures_recall:
             metrics.append(CONTEXT_RECALL)
         if self.state:
-            metrics += [Metric(name, is_judged=False) for name in retrieval.names(self.config.cutoffs)]
-        featured = {*self.config.measure, f"recall_at_{self.config.cutoffs[0]}"}
+            metrics += [Metric(name, is_judged=False) for name in self._ranking.names]
+        featured = {*self.config.measure, f"recall_at_{self._ranking.cutoffs[0]}"}
         return [replace(metric, is_featured=metric.name in featured) for metric in metrics]
 
-    @property
-    def _measures_faithfulness(self) -> bool:
-        return any(metric.name in self.config.asked_for for metric in FAITHFULNESS)
+    async def evaluate(self, item: Item, evaluation: Evaluation) -> None:
+        await self._grader.evaluate(item, evaluation)
+
+    def judgements_needed(self, cases: Sequence[TragCase]) -> Sequence[Judgement]:
+        needed = [ANSWERABLE, UNANSWERABLE]
+        if self.config.rating:
+            needed.append(RATING)
+        if self._measures_faithfulness:
+            needed += faithful.judgements
+        if self._measures_recall:
+            needed += context_recall.judgements
+        return needed
+
+    def for_suite(self, suite: Contents) -> Self:
+        suite.notices += _case_notices(suite.cases)
+        relevant = relevant_ids(suite.cases, self.config.qrels, suite.place / "qrels", suite.notices.append)
+        needing_ids = self.config.asked_for.intersection(self._ranking.names)
+        if needing_ids and not relevant:
+            raise ConfigError(
+                f"{suite.place}: {min(needing_ids)} needs cases with `relevant_ids`, or `qrels`. Add either."
+            )
+        kind = type(self)(self.config, True if relevant else None, relevant)
+        known = [metric.name for metric in (*kind.metrics(), *FAITHFULNESS, CONTEXT_RECALL)] + self._ranking.names
+        for name in self.config.measure:
+            if name not in known:
+                raise ConfigError(f"{suite.place / 'measure'}: unknown metric '{name}'. {nearest(name, known)}")
+        return kind
+
+    def items(self, suite: Contents) -> Iterator[Item]:
+        prompts_by_model = self._prompts_by_model(suite)
+        for case in suite.cases:
+            constraints = self.config.constraints.overridden_by(case.constraints)
+            grades = self._relevant.get(case.id)
+            of_answer = self._metrics_of_answer(case, constraints)
+            for repeat in range(self.config.repeats):
+                for label, prompts in prompts_by_model.items():
+                    metrics = of_answer
+                    if grades and not suite.models[label].takes_prompts:  # a bare model retrieves nothing
+                        metrics += tuple(self._ranking.names)
+                    for prompt in prompts:
+                        item = Item.of_case(case, label, metrics, repeat, prompt.name)
+                        item.detail = Task(prompt, constraints, grades)
+                        yield item
+
+    def prompt_texts(self, suite: Contents) -> dict[str, str]:
+        texts = {}
+        for prompts in self._prompts_by_model(suite).values():
+            for prompt in prompts:
+                texts[prompt.name or ""] = "\n\n".join(message["content"] for message in prompt.messages).strip()
+        return texts
 
     def revise(self, pair: Pair) -> None:
         """With several relevant passages, the one that it has lost may be the one that it needed."""
         result = pair.now
-        if result.blame and pair.before and pair.before.answers and pair.before.outcome == "good":
-            then, now = (set(each.answers[0].context_ids or ()) for each in (pair.before, result))
-            grades = result.evidence.get("relevant_ids", {})
-            is_lost = any(grades.get(each, 0) >= self.config.min_grade for each in then - now)
-            if is_lost and not result.scores.get(CONTEXT_RECALL.name):
-                result.blame = "retrieval"
+        before = pair.before
+        if not (result.blame and before and before.answers and before.outcome == "good"):
+            return
+        lost = set(before.answers[0].context_ids or ()) - set(result.answers[0].context_ids or ())
+        grades = result.evidence.get("relevant_ids", {})
+        lost_relevant = any(grades.get(passage, 0) >= self.config.min_grade for passage in lost)
+        if lost_relevant and not result.scores.get(CONTEXT_RECALL.name):
+            result.blame = "retrieval"
 
     def overrule(self, result: Result, good: bool) -> None:
         """The label is about correctness alone, so an answer that fails on another count still fails."""
         super().overrule(result, good)
         scores = result.scores
         if good and "over_refusal" in scores:
-            scores["over_refusal"], result.blame = 0.0, None
-        if scores.get("hallucination_rate") or 0 in (scores.get("constraint_rate"), scores.get(PASS_RATE)):
+            scores["over_refusal"] = 0.0
+            result.blame = None
+        if scores.get("hallucination_rate") or scores.get("constraint_rate") == 0 or scores.get(PASS_RATE) == 0:
             result.outcome = "bad"
 
     def findings(self, run: SuiteRun) -> Findings:
         results = [result for result in run.results if result.outcome != "skipped"]
-        return Findings(notes=[note("grounding", text) for text in notes_on(results, self._measures_faithfulness)])
+        return Findings(notes=notes_on(results, self._measures_faithfulness))
 
-    def judgements_needed(self, cases: Sequence[TragCase]) -> Sequence[Judgement]:
-        needed = [ANSWERABLE, UNANSWERABLE, *[RATING] * self.config.rating]
-        needed += faithful.judgements * self._measures_faithfulness
-        return needed + list(context_recall.judgements) * (CONTEXT_RECALL.name in self.config.asked_for)
-
-    def _read_relevance(self, suite: Contents) -> None:
-        config, ranked = self.config, retrieval.names(self.config.cutoffs)
-        self._relevant = relevant_ids(suite.cases, config.qrels, suite.place / "qrels", suite.notices.append)
-        self._ranking, self.state = (
-            Ranking(config.cutoffs, config.min_grade, config.asked_for),
-            bool(self._relevant) or None,
-        )
-        if not self._relevant and (named := config.asked_for.intersection(ranked)):
-            raise ConfigError(f"{suite.place}: {min(named)} needs cases with `relevant_ids`, or `qrels`. Add either.")
-        known = [*(each.name for each in (*self.metrics(), *FAITHFULNESS, CONTEXT_RECALL)), *ranked]
-        for name in set(config.measure).difference(known):
-            raise ConfigError(f"{suite.place / 'measure'}: unknown metric '{name}'. {nearest(name, known)}")
-
-    def _grounding_metrics(self, case: TragCase, retrieves: bool) -> tuple[str, ...]:
-        names = [each.name for each in FAITHFULNESS] * self._measures_faithfulness
-        names += [CONTEXT_RECALL.name] * (
-            CONTEXT_RECALL.name in self.config.asked_for and bool(case.answerable and case.reference)
-        )
-        return (*names, *retrieval.names(self._ranking.cutoffs) * (retrieves and case.id in self._relevant))
-
-    def items(self, suite: Contents) -> Iterator[Item]:
-        suite.notices += _case_notices(suite.cases)
-        self._read_relevance(suite)
+    def _prompts_by_model(self, suite: Contents) -> dict[str, list[Prompt]]:
         if self.config.prompts == []:
             raise ConfigError(f"{suite.place / 'prompts'}: the list of prompts is empty. Name one, or remove the key.")
-        chosen = resolve_prompts(self.config.prompts or [], suite.place / "prompts")
-        prompts = {
-            label: chosen or ([STRICT, HELPFUL] if model.takes_prompts and not model.system else [PLAIN])
-            for label, model in suite.models.items()
-        }
-        self._texts = {
-            each.name: f"{each.system}\n\n{each.template or ''}".strip() for own in prompts.values() for each in own
-        }
-        for case in suite.cases:
-            constraints = self.config.constraints.overridden_by(case.constraints)
-            metrics = (
-                *(("answerable_accuracy", "over_refusal") if case.answerable else ("unanswerable_accuracy",)),
-                *(
-                    ("judge_rating", *RATING.sub_ratings[: 2 + bool(constraints.instructions())])
-                    if self.config.rating
-                    else ()
-                ),
-                *(("constraint_rate",) if constraints.instructions() else ()),
-            )
-            for repeat in range(self.config.repeats):
-                for label, own in prompts.items():
-                    grounding = self._grounding_metrics(case, not suite.models[label].takes_prompts)
-                    for prompt in own:
-                        item = Item.of_case(case, label, metrics + grounding, repeat, prompt.name)
-                        item.detail = prompt, constraints
-                        yield item
+        if self.config.prompts:
+            return dict.fromkeys(suite.models, read_prompts(self.config.prompts, suite.place))
+        prompts = {}
+        for label, model in suite.models.items():
+            is_bare = model.takes_prompts and not model.system
+            prompts[label] = read_prompts(["strict", "helpful"] if is_bare else ["plain"], suite.place)
+        return prompts
 
-    def prompt_texts(self, suite: Contents) -> dict[str, str]:
-        return self._texts
-
-    async def evaluate(self, item: Item, evaluation: Evaluation) -> None:
-        case: TragCase = item.case
-        prompt, constraints = item.detail
-        result = evaluation.result
-        result.evidence |= {"reference": case.reference, "answerable": case.answerable}
-        messages = prompt.messages(case, constraints.instructions(), evaluation.models[item.model].takes_context)
-        answer = await evaluation.answer(item.model, case, messages)
-        if case.context and not answer.context and all(case.context[0] not in each["content"] for each in messages):
-            result.evidence["context"] = "\n\n".join(case.context)  # only the judge saw it
-        expected = {**dict(case), "reference": case.reference if case.answerable else ""}
-        broken = constraints.violations(answer.text)
-        if "constraint_rate" in result.scores:
-            result.scores["constraint_rate"] = float(not broken)
-        # An application is held to what it retrieved, and to the case's context only if it was given that.
-        seen = expected if evaluation.models[item.model].is_given_context else {**expected, "context": []}
-        steps, was_found, failures = [self._grade(answer, expected, seen, evaluation)], None, []
-        if "mrr" in result.scores:
-            grades = self._relevant[case.id]
-            result.evidence["relevant_ids"] = grades
-            result.provenance.relevance = digest(grades, self._ranking.cutoffs, self.config.min_grade, length=10)
-            try:
-                was_found = self._ranking.score(answer, grades, result)
-            except Unscored as failure:
-                failures.append(failure)
-        if CONTEXT_RECALL.name in result.scores:
-            steps.append(score_context(answer, seen, evaluation))
+    def _metrics_of_answer(self, case: TragCase, constraints: Constraints) -> tuple[str, ...]:
+        """All that apply to the case but those of retrieval, which depend on the model too."""
+        is_constrained = bool(constraints.instructions())
+        names = ["answerable_accuracy", "over_refusal"] if case.answerable else ["unanswerable_accuracy"]
         if self.config.rating:
-            steps.append(self._rate(answer, {**expected, "constraints": constraints.instructions()}, evaluation))
-        failures += [outcome for outcome in await settle(steps) if isinstance(outcome, Unscored)]
-        if broken and result.outcome == "good":
-            result.decide(False, f"A constraint is broken: {'; '.join(broken)}.")
-        was_found = was_found if (recalled := result.scores.get(CONTEXT_RECALL.name)) is None else bool(recalled)
-        if result.outcome == "bad" and case.answerable and was_found is not None:
-            result.blame = "generation" if was_found else "retrieval"
-        # An answer known to be wrong stays wrong, though its rating is missing.
-        if failures and result.outcome != "bad":
-            raise failures[0]
-
-    async def _grade(self, answer: Sample, case: CaseFields, seen: CaseFields, evaluation: Evaluation) -> None:
-        result = evaluation.result
-        score = await (correct if case["answerable"] else abstains)(answer, case, evaluation)
-        result.scores["answerable_accuracy" if case["answerable"] else "unanswerable_accuracy"] = float(score.passed)
-        if case["answerable"]:
-            result.scores["over_refusal"] = float(score.label == "abstained")
-        result.data["verdict"] = score.label
-        result.decide(score.passed, score.reason)
+            names += ["judge_rating", "rating_correctness", "rating_language"]
+            if is_constrained:
+                names.append("rating_constraints")
+        if is_constrained:
+            names.append("constraint_rate")
         if self._measures_faithfulness:
-            await score_faithfulness(answer, seen, evaluation)
-
-    async def _rate(self, answer: Sample, case: CaseFields, evaluation: Evaluation) -> None:
-        note = "" if case["answerable"] else "The context does not hold the answer, so the right reply says so."
-        score = await rating(answer, {**case, "note": note}, evaluation)
-        for name in RATING.sub_ratings:  # a judge need not give the parts
-            evaluation.result.scores.pop(name, None)
-        evaluation.result.scores |= {"judge_rating": score.value, **score.parts}
+            names += [metric.name for metric in FAITHFULNESS]
+        if self._measures_recall and case.answerable and case.reference:
+            names.append(CONTEXT_RECALL.name)
+        return tuple(names)
 
 
 def _case_notices(cases: list[TragCase]) -> list[Notice]:
     answerable = [case for case in cases if case.answerable]
     counts = f"{plural(len(cases), 'case')}: {len(answerable):,} answerable, {len(cases) - len(answerable):,} not."
     notices = [note("cases", counts)]
-    if refusals := [case for case in answerable if len(case.reference) < 120 and _REFUSAL.search(fold(case.reference))]:
+    refusals = [case for case in answerable if _reads_like_refusal(case.reference)]
+    if refusals:
         text = (
             f"{plural(len(refusals), 'answerable case')} with a reference that reads like a refusal "
             f"({refusals[0].id}: {refusals[0].reference}). If there is no answer, set `answerable` to false."
         )
         notices.append(warning("reference-refuses", text))
-    if bare := [case for case in answerable if not case.reference]:
+    bare = [case for case in answerable if not case.reference]
+    if bare:
         text = f"{plural(len(bare), 'answerable case')} without a reference will be judged by the context alone."
-        notices.append(note("no-references", text))
+        notices.append(note("judged-by-context", text))
     return notices
+
+
+def _reads_like_refusal(reference: str) -> bool:
+    return len(reference) < _LONGEST_REFUSAL and bool(_REFUSAL.search(fold(reference)))

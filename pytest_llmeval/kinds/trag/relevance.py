@@ -4,7 +4,8 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import plural
@@ -18,60 +19,100 @@ from pytest_llmeval.kinds.trag.case import TragCase
 from pytest_llmeval.model.notice import Notify, warning
 
 Grades = dict[str, float]
+"""By the passage's id."""
 _GRADED = re.compile(r"(.+): +(-?\d+(?:\.\d+)?)")
 
 
+class _Qrel(NamedTuple):
+    query: str
+    document: str
+    grade: float
+
+
 def relevant_ids(cases: Sequence[TragCase], qrels: list[str], place: Place, notify: Notify) -> dict[str, Grades]:
-    judged: dict[str, Grades] = defaultdict(dict)
-    for query, document, grade in _qrels(qrels, place):
-        judged[query][document] = grade
-    found = {case.id: grades for case in cases if (grades := _own(case) or judged.get(case.id))}
-    if qrels and not judged.keys() & found:
+    """By the case's id, for those that have any. A case's own come before those of the files."""
+    judged = _read_qrels(qrels, place)
+    found = {}
+    for case in cases:
+        grades = _own_grades(case) or judged.get(case.id)
+        if grades:
+            found[case.id] = grades
+    if qrels and judged.keys().isdisjoint(found):
         raise ConfigError(f"{place}: no query in it is the id of a case, such as '{cases[0].id}'. Check `columns`.")
-    if found and (lacking := [case.id for case in cases if case.answerable and case.id not in found]):
-        notify(
-            warning(
-                "no-relevant-ids",
-                f"{plural(len(lacking), 'answerable case')} without relevant ids, such as '{lacking[0]}'.",
-            )
-        )
+    lacking = [case.id for case in cases if case.answerable and case.id not in found]
+    if found and lacking:
+        text = f"{plural(len(lacking), 'answerable case')} without relevant ids, such as '{lacking[0]}'."
+        notify(warning("no-relevant-ids", text))
     return found
 
 
+def _own_grades(case: TragCase) -> Grades:
+    given = case.loaded_row.extras.get("relevant_ids")
+    if given is None:
+        return {}
+    try:
+        return grades_in(given)
+    except (ValueError, TypeError):
+        where = case.loaded_row.where
+        raise ConfigError(f"{where}: `relevant_ids` should be a list of ids, or map each to a grade.") from None
+
+
+def grades_in(cell: Any) -> Grades:
+    """A mapping, `a: 2, b: 1`, or a list of ids, which each get the grade 1."""
+    given = unpacked(cell)
+    if isinstance(given, dict):
+        return {str(name): _grade(grade) for name, grade in given.items() if grade is not None}
+    if isinstance(given, str):
+        graded = _graded_ids(to_tags(given))
+        if graded:
+            return graded
+        if given.strip().startswith("["):  # a list of numbers is not unpacked, and NumPy puts only spaces between them
+            return dict.fromkeys(given.strip(" []").replace(",", " ").split(), 1.0)
+    return dict.fromkeys(to_tags(given), 1.0)
+
+
+def _graded_ids(parts: list[str]) -> Grades:
+    """Empty unless every part is an id with its grade."""
+    written = {}
+    for part in parts:
+        graded = _GRADED.fullmatch(part)
+        if not graded:
+            return {}
+        written[graded[1]] = graded[2]
+    return {name: _grade(grade) for name, grade in written.items()}
+
+
 def _grade(value: Any) -> float:
-    if not math.isfinite(grade := float(value)):
+    grade = float(value)
+    if not math.isfinite(grade):
         raise ValueError
     return grade
 
 
-def _own(case: TragCase) -> Grades:
-    if (given := case.loaded_row.extras.get("relevant_ids")) is None:
-        return {}
-    try:
-        listed = unpacked(given)
-        if isinstance(listed, dict):
-            return {str(name): _grade(grade) for name, grade in listed.items() if grade is not None}
-        pairs = [_GRADED.fullmatch(each) for each in to_tags(listed)] if isinstance(listed, str) else []
-        if pairs and all(pairs):
-            return {each[1]: _grade(each[2]) for each in pairs if each}
-        # A list of numbers is not unpacked, and NumPy puts only spaces between them.
-        bare = isinstance(listed, str) and listed.strip().startswith("[")
-        return dict.fromkeys(listed.strip(" []").replace(",", " ").split() if bare else to_tags(listed), 1.0)
-    except (ValueError, TypeError):
-        raise ConfigError(
-            f"{case.loaded_row.where}: `relevant_ids` should be a list of ids, or map each to a grade."
-        ) from None
+def _read_qrels(patterns: list[str], place: Place) -> dict[str, Grades]:
+    judged: dict[str, Grades] = defaultdict(dict)
+    for pattern in patterns:
+        for path in find_files(pattern, place):
+            for qrel in _qrels_in(path):
+                judged[qrel.query][qrel.document] = qrel.grade
+    return judged
 
 
-def _qrels(patterns: list[str], place: Place) -> Iterator[tuple[str, str, float]]:
+def _qrels_in(path: Path) -> Iterator[_Qrel]:
     """TREC's have four columns, and BEIR's three, under a header."""
-    for path in (path for pattern in patterns for path in find_files(pattern, place)):
-        lines = [(number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
-        for number, line in lines:
-            cells = [cell.strip() for cell in line.strip().split("\t" if line.count("\t") >= 2 else None)]
-            try:
-                query, document, grade = [cells[0], *cells[2:]] if len(cells) == 4 else cells
-                yield query, document, _grade(grade)
-            except ValueError:
-                if number != lines[0][0] or len(cells) not in (3, 4):
-                    raise ConfigError(f"{shown(path)}:{number}: expected a query, a document and a grade.") from None
+    is_first = True
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if not line.strip():
+            continue
+        separator = "\t" if line.count("\t") >= 2 else None
+        cells = [cell.strip() for cell in line.strip().split(separator)]
+        if len(cells) == 4:
+            del cells[1]  # TREC's iteration, which nothing uses
+        try:
+            query, document, grade = cells
+            yield _Qrel(query, document, _grade(grade))
+        except ValueError:
+            is_header = is_first and len(cells) == 3
+            if not is_header:
+                raise ConfigError(f"{shown(path)}:{number}: expected a query, a document and a grade.") from None
+        is_first = False

@@ -1,0 +1,90 @@
+"""Holds each turn of a conversation to its own checks, and the whole to the case's."""
+
+from dataclasses import replace
+from typing import Any
+
+from pytest_llmeval.checks.listing import run_checks
+from pytest_llmeval.core.text import plural
+from pytest_llmeval.files.cells import unpacked
+from pytest_llmeval.files.template import as_text
+from pytest_llmeval.kinds.checking import fields_for_checks, record
+from pytest_llmeval.kinds.checks.case import ChecksCase
+from pytest_llmeval.kinds.checks.script import Script
+from pytest_llmeval.kinds.conversation import transcript_of
+from pytest_llmeval.kinds.evaluation import Evaluation
+from pytest_llmeval.model.metric import PASS_RATE
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.transcript import in_words
+
+
+async def check_samples(case: ChecksCase, script: Script, samples: list[Sample], evaluation: Evaluation) -> None:
+    checks = script.checks
+    result = evaluation.result
+    findings = []
+    for number, (of_turn, sample) in enumerate(zip(checks.turns, samples, strict=False), 1):
+        fields = _fields_of_last_turn(case, samples[:number])
+        for finding in await run_checks(of_turn, sample, fields, evaluation):
+            findings.append(replace(finding, turn=number))
+    findings += await run_checks(checks.whole, _as_one(samples), _fields_of_whole(case, samples), evaluation)
+    record(result, findings, is_whole_verdict=True)
+    if any(listed.check.reads_tools for listed in checks.in_order()):
+        result.reports_tool_calls = any(sample.steps is not None for sample in samples)
+    if any(sample.finish == "steps" for sample in samples):
+        _fail_as_unfinished(result, script.max_steps)
+
+
+def _fail_as_unfinished(result: Result, max_steps: int) -> None:
+    reason = f"It was still calling tools after {plural(max_steps, 'step')}."
+    if result.outcome == "bad":
+        reason += f"\n{result.reason}"
+    result.scores[PASS_RATE] = 0.0
+    result.decide(False, reason)
+
+
+def _as_one(samples: list[Sample]) -> Sample:
+    """Checks on a whole conversation read all that the system said, retrieved and called."""
+    if len(samples) == 1:
+        return samples[0]
+    passages = []
+    steps = []
+    for sample in samples:
+        passages += sample.context or []
+        steps += sample.steps or []
+    text = "\n\n".join(sample.text for sample in samples)
+    return replace(samples[-1], text=text, steps=steps, context=passages or samples[-1].context)
+
+
+def _fields_of_last_turn(case: ChecksCase, samples: list[Sample]) -> dict[str, Any]:
+    fields = _fields(case, samples)
+    fields["question"] = samples[-1].asked
+    references = _references_by_turn(case)
+    if references:
+        fields["reference"] = as_text(references[len(samples) - 1])
+    return fields
+
+
+def _fields_of_whole(case: ChecksCase, samples: list[Sample]) -> dict[str, Any]:
+    fields = _fields(case, samples)
+    fields["question"] = samples[0].asked
+    references = _references_by_turn(case)
+    if references:
+        fields["reference"] = "\n\n".join(map(as_text, references))
+    if len(samples) > 1:
+        fields["replies"] = [sample.text for sample in samples if sample.text]
+    return fields
+
+
+def _fields(case: ChecksCase, samples: list[Sample]) -> dict[str, Any]:
+    fields = fields_for_checks(case)
+    if len(samples) > 1 or samples[-1].steps or case.history:
+        fields["transcript"] = in_words([*case.history, *transcript_of(samples)])
+    return fields
+
+
+def _references_by_turn(case: ChecksCase) -> list[Any]:
+    """A list as long as the conversation has one for each turn. Any other is of alternatives."""
+    references = unpacked(case.reference)
+    if isinstance(references, list) and len(references) == len(case.turns) and len(references) > 1:
+        return references
+    return []
