@@ -23,8 +23,8 @@ from pytest_llmeval.report.terminal import summary
 from pytest_llmeval.run.options import read_options
 from pytest_llmeval.run.plan import plan_all
 from pytest_llmeval.run.suites import Suites
+from pytest_llmeval.suite.loading import suites_in
 from pytest_llmeval.suite.settings import Overrides, placed
-from pytest_llmeval.suite.suite import suites_in
 
 _FLAGS: dict[str, Any] = {
     **dict.fromkeys(("baseline", "out", "cache", "record", "replay"), str | os.PathLike),

@@ -7,7 +7,8 @@ from pytest_llmeval.model.calls import Json
 from pytest_llmeval.run.options import RunOptions
 from pytest_llmeval.run.own_tests import suite_of_tests
 from pytest_llmeval.suite.catalog import Catalog
-from pytest_llmeval.suite.suite import Suite, build_suite, load_suite
+from pytest_llmeval.suite.loading import build_suite, load_suite
+from pytest_llmeval.suite.suite import Suite
 
 
 class Suites:

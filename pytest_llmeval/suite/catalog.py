@@ -1,5 +1,6 @@
 """Turns specs into services, once each, so that suites which share a model share its limits and its failures."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,8 @@ from pytest_llmeval.core.text import digest
 from pytest_llmeval.providers.base import Provider
 from pytest_llmeval.providers.spec import Spec
 from pytest_llmeval.search.base import SearchEngine
-from pytest_llmeval.suite.settings import Placed, Settings, require_set_variables
+from pytest_llmeval.suite.settings import Placed, Settings
+from pytest_llmeval.suite.variables import require_set_variables
 
 
 class Catalog:
@@ -20,11 +22,7 @@ class Catalog:
 
     def model(self, spec: Spec, role: str) -> Provider[Any]:
         provider: Provider[Any] = self.service("providers", spec)
-        if (
-            provider.roles is not None
-            and role not in provider.roles
-            and (role == "answer" or "judge" not in provider.roles)
-        ):
+        if provider.roles is not None and not _covers(provider.roles, role):
             raise ConfigError(
                 f"{spec.place}: '{spec.label}' cannot take the role '{role}': the {spec.provider} provider serves only "
                 f"as {', '.join(sorted(provider.roles))}. Choose another model for it; `judge` can name one by role."
@@ -51,3 +49,8 @@ class Catalog:
                 require_set_variables(spec.options, spec.place)
             self._services[key] = plugins.load(group, spec.provider, str(spec.place / "provider")).from_spec(spec)
         return self._services[key]
+
+
+def _covers(roles: Collection[str], role: str) -> bool:
+    """`judge` stands for every role but answering."""
+    return role in roles or ("judge" in roles and role != "answer")

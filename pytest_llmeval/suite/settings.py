@@ -1,7 +1,5 @@
 """llmeval.yaml: the models, the judge and the search engine, with the command line's overrides."""
 
-import os
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,16 +7,15 @@ from typing import Any
 from pydantic import Field
 
 from pytest_llmeval.core.errors import ConfigError, nearest
-from pytest_llmeval.core.secrets import SECRET_NAME, remember
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.validation import validate
 from pytest_llmeval.files.yamlfile import Place, load_yaml, parse_yaml
 from pytest_llmeval.formats.cache import FOLDER_NAME
 from pytest_llmeval.kinds.config import JudgingKeys
 from pytest_llmeval.providers.spec import Spec
+from pytest_llmeval.suite.variables import expand, require_set_variables
 
 SETTINGS_FILE = "llmeval.yaml"
-_VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
 
 
 class SettingsFile(JudgingKeys):
@@ -27,6 +24,8 @@ class SettingsFile(JudgingKeys):
 
 @dataclass(frozen=True)
 class Placed:
+    """A value as the user wrote it, and where, for when it turns out to be wrong."""
+
     value: Any
     place: Place
 
@@ -38,6 +37,7 @@ class Overrides:
     models: dict[str, Spec] = field(default_factory=dict)
     judge: Placed | None = None
     labels: list[str] = field(default_factory=list)
+    """The models to run, in place of each suite's own."""
 
     @classmethod
     def parse(
@@ -51,14 +51,15 @@ class Overrides:
             given = placed(spec, Place(f"{prefix}model={label}", folder))
             specs[label] = Spec.parse(label, given.value, given.place)
         chosen = [label.strip() for label in (labels or "").split(",") if label.strip()]
-        return cls(specs, placed(judge, Place(f"{prefix}judge", folder)) if judge else None, chosen)
+        placed_judge = placed(judge, Place(f"{prefix}judge", folder)) if judge else None
+        return cls(specs, placed_judge, chosen)
 
 
 def placed(value: Any, place: Place) -> Placed:
     """A spec from outside a file. As text, it may be a YAML mapping or list."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
-        value = parse_yaml(value, str(place), place.folder)[0]
-    return Placed(_expand(value), place)
+        value, _ = parse_yaml(value, str(place), place.folder)
+    return Placed(expand(value), place)
 
 
 @dataclass(frozen=True)
@@ -74,14 +75,20 @@ class Settings:
         if self.judge is None:
             return []
         value = self.judge.value
-        panels = value.values() if isinstance(value, dict) and "provider" not in value else [value]
-        names = (name for panel in panels for name in (panel if isinstance(panel, list) else [panel]))
-        return [self.model(name, self.judge.place) for name in names]
+        is_by_role = isinstance(value, dict) and "provider" not in value
+        panels = list(value.values()) if is_by_role else [value]
+        specs = []
+        for panel in panels:
+            members = panel if isinstance(panel, list) else [panel]
+            specs += [self.model(name, self.judge.place) for name in members]
+        return specs
 
     def model(self, name: Any, place: Place) -> Spec:
         """The model that a label names. A spec may stand wherever a label does."""
-        if isinstance(name, dict) or callable(name):
-            return Spec.parse("judge" if callable(name) else str(name.get("model", "judge")), name, place)
+        if callable(name):
+            return Spec.parse("judge", name, place)
+        if isinstance(name, dict):
+            return Spec.parse(str(name.get("model", "judge")), name, place)
         name = str(name)
         if name in self.models:
             return self.models[name]
@@ -96,21 +103,23 @@ class Settings:
 
     def within(self, keys: JudgingKeys, place: Place, overrides: Overrides) -> "Settings":
         """These settings as one suite sees them."""
-        judge = Placed(_expand(keys.judge), place / "judge") if keys.judge is not None else self.judge
-        prompts = {
-            name: Placed(_expand(file), place / "judge_prompts" / name) for name, file in keys.judge_prompts.items()
-        }
-        return Settings(
-            self.file,
-            self.models | overrides.models,
-            overrides.judge or judge,
-            Placed(_expand(keys.search), place / "search") if keys.search is not None else self.search,
-            self.judge_prompts | prompts,
-        )
+        judge = self.judge
+        if keys.judge is not None:
+            judge = Placed(expand(keys.judge), place / "judge")
+        search = self.search
+        if keys.search is not None:
+            search = Placed(expand(keys.search), place / "search")
+        prompts = dict(self.judge_prompts)
+        for name, file in keys.judge_prompts.items():
+            prompts[name] = Placed(expand(file), place / "judge_prompts" / name)
+        return Settings(self.file, self.models | overrides.models, overrides.judge or judge, search, prompts)
 
 
-def nearest_settings(folder: Path) -> Path | None:
-    return next((each / SETTINGS_FILE for each in (folder, *folder.parents) if (each / SETTINGS_FILE).is_file()), None)
+def nearest_settings(start: Path) -> Path | None:
+    for folder in (start, *start.parents):
+        if (folder / SETTINGS_FILE).is_file():
+            return folder / SETTINGS_FILE
+    return None
 
 
 def default_cache(start: Path) -> Path:
@@ -121,34 +130,12 @@ def default_cache(start: Path) -> Path:
 
 def load_settings(folder: Path, overrides: Overrides) -> Settings:
     file = nearest_settings(folder)
-    data, place = load_yaml(file) if file else ({}, Place(SETTINGS_FILE, folder))
+    data = None
+    place = Place(SETTINGS_FILE, folder)
+    if file:
+        data, place = load_yaml(file)
     keys = validate(SettingsFile, {} if data is None else data, place)
-    models = {label: Spec.parse(label, _expand(spec), place / "models" / label) for label, spec in keys.models.items()}
-    return Settings(file, models, None, None, {}).within(keys, place, overrides)
-
-
-def _expand(value: Any) -> Any:
-    """Expand variables after parsing, so that a value cannot change the file's structure."""
-    if isinstance(value, dict):
-        return {key: _expand(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_expand(each) for each in value]
-    return _VARIABLE.sub(_variable, value) if isinstance(value, str) else value
-
-
-def _variable(match: re.Match[str]) -> str:
-    name, default = match.groups()
-    if value := os.environ.get(name):
-        return remember(value) if SECRET_NAME.search(name) else value
-    # An unset variable stays as it is: it matters only if the run uses what it belongs to.
-    return match[0] if default is None else default
-
-
-def require_set_variables(value: Any, place: Place) -> None:
-    if isinstance(value, dict | list):
-        for key, each in value.items() if isinstance(value, dict) else enumerate(value):
-            require_set_variables(each, place / key)
-    elif isinstance(value, str) and (match := _VARIABLE.search(value)):
-        raise ConfigError(
-            f"{place}: the environment variable {match[1]} is not set. Set it, or write ${{{match[1]}:-default}}."
-        )
+    models = {}
+    for label, spec in keys.models.items():
+        models[label] = Spec.parse(label, expand(spec), place / "models" / label)
+    return Settings(file, models, judge=None, search=None, judge_prompts={}).within(keys, place, overrides)

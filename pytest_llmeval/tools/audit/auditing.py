@@ -21,8 +21,9 @@ from pytest_llmeval.model.suite_run import Audit, JudgeCounts
 from pytest_llmeval.providers.service import Service
 from pytest_llmeval.run.evaluator import Evaluator
 from pytest_llmeval.stats.agreement import informedness
+from pytest_llmeval.suite.loading import load_suite, suites_in
 from pytest_llmeval.suite.settings import Overrides
-from pytest_llmeval.suite.suite import Suite, load_suite, suites_in
+from pytest_llmeval.suite.suite import Suite
 from pytest_llmeval.tools.audit.counting import TrialOutcomes, by_change, share_rejected
 from pytest_llmeval.tools.audit.findings import AuditFindings, SuiteFindings
 from pytest_llmeval.tools.audit.noise import measure_flakiness, measure_sensitivity

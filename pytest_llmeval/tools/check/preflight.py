@@ -18,8 +18,9 @@ from pytest_llmeval.model.notice import note
 from pytest_llmeval.providers.base import Provider
 from pytest_llmeval.providers.service import Service
 from pytest_llmeval.search.base import SearchEngine, search_request
+from pytest_llmeval.suite.loading import load_suite, suites_in
 from pytest_llmeval.suite.settings import Overrides, load_settings
-from pytest_llmeval.suite.suite import Suite, load_suite, suites_in
+from pytest_llmeval.suite.suite import Suite
 from pytest_llmeval.tools.session import Session
 
 _CASE = Case(id="check", question="What is two plus two? Answer in one word.")

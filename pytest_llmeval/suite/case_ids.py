@@ -1,0 +1,66 @@
+"""Gives every case an id that survives reordering, and merges those that are the same."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.core.text import digest, plural
+from pytest_llmeval.kinds.case import Case, normalized
+from pytest_llmeval.model.notice import Notify, note, warning
+from pytest_llmeval.suite.case_reader import C, Found
+
+
+def identify(found: Sequence[Found[C]], notify: Notify) -> list[C]:
+    """The first case of each id, in the order in which they were found."""
+    kept: dict[str, Found[C]] = {}
+    merged_places = []
+    differing_columns: set[str] = set()
+    for entry, case_id in zip(found, _ids([entry.case for entry in found]), strict=True):
+        has_own_id = bool(entry.case.id)
+        entry.case.id = case_id
+        first = kept.setdefault(case_id, entry)
+        if first is entry:
+            continue
+        if first.case.version() != entry.case.version():
+            clash = f"the id '{case_id}' is already used" if has_own_id else "this question is already asked"
+            raise ConfigError(f"{entry.where}: {clash} by a different case at {first.where}. Give each its own `id`.")
+        _merge(entry.case, into=first.case)
+        merged_places.append(entry.where)
+        differing_columns.update(_differing_columns(first.case, entry.case))
+
+    if merged_places:
+        text = f"Merged {plural(len(merged_places), 'duplicate case')}, the first at {merged_places[0]}."
+        notify(note("cases-merged", text))
+    if differing_columns:
+        text = f"merged cases differed in {', '.join(sorted(differing_columns))}. To run each, give it its own `id`."
+        notify(warning("merged-cases-differ", text))
+    return [entry.case for entry in kept.values()]
+
+
+def _ids(cases: Sequence[Case]) -> list[str]:
+    """Its own id, or a hash of its identity. Where that leaves different cases alike, a second hash follows."""
+    stems = [case.id or digest(normalized(case.identity()), length=10) for case in cases]
+    uses = Counter(stems)
+    suffixes: dict[str, set[str]] = defaultdict(set)
+    for stem, case in zip(stems, cases, strict=True):
+        if uses[stem] > 1 and not case.id:
+            suffixes[stem].add(_suffix(case))
+    ambiguous = {stem for stem in suffixes if len(suffixes[stem]) > 1}
+
+    ids = []
+    for stem, case in zip(stems, cases, strict=True):
+        ids.append(f"{stem}-{_suffix(case)}" if stem in ambiguous else stem)
+    return ids
+
+
+def _suffix(case: Case) -> str:
+    return digest(normalized(case.tie_break()), length=6)
+
+
+def _merge(duplicate: Case, into: Case) -> None:
+    into.tags = list(dict.fromkeys([*into.tags, *duplicate.tags]))
+    into.critical = into.critical or duplicate.critical
+
+
+def _differing_columns(first: Case, duplicate: Case) -> list[str]:
+    return [name for name, value in duplicate.metadata.items() if first.metadata.get(name) != value]

@@ -1,0 +1,47 @@
+"""`${NAME}` and `${NAME:-default}` in settings, filled in from the environment."""
+
+import os
+import re
+from typing import Any
+
+from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.core.secrets import is_secret_name, remember
+from pytest_llmeval.files.yamlfile import Place
+
+_VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
+
+
+def expand(value: Any) -> Any:
+    """It takes what is parsed already, so that a variable cannot change the file's structure."""
+    if isinstance(value, dict):
+        return {key: expand(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return [expand(member) for member in value]
+    if isinstance(value, str):
+        return _VARIABLE.sub(_value_of, value)
+    return value
+
+
+def _value_of(variable: re.Match[str]) -> str:
+    name, default = variable.groups()
+    if value := os.environ.get(name):
+        return remember(value) if is_secret_name(name) else value
+    # An unset variable stays as it is: it matters only if the run uses what it belongs to.
+    return variable[0] if default is None else default
+
+
+def require_set_variables(value: Any, place: Place) -> None:
+    """Raises for the first that `expand` had to leave."""
+    if isinstance(value, dict):
+        for key, member in value.items():
+            require_set_variables(member, place / key)
+    elif isinstance(value, list):
+        for position, member in enumerate(value):
+            require_set_variables(member, place / position)
+    elif isinstance(value, str):
+        variable = _VARIABLE.search(value)
+        if variable:
+            name = variable[1]
+            raise ConfigError(
+                f"{place}: the environment variable {name} is not set. Set it, or write ${{{name}:-default}}."
+            )
