@@ -18,26 +18,37 @@ if TYPE_CHECKING:
     from pytest_llmeval.providers.base import Provider, ProviderOptions
     from pytest_llmeval.search.base import Hit, SearchEngine, SearchOptions
 
-_HOMES = {
-    "api": ("evaluate",),
-    "model.calls": ("Reply", "Request"),
-    "core.errors": ("CallError", "ConfigError", "FatalError", "RateLimited", "TransientError", "Unscored"),
-    "judge.judgement": ("Judgement",),
-    "judge.prompts.answers": ("ANSWERABLE",),
-    "kinds.base": ("Item", "Kind"),
-    "kinds.case": ("Case",),
-    "kinds.config": ("SuiteConfig",),
-    "kinds.evaluation": ("Evaluation",),
-    "model.metric": ("Metric",),
-    "plugin.fixture": ("JudgeError", "LLMEval", "Verdict"),
-    "providers.base": ("Provider", "ProviderOptions"),
-    "search.base": ("Hit", "SearchEngine", "SearchOptions"),
+_MODULE_OF = {
+    "evaluate": "api",
+    "Reply": "model.calls",
+    "Request": "model.calls",
+    "CallError": "core.errors",
+    "ConfigError": "core.errors",
+    "FatalError": "core.errors",
+    "RateLimited": "core.errors",
+    "TransientError": "core.errors",
+    "Unscored": "core.errors",
+    "Judgement": "judge.judgement",
+    "ANSWERABLE": "judge.prompts.answers",
+    "Item": "kinds.base",
+    "Kind": "kinds.base",
+    "Case": "kinds.case",
+    "SuiteConfig": "kinds.config",
+    "Evaluation": "kinds.evaluation",
+    "Metric": "model.metric",
+    "JudgeError": "plugin.fixture",
+    "LLMEval": "plugin.fixture",
+    "Verdict": "plugin.fixture",
+    "Provider": "providers.base",
+    "ProviderOptions": "providers.base",
+    "Hit": "search.base",
+    "SearchEngine": "search.base",
+    "SearchOptions": "search.base",
 }
-__all__ = [name for names in _HOMES.values() for name in names]
+__all__ = list(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{home}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)

@@ -26,10 +26,22 @@ from pytest_llmeval.run.suites import Suites
 from pytest_llmeval.suite.loading import suites_in
 from pytest_llmeval.suite.settings import Overrides, placed
 
-_FLAGS: dict[str, Any] = {
-    **dict.fromkeys(("baseline", "out", "cache", "record", "replay"), str | os.PathLike),
-    **dict.fromkeys(("concurrency", "refresh", "max_cost", "max_calls"), str | numbers.Real),
-    **dict.fromkeys(("update_baseline", "early_stop", "early_pass"), bool),
+_PATH = (str, os.PathLike)
+_VALUE = (str, numbers.Real)
+_SWITCH = (bool,)
+_FLAG_TYPES: dict[str, tuple[type, ...]] = {
+    "baseline": _PATH,
+    "out": _PATH,
+    "cache": _PATH,
+    "record": _PATH,
+    "replay": _PATH,
+    "concurrency": _VALUE,
+    "refresh": _VALUE,
+    "max_cost": _VALUE,
+    "max_calls": _VALUE,
+    "update_baseline": _SWITCH,
+    "early_stop": _SWITCH,
+    "early_pass": _SWITCH,
 }
 
 
@@ -54,11 +66,16 @@ class FinishedRun:
         import pandas
 
         header, *rows = case_table(self._stored.results)
-        own = pandas.DataFrame([result["evidence"].get("metadata", {}) for result in self.results])
-        return pandas.DataFrame(rows, columns=header).join(own.drop(columns=header, errors="ignore"))
+        reference = header.index("reference")
+        for row, result in zip(rows, self.results, strict=True):
+            # A CSV file cannot tell an empty reference from a kind that has none, and a frame can.
+            row[reference] = result["evidence"].get("reference")
+        table = pandas.DataFrame(rows, columns=header)
+        metadata = pandas.DataFrame([result["evidence"].get("metadata", {}) for result in self.results])
+        return table.join(metadata.drop(columns=header, errors="ignore"))
 
     def __repr__(self) -> str:
-        return "\n".join(text for text, _ in summary(self._stored.report))
+        return "\n".join(line.text for line in summary(self._stored.report))
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"
@@ -78,64 +95,113 @@ def evaluate(
     and so of its baseline. The other keywords are pytest's flags, as in `update_baseline=True`.
     Bad input raises ConfigError. A failed gate does not raise: read `status`.
     """
-    for keyword in flags.keys() - _FLAGS.keys():
-        raise ConfigError(
-            f"evaluate() has no keyword '{keyword}'. {nearest(keyword, [*_FLAGS, 'models', 'judge', 'name'])}"
-        )
-    if models is not None and not (isinstance(models, Mapping) and all(isinstance(label, str) for label in models)):
-        raise ConfigError("`models` should map labels to specs or functions, as in models={'app': answer}.")
-    for keyword, value in {**flags, "name": name}.items():
-        if value is not None and (
-            not isinstance(value, _FLAGS.get(keyword, str)) or isinstance(value, bool) != (_FLAGS.get(keyword) is bool)
-        ):
-            raise ConfigError(f"`{keyword}` cannot be {value!r}. It takes what the flag of that name does.")
+    _require_valid_keywords(models, name, flags)
     here = Path.cwd()
-    given = {
-        label: placed(spec, Place("models", here, in_python=True) / label) for label, spec in (models or {}).items()
-    }
-    specs = {label: Spec.parse(label, each.value, each.place) for label, each in given.items()}
-    overrides = Overrides(specs, None if judge is None else placed(judge, Place("judge", here, in_python=True)))
+    overrides = _read_overrides(models or {}, judge, here)
     dashed = {keyword.replace("_", "-"): value for keyword, value in flags.items()}
-    suites = Suites(read_options(dashed, overrides, here, lambda flag: f"`{flag.replace('-', '_')}`"))
+    suites = Suites(read_options(dashed, overrides, here, spell=_as_keyword))
     if not flags.get("baseline"):  # or else the run clears it, once the baseline has been read
         clear_report(suites.options.out)
     if isinstance(suite, Mapping):
-        keys = {"models": list(specs), **suite, "cases": _as_saved(suite.get("cases"))}
+        keys = {"models": list(overrides.models), **suite, "cases": _as_saved(suite.get("cases"))}
         suites.from_mapping(name or str(suite.get("kind")), keys, Place("suite", here, in_python=True))
-    elif not isinstance(suite, str | os.PathLike) or name:
+    elif isinstance(suite, str | os.PathLike) and not name:
+        _load_files(suite, suites)
+    else:
         raise ConfigError("give evaluate() a path, or a mapping with a suite's keys. Only a mapping takes a `name`.")
-    elif not [suites.from_file(path) for path in suites_in(Path(suite).expanduser().resolve())]:
-        raise ConfigError(f"there is no *{SUITE_SUFFIX} in {suite}. Check the path.")
     stored = run_without_pytest(plan_all(suites))
     report = json.loads((stored.folder / REPORT_FILE).read_bytes())
     return FinishedRun(report, [json.loads(line) for line in stored.lines()], stored)
 
 
+def _require_valid_keywords(models: object, name: object, flags: Mapping[str, object]) -> None:
+    for keyword in flags:
+        if keyword not in _FLAG_TYPES:
+            known = [*_FLAG_TYPES, "models", "judge", "name"]
+            raise ConfigError(f"evaluate() has no keyword '{keyword}'. {nearest(keyword, known)}")
+    if models is not None and not _maps_labels(models):
+        raise ConfigError("`models` should map labels to specs or functions, as in models={'app': answer}.")
+    for keyword, value in flags.items():
+        _require_type(keyword, value, _FLAG_TYPES[keyword])
+    _require_type("name", name, (str,))
+
+
+def _maps_labels(models: object) -> bool:
+    return isinstance(models, Mapping) and all(isinstance(label, str) for label in models)
+
+
+def _require_type(keyword: str, value: object, types: tuple[type, ...]) -> None:
+    # To Python, True is a number too.
+    fits = bool in types if isinstance(value, bool) else isinstance(value, types)
+    if value is not None and not fits:
+        raise ConfigError(f"`{keyword}` cannot be {value!r}. It takes what the flag of that name does.")
+
+
+def _as_keyword(flag: str) -> str:
+    return f"`{flag.replace('-', '_')}`"
+
+
+def _read_overrides(models: Mapping[str, Any], judge: Any, here: Path) -> Overrides:
+    specs = {}
+    for label, spec in models.items():
+        given = placed(spec, Place("models", here, in_python=True) / label)
+        specs[label] = Spec.parse(label, given.value, given.place)
+    if judge is None:
+        return Overrides(specs, None)
+    return Overrides(specs, placed(judge, Place("judge", here, in_python=True)))
+
+
+def _load_files(given: str | os.PathLike[str], suites: Suites) -> None:
+    for path in suites_in(Path(given).expanduser().resolve()):
+        suites.from_file(path)
+    if not suites.loaded:
+        raise ConfigError(f"there is no *{SUITE_SUFFIX} in {given}. Check the path.")
+
+
 def _as_saved(cases: Any) -> Any:
     """Cases as a JSON file would hold them: a missing value is an empty cell, and an array is a list."""
     if hasattr(cases, "columns") and hasattr(cases, "convert_dtypes"):
-        # Without convert_dtypes, one gap in a column of whole numbers turns 5 into 5.0.
-        table = cases.reset_index(drop=not any(cases.index.names)).convert_dtypes()
-        if table.columns.has_duplicates or table.columns.nlevels > 1:
-            raise ConfigError("suite['cases']: each column needs one name of its own. Rename or flatten them.")
-        cases = {name: list(table[name].array) for name in table}
-    if isinstance(cases, Mapping) and is_columnar(columns := {name: _listed(each) for name, each in cases.items()}):
-        cases = [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+        cases = _columns_of_frame(cases)
+    if isinstance(cases, Mapping):
+        columns = {name: _listed(cells) for name, cells in cases.items()}
+        if is_columnar(columns):
+            rows = zip(*columns.values(), strict=True)
+            cases = [dict(zip(columns, row, strict=True)) for row in rows]
     try:
-        return json.loads(json.dumps(_listed(cases), default=_plain), parse_constant=lambda _: None)
+        text = json.dumps(_listed(cases), default=_plain)
+        return json.loads(text, parse_constant=lambda _: None)  # NaN is how pandas writes a missing value
     except (TypeError, ValueError) as error:
         raise ConfigError(f"suite['cases'] should be a list of mappings, or a DataFrame ({error}).") from None
 
 
+def _columns_of_frame(frame: Any) -> dict[Any, list[Any]]:
+    """An index that has a name is a column too."""
+    has_named_index = any(frame.index.names)
+    # Without convert_dtypes, one gap in a column of whole numbers turns 5 into 5.0.
+    table = frame.reset_index(drop=not has_named_index).convert_dtypes()
+    if table.columns.has_duplicates or table.columns.nlevels > 1:
+        raise ConfigError("suite['cases']: each column needs one name of its own. Rename or flatten them.")
+    return {name: list(table[name].array) for name in table}
+
+
 def _listed(value: Any) -> Any:
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping) else value
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping):
+        return list(value)
+    return value
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, Mapping | bytes):
-        return dict(value) if isinstance(value, Mapping) else value.decode()
-    if isinstance(value, numbers.Real):  # by its text, or float32's 0.1 gains eight digits
-        return int(value) if isinstance(value, numbers.Integral) else float(str(value))
+    """For a value that JSON has no type for."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, bytes):
+        return value.decode()
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, numbers.Real):
+        return float(str(value))  # by its text, or float32's 0.1 gains eight digits
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
-    return list(value) if isinstance(value, Iterable) else str(value)
+    if isinstance(value, Iterable):
+        return list(value)
+    return str(value)

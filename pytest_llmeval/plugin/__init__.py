@@ -23,7 +23,9 @@ class _PlainImports:
 
     @staticmethod
     def find_spec(name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        return PathFinder.find_spec(name, path) if name.startswith(("pytest_llmeval.", "anyio.")) else None
+        if name.startswith(("pytest_llmeval.", "anyio.")):
+            return PathFinder.find_spec(name, path)
+        return None
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

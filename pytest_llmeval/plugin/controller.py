@@ -1,18 +1,16 @@
-"""Gathers results from test reports, and at the end of the session aggregates, gates and reports them."""
+"""Follows a run through pytest's session, and at its end gates it, reports it and sets the exit code."""
 
 import os
-import re
 import sys
 from collections.abc import Generator
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 
 import pytest
 
 from pytest_llmeval.files.disk import shown
-from pytest_llmeval.model.decision import EXIT_CODES, Status, worst
+from pytest_llmeval.model.decision import EXIT_CODES, Status
 from pytest_llmeval.plugin.gate_reports import GateReports
-from pytest_llmeval.plugin.internals import CRASH_PHASE
-from pytest_llmeval.plugin.outcomes import LABEL, RESULT, excuse, label_as_error
+from pytest_llmeval.plugin.gatherer import Gatherer
 from pytest_llmeval.plugin.run_server import RunServer
 from pytest_llmeval.plugin.summary import Summary
 from pytest_llmeval.report.progress import Progress
@@ -22,48 +20,42 @@ from pytest_llmeval.run.run import INTERRUPTED, Run
 from pytest_llmeval.run.top_up import top_up
 
 _STOPPED_EARLY = "llmeval stopped early, since a rule is sure to fail"
+_ORDINARY_ENDS = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
 
 
 class Controller:
     def __init__(self, server: RunServer, config: pytest.Config) -> None:
-        self._server, self._config = server, config
+        self._server = server
+        self._config = config
+        self._gatherer = Gatherer(server, config)
         self._summary = Summary(server)
         self._gates = GateReports(server)
-        self._running = ExitStack()
+        self._showing_progress = ExitStack()
         self._progress: Progress | None = None
-        self._began = self._interrupted = False
-        self._troubles: dict[str, None] = {}
-        self._errors = 0
-        """Failed reports that stand for unscored cases, and so do not by themselves make the run a failure."""
+        self._has_begun = False
+        self._was_interrupted = False
         config.pluginmanager.register(self._summary, "llmeval-summary")
         config.pluginmanager.register(self._gates, "llmeval-gates")
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         self._session = session
 
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self._gatherer.add_collection(report)
+
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_logstart(self) -> Generator[None, None, None]:
-        if not self._began:
-            self._begin()
-        with self._progress.hidden() if self._progress else ExitStack():
+        if not self._has_begun:
+            self._has_begun = True
+            self._start_progress()
+        with self._progress_hidden():
             return (yield)
-
-    def _begin(self) -> None:
-        run, config = self._server.run, self._config
-        self._began = True
-        if run and config.get_verbosity() >= 0 and config.pluginmanager.has_plugin("terminalreporter"):
-            with suppress(OSError, ValueError):
-                # A copy of the descriptor, because pytest redirects the original while an item runs.
-                stream = os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding="ascii", errors="replace")
-                self._running.callback(stream.close)
-                self._progress = self._running.enter_context(Progress(stream, run.engine, run.progress))
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None, None, None]:
         server = self._server
-        if server.run and (key := server.keys.get(report.nodeid)) is not None:
-            self._gather(server.run, key, report)
-        with self._progress.hidden() if self._progress else ExitStack():
+        self._gatherer.add(report)
+        with self._progress_hidden():
             yield
         if server.run and server.run.stops_early and not server.stopped:
             self._session.shouldfail = _STOPPED_EARLY
@@ -73,82 +65,52 @@ class Controller:
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self) -> Generator[None, object, object]:
         outcome = yield
-        server = self._server
-        if server.run and self._began and not (server.errors or server.stopped or server.run.options.engine.dry_run):
-            top_up(server.run)
+        run = self._run_to_gate()
+        if run and self._has_begun and not self._server.stopped:
+            top_up(run)
         return outcome
 
-    def _gather(self, run: Run, key: int, report: pytest.TestReport) -> None:
-        if line := vars(report).pop(RESULT, None):
-            run.record(key, line)
-        elif report.when == CRASH_PHASE and key not in run.tally.pairs:
-            reason = "its worker crashed"
-            if run.plan.entries[key].suite.policy.leaves_to_rules(run.record_unevaluated(key, "unscored", reason)):
-                report.when = "call"
-                excuse(report, "unscored", reason)
-            else:
-                label_as_error(report)
-        elif report.failed and report.when == "teardown":
-            self._troubles[f"A test of {run.plan.entries[key].suite.name} failed in its teardown."] = None
-        elif not report.passed and report.when != "teardown" and not self._server.stopped:
-            cause = report.longreprtext.strip().rpartition("\n")[2]
-            result = run.record_unevaluated(key, "skipped" if report.skipped else "unscored", cause)
-            if report.failed and run.plan.entries[key].suite.policy.leaves_to_rules(result):
-                excuse(report, "unscored", cause)
-            elif report.failed:
-                label_as_error(report)
-        if getattr(report, LABEL, None) == "error":
-            # pytest and JUnit call a failure an error only outside the call phase.
-            report.when = "setup"
-            self._errors += 1
-
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        """A module that stops while it is imported takes its evals, and their gates, out of the run."""
-        path = self._config.rootpath / report.nodeid.partition("::")[0]
-        if not report.passed and path.suffix == ".py" and path.is_file():
-            source = path.read_bytes()
-            is_gated = re.search(rb"\bgate\s*=", source) and not self._config.getoption("keyword", "")
-            if b"llmeval" in source and (report.failed or is_gated):
-                why = "could not be imported" if report.failed else "was skipped"
-                self._troubles[f"{shown(path)} {why}, so its evals were not checked."] = None
-
     def pytest_keyboard_interrupt(self) -> None:
-        self._interrupted = True
+        self._was_interrupted = True
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> Generator[None, None, None]:
-        server = self._server
-        others_failed = session.testsfailed > self._errors
-        self._end()
+        tests_failed = session.testsfailed > self._gatherer.errors  # before the gates add reports of their own
+        self._end_progress()
         status = None
-        if (
-            (run := server.run)
-            and not (server.errors or run.options.engine.dry_run)
-            and (self._began or not run.plan.entries)
-        ):
+        run = self._run_to_gate()
+        if run and (self._has_begun or not run.plan.entries):
             status = self._conclude(run)
         yield
         self._gates.mark_for_rerun(self._config)
-        # xdist reports every stop as an interruption.
-        stopped_by_us = exitstatus == pytest.ExitCode.INTERRUPTED and server.stopped
-        if server.errors:
+        if self._server.errors:
             session.exitstatus = pytest.ExitCode.USAGE_ERROR
-        elif status and (
-            stopped_by_us
-            or exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED, pytest.ExitCode.NO_TESTS_COLLECTED)
-        ):
-            others_failed |= exitstatus == pytest.ExitCode.OK and session.exitstatus != exitstatus
-            code = EXIT_CODES[worst([status, "failed" if others_failed else "passed"])]
-            session.exitstatus = pytest.ExitCode(code) if code in tuple(pytest.ExitCode) else code
+        elif status and self._ended_ordinarily(exitstatus):
+            another_plugin_failed = exitstatus == pytest.ExitCode.OK and session.exitstatus != exitstatus
+            if tests_failed or another_plugin_failed:
+                status = "failed"
+            session.exitstatus = _exit_code(status)
+
+    def pytest_unconfigure(self) -> None:
+        self._end_progress()
+        if self._server.run:
+            self._server.run.close()
+
+    def _run_to_gate(self) -> Run | None:
+        """None after a mistake, and for a dry run."""
+        run = self._server.run
+        if run is None or self._server.errors or run.options.engine.dry_run:
+            return None
+        return run
+
+    def _ended_ordinarily(self, exitstatus: int) -> bool:
+        if exitstatus == pytest.ExitCode.INTERRUPTED:  # which is how xdist reports every stop, ours included
+            return bool(self._server.stopped)
+        return exitstatus in _ORDINARY_ENDS
 
     def _conclude(self, run: Run) -> Status:
-        cut_short = None
-        if self._server.stopped and not run.tally.is_complete:
-            cut_short = f"pytest is {self._server.stopped}"
-        elif self._interrupted and not self._server.stopped:
-            cut_short = INTERRUPTED
         try:
-            stored = store_report(run, cut_short, list(self._troubles))
+            stored = store_report(run, self._why_cut_short(run), list(self._gatherer.troubles))
         except OSError as error:
             self._summary.fault = _unwritable(error)
             return "inconclusive"
@@ -163,14 +125,39 @@ class Controller:
             self._summary.fault = _unwritable(error)
         return stored.report.status
 
-    def _end(self) -> None:
-        self._running.close()
+    def _why_cut_short(self, run: Run) -> str | None:
+        stopped = self._server.stopped
+        if stopped and not run.tally.is_complete:
+            return f"pytest is {stopped}"
+        if self._was_interrupted and not stopped:
+            return INTERRUPTED
+        return None
+
+    def _start_progress(self) -> None:
+        run = self._server.run
+        if not run or self._config.get_verbosity() < 0 or not self._config.pluginmanager.has_plugin("terminalreporter"):
+            return
+        with suppress(OSError, ValueError):
+            # A copy of the descriptor, because pytest redirects the original while an item runs.
+            stream = os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding="ascii", errors="replace")
+            self._showing_progress.callback(stream.close)
+            self._progress = self._showing_progress.enter_context(Progress(stream, run.engine, run.progress))
+
+    def _progress_hidden(self) -> AbstractContextManager[object]:
+        """While pytest writes to the terminal."""
+        return self._progress.hidden() if self._progress else nullcontext()
+
+    def _end_progress(self) -> None:
+        self._showing_progress.close()
         self._progress = None
 
-    def pytest_unconfigure(self) -> None:
-        self._end()
-        if self._server.run:
-            self._server.run.close()
+
+def _exit_code(status: Status) -> int:
+    code = EXIT_CODES[status]
+    try:
+        return pytest.ExitCode(code)
+    except ValueError:  # pytest has no name for inconclusive
+        return code
 
 
 def _unwritable(error: OSError) -> str:

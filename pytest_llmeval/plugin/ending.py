@@ -1,7 +1,6 @@
 """However a run ends, it leaves no earlier run's report behind, and the process exits."""
 
 import atexit
-import os
 import signal
 import sys
 import threading
@@ -11,26 +10,35 @@ import pytest
 
 from pytest_llmeval.core.threads import abandoned_calls
 from pytest_llmeval.formats.report_folder import DEFAULT_FOLDER, clear_report
-from pytest_llmeval.plugin.internals import before_threads_are_joined
+from pytest_llmeval.plugin.internals import before_threads_are_joined, exit_at_once
 
-_NO_RUN = ("llmeval_dry_run", "collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test")
+_OPTIONS_THAT_RUN_NOTHING = (
+    *("llmeval_dry_run", "collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test"),
+    *("help", "version", "markers", "cacheshow"),
+)
 _GRACE_SECONDS = 2
 
 
 def clear_last_report(config: pytest.Config) -> None:
     """Before anything can go wrong. A folder that is also the baseline is cleared once it has been read."""
-    given, here = config.known_args_namespace, config.invocation_params.dir
+    given = vars(config.known_args_namespace)
+    if any(given.get(option) for option in _OPTIONS_THAT_RUN_NOTHING):
+        return
+    folder = _early_path(config, "llmeval_out") or (config.invocation_params.dir / DEFAULT_FOLDER).resolve()
+    baseline = _early_path(config, "llmeval_baseline")
+    if not baseline or folder not in (baseline, baseline.parent):
+        clear_report(folder)
 
-    def path(name: str) -> Path | None:
-        if flag := getattr(given, name):
-            return (here / Path(flag).expanduser()).resolve()
-        saved = config.getini(name)
-        return (config.inipath.parent / Path(saved).expanduser()).resolve() if saved and config.inipath else None
 
-    if not any(getattr(given, name, False) for name in (*_NO_RUN, "help", "version", "markers", "cacheshow")):
-        folder, baseline = path("llmeval_out") or (here / DEFAULT_FOLDER).resolve(), path("llmeval_baseline")
-        if not baseline or folder not in (baseline, baseline.parent):
-            clear_report(folder)
+def _early_path(config: pytest.Config, option: str) -> Path | None:
+    """From a flag or an ini option, before pytest has parsed the whole command line."""
+    flag = vars(config.known_args_namespace)[option]
+    if flag:
+        return (config.invocation_params.dir / Path(flag).expanduser()).resolve()
+    saved = config.getini(option)
+    if saved and config.inipath:
+        return (config.inipath.parent / Path(saved).expanduser()).resolve()
+    return None
 
 
 class Ending:
@@ -48,7 +56,8 @@ class Ending:
     def pytest_unconfigure(self) -> None:
         """An application that is stuck may hold a thread that Python would wait for at exit."""
         if self._session and abandoned_calls():
-            joining, joined = threading.Event(), threading.Event()
+            joining = threading.Event()
+            joined = threading.Event()
             before_threads_are_joined(joining.set)
             atexit.register(joined.set)
             code = int(self._session.exitstatus)
@@ -60,6 +69,7 @@ def _restore_sigterm() -> None:
 
 
 def _exit_anyway(joining: threading.Event, joined: threading.Event, code: int) -> None:
-    if joining.wait() and not joined.wait(_GRACE_SECONDS):
+    joining.wait()
+    if not joined.wait(_GRACE_SECONDS):
         sys.stdout.flush()
-        os._exit(code)
+        exit_at_once(code)

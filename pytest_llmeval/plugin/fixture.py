@@ -3,14 +3,15 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from pytest_llmeval.core.errors import nearest
 from pytest_llmeval.core.text import encodable, for_log
 from pytest_llmeval.model.answer import Answer
-from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.calls import Json, Message
+from pytest_llmeval.model.own_tests import LISTED_CHECKS, AnswerOutcome, CheckOutcome
 from pytest_llmeval.model.sample import Sample
-from pytest_llmeval.providers.apps.returned import read_doings
+from pytest_llmeval.providers.apps.returned import read_steps
 
 Context = str | Sequence[str]
 
@@ -31,41 +32,51 @@ class Verdict:
         return self.passed
 
 
+class OwnTestLink(Protocol):
+    """How one test reaches the run."""
+
+    def check(self, name: str, inputs: Json) -> CheckOutcome: ...
+
+    def answer(self, label: str, messages: list[Message]) -> AnswerOutcome: ...
+
+    def check_names(self) -> list[str]: ...
+
+
 class LLMEval:
-    def __init__(
-        self,
-        ask: Callable[[str, Json], Json],
-        names: Callable[[], list[str]] = list,
-        answer: Callable[..., Json] = lambda **_: {"error": "no model can be asked here"},
-    ) -> None:
-        self._ask, self._names, self._answer = ask, names, answer
+    def __init__(self, link: OwnTestLink) -> None:
+        self._link = link
 
     def answer(
         self, label: str, question: str | Sequence[Json] = "", *, messages: Sequence[Json] = (), system: str = ""
     ) -> Answer:
         """Asks a model of llmeval.yaml, through the run's cache, limits and budget."""
         __tracebackhide__ = True
-        asked = [
-            *messages,
-            *([{"role": "user", "content": question}] * bool(question) if isinstance(question, str) else question),
-        ]
-        if not asked or not all(isinstance(each, dict) and isinstance(each.get("content"), str) for each in asked):
+        asked = list(messages)
+        if not isinstance(question, str):
+            asked += question
+        elif question:
+            asked.append({"role": "user", "content": question})
+        if not asked or not all(map(_is_message, asked)):
             raise TypeError("give a question, or messages that each have a `role` and text as their `content`")
-        outcome = self._answer(label=label, messages=[{"role": "system", "content": system}] * bool(system) + asked)
-        if "error" in outcome:
-            raise JudgeError(for_log(outcome["error"]))
-        return Answer.of(Sample(**outcome))
+        if system:
+            asked.insert(0, {"role": "system", "content": system})
+        outcome = self._link.answer(label, asked)
+        if outcome.error is not None:
+            raise JudgeError(for_log(outcome.error))
+        return Answer.of(Sample(outcome.text, context=outcome.context, steps=outcome.steps))
 
     def checks(self, answer: str, checks: Any, *, context: Context = (), **columns: Any) -> Verdict:
         """Does it pass a list of checks, written as in a suite? `tool_calls` or `messages` say what it did."""
         __tracebackhide__ = True
-        done: Json = {name: columns.pop(name) for name in ("tool_calls", "messages") if name in columns}
-        steps = read_doings(done).get("steps", getattr(answer, "steps", None))
-        settings = {"checks": checks, "columns": columns, **({} if steps is None else {"messages": steps})}
-        plain = json.loads(
-            json.dumps(settings, default=lambda each: list(each) if isinstance(each, set) else str(each))
-        )
-        return self._verdict("checks", context or getattr(answer, "context", None) or (), plain, answer=answer)
+        steps = read_steps(_take(columns, "tool_calls", "messages"))
+        # An answer that came from `llmeval.answer` knows its own steps and context.
+        if steps is None:
+            steps = getattr(answer, "steps", None)
+        context = context or getattr(answer, "context", None) or ()
+        settings = {"checks": checks, "columns": columns}
+        if steps is not None:
+            settings["messages"] = steps
+        return self._verdict(LISTED_CHECKS, context, _as_json_would_hold(settings), answer=answer)
 
     def assert_checks(self, answer: str, checks: Any, **keywords: Any) -> Verdict:
         __tracebackhide__ = True
@@ -142,37 +153,69 @@ class LLMEval:
     def __getattr__(self, name: str) -> Callable[..., Verdict]:
         """Any other check, as `NAME(answer, value, **options)` or `assert_NAME(...)`."""
         check = name.removeprefix("assert_")
-        if name.startswith("_") or check.removeprefix("not_") not in self._names():
-            raise AttributeError(f"llmeval has no check '{check}'. {nearest(check, self._names())}")
+        known = self._link.check_names()
+        if name.startswith("_") or check.removeprefix("not_") not in known:
+            raise AttributeError(f"llmeval has no check '{check}'. {nearest(check, known)}")
 
         def call(answer: str, value: Any = None, **options: Any) -> Verdict:
             __tracebackhide__ = True
-            given: Json = {key: options.pop(key) for key in ("context", "tool_calls", "messages") if key in options}
-            given |= {key: options.pop(key) for key in ("question", "reference") if key in options}
-            verdict = self.checks(answer, [{check: value, **options}], **given)
-            return verdict if name == check else _asserted(verdict, answer=answer)
+            about_answer = _take(options, "context", "tool_calls", "messages", "question", "reference")
+            verdict = self.checks(answer, [{check: value, **options}], **about_answer)
+            if name.startswith("assert_"):
+                return _asserted(verdict, answer=answer)
+            return verdict
 
         return call
 
-    def _verdict(self, name: str, context: Context, settings: dict[str, Any] | None = None, **texts: str) -> Verdict:
+    def _verdict(self, name: str, context: Context, settings: Json | None = None, **texts: str) -> Verdict:
         __tracebackhide__ = True
         passages = [context] if isinstance(context, str) else list(context or ())
-        for argument, text in (*texts.items(), *(("context", passage) for passage in passages)):
-            if not isinstance(text, str):
-                hint = " Did you forget an `await`?" if hasattr(text, "__await__") else ""
-                raise TypeError(f"`{argument}` should be a string, not {type(text).__name__}.{hint}")
-        inputs = {argument: encodable(text) for argument, text in texts.items()}
-        check = self._ask(
-            name, {**inputs, **(settings or {}), "context": [encodable(each) for each in passages if each]}
-        )
-        if "error" in check:
-            raise JudgeError(for_log(check["error"]))
-        return Verdict(check["passed"], check["label"], check["reason"], check["score"])
+        inputs: Json = {}
+        for argument, text in texts.items():
+            _require_text(argument, text)
+            inputs[argument] = encodable(text)
+        for passage in passages:
+            _require_text("context", passage)
+        inputs.update(settings or {})
+        inputs["context"] = [encodable(passage) for passage in passages if passage]
+        outcome = self._link.check(name, inputs)
+        if outcome.error is not None:
+            raise JudgeError(for_log(outcome.error))
+        return Verdict(outcome.passed, outcome.label, outcome.reason, outcome.score)
 
 
 def _asserted(verdict: Verdict, **shown: str) -> Verdict:
     __tracebackhide__ = True
-    if not verdict:
-        fields = (f"{name + ':':<10} {text}" for name, text in shown.items() if text or name == "answer")
-        raise AssertionError(for_log("\n".join([f"judged {verdict.label}: {verdict.reason}", *fields])))
-    return verdict
+    if verdict.passed:
+        return verdict
+    lines = [f"judged {verdict.label}: {verdict.reason}"]
+    for name, text in shown.items():
+        if text or name == "answer":
+            lines.append(f"{name + ':':<10} {text}")
+    raise AssertionError(for_log("\n".join(lines)))
+
+
+def _require_text(argument: str, value: object) -> None:
+    __tracebackhide__ = True
+    if not isinstance(value, str):
+        hint = " Did you forget an `await`?" if hasattr(value, "__await__") else ""
+        raise TypeError(f"`{argument}` should be a string, not {type(value).__name__}.{hint}")
+
+
+def _is_message(value: object) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("content"), str)
+
+
+def _take(keywords: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Moves those of the names that were given out of the keywords."""
+    return {name: keywords.pop(name) for name in names if name in keywords}
+
+
+def _as_json_would_hold(settings: Json) -> Json:
+    """So that a check sees the same values in a serial run as it does from a worker."""
+    plain: Json = json.loads(json.dumps(settings, default=_list_or_text))
+    return plain
+
+
+def _list_or_text(value: object) -> object:
+    return list(value) if isinstance(value, set) else str(value)

@@ -1,5 +1,7 @@
 """All that we use of Python, pytest, xdist, execnet and syrupy without their promise. A test fails if it moves."""
 
+# ruff: noqa: SLF001 - this file is where the private APIs of third parties are kept, so that no other needs one
+
 import os
 import threading
 from collections.abc import Callable
@@ -15,7 +17,8 @@ LAST_FAILED = "cache/lastfailed"
 
 def lock_writes(gateway: Any) -> None:
     """execnet has no lock on sending, and a long message on a socket goes out in pieces."""
-    lock, write = threading.Lock(), gateway._io.write
+    lock = threading.Lock()
+    write = gateway._io.write
 
     def locked(data: bytes) -> None:
         with lock:
@@ -29,8 +32,14 @@ def keep_current_test_variable(config: pytest.Config) -> None:
     proxies and many applications do, would raise KeyError. So it goes only when the run ends."""
     if not hasattr(runner, "_update_current_test_var"):
         return
-    update, patch = runner._update_current_test_var, pytest.MonkeyPatch()
-    patch.setattr(runner, "_update_current_test_var", lambda item, when: when and update(item, when))
+    update = runner._update_current_test_var
+
+    def update_without_deleting(item: pytest.Item, when: Any) -> None:
+        if when:
+            update(item, when)
+
+    patch = pytest.MonkeyPatch()
+    patch.setattr(runner, "_update_current_test_var", update_without_deleting)
 
     @config.add_cleanup
     def restore() -> None:
@@ -49,3 +58,8 @@ def keep_snapshots(config: Any, tests: list[pytest.Item]) -> None:
 def before_threads_are_joined(callback: Callable[[], object]) -> None:
     """`atexit` runs only after that."""
     threading._register_atexit(callback)  # type: ignore[attr-defined]
+
+
+def exit_at_once(code: int) -> None:
+    """Without waiting for any thread."""
+    os._exit(code)

@@ -15,7 +15,8 @@ _SWITCH_SECONDS = 0.001
 
 class Interpreter:
     def __init__(self, config: pytest.Config) -> None:
-        self._thresholds, self._interval = gc.get_threshold(), sys.getswitchinterval()
+        self._thresholds = gc.get_threshold()
+        self._interval = sys.getswitchinterval()
         gc.set_threshold(10 * _ALLOCATIONS_BETWEEN_COLLECTIONS)  # imports and cases leave hardly any garbage
         sys.setswitchinterval(_SWITCH_SECONDS)
         config.add_cleanup(self._restore)

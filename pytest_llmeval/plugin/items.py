@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from pytest_llmeval.plugin.link import LINK, portable
+from pytest_llmeval.plugin.link import LINK, ItemVerdict, portable
 
 KEY = pytest.StashKey[int]()
 """An item's place in the run's plan."""
@@ -28,28 +28,34 @@ class NotJudged(Exception):
     """No verdict could be had."""
 
 
-def marks_for(
-    config: pytest.Config, names: list[str], known: dict[str, pytest.MarkDecorator]
-) -> list[pytest.MarkDecorator]:
-    """Tags become marks, so that `-m` selects by them."""
-    for name in names:
-        if name not in known and _MARK.fullmatch(name) and name not in _ACTIVE_MARKS:
-            config.addinivalue_line("markers", f"{name}: a kind, or a tag of cases")
-            known[name] = getattr(pytest.mark, name)
-    return [known[name] for name in names if name in known]
+class Marks:
+    """Tags become marks, so that `-m` selects by them. Each is registered on first use."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._known: dict[str, pytest.MarkDecorator] = {}
+
+    def named(self, names: list[str]) -> list[pytest.MarkDecorator]:
+        for name in names:
+            if name not in self._known and _MARK.fullmatch(name) and name not in _ACTIVE_MARKS:
+                self._config.addinivalue_line("markers", f"{name}: a kind, or a tag of cases")
+                self._known[name] = getattr(pytest.mark, name)
+        return [self._known[name] for name in names if name in self._known]
 
 
 class SuiteFile(pytest.File):
     def collect(self) -> Iterator["EvalItem"]:
-        known: dict[str, pytest.MarkDecorator] = {}
-        described = self.config.stash[LINK]("items", path=portable(self.path, self.config.rootpath))
-        for position, (name, marks) in enumerate(described):
+        marks = Marks(self.config)
+        encoding = sys.getfilesystemencoding()
+        listing = self.config.stash[LINK].items(portable(self.path, self.config.rootpath))
+        for position, listed in enumerate(listing):
             # pytest puts the id into an environment variable, which fails if the locale cannot spell it.
-            name = name.encode(sys.getfilesystemencoding(), "backslashreplace").decode(sys.getfilesystemencoding())
+            name = listed.name.encode(encoding, "backslashreplace").decode(encoding)
             # Given the id whole, pytest reads its brackets as parameters, as it does the ids that --lf has stored.
             item = EvalItem.from_parent(self, name=name, nodeid=f"{self.nodeid}::{name}")
             item.position = position
-            for mark in (pytest.mark.llmeval, *marks_for(self.config, marks, known)):
+            item.add_marker(pytest.mark.llmeval)
+            for mark in marks.named(listed.marks):
                 item.add_marker(mark)
             yield item
 
@@ -59,24 +65,30 @@ class EvalItem(pytest.Item):
 
     fixturenames: tuple[str, ...] = ()
     position: int
-    verdict: dict[str, Any] | None = None
+    verdict: ItemVerdict | None = None
+    """Held from the item's call until its report is made."""
 
     def runtest(self) -> None:
-        verdict = self.config.stash[LINK]("result", key=self.stash[KEY])
-        if "stop" in verdict:
-            self.session.shouldfail = self.session.shouldfail or verdict["stop"]
-            pytest.skip(verdict["stop"])
+        verdict = self.config.stash[LINK].result(self.stash[KEY])
+        if verdict.is_stopped:
+            self.session.shouldfail = self.session.shouldfail or verdict.message
+            pytest.skip(verdict.message)
         self.verdict = verdict
         if self.config.getoption("xmlpath", None):
-            self.user_properties += verdict["scores"].items()
-        if verdict["outcome"] == "skipped":
-            pytest.skip(verdict["message"])
-        if verdict["outcome"] != "good" and not verdict["is_excused"]:
-            raise JudgedBad(verdict["message"]) if verdict["outcome"] == "bad" else NotJudged(verdict["message"])
+            self.user_properties += verdict.scores.items()
+        if verdict.outcome == "skipped":
+            pytest.skip(verdict.message)
+        if verdict.outcome == "good" or verdict.is_excused:
+            return
+        if verdict.outcome == "bad":
+            raise JudgedBad(verdict.message)
+        raise NotJudged(verdict.message)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        if isinstance(excinfo.value, JudgedBad | NotJudged):
-            return f"unscored: {excinfo.value}" if isinstance(excinfo.value, NotJudged) else str(excinfo.value)
+        if isinstance(excinfo.value, JudgedBad):
+            return str(excinfo.value)
+        if isinstance(excinfo.value, NotJudged):
+            return f"unscored: {excinfo.value}"
         return super().repr_failure(excinfo, style)
 
     def reportinfo(self) -> tuple[Path, int, str]:

@@ -1,19 +1,107 @@
-"""How the process that runs items reaches the run's one engine: by a direct call, or over an execnet channel."""
+"""What the process that collects and runs items asks of the run's one engine, and the records that pass between them.
 
-import json
+In a serial run the link is the RunServer itself. In an xdist worker it is a ChannelLink to the controller's.
+"""
+
 import os
-import threading
 from pathlib import Path
-from typing import Any, Protocol
+from typing import NamedTuple, Protocol
 
 import pytest
 
-CHANNEL = "llmeval_channel"
+from pytest_llmeval.model.calls import Json, Message
+from pytest_llmeval.model.own_tests import AnswerOutcome, CheckOutcome, OwnTest
+from pytest_llmeval.model.result import Outcome
+
+
+class ListedItem(NamedTuple):
+    """An item of a suite file."""
+
+    name: str
+    marks: list[str]
+
+
+class ListedCase(NamedTuple):
+    """One repeat of a case that a marked test is parametrized over."""
+
+    position: int
+    repeat: int
+    fields: Json
+
+
+class Group(NamedTuple):
+    """The evals that make one suite: the items of a suite file, or some of the user's own tests."""
+
+    path: str
+    nodeid: str
+    """The node that they stand under."""
+    name: str | None = None
+    """Of a suite of own tests, and None for a suite file."""
+    line: int = 0
+    keywords: Json = {}
+    """The marker's, as the user wrote them."""
+
+
+class SelectedEval(NamedTuple):
+    nodeid: str
+    group: str
+    """The node id of its group."""
+    position: int
+    """Among all that the group has, selected or not."""
+    is_skipped: bool
+    test: OwnTest | None
+    """None for an item of a suite file."""
+
+
+class Selection(NamedTuple):
+    """The evals that pytest means to run. Every worker makes the same one."""
+
+    evals: list[SelectedEval]
+    groups: list[Group]
+    test_counts: dict[str, int]
+    """How many own tests were collected for each group, by its node id."""
+    import_paths: list[str]
+    """What collecting added to the import path, which the controller needs to find the user's application."""
+    found_any: bool
+    """Whether any eval was collected, even if none is selected."""
+
+
+class Schedule(NamedTuple):
+    order: list[int]
+    """Which of the selected evals are to run, by their places in the selection. A place in this list is a key."""
+    is_dry_run: bool
+
+
+class ItemVerdict(NamedTuple):
+    outcome: Outcome
+    message: str
+    line: str | None = None
+    """Of results.jsonl. None where there is nothing to record."""
+    scores: dict[str, float] = {}
+    is_excused: bool = False
+    """A miss is left to the gate's rules, and does not fail the item."""
+    is_stopped: bool = False
+    """The run ended before this item, for the reason in `message`."""
 
 
 class Link(Protocol):
-    def __call__(self, operation: str, **arguments: Any) -> Any:
-        """Calls the method of that name on the controller's RunServer. Only plain data goes in and out."""
+    """A mistake in the user's input is not raised here. The controller keeps it for the summary, and nothing runs."""
+
+    def items(self, path: str) -> list[ListedItem]: ...
+
+    def cases(self, group: Group) -> list[ListedCase]: ...
+
+    def plan(self, selection: Selection) -> Schedule | None:
+        """None if there has been a mistake."""
+
+    def result(self, key: int) -> ItemVerdict:
+        """Blocks, as `check` and `answer` do. Meanwhile this process makes the calls that have `run_in: worker`."""
+
+    def check(self, key: int, name: str, inputs: Json) -> CheckOutcome: ...
+
+    def answer(self, key: int, label: str, messages: list[Message]) -> AnswerOutcome: ...
+
+    def check_names(self) -> list[str]: ...
 
 
 LINK = pytest.StashKey[Link]()
@@ -29,48 +117,3 @@ def portable(path: Path, root: Path) -> str:
 
 def resolved(path: str, root: Path) -> Path:
     return Path(os.path.normpath(root / path))
-
-
-class ChannelLink:
-    def __init__(self, channel: Any, root: Path) -> None:
-        self._channel = channel
-        self._root = root
-        self._lock = threading.Lock()
-        self._calls = 0
-        self._environment = dict(os.environ)
-
-    def __call__(self, operation: str, **arguments: Any) -> Any:
-        with self._lock:
-            self._calls += 1
-            self._channel.send(
-                json.dumps(
-                    {
-                        "number": self._calls,
-                        "operation": operation,
-                        "arguments": arguments,
-                        "environment": self._newly_set(operation),
-                    },
-                    default=str,
-                )
-            )
-            while True:
-                message = json.loads(self._channel.receive())
-                if "call" in message:
-                    self._channel.send(json.dumps({"call": self._run(message["call"])}))
-                elif message["number"] == self._calls:  # an earlier call may have been abandoned on a timeout
-                    break
-        if "fault" in message:
-            raise RuntimeError(message["fault"])
-        return message["reply"]
-
-    def _newly_set(self, operation: str) -> dict[str, str]:
-        """A conftest below the root is loaded by the workers alone, and may set the keys."""
-        if operation == "result":
-            return {}
-        earlier, self._environment = self._environment, dict(os.environ)
-        return {name: value for name, value in self._environment.items() - earlier.items() if "PYTEST" not in name}
-
-    def _run(self, call: dict[str, Any]) -> dict[str, Any]:
-        from pytest_llmeval.providers.apps.function import call_function
-
-        return call_function({**call, "folder": str(resolved(call["folder"], self._root))})

@@ -1,8 +1,9 @@
-"""The controller's answers to whichever process collects and runs the items."""
+"""The controller's answers to whichever process collects and runs the items. link.py says what each means."""
 
 import sys
 import threading
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import pytest
 
@@ -11,10 +12,21 @@ from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.core.text import for_log
 from pytest_llmeval.files.disk import shown
+from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.config import SUITE_SUFFIX
 from pytest_llmeval.model.calls import Json, Message
+from pytest_llmeval.model.own_tests import AnswerOutcome, CheckOutcome
 from pytest_llmeval.model.result import Result
-from pytest_llmeval.plugin.link import resolved
+from pytest_llmeval.plugin.link import (
+    Group,
+    ItemVerdict,
+    ListedCase,
+    ListedItem,
+    Schedule,
+    SelectedEval,
+    Selection,
+    resolved,
+)
 from pytest_llmeval.providers.apps.function import call_function
 from pytest_llmeval.providers.worker_calls import Runner
 from pytest_llmeval.report.terminal import describe_miss
@@ -25,7 +37,6 @@ from pytest_llmeval.run.run import Run
 from pytest_llmeval.run.suites import Suites
 from pytest_llmeval.suite.suite import Suite
 
-_WAITING = ("result", "check", "answer")
 _ONLY_COLLECTING = ("collectonly", "setuponly", "setupplan", "show_fixtures_per_test")
 
 
@@ -38,120 +49,131 @@ class RunServer:
         self.errors: dict[str, None] = {}
         """Mistakes in the user's input. With any, nothing runs."""
         self.keys: dict[str, int] = {}
+        """Each eval's place in the plan, by its node id."""
         self.nodeids: dict[Suite, str] = {}
         """The node under which each suite's items stand."""
         self.stopped: str | None = None
+        """Why the run was ended before its last item."""
         self._config = config
-        self._order: list[int] | None = None
+        self._schedule: Schedule | None = None
         self._lock = threading.Lock()
 
-    def local_link(self, operation: str, **arguments: Any) -> Any:
-        return self.serve(operation, call_function, arguments)
-
-    def serve(self, operation: str, runner: Runner, arguments: Json) -> Any:
-        if operation in _WAITING:
-            return getattr(self, operation)(self.run, runner=runner, **arguments)
+    @contextmanager
+    def _keeping_mistakes(self) -> Iterator[None]:
+        """Lets one worker in at a time. A mistake ends the block, and is kept for the summary."""
         with self._lock:
             try:
-                return getattr(self, operation)(**arguments)
+                yield
             except ConfigError as error:
                 self.errors.setdefault(for_log(redact(str(error))))
-                return []
 
-    def items(self, path: str) -> list[tuple[str, list[str]]]:
-        """Each item's name and marks."""
-        if not path.endswith(SUITE_SUFFIX):
-            raise ConfigError(
-                f"{shown(resolved(path, self._config.rootpath))}: a suite's name ends in {SUITE_SUFFIX}. Rename it."
-            )
-        suite = self._suite({"path": path})
-        kind = suite.config.kind
-        return [
-            (f"{kind}[{item.id}]", [kind, *item.case.tags, *["critical"] * item.case.critical] if item.case else [kind])
-            for item in suite.items
-        ]
+    def items(self, path: str) -> list[ListedItem]:
+        with self._keeping_mistakes():
+            file = resolved(path, self._config.rootpath)
+            if not path.endswith(SUITE_SUFFIX):
+                raise ConfigError(f"{shown(file)}: a suite's name ends in {SUITE_SUFFIX}. Rename it.")
+            suite = self.suites.from_file(file)
+            return [_listed(item, suite.config.kind) for item in suite.items]
+        return []
 
-    def cases(self, group: Json) -> list[tuple[int, int, Json]]:
-        """What a marked test is parametrized over: each case's position, repeat and fields."""
-        suite = self._suite(group)
-        return [
-            (at, repeat, case.as_dict())
-            for at, case in enumerate(suite.cases)
-            for repeat in range(suite.config.repeats)
-        ]
+    def cases(self, group: Group) -> list[ListedCase]:
+        with self._keeping_mistakes():
+            suite = self._suite_of(group)
+            listing = []
+            for position, case in enumerate(suite.cases):
+                for repeat in range(suite.config.repeats):
+                    listing.append(ListedCase(position, repeat, case.as_dict()))
+            return listing
+        return []
 
-    def _suite(self, group: Json) -> Suite:
-        path = resolved(group["path"], self._config.rootpath)
-        if "name" not in group:
+    def _suite_of(self, group: Group) -> Suite:
+        path = resolved(group.path, self._config.rootpath)
+        if group.name is None:
             return self.suites.from_file(path)
-        return self.suites.from_marker(path, group["name"], f"{shown(path)}:{group['line']}", group["keywords"])
+        return self.suites.from_marker(path, group.name, f"{shown(path)}:{group.line}", group.keywords)
 
-    def plan(self, groups: list[Json], selection: list[list[Any]], import_paths: list[str], found_any: bool) -> Json:
-        """Every worker sends the same selection. The reply lists those to run, in order; none if the input is bad."""
-        if self._order is None and not self.errors:
-            sys.path += [
-                path for each in import_paths if (path := str(resolved(each, self._config.rootpath))) not in sys.path
-            ]
-            self._plan(groups, selection, found_any)
-        return {"order": None if self.errors else self._order, "dry_run": self.suites.options.engine.dry_run}
+    def plan(self, selection: Selection) -> Schedule | None:
+        """The first worker to ask starts the run, and the others get the same schedule."""
+        with self._keeping_mistakes():
+            if self._schedule is None and not self.errors:
+                self._extend_import_path(selection.import_paths)
+                self._require_evals(selection)
+                self._schedule = self._start(selection)
+        return None if self.errors else self._schedule
 
-    def _plan(self, groups: list[Json], selection: list[list[Any]], found_any: bool) -> None:
+    def _extend_import_path(self, paths: list[str]) -> None:
+        for path in paths:
+            folder = str(resolved(path, self._config.rootpath))
+            if folder not in sys.path:
+                sys.path.append(folder)
+
+    def _require_evals(self, selection: Selection) -> None:
         config = self._config
-        if (
-            not selection
-            and not (found_any and config.getoption("stepwise", False))
-            and not config.getoption("lf", False)
-        ):
-            raise ConfigError(self._nothing_to_run(found_any))
-        suites = [self._suite(group) for group in groups]
-        entries: dict[Entry, tuple[int, str]] = {}
-        for index, (number, position, nodeid, is_skipped, test) in {
-            each[2]: (at, each) for at, each in enumerate(selection)
-        }.values():
-            suite = suites[number]
-            item = suite.items[position] if test is None else item_of_test(suite, position, *test)
-            entries[Entry(suite, item, is_skipped)] = index, nodeid
-        totals = {suite: group["total"] or len(suite.items) for suite, group in zip(suites, groups, strict=True)}
-        plan = make_plan(self.suites, list(entries), totals)
-        self.nodeids = {suite: group["nodeid"] for suite, group in zip(suites, groups, strict=True)}
-        self.keys = {entries[entry][1]: key for key, entry in enumerate(plan.entries)}
-        self.run = Run(plan) if totals and not self.only_collects else None
-        self._order = [entries[entry][0] for entry in plan.entries]
-
-    def _nothing_to_run(self, found_any: bool) -> str:
-        if found_any:
-            return "--llmeval was given, but the selection leaves no eval to run. Check -k, -m and --deselect."
-        places = ", ".join(shown(resolved(each, self._config.invocation_params.dir)) for each in self._config.args)
-        return (
+        if selection.evals or config.getoption("lf", False):
+            return
+        if selection.found_any:
+            if config.getoption("stepwise", False):
+                return
+            raise ConfigError(
+                "--llmeval was given, but the selection leaves no eval to run. Check -k, -m and --deselect."
+            )
+        here = config.invocation_params.dir
+        places = ", ".join(shown(resolved(argument, here)) for argument in config.args)
+        if places == ".":
+            places = str(here)
+        raise ConfigError(
             f"--llmeval was given, but no eval was collected: there is no *{SUITE_SUFFIX} suite and no test marked "
-            f"llmeval in {places if places != '.' else self._config.invocation_params.dir}. "
-            "Name the folder that holds them, or start one with `llmeval init`."
+            f"llmeval in {places}. Name the folder that holds them, or start one with `llmeval init`."
         )
 
-    def result(self, run: Run, key: int, runner: Runner) -> Json:
+    def _start(self, selection: Selection) -> Schedule:
+        suites = {group.nodeid: self._suite_of(group) for group in selection.groups}
+        # An eval that pytest lists twice runs once.
+        place_of_node = {selected.nodeid: place for place, selected in enumerate(selection.evals)}
+        place_of_entry = {}
+        for place in place_of_node.values():
+            selected = selection.evals[place]
+            place_of_entry[_entry_of(selected, suites[selected.group])] = place
+        totals = {suite: selection.test_counts.get(nodeid) or len(suite.items) for nodeid, suite in suites.items()}
+        plan = make_plan(self.suites, list(place_of_entry), totals)
+        order = [place_of_entry[entry] for entry in plan.entries]
+        self.nodeids = {suite: nodeid for nodeid, suite in suites.items()}
+        self.keys = {selection.evals[place].nodeid: key for key, place in enumerate(order)}
+        if suites and not self.only_collects:
+            self.run = Run(plan)
+        return Schedule(order, self.suites.options.engine.dry_run)
+
+    def _started_run(self) -> Run:
+        if self.run is None:
+            raise RuntimeError("an eval is running, but no run was started")
+        return self.run
+
+    def result(self, key: int, runner: Runner = call_function) -> ItemVerdict:
+        run = self._started_run()
         evaluated = None if self.stopped else run.result(key, runner)
         if evaluated is None:
-            return {"stop": self.stopped or "the run was stopped"}
+            return ItemVerdict("skipped", self.stopped or "the run was stopped", is_stopped=True)
         if run.options.engine.dry_run:
-            return {"outcome": "skipped", "message": "dry run", "line": None, "scores": {}, "is_excused": False}
-        result, line = evaluated
-        return {
-            "outcome": result.outcome,
-            "message": describe(result),
-            "line": line,
-            "scores": {name: value for name, value in result.scores.items() if value is not None},
-            "is_excused": run.plan.entries[key].suite.policy.leaves_to_rules(result),
-        }
+            return ItemVerdict("skipped", "dry run")
+        result = evaluated.result
+        scores = {name: value for name, value in result.scores.items() if value is not None}
+        is_excused = run.plan.entries[key].suite.policy.leaves_to_rules(result)
+        return ItemVerdict(result.outcome, _describe(result), evaluated.line, scores, is_excused)
 
-    def check(self, run: Run, key: int, name: str, inputs: Json, runner: Runner) -> Json:
-        return run.engine.wait(run.checkers[run.plan.entries[key].suite].check(name, inputs), runner)
+    def check(self, key: int, name: str, inputs: Json, runner: Runner = call_function) -> CheckOutcome:
+        run = self._started_run()
+        checker = run.checkers[run.plan.entries[key].suite]
+        return run.engine.wait(checker.check(name, inputs), runner)
 
-    def answer(self, run: Run, key: int, label: str, messages: list[Message], runner: Runner) -> Json:
+    def answer(self, key: int, label: str, messages: list[Message], runner: Runner = call_function) -> AnswerOutcome:
+        run = self._started_run()
         entry = run.plan.entries[key]
         return run.engine.wait(run.checkers[entry.suite].answer(entry.item, label, messages), runner)
 
     def check_names(self) -> list[str]:
-        return listed_names()
+        with self._keeping_mistakes():
+            return listed_names()
+        return []
 
     def stop(self, reason: str) -> None:
         if not self.stopped and self.run:
@@ -159,9 +181,26 @@ class RunServer:
             self.run.stop()
 
 
-def describe(result: Result) -> str:
+def _listed(item: Item, kind: str) -> ListedItem:
+    marks = [kind]
+    if item.case:
+        marks += item.case.tags
+        if item.case.critical:
+            marks.append("critical")
+    return ListedItem(f"{kind}[{item.id}]", marks)
+
+
+def _entry_of(selected: SelectedEval, suite: Suite) -> Entry:
+    if selected.test is None:
+        item = suite.items[selected.position]
+    else:
+        item = item_of_test(suite, selected.position, selected.test)
+    return Entry(suite, item, selected.is_skipped)
+
+
+def _describe(result: Result) -> str:
     if result.outcome == "good":
         return ""
-    if result.outcome != "bad":
-        return for_log(redact(result.reason))
-    return redact(describe_miss(result))
+    if result.outcome == "bad":
+        return redact(describe_miss(result))
+    return for_log(redact(result.reason))

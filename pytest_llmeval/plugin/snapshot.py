@@ -35,6 +35,7 @@ def _text(serialized: str) -> str:
     if serialized.startswith("'''\n"):
         return "\n".join(line.removeprefix("  ") for line in serialized.split("\n")[1:-1])
     with suppress(ValueError, SyntaxError):
-        if isinstance(value := ast.literal_eval(serialized), str):
+        value = ast.literal_eval(serialized)
+        if isinstance(value, str):
             return value
     return serialized

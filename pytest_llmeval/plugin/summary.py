@@ -1,6 +1,7 @@
 """Writes our part of pytest's terminal summary, last of all."""
 
 from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 
 import pytest
 
@@ -11,6 +12,8 @@ from pytest_llmeval.plugin.outcomes import LABEL
 from pytest_llmeval.plugin.run_server import RunServer
 from pytest_llmeval.report import terminal
 from pytest_llmeval.report.layout import wrapped
+from pytest_llmeval.report.terminal import Line, lines_of
+from pytest_llmeval.run.run import Run
 
 _COLOURS = {"passed": "green", "failed": "red", "inconclusive": "yellow"}
 
@@ -18,45 +21,80 @@ _COLOURS = {"passed": "green", "failed": "red", "inconclusive": "yellow"}
 class Summary:
     def __init__(self, server: RunServer) -> None:
         self.report: Report | None = None
-        self.page = self.fault = ""
+        self.page = ""
+        self.fault = ""
+        """Why the report could not be written."""
         self._server = server
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None, None, None]:
-        # An outage leaves hundreds of cases unscored for one cause, which is worth reading once. So is a rule.
-        lists = [terminalreporter.stats.get(name, []) for name in ("error", "failed", "inconclusive")]
-        everything = [list(reports) for reports in lists]
-        for reports in lists:
-            kept = (each for each in reports if not hasattr(each, RULE))
-            reports[:] = {each.longreprtext if hasattr(each, LABEL) else id(each): each for each in kept}.values()
-        yield
-        for reports, whole in zip(lists, everything, strict=True):
-            reports[:] = whole
-        if lines := list(self._lines(terminalreporter.config.get_verbosity())):
+        with _without_repeats(terminalreporter):
+            yield
+        lines = self._lines(terminalreporter.config.get_verbosity())
+        if lines:
             terminalreporter.write_sep("=", "llmeval")
-        for text, status in lines:
-            terminalreporter.write_line(for_log(text), **({_COLOURS[status]: True} if status else {}))
+        for line in lines:
+            markup = {_COLOURS[line.status]: True} if line.status else {}
+            terminalreporter.write_line(for_log(line.text), **markup)
 
-    def _lines(self, verbosity: int) -> Iterator[tuple[str, str | None]]:
-        run = self._server.run
-        if self._server.errors:
-            yield from ((f"ERROR: {error}", "failed") for error in self._server.errors)
-        elif self.report:
-            yield from terminal.summary(self.report, verbosity)
-        elif run and run.options.engine.dry_run:
-            yield from terminal.dry_run(run.engine.broker.ledger.rows())
-            notes = dict.fromkeys(suite.kind.dry_run_note for suite in run.plan.totals)
-            for suite in (each for each in run.plan.totals if each.config.top_up > 1):
-                notes[f"With `top_up`, {suite.name} takes up to {suite.config.top_up} times its share of that."] = None
-            yield from ((line, "") for note in notes for line in wrapped(note))
-        elif self._server.only_collects and verbosity >= 0:
-            yield from (
-                (line, "")
-                for suite in self._server.nodeids
-                for notice in suite.notices
-                for line in wrapped(str(notice), "- ")
-            )
+    def _lines(self, verbosity: int) -> list[Line]:
+        lines = self._account_of_run(verbosity)
         if self.fault:
-            yield from ((line, "inconclusive") for line in wrapped(self.fault))
+            lines += lines_of(wrapped(self.fault), "inconclusive")
         if self.page:
-            yield f"Report: {self.page}", ""
+            lines.append(Line(f"Report: {self.page}"))
+        return lines
+
+    def _account_of_run(self, verbosity: int) -> list[Line]:
+        server = self._server
+        if server.errors:
+            return [Line(f"ERROR: {error}", "failed") for error in server.errors]
+        if self.report:
+            return list(terminal.summary(self.report, verbosity))
+        if server.run and server.run.options.engine.dry_run:
+            return _dry_run(server.run)
+        if server.only_collects and verbosity >= 0:
+            return self._notices()
+        return []
+
+    def _notices(self) -> list[Line]:
+        lines = []
+        for suite in self._server.nodeids:
+            for notice in suite.notices:
+                lines += lines_of(wrapped(str(notice), "- "))
+        return lines
+
+
+def _dry_run(run: Run) -> list[Line]:
+    lines = list(terminal.dry_run(run.engine.broker.ledger.rows()))
+    notes = [suite.kind.dry_run_note for suite in run.plan.totals]
+    for suite in run.plan.totals:
+        if suite.config.top_up > 1:
+            notes.append(f"With `top_up`, {suite.name} takes up to {suite.config.top_up} times its share of that.")
+    for note in dict.fromkeys(notes):
+        lines += lines_of(wrapped(note))
+    return lines
+
+
+@contextmanager
+def _without_repeats(reporter: pytest.TerminalReporter) -> Iterator[None]:
+    """While pytest lists the failures. It counts them afterwards, so all are then put back."""
+    complete = {}
+    for category in ("error", "failed", "inconclusive"):
+        if category in reporter.stats:
+            complete[category] = list(reporter.stats[category])
+            reporter.stats[category][:] = _worth_listing(complete[category])
+    yield
+    for category, reports in complete.items():
+        reporter.stats[category][:] = reports
+
+
+def _worth_listing(reports: list[pytest.TestReport]) -> list[pytest.TestReport]:
+    """An outage leaves hundreds of cases unscored for one cause, which is worth reading once. So is a rule."""
+    distinct: dict[str | int, pytest.TestReport] = {}
+    for report in reports:
+        if hasattr(report, RULE):  # our own summary gives it
+            continue
+        cause = report.longreprtext if hasattr(report, LABEL) else id(report)
+        distinct[cause] = report
+    return list(distinct.values())

@@ -7,23 +7,25 @@ import pytest
 
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.secrets import redacting_logs, remember_within
+from pytest_llmeval.plugin.channel import CHANNEL, ChannelLink
 from pytest_llmeval.plugin.collection import Collection
 from pytest_llmeval.plugin.ending import Ending
 from pytest_llmeval.plugin.flags import read_flags
 from pytest_llmeval.plugin.internals import keep_current_test_variable
 from pytest_llmeval.plugin.interpreter import Interpreter
-from pytest_llmeval.plugin.link import CHANNEL, LINK, ChannelLink
+from pytest_llmeval.plugin.link import LINK
 from pytest_llmeval.plugin.outcomes import Outcomes
 from pytest_llmeval.plugin.own_tests import OwnTests
 
 
 def register(config: pytest.Config) -> None:
     keep_current_test_variable(config)
-    plugins: list[object] = [Interpreter(config), Ending(config), Collection(), Outcomes(), OwnTests()]
+    plugins: list[object] = [Interpreter(config), Ending(config), Collection(), Outcomes(), OwnTests(config)]
     if worker := getattr(config, "workerinput", None):
         config.stash[LINK] = ChannelLink(worker[CHANNEL], config.rootpath)
         remember_within(os.environ)  # an application may run here, and log
-        config.add_cleanup((logs := ExitStack()).close)
+        logs = ExitStack()
+        config.add_cleanup(logs.close)
         logs.enter_context(redacting_logs())
     else:
         plugins += _controller(config)
@@ -39,11 +41,13 @@ def _controller(config: pytest.Config) -> list[object]:
     from pytest_llmeval.run.suites import Suites
     from pytest_llmeval.suite.settings import Overrides
 
-    flags, here = read_flags(config), config.invocation_params.dir
+    flags = read_flags(config)
+    here = config.invocation_params.dir
     try:
         overrides = Overrides.parse(flags["model"], flags["judge"], flags["models"], here)
-        server = RunServer(Suites(read_options(flags, overrides, here, "--llmeval-{}".format)), config)
+        options = read_options(flags, overrides, here, spell="--llmeval-{}".format)
+        server = RunServer(Suites(options), config)
     except ConfigError as error:
         raise pytest.UsageError(str(error)) from None
-    config.stash[LINK] = server.local_link
+    config.stash[LINK] = server
     return [Controller(server, config), Workers(server)]

@@ -1,6 +1,5 @@
-"""Serves xdist's workers from the controller, each on a thread of its own."""
+"""Serves xdist's workers from the controller, each on a thread of its own. channel.py describes the messages."""
 
-import json
 import os
 import threading
 import traceback
@@ -10,53 +9,84 @@ from typing import Any
 
 import pytest
 
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.function_call import FunctionCall, FunctionOutcome
+from pytest_llmeval.plugin.channel import CHANNEL, Operation, outcome_from_json, receive, selection_from_json, send
 from pytest_llmeval.plugin.internals import lock_writes
-from pytest_llmeval.plugin.link import CHANNEL, portable
+from pytest_llmeval.plugin.link import Group, portable
 from pytest_llmeval.plugin.run_server import RunServer
 
 
 class Workers:
     def __init__(self, server: RunServer) -> None:
         self._server = server
-        self._lines: dict[Any, _Line] = {}
+        self._connections: dict[Any, _Connection] = {}
+        """By xdist's node for the worker."""
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         lock_writes(node.gateway)
-        channel = node.workerinput[CHANNEL] = node.gateway.newchannel()
-        line = self._lines[node] = _Line(self._server, channel, node.config.rootpath)
-        threading.Thread(target=line.serve, name=f"llmeval-{node.gateway.id}", daemon=True).start()
+        channel = node.gateway.newchannel()
+        node.workerinput[CHANNEL] = channel
+        connection = _Connection(self._server, channel, node.config.rootpath)
+        self._connections[node] = connection
+        threading.Thread(target=connection.serve, name=f"llmeval-{node.gateway.id}", daemon=True).start()
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_handlecrashitem(self, crashitem: str, report: pytest.TestReport, sched: Any) -> None:
         """A worker that dies in the application takes that call with it, not the item that it was waiting for."""
-        if self._lines[report.node].in_application and crashitem in self._server.keys:
+        if self._connections[report.node].in_application and crashitem in self._server.keys:
             with suppress(NotImplementedError):  # these schedulers queue the item again by themselves
                 sched.mark_test_pending(crashitem)
-            report.outcome, report.when, report.longrepr = "passed", "setup", None
+            report.outcome = "passed"
+            report.when = "setup"
+            report.longrepr = None
 
 
-class _Line:
+class _Connection:
     def __init__(self, server: RunServer, channel: Any, root: Path) -> None:
         self.in_application = False
-        self._server, self._channel, self._root = server, channel, root
+        self._server = server
+        self._channel = channel
+        self._root = root
 
     def serve(self) -> None:
         with suppress(EOFError, OSError):  # the worker has gone, and xdist reports why
             while True:
-                self._answer(json.loads(self._channel.receive()))
+                self._respond(receive(self._channel))
 
-    def _answer(self, message: dict[str, Any]) -> None:
-        os.environ.update(message["environment"])
+    def _respond(self, request: Json) -> None:
+        os.environ.update(request["environment"])
+        response = {"number": request["number"]}
         try:
-            outcome = {"reply": self._server.serve(message["operation"], self._call_in_worker, message["arguments"])}
+            response["reply"] = self._perform(Operation(request["operation"]), request["arguments"])
         except Exception:
-            outcome = {"fault": traceback.format_exc()}
-        self._channel.send(json.dumps({"number": message["number"], **outcome}, default=str))
+            response["fault"] = traceback.format_exc()
+        send(self._channel, response)
 
-    def _call_in_worker(self, call: dict[str, Any]) -> dict[str, Any]:
+    def _perform(self, operation: Operation, arguments: list[Any]) -> object:
+        server = self._server
+        match operation:
+            case Operation.RESULT:
+                return server.result(arguments[0], self._call_in_worker)
+            case Operation.CHECK:
+                key, name, inputs = arguments
+                return server.check(key, name, inputs, self._call_in_worker)
+            case Operation.ANSWER:
+                key, label, messages = arguments
+                return server.answer(key, label, messages, self._call_in_worker)
+            case Operation.ITEMS:
+                return server.items(arguments[0])
+            case Operation.CASES:
+                return server.cases(Group(*arguments[0]))
+            case Operation.PLAN:
+                return server.plan(selection_from_json(arguments[0]))
+            case Operation.CHECK_NAMES:
+                return server.check_names()
+
+    def _call_in_worker(self, call: FunctionCall) -> FunctionOutcome:
         self.in_application = True
-        self._channel.send(json.dumps({"call": {**call, "folder": portable(Path(call["folder"]), self._root)}}))
-        outcome: dict[str, Any] = json.loads(self._channel.receive())["call"]
+        send(self._channel, {"call": call._replace(folder=portable(Path(call.folder), self._root))})
+        outcome = outcome_from_json(receive(self._channel)["call"])
         self.in_application = False
         return outcome

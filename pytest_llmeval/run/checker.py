@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from pytest_llmeval.calls.broker import Broker
-from pytest_llmeval.checks.base import Score, all_checks
+from pytest_llmeval.checks.base import all_checks
 from pytest_llmeval.checks.listing import read_checks, run_checks
 from pytest_llmeval.core.errors import ConfigError, Unscored
 from pytest_llmeval.core.secrets import redact
@@ -17,9 +17,11 @@ from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.turn import Turn
 from pytest_llmeval.model.calls import Json, Message
+from pytest_llmeval.model.own_tests import LISTED_CHECKS, AnswerOutcome, CheckOutcome
 from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.score import Finding, Score
 from pytest_llmeval.model.transcript import in_words
-from pytest_llmeval.providers.apps.returned import read_doings
+from pytest_llmeval.providers.apps.returned import read_steps
 from pytest_llmeval.search.base import SearchEngine
 from pytest_llmeval.search.given import GivenPassages
 from pytest_llmeval.suite.catalog import Catalog
@@ -27,73 +29,86 @@ from pytest_llmeval.suite.judges import seat_judges
 from pytest_llmeval.suite.settings import SETTINGS_FILE
 from pytest_llmeval.suite.suite import Suite
 
+_USUAL_COLUMNS = {"question", "reference"}
+
 
 class Checker:
     """Judges are seated on first use, since a test names no judgement until it runs."""
 
     def __init__(self, suite: Suite, catalog: Catalog, broker: Broker) -> None:
-        self._suite, self._catalog, self._broker = suite, catalog, broker
-        self._judges: dict[str, Judge] = {}
+        self._suite = suite
+        self._catalog = catalog
+        self._broker = broker
+        self._judges: dict[tuple[str, ...], Judge] = {}
+        """By the names of the judgements that each was seated for."""
 
-    async def check(self, name: str, inputs: Json) -> Json:
-        asked = {"check": name, "inputs": inputs}
+    async def check(self, name: str, inputs: Json) -> CheckOutcome:
         try:
-            if name == "checks":
-                score, judging = await self._listed(inputs)
+            if name == LISTED_CHECKS:
+                score, judging = await self._run_listed(inputs)
             else:
-                check = all_checks()[name]
-                search = self._search(inputs["context"]) if check.uses_search else None
-                judging = Judging(self._judge(check.judgements), search)
-                score = await check(Sample(inputs["answer"]), inputs, judging)
+                score, judging = await self._run_one(name, inputs)
         except (Unscored, ConfigError) as failure:
-            return {**asked, "error": redact(str(failure))}
-        scored = {"passed": score.passed, "label": score.label, "reason": score.reason, "score": score.value}
-        return {
-            **asked,
-            **scored,
-            "judge_version": judging.judge_version,
-            "served": judging.served,
-            **judging.evidence,
-        }
-
-    async def _listed(self, inputs: Json) -> tuple[Score, Judging]:
-        place, columns = self._suite.place, {**inputs["columns"], "context": "\n\n".join(inputs["context"])}
-        # A value that the test has worked out is no template, unless it passes columns to fill it from.
-        entries = read_checks(
-            inputs["checks"], str(place), place.folder, is_literal=inputs["columns"].keys() <= {"question", "reference"}
+            return CheckOutcome(name, inputs, error=redact(str(failure)))
+        return CheckOutcome(
+            name,
+            inputs,
+            passed=score.passed,
+            label=score.label,
+            reason=score.reason,
+            score=score.value,
+            judge_version=judging.judge_version,
+            served=judging.served,
+            evidence=judging.evidence,
         )
-        checks = [each.filled(columns) for each in entries]
-        judging = Judging(self._judge([judgement for each in checks for judgement in each.check.judgements]))
-        sample = Sample(inputs["answer"], context=inputs["context"] or None, **read_doings(inputs))
-        fields = {**inputs["columns"], "context": inputs["context"], "columns": columns}
-        fields |= {"transcript": in_words(sample.exchange)} if sample.steps else {}
-        if sample.steps is None and any(each.check.reads_tools for each in checks):
-            raise Unscored("the answer does not say which tools were called. Pass `tool_calls` or `messages`")
-        findings = await run_checks(checks, sample, fields, judging)
-        if failed := [f"{each.name}: {each.reason}" for each in findings if each.passed is False]:
-            return Score(False, "fail", "\n".join(failed)), judging
-        for finding in (each for each in findings if each.passed is None):
-            raise Unscored(finding.reason)
-        return Score(True, "pass", "Every check passed."), judging
 
-    async def answer(self, item: Item, label: str, messages: list[Message]) -> Json:
-        suite, question = self._suite, messages[-1]["content"]
+    async def _run_one(self, name: str, inputs: Json) -> tuple[Score, Judging]:
+        check = all_checks()[name]
+        search = self._search(inputs["context"]) if check.uses_search else None
+        judging = Judging(self._judge(check.judgements), search)
+        return await check(Sample(inputs["answer"]), inputs, judging), judging
+
+    async def _run_listed(self, inputs: Json) -> tuple[Score, Judging]:
+        place = self._suite.place
+        passages = inputs["context"]
+        columns = {**inputs["columns"], "context": "\n\n".join(passages)}
+        # A value that the test has worked out is no template, unless it passes columns to fill it from.
+        is_literal = inputs["columns"].keys() <= _USUAL_COLUMNS
+        entries = read_checks(inputs["checks"], str(place), place.folder, is_literal=is_literal)
+        checks = [entry.filled(columns) for entry in entries]
+        judgements: list[Judgement] = []
+        for listed in checks:
+            judgements += listed.check.judgements
+        judging = Judging(self._judge(judgements))
+
+        sample = Sample(inputs["answer"], context=passages or None, steps=read_steps(inputs))
+        if sample.steps is None and any(listed.check.reads_tools for listed in checks):
+            raise Unscored("the answer does not say which tools were called. Pass `tool_calls` or `messages`")
+        fields = {**inputs["columns"], "context": passages, "columns": columns}
+        if sample.steps:
+            fields["transcript"] = in_words(sample.exchange)
+        return _overall(await run_checks(checks, sample, fields, judging)), judging
+
+    async def answer(self, item: Item, label: str, messages: list[Message]) -> AnswerOutcome:
+        suite = self._suite
+        question = messages[-1]["content"]
         try:
             provider = self._catalog.model(suite.settings.model(label, suite.place), "answer")
             evaluation = Evaluation(suite.blank_result(item), self._judge(()), {label: provider})
             turn = Turn(question, keeps_steps=True)
             sample = await evaluation.answer(label, item.case or Case(question=question), messages, "", turn)
         except (Unscored, ConfigError) as failure:
-            return {"error": redact(str(failure))}
-        return {"text": sample.text, "context": sample.context, "steps": sample.steps}
+            return AnswerOutcome(error=redact(str(failure)))
+        return AnswerOutcome(sample.text, sample.context, sample.steps)
 
     def _judge(self, needed: Sequence[Judgement]) -> Judge:
-        if (name := " ".join(each.name for each in needed)) not in self._judges:
+        names = tuple(judgement.name for judgement in needed)
+        if names not in self._judges:
             suite = self._suite
             judges = seat_judges(suite.settings, self._catalog, needed, str(suite.place), suite.judges.edition)
             suite.judges = replace(judges, panels=suite.judges.panels | judges.panels, version="")
-            self._judges[name] = Judge(self._broker, judges)
-        return self._judges[name]
+            self._judges[names] = Judge(self._broker, judges)
+        return self._judges[names]
 
     def _search(self, context: list[str]) -> SearchEngine[Any]:
         if context:
@@ -105,3 +120,14 @@ class Checker:
         if self._suite.search is None:
             self._suite.search = self._catalog.search(self._suite.settings.search)
         return self._suite.search
+
+
+def _overall(findings: Sequence[Finding]) -> Score:
+    """One failure settles it, even if another check could not tell."""
+    failures = [f"{finding.name}: {finding.reason}" for finding in findings if finding.passed is False]
+    if failures:
+        return Score(False, "fail", "\n".join(failures))
+    for finding in findings:
+        if finding.passed is None:
+            raise Unscored(finding.reason)
+    return Score(True, "pass", "Every check passed.")

@@ -1,6 +1,5 @@
 """The user's own tests, gathered into suites so that they are reported, gated and baselined like any other."""
 
-import json
 from pathlib import Path
 
 from pytest_llmeval.baseline.pair import pair
@@ -13,7 +12,9 @@ from pytest_llmeval.metrics.table import metric_table
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.metric import PASS_RATE
+from pytest_llmeval.model.own_tests import LISTED_CHECKS, CheckOutcome, OwnTest, OwnTestOutcome
 from pytest_llmeval.model.pair import Pair
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.rule import Rule
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.suite.cases import load_cases
@@ -25,19 +26,14 @@ _ABOUT_CASES = {"columns", "sheet", "encoding", "sample", "repeats"}
 
 
 def suite_of_tests(path: Path, name: str, source: str, keywords: Json, overrides: Overrides) -> Suite:
-    """`keywords` are the marker's. A gate may leave out its metric, since there is only one of its own."""
+    """`keywords` are the marker's, and `source` says where that is."""
     place = Place(source, path.parent)
-    for key in keywords.keys() - _KEYWORDS:
-        raise ConfigError(f"{place}: the llmeval marker has no keyword '{key}'. {nearest(key, _KEYWORDS)}")
-    gate = keywords.get("gate")
-    if isinstance(gate, list) or (isinstance(gate, dict) and gate.keys() & Rule.model_fields.keys()):
-        keywords = {**keywords, "gate": {PASS_RATE: gate}}
-    config = validate(OwnTestsConfig, {"kind": KIND, **{k: v for k, v in keywords.items() if v is not None}}, place)
+    config = _read_marker(keywords, place)
     settings = load_settings(path.parent, overrides).within(config, place, overrides)
     suite = Suite(name, path.with_name(f"{name}.baseline.json"), OwnTestsKind(config), settings, place=place, file=path)
-    if config.cases is None and (unused := sorted(config.model_fields_set & _ABOUT_CASES)):
-        raise ConfigError(f"{place}: `{unused[0]}` goes with `cases`. Add those, or remove it.")
-    if config.cases is not None:
+    if config.cases is None:
+        _require_nothing_about_cases(config, place)
+    else:
         suite.cases = load_cases(OwnTestsKind.case_type, config, place, suite.notices.append)
     suite.metrics = metric_table(suite.kind.metrics())
     suite.read_labels(source)
@@ -45,27 +41,72 @@ def suite_of_tests(path: Path, name: str, source: str, keywords: Json, overrides
     return suite
 
 
-def item_of_test(suite: Suite, position: int, name: str, case: int | None, repeat: int, label: str) -> Item:
-    own = None if case is None else suite.cases[case]
-    return Item(name, label or KIND, (PASS_RATE,), own, repeat=repeat, unit=own.id if own else name, position=position)
+def _read_marker(keywords: Json, place: Place) -> OwnTestsConfig:
+    given: Json = {"kind": KIND}
+    for keyword, value in keywords.items():
+        if keyword not in _KEYWORDS:
+            raise ConfigError(f"{place}: the llmeval marker has no keyword '{keyword}'. {nearest(keyword, _KEYWORDS)}")
+        if value is not None:
+            given[keyword] = value
+    if _names_no_metric(given.get("gate")):
+        given["gate"] = {PASS_RATE: given["gate"]}
+    return validate(OwnTestsConfig, given, place)
 
 
-def pair_of_test(suite: Suite, item: Item, told: str, baseline: Baseline) -> Pair:
-    outcome = json.loads(told)
+def _names_no_metric(gate: object) -> bool:
+    """A gate may be a bare rule or a list of them, since own tests have only one metric of their own."""
+    if isinstance(gate, dict):
+        return any(key in Rule.model_fields for key in gate)
+    return isinstance(gate, list)
+
+
+def _require_nothing_about_cases(config: OwnTestsConfig, place: Place) -> None:
+    unused = config.model_fields_set & _ABOUT_CASES
+    if unused:
+        raise ConfigError(f"{place}: `{min(unused)}` goes with `cases`. Add those, or remove it.")
+
+
+def item_of_test(suite: Suite, position: int, test: OwnTest) -> Item:
+    case = None if test.case is None else suite.cases[test.case]
+    unit = case.id if case else test.name
+    return Item(test.name, test.label or KIND, (PASS_RATE,), case, repeat=test.repeat, unit=unit, position=position)
+
+
+def pair_of_test(suite: Suite, item: Item, test: OwnTestOutcome, baseline: Baseline) -> Pair:
     result = suite.blank_result(item)
-    result.end_as(outcome["outcome"], outcome["reason"])
-    if result.outcome in ("good", "bad"):
-        result.scores[PASS_RATE] = float(result.outcome == "good")
-    checks = result.evidence["checks"] = outcome["checks"]
-    if checks:
-        shown = next((each for each in checks if not each.get("passed")), checks[0])["inputs"]
-        result.question = result.question or shown.get("question", "")
-        result.answers = [Sample(shown["answer"], item.id, item.model, result.case)]
-        result.evidence["reference"] = shown.get("reference", "")
+    result.end_as(test.outcome, test.reason)
+    if result.is_scored:
+        result.scores[PASS_RATE] = 1.0 if result.outcome == "good" else 0.0
+    result.evidence["checks"] = [check.as_evidence() for check in test.checks]
+    if test.checks:
+        inputs = _most_telling(test.checks).inputs
+        result.question = result.question or inputs.get("question", "")
+        result.answers = [Sample(inputs["answer"], item.id, item.model, result.case)]
+        result.evidence["reference"] = inputs.get("reference", "")
     suite.attach_label(result)
-    judged = (each for each in checks if "error" not in each and (each["check"] != "checks" or "verdicts" in each))
-    result.provenance.check_judges = {each["check"]: each["judge_version"] for each in judged}
-    if served := {name: version for each in checks for name, version in each.pop("served", {}).items()}:
-        result.provenance.served_judges = served
+    _note_judges(result, test.checks)
     # A test cannot be run again on old answers, so another judge's results stay as they are.
     return pair(result, baseline.results.get(item.id))
+
+
+def _most_telling(checks: list[CheckOutcome]) -> CheckOutcome:
+    """The one whose answer a report shows: the first that did not pass, or else the first."""
+    for check in checks:
+        if not check.passed:
+            return check
+    return checks[0]
+
+
+def _note_judges(result: Result, checks: list[CheckOutcome]) -> None:
+    versions = {}
+    served = {}
+    for check in checks:
+        if check.error is not None:
+            continue
+        served.update(check.served)
+        # A list of checks may be all exact ones, which no change of judge can bear on.
+        if check.check != LISTED_CHECKS or "verdicts" in check.evidence:
+            versions[check.check] = check.judge_version
+    result.provenance.check_judges = versions
+    if served:
+        result.provenance.served_judges = served

@@ -17,6 +17,7 @@ from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.formats.results import write_line
 from pytest_llmeval.gate.gate import decide
 from pytest_llmeval.model.decision import Conditions, SuiteVerdict
+from pytest_llmeval.model.own_tests import OwnTestOutcome
 from pytest_llmeval.model.result import Outcome, Result
 from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.providers.apps.function import call_function
@@ -107,11 +108,12 @@ class Run:
             return None
 
     def record(self, key: int, line: str) -> None:
-        """For a user's own test, the line is its outcome as the plugin tells it."""
-        entry = self.plan.entries[key]
-        if entry.suite.is_tests:
-            line = write_line(pair_of_test(entry.suite, entry.item, line, self.plan.baselines[entry.suite]))
         self._keep(key, line)
+
+    def record_test(self, key: int, outcome: OwnTestOutcome) -> None:
+        """A user's own test is run by pytest, so it has no `result` to wait for."""
+        entry = self.plan.entries[key]
+        self._keep(key, write_line(pair_of_test(entry.suite, entry.item, outcome, self.plan.baselines[entry.suite])))
 
     def record_unevaluated(self, key: int, outcome: Outcome, reason: str) -> Result:
         return self._keep(key, self._unevaluated_line(key, outcome, reason))

@@ -1,6 +1,7 @@
 """The suites of a run, each loaded once."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.model.calls import Json
@@ -11,24 +12,32 @@ from pytest_llmeval.suite.loading import build_suite, load_suite
 from pytest_llmeval.suite.suite import Suite
 
 
+class _Origin(NamedTuple):
+    path: Path
+    name: str = ""
+    """Empty for a suite file, which holds only one."""
+
+
 class Suites:
     def __init__(self, options: RunOptions) -> None:
         self.options = options
         self.catalog = Catalog(options.engine.replay is not None, options.engine.refresh is not None)
-        self.loaded: dict[tuple[Path, str], Suite] = {}
-        """By file and, for those that are no suite file, by name."""
+        self.loaded: dict[_Origin, Suite] = {}
 
     def from_file(self, path: Path) -> Suite:
-        if (path, "") not in self.loaded:
-            self.loaded[path, ""] = load_suite(path, self.options.overrides, self.catalog)
-        return self.loaded[path, ""]
+        origin = _Origin(path)
+        if origin not in self.loaded:
+            self.loaded[origin] = load_suite(path, self.options.overrides, self.catalog)
+        return self.loaded[origin]
 
     def from_mapping(self, name: str, data: Json, place: Place) -> Suite:
-        suite = self.loaded[place.folder, name] = build_suite(name, data, place, self.options.overrides, self.catalog)
+        suite = build_suite(name, data, place, self.options.overrides, self.catalog)
+        self.loaded[_Origin(place.folder, name)] = suite
         return suite
 
     def from_marker(self, path: Path, name: str, source: str, keywords: Json) -> Suite:
-        if (path, name) not in self.loaded:
-            self.loaded[path, name] = suite_of_tests(path, name, source, keywords, self.options.overrides)
-            self.catalog.check_keys(self.loaded[path, name].settings)
-        return self.loaded[path, name]
+        origin = _Origin(path, name)
+        if origin not in self.loaded:
+            self.loaded[origin] = suite_of_tests(path, name, source, keywords, self.options.overrides)
+            self.catalog.check_keys(self.loaded[origin].settings)
+        return self.loaded[origin]

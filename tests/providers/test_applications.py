@@ -12,6 +12,7 @@ from pytest_llmeval.core.errors import CallError
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.model.calls import Request
 from pytest_llmeval.providers.apps.answers import AnswersOptions, SavedAnswers
+from pytest_llmeval.model.function_call import FunctionCall
 from pytest_llmeval.providers.apps.function import accepted_arguments, call_function
 
 FUNCTIONS = {
@@ -69,8 +70,8 @@ def test_the_arguments_that_a_function_takes(function, in_session, expected):
     ],
 )
 def test_whatever_stops_a_function_comes_back_as_an_error(function, said):
-    outcome = call_function({"function": function, "folder": ".", "inputs": {"question": "Why?"}, "session": ""})
-    assert said in outcome["error"]
+    outcome = call_function(FunctionCall(function, ".", {"question": "Why?"}))
+    assert said in outcome.reason
 
 
 def test_a_function_that_breaks_leaves_the_case_unscored(project):

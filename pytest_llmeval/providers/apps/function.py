@@ -17,6 +17,7 @@ from typing import Any
 
 from pytest_llmeval.core.errors import with_place
 from pytest_llmeval.core.threads import start_loop
+from pytest_llmeval.model.function_call import FunctionCall, FunctionFailure, FunctionOutcome
 from pytest_llmeval.providers.apps.returned import read_returned
 
 ARGUMENTS = ("question", "context", "history", "messages", "case", "session")
@@ -86,23 +87,24 @@ def _application_loop() -> asyncio.AbstractEventLoop:
     return start_loop("llmeval-application")
 
 
-def call_function(call: dict[str, Any]) -> dict[str, Any]:
-    """Plain data in and out, since either may cross to another process."""
+def call_function(call: FunctionCall) -> FunctionOutcome:
     try:
-        function = import_function(call["function"], call["folder"])
-        in_session = bool(call["session"])
-        inputs = {**call["inputs"], "session": call["session"] or uuid.uuid4().hex}
+        function = import_function(call.function, call.folder)
+        in_session = bool(call.session)
+        inputs = {**call.inputs, "session": call.session or uuid.uuid4().hex}
         arguments = {name: deepcopy(inputs.get(name)) for name in accepted_arguments(function, in_session)}
         started = time.perf_counter()
         value = awaited(function(**arguments))
-        if call.get("judging") and isinstance(value, Mapping) and "answer" not in value:
+        if call.judging and isinstance(value, Mapping) and "answer" not in value:
             value = json.dumps(dict(value))
         seconds = time.perf_counter() - started
-        return {"seconds": seconds, **read_returned(value, in_session)}
+        reply = read_returned(value, in_session)
+        reply.seconds = seconds
+        return reply
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # pytest.skip and sys.exit among them
-        return {"error": with_place(error, unless_in=__file__)}
+        return FunctionFailure(with_place(error, unless_in=__file__))
 
 
 def awaited(value: Any) -> Any:

@@ -17,6 +17,7 @@ from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.core.threads import in_thread
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.model.calls import Json, Reply, Request
+from pytest_llmeval.model.function_call import FunctionCall, FunctionFailure
 from pytest_llmeval.providers.apps.function import accepted_arguments, call_function, import_function
 from pytest_llmeval.providers.apps.imports import edited_since_import, imported_files, loaded_files
 from pytest_llmeval.providers.base import Application, ProviderOptions
@@ -149,20 +150,14 @@ class PythonFunction(Application[PythonOptions]):
 
     async def call(self, request: Request) -> Reply:
         inputs = {**request.inputs, "messages": request.messages}
-        call = {
-            "function": self.options.function,
-            "folder": str(self.place.folder),
-            "inputs": inputs,
-            "judging": request.judging,
-            "session": request.session,
-        }
+        call = FunctionCall(self.options.function, str(self.place.folder), inputs, request.session, request.judging)
         if self.queues:
             outcome = await self._worker_calls.run(call, self.options.timeout)
         else:
             outcome = await in_thread(partial(call_function, call))
-        if "error" in outcome:
-            raise CallError(outcome["error"])
-        return Reply(**outcome)
+        if isinstance(outcome, FunctionFailure):
+            raise CallError(outcome.reason)
+        return outcome
 
 
 def _relative(path: Path, folder: Path) -> str:

@@ -1,32 +1,42 @@
-"""Reads what an application returned. This also runs in xdist workers, so it gives plain data."""
+"""Reads what an application returned. This also runs in xdist workers, so it imports nothing heavy."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypedDict
 
-from pytest_llmeval.files.passages import as_retrieved, read_passages
-from pytest_llmeval.model.calls import Json, Message
+from pytest_llmeval.files.passages import Retrieved, as_retrieved, read_passages
+from pytest_llmeval.model.calls import Json, Message, Reply
 from pytest_llmeval.model.frameworks import has_calls, steps_of_messages
 from pytest_llmeval.model.objects import as_json, field_of, finite_number
 from pytest_llmeval.model.transcript import last_words, steps_of_calls
 
 
-def read_returned(value: Any, is_agent: bool) -> Json:
-    """As the fields of a Reply. A transcript that cannot be read is an error only where it is to be checked."""
+class Doings(TypedDict, total=False):
+    """What an application says that it did and spent, as the fields of a Reply. What it does not say is left out."""
+
+    input_tokens: int
+    output_tokens: int
+    list_price: float
+    steps: list[Message]
+
+
+def read_returned(value: Any, is_agent: bool) -> Reply:
+    """A transcript that cannot be read is an error only where it is to be checked."""
     record = _as_record(value)
     answer = record.get("answer")
-    fields: Json = {}
+    retrieved = Retrieved()
     if record.get("context") is not None:
-        fields.update(as_retrieved(read_passages(record["context"])))
+        retrieved = as_retrieved(read_passages(record["context"]))
     try:
-        fields.update(read_doings(record))
+        doings = doings_in(record)
     except ValueError:
         if is_agent or not isinstance(answer, str):
             raise
-    if answer is None and "steps" in fields:
-        answer = last_words(fields["steps"])
+        doings = Doings()
+    if answer is None and "steps" in doings:
+        answer = last_words(doings["steps"])
     if not isinstance(answer, str):
         raise TypeError(f"it returned {type(answer).__name__}; return a string, or a mapping with a string as `answer`")
-    return {"text": str(answer), **fields}
+    return Reply(str(answer), **retrieved, **doings)
 
 
 def _as_record(value: Any) -> Mapping[str, Any]:
@@ -44,22 +54,26 @@ def _as_record(value: Any) -> Mapping[str, Any]:
 
 
 def read_doings(record: Mapping[str, Any]) -> Json:
-    """Its steps, `usage` and `cost`, as the fields of a Reply. What it does not say is left out."""
-    fields: Json = {}
+    return dict(doings_in(record))
+
+
+def doings_in(record: Mapping[str, Any]) -> Doings:
+    """From its steps, `usage` and `cost`."""
+    doings = Doings()
     usage = record.get("usage")
     input_tokens = field_of(usage, "input_tokens", "prompt_tokens")
     if finite_number(input_tokens) is not None:
-        fields["input_tokens"] = int(input_tokens)
+        doings["input_tokens"] = int(input_tokens)
     output_tokens = field_of(usage, "output_tokens", "completion_tokens")
     if finite_number(output_tokens) is not None:
-        fields["output_tokens"] = int(output_tokens)
+        doings["output_tokens"] = int(output_tokens)
     cost = finite_number(record.get("cost"))
     if cost is not None and cost >= 0:
-        fields["list_price"] = cost
+        doings["list_price"] = cost
     steps = read_steps(record)
     if steps is not None:
-        fields["steps"] = steps
-    return fields
+        doings["steps"] = steps
+    return doings
 
 
 def read_steps(record: Mapping[str, Any]) -> list[Message] | None:

@@ -1,0 +1,25 @@
+"""A call to a function of the user's. It may cross to another process, and so may what comes of it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from pytest_llmeval.model.calls import Json, Reply
+
+
+class FunctionCall(NamedTuple):
+    function: str | Callable[..., Any]
+    """`package.module:name`, or the function itself."""
+    folder: str
+    """That of llmeval.yaml, where the module is looked for last."""
+    inputs: Json
+    """All that it may take, by the name of the argument."""
+    session: str = ""
+    """Empty outside a conversation."""
+    judging: bool = False
+
+
+class FunctionFailure(NamedTuple):
+    reason: str
+
+
+FunctionOutcome = Reply | FunctionFailure

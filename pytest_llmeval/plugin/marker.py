@@ -1,0 +1,89 @@
+"""Reads an own test's `llmeval` marker and parameters: which suite it is in, and what it is a test of."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+import pytest
+
+from pytest_llmeval.model.answer import CaseArgument
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.own_tests import OwnTest
+from pytest_llmeval.plugin.link import Group, portable
+
+_VALUES_SEEN = pytest.StashKey[dict[tuple[str, str], dict[int, int]]]()
+"""By test function and parameter, the number that each of its values was given, by the value's id."""
+
+
+def keywords_of(test: pytest.Item) -> Json:
+    """Of all its markers, the nearest last. They are made plain data, since they may go to the controller."""
+    keywords: Json = {}
+    for mark in reversed(list(test.iter_markers("llmeval"))):
+        keywords.update(zip(("cases", "gate"), mark.args, strict=False))
+        keywords.update(mark.kwargs)
+    plain: Json = json.loads(json.dumps(keywords, default=str))
+    return plain
+
+
+def group_of(test: pytest.Item) -> Group:
+    """A test whose marker has keywords is a suite of its own. The others of a file make one together."""
+    keywords = keywords_of(test)
+    nodeid, _, within = test.nodeid.partition("::")
+    name = test.path.stem
+    if keywords:
+        function = within.partition("[")[0]
+        nodeid += f"::{function}"
+        name += f".{function.replace('::', '.')}"
+    line = (test.location[1] or 0) + 1
+    return Group(portable(test.path, test.config.rootpath), nodeid, name, line, keywords)
+
+
+def describe_test(test: pytest.Item) -> OwnTest:
+    callspec = getattr(test, "callspec", None)
+    parameters: dict[str, Any] = callspec.params if callspec else {}
+    labels = []
+    for parameter in sorted(_naming_the_system(keywords_of(test), parameters)):
+        if parameter not in parameters:
+            raise pytest.UsageError(f"{test.nodeid}: `by` names '{parameter}', which is none of its parameters.")
+        value = parameters[parameter]
+        labels.append(_label(parameter, value, _number_of(test, parameter, value)))
+    name = test.nodeid.partition("::")[2]
+    label = "-".join(labels)
+    case = parameters.get("case")
+    if isinstance(case, CaseArgument):
+        position, repeat = case.place
+        return OwnTest(name, position, repeat, label)
+    return OwnTest(name, None, 0, label)
+
+
+def _naming_the_system(keywords: Json, parameters: dict[str, Any]) -> Iterable[str]:
+    """The parameters whose every set of values gets a verdict of its own."""
+    if not keywords:
+        return []
+    if "by" in keywords:
+        named: str | list[str] = keywords["by"]
+        return [named] if isinstance(named, str) else named
+    if isinstance(parameters.get("case"), CaseArgument):
+        return parameters.keys() - {"case"}
+    # Without `cases`, parameters are how a test lists its cases, and only a model is plainly something else.
+    return parameters.keys() & {"model"}
+
+
+def _number_of(test: pytest.Item, parameter: str, value: object) -> int:
+    """Its place among the values that this parameter has taken in the test so far."""
+    function = test.nodeid.partition("[")[0]
+    seen = test.config.stash.setdefault(_VALUES_SEEN, {})
+    numbers = seen.setdefault((function, parameter), {})
+    return numbers.setdefault(id(value), len(numbers))
+
+
+def _label(parameter: str, value: object, number: int) -> str:
+    """As pytest names it. That is the same on every run and worker, and differs for different values."""
+    if isinstance(value, str) and value:
+        return value
+    if value is None or isinstance(value, str | int | float):
+        return f"{parameter}={value}"
+    name = getattr(value, "__name__", "")
+    if isinstance(name, str) and name.isidentifier():
+        return name
+    return f"{parameter}{number}"
