@@ -122,7 +122,7 @@ class Broker:
         if isinstance(service, Application) and not request.conversation:
             self._senders[service].health.known_good = request
         if self.recorder:
-            self.recorder.add(portable_key, service.name, role, request, reply)
+            self.recorder.add(portable_key, service, role, request, reply)
         return reply, source
 
     def stored(self, service: Service[Any], request: Request, role: Role) -> Reply | None:
@@ -138,7 +138,7 @@ class Broker:
             self.ledger.count(service, role, request, reply, source)
         self._store.mark_served(key, source)
         if self.recorder:
-            self.recorder.add(key, service.name, role, request, reply)
+            self.recorder.add(key, service, role, request, reply)
         self._notify(whole_verdicts_notice(service.label))
         return reply
 

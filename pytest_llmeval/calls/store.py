@@ -28,7 +28,7 @@ class ReplyStore:
 
     def find(self, key: Key, service: Service[Any], role: str) -> tuple[Reply | None, Source]:
         if isinstance(self._replies, Replay):
-            return self._replies.get(key), "replayed"
+            return self._replies.get(key, service), "replayed"
         if self.was_served(key):
             return self._served_before(key, self._replies), self._served[key.present]
         if not service.reusable or self._is_refreshed(role):

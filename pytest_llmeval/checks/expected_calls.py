@@ -98,6 +98,8 @@ def _read_call(given: Any, folder: Path) -> ExpectedCall:
     if not isinstance(given, dict):
         return ExpectedCall(values.text(given, folder), {})
     call = given.get("function", given)  # as OpenAI's replies hold one
+    if not isinstance(call, dict):
+        raise ValueError("a call is a name, or a `name` with a mapping of `args`")
     if unknown := call.keys() - _CALL_KEYS:
         key = min(unknown, key=str)
         raise ValueError(f"a call has no '{key}'. {nearest(key, ('name', 'args')).rstrip('.')}")

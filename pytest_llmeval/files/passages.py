@@ -68,10 +68,14 @@ def retrieved_in_cells(context: Any, ids: Sequence[str]) -> Retrieved:
         items = []
     retrieved = as_retrieved(read_passages(items))
     has_nodes = any(isinstance(item, dict) and "node" in item for item in items)  # as LlamaIndex saves them
-    if not has_nodes:
-        retrieved["context"] = [passage.text for passage in passages_in_cell(context)]
     if ids:
         retrieved["context_ids"] = list(ids)
+    if has_nodes:
+        return retrieved
+    if items and retrieved.keys() != {"context"}:  # an empty passage keeps its rank, beside its id or its score
+        retrieved["context"] = [_written_text(item) for item in _items_in_cell(context)]
+    else:
+        retrieved["context"] = [passage.text for passage in passages_in_cell(context)]
     return retrieved
 
 

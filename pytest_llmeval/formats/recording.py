@@ -8,6 +8,7 @@ from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.secrets import mask, unmask
 from pytest_llmeval.files.disk import replacing, shown, to_json
 from pytest_llmeval.files.text import read_text
+from pytest_llmeval.formats.cache import Author
 from pytest_llmeval.formats.keys import Key
 from pytest_llmeval.formats.records import without_nulls
 from pytest_llmeval.formats.versions import check_format
@@ -21,6 +22,8 @@ _JUDGE_ROLES = ("judge", "user")
 
 class _Line(NamedTuple):
     key: str
+    home: str
+    """The folder of a Python application, since two in different folders can have one key. Empty for all others."""
     has_released_key: bool
     edition: int | None
     fields: Json
@@ -30,36 +33,43 @@ class _Line(NamedTuple):
 class Replay:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._by_present_key: dict[str, Reply] = {}
+        self._by_present_key: dict[str, dict[str, Reply]] = {}
         self._by_released_key: dict[str, Reply] = {}
         for line in _read(path, "--llmeval-replay"):
-            replies = self._by_released_key if line.has_released_key else self._by_present_key
-            replies[line.key] = _reply_in(line)
+            if line.has_released_key:
+                self._by_released_key[line.key] = _reply_in(line)
+            else:
+                self._by_present_key.setdefault(line.key, {})[line.home] = _reply_in(line)
 
-    def get(self, key: Key) -> Reply | None:
-        reply = self._by_present_key.get(key.present)
-        if reply is None and self._by_released_key:
-            return self._by_released_key.get(key.released)
-        return reply
+    def get(self, key: Key, author: Author) -> Reply | None:
+        by_home = self._by_present_key.get(key.present)
+        if by_home is None:
+            return self._by_released_key.get(key.released) if self._by_released_key else None
+        if len(by_home) == 1:  # whichever its home, so that a recording can be moved
+            return next(iter(by_home.values()))
+        return by_home.get(_home_of(author, self.path))
 
 
 class Recorder:
     def __init__(self, path: Path) -> None:
         self._path = path
         earlier = _read(path, "--llmeval-record") if path.exists() else []
-        self._earlier = {line.key: line.fields for line in earlier}
+        self._earlier = {(line.key, line.home): line.fields for line in earlier}
         self._has_released_keys = any(line.has_released_key for line in earlier)
-        self._lines: dict[str, str] = {}
+        self._lines: dict[tuple[str, str], str] = {}
 
-    def add(self, key: Key, model: str, role: str, request: Request, reply: Reply) -> None:
-        fields: Json = {"format": FORMAT, "key": key.present, "model": model, "role": role}
+    def add(self, key: Key, author: Author, role: str, request: Request, reply: Reply) -> None:
+        fields: Json = {"format": FORMAT, "key": key.present, "model": author.name, "role": role}
+        home = _home_of(author, self._path)
+        if home:
+            fields["home"] = home
         if request.edition is not None:
             fields["edition"] = request.edition
         fields["request"] = request.messages or request.inputs
         fields["reply"] = without_nulls(reply)
-        self._lines[key.present] = mask(to_json(fields))
+        self._lines[key.present, home] = mask(to_json(fields))
         if self._has_released_keys:
-            self._earlier.pop(key.released, None)
+            self._earlier.pop((key.released, ""), None)
 
     def save(self, whole_run: bool) -> None:
         """A partial run keeps the calls that it did not reach."""
@@ -75,6 +85,10 @@ class Recorder:
 def editions_in(path: Path) -> set[int]:
     """The editions of the judge prompts that the recorded calls were made from."""
     return {line.edition for line in _read(path, "--llmeval-replay") if line.edition is not None}
+
+
+def _home_of(author: Author, recording: Path) -> str:
+    return author.home(recording.parent) or ""
 
 
 def _read(path: Path, flag: str) -> list[_Line]:
@@ -100,7 +114,8 @@ def _parse(text: str, path: Path) -> _Line:
         edition = _FIRST_EDITION
     if not isinstance(fields["key"], str) or not isinstance(edition, int | None):
         raise TypeError
-    return _Line(fields["key"], has_released_key=fields["format"] < 3, edition=edition, fields=fields)
+    home = str(fields.get("home", ""))
+    return _Line(fields["key"], home, has_released_key=fields["format"] < 3, edition=edition, fields=fields)
 
 
 def _reply_in(line: _Line) -> Reply:

@@ -117,8 +117,8 @@ class Ratings:
             bias = np.nanmedian(draws) - strength
             draws = draws - 2 * bias
         resampled = percentile_interval(strength, draws, 0)
-        low = resampled.low or strength
-        high = resampled.high or strength
+        low = strength if resampled.low is None else resampled.low
+        high = strength if resampled.high is None else resampled.high
         # Resampling a handful of battles, or only wins, understates the doubt; the likelihood's curvature does not.
         if self.is_uncertain(model) or high - low < 1e-6:
             low = min(low, strength - Z95 * error)

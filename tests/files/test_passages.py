@@ -45,3 +45,9 @@ def test_a_column_of_ids_wins_over_the_passages_own():
     cell = '[{"text": "one", "id": "a", "score": 2}]'
     assert retrieved_in_cells(cell, []) == {"context": ["one"], "context_ids": ["a"], "context_scores": [2.0]}
     assert retrieved_in_cells(cell, ["b"])["context_ids"] == ["b"]
+
+
+def test_a_saved_passage_without_text_keeps_its_rank_beside_its_id():
+    cell = '[{"text": "", "id": "a"}, {"text": "two", "id": "b"}]'
+    assert retrieved_in_cells(cell, []) == {"context": ["", "two"], "context_ids": ["a", "b"]}
+    assert retrieved_in_cells('["", "two"]', []) == {"context": ["two"]}

@@ -1,6 +1,7 @@
 """What a recording's lines hold, and how those of released formats are read and replaced."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 
@@ -8,6 +9,13 @@ from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.formats.keys import Key
 from pytest_llmeval.formats.recording import Recorder, Replay, editions_in
 from pytest_llmeval.model.calls import Reply, Request
+
+
+def author(home):
+    return SimpleNamespace(name="model", home=lambda folder: home)
+
+
+MODEL = author(None)
 
 
 @pytest.fixture
@@ -34,25 +42,42 @@ def read(path):
 @pytest.mark.parametrize("number", [1, 2])
 def test_a_released_line_is_replayed(path, number):
     write(path, line("a", format=number))
-    assert Replay(path).get(key("a")) == Reply("old")
-    assert Replay(path).get(key("b")) is None
+    assert Replay(path).get(key("a"), MODEL) == Reply("old")
+    assert Replay(path).get(key("b"), MODEL) is None
 
 
 @pytest.mark.parametrize(("whole_run", "keys"), [(True, ["present-a"]), (False, ["present-a", "released-b"])])
 def test_recording_again_replaces_a_released_line(path, whole_run, keys):
     write(path, line("a"), line("b"))
     recorder = Recorder(path)
-    recorder.add(key("a"), "model", "answer", Request([]), Reply("new"))
+    recorder.add(key("a"), MODEL, "answer", Request([]), Reply("new"))
     recorder.save(whole_run)
     assert [fields["key"] for fields in read(path)] == keys
-    assert Replay(path).get(key("a")) == Reply("new")
-    assert Replay(path).get(key("b")) == (None if whole_run else Reply("old"))
+    assert Replay(path).get(key("a"), MODEL) == Reply("new")
+    assert Replay(path).get(key("b"), MODEL) == (None if whole_run else Reply("old"))
+
+
+def test_applications_in_two_folders_are_recorded_apart(path):
+    for home in ("a", "b"):
+        recorder = Recorder(path)
+        recorder.add(key("same"), author(home), "answer", Request([]), Reply(f"from {home}"))
+        recorder.save(whole_run=False)
+    assert Replay(path).get(key("same"), author("a")) == Reply("from a")
+    assert Replay(path).get(key("same"), author("b")) == Reply("from b")
+    assert Replay(path).get(key("same"), author("c")) is None
+
+
+def test_a_recording_can_be_moved(path):
+    recorder = Recorder(path)
+    recorder.add(key("a"), author("."), "answer", Request([]), Reply("new"))
+    recorder.save(whole_run=True)
+    assert Replay(path).get(key("a"), author("..")) == Reply("new")
 
 
 def test_each_line_names_its_format_and_any_edition(path):
     recorder = Recorder(path)
-    recorder.add(key("a"), "model", "answer", Request([]), Reply("It is."))
-    recorder.add(key("b"), "model", "judge", Request([], edition=2), Reply("Right."))
+    recorder.add(key("a"), MODEL, "answer", Request([]), Reply("It is."))
+    recorder.add(key("b"), MODEL, "judge", Request([], edition=2), Reply("Right."))
     recorder.save(whole_run=True)
     answer, judgement = read(path)
     assert answer["format"] == 3

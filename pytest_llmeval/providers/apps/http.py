@@ -18,7 +18,7 @@ from pytest_llmeval.model.calls import Json, Message, Reply, Request
 from pytest_llmeval.model.strict import as_list
 from pytest_llmeval.model.transcript import last_words
 from pytest_llmeval.providers.apps.function import ARGUMENTS
-from pytest_llmeval.providers.apps.returned import read_doings
+from pytest_llmeval.providers.apps.returned import Doings, doings_in
 from pytest_llmeval.providers.apps.streams import (
     Event,
     Piece,
@@ -145,7 +145,7 @@ class HttpApplication(Application[HttpOptions]):
             received = await read_events(response)
             return received, elapsed(response)
 
-    def _doings(self, events: list[Event], is_agent: bool) -> Json:
+    def _doings(self, events: list[Event], is_agent: bool) -> Doings:
         """A transcript that cannot be read is an error only where it is to be checked."""
         record: Json = {}
         if calls := _found_at(self.options.tool_calls, events):
@@ -156,7 +156,7 @@ class HttpApplication(Application[HttpOptions]):
             if totals := _found_at(name, events):
                 record[name] = totals[-1]
         try:
-            return read_doings(record)
+            return doings_in(record)
         except ValueError as error:
             if is_agent:
                 raise CallError(str(error)) from None

@@ -53,10 +53,6 @@ def _as_record(value: Any) -> Mapping[str, Any]:
     return {"answer": value}
 
 
-def read_doings(record: Mapping[str, Any]) -> Json:
-    return dict(doings_in(record))
-
-
 def doings_in(record: Mapping[str, Any]) -> Doings:
     """From its steps, `usage` and `cost`."""
     doings = Doings()

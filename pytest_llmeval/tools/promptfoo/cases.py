@@ -29,8 +29,10 @@ class DefaultTest:
 def default_test_of(source: Source) -> DefaultTest:
     listed = listed_tests(source, source.config.get("defaultTest"), source.place / "defaultTest")
     test, place = next(listed, Entry({}, source.place))
-    options = test.get("options") or {}
-    return DefaultTest(place, test.get("vars") or {}, options, _checks_of_test(source, test, options, place))
+    with source.carrying(place, test):
+        options = dict(test.get("options") or {})
+        return DefaultTest(place, test.get("vars") or {}, options, _checks_of_test(source, test, options, place))
+    return DefaultTest(place, {}, {}, [])
 
 
 def cases_of(source: Source, default: DefaultTest) -> list[Json]:
