@@ -40,14 +40,20 @@ def test_examples_reach_a_verdict(project, server, monkeypatch, page):
             assert run.code == 0, run.out
 
 
-def test_a_check_and_a_provider_each_take_one_file(project, tmp_path):
+def test_a_metric_a_check_and_a_provider_each_take_one_file(project, tmp_path):
+    page = ROOT / "docs/architecture.md"
     shutil.copytree(ROOT / "pytest_llmeval", tmp_path / "pytest_llmeval")
-    for name, text in blocks(ROOT / "docs/architecture.md"):
+    for name, text in blocks(page):
         (tmp_path / name).write_text(text)
+    table = tmp_path / "pytest_llmeval/metrics/table.py"
+    with_entry = re.search(r"^COMMON_METRICS = \(\n.*\n", page.read_text(), re.MULTILINE)[0]
+    table.write_text(table.read_text().replace("COMMON_METRICS = (\n", with_entry))
     project.settings(prod={"provider": "shouting", "marks": 2})
     project.trag(cases=[{"question": "Why", "reference": "WHY!!"}], prompts=["plain"])
     project.write("test_a.py", "def test_a(llmeval): llmeval.assert_short('one\\ntwo', 1)")
-    shouted, tested = project.spawn(PYTHONPATH=str(tmp_path)).results
+    run = project.spawn(PYTHONPATH=str(tmp_path))
+    shouted, tested = run.results
+    assert run.value("answer_length") == len("WHY!!")
     assert shouted["outcome"] == "good"
     assert tested["outcome"] == "bad"
     assert "2 lines" in tested["reason"]
@@ -57,6 +63,13 @@ def test_the_architecture_page_names_every_folder():
     page = (ROOT / "docs/architecture.md").read_text()
     rooms = [path.name for path in (ROOT / "pytest_llmeval").iterdir() if (path / "__init__.py").exists()]
     assert sorted(re.findall(r"^\| `(\w+)/`", page, re.MULTILINE)) == sorted(rooms)
+
+
+def test_the_architecture_page_names_files_that_exist():
+    page = (ROOT / "docs/architecture.md").read_text()
+    named = re.findall(r"`(\w+/[\w/]+\.py)`", page)
+    assert len(named) > 15
+    assert [name for name in named if not (ROOT / "pytest_llmeval" / name).exists()] == []
 
 
 def test_the_extensions_work(project):

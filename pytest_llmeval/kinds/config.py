@@ -40,11 +40,6 @@ class SuiteConfig(JudgingKeys):
     max_unscored: Share = 0.05
     labels: str | list[str] | None = Field(None, description="People's verdicts, from `llmeval label` or the report.")
 
-    def listed_checks(self) -> list[Any]:
-        """Another package's kind may have a `checks` key of its own, which holds none of ours."""
-        is_ours = type(self).model_fields["checks"].annotation == SuiteConfig.model_fields["checks"].annotation
-        return self.checks if is_ours else []
-
     def columns_in_prompts(self, place: Place) -> set[str]:
         """The columns that its prompts fill in, besides a case's fields. `place` is the suite's."""
         return set()

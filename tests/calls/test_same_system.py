@@ -55,9 +55,7 @@ def test_two_folders_in_one_run_are_two_systems(project):
         )
         project.trag(1, name=f"{folder}/{folder}")
     for flag in ("--llmeval-record=calls.jsonl", "-q", "--llmeval-replay=calls.jsonl"):
-        outcomes = project.run(flag).result.parseoutcomes()
-        assert outcomes["passed"] == 1
-        assert outcomes["failed"] == 1
+        assert project.run(flag).outcomes == ["good", "bad"]
 
 
 @pytest.mark.parametrize(

@@ -122,6 +122,7 @@ def test_a_check_on_tool_calls_says_what_was_wrong(check, calls, reason):
         ({"python": "absent:check"}, "cannot be called"),
         ({"json_schema": {"require": ["a"]}}, "'required'"),
         ({"tools": {"name": "f", "arg": {}}}, "Did you mean 'args'"),
+        ({"tools": {"function": "f"}}, "a call is a name"),
         ({"tools": []}, "only with `only: true`"),
     ],
 )

@@ -11,8 +11,8 @@ from server import Response
 from pytest_llmeval.core.errors import CallError
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.model.calls import Request
-from pytest_llmeval.providers.apps.answers import AnswersOptions, SavedAnswers
 from pytest_llmeval.model.function_call import FunctionCall
+from pytest_llmeval.providers.apps.answers import AnswersOptions, SavedAnswers
 from pytest_llmeval.providers.apps.function import accepted_arguments, call_function
 
 FUNCTIONS = {

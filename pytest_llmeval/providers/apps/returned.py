@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, TypedDict
 
 from pytest_llmeval.files.passages import Retrieved, as_retrieved, read_passages
-from pytest_llmeval.model.calls import Json, Message, Reply
+from pytest_llmeval.model.calls import Message, Reply
 from pytest_llmeval.model.frameworks import has_calls, steps_of_messages
 from pytest_llmeval.model.objects import as_json, field_of, finite_number
 from pytest_llmeval.model.transcript import last_words, steps_of_calls
