@@ -66,17 +66,16 @@ class Cache:
         self._database = file.database
         self._columns = file.columns
         self._has_released_keys = file.has_released_keys
-        self._first_homes: dict[str, str] = {}
 
     def own_key(self, key: Key, author: Author) -> Key:
         """Applications in two folders can have one key. The first keeps it, and the second gets another."""
         home = author.home(self._folder)
         if not home:
             return key
-        if key.present not in self._first_homes:
-            stored = self.get(key)
-            self._first_homes[key.present] = stored.origin["home"] if stored and stored.origin else home
-        return key if self._first_homes[key.present] == home else key.in_folder(home)
+        stored = self.get(key)
+        if stored and stored.origin and stored.origin["home"] != home:
+            return key.in_folder(home)
+        return key
 
     def get(self, key: Key) -> Stored | None:
         try:

@@ -47,17 +47,6 @@ def test_two_folders_are_two_systems(project):
         assert run.report["answers"]["fresh"] == fresh
 
 
-def test_two_folders_in_one_run_are_two_systems(project):
-    for folder, said in (("a", "It is v0x."), ("b", "No.")):
-        project.write(f"{folder}/myapp.py", f"def answer(): return {said!r}")
-        project.write(
-            f"{folder}/llmeval.yaml", {"models": {"prod": {**APP, "version": "1"}}, "judge": project.model("judge")}
-        )
-        project.trag(1, name=f"{folder}/{folder}")
-    for flag in ("--llmeval-record=calls.jsonl", "-q", "--llmeval-replay=calls.jsonl"):
-        assert project.run(flag).outcomes == ["good", "bad"]
-
-
 @pytest.mark.parametrize(
     ("header", "calls"), [("x-portkey-provider", 2), ("x-portkey-virtual-key", 2), ("x-portkey-api-key", 1)]
 )

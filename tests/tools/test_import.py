@@ -110,7 +110,7 @@ def test_an_assertion_with_no_counterpart_is_named(converted, assertion, why):
     assert why in left_out[0]
 
 
-@pytest.mark.parametrize("default", [7, {"options": "x"}])
+@pytest.mark.parametrize("default", [[[7]], {"options": "x"}])
 def test_a_default_test_in_no_known_form_is_named(converted, default):
     _, _, left_out = converted(defaultTest=default, tests=[{"assert": [{"type": "regex", "value": "a"}]}])
     assert "not in a form that is known" in left_out[0]
