@@ -57,12 +57,17 @@ def battles_against_baseline(pairs: Sequence[Pair], model: str) -> Sides:
     # If the model has changed as well, those battles are all that could show it, and they stay, as edited.
     if model not in changed:
         now = [seen for seen in now if rival_of(seen.result, model) not in changed]
-    kept = {seen.key for seen in now}
 
+    kept = {seen.key for seen in now}
+    before = [seen for seen in before if seen.key in kept]
+    recorded = {result.case for result in earlier}
+    return Sides(before, now, _edited_battles(pairs, earlier, model), recorded)
+
+
+def _edited_battles(pairs: Sequence[Pair], earlier: Sequence[Result], model: str) -> set[str]:
     exams_before = _exams(earlier, model)
     exams_now = _exams([pair.now for pair in pairs], model)
-    edited = {key for key in exams_now.keys() & exams_before.keys() if exams_now[key] != exams_before[key]}
-    return Sides([seen for seen in before if seen.key in kept], now, edited, {result.case for result in earlier})
+    return {key for key in exams_now.keys() & exams_before.keys() if exams_now[key] != exams_before[key]}
 
 
 def _unfought_as_before(pair: Pair, model: str) -> list[Observation]:

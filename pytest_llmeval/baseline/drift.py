@@ -48,7 +48,8 @@ class Drift:
             for metric in metrics:
                 self._follow(of_system, metric)
 
-    def _follow(self, pairs: list[Pair], metric: Metric) -> None:
+    def _take_scores(self, pairs: list[Pair], metric: Metric) -> list[_Scores]:
+        """Their best scores are taken out of `best_scores`, for `_follow` to put back those that still stand."""
         rows = []
         for pair in pairs:
             before = pair.before.scores.get(metric.name) if pair.before else None
@@ -56,6 +57,10 @@ class Drift:
             if before is not None and now is not None:
                 best = self.best_scores[pair.now.id].pop(metric.name, before)
                 rows.append(_Scores(pair.now.id, best, before, now))
+        return rows
+
+    def _follow(self, pairs: list[Pair], metric: Metric) -> None:
+        rows = self._take_scores(pairs, metric)
         if not rows:
             return
 

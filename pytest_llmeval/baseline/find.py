@@ -33,7 +33,12 @@ def find_baselines(suites: Sequence[Suite], source: Path | None, out: Path) -> d
         return {suite: baseline_in_run(earlier, suite.name) for suite in suites}
     if source.is_dir():
         return {suite: _in_checkout(source, suite) for suite in suites}
-    baseline = read_baseline(source)
+    return _in_one_file(source, suites, comparing)
+
+
+def _in_one_file(path: Path, suites: Sequence[Suite], comparing: list[Suite]) -> dict[Suite, Baseline]:
+    """The file serves the suite that it names, or else the only one that needs a baseline."""
+    baseline = read_baseline(path)
     found = {}
     for suite in suites:
         is_its_own = suite.name == baseline.suite or comparing == [suite]

@@ -1,5 +1,6 @@
 """Updates a baseline: it takes what was measured, and keeps the rest unless the suite no longer has it."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -49,17 +50,15 @@ def update_baseline(suite: Suite, run: SuiteRun, keeps_other_models: bool) -> Up
 
     concluded = sum(result.outcome != "unscored" for result in run.results)
     is_whole = concluded == run.info.total and not keeps_other_models
-    present = {result.id for result in run.results}
-    kept = {name: result for name, result in earlier.items() if name in present or not is_whole}
     placeholders = _placeholders(run.results, earlier)
-    results = kept | placeholders | measured
+    results = _still_wanted(earlier, run.results, is_whole) | placeholders | measured
 
     pairs = [pair(results[name], earlier[name]) for name in sorted(results.keys() & earlier.keys())]
     drift = Drift(pairs, [metric for metric in run.metrics.values() if metric.source is Source.SCORES])
     for name, best_scores in drift.best_scores.items():
         results[name] = replace(results[name], best_scores=best_scores)
 
-    replaced = {each.now.id: each.match for each in pairs if each.now.id in measured}
+    replaced = {paired.now.id: paired.match for paired in pairs if paired.now.id in measured}
     edited = {name for name, match in replaced.items() if match is Match.EDITED}
     unchanged = {name for name in replaced if _is_unchanged(run, earlier[name], results[name])}
     results |= {name: earlier[name] for name in unchanged}
@@ -77,6 +76,14 @@ def update_baseline(suite: Suite, run: SuiteRun, keeps_other_models: bool) -> Up
         accepted=[accepted for accepted in drift.accepted if accepted.metric in watched],
         attributes=_let_git_merge(path),
     )
+
+
+def _still_wanted(earlier: Mapping[str, Result], results: Sequence[Result], is_whole: bool) -> dict[str, Result]:
+    """Only a whole run can show that an item is gone."""
+    if not is_whole:
+        return dict(earlier)
+    present = {result.id for result in results}
+    return {name: result for name, result in earlier.items() if name in present}
 
 
 def _is_worth_keeping(result: Result, before: Result | None) -> bool:

@@ -13,5 +13,7 @@ def clear_report(folder: Path) -> None:
     with suppress(OSError):
         with (folder / REPORT_FILE).open("rb") as file:
             is_ours = file.read(40).split()[:2] == [b"{", b'"format":']
-        for name in ("report.html", "report.md", AUDIT_PAGE, TABLE_FILE, RESULTS_FILE, REPORT_FILE) if is_ours else ():
+        if not is_ours:
+            return
+        for name in ("report.html", "report.md", AUDIT_PAGE, TABLE_FILE, RESULTS_FILE, REPORT_FILE):
             (folder / name).unlink(missing_ok=True)

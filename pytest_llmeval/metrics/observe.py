@@ -64,6 +64,13 @@ def _of_answers(metric: Metric, results: Sequence[Result], model: str) -> list[O
         excess = answer.own_delay if metric.is_time else None
         observations.append(Observation(answer.case, value, result, answer.case, excess=excess or 0))
 
+    observations += _answers_that_never_came(metric, results, model)
+    is_measured = any(seen.value is not None or seen.at_least for seen in observations)
+    return observations if is_measured else []
+
+
+def _answers_that_never_came(metric: Metric, results: Sequence[Result], model: str) -> list[Observation]:
+    observations = []
     for result in results:
         if result.outcome != "unscored" and not result.skipped_metrics:
             continue
@@ -71,9 +78,7 @@ def _of_answers(metric: Metric, results: Sequence[Result], model: str) -> list[O
         has_answered = any(answer.model == model for answer in result.answers)
         if timeout or not has_answered:
             observations.append(Observation(result.case, None, result, result.case, CaseState(result.outcome), timeout))
-
-    is_measured = any(seen.value is not None or seen.at_least for seen in observations)
-    return observations if is_measured else []
+    return observations
 
 
 def _of_tries(tries: Tries, pass_rates: list[Observation]) -> list[Observation]:
