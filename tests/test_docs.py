@@ -46,7 +46,7 @@ def test_a_metric_a_check_and_a_provider_each_take_one_file(project, tmp_path):
     for name, text in blocks(page):
         (tmp_path / name).write_text(text)
     table = tmp_path / "pytest_llmeval/metrics/table.py"
-    with_entry = re.search(r"^COMMON_METRICS = \(\n.*\n", page.read_text(), re.MULTILINE)[0]
+    with_entry = re.search(r"^COMMON_METRICS = \(\n(    of_answers.*\n)+", page.read_text(), re.MULTILINE)[0]
     table.write_text(table.read_text().replace("COMMON_METRICS = (\n", with_entry))
     project.settings(prod={"provider": "shouting", "marks": 2})
     project.trag(cases=[{"question": "Why", "reference": "WHY!!"}], prompts=["plain"])
@@ -54,6 +54,7 @@ def test_a_metric_a_check_and_a_provider_each_take_one_file(project, tmp_path):
     run = project.spawn(PYTHONPATH=str(tmp_path))
     shouted, tested = run.results
     assert run.value("answer_length") == len("WHY!!")
+    assert run.value("cites_a_page") == 0
     assert shouted["outcome"] == "good"
     assert tested["outcome"] == "bad"
     assert "2 lines" in tested["reason"]

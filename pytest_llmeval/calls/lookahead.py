@@ -14,7 +14,9 @@ Value = TypeVar("Value")
 # Twice the slots keeps every slot busy. Finished results may pile up much further, behind one slow call.
 RUNNING_PER_SLOT = 2
 UNCLAIMED_PER_SLOT = 32
-UNCLAIMED_IF_IT_MAY_END = 3
+UNCLAIMED_PER_SLOT_IF_ENDING_EARLY = 3
+REFILL_AT_PER_SLOT = 2
+"""A window that is full of unclaimed results goes on once they are down to this."""
 
 # pytest's thread and the engine's are much slower together than in turn, since they hand the interpreter back and
 # forth at every system call. So results that come faster than this, as stored ones do, are handed over in bursts.
@@ -23,6 +25,12 @@ _CHECK_SECONDS = 0.005
 
 
 class LookAhead(Generic[Value]):
+    """`result`, `release` and `stop` are called from other threads, and all the rest runs on the loop.
+
+    The lock sees to it that both sides get one Future for a key. What `result` reads outside the lock only decides
+    whether to wake the loop, where `_demand` looks again.
+    """
+
     def __init__(
         self,
         loop: asyncio.AbstractEventLoop,
@@ -48,11 +56,11 @@ class LookAhead(Generic[Value]):
         self._running = 0
         self._most_running = slots * RUNNING_PER_SLOT
         if may_end_early:
-            self._most_unclaimed = slots * UNCLAIMED_IF_IT_MAY_END
+            self._most_unclaimed = slots * UNCLAIMED_PER_SLOT_IF_ENDING_EARLY
             self._refill_at = self._most_unclaimed
         else:
             self._most_unclaimed = slots * UNCLAIMED_PER_SLOT
-            self._refill_at = self._most_unclaimed // 16
+            self._refill_at = slots * REFILL_AT_PER_SLOT
         self._may_end_early = may_end_early
         self._burst: list[tuple[Future[Value], Value]] = []
         self._paused = True
@@ -97,7 +105,7 @@ class LookAhead(Generic[Value]):
         self._exempt = []
         self._fill()
         if self._paused and key not in self._started:
-            # The window is full of results that no worker has come for, so this one needs a run-up of its own.
+            # The window is full of results that no worker has come for, so start this item and the next few anyway.
             position = bisect_left(self._planned, key)
             for next_key in self._planned[position : position + self._most_running]:
                 self._start(next_key, counted=True)
@@ -149,6 +157,7 @@ class LookAhead(Generic[Value]):
             return
         burst = self._burst
         self._burst = []
-        for future, value in reversed(burst):  # the first is awaited, and wakes the other thread
+        # pytest waits for the first. Setting that one last wakes its thread when the others are ready too.
+        for future, value in reversed(burst):
             if not future.cancelled():
                 future.set_result(value)

@@ -43,7 +43,7 @@ class CaseValues(NamedTuple):
 def change_in(metric: Metric, cases: Sequence[CaseEvidence], assuming: Assuming) -> "Change":
     filled = []
     for case in cases:
-        if case.state.is_bounded or assuming is Assuming.WORST:
+        if case.state.is_in_figures or assuming is Assuming.WORST:
             values = _filled_in(metric, case, assuming)
             if values.before and values.now:
                 filled.append(values)

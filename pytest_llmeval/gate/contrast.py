@@ -5,7 +5,7 @@ import math
 from pytest_llmeval.baseline.moves import ROUNDING
 from pytest_llmeval.gate.change import Assuming, change_in
 from pytest_llmeval.gate.comparison import describe
-from pytest_llmeval.gate.evidence import bounded, of_both_sides
+from pytest_llmeval.gate.evidence import of_both_sides, status_despite_gaps
 from pytest_llmeval.gate.judge_error import judge_error
 from pytest_llmeval.gate.rules import RuleTest
 from pytest_llmeval.metrics.observe import has_stored_answers
@@ -72,12 +72,14 @@ class Contrast:
 
     def decide_max_drop(self) -> Decision:
         allowed = self.test.limit + ROUNDING
-        status = bounded(fails_at_best=self.at_best.drop > allowed, passes_at_worst=self.at_worst.drop <= allowed)
+        status = status_despite_gaps(
+            fails_at_best=self.at_best.drop > allowed, passes_at_worst=self.at_worst.drop <= allowed
+        )
         if status == "failed":
             return self.decision(status, DropTooLarge(self.test.limit))
         if status == "passed":
             return self.decision(status, DropAllowed())
-        return self.decision(status, CouldGoEitherWay(self.evidence.unknown))
+        return self.decision(status, CouldGoEitherWay(self.evidence.why_undecided))
 
     def _find_obstacle(self) -> Reason | None:
         if self.test.reads_baseline and not self.test.run.info.has_baseline:

@@ -1,4 +1,4 @@
-"""The one account of the cases that a rule expected, and the one way in which what is missing bounds a verdict."""
+"""The state of each case that a rule expected, and how missing scores limit a verdict."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -17,7 +17,7 @@ from pytest_llmeval.model.reasons import Unknown
 from pytest_llmeval.model.result import Result
 
 
-def bounded(fails_at_best: bool, passes_at_worst: bool) -> Status:
+def status_despite_gaps(fails_at_best: bool, passes_at_worst: bool) -> Status:
     """What is missing can neither cause a failure nor earn a pass."""
     if fails_at_best:
         return "failed"
@@ -26,11 +26,12 @@ def bounded(fails_at_best: bool, passes_at_worst: bool) -> Status:
 
 @dataclass(slots=True)
 class CaseEvidence:
+    """`now` and `before` each have an observation for each try."""
+
     key: str
     state: CaseState
     now: list[Observation] = field(default_factory=list)
     before: list[Observation] = field(default_factory=list)
-    """Each side has an observation for each try."""
 
     @property
     def has_both_sides(self) -> bool:
@@ -49,15 +50,15 @@ class Evidence:
     @property
     def has_gaps(self) -> bool:
         """Some cases are in the figures without a score, so that the figures have a best and a worst."""
-        return any(state.is_bounded and state is not CaseState.SCORED for state in self.counts)
+        return any(state.is_in_figures and state is not CaseState.SCORED for state in self.counts)
 
     @cached_property
     def has_own_delay(self) -> bool:
         return any(_is_delayed(case.now) or _is_delayed(case.before) for case in self.cases)
 
     @property
-    def unknown(self) -> Unknown:
-        """Why the verdict at its best is not the verdict at its worst."""
+    def why_undecided(self) -> Unknown:
+        """To be asked only when the verdict at its best is not the verdict at its worst."""
         if self.has_gaps or not self.has_own_delay:
             return Unknown.MISSING_CASES
         if any(_is_delayed(case.now) for case in self.cases):
@@ -68,7 +69,7 @@ class Evidence:
     def paired_share(self) -> float:
         """A case whose question was reworded is both removed and added, and counts once."""
         expected = len(self.cases) - min(self.counts[CaseState.ADDED], self.counts[CaseState.REMOVED])
-        return sum(count for state, count in self.counts.items() if state.is_bounded) / max(expected, 1)
+        return sum(count for state, count in self.counts.items() if state.is_in_figures) / max(expected, 1)
 
     def keys(self, state: CaseState) -> list[str]:
         return [case.key for case in self.cases if case.state is state]
@@ -171,10 +172,13 @@ def _still_measured(
 
 
 def _counts_as_before(seen: Observation, is_within_run: bool) -> bool:
-    """What the baseline never scored is not this run's failure. What this run failed to score is."""
+    """A score that the other side lacks is a gap only if this run should have produced it."""
     if seen.value is not None:
         return True
-    return not seen.is_refusal and (is_within_run or seen.result.is_scored_again)
+    if seen.is_refusal:  # the metric did not apply, so nothing is missing
+        return False
+    # This run scores the other model's answers, and the baseline's when the judge or the checks have changed.
+    return is_within_run or seen.result.is_scored_again
 
 
 def _no_longer_measured(key: str, before: list[Observation], now: Result | None, sides: Sides) -> CaseEvidence | None:
@@ -189,4 +193,5 @@ def _no_longer_measured(key: str, before: list[Observation], now: Result | None,
         return CaseEvidence(key, CaseState.EDITED, [] if now.outcome == "good" else unknown, known)
     if not now.is_scored:
         return CaseEvidence(key, CaseState.UNSCORED, unknown, known)
+    # It ran and was scored, but no longer by this metric. For this rule, that is as if it had been removed.
     return CaseEvidence(key, CaseState.REMOVED)

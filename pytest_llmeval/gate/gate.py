@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pytest_llmeval.gate.contrast import Contrast
 from pytest_llmeval.gate.doubts import doubt_about_rule
 from pytest_llmeval.gate.limits import decide_limit
-from pytest_llmeval.gate.problems import cases_alone, problems_of
+from pytest_llmeval.gate.problems import failures_without_a_rule, problems_of
 from pytest_llmeval.gate.regression import Regression
 from pytest_llmeval.gate.rules import RuleTest, rule_tests
 from pytest_llmeval.model.decision import CaseState, Conditions, Decision, RunVerdict, SuiteVerdict, worst
@@ -34,7 +34,7 @@ def decide(runs: Sequence[SuiteRun], conditions: Conditions) -> RunVerdict:
 def _decide_together(tests: list[RuleTest], conditions: Conditions) -> list[Decision]:
     """The regression tests of all suites share one error rate, by Holm's correction."""
     begun = [_begin(test, conditions) for test in tests]
-    regressions = [each for each in begun if isinstance(each, Regression)]
+    regressions = [pending for pending in begun if isinstance(pending, Regression)]
     corrected = dict(zip(regressions, holm([regression.p_value for regression in regressions]), strict=True))
     decisions = []
     for test, decision in zip(tests, begun, strict=True):
@@ -75,7 +75,7 @@ def _suite_verdict(run: SuiteRun, decisions: list[Decision], conditions: Conditi
     rules = [decision for decision in decisions if not _was_deselected(decision)]
     not_checked = [decision.id for decision in decisions if _was_deselected(decision)]
     problems = [] if conditions.shard else problems_of(run, has_decided_rules=bool(rules))
-    alone = cases_alone(run)
+    alone = failures_without_a_rule(run)
 
     statuses = [decision.status for decision in (*rules, *problems, *alone)]
     if conditions.cut_short and any(result.outcome == "unscored" for result in run.results):

@@ -3,7 +3,7 @@
 import math
 
 from pytest_llmeval.baseline.moves import ROUNDING
-from pytest_llmeval.gate.evidence import Evidence, bounded, of_this_run
+from pytest_llmeval.gate.evidence import Evidence, of_this_run, status_despite_gaps
 from pytest_llmeval.gate.rules import RuleTest
 from pytest_llmeval.metrics.estimate import estimate, estimate_assuming
 from pytest_llmeval.metrics.observe import has_stored_answers
@@ -46,7 +46,9 @@ def _decide_on(found: Estimate, test: RuleTest, evidence: Evidence) -> Decision:
     far_end = worst.low if is_floor else worst.high
     is_sure = not test.rule.confident or _meets(test, far_end)
 
-    status = bounded(fails_at_best=not _meets(test, best.value), passes_at_worst=_meets(test, worst.value) and is_sure)
+    status = status_despite_gaps(
+        fails_at_best=not _meets(test, best.value), passes_at_worst=_meets(test, worst.value) and is_sure
+    )
     if status == "failed":
         return test.decision(status, LimitMissed(test.limit, is_floor))
     if status == "passed":
@@ -54,7 +56,7 @@ def _decide_on(found: Estimate, test: RuleTest, evidence: Evidence) -> Decision:
         return test.decision(status, LimitMet(test.limit, has_stored_times))
     if _meets(test, worst.value):
         return test.decision(status, IntervalPastLimit(test.limit))
-    return test.decision(status, CouldGoEitherWay(evidence.unknown))
+    return test.decision(status, CouldGoEitherWay(evidence.why_undecided))
 
 
 def _meets(test: RuleTest, value: float | None) -> bool:

@@ -15,15 +15,16 @@ _ALONE: tuple[tuple[Outcome, str, Status], ...] = (
 )
 
 
-def cases_alone(run: SuiteRun) -> list[Decision]:
-    """Those that need no rule to fail: the critical ones, or all in a suite without a gate."""
+def failures_without_a_rule(run: SuiteRun) -> list[Decision]:
+    """A critical case fails the suite by itself, and so does any case of a suite that has no gate."""
     alone = [result for result in run.results if not run.policy.leaves_to_rules(result)]
     decisions = []
     for outcome, name, status in _ALONE:
-        items: dict[str, str | None] = {result.id: None for result in alone if result.outcome == outcome}
+        items = [result.id for result in alone if result.outcome == outcome]
         if items:
             reason = CasesStandAlone(len(items), are_critical=run.policy.is_gated, are_missed=outcome == "bad")
-            decisions.append(Decision(id=name, metric=name, status=status, reason=reason, at_fault=items))
+            at_fault: dict[str, str | None] = dict.fromkeys(items)  # none of them was compared with another
+            decisions.append(Decision(id=name, metric=name, status=status, reason=reason, at_fault=at_fault))
     return decisions
 
 

@@ -100,7 +100,7 @@ class Regression:
         return self._too_close(drop)
 
     def _nearly_failed(self, p: float) -> Reason:
-        unknown = self.contrast.evidence.unknown
+        unknown = self.contrast.evidence.why_undecided
         if unknown is not Unknown.MISSING_CASES:
             return CouldGoEitherWay(unknown)
         if not self.contrast.is_whole:

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from pytest_llmeval.core.text import keyword
 from pytest_llmeval.metrics.observation import Observation
-from pytest_llmeval.model.battle import SCORES, Battle, Bout, Tournament, question_key
-from pytest_llmeval.model.elo import Scale
+from pytest_llmeval.metrics.ratings import rate
+from pytest_llmeval.model.battle import Battle, Bout, Tournament, question_key
 from pytest_llmeval.model.estimate import NOTHING, Estimate
 from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.model.result import Result
@@ -65,18 +65,6 @@ def all_battles(tournament: Tournament, results: Sequence[Result]) -> tuple[Batt
     for result in results:
         battles += [bout.battle for bout in result.bouts]
     return tuple(battles)
-
-
-def rate(battles: Sequence[Battle], scale: Scale, rounds: int, seed: int) -> Ratings | None:
-    valid = [battle for battle in battles if battle.is_valid]
-    if not valid:
-        return None
-    questions = None
-    if any(battle.question for battle in valid):
-        questions = [battle.question or position for position, battle in enumerate(valid)]
-    first = [battle.model_a for battle in valid]
-    second = [battle.model_b for battle in valid]
-    return Ratings(first, second, [SCORES[battle.winner] for battle in valid], questions, scale, rounds, seed)
 
 
 # Every model, rule and table asks for the ratings of the same battles, and each takes a thousand resamples.

@@ -10,20 +10,27 @@ _MOST_TRIES = 16
 _MOST_FEATURED_CHECKS = 8
 
 
-def of_answers(name: str, read: Callable[[Sample], float | None]) -> Metric:
-    """The mean of what `read` takes from each answer. Less is better."""
-    return Metric(name, COUNT, lower_is_better=True, source=Source.ANSWERS, is_judged=False, read=read)
+def of_answers(
+    name: str, read: Callable[[Sample], float | None], *, lower_is_better: bool, is_rate: bool = False
+) -> Metric:
+    """The mean of what `read` takes from each answer: a count or an amount, or for a rate True or False."""
+    scale = (0.0, 1.0) if is_rate else COUNT
+    return Metric(name, scale, is_rate, lower_is_better, Source.ANSWERS, is_judged=False, read=read)
 
 
-_LATENCY = replace(of_answers("latency_mean", lambda answer: answer.seconds), is_time=True, counts_timeouts=True)
-COST = of_answers("cost", lambda answer: answer.cost)
+def _of_times(name: str, read: Callable[[Sample], float | None]) -> Metric:
+    return replace(of_answers(name, read, lower_is_better=True), is_time=True)
+
+
+_LATENCY = replace(_of_times("latency_mean", lambda answer: answer.seconds), counts_timeouts=True)
+COST = of_answers("cost", lambda answer: answer.cost, lower_is_better=True)
 PANEL_AGREEMENT = Metric("panel_agreement", source=Source.PANEL)
 
 COMMON_METRICS = (
     _LATENCY,
     replace(_LATENCY, name="latency_p50", quantile=0.5),
     replace(_LATENCY, name="latency_p95", quantile=0.95),
-    replace(of_answers("first_token_p50", lambda answer: answer.first_token), is_time=True, quantile=0.5),
+    replace(_of_times("first_token_p50", lambda answer: answer.first_token), quantile=0.5),
     COST,
     PANEL_AGREEMENT,
 )

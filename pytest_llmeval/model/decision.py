@@ -32,12 +32,12 @@ class CaseState(StrEnum):
     """Unscored in the baseline."""
 
     @property
-    def is_bounded(self) -> bool:
+    def is_in_figures(self) -> bool:
         """It is in every figure, at its best or at its worst. The others are left out, within the pairing limit."""
-        return self in _BOUNDED
+        return self in _IN_FIGURES
 
 
-_BOUNDED = frozenset((CaseState.SCORED, CaseState.UNSCORED, CaseState.SKIPPED, CaseState.REFUSED))
+_IN_FIGURES = frozenset((CaseState.SCORED, CaseState.UNSCORED, CaseState.SKIPPED, CaseState.REFUSED))
 
 
 @dataclass(frozen=True)
@@ -86,6 +86,7 @@ class DecisionFacts:
     id: str
     model: str | None = None
     metric: str
+    """For a decision that comes from no rule, its subject: `unscored`, say, or `judge`."""
     scope: dict[str, str] = field(default_factory=dict)
     status: Status
     estimate: Estimate | None = None
@@ -114,7 +115,7 @@ class SuiteVerdict:
     problems: list[Decision]
     """What stands in the way of a pass, apart from the rules."""
     alone: list[Decision]
-    """Cases that need no rule to fail: the critical ones, or all in a suite without a gate."""
+    """Cases that fail the suite by themselves: the critical ones, or any in a suite without a gate."""
     not_checked: list[str]
     """Rules whose cases the selection left out."""
 

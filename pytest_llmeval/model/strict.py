@@ -13,9 +13,9 @@ class Strict(BaseModel):
     model_config = ConfigDict(
         extra="forbid",
         frozen=True,
-        defer_build=True,
+        defer_build=True,  # a run uses few of these classes, and building them all would slow its start
         allow_inf_nan=False,
-        coerce_numbers_to_str=True,
+        coerce_numbers_to_str=True,  # YAML reads `version: 2` as a number
     )
 
 

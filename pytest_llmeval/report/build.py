@@ -13,11 +13,11 @@ from pytest_llmeval.model.notice import Notice, note, warning
 from pytest_llmeval.model.report import AnswerCounts, Report, ReportedDecision, RunInfo, SuiteReport
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.report import reasons
+from pytest_llmeval.report.caveats import caveats_of
 from pytest_llmeval.report.changes import moves_in, since_baseline
 from pytest_llmeval.report.figures import SuiteFigures, count_answers
 from pytest_llmeval.report.misses import causes_of, stopped_among, worst_misses
 from pytest_llmeval.report.notes import notes_on_answers, notes_on_baseline, notes_on_update
-from pytest_llmeval.report.reach import reach_of
 from pytest_llmeval.run.conclusion import Conclusion, FinishedSuite
 
 
@@ -39,7 +39,7 @@ def build_report(conclusion: Conclusion) -> Report:
         status=conclusion.verdict.status,
         reasons=all_reasons or [_why_passed(suites)],
         run_reasons=[*conditions.troubles, *of_shard],
-        reach=reach_of(conclusion),
+        reach=caveats_of(conclusion),
         version=plugins.own_version(),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         shard=conditions.shard,

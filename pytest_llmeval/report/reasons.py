@@ -194,7 +194,7 @@ def _(reason: reasons.GroupMayHaveRegressed, decision: Decision) -> str:
 
 @_explain.register
 def _(reason: reasons.TooCloseToCall, decision: Decision) -> str:
-    gaps = missing_cases({state: count for state, count in decision.cases.items() if state.is_bounded})
+    gaps = missing_cases({state: count for state, count in decision.cases.items() if state.is_in_figures})
     ways = []
     if gaps:
         ways.append(f"a score for the missing cases ({gaps})")

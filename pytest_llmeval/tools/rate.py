@@ -11,9 +11,8 @@ from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import plural
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.formats.battle_log import log_in, read_battles
-from pytest_llmeval.kinds.arena.logged import of_current_systems
 from pytest_llmeval.kinds.arena.standings import standings
-from pytest_llmeval.metrics.battles import rate
+from pytest_llmeval.metrics.ratings import of_current_systems, rate
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.elo import Scale
 from pytest_llmeval.model.estimate import Estimate

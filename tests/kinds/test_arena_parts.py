@@ -6,10 +6,9 @@ import pytest
 
 from pytest_llmeval.kinds.arena.caveats import add_seat_bias
 from pytest_llmeval.kinds.arena.config import ArenaCase, ArenaConfig
-from pytest_llmeval.kinds.arena.logged import of_current_systems
 from pytest_llmeval.kinds.arena.schedule import Schedule
 from pytest_llmeval.kinds.arena.standings import standings
-from pytest_llmeval.metrics.battles import rate
+from pytest_llmeval.metrics.ratings import of_current_systems, rate
 from pytest_llmeval.model.battle import Battle, Bout, question_key
 from pytest_llmeval.model.elo import Scale
 from pytest_llmeval.model.findings import Findings

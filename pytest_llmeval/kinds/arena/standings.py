@@ -8,7 +8,7 @@ from dataclasses import asdict
 import numpy as np
 
 from pytest_llmeval.kinds.arena.rating_notes import rating_notes
-from pytest_llmeval.metrics.battles import rate
+from pytest_llmeval.metrics.ratings import rate
 from pytest_llmeval.model.battle import SCORES, Battle
 from pytest_llmeval.model.elo import Scale
 from pytest_llmeval.model.estimate import Estimate

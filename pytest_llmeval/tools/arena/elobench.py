@@ -12,7 +12,7 @@ from pytest_llmeval.files.columns import Columns
 from pytest_llmeval.files.disk import replacing, shown
 from pytest_llmeval.files.records import Reading, read_records
 from pytest_llmeval.formats.battle_log import read_battles
-from pytest_llmeval.metrics.battles import rate
+from pytest_llmeval.metrics.ratings import rate
 from pytest_llmeval.model.battle import SCORES
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.elo import Scale

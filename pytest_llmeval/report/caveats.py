@@ -1,4 +1,4 @@
-"""What a verdict leaves out or leaves open, so that a pass is not taken for more than it is."""
+"""A verdict's caveats, so that a pass is not taken for more than it is. `report.json` lists them as its `reach`."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from pytest_llmeval.report.phrases import missing_cases
 from pytest_llmeval.run.conclusion import Conclusion
 
 
-def reach_of(conclusion: Conclusion) -> list[str]:
+def caveats_of(conclusion: Conclusion) -> list[str]:
     """What was left out of whole suites comes first, and the limits of single rules follow."""
     of_suites = []
     of_rules = []
@@ -59,6 +59,6 @@ def _most_in_each_state(run: SuiteRun, verdict: SuiteVerdict) -> Counter[CaseSta
     skipped = sum(bool(result.skipped_metrics) for result in run.results)
     most = Counter({CaseState.REMOVED: len(run.info.removed_cases), CaseState.SKIPPED: skipped})
     for decision in verdict.rules:
-        most |= Counter(decision.cases)
+        most |= Counter(decision.cases)  # keeps the larger of each count
     del most[CaseState.DESELECTED]
     return most
