@@ -237,10 +237,14 @@ class Project:
             process.kill()
         return Outcome(process.returncode, out, self.path / "llmeval-report")
 
+    def start_ours(self, *flags, **environment):
+        """Starts `pytest --llmeval` with only the plugins that it works with, which is much faster."""
+        plugins = [f"-p{name}" for name in _PLUGINS]
+        return self.start(*plugins, "--llmeval", *flags, **{_NO_SEARCH: "1", **environment})
+
     def spawn(self, *flags, **environment):
         """Runs pytest in a process of its own."""
-        plugins = [f"-p{name}" for name in _PLUGINS]
-        return self.finish(self.start(*plugins, "--llmeval", *flags, **{_NO_SEARCH: "1", **environment}))
+        return self.finish(self.start_ours(*flags, **environment))
 
     def cli(self, *arguments):
         self._capsys.readouterr()

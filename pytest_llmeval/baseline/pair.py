@@ -48,10 +48,15 @@ def pair_stored(results: Sequence[Result], baseline: Baseline, policy: Policy) -
     ]
 
 
+def cases_that(match: Match, pairs: Sequence[Pair]) -> set[str]:
+    """The cases with an item that matches its baseline in this way."""
+    return {paired.now.case for paired in pairs if paired.match is match}
+
+
 def earlier_results(pairs: Sequence[Pair]) -> list[Result]:
     """Each once. A further round of the baseline is in its own round's Pair as well as in the first's."""
     by_id = {}
-    for each in pairs:
-        for before in each.earlier:
+    for paired in pairs:
+        for before in paired.earlier:
             by_id[before.id] = before
     return list(by_id.values())

@@ -33,6 +33,8 @@ class Update:
     measured: int = 0
     added: int = 0
     edited: int = 0
+    scored_differently: int = 0
+    """By another judge or other checks than the results that they replace, so what changed in them is unknown."""
     removed: int = 0
     unscored: int = 0
     accepted: list[Accepted] = field(default_factory=list)
@@ -71,6 +73,7 @@ def update_baseline(suite: Suite, run: SuiteRun, keeps_other_models: bool) -> Up
         measured=len(measured),
         added=len(measured.keys() - earlier.keys()) if earlier else 0,
         edited=len(edited),
+        scored_differently=sum(match is Match.SCORED_DIFFERENTLY for match in replaced.values()),
         removed=len(earlier.keys() - results.keys()),
         unscored=len(placeholders),
         accepted=[accepted for accepted in drift.accepted if accepted.metric in watched],

@@ -85,8 +85,10 @@ class SinceBaseline:
     changes: list[Change] | None
     """None if the baseline does not say what it was made with."""
     of_battles: bool = False
+    has_comparable: bool = True
+    """Some case can be compared with its baseline."""
     cases: dict[str, int]
-    """How many were added, edited and removed."""
+    """How many were added, edited, scored differently and removed."""
     run: str | None = None
     """The stored run that stands for the baseline, in a comparison."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from pytest_llmeval.baseline.moves import Move, moves
+from pytest_llmeval.baseline.pair import cases_that
 from pytest_llmeval.core.text import plural, shorten
 from pytest_llmeval.model.pair import Match, Pair
 from pytest_llmeval.model.report import Change, MetricInfo, SinceBaseline, SuiteReport
@@ -46,13 +47,19 @@ def since_baseline(run: SuiteRun) -> SinceBaseline | None:
         return None
     ran = {result.case for result in run.results if result.outcome != "skipped"}
     paired = {pair.now.case for pair in run.pairs if pair.match is not Match.NEW}
-    edited = {pair.now.case for pair in run.pairs if pair.differs}
-    counts = {"added": len(ran - paired), "edited": len(edited), "removed": len(info.removed_cases)}
+    edited = cases_that(Match.EDITED, run.pairs)
+    counts = {
+        "added": len(ran - paired),
+        "edited": len(edited),
+        "scored differently": len(cases_that(Match.SCORED_DIFFERENTLY, run.pairs) - edited),
+        "removed": len(info.removed_cases),
+    }
     return SinceBaseline(
         commit=info.recorded.commit,
         date=info.recorded.date,
         changes=changes_between(info.recorded.setup, info.setup) if info.recorded.setup else None,
         of_battles=any(result.opponent for result in run.results),
+        has_comparable=bool(cases_that(Match.SAME, run.pairs)),
         cases={state: count for state, count in counts.items() if count},
     )
 
@@ -88,9 +95,11 @@ def all_in_words(since: SinceBaseline) -> Iterator[str]:
 
 
 def counts_moves(suite: SuiteReport) -> bool:
-    """A battle is neither worse nor better unless there is a challenger, so a count of none would mislead."""
-    is_of_battles = suite.since_baseline is not None and suite.since_baseline.of_battles
-    return bool(suite.worse or suite.better) or not is_of_battles
+    """A count of none would mislead where nothing compares, and for battles, which move only for a challenger."""
+    since = suite.since_baseline
+    if suite.worse or suite.better or since is None:
+        return True
+    return since.has_comparable and not since.of_battles
 
 
 def clauses(suite: SuiteReport) -> list[str]:

@@ -62,6 +62,12 @@ def notes_on_update(update: Update) -> Iterator[Notice]:
     listed = ", ".join(f"{count:,} {state}" for state, count in counts.items() if count)
     recorded = f"Recorded {plural(update.measured, 'result')} in {path}"
     yield note("baseline-recorded", f"{recorded} ({listed})." if listed else f"{recorded}.")
+    if update.scored_differently:
+        text = (
+            f"Another judge or other checks scored {update.scored_differently:,} of the results that were replaced, "
+            "so a drop in those is not listed here. A run against the former baseline would show it."
+        )
+        yield note("replaced-uncompared", text)
     for accepted in update.accepted:
         yield note("accepted", _accepted(accepted))
     if update.attributes:

@@ -154,7 +154,7 @@ def test_a_run_from_a_subfolder_finds_the_cache(project, server, monkeypatch):
 
 def test_two_runs_share_one_cache(project, server):
     project.trag(30)
-    processes = [project.start("--llmeval", f"--llmeval-out=out{n}") for n in range(2)]
+    processes = [project.start_ours(f"--llmeval-out=out{n}") for n in range(2)]
     assert [project.finish(process).code for process in processes] == [0, 0]
     server.calls.clear()
     assert project.run().code == 0

@@ -293,7 +293,7 @@ def test_mixed_model_versions_are_flagged(project, server):
 def test_an_interrupted_run_keeps_what_it_paid_for(project, server, signal_sent, workers):
     server.script = lambda call: time.sleep(60) if "item 7" in call.text else None
     project.trag(8, gate="report")
-    process = project.start("--llmeval", f"-n{workers}")
+    process = project.start_ours(f"-n{workers}")
     while len(server.calls) < 15:
         assert process.poll() is None
         time.sleep(0.05)

@@ -45,12 +45,6 @@ def release(commit, tmp_path):
     return tmp_path
 
 
-def spawn(project, *flags, **environment):
-    """Loading no other package's plugin saves much of the time."""
-    plugins = ("-pllmeval", "-pxdist", "-psyrupy")
-    return project.spawn(*plugins, *flags, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", **environment)
-
-
 def test_its_cache_recording_baselines_snapshots_log_and_run(project, server, release):
     regression = {"regression": True}
     project.arena(log="battles.jsonl", gate="report")
@@ -74,7 +68,7 @@ def test_its_cache_recording_baselines_snapshots_log_and_run(project, server, re
     project.suite(kind="trag", models=["prod", "app", "web"], cases=asked, gate={"answerable_accuracy": regression})
     project.write("test_mine.py", OWN_TESTS)
     flags = ("--llmeval-update-baseline", "--llmeval-record=calls.jsonl", "--snapshot-update", "--llmeval-out=then")
-    assert spawn(project, *flags, PYTHONPATH=str(release)).code == 0
+    assert project.spawn(*flags, PYTHONPATH=str(release)).code == 0
     then = project.cli("report", "then")
     then.folder = project.path / "then"
     server.calls.clear()
@@ -106,7 +100,7 @@ def test_its_manuals_plugins(project, commit, release):
         "choice", kind="choice", cases=[{"question": "Why", "answer": "WHY", "distractors": "no"}], gate="report"
     )
     project.safe("", search="wiki", gate="report")
-    brief, choice, facts = spawn(project).results
+    brief, choice, facts = project.spawn().results
     assert brief["answer"] == "WHY!!"
     assert brief["scores"] == {"brief_rate": 1}
     assert choice["scores"] == {"open_accuracy": 1, "choice_accuracy": 0, "disagreement": 1}

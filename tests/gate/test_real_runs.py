@@ -2,6 +2,7 @@
 
 import csv
 from collections import defaultdict
+from functools import cache
 from itertools import permutations
 
 from project import public_data
@@ -18,12 +19,12 @@ from pytest_llmeval.model.rule import Policy, Rule
 from pytest_llmeval.model.suite_run import SuiteInfo, SuiteRun
 
 
-def status(before, after):
-    def result(key, score):
-        return Result(
-            "s", str(key), str(key), "m", outcome="good", scores={"pass_rate": score}, groups={"tag": [key[0]]}
-        )
+@cache
+def result(key, score):
+    return Result("s", str(key), str(key), "m", outcome="good", scores={"pass_rate": score}, groups={"tag": [key[0]]})
 
+
+def status(before, after):
     pairs = [pair(result(key, score), result(key, before[key])) for key, score in after.items()]
     info = SuiteInfo(name="s", total=len(pairs), has_baseline=True)
     metrics = metric_table([Metric("pass_rate", is_rate=True)])

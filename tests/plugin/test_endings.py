@@ -48,7 +48,7 @@ def test_a_report_never_overwrites_the_cases(project):
 def test_sigterm_acts_as_an_interrupt(project, server):
     server.script = lambda call: time.sleep(60)
     project.trag(2, gate="report")
-    process = project.start("--llmeval")
+    process = project.start_ours()
     while not server.calls and process.poll() is None:
         time.sleep(0.05)
     process.send_signal(signal.SIGTERM)
@@ -147,7 +147,7 @@ def test_the_judges_input_grows_in_proportion_to_a_response(project, server):
         project.evaluate(f"--llmeval-cache={facts}")
         return sum(len(call.text) for call in server.judgements)
 
-    assert characters(400) < 13 * characters(40)
+    assert characters(200) < 6.5 * characters(40)
 
 
 def test_an_arenas_dry_run_says_where_a_new_model_goes(project):

@@ -19,7 +19,7 @@ class TragConfig(SuiteConfig):
     constraints: Constraints = Constraints()
     answerable: bool | None = Field(None, description="For cases that have no reference, and do not say.")
     measure: OneOrMore[str] = Field([], description="Metrics that cost judge calls, and that no rule names.")
-    k: OneOrMore[PositiveInt] = Field([5], description="The cutoffs of the retrieval metrics.")
+    k: OneOrMore[PositiveInt] = Field([5], min_length=1, description="The cutoffs of the retrieval metrics.")
     qrels: OneOrMore[str] = Field([], description="TREC or BEIR files that give the cases' relevant ids.")
     min_grade: float = Field(1, gt=0, description="The grade from which a passage is relevant.")
 

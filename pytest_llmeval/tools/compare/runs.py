@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from pytest_llmeval.baseline.absent import removed_from
 from pytest_llmeval.baseline.find import baseline_in_run
-from pytest_llmeval.baseline.pair import pair_stored
+from pytest_llmeval.baseline.pair import cases_that, pair_stored
 from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.core.text import plural
 from pytest_llmeval.formats.stored_run import StoredRun
 from pytest_llmeval.model.decision import Conditions
 from pytest_llmeval.model.pair import Match
@@ -65,8 +66,6 @@ def _add_drift(report: Report, since_first: SuiteReport, first: str) -> None:
             report.reasons.insert(0, rule_in_words(suite.name, drift))
         else:
             suite.notes.append(f"Against {first}, {gate.id} is {gate.status}: {gate.reason}.")
-    if not since_first.gates:
-        suite.notes.append(f"It cannot be compared with {first}, which had another judge.")
 
 
 def _gate_between(earlier: StoredRun, later: StoredRun) -> StoredRun:
@@ -84,11 +83,12 @@ def _gate_between(earlier: StoredRun, later: StoredRun) -> StoredRun:
     pairs = []
     for suite in suites:
         pairs += suite.run.pairs
-        if any(pair.match is Match.SCORED_DIFFERENTLY for pair in suite.run.pairs):
-            suite.run = replace(suite.run, policy=replace(suite.run.policy, rules={}))
+        scored_differently = cases_that(Match.SCORED_DIFFERENTLY, suite.run.pairs)
+        if scored_differently:
             troubles.append(
-                f"{suite.run.info.name}: the two runs had different judges or judge prompts, so their scores do not "
-                f"compare. `pytest --llmeval --llmeval-baseline={earlier.folder}` judges the earlier answers again."
+                f"{suite.run.info.name}: the two runs had different judges, judge prompts or checks for "
+                f"{plural(len(scored_differently), 'case')}, whose scores do not compare. "
+                f"`pytest --llmeval --llmeval-baseline={earlier.folder}` scores the earlier answers again."
             )
     conclusion = Conclusion(suites, Conditions(troubles=troubles), RunInfo(commit=later.report.commit))
     return StoredRun(later.folder, build_report(conclusion), pairs)
