@@ -65,9 +65,9 @@ def build_suite(name: str, data: Any, place: Place, overrides: Overrides, catalo
     reference_columns = _add_cases_and_checks(suite)
     _review_models(suite, reference_columns)
     _add_judges(suite, catalog)
-    _name_checks(suite)
 
     suite.kind = suite.kind.for_suite(suite)
+    _name_checks(suite)
     _add_items(suite)
     suite.prompt_texts = suite.kind.prompt_texts(suite)
     suite.former_prompts = suite.config.renamed_prompts()

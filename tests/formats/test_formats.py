@@ -32,6 +32,11 @@ def second(project, monkeypatch):
     return lay_out("2", project, monkeypatch)
 
 
+@pytest.fixture
+def third(project, monkeypatch):
+    return lay_out("3", project, monkeypatch)
+
+
 def stored(name):
     return Outcome(0, "", SAMPLES / "2" / name)
 
@@ -237,3 +242,11 @@ def test_a_newer_format_is_refused_and_left_alone(second, file, arguments):
     assert "format 99" in run.flat
     assert "Upgrade" in run.flat
     assert (second.path / file).read_bytes() == before
+
+
+@pytest.mark.parametrize("source", [CACHE, "--llmeval-replay=calls.jsonl"])
+def test_the_third_cache_recording_and_run(third, source):
+    run = third.evaluate(source)
+    assert_no_request(run)
+    assert_same(run, Outcome(0, "", SAMPLES / "3/run"))
+    assert third.cli("compare", "run", "llmeval-report").code == 0

@@ -20,6 +20,11 @@ SUITE = "kind: trag\nmodels: [prod]\ncases: [{question: Why, reference: So}]\n"
         (SUITE + "gate:\n  answerable_accuracy: {min: 1, model: other}\n", [":5", "no model 'other'"]),
         (SUITE + "gate:\n  answerable_accuracy: {max_drop: 5}\n", [":5", "would allow any drop"]),
         (SUITE + "repeats: 0\n", [":4", "repeats is 0"]),
+        (
+            "kind: trag\nmodels: [prod]\ncases: [{question: q, reference: r, relevant_ids: d1}]\n"
+            "checks: [{contains: a, name: mrr}]\n",
+            [":4", "'mrr' is a metric already"],
+        ),
         (SUITE + "k: []\n", [":4", "k"]),
         (SUITE + "judge: [grader, prod]\n", [":4", "odd number"]),
         (SUITE + "judge: {default: grader, ratings: prod}\n", [":4", "Did you mean 'rating'"]),
