@@ -7,7 +7,7 @@ from statistics import fmean
 from pytest_llmeval.baseline.pair import earlier_results
 from pytest_llmeval.metrics.battles import battle_key, fought, rival_of, unfought, valid_bouts
 from pytest_llmeval.metrics.observation import Observation, Sides
-from pytest_llmeval.model.pair import Pair
+from pytest_llmeval.model.pair import Match, Pair
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
 
@@ -67,7 +67,9 @@ def battles_against_baseline(pairs: Sequence[Pair], model: str) -> Sides:
 def _edited_battles(pairs: Sequence[Pair], earlier: Sequence[Result], model: str) -> set[str]:
     exams_before = _exams(earlier, model)
     exams_now = _exams([pair.now for pair in pairs], model)
-    return {key for key in exams_now.keys() & exams_before.keys() if exams_now[key] != exams_before[key]}
+    edited = {key for key in exams_now.keys() & exams_before.keys() if exams_now[key] != exams_before[key]}
+    by_another_judge = [pair.now for pair in pairs if pair.match is Match.SCORED_DIFFERENTLY]
+    return edited | {seen.key for seen in fought(by_another_judge, model)}
 
 
 def _unfought_as_before(pair: Pair, model: str) -> list[Observation]:

@@ -1,6 +1,7 @@
 """Updates a baseline: it takes what was measured, and keeps the rest unless the suite no longer has it."""
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -55,7 +56,8 @@ def update_baseline(suite: Suite, run: SuiteRun, keeps_other_models: bool) -> Up
     placeholders = _placeholders(run.results, earlier)
     results = _still_wanted(earlier, run.results, is_whole) | placeholders | measured
 
-    pairs = [pair(results[name], earlier[name]) for name in sorted(results.keys() & earlier.keys())]
+    reviewed = earlier | _as_reviewed(suite, earlier, measured)
+    pairs = [pair(results[name], reviewed[name]) for name in sorted(results.keys() & earlier.keys())]
     drift = Drift(pairs, [metric for metric in run.metrics.values() if metric.source is Source.SCORES])
     for name, best_scores in drift.best_scores.items():
         results[name] = replace(results[name], best_scores=best_scores)
@@ -79,6 +81,16 @@ def update_baseline(suite: Suite, run: SuiteRun, keeps_other_models: bool) -> Up
         accepted=[accepted for accepted in drift.accepted if accepted.metric in watched],
         attributes=_let_git_merge(path),
     )
+
+
+def _as_reviewed(suite: Suite, earlier: Results, measured: Results) -> Results:
+    """As in the gate, today's labels hold for the old answers too, so that a reviewer's word is no drop."""
+    reviewed = {}
+    if suite.labels:
+        for name in measured.keys() & earlier.keys():
+            reviewed[name] = deepcopy(earlier[name])
+            suite.attach_label(reviewed[name])
+    return reviewed
 
 
 def _still_wanted(earlier: Mapping[str, Result], results: Sequence[Result], is_whole: bool) -> dict[str, Result]:

@@ -9,7 +9,6 @@ from pytest_llmeval.checks.fact_checker import FactChecker
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.judge.judging import Judging
-from pytest_llmeval.judge.nli import wording
 from pytest_llmeval.judge.prompts.facts import EXTRACT, FAITHFUL, SUPPORT
 from pytest_llmeval.model.sample import Sample
 
@@ -62,6 +61,8 @@ async def context_recall(sample: Sample, case: CaseFields, judge: Judging) -> Sc
 
 def _quotes_reference(context: str, reference: str) -> bool:
     """A bare number may be in the context by chance, so only a longer quotation spares the judge."""
+    from pytest_llmeval.judge.nli import wording
+
     for alternative in wording.alternatives(reference):
         is_telling = len(alternative) >= _SHORTEST_TELLING_QUOTE and not alternative.isdigit()
         if is_telling and wording.quotes(context, alternative):

@@ -45,9 +45,13 @@ class Replay:
         by_home = self._by_present_key.get(key.present)
         if by_home is None:
             return self._by_released_key.get(key.released) if self._by_released_key else None
-        if len(by_home) == 1:  # whichever its home, so that a recording can be moved
-            return next(iter(by_home.values()))
-        return by_home.get(_home_of(author, self.path))
+        return by_home.get(_home_of(author, self.path)) or self._from_former_home(by_home, author)
+
+    def _from_former_home(self, by_home: dict[str, Reply], author: Author) -> Reply | None:
+        """The recording or the application may have been moved. A namesake's reply will not do."""
+        replies = [reply for home, reply in by_home.items() if not author.has_namesake_in(self.path.parent / home)]
+        are_alike = len({reply.text for reply in replies}) == 1
+        return replies[0] if are_alike else None
 
 
 class Recorder:

@@ -11,7 +11,6 @@ from pytest_llmeval.core.errors import Unreadable, Unscored
 from pytest_llmeval.judge import editions
 from pytest_llmeval.judge.judgement import Judgement, Ruling
 from pytest_llmeval.judge.nli.reader import Reader
-from pytest_llmeval.judge.nli.roles import ROLES
 from pytest_llmeval.judge.panels import Panels
 from pytest_llmeval.judge.reading import checked, read_verdict, read_verdicts
 from pytest_llmeval.judge.requests import batch_request, begun_messages, numbered, single_request
@@ -137,6 +136,8 @@ class Judge:
         return _with_served(ruling or read(reply), member, reply)
 
     async def _ask_nli(self, member: Entailment, judgement: Judgement, inputs: Inputs) -> Ruling:
+        from pytest_llmeval.judge.nli.roles import ROLES
+
         stored = self._stored_whole(member, judgement, inputs)
         if stored:
             ruling = read_verdict(stored, judgement, inputs.values(), member.reasoning)

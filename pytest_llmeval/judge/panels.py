@@ -7,7 +7,6 @@ from typing import Any
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.judge import editions
 from pytest_llmeval.judge.judgement import Judgement
-from pytest_llmeval.judge.nli.roles import ROLES
 from pytest_llmeval.judge.nli.thresholds import fitted_for
 from pytest_llmeval.judge.versions import nli_suffix
 from pytest_llmeval.model.notice import Notice, note, warning
@@ -53,7 +52,7 @@ class Panels:
         """What a reader must know of how an NLI judge came to its verdicts."""
         nli_judges = [member for member in self.members if isinstance(member, Entailment)]
         notices = []
-        methods = self._nli_methods()
+        methods = self._nli_methods() if nli_judges else []
         if methods:
             notices.append(note("nli-method", " ".join(["The judge is an NLI model.", *methods])))
         if nli_judges and self.prompts:
@@ -66,6 +65,8 @@ class Panels:
         return notices
 
     def _nli_methods(self) -> list[str]:
+        from pytest_llmeval.judge.nli.roles import ROLES
+
         played = [role for role in self.panels if self.infers(role)]
         if "faithful" in self.asked and self.infers("support"):
             played.append("faithful")

@@ -1,4 +1,7 @@
-"""Why the gate decided as it did. These hold the facts, and `report.reasons` has the words for each."""
+"""Why the gate decided as it did. These hold the facts, and `report.reasons` has the words for each.
+
+They are not frozen, since that would double the time that every run takes to import them.
+"""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -11,7 +14,7 @@ class Reason:
 # What reasons are made of.
 
 
-@dataclass(frozen=True)
+@dataclass
 class JudgeError:
     """How much of a true drop the judge lets through to the figures."""
 
@@ -23,7 +26,7 @@ class JudgeError:
     """How many labels measured it. None if an audit did."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class GroupDrop:
     """A drop within one tag, domain or the like."""
 
@@ -44,14 +47,14 @@ class Unknown(Enum):
     """The process that timed the other side was."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class CouldGoEitherWay(Reason):
     """It passes with what is unknown at its best, and not at its worst."""
 
     unknown: Unknown
 
 
-@dataclass(frozen=True)
+@dataclass
 class StoppedEarly(Reason):
     cases: int | None
     """After which a regression was established. None for a limit that is out of reach."""
@@ -67,24 +70,24 @@ class Lack(Enum):
     CASES = auto()
 
 
-@dataclass(frozen=True)
+@dataclass
 class NothingToMeasure(Reason):
     lack: Lack
 
 
-@dataclass(frozen=True)
+@dataclass
 class LimitMet(Reason):
     limit: float
     has_stored_times: bool
 
 
-@dataclass(frozen=True)
+@dataclass
 class LimitMissed(Reason):
     limit: float
     is_floor: bool
 
 
-@dataclass(frozen=True)
+@dataclass
 class IntervalPastLimit(Reason):
     """With `confident`."""
 
@@ -94,12 +97,12 @@ class IntervalPastLimit(Reason):
 # Why two sides could not be compared at all.
 
 
-@dataclass(frozen=True)
+@dataclass
 class BaselineUpdated(Reason):
     pass
 
 
-@dataclass(frozen=True)
+@dataclass
 class NoBaseline(Reason):
     pass
 
@@ -112,19 +115,19 @@ class PairingRemedy(Enum):
     RECORD_AGAIN = auto()
 
 
-@dataclass(frozen=True)
+@dataclass
 class TooFewPaired(Reason):
     share: float
     remedy: PairingRemedy
     former_name: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass
 class NothingPaired(Reason):
     pass
 
 
-@dataclass(frozen=True)
+@dataclass
 class StoredTimes(Reason):
     pass
 
@@ -132,12 +135,12 @@ class StoredTimes(Reason):
 # `max_drop`.
 
 
-@dataclass(frozen=True)
+@dataclass
 class DropAllowed(Reason):
     pass
 
 
-@dataclass(frozen=True)
+@dataclass
 class DropTooLarge(Reason):
     allowed: float
 
@@ -145,13 +148,13 @@ class DropTooLarge(Reason):
 # `regression`.
 
 
-@dataclass(frozen=True)
+@dataclass
 class Regressed(Reason):
     p: float
     group: GroupDrop | None = None
 
 
-@dataclass(frozen=True)
+@dataclass
 class DropRuledOut(Reason):
     drop: float | None
     """The least that is ruled out: 0 for a drop of any size, and None if the cases are too few for any."""
@@ -160,32 +163,32 @@ class DropRuledOut(Reason):
     judge: JudgeError
 
 
-@dataclass(frozen=True)
+@dataclass
 class JudgeNearChance(Reason):
     judge: JudgeError
 
 
-@dataclass(frozen=True)
+@dataclass
 class RegressedAtWorst(Reason):
     """It would fail with the missing cases at their worst."""
 
     p: float
 
 
-@dataclass(frozen=True)
+@dataclass
 class SignificantAlone(Reason):
     p: float
     is_widespread: bool
     """If so, it is the correction for the run's other rules that keeps it from failing."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class GroupMayHaveRegressed(Reason):
     p: float
     group: GroupDrop
 
 
-@dataclass(frozen=True)
+@dataclass
 class TooCloseToCall(Reason):
     """Its fields are what would settle it."""
 
@@ -201,25 +204,25 @@ class TooCloseToCall(Reason):
 # Why scores that meet a rule may still be no evidence.
 
 
-@dataclass(frozen=True)
+@dataclass
 class TooFewStated(Reason):
     covered: int
     total: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class JudgeWentBySeat(Reason):
     by_seat: int
     battles: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class JudgePickedOneSeat(Reason):
     seat: str
     battles: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class ToolCallsUnreported(Reason):
     model: str
 
@@ -227,7 +230,7 @@ class ToolCallsUnreported(Reason):
 # A suite, apart from its rules.
 
 
-@dataclass(frozen=True)
+@dataclass
 class CasesStandAlone(Reason):
     """Critical cases, or any in a suite without a gate, that were missed or unscored."""
 
@@ -236,19 +239,19 @@ class CasesStandAlone(Reason):
     are_missed: bool
 
 
-@dataclass(frozen=True)
+@dataclass
 class CriticalSkipped(Reason):
     count: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class TooManyUnscored(Reason):
     unscored: int
     total: int
     limit: float
 
 
-@dataclass(frozen=True)
+@dataclass
 class NoRuleApplies(Reason):
     pass
 
@@ -256,16 +259,16 @@ class NoRuleApplies(Reason):
 # Why a suite cannot pass early.
 
 
-@dataclass(frozen=True)
+@dataclass
 class NotSingleAnswers(Reason):
     """It has no rules, or is of battles or of the user's own tests."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class NeedsEveryCase(Reason):
     metric: str
 
 
-@dataclass(frozen=True)
+@dataclass
 class HasSkippedItems(Reason):
     pass

@@ -170,6 +170,10 @@ class Service(Generic[Options]):
         """Where it lives, if the same options could name another system elsewhere."""
         return None
 
+    def has_namesake_in(self, folder: Path) -> bool:
+        """Whether the same options name another system there."""
+        return False
+
     def origin(self, cache: Path) -> Json | None:
         """What is stored beside a reply, for `is_unchanged_since` to check. It may be known only after the call."""
         return None

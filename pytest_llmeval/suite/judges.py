@@ -12,7 +12,6 @@ from pytest_llmeval.files.text import read_text
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge import editions
 from pytest_llmeval.judge.judgement import Judgement
-from pytest_llmeval.judge.nli.roles import ROLES
 from pytest_llmeval.judge.panels import Panels
 from pytest_llmeval.judge.versions import version_of
 from pytest_llmeval.providers.base import Provider
@@ -98,12 +97,18 @@ def _panel(value: object, place: Place, role: str, settings: Settings, catalog: 
         )
     panel = [catalog.model(settings.model(name, place / position), role) for position, name in enumerate(names)]
     for member in panel:
-        if isinstance(member, Entailment) and role not in ROLES:
+        if isinstance(member, Entailment) and not _nli_can_take(role):
             raise RoleRefused(
                 f"{place}: '{member.label}' cannot take the role '{role}': an NLI model only tells whether one text "
                 f"follows from another. {_remedy(role)}"
             )
     return panel
+
+
+def _nli_can_take(role: str) -> bool:
+    from pytest_llmeval.judge.nli.roles import ROLES
+
+    return role in ROLES
 
 
 def _remedy(role: str) -> str:

@@ -1,7 +1,11 @@
 """Where the checks have changed, nothing passes a comparison that was not made for one that found no change."""
 
 import pytest
-from project import UPDATE, cases
+from project import REGRESSION, UPDATE, cases
+
+from pytest_llmeval.formats.stored_run import open_run
+from pytest_llmeval.kinds.labels import BY_HAND
+from pytest_llmeval.metrics.labels import label_key
 
 
 @pytest.fixture
@@ -24,6 +28,7 @@ def test_compare_counts_no_moves_where_nothing_compares(project, run):
     assert "support (checks) inconclusive" in compared.flat
     assert "20 scored differently" in compared.flat
     assert "0 cases worse" not in compared.flat
+    assert UPDATE not in compared.flat
 
 
 @pytest.mark.parametrize(("wrong", "code"), [(range(16), 1), ((), 10)])
@@ -38,3 +43,27 @@ def test_compare_tests_the_cases_that_do_compare(project, run, wrong, code):
 def test_an_update_says_what_it_could_not_compare(run):
     assert "other checks scored 20 of the results" in run(UPDATE, name="renamed", wrong=range(16)).flat
     assert "other checks scored" not in run(UPDATE, name="renamed").flat
+
+
+def test_battles_before_another_judge_are_not_compared(project, server):
+    project.arena((1, 2), questions=12, battles_per_pair=12, gate={"win_rate": {"regression": True}})
+    project.evaluate(out="before")
+    project.write("llmeval.yaml", project.read("llmeval.yaml").replace("model: judge", "model: judge\n    seed: 1"))
+    server.script = lambda call: '{"reason": "Alike.", "verdict": "tie"}' if call.judged else None
+    assert project.evaluate(out="after").value("win_rate", "m1") == 0.5
+    compared = project.cli("compare", "before", "after")
+    assert compared.code == 10
+    assert set(project.cli_json("compare", "before", "after")["suites"][0]["gates"][0]["cases"]) == {"edited"}
+
+
+def test_a_reviewers_labels_are_no_drop(project):
+    project.trag(20, gate=REGRESSION)
+    project.evaluate(UPDATE, out="before")
+    keys = [label_key(result) for result in open_run(project.path / "before").results]
+    project.write("labels.csv", "key,label\n" + "".join(f"{BY_HAND}{key},incorrect\n" for key in keys[:10]))
+    project.trag(20, gate=REGRESSION, labels="labels.csv")
+    after = project.evaluate(out="after")
+    assert after.value("answerable_accuracy") == 0.5
+    assert after.suite["worse"] == 0
+    assert project.cli_json("compare", "before", "after")["suites"][0]["worse"] == 0
+    assert "Accepted" not in project.evaluate(UPDATE).flat

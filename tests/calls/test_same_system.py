@@ -47,6 +47,17 @@ def test_two_folders_are_two_systems(project):
         assert run.report["answers"]["fresh"] == fresh
 
 
+def test_a_recording_serves_a_moved_application_and_not_its_namesake(project):
+    for folder in ("a", "b"):
+        project.write(f"{folder}/myapp.py", "def answer(): return 'It is v0x.'")
+        project.write(f"{folder}/llmeval.yaml", {"models": {"prod": APP}, "judge": project.model("judge")})
+        project.trag(1, name=f"{folder}/support")
+    assert project.run("b", "--llmeval-record=calls.jsonl").code == 0
+    assert project.run("a", "--llmeval-replay=calls.jsonl").outcomes == ["unscored"]
+    (project.path / "b").rename(project.path / "c")
+    assert project.run("c", "--llmeval-replay=calls.jsonl").outcomes == ["good"]
+
+
 @pytest.mark.parametrize(
     ("header", "calls"), [("x-portkey-provider", 2), ("x-portkey-virtual-key", 2), ("x-portkey-api-key", 1)]
 )

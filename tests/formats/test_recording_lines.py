@@ -12,7 +12,7 @@ from pytest_llmeval.model.calls import Reply, Request
 
 
 def author(home):
-    return SimpleNamespace(name="model", home=lambda folder: home)
+    return SimpleNamespace(name="model", home=lambda folder: home, has_namesake_in=lambda folder: False)
 
 
 MODEL = author(None)
@@ -69,7 +69,8 @@ def test_applications_in_two_folders_are_recorded_apart(path):
 
 def test_a_recording_can_be_moved(path):
     recorder = Recorder(path)
-    recorder.add(key("a"), author("."), "answer", Request([]), Reply("new"))
+    for home in ("a", "b"):
+        recorder.add(key("a"), author(home), "answer", Request([]), Reply("new"))
     recorder.save(whole_run=True)
     assert Replay(path).get(key("a"), author("..")) == Reply("new")
 

@@ -46,10 +46,17 @@ def _require_unshadowed(name: str, module: ModuleType, home: Path) -> None:
     imported = Path(getattr(module, "__file__", None) or "").resolve()
     if "site-packages" in imported.parts:
         return
+    meant = module_in(home, name)
+    if meant and meant != imported:
+        raise ImportError(f"'{name}' is {imported} in this run, not {meant}. Rename one of them")
+
+
+def module_in(folder: Path, name: str) -> Path | None:
     stem = name.replace(".", "/")
-    for meant in (home / f"{stem}.py", home / f"{stem}/__init__.py"):
-        if meant.is_file() and meant.resolve() != imported:
-            raise ImportError(f"'{name}' is {imported} in this run, not {meant}. Rename one of them")
+    for file in (folder / stem / "__init__.py", folder / f"{stem}.py"):
+        if file.is_file():
+            return file.resolve()
+    return None
 
 
 def accepted_arguments(function: Callable[..., Any], in_session: bool = False) -> list[str]:

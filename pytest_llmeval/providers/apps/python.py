@@ -18,7 +18,7 @@ from pytest_llmeval.core.threads import in_thread
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.model.calls import Json, Reply, Request
 from pytest_llmeval.model.function_call import FunctionCall, FunctionFailure
-from pytest_llmeval.providers.apps.function import accepted_arguments, call_function, import_function
+from pytest_llmeval.providers.apps.function import accepted_arguments, call_function, import_function, module_in
 from pytest_llmeval.providers.apps.imports import edited_since_import, imported_files, loaded_files
 from pytest_llmeval.providers.base import Application, ProviderOptions
 from pytest_llmeval.providers.service import Resources
@@ -44,6 +44,14 @@ class PythonFunction(Application[PythonOptions]):
 
     def home(self, cache: Path) -> str:
         return _relative(self.place.folder.resolve(), cache)
+
+    def has_namesake_in(self, folder: Path) -> bool:
+        if callable(self.options.function):
+            return False
+        module = self.options.function.partition(":")[0]
+        own = module_in(self.place.folder, module)
+        other = module_in(folder, module)
+        return own is not None and other is not None and own != other
 
     def origin(self, cache: Path) -> Json:
         return {"home": self.home(cache), "files": self._modules() if self.options.depends_on else {}}

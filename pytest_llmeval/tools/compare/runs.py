@@ -1,6 +1,7 @@
 """The gate between stored runs: the last against the one before, and against the first."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 
 from pytest_llmeval.baseline.absent import removed_from
@@ -9,8 +10,11 @@ from pytest_llmeval.baseline.pair import cases_that, pair_stored
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import plural
 from pytest_llmeval.formats.stored_run import StoredRun
-from pytest_llmeval.model.decision import Conditions
+from pytest_llmeval.metrics.labels import label_key
+from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.decision import Conditions, RunVerdict
 from pytest_llmeval.model.pair import Match
+from pytest_llmeval.model.reasons import PairingRemedy, TooFewPaired
 from pytest_llmeval.model.report import Report, RunInfo, SuiteReport
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.rule import Rule
@@ -91,12 +95,22 @@ def _gate_between(earlier: StoredRun, later: StoredRun) -> StoredRun:
                 f"`pytest --llmeval --llmeval-baseline={earlier.folder}` scores the earlier answers again."
             )
     conclusion = Conclusion(suites, Conditions(troubles=troubles), RunInfo(commit=later.report.commit))
+    _advise_no_update(conclusion.verdict)
     return StoredRun(later.folder, build_report(conclusion), pairs)
+
+
+def _advise_no_update(verdict: RunVerdict) -> None:
+    """Two stored runs have no baseline that could be recorded again."""
+    for suite in verdict.suites:
+        for rule in suite.rules:
+            if isinstance(rule.reason, TooFewPaired) and rule.reason.remedy is PairingRemedy.RECORD_AGAIN:
+                rule.reason = replace(rule.reason, remedy=PairingRemedy.RUN_BOTH_SIDES)
 
 
 def _against(earlier: StoredRun, suite: FinishedSuite) -> SuiteRun:
     run = suite.run
     baseline = baseline_in_run(earlier, run.info.name)
+    baseline = replace(baseline, results=baseline.results | _overruled_since(baseline, suite))
     then = earlier.report.suite(run.info.name)
     info = replace(
         run.info,
@@ -109,6 +123,19 @@ def _against(earlier: StoredRun, suite: FinishedSuite) -> SuiteRun:
     results = [_critical_if_it_was_good(result, baseline.results.get(result.id)) for result in run.results]
     policy = replace(run.policy, rules=run.policy.baseline_rules or _default_rules(suite))
     return replace(run, info=info, pairs=pair_stored(results, baseline, policy), policy=policy)
+
+
+def _overruled_since(baseline: Baseline, suite: FinishedSuite) -> dict[str, Result]:
+    """As in the gate, a reviewer's word on an answer holds for the earlier run too, where it gave the same one."""
+    overruled = {}
+    for now in suite.run.results:
+        before = baseline.results.get(now.id)
+        if before is None or now.judge_said is None:
+            continue
+        if before.is_scored and before.judge_said is None and label_key(before) == label_key(now):
+            overruled[now.id] = deepcopy(before)
+            suite.kind.overrule(overruled[now.id], good=not now.judge_said)
+    return overruled
 
 
 def _critical_if_it_was_good(now: Result, before: Result | None) -> Result:
