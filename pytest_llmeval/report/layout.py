@@ -51,7 +51,7 @@ def first_few(names: Sequence[str], most: int) -> str:
 
 def columns_of(text: str) -> int:
     """Thai vowels and tone marks take no column of their own."""
-    if text.replace("∞", "").isascii():  # as most figures are, which then need not wait for the import
+    if text.isascii():
         return len(text)
     from wcwidth import wcswidth
 
