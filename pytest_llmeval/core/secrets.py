@@ -28,6 +28,7 @@ _CREDENTIAL_VALUE = re.compile(r"(Bearer )?[^\s/{][^\s]{11,}")
 _SURELY_A_CREDENTIAL = re.compile(
     rf"(?!token)({_SECRET_WORDS})|{_KINDS_OF_KEY}|sig|session|csrf|^(x-)?(key|token|code)$", re.IGNORECASE
 )
+_SESSION_NAME = re.compile(r"jwt|bearer|csrf|(?<![a-z])session|sess(ion)?id|^sid$", re.IGNORECASE)
 _SECRET_IN_SPEC = re.compile(rf"(?!tokens)({_SECRET_WORDS})|key|header|@|\?", re.IGNORECASE)
 
 _VALUE = r"""[^\s&@'"\\]{6,}"""
@@ -161,6 +162,11 @@ def unmask(text: str) -> str | None:
     return None if re.search(r"\[secret [0-9a-f]{8}\]", text) else text
 
 
+def _may_open_a_session(name: str, value: str) -> bool:
+    is_web_token = value.startswith("eyJ") and value.count(".") >= 2
+    return is_web_token or bool(_SESSION_NAME.search(name) and _CREDENTIAL_VALUE.fullmatch(value))
+
+
 def public_url(url: str) -> str:
     """The address without its credentials, which are remembered as secrets."""
     parts = urlsplit(url)
@@ -172,6 +178,8 @@ def public_url(url: str) -> str:
     for name, value in parse_qsl(parts.query):
         if is_secret_name(name):
             remember(value)
+        elif _may_open_a_session(name, value):
+            query.append((name, _stand_in(remember(value))))  # it may also choose the system, so two must still differ
         else:
             query.append((name, value))
     host = parts.netloc.rpartition("@")[2]

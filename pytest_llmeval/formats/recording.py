@@ -49,7 +49,7 @@ class Replay:
 
     def _from_former_home(self, by_home: dict[str, Reply], author: Author) -> Reply | None:
         """The recording or the application may have been moved. A namesake's reply will not do."""
-        replies = [reply for home, reply in by_home.items() if not author.has_namesake_in(self.path.parent / home)]
+        replies = [reply for home, reply in by_home.items() if not author.has_namesake_at(home, self.path.parent)]
         are_alike = len({reply.text for reply in replies}) == 1
         return replies[0] if are_alike else None
 

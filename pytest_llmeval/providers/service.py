@@ -170,8 +170,8 @@ class Service(Generic[Options]):
         """Where it lives, if the same options could name another system elsewhere."""
         return None
 
-    def has_namesake_in(self, folder: Path) -> bool:
-        """Whether the same options name another system there."""
+    def has_namesake_at(self, home: str, start: Path) -> bool:
+        """Whether the same options name another system at that `home`, which was taken from `start`."""
         return False
 
     def origin(self, cache: Path) -> Json | None:

@@ -56,14 +56,18 @@ def test_battles_before_another_judge_are_not_compared(project, server):
     assert set(project.cli_json("compare", "before", "after")["suites"][0]["gates"][0]["cases"]) == {"edited"}
 
 
-def test_a_reviewers_labels_are_no_drop(project):
-    project.trag(20, gate=REGRESSION)
+@pytest.mark.parametrize(("critical", "code"), [(False, 0), (True, 1)])
+def test_a_reviewers_labels_are_no_drop_but_can_fail_a_critical_case(project, critical, code):
+    listed = cases(40, critical=critical)
+    project.trag(cases=listed, gate=REGRESSION)
     project.evaluate(UPDATE, out="before")
     keys = [label_key(result) for result in open_run(project.path / "before").results]
-    project.write("labels.csv", "key,label\n" + "".join(f"{BY_HAND}{key},incorrect\n" for key in keys[:10]))
-    project.trag(20, gate=REGRESSION, labels="labels.csv")
+    project.write("labels.csv", "key,label\n" + "".join(f"{BY_HAND}{key},incorrect\n" for key in keys[:20]))
+    project.trag(cases=listed, gate=REGRESSION, labels="labels.csv")
     after = project.evaluate(out="after")
     assert after.value("answerable_accuracy") == 0.5
     assert after.suite["worse"] == 0
+    assert after.code == code
+    assert project.cli("compare", "before", "after").code == code
     assert project.cli_json("compare", "before", "after")["suites"][0]["worse"] == 0
     assert "Accepted" not in project.evaluate(UPDATE).flat

@@ -54,6 +54,9 @@ def test_a_recording_serves_a_moved_application_and_not_its_namesake(project):
         project.trag(1, name=f"{folder}/support")
     assert project.run("b", "--llmeval-record=calls.jsonl").code == 0
     assert project.run("a", "--llmeval-replay=calls.jsonl").outcomes == ["unscored"]
+    project.write("ci/calls.jsonl", project.read("calls.jsonl"))
+    assert project.run("a", "--llmeval-replay=ci/calls.jsonl").outcomes == ["unscored"]
+    assert project.run("b", "--llmeval-replay=ci/calls.jsonl").outcomes == ["good"]
     (project.path / "b").rename(project.path / "c")
     assert project.run("c", "--llmeval-replay=calls.jsonl").outcomes == ["good"]
 

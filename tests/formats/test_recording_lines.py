@@ -12,7 +12,7 @@ from pytest_llmeval.model.calls import Reply, Request
 
 
 def author(home):
-    return SimpleNamespace(name="model", home=lambda folder: home, has_namesake_in=lambda folder: False)
+    return SimpleNamespace(name="model", home=lambda folder: home, has_namesake_at=lambda home, start: False)
 
 
 MODEL = author(None)

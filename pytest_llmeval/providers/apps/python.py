@@ -45,13 +45,17 @@ class PythonFunction(Application[PythonOptions]):
     def home(self, cache: Path) -> str:
         return _relative(self.place.folder.resolve(), cache)
 
-    def has_namesake_in(self, folder: Path) -> bool:
+    def has_namesake_at(self, home: str, start: Path) -> bool:
+        """`start` may have moved since, so the folders around this application are tried in its place."""
         if callable(self.options.function):
             return False
         module = self.options.function.partition(":")[0]
-        own = module_in(self.place.folder, module)
-        other = module_in(folder, module)
-        return own is not None and other is not None and own != other
+        folder = self.place.folder.resolve()
+        own = module_in(folder, module)
+        if own is None:
+            return False
+        there = {module_in(Path(os.path.normpath(base / home)), module) for base in (start, folder, *folder.parents)}
+        return bool(there - {own, None})
 
     def origin(self, cache: Path) -> Json:
         return {"home": self.home(cache), "files": self._modules() if self.options.depends_on else {}}

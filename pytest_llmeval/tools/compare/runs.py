@@ -110,7 +110,6 @@ def _advise_no_update(verdict: RunVerdict) -> None:
 def _against(earlier: StoredRun, suite: FinishedSuite) -> SuiteRun:
     run = suite.run
     baseline = baseline_in_run(earlier, run.info.name)
-    baseline = replace(baseline, results=baseline.results | _overruled_since(baseline, suite))
     then = earlier.report.suite(run.info.name)
     info = replace(
         run.info,
@@ -121,6 +120,7 @@ def _against(earlier: StoredRun, suite: FinishedSuite) -> SuiteRun:
         former_prompts=[],
     )
     results = [_critical_if_it_was_good(result, baseline.results.get(result.id)) for result in run.results]
+    baseline = replace(baseline, results=baseline.results | _overruled_since(baseline, suite))
     policy = replace(run.policy, rules=run.policy.baseline_rules or _default_rules(suite))
     return replace(run, info=info, pairs=pair_stored(results, baseline, policy), policy=policy)
 
