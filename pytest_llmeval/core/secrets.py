@@ -28,7 +28,9 @@ _CREDENTIAL_VALUE = re.compile(r"(Bearer )?[^\s/{][^\s]{11,}")
 _SURELY_A_CREDENTIAL = re.compile(
     rf"(?!token)({_SECRET_WORDS})|{_KINDS_OF_KEY}|sig|session|csrf|^(x-)?(key|token|code)$", re.IGNORECASE
 )
-_SESSION_NAME = re.compile(r"jwt|bearer|csrf|(?<![a-z])session|sess(ion)?id|^sid$", re.IGNORECASE)
+_WEB_TOKEN_NAME = re.compile(r"jwt|bearer|csrf", re.IGNORECASE)
+_SESSION_NAME = re.compile(r"(?<![a-z])session|sess(ion)?id|^sid$", re.IGNORECASE)
+_PARAMETER = re.compile(r"([\w-]+)=([^&;/]+)")
 _SECRET_IN_SPEC = re.compile(rf"(?!tokens)({_SECRET_WORDS})|key|header|@|\?", re.IGNORECASE)
 
 _VALUE = r"""[^\s&@'"\\]{6,}"""
@@ -162,9 +164,25 @@ def unmask(text: str) -> str | None:
     return None if re.search(r"\[secret [0-9a-f]{8}\]", text) else text
 
 
-def _may_open_a_session(name: str, value: str) -> bool:
-    is_web_token = value.startswith("eyJ") and value.count(".") >= 2
-    return is_web_token or bool(_SESSION_NAME.search(name) and _CREDENTIAL_VALUE.fullmatch(value))
+def _is_secret_parameter(name: str, value: str) -> bool:
+    looks_like_a_web_token = value.startswith("eyJ") and value.count(".") >= 2
+    is_named_as_one = bool(_WEB_TOKEN_NAME.search(name) and _CREDENTIAL_VALUE.fullmatch(value))
+    return is_secret_name(name) or looks_like_a_web_token or is_named_as_one
+
+
+def _without_session(name: str, value: str) -> str:
+    """A session may let its holder in, and may also choose the system. So it is hidden, but two still differ."""
+    if _SESSION_NAME.search(name) and _CREDENTIAL_VALUE.fullmatch(value):
+        return _stand_in(remember(value))
+    return value
+
+
+def _hidden(parameter: re.Match[str]) -> str:
+    """One that stands in a path or a fragment."""
+    name, value = parameter.groups()
+    if _is_secret_parameter(name, value) and _CREDENTIAL_VALUE.fullmatch(value):
+        remember(value)
+    return f"{name}={_without_session(name, value)}"
 
 
 def public_url(url: str) -> str:
@@ -176,11 +194,14 @@ def public_url(url: str) -> str:
         remember(unquote(f"{parts.username}:{parts.password or ''}"))  # as Basic authentication sends it
     query = []
     for name, value in parse_qsl(parts.query):
-        if is_secret_name(name):
+        if _is_secret_parameter(name, value):
             remember(value)
-        elif _may_open_a_session(name, value):
-            query.append((name, _stand_in(remember(value))))  # it may also choose the system, so two must still differ
         else:
-            query.append((name, value))
-    host = parts.netloc.rpartition("@")[2]
-    return redact(parts._replace(netloc=host, query=urlencode(query)).geturl())
+            query.append((name, _without_session(name, value)))
+    public = parts._replace(
+        netloc=parts.netloc.rpartition("@")[2],
+        path=_PARAMETER.sub(_hidden, parts.path),
+        query=urlencode(query),
+        fragment=_PARAMETER.sub(_hidden, parts.fragment),
+    )
+    return redact(public.geturl())

@@ -3,6 +3,7 @@
 Those held as sentences some things that are now data, so this is the one place that reads a sentence.
 """
 
+from pytest_llmeval.core.secrets import public_url
 from pytest_llmeval.formats.setup import part_from_key
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.notice import Level
@@ -23,6 +24,9 @@ def upgraded(report: Json) -> Json:
 
 def _upgrade_suite(suite: Json, troubles: list[str]) -> None:
     suite["notices"] = [_notice(text) for text in suite["notices"]]
+    for label, name in suite.get("model_names", {}).items():
+        if "://" in name:  # some tokens were left in an address
+            suite["model_names"][label] = public_url(name)
     suite["former_models"] = suite.get("former", {}).get("model", [])
     suite["former_prompts"] = suite.get("former", {}).get("prompt", [])
     gate = suite["config"].get("gate")

@@ -1,5 +1,6 @@
 """A Setup, and a baseline's record of one, as baselines and stored runs hold them."""
 
+from pytest_llmeval.core.secrets import public_url
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.setup import Aspect, Part, Recorded, Setup
 
@@ -28,8 +29,13 @@ def setup_from_json(record: Json | None) -> Setup:
     setup = {}
     for key, value in (record or {}).items():
         part = part_from_key(key)
-        if part:
-            setup[part] = value.removeprefix(_HASH_MARK) if part.aspect.is_hashed else value
+        if part is None:
+            continue
+        if part.aspect.is_hashed:
+            value = value.removeprefix(_HASH_MARK)
+        elif part.aspect is Aspect.MODEL and "://" in value:  # release 0.1.0 left some tokens in an address
+            value = public_url(value)
+        setup[part] = value
     return setup
 
 

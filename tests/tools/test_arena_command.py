@@ -62,3 +62,6 @@ def test_a_dry_run_and_then_a_run_of_two_models_with_another_report_folder(proje
     assert run.code == 0
     assert run.outcomes == ["good", "good"]
     assert project.read("exp/battled_pairs.csv").count("weak,strong,model_b") == 2
+
+    assert project.cli("arena", *REQUIRED, "--models=weak,strong", "--refresh=all").code == 0
+    assert project.read("exp/battled_pairs.csv").count("weak,strong,model_b") == 2

@@ -46,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
         code = _play(plan)
     # An interrupted run leaves a report of the battles so far, unless it had not begun.
     if _report_time(asked.out) != earlier_report:
-        write_results(experiment, open_run(asked.out), notify)
+        write_results(experiment, open_run(asked.out), bool(asked.engine.refresh), notify)
     return code
 
 

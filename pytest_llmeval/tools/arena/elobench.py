@@ -97,6 +97,11 @@ def earlier_battles(folder: Path, cache_folder: Path, models: Sequence[str], que
     return battles
 
 
+def not_fought_again(earlier: Iterable[Row], fought: Iterable[Row]) -> list[Row]:
+    met_again = set(map(_meeting, fought))
+    return [battle for battle in earlier if _meeting(battle) not in met_again]
+
+
 def _meeting(battle: Row) -> _Meeting:
     pair = frozenset((battle.get("model_a", ""), battle.get("model_b", "")))
     question = from_cell(battle.get("question", ""))

@@ -105,12 +105,16 @@ def _write_suite(experiment: Experiment, battles_per_pair: int, folder: Path) ->
     return path
 
 
-def write_results(experiment: Experiment, stored: StoredRun, notify: Notify) -> None:
+def write_results(experiment: Experiment, stored: StoredRun, is_refresh: bool, notify: Notify) -> None:
     judge = "+".join(stored.report.suites[0].judges)
-    battles = list(experiment.earlier_battles)
+    fought = []
     for line in stored.lines():
         for battle in json.loads(line)["evidence"].get("battles", ()):
-            battles.append(elobench.battle_row(battle, judge))
+            fought.append(elobench.battle_row(battle, judge))
+    earlier = experiment.earlier_battles
+    if is_refresh:
+        earlier = elobench.not_fought_again(earlier, fought)
+    battles = [*earlier, *fought]
     if battles:
         elobench.write_battles_and_ratings(experiment.folder, battles)
         text = f"Wrote battle_records.csv, battled_pairs.csv and elo_rating.csv to {shown(experiment.folder)}."
