@@ -1,6 +1,5 @@
 """Updates a baseline: it takes what was measured, and keeps the rest unless the suite no longer has it."""
 
-from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -56,7 +55,7 @@ def update_baseline(suite: Suite, run: SuiteRun, keeps_other_models: bool) -> Up
     placeholders = _placeholders(run.results, earlier)
     results = _still_wanted(earlier, run.results, is_whole) | placeholders | measured
 
-    reviewed = earlier | _as_reviewed(suite, earlier, measured)
+    reviewed = _as_reviewed(suite, earlier, measured)
     pairs = [pair(results[name], reviewed[name]) for name in sorted(results.keys() & earlier.keys())]
     drift = Drift(pairs, [metric for metric in run.metrics.values() if metric.source is Source.SCORES])
     for name, best_scores in drift.best_scores.items():
@@ -69,7 +68,6 @@ def update_baseline(suite: Suite, run: SuiteRun, keeps_other_models: bool) -> Up
 
     has_moved = len(replaced) > len(edited | unchanged)
     write_baseline(path, Baseline(suite.name, results, _record(run, stored.recorded, path, is_whole, has_moved)))
-    watched = {*(run.policy.rules or ()), *(metric.name for metric in suite.kind.headline_metrics())}
     return Update(
         path,
         measured=len(measured),
@@ -78,14 +76,21 @@ def update_baseline(suite: Suite, run: SuiteRun, keeps_other_models: bool) -> Up
         scored_differently=sum(match is Match.SCORED_DIFFERENTLY for match in replaced.values()),
         removed=len(earlier.keys() - results.keys()),
         unscored=len(placeholders),
-        accepted=[accepted for accepted in drift.accepted if accepted.metric in watched],
+        accepted=_worth_listing(drift.accepted, suite, run),
         attributes=_let_git_merge(path),
     )
 
 
+def _worth_listing(accepted: list[Accepted], suite: Suite, run: SuiteRun) -> list[Accepted]:
+    """The changes in the kind's leading metrics, and in those that a rule names."""
+    watched = {metric.name for metric in suite.kind.headline_metrics()}
+    watched.update(run.policy.rules or ())
+    return [change for change in accepted if change.metric in watched]
+
+
 def _as_reviewed(suite: Suite, earlier: Results, measured: Results) -> Results:
     """As in the gate, today's labels hold for the old answers too, so that a reviewer's word is no drop."""
-    reviewed = {}
+    reviewed = dict(earlier)
     if suite.labels:
         for name in measured.keys() & earlier.keys():
             reviewed[name] = deepcopy(earlier[name])
@@ -93,7 +98,7 @@ def _as_reviewed(suite: Suite, earlier: Results, measured: Results) -> Results:
     return reviewed
 
 
-def _still_wanted(earlier: Mapping[str, Result], results: Sequence[Result], is_whole: bool) -> dict[str, Result]:
+def _still_wanted(earlier: Results, results: list[Result], is_whole: bool) -> Results:
     """Only a whole run can show that an item is gone."""
     if not is_whole:
         return dict(earlier)
@@ -114,7 +119,13 @@ def _placeholders(results: list[Result], earlier: Results) -> Results:
     for result in results:
         if result.outcome == "unscored" and result.id not in earlier and result.provenance.case:
             placeholders[result.id] = Result(
-                *(result.suite, result.id, result.case, result.model, result.opponent, result.prompt, result.repeat),
+                result.suite,
+                result.id,
+                result.case,
+                result.model,
+                result.opponent,
+                result.prompt,
+                result.repeat,
                 scores=dict.fromkeys(result.scores),
                 groups=result.groups,
                 provenance=Provenance(case=result.provenance.case, judge=result.provenance.judge),
