@@ -15,7 +15,7 @@ from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.model.score import Finding
 
-_COMMON_OPTIONS = ("name", "path")
+_COMMON_OPTIONS = ("name", "path", "gate")
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,8 @@ class Listed:
     where: str
     folder: Path
     is_filled: bool = False
+    is_gated: bool = True
+    """Whether a gated suite compares it with its baseline, though no rule names it."""
 
     def filled(self, columns: Mapping[str, Any] | None, case: str = "") -> "Listed":
         """With its templates filled from `columns`, and its settings read. So a mistake is found before any call."""
@@ -91,7 +93,10 @@ def _read_entry(entry: Any, where: str, folder: Path) -> Listed:
         checks_nothing = entry[name] == [] and not entry.get("only")
         if settings["path"] or checks_nothing:
             raise ValueError(f"`{name}` takes no `path`, and an empty list only with `only: true`")
-    return Listed(as_text(entry.get("name")) or name, check, settings, where, folder)
+    is_gated = entry.get("gate", True)
+    if not isinstance(is_gated, bool):
+        raise ValueError("a check's `gate` is true or false. Its rules go under the suite's `gate`, by its name")
+    return Listed(as_text(entry.get("name")) or name, check, settings, where, folder, is_gated=is_gated)
 
 
 def _name_of_check(entry: Mapping[Any, Any]) -> str:

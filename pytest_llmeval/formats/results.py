@@ -75,6 +75,7 @@ def result_from_json(record: Json) -> Result:
         check_judges=data.pop("judges", None),
         served_judges=data.pop("served", None),
         checks=data.pop("checks", None),
+        each_check=data.pop("each_check", None),
         relevance=data.pop("relevance", None),
     )
     return Result(
@@ -101,6 +102,7 @@ def _data_of(result: Result) -> Json:
         "judges": provenance.check_judges,
         "served": provenance.served_judges,
         "checks": provenance.checks,
+        "each_check": provenance.each_check,
         "relevance": provenance.relevance,
         "judge_said": result.judge_said,
         "due": result.skipped_metrics or None,

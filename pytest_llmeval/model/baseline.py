@@ -1,7 +1,10 @@
-"""The accepted results that a suite is compared with."""
+"""The accepted results that a suite is compared with, and the contract that goes with them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.contract import Acceptance, Loss, Measure, Terms
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.setup import Recorded
 
@@ -12,3 +15,14 @@ class Baseline:
     results: dict[str, Result] = field(default_factory=dict)
     """By id. With none, the suite has no baseline."""
     recorded: Recorded = field(default_factory=Recorded)
+    terms: Terms | None = None
+    """None if they are not known."""
+    acceptances: Sequence[Acceptance] = ()
+    unaccepted: Sequence[Loss] = ()
+    """What plain updates have taken from the contract, for an acceptance to cover."""
+    drift: dict[Measure, float] = field(default_factory=dict)
+    """How far each has fallen since its best accepted run."""
+    cases: dict[str, Json] = field(default_factory=dict)
+    """By id, what it takes to ask each case again as it was. Only the file of answers has these."""
+    conflicts: Sequence[str] = ()
+    """The cases for which a merge left different results. None of those is in `results`."""

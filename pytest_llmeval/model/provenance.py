@@ -20,6 +20,8 @@ class Provenance:
     """The version that each judge said it was."""
     checks: str | None = None
     """Of the checks that the answer was held to."""
+    each_check: dict[str, str] | None = None
+    """The same for each check by its name, with all that it reads of the case."""
     relevance: str | None = None
     """Of the passages that it should have retrieved."""
 

@@ -55,7 +55,7 @@ class Result:
     is_scored_again: bool = False
     """Of a baseline's result: today's judge and checks scored its old answers."""
     best_scores: dict[str, float] | None = None
-    """Of a baseline's result: its scores in the best accepted run, where they differ."""
+    """Of a baseline's result: its case's mean scores before they fell, until that is accepted. Its tries share them."""
     has_unknown_groups: bool = False
     """Of a baseline's result: it was stored without them."""
 

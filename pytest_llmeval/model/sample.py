@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from pytest_llmeval.core.reasoning import Reasoning
+from pytest_llmeval.core.text import digest
 from pytest_llmeval.model.calls import Finish, Message, Reply, Request, Source
 from pytest_llmeval.model.transcript import ToolCall, calls_in, last_words
 
@@ -36,6 +37,17 @@ class Sample:
     """Its tool calls and their results. None if it does not say."""
     own_delay: float | None = None
     """How much of its times may be our own."""
+    withheld: str | None = None
+    """Of a baseline's answer that is masked or missing: the fingerprint of the real one, or "" if that is unknown."""
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for answers that no check could tell apart. Empty if it is not known."""
+        if self.withheld is not None:
+            return self.withheld
+        steps = [[step["role"], step["content"]] for step in self.steps or ()]
+        calls = self.tool_calls  # without their ids, which are new each time
+        return digest(self.text, self.context, self.context_ids, steps, calls, length=10)
 
     @property
     def tool_calls(self) -> list[ToolCall]:

@@ -7,8 +7,8 @@ from pytest_llmeval.checks.listing import run_checks
 from pytest_llmeval.core.errors import Unscored, with_place
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.kinds.base import Item
-from pytest_llmeval.kinds.checking import fields_for_checks, record
 from pytest_llmeval.kinds.evaluation import Evaluation
+from pytest_llmeval.kinds.findings import fields_for_checks, record
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.suite.suite import Suite

@@ -5,9 +5,10 @@ import pytest
 from pytest_llmeval import Case, ConfigError
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.kinds.case import LoadedRow
-from pytest_llmeval.kinds.checking import SharedChecks, record
+from pytest_llmeval.kinds.checking import SharedChecks
 from pytest_llmeval.kinds.checks.case import ChecksCase
 from pytest_llmeval.kinds.checks.toolbox import playing, read_results
+from pytest_llmeval.kinds.findings import record
 from pytest_llmeval.kinds.trag.grounding import notes_on
 from pytest_llmeval.kinds.trag.relevance import grades_in
 from pytest_llmeval.model.result import Result

@@ -7,11 +7,11 @@ from pytest_llmeval.checks.listing import run_checks
 from pytest_llmeval.core.text import plural
 from pytest_llmeval.files.cells import unpacked
 from pytest_llmeval.files.template import as_text
-from pytest_llmeval.kinds.checking import fields_for_checks, record
 from pytest_llmeval.kinds.checks.case import ChecksCase
 from pytest_llmeval.kinds.checks.script import Script
 from pytest_llmeval.kinds.conversation import transcript_of
 from pytest_llmeval.kinds.evaluation import Evaluation
+from pytest_llmeval.kinds.findings import fields_for_checks, record
 from pytest_llmeval.model.metric import PASS_RATE
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
