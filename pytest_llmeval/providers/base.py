@@ -59,6 +59,11 @@ class Provider(Service[Options]):
     def is_given_context(self) -> bool:
         return True
 
+    @property
+    def reads_case(self) -> bool:
+        """Whether it receives the case's other columns, so that any of them may change its answer."""
+        return False
+
     def arguments_for(self, request: Request) -> Json:
         """What an application gets of a request."""
         return {}

@@ -104,6 +104,10 @@ class HttpApplication(Application[HttpOptions]):
     def is_given_context(self) -> bool:
         return any("context" in name or name == "case" for name in self._used)
 
+    @property
+    def reads_case(self) -> bool:
+        return any(name.partition(".")[0] == "case" for name in self._used)
+
     def arguments_for(self, request: Request) -> Json:
         return {self.options.method: fill_json(self.options.body, self.asked(request))}
 

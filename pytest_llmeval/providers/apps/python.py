@@ -148,6 +148,10 @@ class PythonFunction(Application[PythonOptions]):
     def is_given_context(self) -> bool:
         return not self._arguments or "context" in self._arguments or "case" in self._arguments
 
+    @property
+    def reads_case(self) -> bool:
+        return "case" in self._arguments
+
     def arguments_for(self, request: Request) -> Json:
         return {name: request.inputs.get(name, request.session) for name in self._arguments}
 
