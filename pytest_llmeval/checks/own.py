@@ -3,18 +3,19 @@
 import asyncio
 import inspect
 import numbers
-import time
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.checks import values
 from pytest_llmeval.checks.base import CaseFields, Score, check
+from pytest_llmeval.checks.fingerprint.walk import fingerprint
 from pytest_llmeval.core.errors import Unscored, with_place
 from pytest_llmeval.core.secrets import redact_error
-from pytest_llmeval.core.text import digest, encodable
+from pytest_llmeval.core.text import encodable
 from pytest_llmeval.core.threads import in_thread
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.answer import Answer, CaseArgument
@@ -28,37 +29,35 @@ _SECONDS = 120
 class _Function:
     """Baselines hold a hash of its repr, and so of these names."""
 
-    name: str
+    name: str = field(repr=False)
     version: str
-    """Of its file, so that a baseline is checked again after an edit."""
+    """Of all the code that decides its score, so that a baseline is checked again after an edit."""
     call: Callable[..., Any] = field(repr=False)
 
 
 def _read_function(given: Any, folder: Path) -> _Function:
-    if not callable(given):
-        given = values.text(given, folder)
-        if ":" not in given:
-            raise ValueError(f"'{given}' names no function. Write it as package.module:name")
+    if callable(given):
+        return _Function(getattr(given, "__name__", "python"), fingerprint(_imported(given, folder)), given)
+    name = values.text(given, folder)
+    if ":" not in name:
+        raise ValueError(f"'{name}' names no function. Write it as package.module:name")
+    return _named_function(name, folder, id(folder))
+
+
+@lru_cache(maxsize=256)
+def _named_function(name: str, folder: Path, loading: int) -> _Function:
+    """Every case may name it, so it is read once for each loading of a suite, which has a `folder` object to itself."""
+    function = _imported(name, folder)
+    return _Function(name, fingerprint(function), function)
+
+
+def _imported(given: str | Callable[..., Any], folder: Path) -> Callable[..., Any]:
     try:
         function = import_function(given, str(folder))
         inspect.signature(function).bind("", {})
     except Exception as error:
         raise ValueError(f"{given} cannot be called with an answer and a case ({with_place(error)})") from None
-    if isinstance(given, str):
-        return _Function(given, _version_of_file(function), function)
-    # A function that is passed as an object may close over anything, so no file tells whether it has changed.
-    return _Function(getattr(given, "__name__", "python"), _new_version(), function)
-
-
-def _version_of_file(function: Callable[..., Any]) -> str:
-    file = getattr(inspect.getmodule(function), "__file__", None)
-    if file and Path(file).is_file():
-        return digest(Path(file).read_bytes())
-    return _new_version()
-
-
-def _new_version() -> str:
-    return digest(time.time_ns())
+    return function
 
 
 @check(takes=_read_function, threshold=values.number, is_scored=True)

@@ -164,9 +164,9 @@ def test_the_text_that_baselines_hash_stays_the_same(check, text):
     assert repr((listed.name, listed.settings)) == text
 
 
-def test_baselines_hash_a_function_by_its_name_and_version():
+def test_baselines_hash_a_function_by_its_version():
     function = read({"python": "operator:contains"}).settings["value"]
-    assert repr(function) == f"_Function(name='operator:contains', version='{function.version}')"
+    assert repr(function) == f"_Function(version='{function.version}')"
 
 
 def test_evidence_leaves_out_what_a_finding_lacks():

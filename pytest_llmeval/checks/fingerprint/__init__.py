@@ -1,0 +1,1 @@
+"""Tells whether the code of a Python check has been edited."""

@@ -1,0 +1,190 @@
+"""A Python check is another check when what decides its score is edited, and only then."""
+
+import importlib
+import itertools
+import os
+import subprocess
+import sys
+
+import pytest
+
+from pytest_llmeval.checks.fingerprint.walk import fingerprint
+from pytest_llmeval.checks.listing import read_checks
+
+RULES = '''
+import dataclasses, datetime, decimal, enum, functools, logging, os, pathlib, re, string, threading
+import pydantic
+import grading_limits
+from grading_limits import SHORTEST
+
+HERE = pathlib.Path(__file__).parent
+WORDS = (HERE / "words.txt").read_text().split()
+FOLDER = str(HERE)
+BANNED = {"alpha", "beta", "gamma", "delta"}
+PATTERN = re.compile("|".join(BANNED))
+API_KEY = os.environ.get("GRADING_API_KEY")
+TEMPLATE = string.Template("Dear $name")
+LOCK = threading.Lock()
+LOG = logging.getLogger(__name__)
+UNUSED = 100
+SEEN = {"start": 0}
+STEPS = []
+calls = 0
+
+def step(function):
+    STEPS.append(function)
+    return function
+
+@step
+def stripped(text):
+    return text.strip()
+
+class Tone(enum.Enum):
+    WARM = "warm"
+    COLD = "cold"
+
+class Invoice(pydantic.BaseModel):
+    total: int = pydantic.Field(gt=0)
+
+@dataclasses.dataclass
+class Scorer:
+    weight: float
+    count: int = 0
+
+    def reweigh(self, weight):
+        self.weight = weight
+
+    def __call__(self, text):
+        self.count += 1
+        return self.weight * len(text)
+
+@functools.lru_cache
+def depth(text):
+    return 1 + depth(text[1:]) if text else 0
+
+def make(scorer, since, tones):
+    def inner(answer, case, tolerance, bonus=7):
+        """Scores it."""
+        global calls
+        from grading_late import late
+        calls += 1
+        SEEN[answer] = calls  # a cache
+        used = [WORDS, FOLDER, PATTERN, API_KEY, TEMPLATE, LOCK, LOG, STEPS, Invoice, since, tones, late]
+        return scorer(answer) + depth(answer) + grading_limits.LONGEST + SHORTEST + len(used)
+    return inner
+
+made = make(Scorer(0.5), datetime.date(2020, 1, 1), {Tone.WARM, Tone.COLD})
+check = functools.partial(made, tolerance=decimal.Decimal("0.1"))
+first, second = (lambda answer, case: "one"), (lambda answer, case: "two")
+'''
+FILES = {
+    "grading_rules.py": RULES,
+    "grading_limits.py": "LONGEST = 80\nSHORTEST = 3\nOTHER = 55\n",
+    "grading_late.py": "def late():\n    return 'late'\n\ndef never():\n    return 'never'\n",
+    "words.txt": "refund invoice",
+}
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    """Imports the project with one edit, each time from a folder of its own."""
+    numbers = itertools.count()
+
+    def forget():
+        for name in FILES:
+            sys.modules.pop(name.removesuffix(".py"), None)
+
+    def load(old="", new=""):
+        assert not old or sum(text.count(old) for text in FILES.values()) == 1
+        folder = tmp_path / str(next(numbers))
+        folder.mkdir()
+        for name, text in FILES.items():
+            (folder / name).write_text(text.replace(old, new))
+        forget()
+        monkeypatch.syspath_prepend(folder)
+        return importlib.import_module("grading_rules")
+
+    yield load
+    forget()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("+ len(used)", "- len(used)"),
+        ('"gamma"', '"omega"'),
+        ("refund", "return"),
+        ("Dear", "Hello"),
+        ("LONGEST = 80", "LONGEST = 81"),
+        ("SHORTEST = 3", "SHORTEST = 4"),
+        ("'late'", "'later'"),
+        ("1 + depth", "2 + depth"),
+        ("text.strip()", "text.lower()"),
+        ('"warm"', '"hot"'),
+        ("gt=0", "gt=1"),
+        ("self.weight * len", "self.weight / len"),
+        ("Scorer(0.5)", "Scorer(0.6)"),
+        ("2020", "2021"),
+        ("bonus=7", "bonus=8"),
+        ('"0.1"', '"0.2"'),
+        ('"start": 0', '"start": 1'),
+    ],
+)
+def test_an_edit_that_can_decide_the_score_changes_it(load, old, new):
+    assert fingerprint(load().check) != fingerprint(load(old, new).check)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("", ""),
+        ("# a cache", "# what was seen"),
+        ("Scores it.", "Gives a score."),
+        ("import pydantic", "\n\nimport json\nimport pydantic"),
+        ("depth(answer) +", "depth(\n            answer,\n        )  +"),
+        ("calls = 0", "calls = 0\ndef answer(question):\n    return UNUSED\ndef text(): ...\ndef strip(): ..."),
+        ("case, tolerance,", "case: dict, tolerance,"),
+        ("UNUSED = 100", "UNUSED = 101"),
+        ("OTHER = 55", "OTHER = 56"),
+        ("'never'", "'ever'"),
+    ],
+)
+def test_no_other_edit_does_and_nor_does_the_folder(load, old, new):
+    assert fingerprint(load().check) == fingerprint(load(old, new).check)
+
+
+def test_calling_it_does_not_change_it(load):
+    check = load().check
+    before = fingerprint(check)
+    check("an answer", {})
+    assert fingerprint(check) == before
+
+
+def test_lambdas_on_one_line_are_told_apart(load):
+    assert fingerprint(load().first) == fingerprint(load('"two"', '"three"').first)
+    assert fingerprint(load().second) != fingerprint(load('"two"', '"three"').second)
+
+
+def test_it_is_the_same_in_another_process_with_another_key(load):
+    module = load()
+    script = f"import grading_rules, {fingerprint.__module__} as walk; print(walk.fingerprint(grading_rules.check))"
+    environment = {**os.environ, "PYTHONHASHSEED": "7", "GRADING_API_KEY": "a-key-of-that-machine"}
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=module.HERE, env=environment, text=True)
+    assert printed.strip() == fingerprint(module.check)
+
+
+def test_a_function_without_source_goes_by_its_bytecode():
+    def of(limit, comparison):
+        namespace = {"LIMIT": limit}
+        exec(f"def check(answer, case): return len(answer) {comparison} LIMIT", namespace)
+        return fingerprint(namespace["check"])
+
+    assert of(1, "<") == of(1, "<")
+    assert of(1, "<") != of(2, "<")
+    assert of(1, "<") != of(1, ">")
+
+
+def test_a_function_is_one_check_by_name_or_as_an_object(load):
+    module = load()
+    named, given = read_checks([{"python": "grading_rules:check"}, {"python": module.check}], "here", module.HERE)
+    assert repr(named.settings) == repr(given.settings)
