@@ -9,7 +9,6 @@ from pytest_llmeval.metrics.battles import battle_key, fought, rival_of, unfough
 from pytest_llmeval.metrics.observation import Observation, Sides
 from pytest_llmeval.model.pair import Match, Pair
 from pytest_llmeval.model.result import Result
-from pytest_llmeval.model.sample import Sample
 
 
 def head_to_head(results: Sequence[Result], model: str, other: str) -> Sides:
@@ -23,17 +22,21 @@ def head_to_head(results: Sequence[Result], model: str, other: str) -> Sides:
 
 def changed_rivals(pairs: Sequence[Pair]) -> set[str]:
     """Models that are no longer the opponents which the baseline met. A few new answers only unpair their battles."""
-    said_before: dict[str, str] = {}
-    answers_now: dict[str, Sample] = {}
+    said_before: dict[tuple[str, str], str] = {}
+    said_now: dict[tuple[str, str], str] = {}
     for pair in pairs:
         if pair.before:
-            said_before |= {answer.name: answer.text for answer in pair.before.answers}
-        answers_now |= {answer.name: answer for answer in pair.now.answers}
+            said_before |= _fingerprints(pair.before)
+        said_now |= _fingerprints(pair.now)
     has_changed = defaultdict(list)
-    for name, answer in answers_now.items():
-        if name in said_before:
-            has_changed[answer.model].append(answer.text != said_before[name])
+    for model, case in said_now.keys() & said_before.keys():
+        has_changed[model].append(said_now[model, case] != said_before[model, case])
     return {model for model, changes in has_changed.items() if fmean(changes) > 0.5}
+
+
+def _fingerprints(result: Result) -> dict[tuple[str, str], str]:
+    """Of each model's last answer to each case."""
+    return {(answer.model, answer.case): answer.fingerprint for answer in result.answers}
 
 
 def battles_against_baseline(pairs: Sequence[Pair], model: str) -> Sides:
@@ -87,7 +90,7 @@ def _exams(results: Sequence[Result], model: str) -> dict[str, tuple[str | None,
     for result in results:
         if result.involves(model):
             rival = rival_of(result, model)
-            said = {answer.case: answer.text for answer in result.answers if answer.model == rival}
+            said = _fingerprints(result)
             for bout in valid_bouts(result):
-                exams.setdefault(battle_key(bout, rival), (bout.battle.question, said.get(bout.case)))
+                exams.setdefault(battle_key(bout, rival), (bout.battle.question, said.get((rival or "", bout.case))))
     return exams

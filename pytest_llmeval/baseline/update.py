@@ -7,13 +7,14 @@ from pathlib import Path
 
 from pytest_llmeval.baseline.drift import Accepted, Drift
 from pytest_llmeval.baseline.find import stored_baseline
+from pytest_llmeval.baseline.names import items_of, with_names
 from pytest_llmeval.baseline.pair import pair
 from pytest_llmeval.baseline.renames import renamed
 from pytest_llmeval.baseline.setup import commit_at
-from pytest_llmeval.formats.baseline import is_stored_alike, write_baseline
+from pytest_llmeval.formats.baseline import write_baseline
 from pytest_llmeval.judge import editions
-from pytest_llmeval.metrics.table import COST
 from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.contract import Terms
 from pytest_llmeval.model.metric import Source
 from pytest_llmeval.model.pair import Match
 from pytest_llmeval.model.provenance import Provenance
@@ -44,7 +45,7 @@ class Update:
 
 def update_baseline(suite: Suite, run: SuiteRun, keeps_other_models: bool) -> Update:
     path = suite.baseline_path
-    stored = stored_baseline(suite)
+    stored = with_names(stored_baseline(suite), suite, items_of(run.results, suite))
     earlier = renamed(stored, suite).results
     measured = {result.id: result for result in run.results if _is_worth_keeping(result, earlier.get(result.id))}
     if not measured:
@@ -63,11 +64,11 @@ def update_baseline(suite: Suite, run: SuiteRun, keeps_other_models: bool) -> Up
 
     replaced = {paired.now.id: paired.match for paired in pairs if paired.now.id in measured}
     edited = {name for name, match in replaced.items() if match is Match.EDITED}
-    unchanged = {name for name in replaced if _is_unchanged(run, earlier[name], results[name])}
-    results |= {name: earlier[name] for name in unchanged}
+    unchanged = {name for name in replaced if _is_unchanged(earlier[name], results[name])}
 
     has_moved = len(replaced) > len(edited | unchanged)
-    write_baseline(path, Baseline(suite.name, results, _record(run, stored.recorded, path, is_whole, has_moved)))
+    recorded = _record(run, stored.recorded, path, is_whole, has_moved)
+    write_baseline(path, Baseline(suite.name, results, recorded, Terms(run.policy.rules, run.policy.max_unscored)))
     return Update(
         path,
         measured=len(measured),
@@ -133,11 +134,8 @@ def _placeholders(results: list[Result], earlier: Results) -> Results:
     return placeholders
 
 
-def _is_unchanged(run: SuiteRun, before: Result, now: Result) -> bool:
-    """Times and costs differ on every call, so they count only where a rule reads them."""
-    compared = run.policy.baseline_rules
-    with_times = any(run.metrics[name].is_time for name in compared)
-    return is_stored_alike(before, now, with_times, with_cost=COST.name in compared)
+def _is_unchanged(before: Result, now: Result) -> bool:
+    return before.outcome == now.outcome and before.scores == now.scores
 
 
 def _record(run: SuiteRun, before: Recorded, path: Path, is_whole: bool, has_moved: bool) -> Recorded:

@@ -1,6 +1,5 @@
 """The protocol of a kind: its settings, its case, its items, how one is evaluated, and how all are summed up."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -16,6 +15,7 @@ from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.model.battle import Tournament
 from pytest_llmeval.model.findings import Findings
 from pytest_llmeval.model.metric import Metric
+from pytest_llmeval.model.names import DEFAULT_ID
 from pytest_llmeval.model.notice import Notice
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.result import Result
@@ -24,7 +24,6 @@ from pytest_llmeval.providers.base import Provider
 
 Config = TypeVar("Config", bound=SuiteConfig)
 C = TypeVar("C", bound=Case)
-_DEFAULT_ID = re.compile(r"[0-9a-f]{10}(-[0-9a-f]{6})?")
 
 
 @dataclass(slots=True)
@@ -64,7 +63,7 @@ class Item:
 
 def _words_for_id(case: Case) -> str:
     """A default id is a hash, which tells a reader nothing. So the first words of the question go before it."""
-    if not _DEFAULT_ID.fullmatch(case.id):
+    if not DEFAULT_ID.fullmatch(case.id):
         return ""
     return words_only(case.display_title()[:60])[:32].strip().replace(" ", "_")
 

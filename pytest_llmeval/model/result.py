@@ -64,9 +64,14 @@ class Result:
         return self.outcome in ("good", "bad")
 
     @property
+    def lacks_its_answers(self) -> bool:
+        """Of a baseline's result: it had answers, which its files do not hold."""
+        return bool(self.answers) and all(map(_is_missing, self.answers))
+
+    @property
     def answer(self) -> str | None:
         """Of a conversation, its last reply. Where several models answered, the last answer of each."""
-        if not self.answers:
+        if not self.answers or self.lacks_its_answers:
             return None
         latest = {answer.model: answer.text for answer in self.answers}
         if len(latest) > 1:
@@ -81,6 +86,13 @@ class Result:
 
     def involves(self, model: str) -> bool:
         return model in (self.model, self.opponent)
+
+    def name_groups(self, names: dict[str, str]) -> None:
+        """`names` go by the hashes that a baseline holds in their place."""
+        groups = {}
+        for key, values in self.groups.items():
+            groups[key] = [names.get(value, value) for value in values]
+        self.groups = groups
 
     def decide(self, good: bool, reason: str) -> None:
         self.outcome = "good" if good else "bad"
@@ -101,6 +113,10 @@ class Result:
         if self.outcome == "bad" and messages:
             kept["sent"] = messages[-1]["content"][:_LONGEST_SENT]
         self.evidence = kept
+
+
+def _is_missing(answer: Sample) -> bool:
+    return answer.withheld is not None and not (answer.text or answer.steps or answer.context or answer.asked)
 
 
 def id_of_repeat(item: str, repeat: int, wanted: int) -> str:

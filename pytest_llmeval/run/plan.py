@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pytest_llmeval.baseline.absent import absences
 from pytest_llmeval.baseline.edition import edition_for
 from pytest_llmeval.baseline.find import find_baselines, stored_baseline
+from pytest_llmeval.baseline.names import with_names
 from pytest_llmeval.baseline.renames import relabelled, renamed
 from pytest_llmeval.baseline.setup import setup_of
 from pytest_llmeval.core.errors import ConfigError, nearest
@@ -127,11 +128,12 @@ def _baselines(suites: list[Suite], selected: Sequence[Entry], options: RunOptio
         return {suite: Baseline(suite.name) for suite in suites}
     baselines = find_baselines(suites, options.baseline, options.out)
     for suite, baseline in baselines.items():
+        items = [entry.item for entry in selected if entry.suite is suite]
+        named = with_names(baseline, suite, items)
         if suite.is_tests:
-            labels = {entry.item.id: entry.item.model for entry in selected if entry.suite is suite}
-            baselines[suite] = relabelled(baseline, labels)
+            baselines[suite] = relabelled(named, {item.id: item.model for item in items})
         else:
-            baselines[suite] = renamed(baseline, suite)
+            baselines[suite] = renamed(named, suite)
     return baselines
 
 

@@ -1,11 +1,10 @@
 """A new edition of the judge prompts costs nothing until its user updates the baseline."""
 
-import json
-
 import pytest
 from project import BASELINE, REGRESSION, UPDATE
 
 from pytest_llmeval.baseline.edition import edition_for
+from pytest_llmeval.formats.baseline import read_baseline
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.setup import Recorded
 
@@ -13,7 +12,7 @@ REWORDED = {"system.txt": "Reworded: you are an impartial evaluator."}
 
 
 def edition_of(project):
-    return json.loads(project.read(BASELINE))["recorded"][0]["edition"]
+    return read_baseline(project.path / BASELINE).recorded.edition
 
 
 @pytest.mark.parametrize(

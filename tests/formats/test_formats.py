@@ -9,6 +9,8 @@ from contextlib import closing
 import pytest
 from project import ROOT, UPDATE, Outcome
 
+from pytest_llmeval.formats.baseline import read_baseline
+
 SAMPLES = ROOT / "fixtures/formats"
 CACHE = "--llmeval-cache=cache"
 
@@ -90,10 +92,11 @@ def assert_same(now, then):
     assert items(now) == items(then)
 
 
-def case_lines(folder):
+def stored_results(folder):
     found = {}
-    for path in folder.glob("*.baseline.json"):
-        found[path.name] = [line for line in path.read_bytes().splitlines() if b'"case":' in line]
+    for path in (SAMPLES / "2").glob("*.baseline.json"):
+        for result in read_baseline(folder / path.name).results.values():
+            found[path.name, result.id] = [result.outcome, result.scores, result.best_scores, result.answer]
     return found
 
 
@@ -146,12 +149,11 @@ def assert_tells_of_the_broken_release(shown):
 
 
 def test_an_update_changes_no_case_and_remembers_the_best_run(second):
-    before = case_lines(second.path)
-    assert len(before["support.baseline.json"]) == 12
+    before = stored_results(second.path)
     run = second.run(CACHE, UPDATE)
     assert run.code == 0, run.out
     assert_no_request(run)
-    assert case_lines(second.path) == before
+    assert stored_results(second.path) == before
     assert "best accepted run (0.91) it has drifted by -0.09" in run.flat
 
 

@@ -1,4 +1,4 @@
-"""A result loses nothing on its way through a line of results.jsonl, or of a baseline."""
+"""A result loses nothing on its way through a line of results.jsonl."""
 
 import json
 from dataclasses import fields, replace
@@ -7,15 +7,11 @@ import pytest
 from records import result
 
 from pytest_llmeval.baseline.pair import pair
-from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.formats.baseline import read_baseline, write_baseline
 from pytest_llmeval.formats.results import read_line, write_line
-from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.battle import Battle, Bout
 from pytest_llmeval.model.pair import Match
 from pytest_llmeval.model.provenance import Provenance
 from pytest_llmeval.model.result import Result
-from pytest_llmeval.model.setup import Aspect, Part, Recorded
 
 WHOLE = replace(
     result(0, 1.0, repeat=2),
@@ -63,35 +59,3 @@ def test_an_older_line_tells_its_match_by_the_case_version(version, match):
     del line["match"]
     line["baseline"]["case_version"] = version
     assert read_line(json.dumps(line)).match is match
-
-
-def test_a_baseline_keeps_what_pairs_and_rules_read(tmp_path):
-    setup = {Part(aspect, "" if aspect in (Aspect.JUDGE, Aspect.JUDGING) else "of it"): "x" for aspect in Aspect}
-    recorded = Recorded("2026-01-02", "abc1234", setup, edition=1)
-    write_baseline(tmp_path / "s.baseline.json", Baseline("s", {WHOLE.id: WHOLE}, recorded))
-    read = read_baseline(tmp_path / "s.baseline.json")
-    left_out = {"question": "", "reason": "", "critical": False, "evidence": {}, "position": 0, "cluster": ""}
-    assert read == Baseline("s", {WHOLE.id: replace(WHOLE, label=None, **left_out)}, recorded)
-
-
-@pytest.mark.parametrize(
-    ("key", "value"),
-    [
-        ("scores", {"rate": "high"}),
-        ("outcome", "fine"),
-        ("answers", [{"name": "a"}]),
-        ("case_version", 5),
-        ("judge_version", []),
-        ("data", {"battles": [1]}),
-        ("data", {"inputs": "a"}),
-        ("data", {"best": {"rate": "high"}}),
-    ],
-)
-def test_a_damaged_value_is_named(tmp_path, key, value):
-    path = tmp_path / "s.baseline.json"
-    write_baseline(path, Baseline("s", {"a": result(0, 1)}))
-    stored = json.loads(path.read_text())
-    stored["cases"][0][key] = value
-    path.write_text(json.dumps(stored))
-    with pytest.raises(ConfigError, match=rf"case 1 \(prod-c0-0\): `{key}` is damaged"):
-        read_baseline(path)

@@ -8,18 +8,19 @@ import pytest
 from project import BASELINE, REGRESSION, UPDATE, cases, reason
 from server import error
 
+from pytest_llmeval.formats.baseline import read_baseline
 
-def test_a_baseline_is_sorted_one_case_a_line_and_stable(project):
+
+def test_a_baseline_keeps_its_answers_and_is_stable(project):
     project.trag(cases=cases(3)[::-1], gate=REGRESSION)
     missing = project.run()
     assert missing.code == 10
     assert UPDATE in reason(missing)
     assert project.run(UPDATE).code == 0
     text = project.read(BASELINE)
-    lines = [json.loads(line) for line in text.splitlines()[3:-1:2]]
-    assert [line["case"] for line in lines] == ["c0", "c1", "c2"]
-    assert [line["outcome"] for line in lines] == ["good"] * 3
-    assert [line["answers"][0]["text"] for line in lines] == ["It is v0x.", "It is v1x.", "It is v2x."]
+    results = read_baseline(project.path / BASELINE).results.values()
+    assert [result.outcome for result in results] == ["good"] * 3
+    assert [result.answer for result in results] == ["It is v0x.", "It is v1x.", "It is v2x."]
     assert project.run(UPDATE).code == 0
     assert project.read(BASELINE) == text
     assert project.run().code == 0
@@ -76,7 +77,8 @@ def test_an_update_never_erases_what_it_did_not_measure(project, release):
     assert release(UPDATE, broken=range(4)).code == 10
     assert project.read(BASELINE) == before
     release(UPDATE, "-k", "c0 or c1", wrong=[0], broken=[1], in_pytest=True)
-    assert [case["outcome"] for case in json.loads(project.read(BASELINE))["cases"]] == ["bad", "good", "good", "good"]
+    results = read_baseline(project.path / BASELINE).results.values()
+    assert [result.outcome for result in results] == ["bad", "good", "good", "good"]
     project.trag(2, gate=REGRESSION)
     release(UPDATE)
     assert len(json.loads(project.read(BASELINE))["cases"]) == 2
@@ -150,7 +152,7 @@ def test_latency_rules_need_fresh_times(project, server):
     server.script = lambda call: None if call.judged else time.sleep(0.6)  # well past any delay of our own
     for seconds, status in ((0.0001, "failed"), (100, "passed")):
         for case in baseline["cases"]:
-            case["answers"][0] |= {"seconds": seconds, "own_delay": None}
+            case["tries"][0]["answers"] = [{"seconds": seconds}]
         project.write(BASELINE, json.dumps(baseline))
         assert project.evaluate("--llmeval-refresh=answers").gates == [status]
 

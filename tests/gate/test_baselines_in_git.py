@@ -19,10 +19,7 @@ def test_only_changed_cases_change(project, release):
     before = project.read(BASELINE).splitlines()
     release(UPDATE, wrong=[1])
     changed = set(project.read(BASELINE).splitlines()) - set(before)
-    assert sorted(json.loads(line).get("case", "when and with what") for line in changed) == [
-        "c1",
-        "when and with what",
-    ]
+    assert [json.loads(line)["case"] for line in changed if "setup" not in line] == ["c1"]
 
 
 def test_branches_that_add_different_cases_merge(project):
@@ -84,5 +81,5 @@ def test_an_update_says_what_it_accepts_and_the_drift(project, release):
 def test_format_one_migrates_on_an_update(project):
     shutil.copytree(ROOT / "fixtures/formats/1", project.path, dirs_exist_ok=True)
     assert project.evaluate(UPDATE, "--llmeval-cache=cache").code == 0
-    assert project.read(BASELINE).startswith('{"format": 2')
+    assert project.read(BASELINE).startswith('{"format": 3')
     assert project.evaluate("--llmeval-cache=cache").gates == ["passed"]

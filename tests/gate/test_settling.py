@@ -1,12 +1,13 @@
 """Top-up, early pass, and allowing for the judge's error."""
 
 import csv
-import json
 import random
 from collections import Counter
 
 import pytest
 from project import BASELINE, REGRESSION, UPDATE, cases, reason
+
+from pytest_llmeval.formats.baseline import read_baseline
 
 EARLY = "--llmeval-early-pass"
 
@@ -39,7 +40,7 @@ def noisy(project, server):
 def test_top_up_repeats_every_case_only_while_unsettled(project, server, noisy):
     project.trag(40, top_up=5, gate=REGRESSION)
     assert noisy(UPDATE).code == 0
-    assert len(json.loads(project.read(BASELINE))["cases"]) == len(server.answers) == 200
+    assert len(read_baseline(project.path / BASELINE).results) == len(server.answers) == 200
     same = noisy(in_pytest=True)
     rounds = len(same.results) // 40
     assert same.code == 0

@@ -99,7 +99,7 @@ def test_an_ascii_locale(project):
     assert "INTERNALERROR" not in run.out
 
 
-@pytest.mark.parametrize("damage", [{"scores": None}, {"scores": {"a": "x"}}, {"answers": [5]}, {"groups": []}])
+@pytest.mark.parametrize("damage", [{"tries": None}, {"groups": []}])
 def test_a_damaged_baseline_is_named(project, damage):
     project.trag(2, gate=REGRESSION)
     project.evaluate(UPDATE)
@@ -108,7 +108,7 @@ def test_a_damaged_baseline_is_named(project, damage):
     project.write(BASELINE, json.dumps(stored))
     run = project.run()
     assert run.code == 4
-    assert f"{BASELINE}, case 2 (prod-strict-c1): `{next(iter(damage))}`" in run.flat
+    assert f"{BASELINE}, case {stored['cases'][1]['case']}: `{next(iter(damage))}`" in run.flat
 
 
 def test_a_secret_is_kept_out_in_every_spelling(project, server):

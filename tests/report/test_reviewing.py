@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 from playwright.sync_api import expect
-from project import BASELINE, REGRESSION, UPDATE, cases
+from project import REGRESSION, UPDATE, cases
 from server import error
 
 
@@ -231,7 +231,8 @@ def test_evidence_stands_beside_its_fact_and_names_stay_on_a_phone(project, brow
 def test_adding_a_case_leaves_the_stamp_of_the_baseline_alone(project):
     project.trag(2, gate=REGRESSION)
     project.evaluate(UPDATE)
-    project.write(BASELINE, re.sub(r'"date": "[^"]+"', '"date": "2020-01-01"', project.read(BASELINE)))
+    answers = "support.answers.baseline.json"
+    project.write(answers, re.sub(r'"date": "[^"]+"', '"date": "2020-01-01"', project.read(answers)))
     project.trag(3, gate=REGRESSION)
     project.evaluate(UPDATE)
     project.settings(prod=project.model("good", temperature=0.5), grader=project.model("another"))

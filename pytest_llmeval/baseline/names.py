@@ -1,0 +1,121 @@
+"""Gives a stored baseline's results the ids and the groups that they have today."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from pytest_llmeval.baseline.setup import setup_of
+from pytest_llmeval.core.privacy import masked
+from pytest_llmeval.kinds.base import Item
+from pytest_llmeval.kinds.case import Case
+from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.names import first_try_of, has_usual_id, hashed, public_case, public_group
+from pytest_llmeval.model.result import Result, id_of_repeat
+from pytest_llmeval.model.setup import Recorded
+from pytest_llmeval.suite.suite import Suite
+
+
+def with_names(baseline: Baseline, suite: Suite, items: Iterable[Item]) -> Baseline:
+    """`items` are needed for a user's own tests, which only pytest knows. What is gone keeps its public name."""
+    if not baseline.results:
+        return baseline
+    names = _Names(suite, [*suite.items, *items], baseline)
+    results = [names.restore(result) for result in baseline.results.values()]
+    recorded = _with_todays_words(baseline.recorded, suite)
+    return replace(baseline, results={result.id: result for result in results}, recorded=recorded)
+
+
+def items_of(results: Iterable[Result], suite: Suite) -> list[Item]:
+    """For `with_names`, where only a run's results are at hand."""
+    cases = {case.id: case for case in suite.cases}
+    items = []
+    for result in results:
+        case = cases.get(result.case)
+        items.append(Item(result.id, result.model, (), case, result.opponent, result.prompt, result.repeat))
+    return items
+
+
+class _Names:
+    def __init__(self, suite: Suite, items: Sequence[Item], baseline: Baseline) -> None:
+        self._ids = {item.id for item in items}
+        self._stored_ids = baseline.results.keys()
+        self._cases: dict[str, Case] = {case.id: case for case in suite.cases}
+        self._groups = _groups_by_hash(suite)
+        self._hidden: dict[str, str] = {}
+        """The real id of each case, and of each item without one, by its public form."""
+        self._tests: dict[tuple[str, int], str] = {}
+        """The id of each try, by the hash of its first."""
+        self._by_case: dict[tuple[str, str | None, str], list[str]] = defaultdict(list)
+        """The ids of first tries."""
+
+        if any("#" in result.id or result.bouts for result in baseline.results.values()):
+            self._index_public_forms(items)
+        for item in items:
+            if item.case and not item.repeat:
+                self._by_case[item.model, item.prompt, item.case.id].append(item.id)
+
+    def _index_public_forms(self, items: Sequence[Item]) -> None:
+        for name in (*self._cases, *(item.id for item in items if not item.case)):
+            self._hidden[public_case(name)] = name
+            self._hidden[hashed(name)] = name
+        for item in items:
+            self._tests[hashed(first_try_of(item.id, item.repeat)), item.repeat] = item.id
+
+    def restore(self, stored: Result) -> Result:
+        result = replace(stored)
+        result.name_groups(self._groups)
+        case = self._hidden.get(stored.case, stored.case)
+        result.case = case
+        result.id = self._id_of(stored, case)
+        if self._hidden:
+            self._restore_cases_within(result)
+        return result
+
+    def _id_of(self, stored: Result, case: str) -> str:
+        if stored.id in self._ids:
+            return stored.id
+        if stored.id == stored.case:
+            return case
+        first_try = first_try_of(stored.id, stored.repeat)
+        if (first_try, stored.repeat) in self._tests:
+            return self._tests[first_try, stored.repeat]
+        if (first_try, 0) in self._tests:  # a further round of `top_up`
+            return id_of_repeat(self._tests[first_try, 0], 0, stored.repeat)
+        if not has_usual_id(stored) or case not in self._cases:
+            return stored.id
+
+        todays = set(self._by_case[stored.model, stored.prompt, case])
+        if not todays:  # its model or its prompt is gone, or has been renamed
+            return Item.of_case(self._cases[case], stored.model, (), stored.repeat, stored.prompt).id
+        name = id_of_repeat(todays.pop(), 0, stored.repeat)
+        is_one_of_several = todays or name in self._stored_ids
+        return stored.id if is_one_of_several else name
+
+    def _restore_cases_within(self, result: Result) -> None:
+        answers = []
+        for answer in result.answers:
+            case = self._hidden.get(answer.case, answer.case)
+            answers.append(replace(answer, name=answer.name.replace(answer.case, case), case=case))
+        result.answers = answers
+        result.bouts = tuple(replace(bout, case=self._hidden.get(bout.case, bout.case)) for bout in result.bouts)
+
+
+def _groups_by_hash(suite: Suite) -> dict[str, str]:
+    """A rule may name a group that no case is in any more."""
+    named: set[str] = set()
+    for _, rule in suite.policy.all_rules:
+        named.update(rule.groups.values())
+    present = set()
+    for case in suite.cases:
+        for values in case.groups().values():
+            present.update(values)
+    return {public_group(name): name for name in (*sorted(named), *sorted(present))}
+
+
+def _with_todays_words(recorded: Recorded, suite: Suite) -> Recorded:
+    """A prompt that was stored masked has not changed by that."""
+    setup = dict(recorded.setup)
+    for part, text in setup_of(suite).items():
+        if setup.get(part) == masked(text):
+            setup[part] = text
+    return replace(recorded, setup=setup)
