@@ -40,6 +40,7 @@ _FLAG_TYPES: dict[str, tuple[type, ...]] = {
     "max_cost": _VALUE,
     "max_calls": _VALUE,
     "update_baseline": _SWITCH,
+    "accept": (str,),
     "early_stop": _SWITCH,
     "early_pass": _SWITCH,
 }

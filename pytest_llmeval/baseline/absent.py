@@ -16,6 +16,9 @@ class Absences(NamedTuple):
     deselected: list[Absent]
     former_models: list[str]
     former_prompts: list[str]
+    cases: set[str]
+    """The baseline's that the suite no longer has. Of battles, their questions."""
+    is_part_of_tests: bool = False
 
 
 def absences(suite: Suite, selected: Sequence[Item], total: int, baseline: Baseline) -> Absences:
@@ -27,14 +30,23 @@ def absences(suite: Suite, selected: Sequence[Item], total: int, baseline: Basel
         left_out = [suite.blank_result(item) for item in suite.items if item.id not in ran]
     present = {case.id for case in suite.cases} | ran | {result.case for result in left_out}
     removed = removed_from(baseline, present)
+    gone = cases_in(baseline.results.values()) - present
     if is_part_of_tests:  # the tests that did not run may be of any model
-        return Absences(removed, _by_scope(left_out), [], [])
+        return Absences(removed, _by_scope(left_out), [], [], gone, is_part_of_tests=True)
 
     items = suite.items or selected
     earlier = baseline.results.values()
     former_models = {result.model for result in earlier} - {*suite.models, *(item.model for item in items)}
     former_prompts = {result.prompt for result in earlier} - {item.prompt for item in items}
-    return Absences(removed, _by_scope(left_out), _named(former_models), _named(former_prompts))
+    return Absences(removed, _by_scope(left_out), _named(former_models), _named(former_prompts), gone)
+
+
+def cases_in(results: Iterable[Result]) -> set[str]:
+    cases = set()
+    for result in results:
+        cases.add(result.case)
+        cases.update(bout.case for bout in result.bouts if bout.case)
+    return cases
 
 
 def removed_from(baseline: Baseline, present: Collection[str]) -> list[Absent]:

@@ -1,86 +1,76 @@
-"""What an update accepts. Small steps add up, so a case that has drifted keeps its score from the best accepted run."""
+"""How each metric has moved since the baseline. Small steps add up, so a baseline keeps their sum."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
-from pytest_llmeval.baseline.moves import Direction, direction, moves
-from pytest_llmeval.model.metric import Metric
-from pytest_llmeval.model.pair import Match, Pair
+from pytest_llmeval.baseline.moves import ROUNDING, Direction, direction
+from pytest_llmeval.baseline.sides import against_baseline
+from pytest_llmeval.metrics.observation import means_by_key
+from pytest_llmeval.metrics.systems import models_in, prompts_of
+from pytest_llmeval.model.contract import Measure
+from pytest_llmeval.model.metric import Metric, Source
+from pytest_llmeval.model.pair import Pair
+from pytest_llmeval.model.suite_run import SuiteRun
+
+_CASE_BY_CASE = (Source.SCORES, Source.BATTLES)
+
+
+class Means(NamedTuple):
+    """Of one case's tries."""
+
+    before: float
+    now: float
 
 
 @dataclass(frozen=True)
-class Accepted:
-    """How one metric moved, for one model under one prompt."""
+class Shift:
+    measure: Measure
+    metric: Metric
+    cases: dict[str, Means]
+    """Those that both sides scored."""
+    drift: float
+    """How far it now stands below its best accepted run."""
 
-    model: str
-    prompt: str | None
-    metric: str
-    before: float
-    now: float
-    worse: int
-    better: int
-    best: float | None
-    """In the best accepted run, if it has drifted from that."""
+    @property
+    def before(self) -> float:
+        return fmean(means.before for means in self.cases.values())
+
+    @property
+    def now(self) -> float:
+        return fmean(means.now for means in self.cases.values())
+
+    def that_went(self, way: Direction) -> list[str]:
+        lower_is_better = self.metric.lower_is_better
+        return [case for case, means in self.cases.items() if direction(*means, lower_is_better) is way]
 
 
-class _Scores(NamedTuple):
-    id: str
-    best: float
-    before: float
-    now: float
+def shifts_in(run: SuiteRun, drift: Mapping[Measure, float]) -> Iterator[Shift]:
+    """Of every score, and of whatever else a rule compares. `drift` is the baseline's."""
+    metrics = {metric.name: metric for metric in run.metrics.values() if metric.source in _CASE_BY_CASE}
+    for name in run.policy.baseline_rules:
+        compared = run.compared_metric(run.metrics[name])
+        metrics[compared.name] = compared
+    for model in models_in(run.results):
+        for prompt in prompts_of(run.results, model):
+            pairs = [pair for pair in run.pairs if pair.now.prompt == prompt]
+            for metric in metrics.values():
+                measure = Measure(model, prompt or "", metric.name)
+                if cases := _means(run, metric, pairs, model):
+                    drop = metric.sign * fmean(means.before - means.now for means in cases.values())
+                    total = drift.get(measure, 0.0) + drop
+                    yield Shift(measure, metric, cases, total if total > ROUNDING else 0.0)
 
 
-class Drift:
-    def __init__(self, pairs: Sequence[Pair], metrics: Sequence[Metric]) -> None:
-        """Each Pair sets a result of the new baseline beside the one that it replaces."""
-        self.accepted: list[Accepted] = []
-        self.best_scores: dict[str, dict[str, float]] = {}
-        """By id, for each result that can be compared: what `Result.best_scores` should now hold."""
-        by_system = defaultdict(list)
-        for pair in pairs:
-            if pair.before and pair.match is Match.SAME:
-                by_system[pair.now.model, pair.now.prompt].append(pair)
-                self.best_scores[pair.now.id] = dict(pair.before.best_scores or {})
-        for of_system in by_system.values():
-            for metric in metrics:
-                self._follow(of_system, metric)
-
-    def _take_scores(self, pairs: list[Pair], metric: Metric) -> list[_Scores]:
-        """Their best scores are taken out of `best_scores`, for `_follow` to put back those that still stand."""
-        rows = []
-        for pair in pairs:
-            before = pair.before.scores.get(metric.name) if pair.before else None
-            now = pair.now.scores.get(metric.name)
-            if before is not None and now is not None:
-                best = self.best_scores[pair.now.id].pop(metric.name, before)
-                rows.append(_Scores(pair.now.id, best, before, now))
-        return rows
-
-    def _follow(self, pairs: list[Pair], metric: Metric) -> None:
-        rows = self._take_scores(pairs, metric)
-        if not rows:
-            return
-
-        mean_best = fmean(row.best for row in rows)
-        mean_now = fmean(row.now for row in rows)
-        has_drifted = direction(mean_best, mean_now, metric.lower_is_better) is Direction.WORSE
-        for row in rows:
-            if has_drifted and row.best != row.now:
-                self.best_scores[row.id][metric.name] = row.best
-
-        moved = Counter(move.by_metric.get(metric.name) for move in moves(pairs, {metric.name: metric.lower_is_better}))
-        if has_drifted or moved[Direction.WORSE] or moved[Direction.BETTER]:
-            accepted = Accepted(
-                model=pairs[0].now.model,
-                prompt=pairs[0].now.prompt,
-                metric=metric.name,
-                before=fmean(row.before for row in rows),
-                now=mean_now,
-                worse=moved[Direction.WORSE],
-                better=moved[Direction.BETTER],
-                best=mean_best if has_drifted else None,
-            )
-            self.accepted.append(accepted)
+def _means(run: SuiteRun, metric: Metric, pairs: Sequence[Pair], model: str) -> dict[str, Means]:
+    sides = against_baseline(run, metric, pairs, model)
+    before = means_by_key(sides.before)
+    cases = {}
+    for key, now in means_by_key(sides.now).items():
+        if key not in before:
+            continue
+        is_unearned = key in sides.edited and metric.sign * (now - before[key]) > 0
+        cases[key] = Means(now if is_unearned else before[key], now)
+    return cases

@@ -2,7 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from pytest_llmeval.baseline.checkout import Checkout
+from pytest_llmeval.kinds.config import SuiteConfig
+from pytest_llmeval.model.contract import Terms
+from pytest_llmeval.model.suite_run import SuiteInfo
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.formats.baseline import read_baseline
@@ -14,26 +19,24 @@ from pytest_llmeval.model.setup import Recorded
 from pytest_llmeval.suite.suite import Suite
 
 
-def find_baselines(suites: Sequence[Suite], source: Path | None, out: Path) -> dict[Suite, Baseline]:
-    """`source` is --llmeval-baseline. A suite whose rules need none gets one too, so that its report can show what
-    changed. Where there is none, it is empty."""
-    if source is None:
-        return {suite: _read_for(suite, suite.baseline_path) for suite in suites}
+class Found(NamedTuple):
+    baselines: dict[Suite, Baseline]
+    """Where there is none, it is empty."""
+    removed_suites: Sequence[Path] = ()
+    """The places of their baselines."""
+
+
+def find_baselines(suites: Sequence[Suite], source: Path, out: Path) -> Found:
+    """`source` is --llmeval-baseline. A suite whose rules need none gets one too, for its contract and its report."""
     if not source.exists():
         raise ConfigError(f"--llmeval-baseline: there is no {shown(source)}. Give a run's folder or a baseline file.")
-
-    comparing = [suite for suite in suites if suite.policy.baseline_rules]
-    for suite in suites:
-        if suite not in comparing:
-            unused = "--llmeval-baseline decides nothing here: the gate has no `regression` or `max_drop` rule."
-            suite.notices.append(note("baseline-unused", unused))
-
     if (source / REPORT_FILE).is_file() or source.name == REPORT_FILE:
         earlier = _open_earlier_run(source, out)
-        return {suite: baseline_in_run(earlier, suite.name) for suite in suites}
+        return Found({suite: baseline_in_run(earlier, suite.name) for suite in suites})
     if source.is_dir():
-        return {suite: _in_checkout(source, suite) for suite in suites}
-    return _in_one_file(source, suites, comparing)
+        checkout = Checkout(source, suites)
+        return Found({suite: _in_checkout(checkout, suite) for suite in suites}, checkout.removed_suites())
+    return Found(_in_one_file(source, suites, [suite for suite in suites if suite.is_compared]))
 
 
 def _in_one_file(path: Path, suites: Sequence[Suite], comparing: list[Suite]) -> dict[Suite, Baseline]:
@@ -57,17 +60,26 @@ def baseline_in_run(run: StoredRun, name: str) -> Baseline:
         return Baseline(name)
     results = {pair.now.id: pair.now for pair in run.pairs_of(name)}
     date, _, _ = run.report.created.partition("T")
-    return Baseline(name, results, Recorded(date, run.report.commit, suite.setup, suite.edition))
+    return Baseline(
+        name,
+        results,
+        Recorded(date, run.report.commit, suite.setup, suite.edition),
+        terms_in_run(suite),
+        acceptances=suite.contract.kept.acceptances if suite.contract.kept else (),
+    )
 
 
-def _read_for(suite: Suite, path: Path) -> Baseline:
-    if not path.exists():
-        return Baseline(suite.name)
+def terms_in_run(suite: SuiteInfo) -> Terms:
+    keys = {key: suite.config[key] for key in ("gate", "max_unscored") if key in suite.config}
+    config = SuiteConfig.model_validate({"kind": suite.kind, **keys})
+    return Terms(config.gate, config.max_unscored, suite.check_terms)
+
+
+def readable_baseline(suite: Suite, path: Path) -> Baseline:
+    """For a run that can do without it."""
     try:
-        return read_baseline(path)
+        return read_baseline(path) if path.exists() else Baseline(suite.name)
     except ConfigError as error:
-        if suite.policy.baseline_rules:
-            raise
         suite.notices.append(note("baseline-unreadable", str(error)))
         return Baseline(suite.name)
 
@@ -84,10 +96,9 @@ def _open_earlier_run(source: Path, out: Path) -> StoredRun:
     return earlier
 
 
-def _in_checkout(folder: Path, suite: Suite) -> Baseline:
-    """In another checkout, the suite's own is the file whose path ends most like it."""
-    for parent in reversed(suite.baseline_path.parents):
-        candidate = folder / suite.baseline_path.relative_to(parent)
-        if candidate.is_file():
-            return _read_for(suite, candidate)
-    return Baseline(suite.name)
+def _in_checkout(checkout: Checkout, suite: Suite) -> Baseline:
+    path = checkout.baseline_path(suite)
+    baseline = Baseline(suite.name)
+    if path and path.exists():
+        baseline = read_baseline(path) if suite.is_compared else readable_baseline(suite, path)
+    return checkout.with_written_terms(suite, baseline)

@@ -69,7 +69,7 @@ def moves(pairs: Sequence[Pair], lower_is_better: Mapping[str, bool], watched: S
     """One for each case, model and prompt that moved in its outcome or in one of these metrics."""
     by_case = defaultdict(list)
     for pair in pairs:
-        if pair.match is Match.SAME:
+        if pair.match is not Match.NEW and not (pair.differs and pair.now.bouts):
             by_case[pair.now.model, pair.now.prompt, pair.now.case].append(pair)
     found = [_move_of_case(repeats, lower_is_better, watched) for repeats in by_case.values()]
     return [move for move in found if move]
@@ -77,18 +77,19 @@ def moves(pairs: Sequence[Pair], lower_is_better: Mapping[str, bool], watched: S
 
 def _move_of_case(repeats: list[Pair], lower_is_better: Mapping[str, bool], watched: Sequence[str]) -> Move | None:
     before = earlier_results(repeats)
-    now = [pair.now for pair in repeats]
+    now = [pair.compared for pair in repeats]
     if len(before) == len(now) == 1 and (before[0].outcome, before[0].scores) == (now[0].outcome, now[0].scores):
         return None  # as most are, and a large suite would otherwise spend its time here
 
     steps = {}
     for name in sorted(lower_is_better):
-        if moved := step(_scores(before, name), _scores(now, name), lower_is_better[name]):
+        moved = step(_scores(before, name), _scores(now, name), lower_is_better[name])
+        if moved and not _is_unearned(moved, repeats):
             steps[name] = moved
     by_metric = {name: moved.direction for name, moved in steps.items()}
 
     deciding = step(_outcomes(before), _outcomes(now), lower_is_better=False)
-    if deciding is None:
+    if deciding is None or _is_unearned(deciding, repeats):
         deciding = next((steps[name] for name in watched if name in steps), None)
     if deciding:
         return Move(deciding.direction, by_metric, deciding.before, deciding.now)
@@ -96,6 +97,10 @@ def _move_of_case(repeats: list[Pair], lower_is_better: Mapping[str, bool], watc
         shown = steps[min(steps)]
         return Move(Direction.SAME, by_metric, shown.before, shown.now)
     return None
+
+
+def _is_unearned(moved: Step, repeats: list[Pair]) -> bool:
+    return moved.direction is Direction.BETTER and any(pair.differs for pair in repeats)
 
 
 def _outcomes(results: Sequence[Result]) -> list[Try]:

@@ -1,12 +1,13 @@
 """The two sides of a comparison by one metric: a model and its baseline, or two systems of one run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from pytest_llmeval.baseline.battles import battles_against_baseline, head_to_head
 from pytest_llmeval.baseline.pair import earlier_results
-from pytest_llmeval.metrics.observation import Sides
+from pytest_llmeval.metrics.observation import Observation, Sides, means_by_key
+from pytest_llmeval.model.names import public_case
 from pytest_llmeval.metrics.observe import observe
-from pytest_llmeval.model.metric import Metric, Source
+from pytest_llmeval.model.metric import PASS_RATE, Metric, Source
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import SuiteRun
@@ -17,11 +18,35 @@ def against_baseline(run: SuiteRun, metric: Metric, pairs: Sequence[Pair], model
         return battles_against_baseline(pairs, model)
     earlier = earlier_results(pairs)
     return Sides(
-        before=observe(run, metric, earlier, model),
-        now=observe(run, metric, [pair.now for pair in pairs], model),
-        edited={pair.now.case for pair in pairs if pair.differs},
-        recorded={result.case for result in earlier},
+        before=[_with_its_least(seen, metric) for seen in observe(run, metric, earlier, model)],
+        now=observe(run, metric, [pair.compared for pair in pairs], model),
+        edited={pair.now.case for pair in pairs if pair.differs_in(metric)},
+        unscored={result.case for result in earlier if not result.is_scored},
     )
+
+
+def _with_its_least(seen: Observation, metric: Metric) -> Observation:
+    least = seen.result.least_scores
+    return seen._replace(least=least.get(PASS_RATE if metric.tries else metric.name)) if least else seen
+
+
+def as_accepted(sides: Sides, metric: Metric, accepted: Mapping[str, float]) -> Sides:
+    """A case whose loss was accepted is compared with the score that was accepted, and so can still get worse."""
+    if not accepted:
+        return sides
+    means = means_by_key(sides.before)
+    before = []
+    for seen in sides.before:
+        level = accepted.get(public_case(seen.key))
+        if level is None or seen.value is None:
+            before.append(seen)
+        elif metric.source is Source.ANSWERS and means[seen.key]:  # the tries keep their spread, for a quantile
+            before.append(seen._replace(value=seen.value * level / means[seen.key]))
+        elif metric.source is Source.SCORES and metric.sign * level > metric.sign * means[seen.key]:
+            before.append(seen)
+        else:
+            before.append(seen._replace(value=level, least=None))
+    return sides._replace(before=before)
 
 
 def within_run(
@@ -33,5 +58,5 @@ def within_run(
     return Sides(
         before=observe(run, metric, others, other),
         now=observe(run, metric, results, model),
-        recorded={result.case for result in others},
+        unscored={result.case for result in others if not result.is_scored},
     )

@@ -1,23 +1,22 @@
 """Updates a baseline: it takes what was measured, and keeps the rest unless the suite no longer has it."""
 
-from copy import deepcopy
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pytest_llmeval.baseline.drift import Accepted, Drift
-from pytest_llmeval.baseline.find import stored_baseline
-from pytest_llmeval.baseline.names import items_of, with_names
-from pytest_llmeval.baseline.pair import pair
-from pytest_llmeval.baseline.renames import renamed
+from pytest_llmeval.baseline.accept import acceptance_of, fallen_cases, lost_scores, place_of, still_owing
+from pytest_llmeval.baseline.drift import Shift, shifts_in
+from pytest_llmeval.baseline.former import as_stored
+from pytest_llmeval.baseline.moves import Direction
 from pytest_llmeval.baseline.setup import commit_at
 from pytest_llmeval.formats.baseline import write_baseline
 from pytest_llmeval.judge import editions
 from pytest_llmeval.model.baseline import Baseline
-from pytest_llmeval.model.contract import Terms
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.contract import Acceptance, Loss, Measure
 from pytest_llmeval.model.metric import Source
 from pytest_llmeval.model.pair import Match
-from pytest_llmeval.model.provenance import Provenance
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.setup import Recorded
 from pytest_llmeval.model.suite_run import SuiteRun
@@ -28,82 +27,99 @@ Results = dict[str, Result]
 
 @dataclass
 class Update:
-    """What an update did. With nothing measured, it left the file as it was."""
+    """What an update did. With nothing measured, it left the files as they were."""
 
     path: Path
     measured: int = 0
     added: int = 0
     edited: int = 0
-    scored_differently: int = 0
-    """By another judge or other checks than the results that they replace, so what changed in them is unknown."""
     removed: int = 0
     unscored: int = 0
-    accepted: list[Accepted] = field(default_factory=list)
+    shifts: list[Shift] = field(default_factory=list)
+    """Those worth telling of."""
+    acceptance: Acceptance | None = None
+    unaccepted: Sequence[Loss] = ()
+    """What it took from the contract."""
     attributes: Path | None = None
     """The .gitattributes that it changed."""
 
 
-def update_baseline(suite: Suite, run: SuiteRun, keeps_other_models: bool) -> Update:
-    path = suite.baseline_path
-    stored = with_names(stored_baseline(suite), suite, items_of(run.results, suite))
-    earlier = renamed(stored, suite).results
+def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | None, keeps_other_models: bool) -> Update:
+    """`own` is what the files hold, under today's names. With a `reason`, the losses are accepted."""
+    earlier = own.results
     measured = {result.id: result for result in run.results if _is_worth_keeping(result, earlier.get(result.id))}
     if not measured:
-        return Update(path)
+        return Update(suite.baseline_path)
 
     concluded = sum(result.outcome != "unscored" for result in run.results)
     is_whole = concluded == run.info.total and not keeps_other_models
     placeholders = _placeholders(run.results, earlier)
-    results = _still_wanted(earlier, run.results, is_whole) | placeholders | measured
+    results = (_still_wanted(suite, earlier, run.results) if is_whole else earlier) | placeholders | measured
 
-    reviewed = _as_reviewed(suite, earlier, measured)
-    pairs = [pair(results[name], reviewed[name]) for name in sorted(results.keys() & earlier.keys())]
-    drift = Drift(pairs, [metric for metric in run.metrics.values() if metric.source is Source.SCORES])
-    for name, best_scores in drift.best_scores.items():
-        results[name] = replace(results[name], best_scores=best_scores)
-
-    replaced = {paired.now.id: paired.match for paired in pairs if paired.now.id in measured}
-    edited = {name for name, match in replaced.items() if match is Match.EDITED}
-    unchanged = {name for name in replaced if _is_unchanged(earlier[name], results[name])}
-
-    has_moved = len(replaced) > len(edited | unchanged)
-    recorded = _record(run, stored.recorded, path, is_whole, has_moved)
-    write_baseline(path, Baseline(suite.name, results, recorded, Terms(run.policy.rules, run.policy.max_unscored)))
-    return Update(
-        path,
+    shifts = list(shifts_in(run, own.drift))
+    fallen = fallen_cases(earlier, shifts)
+    baseline = replace(
+        own,
+        suite=suite.name,
+        recorded=_record(run, own.recorded, suite.baseline_path, is_whole, any(map(_has_moved, shifts))),
+        terms=suite.terms,
+        unaccepted=still_owing(own.unaccepted, run),
+        drift=_drift(own, shifts),
+        cases=_cases(suite, own, measured),
+        conflicts=() if is_whole else own.conflicts,
+    )
+    update = Update(
+        suite.baseline_path,
         measured=len(measured),
         added=len(measured.keys() - earlier.keys()) if earlier else 0,
-        edited=len(edited),
-        scored_differently=sum(match is Match.SCORED_DIFFERENTLY for match in replaced.values()),
+        edited=sum(pair.match is Match.EDITED and pair.now.id in measured for pair in run.pairs),
         removed=len(earlier.keys() - results.keys()),
         unscored=len(placeholders),
-        accepted=_worth_listing(drift.accepted, suite, run),
-        attributes=_let_git_merge(path),
+        shifts=_worth_listing(shifts, suite),
     )
+    losses = [*baseline.unaccepted, *lost_scores(shifts, fallen)]
+    if reason is None:
+        update.unaccepted = [loss for loss in baseline.unaccepted if loss not in own.unaccepted]
+    elif losses:
+        update.acceptance = acceptance_of(reason, losses)
+        baseline = replace(baseline, acceptances=[*own.acceptances, update.acceptance], unaccepted=(), drift={})
+        for result in measured.values():
+            fallen.pop(place_of(result), None)
+
+    marked = {name: replace(result, best_scores=fallen.get(place_of(result))) for name, result in results.items()}
+    write_baseline(suite.baseline_path, replace(baseline, results=marked))
+    update.attributes = _let_git_merge(suite.baseline_path)
+    return update
 
 
-def _worth_listing(accepted: list[Accepted], suite: Suite, run: SuiteRun) -> list[Accepted]:
-    """The changes in the kind's leading metrics, and in those that a rule names."""
-    watched = {metric.name for metric in suite.kind.headline_metrics()}
-    watched.update(run.policy.rules or ())
-    return [change for change in accepted if change.metric in watched]
+def _has_moved(shift: Shift) -> bool:
+    return any(means.before != means.now for means in shift.cases.values())
 
 
-def _as_reviewed(suite: Suite, earlier: Results, measured: Results) -> Results:
-    """As in the gate, today's labels hold for the old answers too, so that a reviewer's word is no drop."""
-    reviewed = dict(earlier)
-    if suite.labels:
-        for name in measured.keys() & earlier.keys():
-            reviewed[name] = deepcopy(earlier[name])
-            suite.attach_label(reviewed[name])
-    return reviewed
+def _worth_listing(shifts: list[Shift], suite: Suite) -> list[Shift]:
+    """The changes in the kind's leading metrics, in its checks, and in whatever a rule names."""
+    watched = {*suite.check_names, *(suite.policy.rules or ())}
+    watched.update(metric.compared_by or metric.name for metric in suite.kind.headline_metrics())
+    return [shift for shift in shifts if shift.metric.name in watched and (shift.drift or _has_moved(shift))]
 
 
-def _still_wanted(earlier: Results, results: list[Result], is_whole: bool) -> Results:
-    """Only a whole run can show that an item is gone."""
-    if not is_whole:
-        return dict(earlier)
+def _drift(own: Baseline, shifts: Sequence[Shift]) -> dict[Measure, float]:
+    drift = own.drift | {shift.measure: round(shift.drift, 9) for shift in shifts}
+    return {measure: size for measure, size in drift.items() if size}
+
+
+def _cases(suite: Suite, own: Baseline, measured: Results) -> dict[str, Json]:
+    if suite.is_tests:  # only pytest can run a test
+        return {}
+    asked = {result.case for result in measured.values()}
+    return own.cases | {case.id: as_stored(case) for case in suite.cases if case.id in asked}
+
+
+def _still_wanted(suite: Suite, earlier: Results, results: list[Result]) -> Results:
+    """Only a whole run can show that an item is gone. It may not have come to every round of `top_up`."""
     present = {result.id for result in results}
+    for item in suite.items:
+        present.update(later.id for later in suite.later_rounds(item))
     return {name: result for name, result in earlier.items() if name in present}
 
 
@@ -119,28 +135,12 @@ def _placeholders(results: list[Result], earlier: Results) -> Results:
     placeholders = {}
     for result in results:
         if result.outcome == "unscored" and result.id not in earlier and result.provenance.case:
-            placeholders[result.id] = Result(
-                result.suite,
-                result.id,
-                result.case,
-                result.model,
-                result.opponent,
-                result.prompt,
-                result.repeat,
-                scores=dict.fromkeys(result.scores),
-                groups=result.groups,
-                provenance=Provenance(case=result.provenance.case, judge=result.provenance.judge),
-            )
+            placeholders[result.id] = replace(result, scores=dict.fromkeys(result.scores), answers=[], timeouts=None)
     return placeholders
-
-
-def _is_unchanged(before: Result, now: Result) -> bool:
-    return before.outcome == now.outcome and before.scores == now.scores
 
 
 def _record(run: SuiteRun, before: Recorded, path: Path, is_whole: bool, has_moved: bool) -> Recorded:
     setup = run.info.setup if is_whole else before.setup | run.info.setup
-    # Branches that only add or edit cases leave this line alone, and so do not conflict over it.
     is_same_edition = (before.edition or editions.FIRST) == run.info.edition
     if setup == before.setup and is_same_edition and not has_moved:
         return before

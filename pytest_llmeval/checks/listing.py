@@ -69,7 +69,7 @@ def read_checks(entries: Any, where: str, folder: Path, is_literal: bool = False
         entries = unpacked(entries)
         if not isinstance(entries, list):
             entries = [entries]
-        checks = [_read_entry(entry, where, folder) for entry in entries]
+        checks = [read_entry(entry, where, folder) for entry in entries]
         for position, listed in enumerate(checks):
             if is_literal or not any(names_in(listed.settings)):
                 checks[position] = listed.filled(None)
@@ -78,7 +78,7 @@ def read_checks(entries: Any, where: str, folder: Path, is_literal: bool = False
     return checks
 
 
-def _read_entry(entry: Any, where: str, folder: Path) -> Listed:
+def read_entry(entry: Any, where: str, folder: Path) -> Listed:
     if isinstance(entry, str):
         entry = {entry: None}
     if not isinstance(entry, dict):

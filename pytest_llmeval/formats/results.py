@@ -10,7 +10,7 @@ from pytest_llmeval.files.disk import to_compact_json
 from pytest_llmeval.formats.records import without_nulls
 from pytest_llmeval.model.battle import Battle, Bout
 from pytest_llmeval.model.calls import Json
-from pytest_llmeval.model.pair import Match, Pair
+from pytest_llmeval.model.pair import Edit, Match, Pair
 from pytest_llmeval.model.provenance import Provenance
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
@@ -30,6 +30,12 @@ def write_line(pair: Pair) -> str:
         record["later_baselines"] = [result_as_json(result) for result in pair.later_tries]
     if pair.match is not Match.NEW:
         record["match"] = pair.match
+    if pair.uneven:
+        record["uneven"] = pair.uneven
+    if pair.edit:
+        record["edit"] = pair.edit
+    if pair.fails_only_new_checks:
+        record["fails_only_new_checks"] = True
     return encodable(redact(to_compact_json(record)))
 
 
@@ -42,7 +48,15 @@ def read_line(line: str) -> Pair:
     before = result_from_json(record["baseline"]) if record.get("baseline") else None
     later_tries = tuple(map(result_from_json, record.get("later_baselines", ())))
     if "match" in record:
-        return Pair(now, before, later_tries, Match(record["match"]))
+        return Pair(
+            now,
+            before,
+            later_tries,
+            Match(record["match"]),
+            uneven=tuple(record.get("uneven", ())),
+            edit=Edit(record["edit"]) if "edit" in record else None,
+            fails_only_new_checks=record.get("fails_only_new_checks", False),
+        )
     if not before and not later_tries:
         return Pair(now)
     # Formats 1 and 2 gave the baseline another `case_version` wherever the two sides differed.
@@ -70,6 +84,7 @@ def result_from_json(record: Json) -> Result:
     data = dict(record.get("data", {}))
     provenance = Provenance(
         case=record.get("case_version", ""),
+        reference=data.pop("expects", None),
         inputs=data.pop("inputs", None),
         judge=record.get("judge_version", ""),
         check_judges=data.pop("judges", None),
@@ -88,6 +103,7 @@ def result_from_json(record: Json) -> Result:
         reports_tool_calls=data.pop("tells_calls", None),
         bouts=_read_bouts(data.pop("battles", []), data.pop("bouts", [])),
         is_scored_again=data.pop("rejudged", False),
+        least_scores=data.pop("least", None),
         best_scores=data.pop("best", None),
         has_unknown_groups=data.pop("ungrouped", False),
         data=data,
@@ -98,6 +114,7 @@ def _data_of(result: Result) -> Json:
     """The kind's own values, and beside them each of the rarer fields that is set."""
     provenance = result.provenance
     rarer = {
+        "expects": provenance.reference,
         "inputs": provenance.inputs,
         "judges": provenance.check_judges,
         "served": provenance.served_judges,
@@ -109,6 +126,7 @@ def _data_of(result: Result) -> Json:
         "timed_out": result.timeouts,
         "tells_calls": result.reports_tool_calls,
         "rejudged": result.is_scored_again or None,
+        "least": result.least_scores,
         "best": result.best_scores or None,
         "ungrouped": result.has_unknown_groups or None,
     }

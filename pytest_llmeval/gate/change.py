@@ -31,7 +31,7 @@ class Assuming(Enum):
     BEST = auto()
     """Whatever most favours this run. A refusal is never taken for a good answer, so it is left out."""
     WORST = auto()
-    """Whatever least favours it. Edited cases count too."""
+    """Whatever least favours it."""
 
 
 class CaseValues(NamedTuple):
@@ -43,11 +43,12 @@ class CaseValues(NamedTuple):
 def change_in(metric: Metric, cases: Sequence[CaseEvidence], assuming: Assuming) -> "Change":
     filled = []
     for case in cases:
-        if case.state.is_in_figures or assuming is Assuming.WORST:
-            values = _filled_in(metric, case, assuming)
-            if values.before and values.now:
-                filled.append(values)
-    return Change(metric, filled) if metric.quantile is None else QuantileChange(metric, filled)
+        values = _filled_in(metric, case, assuming)
+        if values.before and values.now:
+            filled.append(values)
+    if metric.quantile is not None:
+        return QuantileChange(metric, filled)
+    return Change(metric, filled, edits_offset_each_other=assuming is Assuming.BEST)
 
 
 def _filled_in(metric: Metric, case: CaseEvidence, assuming: Assuming) -> CaseValues:
@@ -70,9 +71,10 @@ def _is_bare_refusal(seen: Observation) -> bool:
 class Change:
     """Of a mean. A gain is positive and a drop is a loss, whichever way the metric runs."""
 
-    def __init__(self, metric: Metric, cases: list[CaseValues]) -> None:
+    def __init__(self, metric: Metric, cases: list[CaseValues], edits_offset_each_other: bool = False) -> None:
         self.metric = metric
         self.cases = cases
+        self._edits_offset_each_other = edits_offset_each_other
         self.before, self.now = self._means(evenly=False)
         """Each case's mean on each side."""
 
@@ -90,13 +92,22 @@ class Change:
         rows = []
         for case in self.cases:
             tries = min(len(case.before), len(case.now)) if evenly else None
-            before = fmean(case.before[:tries])
-            now = fmean(case.now[:tries])
-            if case.evidence.state is CaseState.EDITED and self.metric.sign * (now - before) > 0:
-                now = before  # an edited case may show a loss, and never a gain
-            rows.append((before, now))
+            rows.append((fmean(case.before[:tries]), fmean(case.now[:tries])))
         table = np.array(rows).reshape(-1, 2)
-        return table[:, 0], table[:, 1]
+        before = table[:, 0]
+        return before, self._without_unearned_gains(before, table[:, 1])
+
+    def _without_unearned_gains(self, before: Floats, now: Floats) -> Floats:
+        """An edited case may show a loss, and never a gain.
+
+        Chance moves cases both ways, so its losses alone would look like a drop. To fail a run, the edited cases
+        therefore have to show a loss taken together.
+        """
+        is_edited = np.array([case.evidence.state is CaseState.EDITED for case in self.cases], dtype=bool)
+        gains = self.metric.sign * (now - before)
+        if not self._edits_offset_each_other:
+            return np.where(is_edited & (gains > 0), before, now)
+        return np.where(is_edited, before, now) if gains[is_edited].sum() > 0 else now
 
     @property
     def level_before(self) -> float:

@@ -12,6 +12,8 @@ from pytest_llmeval.metrics.observe import has_stored_answers
 from pytest_llmeval.model.decision import CaseState, Decision, Status
 from pytest_llmeval.model.reasons import (
     CouldGoEitherWay,
+    CouldNotHaveFailed,
+    NewSinceBaseline,
     DropAllowed,
     DropTooLarge,
     NoBaseline,
@@ -21,10 +23,10 @@ from pytest_llmeval.model.reasons import (
     StoredTimes,
     TooFewPaired,
 )
+from pytest_llmeval.model.metric import Source
+from pytest_llmeval.model.rule import TIME_MARGIN, TIME_TOLERANCE, Demand
 
 LEAST_PAIRED = 0.8
-TIME_MARGIN = 0.25
-_TIME_TOLERANCE = 0.1
 
 
 class Contrast:
@@ -34,8 +36,7 @@ class Contrast:
         self.metric = self.evidence.metric
         self.judge = judge_error(test.run, self.metric)
 
-        has_edits = CaseState.EDITED in self.evidence.counts
-        self.is_whole = not (self.evidence.has_gaps or has_edits or self.evidence.has_own_delay)
+        self.is_whole = not (self.evidence.has_gaps or self.evidence.has_other_exams or self.evidence.has_own_delay)
         """Nothing is unknown, so the change is the same at its best and at its worst."""
         self.known = self.at_best = self.at_worst = change_in(self.metric, self.evidence.cases, Assuming.NOTHING)
         if not self.is_whole:
@@ -57,7 +58,7 @@ class Contrast:
 
     def _usual_tolerance(self) -> float:
         if self.metric.is_time:
-            return _TIME_TOLERANCE
+            return TIME_TOLERANCE
         if math.isinf(self.metric.span):
             return abs(self.at_worst.level_before) / 10
         # A tenth of the scale would let a low score lose most of what it has, so a fifth of that is the most.
@@ -65,6 +66,11 @@ class Contrast:
 
     def decision(self, status: Status, reason: Reason) -> Decision:
         decision = self.test.decision(status, reason)
+        is_deselected = CaseState.DESELECTED in self.evidence.counts and not self.known.cases
+        if status != "failed" and self.is_new and not is_deselected:
+            decision = self.test.decision("passed", NewSinceBaseline())
+        elif status == "passed" and self.could_not_have_failed:
+            decision = self.test.decision("inconclusive", CouldNotHaveFailed())
         decision.cases = dict(self.evidence.counts)
         if self.known.cases:
             decision.comparison, decision.at_fault = describe(self.test, self.evidence, self.known)
@@ -81,19 +87,48 @@ class Contrast:
             return self.decision(status, DropAllowed())
         return self.decision(status, CouldGoEitherWay(self.evidence.why_undecided))
 
+    @property
+    def is_new(self) -> bool:
+        """The baseline has none of its cases, or not its metric, and that must not block a change."""
+        test = self.test
+        if not test.reads_baseline:
+            return False
+        has_scores = any(case.before for case in self.evidence.cases)
+        if self.metric.name in test.run.info.contract.new_metrics and has_scores:
+            return True
+        return not has_scores and (test.is_implied or test.is_recorded_by_the_change)
+
     def _find_obstacle(self) -> Reason | None:
         if self.test.reads_baseline and not self.test.run.info.has_baseline:
             return NoBaseline()
-        if self.evidence.cases and self.evidence.paired_share < LEAST_PAIRED - ROUNDING:
-            return self._too_few_paired()
+        share = self.evidence.paired_share(self._states_that_weaken())
+        is_all_new = self.evidence.counts.keys() - {CaseState.REMOVED} == {CaseState.ADDED}
+        if is_all_new or share < LEAST_PAIRED - ROUNDING or self._selects_less_than_its_base():
+            return self._too_few_paired(0 if is_all_new else share)
         if not self.known.cases:
             return NothingPaired()
         if self.metric.is_time and self._has_stored_times():
             return StoredTimes()
         return None
 
-    def _too_few_paired(self) -> TooFewPaired:
-        share = self.evidence.paired_share
+    def _selects_less_than_its_base(self) -> bool:
+        test = self.test
+        is_with_base = test.reads_baseline and test.run.info.contract.is_with_base
+        return is_with_base and not test.is_implied and CaseState.DESELECTED in self.evidence.counts
+
+    def _states_that_weaken(self) -> list[CaseState]:
+        """New cases take nothing from the old ones' evidence, and the contract answers for those that are gone."""
+        test = self.test
+        if test.rule.is_within_run:
+            return [CaseState.DESELECTED, CaseState.UNRECORDED, CaseState.ADDED, CaseState.REMOVED]
+        states = [] if test.is_implied else [CaseState.DESELECTED]
+        if not test.is_recorded_by_the_change:
+            states.append(CaseState.UNRECORDED)
+        if self.metric.source is Source.BATTLES and not test.accepted:
+            states += [CaseState.ADDED, CaseState.EDITED]  # a battle takes another's place
+        return states
+
+    def _too_few_paired(self, share: float) -> TooFewPaired:
         counts = self.evidence.counts
         info = self.test.run.info
         if counts[CaseState.DESELECTED]:
@@ -104,7 +139,20 @@ class Contrast:
             return TooFewPaired(share, PairingRemedy.NAME_FORMER_MODEL, info.former_models[0])
         if counts[CaseState.ADDED] and info.former_prompts:
             return TooFewPaired(share, PairingRemedy.NAME_FORMER_PROMPT, info.former_prompts[0])
+        if info.contract.kept is None:  # stored runs, which have no baseline to record again
+            return TooFewPaired(share, PairingRemedy.RUN_BOTH_SIDES)
+        if self.metric.source is Source.BATTLES and share:
+            return TooFewPaired(share, PairingRemedy.ACCEPT)
         return TooFewPaired(share, PairingRemedy.RECORD_AGAIN)
+
+    @property
+    def could_not_have_failed(self) -> bool:
+        """Both sides are at the bottom of the scale, or the rule allows all that there is to lose."""
+        change = self.known
+        if not self.metric.is_bounded or self.test.is_implied or self.test.accepted or change.drop < -ROUNDING:
+            return False
+        allowed = self.margin if self.test.demand is Demand.REGRESSION else self.test.limit
+        return change.room_to_fall <= allowed + ROUNDING
 
     def _has_stored_times(self) -> bool:
         timed = {self.test.model, self.test.rule.against or self.test.model}

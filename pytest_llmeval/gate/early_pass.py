@@ -14,7 +14,7 @@ from pytest_llmeval.metrics.observe import observe
 from pytest_llmeval.model.decision import Conditions
 from pytest_llmeval.model.metric import Source
 from pytest_llmeval.model.pair import Pair
-from pytest_llmeval.model.reasons import NeedsEveryCase, NotSingleAnswers, Reason
+from pytest_llmeval.model.reasons import HasEditedCases, NeedsEveryCase, NotSingleAnswers, Reason
 from pytest_llmeval.model.rule import Demand
 from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.stats.paired import WagerOnHeadroom
@@ -25,6 +25,8 @@ _GROWTH_BETWEEN_LOOKS = 1.05
 def obstacle_to_early_pass(run: SuiteRun) -> Reason | None:
     if not run.policy.rules or not run.info.model_names or run.tournament:
         return NotSingleAnswers()
+    if any(pair.edit for pair in run.pairs):
+        return HasEditedCases()
     for test in rule_tests(run):
         if test.metric.source is Source.LABELS or test.metric.compared_by or not test.metric.is_bounded:
             return NeedsEveryCase(test.metric.name)

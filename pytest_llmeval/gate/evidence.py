@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pytest_llmeval.baseline.sides import against_baseline, within_run
+from pytest_llmeval.baseline.sides import against_baseline, as_accepted, within_run
 from pytest_llmeval.gate.rules import RuleTest
 from pytest_llmeval.metrics.observation import Observation, Sides
 from pytest_llmeval.metrics.observe import observe
@@ -50,26 +50,33 @@ class Evidence:
     @property
     def has_gaps(self) -> bool:
         """Some cases are in the figures without a score, so that the figures have a best and a worst."""
-        return any(state.is_in_figures and state is not CaseState.SCORED for state in self.counts)
+        return any(state.is_a_gap for state in self.counts)
 
     @cached_property
     def has_own_delay(self) -> bool:
         return any(_is_delayed(case.now) or _is_delayed(case.before) for case in self.cases)
 
+    @cached_property
+    def has_other_exams(self) -> bool:
+        return CaseState.EDITED in self.counts or any(_may_be_overrated(case.before) for case in self.cases)
+
     @property
     def why_undecided(self) -> Unknown:
         """To be asked only when the verdict at its best is not the verdict at its worst."""
+        if self.has_other_exams and not self.has_gaps:
+            return Unknown.OTHER_EXAM
         if self.has_gaps or not self.has_own_delay:
             return Unknown.MISSING_CASES
         if any(_is_delayed(case.now) for case in self.cases):
             return Unknown.DELAY_NOW
         return Unknown.DELAY_BEFORE
 
-    @property
-    def paired_share(self) -> float:
-        """A case whose question was reworded is both removed and added, and counts once."""
-        expected = len(self.cases) - min(self.counts[CaseState.ADDED], self.counts[CaseState.REMOVED])
-        return sum(count for state, count in self.counts.items() if state.is_in_figures) / max(expected, 1)
+    def paired_share(self, left_out: Iterable[CaseState]) -> float:
+        """Of the cases that are in the figures, or in one of these states."""
+        in_figures = {state for state in self.counts if state.is_in_figures} - set(left_out)
+        paired = sum(self.counts[state] for state in in_figures)
+        expected = paired + sum(self.counts[state] for state in left_out)
+        return paired / expected if expected else 1.0
 
     def keys(self, state: CaseState) -> list[str]:
         return [case.key for case in self.cases if case.state is state]
@@ -77,6 +84,10 @@ class Evidence:
 
 def _is_delayed(observations: list[Observation]) -> bool:
     return any(seen.excess for seen in observations)
+
+
+def _may_be_overrated(observations: list[Observation]) -> bool:
+    return any(seen.least is not None for seen in observations)
 
 
 def of_this_run(test: RuleTest) -> Evidence:
@@ -100,7 +111,7 @@ def of_some_pairs(test: RuleTest, pairs: Sequence[Pair]) -> Evidence:
     if test.rule.is_within_run:
         sides = _against_another_system(test, metric, covered, pairs)
     else:
-        sides = against_baseline(test.run, metric, covered, test.model)
+        sides = as_accepted(against_baseline(test.run, metric, covered, test.model), metric, test.accepted)
 
     before = _by_key(sides.before)
     now = _by_key(sides.now)
@@ -162,11 +173,10 @@ def _still_measured(
     if not was_refused:  # a new refusal hides what the answer would have scored
         now = [seen._replace(value=None) if seen.is_refusal else seen for seen in now]
 
+    if not known:
+        return CaseEvidence(key, CaseState.UNRECORDED if before or key in sides.unscored else CaseState.ADDED, now)
     if key in sides.edited:
         return CaseEvidence(key, CaseState.EDITED, now, known)
-    if not known:
-        is_recorded = bool(before) or key in sides.recorded
-        return CaseEvidence(key, CaseState.UNRECORDED if is_recorded else CaseState.ADDED, now)
     missing = [seen for seen in (*now, *known) if seen.value is None]
     return CaseEvidence(key, _first_gap(missing), now, known)
 

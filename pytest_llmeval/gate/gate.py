@@ -11,7 +11,8 @@ from pytest_llmeval.gate.problems import failures_without_a_rule, problems_of
 from pytest_llmeval.gate.regression import Regression
 from pytest_llmeval.gate.rules import RuleTest, rule_tests
 from pytest_llmeval.model.decision import CaseState, Conditions, Decision, RunVerdict, SuiteVerdict, worst
-from pytest_llmeval.model.reasons import BaselineUpdated
+from pytest_llmeval.model.reasons import BaselineUpdated, NewSinceBaseline
+from pytest_llmeval.gate.contract import breaches, gains_not_kept, unread_checks
 from pytest_llmeval.model.rule import Demand
 from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.stats.paired import holm
@@ -23,26 +24,34 @@ def decide(runs: Sequence[SuiteRun], conditions: Conditions) -> RunVerdict:
     decisions = iter(_decide_together(list(chain.from_iterable(tests)), conditions))
     suites = []
     for run, its_tests in zip(runs, tests, strict=True):
-        suites.append(_suite_verdict(run, list(islice(decisions, len(its_tests))), conditions))
+        suites.append(_suite_verdict(run, its_tests, list(islice(decisions, len(its_tests))), conditions))
 
     statuses = [suite.status for suite in suites]
-    if conditions.troubles:
+    if conditions.troubles or conditions.lacks_suites:
         statuses.append("inconclusive")
     return RunVerdict(worst(statuses), suites)
 
 
 def _decide_together(tests: list[RuleTest], conditions: Conditions) -> list[Decision]:
-    """The regression tests of all suites share one error rate, by Holm's correction."""
+    """The regression tests of all suites share one error rate, by Holm's correction.
+
+    Those that nobody wrote share it with the others, and yet take no power from them.
+    """
     begun = [_begin(test, conditions) for test in tests]
     regressions = [pending for pending in begun if isinstance(pending, Regression)]
-    corrected = dict(zip(regressions, holm([regression.p_value for regression in regressions]), strict=True))
+    written = [regression for regression in regressions if not regression.contrast.test.is_implied]
+    corrected = _corrected(regressions) | _corrected(written)
     decisions = []
     for test, decision in zip(tests, begun, strict=True):
         if isinstance(decision, Regression):
-            decision = decision.decide(corrected[decision], len(regressions), conditions)
+            decision = decision.decide(corrected[decision], len(regressions if test.is_implied else written), conditions)
         _reconsider(test, decision, conditions)
         decisions.append(decision)
     return decisions
+
+
+def _corrected(regressions: list[Regression]) -> dict[Regression, float]:
+    return dict(zip(regressions, holm([regression.p_value for regression in regressions]), strict=True))
 
 
 def _begin(test: RuleTest, conditions: Conditions) -> Decision | Regression:
@@ -64,23 +73,36 @@ def _reconsider(test: RuleTest, decision: Decision, conditions: Conditions) -> N
     if lost:
         decision.status = "failed"
         decision.reason = lost
-    elif decision.status == "passed" and decision.cases:
+    elif decision.status == "passed" and decision.cases and not isinstance(decision.reason, NewSinceBaseline):
         decision.doubt = doubt_about_rule(test)
         if decision.doubt:
             decision.status = "inconclusive"
 
 
-def _suite_verdict(run: SuiteRun, decisions: list[Decision], conditions: Conditions) -> SuiteVerdict:
+def _suite_verdict(
+    run: SuiteRun, tests: list[RuleTest], decisions: list[Decision], conditions: Conditions
+) -> SuiteVerdict:
     _number_namesakes(decisions)
-    rules = [decision for decision in decisions if not _was_deselected(decision)]
-    not_checked = [decision.id for decision in decisions if _was_deselected(decision)]
-    problems = [] if conditions.shard else problems_of(run, has_decided_rules=bool(rules))
-    alone = failures_without_a_rule(run)
+    verdict = SuiteVerdict("passed", rules=[], problems=[], alone=failures_without_a_rule(run), not_checked=[])
+    for test, decision in zip(tests, decisions, strict=True):
+        if _was_deselected(decision):
+            verdict.not_checked.append(decision.id)
+        elif not test.is_implied or decision.status != "passed":
+            verdict.rules.append(decision)
+        elif decision.comparison:
+            verdict.checks_held += 1
+    if not conditions.shard:
+        verdict.problems = problems_of(run, has_decided_rules=bool(verdict.rules))
+    if not conditions.shard and not conditions.updating:
+        verdict.problems += [*breaches(run), *unread_checks(run)]
+        verdict.gains = gains_not_kept(run, decisions)
+    _number_namesakes(verdict.problems)
 
-    statuses = [decision.status for decision in (*rules, *problems, *alone)]
+    statuses = [decision.status for decision in (*verdict.rules, *verdict.problems, *verdict.alone)]
     if conditions.cut_short and any(result.outcome == "unscored" for result in run.results):
         statuses.append("inconclusive")
-    return SuiteVerdict(worst(statuses), rules, problems, alone, not_checked)
+    verdict.status = worst(statuses)
+    return verdict
 
 
 def _number_namesakes(decisions: list[Decision]) -> None:

@@ -13,6 +13,7 @@ from pytest_llmeval.model.estimate import Estimate
 from pytest_llmeval.model.metric import Source
 from pytest_llmeval.model.reasons import (
     CouldGoEitherWay,
+    CouldNotHaveFailed,
     IntervalPastLimit,
     Lack,
     LimitMet,
@@ -51,6 +52,8 @@ def _decide_on(found: Estimate, test: RuleTest, evidence: Evidence) -> Decision:
     )
     if status == "failed":
         return test.decision(status, LimitMissed(test.limit, is_floor))
+    if status == "passed" and _meets(test, test.metric.scale[0] if is_floor else test.metric.scale[1]):
+        return test.decision("inconclusive", CouldNotHaveFailed())
     if status == "passed":
         has_stored_times = test.metric.is_time and has_stored_answers(test.results, test.model)
         return test.decision(status, LimitMet(test.limit, has_stored_times))

@@ -62,7 +62,7 @@ class Regression:
             decision = contrast.decision("failed", Regressed(group.p * rules, group.drop))
         elif doubt := self._doubt(drop, group):
             decision = contrast.decision("inconclusive", doubt)
-            decision.is_unsettled = not is_near_chance(contrast.judge)
+            decision.is_unsettled = decision.status != "passed" and not is_near_chance(contrast.judge)
         else:
             decision = contrast.decision("passed", self._ruled_out(drop))
 

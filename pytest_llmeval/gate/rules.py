@@ -8,7 +8,8 @@ from pytest_llmeval.core.text import keyword
 from pytest_llmeval.metrics.battles import narrowed
 from pytest_llmeval.metrics.systems import models_in, prompts_of
 from pytest_llmeval.model.decision import Decision, Status
-from pytest_llmeval.model.metric import Metric, Source
+from pytest_llmeval.model.metric import PASS_RATE, Metric, Source
+from pytest_llmeval.model.contract import Measure
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.reasons import Reason
 from pytest_llmeval.model.result import Result
@@ -26,12 +27,27 @@ class RuleTest:
     demand: Demand
     model: str
     prompt: str | None
+    is_implied: bool = False
+    """Nobody wrote it: every check is compared with its baseline."""
 
     @property
     def limit(self) -> float:
-        """The number that goes with `min`, `max` or `max_drop`."""
-        limits = {Demand.MIN: self.rule.min, Demand.MAX: self.rule.max, Demand.MAX_DROP: self.rule.max_drop}
-        return limits.get(self.demand) or 0.0
+        return self.rule.limit(self.demand)
+
+    @property
+    def measure(self) -> Measure:
+        return Measure(self.model, self.prompt or "", self.run.compared_metric(self.metric).name)
+
+    @cached_property
+    def accepted(self) -> dict[str, float]:
+        """The scores that the change has accepted in place of the baseline's."""
+        return self.run.info.contract.accepted_scores(self.measure) if self.reads_baseline else {}
+
+    @property
+    def is_recorded_by_the_change(self) -> bool:
+        """What its base branch lacks, it brings a baseline for."""
+        contract = self.run.info.contract
+        return contract.is_with_base and contract.kept is not None and contract.kept.has(self.measure)
 
     @property
     def reads_baseline(self) -> bool:
@@ -59,13 +75,10 @@ class RuleTest:
         return [pair for pair in of_prompt if self._covers_pair(pair)]
 
     def _covers_pair(self, pair: Pair) -> bool:
-        if self._covers(pair.now.groups):
+        if self.rule.covers(pair.now.groups):
             return True
         # Taking a tag off a case does not take it out of a comparison with the baseline, where it has the tag.
-        return self.reads_baseline and pair.before is not None and self._covers(pair.before.groups)
-
-    def _covers(self, groups: Mapping[str, Sequence[str]]) -> bool:
-        return all(keyword(wanted) in map(keyword, groups.get(key, ())) for key, wanted in self.rule.groups.items())
+        return self.reads_baseline and pair.before is not None and self.rule.covers(pair.before.groups)
 
     def would_cover(self, absences: Sequence[Absent], metric: Metric) -> set[str]:
         """Of cases that have no result. Where their metrics or groups are not known, any of them might count."""
@@ -75,7 +88,7 @@ class RuleTest:
                 continue
             if metric.source is Source.SCORES and absent.metrics and metric.name not in absent.metrics:
                 continue
-            if absent.groups is None or self._covers(absent.groups):
+            if absent.groups is None or self.rule.covers(absent.groups):
                 cases.update(absent.cases)
         return cases
 
@@ -115,6 +128,34 @@ def rule_tests(run: SuiteRun) -> Iterator[RuleTest]:
         for model, prompt in systems:
             for demand in _demands_on(rule, model, prompt):
                 yield RuleTest(run, run.metrics[metric], rule, demand, model, prompt)
+    if run.policy.rules and run.info.checks and run.info.has_baseline:
+        for model, prompt in systems:
+            yield from _tests_of_checks(run, model, prompt)
+
+
+def _tests_of_checks(run: SuiteRun, model: str, prompt: str | None) -> Iterator[RuleTest]:
+    """For each check that no rule compares. It is allowed what `pass_rate` is, which sums up the checks."""
+    of_all_checks = _comparing(run, PASS_RATE, model, prompt)
+    if of_all_checks and len(run.info.checks) == 1 and _is_all_or_nothing(run):
+        return  # that one check is the pass rate
+    for name in run.info.checks:
+        if name in run.info.ungated_checks or _comparing(run, name, model, prompt):
+            continue
+        for rule in of_all_checks or [Rule(regression=True)]:
+            for demand in rule.demands:
+                if not demand.is_limit:
+                    yield RuleTest(run, run.metrics[name], rule, demand, model, prompt, is_implied=True)
+
+
+def _comparing(run: SuiteRun, metric: str, model: str, prompt: str | None) -> list[Rule]:
+    """The rules that compare all of a system's cases with the baseline."""
+    rules = run.policy.baseline_rules.get(metric, [])
+    return [rule for rule in rules if not rule.groups and _demands_on(rule, model, prompt)]
+
+
+def _is_all_or_nothing(run: SuiteRun) -> bool:
+    check = run.info.checks[0]
+    return all(result.scores.get(check) == result.scores.get(PASS_RATE) for result in run.results)
 
 
 def _systems_in(run: SuiteRun) -> list[tuple[str, str | None]]:

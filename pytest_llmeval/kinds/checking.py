@@ -1,16 +1,27 @@
 """A suite's checks, and those of its cases, as metrics of any kind that has one answer an item."""
 
+import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from pytest_llmeval.checks.listing import Listed, read_checks
+from pytest_llmeval.checks.listing import Listed, read_checks, read_entry
+from pathlib import Path
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.judgement import Judgement
-from pytest_llmeval.kinds.case import Case
+from pytest_llmeval.kinds.case import Case, normalized
+from pytest_llmeval.checks.own import python
+from pytest_llmeval.model.provenance import PATH_MARK
+from pytest_llmeval.files.cells import unpacked
+from pytest_llmeval.model.strict import as_list
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.contract import CheckTerms
 from pytest_llmeval.model.metric import PASS_RATE
+
+_EXPECTED = ("reference", "answerable", "constraints", "expected_tools")
 
 
 @dataclass(slots=True)
@@ -20,6 +31,8 @@ class CaseChecks:
     whole: list[Listed]
     """Of its answer, or of its whole conversation: the suite's, and then its own."""
     turns: list[list[Listed]]
+    fingerprints: dict[str, str] = field(default_factory=dict)
+    """By name."""
 
     def in_order(self) -> list[Listed]:
         """As they are run."""
@@ -33,7 +46,7 @@ class CaseChecks:
         return (PASS_RATE, *names) if names else ()
 
     def version(self) -> str:
-        """An edited check is not an edited case: the baseline's answer is checked again."""
+        """Of them all, for results that have no `fingerprints`."""
         return digest([repr((listed.name, listed.settings)) for listed in self.in_order()], length=10)
 
 
@@ -61,6 +74,12 @@ class SuiteChecks:
         if exact and not judged:
             exact.append(PASS_RATE)
         return exact
+
+    @property
+    def ungated_names(self) -> list[str]:
+        """Those with `gate: false`. Of checks that share a name, each has to say so."""
+        gated = {listed.name for listed in self._every() if listed.is_gated}
+        return [name for name in self.names if name not in gated]
 
     @property
     def judgements(self) -> list[Judgement]:
@@ -112,10 +131,61 @@ class SharedChecks:
             checks.turns.append(_filled(of_turn, columns, where))
         for listed in checks.in_order():
             _require_something_to_go_by(listed, columns, where)
+        checks.fingerprints = _fingerprints(checks, case)
         return checks
 
     def _read(self, entries: Any, where: str) -> list[Listed]:
         return read_checks(entries, where, self._place.folder) if entries else []
+
+
+def terms_of_checks(entries: Sequence[Any]) -> list[CheckTerms]:
+    """No value is read, so no file is opened and no code imported."""
+    terms = []
+    for written in entries:
+        for entry in as_list(unpacked(written)):
+            listed = read_entry(entry, "", Path())
+            terms.append(CheckTerms(listed.name, _as_json(entry), listed.is_gated))
+    return terms
+
+
+def _as_json(entry: Any) -> Json | None:
+    try:
+        stored: Json = json.loads(json.dumps({entry: None} if isinstance(entry, str) else entry))
+    except (TypeError, ValueError):
+        return None
+    return stored
+
+
+def _fingerprints(checks: CaseChecks, case: Case) -> dict[str, str]:
+    demands = defaultdict(list)
+    paths = defaultdict(list)
+    for turn, of_turn in enumerate([checks.whole, *checks.turns]):
+        for listed in of_turn:
+            demands[listed.name].append(_demand(listed, turn, case))
+            paths[listed.name].append(listed.settings["path"])
+    fingerprints = {}
+    for name, of_name in demands.items():
+        fingerprints[name] = digest(sorted(of_name), length=8)
+        if any(paths[name]):
+            fingerprints[name] += PATH_MARK + digest(sorted(zip(of_name, paths[name], strict=True)), length=4)
+    return fingerprints
+
+
+def _demand(listed: Listed, turn: int, case: Case) -> str:
+    """All that decides a check's score, but for where in the answer it looks."""
+    kind = listed.check.function.__name__
+    settings = sorted((key, value) for key, value in listed.settings.items() if key != "path")
+    demand = f"{turn} {kind} {settings!r}"
+    if listed.check is python:  # it may read any column
+        return demand + digest(case.metadata, expectation_of(case))
+    if listed.check.needs and not listed.settings["value"]:
+        return demand + digest(expectation_of(case))
+    return demand
+
+
+def expectation_of(case: Case) -> dict[str, str]:
+    """Those of its fields that say what a right answer is."""
+    return {name: repr(normalized(value)) for name, value in case if name in _EXPECTED and value not in (None, "")}
 
 
 def _filled(checks: list[Listed], columns: Mapping[str, Any], where: str) -> list[Listed]:

@@ -1,6 +1,8 @@
 """One value of a metric, or the lack of one."""
 
+from collections import defaultdict
 from collections.abc import Sequence, Set
+from statistics import fmean
 from typing import NamedTuple
 
 from pytest_llmeval.model.decision import CaseState
@@ -25,6 +27,8 @@ class Observation(NamedTuple):
     """What is known of it even so: a call that timed out took its limit."""
     excess: float = 0.0
     """How much too high its value may be: a time taken while this process was busy."""
+    least: float | None = None
+    """Of the baseline's: what it may be worth at worst, if today's judge is only stricter."""
 
     @property
     def is_refusal(self) -> bool:
@@ -45,6 +49,8 @@ class Observation(NamedTuple):
         return self.lowest(metric) if metric.lower_is_better else self.highest(metric)
 
     def at_worst(self, metric: Metric) -> float:
+        if self.least is not None:
+            return self.least
         return self.highest(metric) if metric.lower_is_better else self.lowest(metric)
 
 
@@ -55,11 +61,19 @@ class Sides(NamedTuple):
     now: list[Observation]
     edited: Set[str] = frozenset()
     """The keys for which the two sides did not sit the same exam."""
-    recorded: Set[str] = frozenset()
-    """The cases that the other side has a result for, even one with no observation."""
+    unscored: Set[str] = frozenset()
+    """The cases that the other side could not score."""
 
 
 def independent_units(cases: Sequence[str], contexts: Sequence[str]) -> Sequence[str]:
     """What varies by itself. Questions on one context fail together, but a handful of contexts is no sample."""
     shared = [context or case for case, context in zip(cases, contexts, strict=True)]
     return shared if len(set(shared)) >= FEWEST_CONTEXTS else cases
+
+
+def means_by_key(observations: Sequence[Observation]) -> dict[str, float]:
+    values = defaultdict(list)
+    for seen in observations:
+        if seen.value is not None:
+            values[seen.key].append(seen.value)
+    return {key: fmean(tries) for key, tries in values.items()}

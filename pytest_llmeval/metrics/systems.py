@@ -1,7 +1,10 @@
 """Which models and prompts a list of results holds, in the order in which they first appear."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from statistics import fmean
 
+from pytest_llmeval.model.contract import Measure
 from pytest_llmeval.model.result import Result
 
 
@@ -17,3 +20,12 @@ def models_in(results: Sequence[Result]) -> list[str]:
 
 def prompts_of(results: Sequence[Result], model: str) -> list[str | None]:
     return list(dict.fromkeys(result.prompt for result in results if result.involves(model)))
+
+
+def mean_scores(results: Iterable[Result]) -> dict[Measure, float]:
+    scores = defaultdict(list)
+    for result in results:
+        for name, score in result.scores.items():
+            if score is not None:
+                scores[result.model, result.prompt or "", name].append(score)
+    return {Measure(*measure): fmean(values) for measure, values in scores.items()}

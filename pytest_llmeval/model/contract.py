@@ -28,6 +28,11 @@ class Terms:
     max_unscored: float = 0.05
     checks: Sequence[CheckTerms] = ()
 
+    @property
+    def is_binding(self) -> bool:
+        """`gate: report` promises nothing."""
+        return self.rules is None or bool(self.rules)
+
 
 class LossKind(StrEnum):
     WORSE = "worse"
@@ -35,6 +40,10 @@ class LossKind(StrEnum):
     CASE_REMOVED = "case_removed"
     CASE_EDITED = "case_edited"
     """Its data or its checks were edited, and it no longer passes as it was, or that cannot be told."""
+    CASE_REPLACED = "case_replaced"
+    """It had no id of its own and is gone, and a new case fails, which may be the same one reworded."""
+    CASE_OTHER_JUDGE = "case_other_judge"
+    """Another judge scored it, and its old answer could not be scored again."""
     CASE_RELEASED = "case_released"
     """It got worse, and has lost the `critical` mark or the tag by which that would have counted."""
     CASE_CONFLICTED = "case_conflicted"
@@ -61,6 +70,11 @@ class Loss:
     now: str = ""
     """What a rule has become."""
 
+    @property
+    def topic(self) -> tuple[LossKind, str, str, str, str]:
+        """All but its cases."""
+        return self.kind, self.subject, self.model, self.prompt, self.now
+
 
 @dataclass(frozen=True)
 class Acceptance:
@@ -77,3 +91,46 @@ class Measure(NamedTuple):
     model: str
     prompt: str
     metric: str
+
+
+@dataclass
+class Kept:
+    """What a suite's own baseline holds, which need not be the one that it is compared with."""
+
+    means: list[tuple[Measure, float]] = field(default_factory=list)
+    systems: list[tuple[str, str]] = field(default_factory=list)
+    """Each model and prompt that it has scores of."""
+    lacks_items: bool = False
+    lacks_terms: bool = False
+    acceptances: list[Acceptance] = field(default_factory=list)
+
+    def has(self, measure: Measure) -> bool:
+        return (measure.model, measure.prompt) in self.systems and not self.lacks_items
+
+
+@dataclass
+class Contract:
+    """How a run stands to what its baseline promises, as far as that can be known without its Pairs."""
+
+    is_binding: bool = False
+    had_no_gate: bool = False
+    is_with_base: bool = False
+    """It is compared with a baseline that the change cannot rewrite."""
+    losses: list[Loss] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    """The baseline's cases that passed, and that the suite no longer has."""
+    still_passing: list[str] = field(default_factory=list)
+    """Those of them that were asked again, and did no worse."""
+    new_metrics: list[str] = field(default_factory=list)
+    acceptances: list[Acceptance] = field(default_factory=list)
+    """Those that the change itself brings."""
+    kept: Kept | None = None
+
+    def accepted_scores(self, measure: Measure) -> dict[str, float]:
+        """By the case's public id. A later acceptance goes before an earlier one."""
+        scores = {}
+        for acceptance in self.acceptances:
+            for loss in acceptance.losses:
+                if loss.kind is LossKind.WORSE and (loss.model, loss.prompt, loss.subject) == measure:
+                    scores |= {case: float(score) for case, score in loss.cases.items()}
+        return scores

@@ -33,11 +33,16 @@ class CaseState(StrEnum):
 
     @property
     def is_in_figures(self) -> bool:
-        """It is in every figure, at its best or at its worst. The others are left out, within the pairing limit."""
+        """It is in every figure, at its best or at its worst. The others are left out."""
         return self in _IN_FIGURES
 
+    @property
+    def is_a_gap(self) -> bool:
+        """It is in the figures without a score."""
+        return self.is_in_figures and self not in (CaseState.SCORED, CaseState.EDITED)
 
-_IN_FIGURES = frozenset((CaseState.SCORED, CaseState.UNSCORED, CaseState.SKIPPED, CaseState.REFUSED))
+
+_IN_FIGURES = frozenset((CaseState.SCORED, CaseState.UNSCORED, CaseState.SKIPPED, CaseState.REFUSED, CaseState.EDITED))
 
 
 @dataclass(frozen=True)
@@ -118,6 +123,10 @@ class SuiteVerdict:
     """Cases that fail the suite by themselves: the critical ones, or any in a suite without a gate."""
     not_checked: list[str]
     """Rules whose cases the selection left out."""
+    checks_held: int = 0
+    """How many checks that no rule names were compared with their baseline, and are no worse."""
+    gains: list[str] = field(default_factory=list)
+    """The metrics that have risen above what the suite's baseline keeps."""
 
 
 @dataclass
@@ -135,6 +144,8 @@ class Conditions:
     early_pass: bool = False
     shard: tuple[int, int] | None = None
     cut_short: bool = False
+    lacks_suites: bool = False
+    """Of the base branch's."""
     troubles: list[str] = field(default_factory=list)
     """Whatever keeps the run from passing, such as a service that was lost, in the words of whoever met it."""
     lost_rules: dict[tuple[str, str], Reason] = field(default_factory=dict)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from pytest_llmeval.model.metric import PASS_RATE, Metric, Source
 from pytest_llmeval.model.result import Result
 
 
@@ -11,18 +12,33 @@ class Match(StrEnum):
     """The baseline does not have it."""
     SAME = "same"
     EDITED = "edited"
-    """The case has changed, or a column that its prompt uses."""
+    """The case has changed, or a column that reaches the system."""
     SCORED_DIFFERENTLY = "scored_differently"
-    """Another judge or other checks scored the baseline's answer, and it was not scored again."""
+    """Another judge or other checks scored the baseline's answer, and scoring it again has not made up for that."""
+
+
+class Edit(StrEnum):
+    """What an edit to the exam has done to a case that used to pass."""
+
+    HARMLESS = "harmless"
+    HIDES_LOSS = "hides_loss"
+    """It passes as it is now. As it was, it no longer does, or that cannot be told."""
+    OTHER_JUDGE = "other_judge"
+    """It cannot be told whether the new judge is merely more lenient."""
 
 
 @dataclass(frozen=True, slots=True)
 class Pair:
     now: Result
     before: Result | None = None
+    """Its scores are those that today's are to be compared with."""
     later_tries: tuple[Result, ...] = ()
     """The baseline's results for the further rounds of `top_up`, whether or not this run needs those rounds."""
     match: Match = Match.NEW
+    uneven: tuple[str, ...] = ()
+    """The metrics that were scored differently, if not all were."""
+    edit: Edit | None = None
+    fails_only_new_checks: bool = False
 
     @property
     def earlier(self) -> tuple[Result, ...]:
@@ -30,6 +46,21 @@ class Pair:
         return (self.before, *self.later_tries) if self.before else self.later_tries
 
     @property
+    def compared(self) -> Result:
+        """Today's result by the checks that both sides have, so that a new check is no loss."""
+        if not self.fails_only_new_checks:
+            return self.now
+        return self.now.as_passing_its_checks()
+
+    @property
     def differs(self) -> bool:
         """The two sides did not sit the same exam, so the case can show a loss, and never a gain."""
         return self.match in (Match.EDITED, Match.SCORED_DIFFERENTLY)
+
+    def differs_in(self, metric: Metric) -> bool:
+        if self.match is not Match.SCORED_DIFFERENTLY:
+            return self.differs
+        if metric.source is Source.ANSWERS:  # times and costs owe nothing to a judge or a check
+            return False
+        name = PASS_RATE if metric.tries else metric.name
+        return not self.uneven or name in self.uneven

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+PATH_MARK = "@"
+"""In a check's fingerprint, it parts what the check demands from where in the answer it looks."""
+
 
 @dataclass(slots=True)
 class Provenance:
@@ -10,8 +13,10 @@ class Provenance:
 
     case: str = ""
     """Of the case's own data."""
+    reference: str | None = None
+    """Of that part of it which says what a right answer is."""
     inputs: dict[str, str] | None = None
-    """Of each column that the prompt used."""
+    """Of each column that reached the system, and of a simulated user."""
     judge: str = ""
     """Of the suite's judges, their prompts, and the settings that they score by."""
     check_judges: dict[str, str] | None = None
@@ -19,22 +24,35 @@ class Provenance:
     served_judges: dict[str, str] | None = None
     """The version that each judge said it was."""
     checks: str | None = None
-    """Of the checks that the answer was held to."""
+    """Of the checks that the answer was held to, taken together."""
     each_check: dict[str, str] | None = None
-    """The same for each check by its name, with all that it reads of the case."""
+    """The same for each check by its name, with its code and all that it reads of the case."""
     relevance: str | None = None
     """Of the passages that it should have retrieved."""
 
     def is_same_case(self, other: "Provenance") -> bool:
         return self.case == other.case and _agree(self.inputs, other.inputs)
 
-    def is_scored_like(self, other: "Provenance") -> bool:
+    def is_judged_like(self, other: "Provenance") -> bool:
         return (
             self.judge == other.judge
-            and self.checks == other.checks
-            and self.relevance == other.relevance
             and _agree(self.check_judges, other.check_judges)
             and _agree(self.served_judges, other.served_judges)
+        )
+
+    def is_checked_like(self, other: "Provenance") -> bool:
+        if self.each_check and other.each_check:
+            return self.each_check == other.each_check
+        if self.checks and other.checks:
+            return self.checks == other.checks
+        return not (self.checks or self.each_check or other.checks or other.each_check)
+
+    def is_same_exam(self, other: "Provenance") -> bool:
+        return (
+            self.is_same_case(other)
+            and self.is_judged_like(other)
+            and self.is_checked_like(other)
+            and self.relevance == other.relevance
         )
 
 

@@ -6,6 +6,8 @@ They are not frozen, since that would double the time that every run takes to im
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from pytest_llmeval.model.contract import Loss
+
 
 class Reason:
     """Each subclass is one ground for a status."""
@@ -41,6 +43,8 @@ class GroupDrop:
 
 class Unknown(Enum):
     MISSING_CASES = auto()
+    OTHER_EXAM = auto()
+    """Some cases were edited, or scored by another judge or other checks."""
     DELAY_NOW = auto()
     """This process was too busy to take some times exactly."""
     DELAY_BEFORE = auto()
@@ -58,6 +62,11 @@ class CouldGoEitherWay(Reason):
 class StoppedEarly(Reason):
     cases: int | None
     """After which a regression was established. None for a limit that is out of reach."""
+
+
+@dataclass
+class CouldNotHaveFailed(Reason):
+    pass
 
 
 # `min` and `max`.
@@ -107,12 +116,18 @@ class NoBaseline(Reason):
     pass
 
 
+@dataclass
+class NewSinceBaseline(Reason):
+    """The suite, the model or the check is."""
+
+
 class PairingRemedy(Enum):
     RUN_MORE = auto()
     RUN_BOTH_SIDES = auto()
     NAME_FORMER_MODEL = auto()
     NAME_FORMER_PROMPT = auto()
     RECORD_AGAIN = auto()
+    ACCEPT = auto()
 
 
 @dataclass
@@ -256,7 +271,23 @@ class NoRuleApplies(Reason):
     pass
 
 
+@dataclass
+class ExaminesLess(Reason):
+    loss: Loss
+
+
+@dataclass
+class CheckUnread(Reason):
+    check: str
+    failing: int
+
+
 # Why a suite cannot pass early.
+
+
+@dataclass
+class HasEditedCases(Reason):
+    pass
 
 
 @dataclass

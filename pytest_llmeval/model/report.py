@@ -152,6 +152,8 @@ class RunInfo:
     stop_messages: dict[str, str] = field(default_factory=dict)
     """The errors that only say why a service was stopped, each with its label."""
     notices: list[Notice] = field(default_factory=list)
+    removed_suites: dict[str, str | None] = field(default_factory=dict)
+    """Those that only the base branch has, each with the reason for which that was accepted, if it was."""
 
 
 @dataclass(kw_only=True)
@@ -160,6 +162,8 @@ class Report(RunInfo):
     reasons: list[str]
     run_reasons: list[str]
     """Those of `reasons` that belong to no suite's decision."""
+    accepted: list[str] = field(default_factory=list)
+    """The reasons that the change gives for its losses. Every view starts with them."""
     reach: list[str]
     """What the verdict leaves out or leaves open, the most telling first."""
     version: str

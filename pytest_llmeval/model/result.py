@@ -1,10 +1,11 @@
 """What became of one item: a case, put to one model under one prompt."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pytest_llmeval.model.battle import Bout
 from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.metric import PASS_RATE
 from pytest_llmeval.model.provenance import Provenance
 from pytest_llmeval.model.sample import Sample
 
@@ -54,6 +55,8 @@ class Result:
     bouts: tuple[Bout, ...] = ()
     is_scored_again: bool = False
     """Of a baseline's result: today's judge and checks scored its old answers."""
+    least_scores: dict[str, float] | None = None
+    """Of a baseline's result: the least that it may be worth to today's judge, where that is below its score."""
     best_scores: dict[str, float] | None = None
     """Of a baseline's result: its case's mean scores before they fell, until that is accepted. Its tries share them."""
     has_unknown_groups: bool = False
@@ -83,6 +86,14 @@ class Result:
     def reference(self) -> str:
         reference: str = self.evidence.get("reference", "")
         return reference
+
+    @property
+    def has_its_answers(self) -> bool:
+        """A baseline's result may lack them, or have them masked."""
+        return bool(self.answers) and all(answer.withheld is None for answer in self.answers)
+
+    def as_passing_its_checks(self) -> "Result":
+        return replace(self, scores=self.scores | {PASS_RATE: 1.0}, outcome="good")
 
     def involves(self, model: str) -> bool:
         return model in (self.model, self.opponent)

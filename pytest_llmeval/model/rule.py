@@ -7,8 +7,12 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from pytest_llmeval.core.text import keyword
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.strict import OneOrMore, Strict
+
+TIME_MARGIN = 0.25
+TIME_TOLERANCE = 0.1
 
 
 class Demand(StrEnum):
@@ -82,6 +86,15 @@ class Rule(Strict):
         if self.regression or (self.is_within_run and self.max_drop is None):
             demands.append(Demand.REGRESSION)
         return demands
+
+    def limit(self, demand: Demand) -> float:
+        """The number that goes with `min`, `max` or `max_drop`."""
+        limits = {Demand.MIN: self.min, Demand.MAX: self.max, Demand.MAX_DROP: self.max_drop}
+        return limits.get(demand) or 0.0
+
+    def covers(self, groups: Mapping[str, Sequence[str]]) -> bool:
+        """Whether it applies to a case that is in these."""
+        return all(keyword(wanted) in map(keyword, groups.get(key, ())) for key, wanted in self.groups.items())
 
     @property
     def groups(self) -> dict[str, str]:

@@ -25,6 +25,8 @@ class Setting(NamedTuple):
 class Switch(NamedTuple):
     name: str
     purpose: str
+    placeholder: str | None = None
+    """Of its value, if it takes one."""
 
 
 SETTINGS = (
@@ -49,6 +51,7 @@ _SWITCHES = (
 # These are asked of one run, so they have no ini option.
 _ACTIONS = (
     Switch("update-baseline", "rewrite NAME.baseline.json beside each suite"),
+    Switch("accept", "update the baselines, and accept what the change loses, for this reason", "REASON"),
     Switch("dry-run", "say what is cached and estimate the rest, with no call"),
 )
 
@@ -69,7 +72,11 @@ def add_flags(parser: pytest.Parser) -> None:
             group.addoption(flag, action="store", metavar=setting.placeholder, help=setting.purpose)
             parser.addini(_key_of(setting.name), setting.purpose)
     for switch in (*_ACTIONS, *_SWITCHES):
-        group.addoption(f"--llmeval-{switch.name}", action="store_true", help=switch.purpose)
+        flag = f"--llmeval-{switch.name}"
+        if switch.placeholder:
+            group.addoption(flag, action="store", metavar=switch.placeholder, help=switch.purpose)
+        else:
+            group.addoption(flag, action="store_true", help=switch.purpose)
     for switch in _SWITCHES:
         parser.addini(_key_of(switch.name), switch.purpose, "bool")
 

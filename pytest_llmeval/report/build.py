@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 from pytest_llmeval.baseline.moves import Direction
 from pytest_llmeval.core import plugins
 from pytest_llmeval.core.text import plural
-from pytest_llmeval.model.decision import Decision, DecisionFacts, SuiteVerdict
+from pytest_llmeval.model.decision import Decision, DecisionFacts, RunVerdict, SuiteVerdict
+from pytest_llmeval.report.losses import acceptance_in_words, removal_in_words
 from pytest_llmeval.model.notice import Notice, note, warning
 from pytest_llmeval.model.report import AnswerCounts, Report, ReportedDecision, RunInfo, SuiteReport
 from pytest_llmeval.model.sample import Sample
@@ -30,15 +31,19 @@ def build_report(conclusion: Conclusion) -> Report:
     of_shard = []
     if conditions.shard:
         of_shard.append("This is shard {}/{}. Its gates are decided by `llmeval merge`.".format(*conditions.shard))
+    troubles = list(conditions.troubles)
+    if conclusion.lost_suites:
+        troubles.append(removal_in_words(conclusion.lost_suites))
     failed = [suite for suite in suites if suite.status == "failed"]
     others = [suite for suite in suites if suite.status != "failed"]
-    all_reasons = [*_obstacles(failed), *conditions.troubles, *_obstacles(others), *of_shard]
+    all_reasons = [*_obstacles(failed), *troubles, *_obstacles(others), *of_shard]
 
     report = Report(
         **vars(conclusion.info),
         status=conclusion.verdict.status,
-        reasons=all_reasons or [_why_passed(suites)],
-        run_reasons=[*conditions.troubles, *of_shard],
+        reasons=all_reasons or [_why_passed(suites, conclusion.verdict)],
+        run_reasons=[*troubles, *of_shard],
+        accepted=_accepted(conclusion),
         reach=caveats_of(conclusion),
         version=plugins.own_version(),
         created=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -47,7 +52,7 @@ def build_report(conclusion: Conclusion) -> Report:
         cut_short=conditions.cut_short,
         passed_early=conditions.passed_early,
         answers=_answer_counts(conclusion.suites),
-        troubles=list(conditions.troubles),
+        troubles=troubles,
         suites=suites,
     )
     report.notices = _distinct([*report.notices, *_mixed_versions(conclusion.info)])
@@ -61,6 +66,7 @@ def _suite_report(suite: FinishedSuite, verdict: SuiteVerdict, run_info: RunInfo
     metrics = figures.metrics()
     models = figures.models(findings.standings)
     watched = list(run.policy.rules or [metrics[0].name])
+    watched += [name for name in run.info.checks if name not in (*watched, *run.info.ungated_checks)]
     moves = moves_in(run.pairs, metrics, watched)
     directions = Counter(move.direction for move in moves.values())
     outcomes = Counter(result.outcome for result in run.results)
@@ -123,10 +129,25 @@ def rule_in_words(suite: str, decision: ReportedDecision) -> str:
     return f"{suite}: {decision.id} {decision.status}: {decision.reason}."
 
 
-def _why_passed(suites: Sequence[SuiteReport]) -> str:
+def _accepted(conclusion: Conclusion) -> list[str]:
+    lines = []
+    for suite in conclusion.suites:
+        acceptances = list(suite.run.info.contract.acceptances)
+        if suite.update and suite.update.acceptance:
+            acceptances.append(suite.update.acceptance)
+        lines += [acceptance_in_words(suite.run.info.name, acceptance) for acceptance in acceptances]
+    for name, reason in conclusion.info.removed_suites.items():
+        if reason:
+            lines.append(f'Accepted for {name}: "{reason}" (removed the suite).')
+    return lines
+
+
+def _why_passed(suites: Sequence[SuiteReport], verdict: RunVerdict) -> str:
     parts = []
     if rules := sum(len(suite.gates) for suite in suites):
         parts.append(f"{plural(rules, 'rule')} passed")
+    if held := sum(suite.checks_held for suite in verdict.suites):
+        parts.append(f"{plural(held, 'further check')} held")
     if good := sum(suite.good for suite in suites if not suite.gated):
         parts.append(f"{plural(good, 'case')} judged good")
     if measured := [suite.name for suite in suites if suite.gated and not suite.gates]:

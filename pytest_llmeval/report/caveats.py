@@ -27,6 +27,8 @@ def caveats_of(conclusion: Conclusion) -> list[str]:
 
 def _left_out(run: SuiteRun, verdict: SuiteVerdict, conditions: Conditions) -> Iterator[str]:
     info = run.info
+    if verdict.status == "passed" and not (conditions.updating or conditions.shard):
+        yield from _worth_an_update(run, verdict)
     for notice in info.notices:
         if notice.level is Level.WARNING:
             yield str(notice).rstrip(".")
@@ -41,8 +43,24 @@ def _left_out(run: SuiteRun, verdict: SuiteVerdict, conditions: Conditions) -> I
         yield f"the baseline's model {', '.join(info.former_models)} did not run"
     if info.former_prompts:
         yield f"the baseline's prompt {', '.join(info.former_prompts)} did not run"
-    if conditions.updating and run.policy.baseline_rules:
-        yield "the baseline was updated, so nothing was compared with it"
+    if conditions.updating and (run.policy.baseline_rules or (run.policy.rules and info.checks)):
+        yield "the baseline was updated, so no rule was decided by it"
+
+
+def _worth_an_update(run: SuiteRun, verdict: SuiteVerdict) -> Iterator[str]:
+    """Until a baseline holds it, a later change can undo it unseen."""
+    kept = run.info.contract.kept
+    if kept is None or not kept.systems or not run.policy.rules:
+        return
+    news = []
+    if verdict.gains:
+        news.append(f"the gains in {', '.join(verdict.gains)}")
+    if kept.lacks_items:
+        news.append("the new cases")
+    if kept.lacks_terms:
+        news.append("the new checks or rules")
+    if news:
+        yield f"to keep {' and '.join(news)}, run --llmeval-update-baseline and commit the baseline"
 
 
 def _items_not_run(run: SuiteRun, conditions: Conditions) -> Iterator[str]:

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping
 from statistics import median
 
 from pytest_llmeval.baseline.battles import changed_rivals
-from pytest_llmeval.baseline.drift import Accepted
+from pytest_llmeval.baseline.drift import Shift
+from pytest_llmeval.baseline.moves import Direction
+from pytest_llmeval.report.losses import ACCEPT
 from pytest_llmeval.baseline.update import Update
 from pytest_llmeval.core.text import number, plural
 from pytest_llmeval.files.disk import shown
@@ -47,9 +49,7 @@ def notes_on_baseline(run: SuiteRun) -> Iterator[Notice]:
         yield note("rivals-changed", text)
     again = [pair.before for pair in run.pairs if pair.before and pair.before.is_scored_again]
     if again:
-        text = f"The judge or its prompts have changed, so {plural(len(again), 'baseline answer')} were judged again"
-        if unscored := sum(result.outcome == "unscored" for result in again):
-            text += f", and {unscored:,} of those are unscored"
+        text = f"The judge or the checks have changed, so {plural(len(again), 'baseline answer')} were judged again"
         yield note("judged-again", f"{text}.")
 
 
@@ -62,24 +62,22 @@ def notes_on_update(update: Update) -> Iterator[Notice]:
     listed = ", ".join(f"{count:,} {state}" for state, count in counts.items() if count)
     recorded = f"Recorded {plural(update.measured, 'result')} in {path}"
     yield note("baseline-recorded", f"{recorded} ({listed})." if listed else f"{recorded}.")
-    if update.scored_differently:
-        text = (
-            f"Another judge or other checks scored {update.scored_differently:,} of the results that were replaced, "
-            "so a drop in those is not listed here. A run against the former baseline would show it."
-        )
-        yield note("replaced-uncompared", text)
-    for accepted in update.accepted:
-        yield note("accepted", _accepted(accepted))
+    for shift in update.shifts:
+        yield note("accepted", _shift_in_words(shift))
+    if update.unaccepted or (not update.acceptance and any(shift.drift for shift in update.shifts)):
+        text = f"A plain update accepts no loss against the base branch. If that stands in the way, run {ACCEPT}."
+        yield note("not-accepted", text)
     if update.attributes:
         text = f"Commit {shown(update.attributes)} too: it lets branches that add different cases merge."
         yield note("commit-attributes", text)
 
 
-def _accepted(accepted: Accepted) -> str:
-    system = f"{accepted.model} ({accepted.prompt})" if accepted.prompt else accepted.model
-    moved = f"{number(accepted.before)} to {number(accepted.now)} ({accepted.worse} worse, {accepted.better} better)"
-    text = f"Accepted for {system}: {accepted.metric} {moved}."
-    if accepted.best is None:
+def _shift_in_words(shift: Shift) -> str:
+    model, prompt, metric = shift.measure
+    system = f"{model} ({prompt})" if prompt else model
+    counts = f"{len(shift.that_went(Direction.WORSE))} worse, {len(shift.that_went(Direction.BETTER))} better"
+    text = f"Recorded for {system}: {metric} {number(shift.before)} to {number(shift.now)} ({counts})."
+    if not shift.drift:
         return text
-    drift = number(accepted.now - accepted.best, "+")
-    return f"{text} Since the best accepted run ({number(accepted.best)}) it has drifted by {drift}."
+    best = shift.now + shift.metric.sign * shift.drift
+    return f"{text} Since the best accepted run ({number(best)}) it has drifted by {number(shift.now - best, '+')}."

@@ -7,6 +7,8 @@ from pytest_llmeval.core.text import plural
 from pytest_llmeval.model import reasons
 from pytest_llmeval.model.decision import Decision
 from pytest_llmeval.model.reasons import Lack, PairingRemedy, Reason, Unknown
+from pytest_llmeval.report.losses import ACCEPT, loss_in_words
+from pytest_llmeval.model.contract import LossKind
 from pytest_llmeval.report.phrases import (
     allowing_for,
     compared,
@@ -19,6 +21,15 @@ from pytest_llmeval.report.phrases import (
 )
 
 _UPDATE = "--llmeval-update-baseline"
+_IF_INTENDED = f"If that is intended, run {ACCEPT} and commit the baseline"
+_OF_A_DROP = (
+    reasons.Regressed,
+    reasons.DropTooLarge,
+    reasons.TooCloseToCall,
+    reasons.SignificantAlone,
+    reasons.GroupMayHaveRegressed,
+    reasons.CouldGoEitherWay,
+)
 _STORED_TIMES = "these times come from stored replies. Measure them again with --llmeval-refresh=answers"
 _TOO_BUSY = (
     "{who} was too busy to take some of these times exactly, and that could decide it either way. "
@@ -26,6 +37,7 @@ _TOO_BUSY = (
 )
 _UNKNOWNS = {
     Unknown.MISSING_CASES: "the missing cases could decide it either way",
+    Unknown.OTHER_EXAM: "the cases that were edited or scored differently could decide it either way",
     Unknown.DELAY_NOW: _TOO_BUSY.format(who="this process", flags="--llmeval-refresh=answers"),
     Unknown.DELAY_BEFORE: _TOO_BUSY.format(
         who="the process that timed the other side", flags=f"{_UPDATE}, --llmeval-refresh=answers"
@@ -37,12 +49,21 @@ _PAIRING_REMEDIES = {
     PairingRemedy.NAME_FORMER_MODEL: "The baseline has the model '{0}'. If that was renamed, add `was: {0}` to it",
     PairingRemedy.NAME_FORMER_PROMPT: "The baseline has the prompt '{0}'. If that was renamed, add `was: {0}` to it",
     PairingRemedy.RECORD_AGAIN: f"Record it again with {_UPDATE}",
+    PairingRemedy.ACCEPT: f"If that is intended, run {ACCEPT}",
 }
 
 
 def sentence(decision: Decision) -> str:
     said = _explain(decision.reason, decision)
-    return f"{said}, but {_explain(decision.doubt, decision)}" if decision.doubt else said
+    if decision.doubt:
+        return f"{said}, but {_explain(decision.doubt, decision)}"
+    if decision.status != "passed" and isinstance(decision.reason, _OF_A_DROP) and _is_against_baseline(decision):
+        return f"{said}. {_IF_INTENDED}"
+    return said
+
+
+def _is_against_baseline(decision: Decision) -> bool:
+    return decision.comparison is not None and decision.comparison.against is None and decision.comparison.worse_count > 0
 
 
 def reach(decision: Decision) -> str:
@@ -62,6 +83,8 @@ def reach(decision: Decision) -> str:
 def no_early_pass(reason: Reason) -> str:
     if isinstance(reason, reasons.NeedsEveryCase):
         return f"{reason.metric} needs every case"
+    if isinstance(reason, reasons.HasEditedCases):
+        return "some of its cases or checks have been edited since the baseline"
     if isinstance(reason, reasons.HasSkippedItems):
         return "some of its items are skipped"
     return "only a suite file with rules and single answers can"
@@ -194,7 +217,7 @@ def _(reason: reasons.GroupMayHaveRegressed, decision: Decision) -> str:
 
 @_explain.register
 def _(reason: reasons.TooCloseToCall, decision: Decision) -> str:
-    gaps = missing_cases({state: count for state, count in decision.cases.items() if state.is_in_figures})
+    gaps = missing_cases({state: count for state, count in decision.cases.items() if state.is_a_gap})
     ways = []
     if gaps:
         ways.append(f"a score for the missing cases ({gaps})")
@@ -209,7 +232,7 @@ def _(reason: reasons.TooCloseToCall, decision: Decision) -> str:
     elif not gaps:
         ways.append("more cases")
     if reason.tolerance is not None:
-        ways.append(f"`tolerance: {drop_size(reason.tolerance)}`")
+        ways.append(f"a looser rule (`tolerance: {drop_size(reason.tolerance)}`)")
     return compared(decision, f"too close to call{allowing_for(reason.judge)}. It would take {', or '.join(ways)}")
 
 
@@ -253,3 +276,31 @@ def _(reason: reasons.TooManyUnscored, decision: Decision) -> str:
 @_explain.register
 def _(reason: reasons.NoRuleApplies, decision: Decision) -> str:
     return "no rule applies to what ran"
+
+
+@_explain.register
+def _(reason: reasons.CouldNotHaveFailed, decision: Decision) -> str:
+    if decision.comparison and decision.comparison.before == decision.comparison.after:
+        return compared(decision, "this rule could not have failed. Mend what it measures, or tighten or remove it")
+    said = "this rule could not have failed. Tighten it, or write `gate: report`"
+    return compared(decision, said) if decision.comparison else f"{measured(decision)}: {said}"
+
+
+@_explain.register
+def _(reason: reasons.NewSinceBaseline, decision: Decision) -> str:
+    return compared(decision, "it is new since the baseline, and is compared from the next one on")
+
+
+@_explain.register
+def _(reason: reasons.ExaminesLess, decision: Decision) -> str:
+    if reason.loss.kind is LossKind.CASE_CONFLICTED:
+        return f"{loss_in_words(reason.loss)}. Run {_UPDATE}, or {ACCEPT} if the base branch has the conflict"
+    return f"{loss_in_words(reason.loss)}. {_IF_INTENDED}"
+
+
+@_explain.register
+def _(reason: reasons.CheckUnread, decision: Decision) -> str:
+    return (
+        f"the check {reason.check} fails on {plural(reason.failing, 'case')}, and has neither a rule nor a baseline. "
+        f"Record one with {_UPDATE}, or give the check a rule or `gate: false`"
+    )

@@ -73,6 +73,10 @@ def other_obstacles(report: Report) -> list[str]:
 
 
 def lead(report: Report) -> str:
+    return " ".join([*report.accepted, _may_it_merge(report)])
+
+
+def _may_it_merge(report: Report) -> str:
     if report.status == "passed":
         return " ".join(report.reasons)
     said = "Do not merge this as it is." if report.status == "failed" else "This run cannot tell whether to merge."

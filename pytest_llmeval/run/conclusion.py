@@ -1,6 +1,6 @@
 """A run that has been decided, and is ready to be put into words. It may have just ended, or have been stored."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -33,7 +33,14 @@ class Conclusion:
 
     @cached_property
     def verdict(self) -> RunVerdict:
-        return decide([suite.run for suite in self.suites], self.conditions)
+        return decide([suite.run for suite in self.suites], replace(self.conditions, lacks_suites=bool(self.lost_suites)))
+
+    @property
+    def lost_suites(self) -> list[str]:
+        """Removed, and not accepted. As with every rule, a shard leaves that to the merge."""
+        if self.conditions.shard or self.conditions.updating:
+            return []
+        return [name for name, reason in self.info.removed_suites.items() if reason is None]
 
 
 def restore_suites(stored: StoredRun) -> list[FinishedSuite]:

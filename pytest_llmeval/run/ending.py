@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from pytest_llmeval.baseline.accept import accept_removal, reason_for_removal, suite_at
 from pytest_llmeval.baseline.setup import commit_at
 from pytest_llmeval.baseline.update import update_baseline
 from pytest_llmeval.calls.engine import Engine
@@ -18,12 +19,18 @@ from pytest_llmeval.suite.suite import Suite
 def write_files(plan: Plan, engine: Engine, finished: dict[Suite, FinishedSuite], is_whole: bool) -> list[str]:
     """Returns what went wrong. `is_whole` says that nothing cut the run short."""
     troubles: list[str] = []
+    reason = plan.options.accepting
     for suite, done in finished.items():
         with _noting_failure(troubles):
             suite.kind.finish(suite, done.run.results)
         if plan.options.updating and (suite.cases or suite.policy.is_gated):
             with _noting_failure(troubles):
-                done.update = update_baseline(suite, done.run, keeps_other_models=bool(plan.options.overrides.labels))
+                own = plan.baselines.own[suite]
+                done.update = update_baseline(suite, done.run, own, reason, bool(plan.options.overrides.labels))
+    for path in plan.baselines.removed_suites:
+        with _noting_failure(troubles):
+            if reason and reason_for_removal(path) is None:
+                accept_removal(path, reason)
     if engine.broker.recorder:
         has_every_suite = len(finished) == len(plan.suites.loaded)
         with _noting_failure(troubles):
@@ -60,4 +67,5 @@ def info_of(plan: Plan, engine: Engine, seconds: float) -> RunInfo:
         loads=engine.resources.model_queue.loads,
         stop_messages=engine.broker.stop_messages(),
         notices=notices,
+        removed_suites={suite_at(path): reason_for_removal(path) for path in plan.baselines.removed_suites},
     )

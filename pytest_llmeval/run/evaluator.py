@@ -1,9 +1,14 @@
 """Takes a suite's items to their Pairs. Whatever goes wrong, each ends as a result."""
 
-from collections.abc import Sequence
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from pytest_llmeval.baseline.pair import needs_scoring_again, pair
+from pytest_llmeval.baseline.pair import Retakes, pair
+from pytest_llmeval.baseline.contract import systems_in
+from pytest_llmeval.baseline.former import FormerExams
+from pytest_llmeval.baseline.exams import has_same_answers, holds_up, is_edited, is_same_exam
 from pytest_llmeval.calls.broker import Broker
 from pytest_llmeval.formats.results import write_line
 from pytest_llmeval.judge.judge import Judge
@@ -33,6 +38,8 @@ class Evaluator:
     def __init__(self, suite: Suite, broker: Broker, baseline: Baseline) -> None:
         self._suite = suite
         self._baseline = baseline.results
+        self._former = FormerExams(suite, baseline)
+        self._is_bound = (baseline.terms or suite.terms).is_binding
         self._judge = Judge(broker, suite.judges)
         # Both sides must have the same judge, so a stored verdict of a version that is no longer served will not do.
         self._judge_as_served_now = Judge(broker, suite.judges, as_served_now=True)
@@ -41,9 +48,7 @@ class Evaluator:
         suite = self._suite
         result = await score_item(suite, item, self._judge)
         suite.attach_label(result)
-        before = await self._earlier(item, result)
-        later_tries = [await self._earlier(later, result) for later in suite.later_rounds(item)]
-        paired = pair(result, before, [earlier for earlier in later_tries if earlier])
+        paired = self._pair(item, result, await self._retakes(item, result))
         suite.kind.revise(paired)
         try:
             return evaluated(paired)
@@ -56,31 +61,70 @@ class Evaluator:
         """For an item that has not been judged, or never will be."""
         result = self._suite.blank_result(item)
         result.end_as(outcome, reason)
-        later = [each.id for each in self._suite.later_rounds(item) if each.id in self._baseline]
-        paired = pair(result, self._baseline.get(item.id), [self._baseline[name] for name in later])
-        for earlier in paired.earlier:
-            self._suite.attach_label(earlier)
-        return paired
+        return self._pair(item, result, Retakes())
+
+    def _pair(self, item: Item, now: Result, retakes: Retakes) -> Pair:
+        before = self._baseline.get(item.id)
+        later_tries = [self._baseline[later.id] for later in self._suite.later_rounds(item) if later.id in self._baseline]
+        for earlier in (before, *later_tries, retakes.former, *retakes.again.values()):
+            if earlier:
+                self._suite.attach_label(earlier)
+        return pair(now, before, later_tries, self._suite.metrics, retakes)
 
     async def score_answers(self, item: Item, answers: Sequence[Sample]) -> Result:
         """No model is asked: these answers are held to today's judge and checks."""
         return await score_item(self._suite, item, self._judge_as_served_now, answers)
 
-    async def _earlier(self, item: Item, now: Result) -> Result | None:
-        """The baseline's result, as today's judge sees it. Without a rule it is only shown, which is worth no call."""
-        before = self._baseline.get(item.id)
-        if before is None:
-            return None
-        if needs_scoring_again(now, before) and self._suite.policy.baseline_rules:
-            if not item.model:  # an item that learns its models only as it runs cannot be run again on old answers
-                return None
-            before = await self._scored_again(item, before)
-        self._suite.attach_label(before)
-        return before
+    async def _retakes(self, item: Item, now: Result) -> Retakes:
+        """Where nothing is demanded, a change is only shown, which is worth no call."""
+        retakes = Retakes()
+        if not (self._is_bound or self._suite.is_compared):
+            return retakes
+        for attempt in (item, *self._suite.later_rounds(item)):
+            was = self._baseline.get(attempt.id)
+            if was is None or not was.is_scored or is_same_exam(now, was):
+                continue
+            if self._is_worth_scoring_again(attempt, now, was):
+                retakes.again[was.id] = await self.score_answers(attempt, was.answers)
+                retakes.again[was.id].drop_evidence()
+            if attempt is item and now.is_scored and is_edited(now, was, self._suite.metrics):
+                retakes.former = await self._sit_former_exam(was, now)
+        return retakes
 
-    async def _scored_again(self, item: Item, before: Result) -> Result:
-        result = await self.score_answers(item, before.answers)
-        result.drop_evidence()
-        result.is_scored_again = True
-        result.groups = before.groups
-        return result
+    def _is_worth_scoring_again(self, item: Item, now: Result, was: Result) -> bool:
+        if not item.model:  # an item that learns its models only as it runs cannot be run again on old answers
+            return False
+        if not (was.has_its_answers and now.provenance.is_same_case(was.provenance)):
+            return False
+        if was.bouts:
+            return self._suite.is_compared
+        return not (now.is_scored and has_same_answers(now, was))
+
+    async def _sit_former_exam(self, was: Result, now: Result | None = None) -> Result | None:
+        former = self._former.item_of(was)
+        if former is None:
+            return None
+        is_same_question = now is not None and now.provenance.is_same_case(was.provenance)
+        answers = now.answers if now and is_same_question else None
+        return await score_item(former.suite, former.item, self._judge, answers)
+
+    async def still_passing(self, removed: Collection[str]) -> list[str]:
+        """Those of the baseline's cases that today's system answers no worse."""
+        suite = self._suite
+        systems = systems_in(suite.items)
+        tries = defaultdict(list)
+        for was in self._baseline.values():
+            if was.case in removed and was.repeat < suite.config.repeats and (was.model, was.prompt or "") in systems:
+                tries[was.case].append(was)
+        verdicts = await asyncio.gather(*map(self._holds_up, tries.values()))
+        return [case for case, holds_up in zip(tries, verdicts, strict=True) if holds_up]
+
+    async def _holds_up(self, tries: list[Result]) -> bool:
+        """Under each model and prompt, in most of its tries."""
+        balance: Counter[tuple[str, str | None]] = Counter()
+        for was in tries:
+            former = await self._sit_former_exam(was)
+            if former:
+                self._suite.attach_label(former)
+            balance[was.model, was.prompt] += 1 if holds_up(former, was, self._suite.metrics) else -1
+        return all(count > 0 for count in balance.values())

@@ -17,6 +17,9 @@ _CONFLICTS = (
     ("shard", "early-pass", "One shard cannot decide a gate, so it cannot pass early"),
     ("update-baseline", "early-pass", "A baseline needs every case"),
     ("shard", "update-baseline", "One shard cannot record a whole baseline"),
+    ("accept", "early-pass", "A baseline needs every case"),
+    ("accept", "early-stop", "An acceptance has to see every loss"),
+    ("shard", "accept", "One shard cannot record a whole baseline"),
 )
 _DOLLARS = r"\$?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?"
 _SHARD = "I/N with I from 1 to N, such as 2/4"
@@ -29,6 +32,8 @@ class RunOptions:
     out: Path
     baseline: Path | None = None
     updating: bool = False
+    accepting: str | None = None
+    """The reason for which this update's losses are accepted."""
     early_stop: bool = False
     early_pass: bool = False
     shard: tuple[int, int] | None = None
@@ -48,7 +53,8 @@ def read_options(given: Mapping[str, Any], overrides: Overrides, here: Path, spe
         overrides=overrides,
         out=flags.path("out") or here / DEFAULT_FOLDER,
         baseline=flags.path("baseline"),
-        updating=flags.is_set("update-baseline"),
+        updating=flags.is_set("update-baseline") or flags.is_set("accept"),
+        accepting=flags.reason(),
         early_stop=flags.is_set("early-stop"),
         early_pass=flags.is_set("early-pass"),
         shard=shard,
@@ -85,6 +91,14 @@ class _Flags:
         if not 1 <= number <= count:
             raise ConfigError(f"{self.spell('shard')} takes {_SHARD}, not '{text}'.")
         return number, count
+
+    def reason(self) -> str | None:
+        if self.given.get("accept") is None:
+            return None
+        reason = " ".join(self.given["accept"].split())
+        if not reason:
+            raise ConfigError(f"{self.spell('accept')} takes the reason why the losses are intended. Write one.")
+        return reason
 
     def is_set(self, name: str) -> bool:
         return bool(self.given.get(name))

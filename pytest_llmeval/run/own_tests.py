@@ -86,7 +86,7 @@ def pair_of_test(suite: Suite, item: Item, test: OwnTestOutcome, baseline: Basel
     suite.attach_label(result)
     _note_judges(result, test.checks)
     # A test cannot be run again on old answers, so another judge's results stay as they are.
-    return pair(result, baseline.results.get(item.id))
+    return pair(result, baseline.results.get(item.id), metrics=suite.metrics)
 
 
 def _most_telling(checks: list[CheckOutcome]) -> CheckOutcome:

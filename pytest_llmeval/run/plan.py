@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pytest_llmeval.baseline.absent import absences
+from pytest_llmeval.baseline.absent import Absences, absences
+from pytest_llmeval.run.baselines import Baselines, contract_of, load_baselines
+from pytest_llmeval.model.contract import Contract
 from pytest_llmeval.baseline.edition import edition_for
 from pytest_llmeval.baseline.find import find_baselines, stored_baseline
-from pytest_llmeval.baseline.names import with_names
 from pytest_llmeval.baseline.renames import relabelled, renamed
 from pytest_llmeval.baseline.setup import setup_of
 from pytest_llmeval.core.errors import ConfigError, nearest
@@ -33,7 +34,9 @@ class Plan:
     """In the order in which they run. An entry's place here is its key. Each round of `top_up` adds to them."""
     totals: dict[Suite, int]
     """Items in each suite that takes part, selected or not."""
-    baselines: dict[Suite, Baseline]
+    baselines: Baselines
+    absences: dict[Suite, Absences]
+    contracts: dict[Suite, Contract]
     fingerprint: str
 
     @property
@@ -41,9 +44,8 @@ class Plan:
         return self.suites.options
 
     def suite_run(self, suite: Suite, pairs: list[Pair], rounds: int = 1) -> SuiteRun:
-        baseline = self.baselines[suite]
-        selected = [entry.item for entry in self.selected if entry.suite is suite]
-        absent = absences(suite, selected, self.totals[suite], baseline)
+        baseline = self.baselines.compared[suite]
+        absent = self.absences[suite]
         info = SuiteInfo(
             name=suite.name,
             kind=suite.config.kind,
@@ -64,6 +66,9 @@ class Plan:
             state=suite.kind.state,
             checks=suite.check_names,
             exact_checks=suite.exact_checks,
+            ungated_checks=suite.checks.ungated_names,
+            check_terms=list(suite.terms.checks),
+            contract=self.contracts[suite],
             file=shown(suite.file) if suite.file else None,
             flags=flags_to_repeat(suite, self.options),
         )
@@ -77,12 +82,18 @@ def make_plan(suites: Suites, selected: Sequence[Entry], totals: dict[Suite, int
     _require_overrides_to_be_used(options, loaded)
     _name_apart(loaded)
     entries = arranged(selected, options)
-    baselines = _baselines(list(totals), selected, options)
+    baselines = load_baselines(list(totals), selected, options)
     replayed = editions_in(options.engine.replay) if options.engine.replay and totals else set()
-    for suite, baseline in baselines.items():
-        suite.use_edition(edition_for(baseline, replayed), suites.catalog)
+    absent = {}
+    contracts = {}
+    for suite, baseline in baselines.compared.items():
+        # An update moves on to the latest edition.
+        suite.use_edition(edition_for(Baseline(suite.name) if options.updating else baseline, replayed), suites.catalog)
+        items = [entry.item for entry in selected if entry.suite is suite]
+        absent[suite] = absences(suite, items, totals[suite], baseline)
+        contracts[suite] = contract_of(suite, baselines, items, absent[suite], options)
     fingerprint = _fingerprint(selected) if options.shard else ""
-    return Plan(suites, selected, entries, totals, baselines, fingerprint)
+    return Plan(suites, selected, entries, totals, baselines, absent, contracts, fingerprint)
 
 
 def plan_all(suites: Suites) -> Plan:
@@ -118,23 +129,6 @@ def _name_apart(suites: Sequence[Suite]) -> None:
             if uses[suite.name] > 1:
                 folders = suite.baseline_path.parent.parts[-depth:]
                 suite.name = "/".join([*folders, stems[suite]])
-
-
-def _baselines(suites: list[Suite], selected: Sequence[Entry], options: RunOptions) -> dict[Suite, Baseline]:
-    """Under the names that the models and prompts have now. An update compares with none."""
-    if options.updating:
-        for suite in suites:
-            stored_baseline(suite)  # a damaged one is reported before anything is paid for
-        return {suite: Baseline(suite.name) for suite in suites}
-    baselines = find_baselines(suites, options.baseline, options.out)
-    for suite, baseline in baselines.items():
-        items = [entry.item for entry in selected if entry.suite is suite]
-        named = with_names(baseline, suite, items)
-        if suite.is_tests:
-            baselines[suite] = relabelled(named, {item.id: item.model for item in items})
-        else:
-            baselines[suite] = renamed(named, suite)
-    return baselines
 
 
 def _fingerprint(entries: Sequence[Entry]) -> str:

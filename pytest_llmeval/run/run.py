@@ -52,8 +52,9 @@ class Run:
         self.checkers = {suite: Checker(suite, plan.suites.catalog, broker) for suite in plan.totals}
         """These answer the calls of the user's own tests."""
         self._began = time.monotonic()
-        self._evaluators = {suite: Evaluator(suite, broker, plan.baselines[suite]) for suite in plan.totals}
+        self._evaluators = {suite: Evaluator(suite, broker, plan.baselines.compared[suite]) for suite in plan.totals}
         self._early = EarlyEnds(plan, self._evaluators)
+        self._first_entries = {entry.suite: entry for entry in reversed(plan.selected) if not entry.is_skipped}
         self._due = 0
         self._done_in_earlier_rounds = 0
         self._ahead = self._look_ahead(range(len(plan.entries)))
@@ -90,7 +91,12 @@ class Run:
         entry = self.plan.entries[key]
         if self._early.is_unneeded(entry):
             return _unneeded(entry)
-        return await self._evaluators[entry.suite].evaluate(entry.item)
+        evaluator = self._evaluators[entry.suite]
+        contract = self.plan.contracts[entry.suite]
+        if contract.removed and entry is self._first_entries[entry.suite]:
+            # They are no items, so they go with one: then a dry run prices them, and only one shard asks them.
+            contract.still_passing = await evaluator.still_passing(set(contract.removed))
+        return await evaluator.evaluate(entry.item)
 
     def progress(self) -> tuple[int, int]:
         """The items that are done, and all that are due."""
@@ -113,7 +119,8 @@ class Run:
     def record_test(self, key: int, outcome: OwnTestOutcome) -> None:
         """A user's own test is run by pytest, so it has no `result` to wait for."""
         entry = self.plan.entries[key]
-        self._keep(key, write_line(pair_of_test(entry.suite, entry.item, outcome, self.plan.baselines[entry.suite])))
+        baseline = self.plan.baselines.compared[entry.suite]
+        self._keep(key, write_line(pair_of_test(entry.suite, entry.item, outcome, baseline)))
 
     def record_unevaluated(self, key: int, outcome: Outcome, reason: str) -> Result:
         return self._keep(key, self._unevaluated_line(key, outcome, reason))

@@ -44,7 +44,7 @@ def _needs_another_round(run: Run, suite: Suite) -> bool:
     if not run.tally.is_complete or run.engine.broker.stop_reasons():
         return False
     if run.options.updating:  # the baseline holds every round that a later run may need
-        return bool(suite.policy.baseline_rules)
+        return suite.is_compared
     verdict = run.verdict_so_far(suite)
     if verdict.status != "inconclusive" or verdict.problems:
         return False

@@ -33,13 +33,13 @@ def suites_in(path: Path) -> Iterator[Path]:
         yield path
         return
     for folder, subfolders, names in os.walk(path):
-        subfolders[:] = sorted(name for name in subfolders if _may_hold_suites(Path(folder, name)))
+        subfolders[:] = sorted(name for name in subfolders if may_hold_suites(Path(folder, name)))
         for name in sorted(names):
             if name.endswith(SUITE_SUFFIX):
                 yield Path(folder, name)
 
 
-def _may_hold_suites(folder: Path) -> bool:
+def may_hold_suites(folder: Path) -> bool:
     if folder.name.startswith(".") or folder.name == "node_modules":
         return False
     return not (folder / "pyvenv.cfg").exists()

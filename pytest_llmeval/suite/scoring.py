@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 from pytest_llmeval.checks.listing import run_checks
 from pytest_llmeval.core.errors import Unscored, with_place
+from pytest_llmeval.core.text import digest
+from pytest_llmeval.files.template import as_text
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.evaluation import Evaluation
@@ -28,8 +30,21 @@ async def score_item(suite: Suite, item: Item, judge: Judge, answers: Sequence[S
         with _unscored_on_failure(result):
             findings = await run_checks(checks.whole, result.answers[0], fields_for_checks(item.case), evaluation)
             record(result, findings, is_whole_verdict=False)
+    _note_further_inputs(suite, item, result)
     result.end_as(result.outcome, result.reason)  # a kind may have skipped it
     return result
+
+
+def _note_further_inputs(suite: Suite, item: Item, result: Result) -> None:
+    """What reaches the system besides its prompt is a part of the exam too."""
+    inputs = {}
+    if item.case and item.model in suite.models and suite.models[item.model].reads_case:
+        inputs = {name: digest(as_text(value), length=6) for name, value in item.case.metadata.items()}
+    if getattr(item.case, "simulate", None):  # only some kinds' cases have this
+        players = [[member.name, member.system, member.settings()] for member in suite.judges.panels["user"]]
+        inputs["simulated user"] = digest(players, suite.judges.prompts.get("user"), length=6)
+    if inputs:
+        result.provenance.inputs = inputs | (result.provenance.inputs or {})
 
 
 @contextmanager

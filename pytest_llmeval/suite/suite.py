@@ -4,6 +4,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from pytest_llmeval.core.text import digest
+from pytest_llmeval.kinds.checking import expectation_of, terms_of_checks
+from pytest_llmeval.model.contract import Terms
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.panels import Panels
 from pytest_llmeval.kinds.base import Contents, Item, Kind
@@ -50,6 +53,15 @@ class Suite(Contents):
     @property
     def policy(self) -> Policy:
         return self.config.policy
+
+    @property
+    def terms(self) -> Terms:
+        return terms_in(self.config)
+
+    @property
+    def is_compared(self) -> bool:
+        """Whether its gate compares any score with the baseline. It does so for every check."""
+        return bool(self.policy.baseline_rules or (self.policy.rules and self.check_names))
 
     @property
     def has_local_models(self) -> bool:
@@ -147,7 +159,15 @@ class Suite(Contents):
             result.critical = case.critical
             result.groups = case.groups()
             result.provenance.case = case.version()
+            if expected := expectation_of(case):
+                result.provenance.reference = digest(expected, length=6)
+            if checks := self.checks.of(case):
+                result.provenance.each_check = checks.fingerprints
             result.cluster = item.cluster
             if case.metadata:
                 result.evidence["metadata"] = case.metadata
         return result
+
+
+def terms_in(config: SuiteConfig) -> Terms:
+    return Terms(config.gate, config.max_unscored, terms_of_checks(config.checks))

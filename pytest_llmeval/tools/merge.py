@@ -50,6 +50,9 @@ def merge(shards: Sequence[StoredRun], folder: Path) -> StoredRun:
     for position, suite in enumerate(suites):
         # A user's own tests seat their judges as they run, so a shard may know of only some.
         suite.run.info.judges = _each_once(report.suites[position].judges for report in reports)
+        suite.run.info.contract.still_passing = _each_once(
+            report.suites[position].contract.still_passing for report in reports
+        )
     conditions = Conditions(
         updating=all(report.updating for report in reports),
         cut_short=any(report.cut_short for report in reports),
@@ -103,6 +106,7 @@ def _joined_info(reports: Sequence[Report]) -> RunInfo:
         seconds=max(report.seconds or 0 for report in reports),
         commit=reports[0].commit,
         fingerprint=reports[0].fingerprint,
+        removed_suites=reports[0].removed_suites,
         loads=_each_once(report.loads for report in reports),
         notices=_each_once(report.notices for report in reports),
     )

@@ -1,0 +1,107 @@
+"""What an update takes from the contract: kept as owing after a plain one, and covered by an acceptance."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pytest_llmeval.baseline.drift import Shift
+from pytest_llmeval.baseline.losses import joined, losses_of, with_their_like
+from pytest_llmeval.baseline.moves import Direction, direction
+from pytest_llmeval.core.privacy import masked
+from pytest_llmeval.model.names import public_case
+from pytest_llmeval.model.suite_run import SuiteRun
+from pytest_llmeval.core.text import digest
+from pytest_llmeval.files.disk import shown
+from pytest_llmeval.formats.baseline import read_baseline, write_baseline
+from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.contract import Acceptance, Loss, LossKind
+from pytest_llmeval.model.metric import Source
+from pytest_llmeval.model.result import Result
+
+Fallen = dict[tuple[str, str, str], dict[str, float]]
+"""By model, prompt and case: the score that each metric fell from."""
+
+
+def fallen_cases(earlier: Mapping[str, Result], shifts: Sequence[Shift]) -> Fallen:
+    """A case is marked until it recovers or its loss is accepted, so a plain update leaves that to be accepted."""
+    fallen: Fallen = {}
+    for result in earlier.values():
+        if result.best_scores:
+            fallen[place_of(result)] = dict(result.best_scores)
+    for shift in shifts:
+        if shift.metric.source is not Source.SCORES:
+            continue
+        model, prompt, name = shift.measure
+        for case, means in shift.cases.items():
+            marked = fallen.get((model, prompt, case), {}).pop(name, means.before)
+            best = min(marked, means.before) if shift.metric.lower_is_better else max(marked, means.before)
+            if direction(best, means.now, shift.metric.lower_is_better) is Direction.WORSE:
+                fallen.setdefault((model, prompt, case), {})[name] = best
+    return fallen
+
+
+def place_of(result: Result) -> tuple[str, str, str]:
+    return result.model, result.prompt or "", result.case
+
+
+def lost_scores(shifts: Sequence[Shift], fallen: Fallen) -> Iterator[Loss]:
+    for shift in shifts:
+        model, prompt, name = shift.measure
+        if shift.metric.source is Source.SCORES:
+            cases = [case for case in shift.cases if name in fallen.get((model, prompt, case), ())]
+        elif shift.drift or shift.metric.source is Source.BATTLES:
+            cases = list(shift.cases)  # times and battles all move by chance, so they are accepted as a whole
+        else:
+            continue
+        if cases:
+            scores: dict[str, float | str] = {public_case(case): shift.cases[case].now for case in cases}
+            yield Loss(LossKind.WORSE, name, model, prompt, scores)
+
+
+def still_owing(unaccepted: Sequence[Loss], run: SuiteRun) -> list[Loss]:
+    """The losses of earlier plain updates that still stand, and those of this run."""
+    losses = with_their_like([loss for loss in losses_of(run) if _is_the_changes_own(loss, run)], run)
+    loosened_again = {loss.subject: loss.now for loss in losses if loss.kind is LossKind.RULE_LOOSENED}
+    present = {public_case(result.case) for result in run.results}
+    standing = []
+    for loss in unaccepted:
+        if loss.kind is not LossKind.CASE_REMOVED:
+            standing.append(replace(loss, now=loosened_again.get(loss.now, loss.now)))
+        elif gone := {case: now for case, now in loss.cases.items() if case not in present}:
+            standing.append(replace(loss, cases=gone))
+    return joined([*standing, *losses])
+
+
+def _is_the_changes_own(loss: Loss, run: SuiteRun) -> bool:
+    """An update settles a conflict in its own baseline, and not one in the base branch's."""
+    return loss.kind is not LossKind.CASE_CONFLICTED or run.info.contract.is_with_base
+
+
+def acceptance_of(reason: str, losses: Sequence[Loss]) -> Acceptance:
+    now = datetime.now(UTC)
+    return Acceptance(masked(reason), now.date().isoformat(), joined(losses), id=digest(reason, str(now), length=10))
+
+
+def suite_at(path: Path) -> str:
+    return shown(path).removesuffix(".baseline.json")
+
+
+def accept_removal(path: Path, reason: str) -> None:
+    """Of a suite. All that stays of its baseline is the reason why it is gone."""
+    name = Path(suite_at(path)).name
+    earlier = read_baseline(path).acceptances if path.exists() else ()
+    acceptance = acceptance_of(reason, [Loss(LossKind.SUITE_REMOVED, name)])
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_baseline(path, Baseline(name, acceptances=[*earlier, acceptance]))
+
+
+def reason_for_removal(path: Path) -> str | None:
+    """None unless that was accepted."""
+    if not path.exists():
+        return None
+    baseline = read_baseline(path)
+    if baseline.results or not baseline.acceptances:
+        return None
+    last = baseline.acceptances[-1]
+    return last.reason if any(loss.kind is LossKind.SUITE_REMOVED for loss in last.losses) else None

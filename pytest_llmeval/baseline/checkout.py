@@ -1,0 +1,127 @@
+"""Another checkout of the project, such as the base branch's, and which of its suites are which of ours."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.files.validation import validate
+from pytest_llmeval.files.yamlfile import load_yaml
+from pytest_llmeval.formats.baseline import read_baseline
+from pytest_llmeval.kinds.config import SUITE_SUFFIX, SuiteConfig
+from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.contract import Terms
+from pytest_llmeval.suite.loading import may_hold_suites
+from pytest_llmeval.suite.suite import Suite, terms_in
+
+BASELINE_SUFFIX = ".baseline.json"
+_ANSWERS_SUFFIX = f".answers{BASELINE_SUFFIX}"
+
+
+class Checkout:
+    """A suite goes by its stem: the path of its files, without their endings."""
+
+    def __init__(self, folder: Path, suites: Sequence[Suite]) -> None:
+        self._folder = folder
+        self._ours = {_stem(suite.baseline_path, BASELINE_SUFFIX): suite for suite in suites}
+        self._theirs = _stems_in(folder)
+        self._root = max(self._possible_roots(), key=self._count_under)
+        self._orphans = [stem for stem in self._theirs if not self._has(self._root, stem)]
+        self._counterparts = {suite: self._claim(stem) for stem, suite in self._ours.items()}
+
+    def _possible_roots(self) -> list[Path]:
+        """The first is taken where nothing tells them apart."""
+        roots = [Path.cwd()]
+        for stem in self._ours:
+            roots += stem.parents
+        return list(dict.fromkeys(roots))
+
+    def _count_under(self, root: Path) -> int:
+        return sum(self._has(root, stem) for stem in self._theirs)
+
+    def _has(self, root: Path, stem: Path) -> bool:
+        """A suite that Python code defines leaves no trace but its baseline."""
+        if root / stem in self._ours or _with(root / stem, SUITE_SUFFIX).exists():
+            return True
+        return not _with(self._folder / stem, SUITE_SUFFIX).exists() and _with(root / stem, BASELINE_SUFFIX).exists()
+
+    def _claim(self, ours: Path) -> Path | None:
+        for stem in self._theirs:
+            if self._root / stem == ours:
+                return stem
+        for stem in self._orphans:
+            if stem.name == ours.name:  # it has moved to another folder
+                self._orphans.remove(stem)
+                return stem
+        return None
+
+    def baseline_path(self, suite: Suite) -> Path | None:
+        stem = self._counterparts[suite]
+        return _with(self._folder / stem, BASELINE_SUFFIX) if stem else None
+
+    def with_written_terms(self, suite: Suite, baseline: Baseline) -> Baseline:
+        """The suite's own file says what is demanded, since rules may have been added without an update."""
+        stem = self._counterparts[suite]
+        written = _read_terms(_with(self._folder / stem, SUITE_SUFFIX)) if stem else None
+        if written is None:
+            return baseline
+        # The scores are those of the checks as they were recorded.
+        names = {check.name for check in written.checks}
+        checks = [check for check in baseline.terms.checks if check.name in names] if baseline.terms else []
+        recorded = {check.name for check in checks}
+        checks += [check for check in written.checks if check.name not in recorded]
+        gated = {check.name for check in written.checks if check.is_gated}
+        checks = [replace(check, is_gated=check.name in gated) for check in checks]
+        return replace(baseline, terms=replace(written, checks=checks))
+
+    def removed_suites(self) -> list[Path]:
+        """Where the baseline of each would be, of those that it gates by and we no longer have."""
+        return [_with(self._root / stem, BASELINE_SUFFIX) for stem in self._orphans if self._gates_by(stem)]
+
+    def _gates_by(self, stem: Path) -> bool:
+        theirs = self._folder / stem
+        if terms := _read_terms(_with(theirs, SUITE_SUFFIX)):
+            return terms.is_binding
+        if not any(theirs.parent.glob("*.py")):  # a folder of baselines alone says nothing of what was run
+            return False
+        try:
+            baseline = read_baseline(_with(theirs, BASELINE_SUFFIX))
+        except ConfigError:
+            return False
+        return bool(baseline.results) and (baseline.terms is None or baseline.terms.is_binding)
+
+
+def _stem(path: Path, suffix: str) -> Path:
+    return path.with_name(path.name.removesuffix(suffix))
+
+
+def _with(stem: Path, suffix: str) -> Path:
+    return stem.with_name(stem.name + suffix)
+
+
+def _stems_in(checkout: Path) -> list[Path]:
+    stems = set()
+    for folder, subfolders, names in os.walk(checkout):
+        subfolders[:] = [name for name in subfolders if may_hold_suites(Path(folder, name))]
+        for name in names:
+            for suffix in (SUITE_SUFFIX, BASELINE_SUFFIX):
+                if name.endswith(suffix) and not _is_of_answers(name, names):
+                    stems.add(_stem(Path(folder, name), suffix).relative_to(checkout))
+    return sorted(stems)
+
+
+def _is_of_answers(name: str, names: Sequence[str]) -> bool:
+    return name.endswith(_ANSWERS_SUFFIX) and name.removesuffix(_ANSWERS_SUFFIX) + BASELINE_SUFFIX in names
+
+
+def _read_terms(path: Path) -> Terms | None:
+    """None if there is no such suite, or it could not have run. None of its code is imported."""
+    if not path.is_file():
+        return None
+    try:
+        data, place = load_yaml(path)
+        keys = {key: data[key] for key in ("kind", "gate", "max_unscored", "checks") if key in data}
+        return terms_in(validate(SuiteConfig, keys, place))
+    except (ConfigError, TypeError, ValueError):
+        return None

@@ -1,0 +1,109 @@
+"""Sets a suite beside its baseline's contract, before any of its results is in."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from pytest_llmeval.baseline.terms import Scope, renamed_checks, taken_from
+from pytest_llmeval.model.names import public_case
+from pytest_llmeval.kinds.base import Item
+from pytest_llmeval.metrics.systems import mean_scores
+from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.contract import Acceptance, Contract, Kept, Loss, LossKind, Terms
+from pytest_llmeval.model.metric import Source
+from pytest_llmeval.model.result import Result
+
+T = TypeVar("T")
+System = tuple[str, str]
+"""A model, and a prompt or ""."""
+
+
+def contract_with(
+    baseline: Baseline, terms: Terms, scope: Scope, systems: Collection[System] | None, removed: Collection[str]
+) -> Contract:
+    """`systems` are the suite's, or None if this run does not tell. `removed` are the cases that it has lost."""
+    promised = baseline.terms or terms
+    contract = Contract(is_binding=promised.is_binding, had_no_gate=promised.rules is None)
+    recorded = _metrics_in(baseline.results.values())
+    if recorded:
+        scores = [name for name, metric in scope.metrics.items() if metric.source is Source.SCORES]
+        contract.new_metrics = [name for name in scores if name not in recorded]
+    if not contract.is_binding:
+        return contract
+
+    contract.losses = taken_from(promised, terms, scope)
+    if systems is not None:
+        for model, prompt in sorted(systems_in(baseline.results.values()) - set(systems)):
+            contract.losses.append(Loss(LossKind.SYSTEM_REMOVED, model=model, prompt=prompt))
+    if baseline.conflicts:
+        conflicts = dict.fromkeys(map(public_case, baseline.conflicts), "")
+        contract.losses.append(Loss(LossKind.CASE_CONFLICTED, cases=dict(conflicts)))
+    contract.removed = sorted(_cases_that_passed(baseline.results.values()).intersection(removed))
+    return contract
+
+
+def _metrics_in(results: Iterable[Result]) -> set[str]:
+    names: set[str] = set()
+    for result in results:
+        names.update(result.scores)
+    return names
+
+
+def systems_in(results: Iterable[Result | Item]) -> set[System]:
+    systems = set()
+    for result in results:
+        systems.add((result.model, result.prompt or ""))
+        if result.opponent:
+            systems.add((result.opponent, result.prompt or ""))
+    return systems
+
+
+def _cases_that_passed(results: Iterable[Result]) -> set[str]:
+    cases = set()
+    for result in results:
+        if result.bouts:
+            cases.update(bout.case for bout in result.bouts)
+        elif result.outcome == "good":
+            cases.add(result.case)
+    return cases
+
+
+def kept_by(own: Baseline, selected: Sequence[Item], terms: Terms, scope: Scope) -> Kept:
+    """`own` is the baseline beside the suite."""
+    scored = [result for result in own.results.values() if result.is_scored]
+    return Kept(
+        means=list(mean_scores(scored).items()),
+        systems=sorted(systems_in(scored)),
+        lacks_items=any(item.id not in own.results for item in selected),
+        lacks_terms=own.terms is not None and bool(taken_from(terms, own.terms, scope) or _lacks_checks(own, terms)),
+        acceptances=list(own.acceptances),
+    )
+
+
+def _lacks_checks(own: Baseline, terms: Terms) -> bool:
+    return not _metrics_in(own.results.values()).issuperset(check.name for check in terms.checks)
+
+
+def acceptances_since(base: Sequence[Acceptance], own: Sequence[Acceptance]) -> list[Acceptance]:
+    """One that the base branch has too was for another change."""
+    earlier = {acceptance.id for acceptance in base}
+    return [acceptance for acceptance in own if acceptance.id not in earlier]
+
+
+def with_renamed_checks(baseline: Baseline, terms: Terms) -> Baseline:
+    names = renamed_checks(baseline.terms, terms) if baseline.terms else {}
+    if not baseline.terms or not names:
+        return baseline
+    results = {}
+    for key, result in baseline.results.items():
+        results[key] = replace(result, scores=_renamed(result.scores, names))
+        if result.provenance.each_check:
+            each_check = _renamed(result.provenance.each_check, names)
+            results[key].provenance = replace(result.provenance, each_check=each_check)
+    checks = [replace(check, name=names.get(check.name, check.name)) for check in baseline.terms.checks]
+    rules = baseline.terms.rules and _renamed(baseline.terms.rules, names)
+    return replace(baseline, results=results, terms=replace(baseline.terms, rules=rules, checks=checks))
+
+
+def _renamed(by_name: Mapping[str, T], names: Mapping[str, str]) -> dict[str, T]:
+    return {names.get(name, name): value for name, value in by_name.items()}

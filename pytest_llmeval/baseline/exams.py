@@ -1,0 +1,113 @@
+"""In what way the exam that a result sat differs from its baseline's, for one metric."""
+
+from collections.abc import Mapping
+from enum import IntEnum, auto
+
+from pytest_llmeval.model.metric import PASS_RATE, Metric
+from pytest_llmeval.model.provenance import PATH_MARK
+from pytest_llmeval.model.result import Result
+
+
+class Difference(IntEnum):
+    """Where there are several, the later one counts."""
+
+    NONE = auto()
+    JUDGE = auto()
+    PATH = auto()
+    """A check looks elsewhere in the answer for the same thing."""
+    SOME_CHECK = auto()
+    """The checks have changed, and the baseline does not say which."""
+    QUESTION = auto()
+    """The system is asked something else, and the same is expected of it."""
+    DEMAND = auto()
+    """Something else is expected of it."""
+
+
+def difference(metric: Metric, now: Result, was: Result) -> Difference:
+    """For a metric that the baseline's result has."""
+    found = [_in_checks(metric.name, now, was)]
+    if metric.is_judged and not _is_judged_alike(now, was):
+        found.append(Difference.JUDGE)
+    if not now.provenance.is_same_case(was.provenance):
+        found.append(Difference.QUESTION)
+        if now.provenance.reference != was.provenance.reference:
+            found.append(Difference.DEMAND)
+    is_of_retrieval = not metric.is_judged and metric.name not in (now.provenance.each_check or ())
+    if is_of_retrieval and now.is_scored and now.provenance.relevance != was.provenance.relevance:
+        found.append(Difference.DEMAND)
+    return max(found)
+
+
+def metrics_of(was: Result, metrics: Mapping[str, Metric]) -> list[Metric]:
+    """One that the suite no longer has was a check's."""
+    return [metrics.get(name) or Metric(name, is_rate=True) for name in was.scores]
+
+
+def is_edited(now: Result, was: Result, metrics: Mapping[str, Metric]) -> bool:
+    """More has changed than the judge, or the addition of a check."""
+    return any(difference(metric, now, was) > Difference.JUDGE for metric in metrics_of(was, metrics))
+
+
+def former_score(metric: Metric, former: Result | None, was: Result) -> float | None:
+    """Only if the old exam could be set again as it was. The judge is always today's."""
+    if former is None or not former.is_scored or difference(metric, former, was) > Difference.JUDGE:
+        return None
+    return former.scores.get(metric.name)
+
+
+def holds_up(former: Result | None, was: Result, metrics: Mapping[str, Metric]) -> bool:
+    """Whether today's system is known to pass the old exam, if the baseline's did."""
+    if was.outcome != "good":
+        return True
+    return former is not None and former.outcome == "good" and not is_edited(former, was, metrics)
+
+
+def is_same_exam(now: Result, was: Result) -> bool:
+    return now.provenance.is_same_exam(was.provenance) and _is_judged_alike(now, was)
+
+
+def _is_judged_alike(now: Result, was: Result) -> bool:
+    """A reviewer's word holds for both sides only if the old answer is there to be recognised."""
+    if now.judge_said is not None and was.judge_said is None and not was.has_its_answers:
+        return False
+    return now.provenance.is_judged_like(was.provenance)
+
+
+def _in_checks(name: str, now: Result, was: Result) -> Difference:
+    if now.provenance.is_checked_like(was.provenance):
+        return Difference.NONE
+    today = now.provenance.each_check or {}
+    earlier = was.provenance.each_check
+    if earlier is None:
+        is_of_checks = not today or name in today or name == PASS_RATE
+        return Difference.SOME_CHECK if is_of_checks else Difference.NONE
+    if name == PASS_RATE:
+        return max(_in_one_check(today.get(check), fingerprint) for check, fingerprint in earlier.items())
+    return _in_one_check(today.get(name), earlier[name]) if name in earlier else Difference.NONE
+
+
+def _in_one_check(today: str | None, earlier: str) -> Difference:
+    if today == earlier:
+        return Difference.NONE
+    if today and today.partition(PATH_MARK)[0] == earlier.partition(PATH_MARK)[0]:
+        return Difference.PATH
+    return Difference.DEMAND
+
+
+def fails_only_new_checks(result: Result, was: Result) -> bool:
+    """It missed a check that the baseline lacks, and did as well as it had to on the others."""
+    checks = result.provenance.each_check or {}
+    if result.scores.get(PASS_RATE) != 0 or PASS_RATE not in was.scores or checks.keys() <= was.scores.keys():
+        return False
+    for name in checks.keys() & was.scores.keys():
+        # A check that gives a score passes below 1, and the baseline shows a score that did.
+        enough = was.scores[name] if was.scores[PASS_RATE] else 1.0
+        score = result.scores.get(name)
+        if score is None or enough is None or score < enough:
+            return False
+    return True
+
+
+def has_same_answers(first: Result, second: Result) -> bool:
+    ours = [answer.fingerprint for answer in first.answers]
+    return bool(ours) and all(ours) and ours == [answer.fingerprint for answer in second.answers]

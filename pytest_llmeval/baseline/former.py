@@ -1,0 +1,74 @@
+"""A case as the baseline had it, so that today's system can sit that exam too.
+
+A deleted or relabelled case says nothing of the system by itself. Asked as it was, it tells a tidy-up from a cover-up.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.kinds.base import Item
+from pytest_llmeval.kinds.case import Case
+from pytest_llmeval.kinds.checking import SharedChecks
+from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.suite.suite import Suite
+
+
+class FormerItem(NamedTuple):
+    suite: Suite
+    """Today's, with that one case and the baseline's checks."""
+    item: Item
+
+
+def as_stored(case: Case) -> Json:
+    row = case.loaded_row
+    fields = case.model_dump(mode="json", exclude_defaults=True)
+    return {"fields": fields, "extras": dict(row.extras), "aliases": dict(row.aliases), "main_column": row.main_column}
+
+
+class FormerExams:
+    def __init__(self, suite: Suite, baseline: Baseline) -> None:
+        self._suite = suite
+        self._baseline = baseline
+        self._present = {case.id: case for case in suite.cases}
+        self._checks: SharedChecks | None = None
+
+    def item_of(self, was: Result) -> FormerItem | None:
+        """None where too little of it is left, or today's prompts cannot be filled from it."""
+        try:
+            case = self._case(was.case)
+            if case is None:
+                return None
+            suite = replace(self._suite, cases=[case], notices=[], checks=self._shared_checks().for_cases([case]))
+            suite.kind = suite.kind.for_suite(suite)
+            items = list(suite.kind.items(suite))
+        except (ConfigError, ValueError, KeyError, TypeError):
+            return None
+        for item in items:
+            if (item.model, item.prompt, item.repeat) == (was.model, was.prompt, 0):
+                metrics = item.metrics + suite.checks.metrics_of(case)
+                return FormerItem(suite, replace(item, id=was.id, repeat=was.repeat, metrics=metrics))
+        return None
+
+    def _case(self, name: str) -> Case | None:
+        stored = self._baseline.cases.get(name)
+        if stored is None:  # today's will do if only the suite's checks have changed
+            return self._present.get(name)
+        case = self._suite.kind.case_type.model_validate(stored["fields"])
+        case.loaded_row = case.loaded_row._replace(
+            extras=stored["extras"], aliases=stored["aliases"], main_column=stored["main_column"]
+        )
+        return case
+
+    def _shared_checks(self) -> SharedChecks:
+        if self._checks is None:
+            self._checks = SharedChecks(self._entries(), self._suite.place / "checks")
+        return self._checks
+
+    def _entries(self) -> list[object]:
+        terms = self._baseline.terms
+        if terms is None or any(check.entry is None for check in terms.checks):
+            return list(self._suite.config.checks)
+        return [{**(check.entry or {}), "name": check.name} for check in terms.checks]

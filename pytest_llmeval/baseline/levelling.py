@@ -1,0 +1,166 @@
+"""Makes a baseline's result fit to compare with one that sat another exam.
+
+Two further sittings help: the old answer at today's exam, and today's system at the old one. Whatever they show, a
+change of exam never makes a gain.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from pytest_llmeval.baseline.exams import Difference, difference, fails_only_new_checks, former_score, metrics_of, has_same_answers
+from pytest_llmeval.model.metric import PASS_RATE, Metric
+from pytest_llmeval.model.pair import Edit
+from pytest_llmeval.model.result import Result
+
+
+@dataclass(frozen=True)
+class Levelled:
+    before: Result
+    uneven: list[str]
+    """The metrics in which it can show a loss, and no gain."""
+    edit: Edit | None
+
+
+@dataclass(frozen=True)
+class _Scores:
+    """One metric's, from each sitting that took place."""
+
+    metric: Metric
+    difference: Difference
+    was: float
+    now: float | None
+    again: float | None
+    former: float | None
+    is_same_answer: bool
+    former_has_todays_answer: bool
+
+    def is_worse(self, first: float | None, second: float | None) -> bool:
+        return first is not None and second is not None and self.metric.sign * first < self.metric.sign * second
+
+    def is_as_good(self, first: float | None, second: float | None) -> bool:
+        return first is not None and second is not None and not self.is_worse(first, second)
+
+    @property
+    def to_compare(self) -> float:
+        if self.is_same_answer and self.now is not None:
+            return self.now
+        if self.now is not None and self._is_merely_stricter():
+            return self.now
+        # An old answer may fail a new check for its form alone, as when a key is renamed.
+        if self.again is not None and self.is_worse(self.was, self.again):
+            return self.again
+        return self.was
+
+    def _is_merely_stricter(self) -> bool:
+        """Today's answer holds up at the old exam, and the old answer does no better than it at today's."""
+        holds_up = self.former_has_todays_answer and self.is_as_good(self.former, self.was)
+        return holds_up and self.is_worse(self.now, self.was) and not self.is_worse(self.now, self.again)
+
+    @property
+    def at_least(self) -> float | None:
+        """Where a new judge may only be stricter: the least that the old answer is worth to it."""
+        if self.difference is not Difference.JUDGE or self.is_same_answer:
+            return None
+        least = self.metric.worst if self.again is None else self.again
+        return least if self.is_worse(least, self.to_compare) else None
+
+    @property
+    def is_even(self) -> bool:
+        """A gain is the system's own."""
+        if self.again is None:
+            return False
+        if self.is_same_answer or self.difference <= Difference.PATH:
+            return True
+        if self.difference is Difference.SOME_CHECK and self.again == self.was:
+            return True
+        return self.is_as_good(self.former, self.now)
+
+    @property
+    def edit(self) -> Edit | None:
+        if self.difference is Difference.JUDGE:
+            is_unknown = self.again is None and not self.is_same_answer and self._could_have_fallen()
+            return Edit.OTHER_JUDGE if is_unknown else None
+        return Edit.HIDES_LOSS if self._hides_loss() else Edit.HARMLESS
+
+    def _could_have_fallen(self) -> bool:
+        return self.is_worse(self.metric.worst, self.was)
+
+    def _hides_loss(self) -> bool:
+        if not (self.metric.is_rate and self._could_have_fallen()) or self.is_worse(self.now, self.to_compare):
+            return False
+        if self.difference is Difference.PATH and not self.is_as_good(self.again, self.was):
+            return False  # the key has been renamed, so the old path leads nowhere
+        if self.former is not None:
+            return self.is_worse(self.former, self.was)
+        if self.is_same_answer:
+            return False
+        if self.difference is Difference.SOME_CHECK:
+            return self.again is None or self.is_worse(self.again, self.was)
+        return self.difference is Difference.DEMAND
+
+
+def levelled(
+    now: Result, was: Result, metrics: Mapping[str, Metric], again: Result | None, former: Result | None
+) -> Levelled:
+    """`again` is the old answer at today's exam, and `former` today's system at the old one."""
+    is_same_answer = now.is_scored and has_same_answers(now, was)
+    if is_same_answer and now.provenance.is_same_case(was.provenance):
+        again = now
+    today = _by_shared_checks(now, was)
+    rescored = _by_shared_checks(again, was) if again and again.is_scored else None
+
+    scores = (rescored.scores if rescored else {}) | was.scores
+    at_least = {}
+    uneven = []
+    edits = set()
+    for metric in metrics_of(was, metrics):
+        name = metric.name
+        score = was.scores[name]
+        differs_by = difference(metric, now, was)
+        if score is None or differs_by is Difference.NONE:
+            continue
+        sittings = _Scores(
+            metric,
+            differs_by,
+            was=score,
+            now=today.scores.get(name),
+            again=rescored.scores.get(name) if rescored else None,
+            former=former_score(metric, former, was),
+            is_same_answer=is_same_answer,
+            former_has_todays_answer=former is not None and has_same_answers(former, now),
+        )
+        scores[name] = sittings.to_compare
+        if sittings.at_least is not None:
+            at_least[name] = sittings.at_least
+        if not sittings.is_even:
+            uneven.append(name)
+        is_summary = name == PASS_RATE and was.provenance.each_check  # each check speaks for itself
+        if not is_summary:
+            edits.add(sittings.edit)
+
+    before = _with_scores(was, scores, [rescored, today])
+    before.least_scores = at_least or None
+    before.is_scored_again = rescored is not None
+    return Levelled(before, uneven, _gravest(edits))
+
+
+def _by_shared_checks(result: Result, was: Result) -> Result:
+    return result.as_passing_its_checks() if fails_only_new_checks(result, was) else result
+
+
+def _with_scores(was: Result, scores: dict[str, float | None], sittings: list[Result | None]) -> Result:
+    """It takes its outcome from the sitting that gave these very scores, if one did."""
+    before = replace(was, scores=scores)
+    for sitting in sittings:
+        if sitting and sitting.is_scored and all(sitting.scores.get(name) == scores[name] for name in was.scores):
+            before.decide(sitting.outcome == "good", was.reason)
+            before.judge_said = sitting.judge_said
+            break
+    return before
+
+
+def _gravest(edits: set[Edit | None]) -> Edit | None:
+    for edit in (Edit.HIDES_LOSS, Edit.OTHER_JUDGE, Edit.HARMLESS):
+        if edit in edits:
+            return edit
+    return None

@@ -1,0 +1,112 @@
+"""What a run examines less of than its baseline did, and which of that has been accepted."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from pytest_llmeval.model.names import DEFAULT_ID, public_case
+from pytest_llmeval.core.text import digest, keyword
+from pytest_llmeval.model.contract import Acceptance, Loss, LossKind
+from pytest_llmeval.model.pair import Edit, Match, Pair
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.rule import Rule
+from pytest_llmeval.model.suite_run import SuiteRun
+
+
+def losses_of(run: SuiteRun) -> list[Loss]:
+    contract = run.info.contract
+    if not contract.is_binding:
+        return list(contract.losses)
+    found = [
+        *_of_removed_cases(run),
+        _of_cases(LossKind.CASE_EDITED, run, _mostly(Edit.HIDES_LOSS, run.pairs)),
+        _of_cases(LossKind.CASE_OTHER_JUDGE, run, _mostly(Edit.OTHER_JUDGE, run.pairs)),
+        _of_cases(LossKind.CASE_RELEASED, run, [pair.now for pair in run.pairs if _was_released(pair, run)]),
+    ]
+    return [*contract.losses, *(loss for loss in found if loss.cases)]
+
+
+def with_their_like(losses: Sequence[Loss], run: SuiteRun) -> list[Loss]:
+    """A noisy system fails other cases next time, so an acceptance takes in all that the same edit touched."""
+    touched: dict[LossKind, Mapping[str, float | str]] = {
+        LossKind.CASE_REMOVED: dict.fromkeys(map(public_case, run.info.contract.removed), ""),
+        LossKind.CASE_EDITED: _of_cases(LossKind.CASE_EDITED, run, [pair.now for pair in run.pairs if pair.edit]).cases,
+    }
+    return [replace(loss, cases={**loss.cases, **touched.get(loss.kind, {})}) for loss in losses]
+
+
+def not_covered(losses: Iterable[Loss], acceptances: Sequence[Acceptance]) -> list[Loss]:
+    """Each with only those of its cases that no acceptance has seen as they are now."""
+    seen: dict[object, set[tuple[str, float | str]]] = {}
+    for acceptance in acceptances:
+        for accepted in acceptance.losses:
+            seen.setdefault(accepted.topic, set()).update(accepted.cases.items())
+    left = []
+    for loss in losses:
+        if loss.topic not in seen:
+            left.append(loss)
+        elif cases := {case: now for case, now in loss.cases.items() if (case, now) not in seen[loss.topic]}:
+            left.append(replace(loss, cases=cases))
+    return left
+
+
+def joined(losses: Iterable[Loss]) -> list[Loss]:
+    """One for each topic. What a later loss says of a case stands."""
+    by_topic: dict[object, Loss] = {}
+    for loss in losses:
+        earlier = by_topic.get(loss.topic, loss)
+        by_topic[loss.topic] = replace(loss, cases=dict(sorted((earlier.cases | loss.cases).items())))
+    return sorted(by_topic.values(), key=lambda loss: loss.topic)
+
+
+def _of_removed_cases(run: SuiteRun) -> list[Loss]:
+    contract = run.info.contract
+    still_passing = set(contract.still_passing)
+    lost = [case for case in contract.removed if case not in still_passing]
+    losses = [Loss(LossKind.CASE_REMOVED, cases=dict.fromkeys(map(public_case, lost), ""))]
+    if any(_may_be_a_rewording_that_fails(pair) for pair in run.pairs):
+        replaced = [case for case in contract.removed if case in still_passing and DEFAULT_ID.fullmatch(case)]
+        losses.append(Loss(LossKind.CASE_REPLACED, cases=dict.fromkeys(replaced, "")))
+    return losses
+
+
+def _may_be_a_rewording_that_fails(pair: Pair) -> bool:
+    return pair.match is Match.NEW and pair.now.outcome == "bad" and bool(DEFAULT_ID.fullmatch(pair.now.case))
+
+
+def _mostly(edit: Edit, pairs: Sequence[Pair]) -> list[Result]:
+    """One try in several may fail by chance."""
+    marked = [pair.now for pair in pairs if pair.edit is edit and pair.now.is_scored]
+    if not marked:
+        return []
+    marked_tries = Counter(map(_place, marked))
+    tries = Counter(_place(pair.now) for pair in pairs if pair.edit and pair.now.is_scored)
+    return [result for result in marked if 2 * marked_tries[_place(result)] >= tries[_place(result)]]
+
+
+def _place(result: Result) -> tuple[str, str | None, str]:
+    return result.model, result.prompt, result.case
+
+
+def _of_cases(kind: LossKind, run: SuiteRun, results: Iterable[Result]) -> Loss:
+    cases: dict[str, float | str] = {}
+    for result in results:
+        exam = result.provenance
+        if kind is LossKind.CASE_OTHER_JUDGE:
+            cases[public_case(result.case)] = digest(exam.judge, exam.check_judges, length=6)
+        else:
+            checks = (exam.each_check or {}).items()
+            shared = {name: fingerprint for name, fingerprint in checks if name not in run.info.contract.new_metrics}
+            cases[public_case(result.case)] = digest(exam.case, shared, length=6)
+    return Loss(kind, cases=cases)
+
+
+def _was_released(pair: Pair, run: SuiteRun) -> bool:
+    before = pair.before
+    if before is None or before.outcome != "good" or pair.compared.outcome != "bad":
+        return False
+    stood_alone = before.critical or run.info.contract.had_no_gate
+    if stood_alone and run.policy.leaves_to_rules(pair.now):
+        return True
+    limits = [rule for _, rule in run.policy.all_rules if rule.min is not None or rule.max is not None]
+    return any(rule.covers(before.groups) and not rule.covers(pair.now.groups) for rule in limits)

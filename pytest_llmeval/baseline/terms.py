@@ -1,0 +1,168 @@
+"""What a change has taken from a suite's terms: its rules and its checks."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from pytest_llmeval.core.text import keyword
+from pytest_llmeval.model.contract import CheckTerms, Loss, LossKind, Terms
+from pytest_llmeval.model.metric import Metric
+from pytest_llmeval.model.rule import TIME_MARGIN, TIME_TOLERANCE, Demand, Rule
+
+
+class Names(NamedTuple):
+    """A suite's models or its prompts."""
+
+    present: set[str]
+    renamed: dict[str, str]
+    """The present name of each that had another."""
+
+    def today(self, name: str | None) -> str | None:
+        return self.renamed[name] if name in self.renamed and name not in self.present else name
+
+    def covered_by(self, listed: Sequence[str]) -> set[str | None]:
+        """A rule that lists none covers them all."""
+        return {self.today(name) for name in listed or self.present} & self.present
+
+
+class Scope(NamedTuple):
+    metrics: Mapping[str, Metric]
+    models: Names
+    prompts: Names
+
+
+def taken_from(before: Terms, now: Terms, scope: Scope) -> list[Loss]:
+    if not before.is_binding:
+        return []
+    losses = _checks_lost(before, now, scope)
+    if before.rules is None:
+        return losses
+    for name, rules in before.rules.items():
+        for rule in rules:
+            losses += _demands_lost(name, rule, now, scope)
+    if now.rules and now.max_unscored > before.max_unscored:
+        subject = f"max_unscored: {before.max_unscored:g}"
+        losses.append(Loss(LossKind.RULE_LOOSENED, subject, now=f"max_unscored: {now.max_unscored:g}"))
+    return losses
+
+
+def renamed_checks(before: Terms, now: Terms) -> dict[str, str]:
+    """The present name of each check that has another, and demands the same."""
+    names_before = {check.name for check in before.checks}
+    names_now = {check.name for check in now.checks}
+    new = [check for check in now.checks if check.name not in names_before]
+    renamed = {}
+    for gone in before.checks:
+        alike = [check for check in new if gone.name not in names_now and _demands_the_same(gone, check)]
+        if alike:
+            renamed[gone.name] = alike[0].name
+            new.remove(alike[0])
+    return renamed
+
+
+def _demands_the_same(first: CheckTerms, second: CheckTerms) -> bool:
+    if first.entry is None or second.entry is None:
+        return False
+    ignored = {"name": None, "path": None, "gate": None}
+    return first.entry | ignored == second.entry | ignored
+
+
+def _checks_lost(before: Terms, now: Terms, scope: Scope) -> list[Loss]:
+    gated_now = {check.name for check in now.checks if check.is_gated}
+    ungated_now = {check.name for check in now.checks} - gated_now
+    losses = []
+    for name in dict.fromkeys(check.name for check in before.checks if check.is_gated):
+        if name not in scope.metrics:
+            losses.append(Loss(LossKind.CHECK_REMOVED, name))
+        elif name in ungated_now and before.rules:
+            losses.append(Loss(LossKind.CHECK_UNGATED, name))
+    return losses
+
+
+def _demands_lost(name: str, rule: Rule, now: Terms, scope: Scope) -> list[Loss]:
+    metric = scope.metrics.get(name)
+    if now.rules is None and metric and metric.is_bounded:
+        return []  # without a gate every case has to pass, which no rule on a score exceeds
+    rules = (now.rules or {}).get(name, ())
+    losses = []
+    for demand in rule.demands:
+        successors = [other for other in rules if demand in other.demands and _has_same_cases(rule, other, scope)]
+        strict = [other for other in successors if metric and _is_as_strict(demand, rule, other, metric)]
+        if not _cover_its_systems(strict, rule, scope):
+            became = "; ".join(_in_writing(name, other, demand) for other in successors)
+            losses.append(Loss(LossKind.RULE_LOOSENED, _in_writing(name, rule, demand), now=became))
+    return losses
+
+
+def _has_same_cases(rule: Rule, other: Rule, scope: Scope) -> bool:
+    return (
+        _groups(rule) == _groups(other)
+        and scope.models.today(rule.against) == other.against
+        and scope.prompts.today(rule.against_prompt) == other.against_prompt
+    )
+
+
+def _groups(rule: Rule) -> dict[str, str]:
+    return {key: keyword(value) for key, value in rule.groups.items()}
+
+
+def _cover_its_systems(others: list[Rule], rule: Rule, scope: Scope) -> bool:
+    covered: set[tuple[str | None, str | None]] = set()
+    for other in others:
+        covered |= _systems(other, scope)
+    return bool(others) and covered >= _systems(rule, scope)
+
+
+def _systems(rule: Rule, scope: Scope) -> set[tuple[str | None, str | None]]:
+    prompts = scope.prompts.covered_by(rule.prompt) if scope.prompts.present else {None}
+    systems: set[tuple[str | None, str | None]] = set()
+    for model in scope.models.covered_by(rule.model):
+        systems.update((model, prompt) for prompt in prompts)
+    return systems
+
+
+def _is_as_strict(demand: Demand, rule: Rule, other: Rule, metric: Metric) -> bool:
+    if rule.confident and not other.confident:
+        return False
+    if demand is Demand.MIN:
+        return other.limit(demand) >= rule.limit(demand)
+    if demand is not Demand.REGRESSION:
+        return other.limit(demand) <= rule.limit(demand)
+    return (
+        other.alpha >= rule.alpha
+        and _margin(other, metric) <= _margin(rule, metric)
+        and _tolerance(other, metric) <= _tolerance(rule, metric)
+    )
+
+
+def _margin(rule: Rule, metric: Metric) -> float:
+    if rule.margin is not None:
+        return rule.margin
+    return TIME_MARGIN if metric.is_time else 0.0
+
+
+def _tolerance(rule: Rule, metric: Metric) -> float:
+    """Where the default depends on the scores, any figure of the user's may be the looser."""
+    if rule.tolerance is not None:
+        return rule.tolerance
+    if metric.is_time:
+        return TIME_TOLERANCE
+    return metric.span / 10 if math.isfinite(metric.span) else 0.0
+
+
+def _in_writing(metric: str, rule: Rule, demand: Demand) -> str:
+    """Such as `accuracy: {min: 0.9, tag: fees}`."""
+    left_out = {other.value for other in Demand if other is not demand}
+    if demand is not Demand.REGRESSION:
+        left_out |= {"alpha", "margin", "tolerance"}
+    keys = rule.model_dump(exclude_defaults=True, exclude=left_out)
+    written = [f"{key}: {_value_in_writing(value)}" for key, value in keys.items()]
+    return f"{metric}: {{{', '.join(written)}}}"
+
+
+def _value_in_writing(value: object) -> str:
+    if value is True:
+        return "true"
+    if isinstance(value, float):
+        return f"{value:g}"
+    return str(value)

@@ -1,0 +1,71 @@
+"""The baseline as a contract: to examine less is no pass, unless that has been accepted."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from pytest_llmeval.baseline.losses import losses_of, not_covered
+from pytest_llmeval.baseline.moves import Direction, direction
+from pytest_llmeval.metrics.systems import mean_scores
+from pytest_llmeval.model.contract import Measure
+from pytest_llmeval.model.decision import Decision
+from pytest_llmeval.model.metric import PASS_RATE, Source
+from pytest_llmeval.model.reasons import CheckUnread, ExaminesLess
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.suite_run import SuiteRun
+
+
+def breaches(run: SuiteRun) -> list[Decision]:
+    decisions = []
+    for loss in not_covered(losses_of(run), run.info.contract.acceptances):
+        name = loss.kind.value.replace("_", "-")
+        decision = Decision(id=name, metric="baseline", status="inconclusive", reason=ExaminesLess(loss))
+        decision.at_fault = {result.id: None for result in run.results if result.case in loss.cases}
+        decisions.append(decision)
+    return decisions
+
+
+def unread_checks(run: SuiteRun) -> list[Decision]:
+    """Checks that fail where there is neither a rule on them nor a baseline to compare them with."""
+    read = {name for name, rule in run.policy.all_rules if not rule.groups}
+    if not run.policy.rules or any(name == PASS_RATE or run.metrics[name].tries for name in read):
+        return []
+    kept = run.info.contract.kept
+    recorded = {(pair.now.model, pair.now.prompt or "") for pair in run.pairs if pair.earlier}
+    recorded.update(kept.systems if kept else ())
+    misses = [
+        result for result in run.results if result.outcome == "bad" and (result.model, result.prompt or "") not in recorded
+    ]
+    decisions = []
+    for name in run.info.checks:
+        failing = [result for result in misses if _fails(name, result, run.info.checks)]
+        if failing and name not in read and name not in run.info.ungated_checks:
+            reason = CheckUnread(name, len({result.case for result in failing}))
+            decision = Decision(id=f"{name}-unread", metric=name, status="inconclusive", reason=reason)
+            decision.at_fault = dict.fromkeys(result.id for result in failing)
+            decisions.append(decision)
+    return decisions
+
+
+def _fails(check: str, miss: Result, checks: Sequence[str]) -> bool:
+    """A check that gives a score may pass below 1. So of a miss, the lowest is taken to have failed."""
+    scores = {name: score for name, score in miss.scores.items() if name in checks and score is not None}
+    return miss.scores.get(PASS_RATE) == 0 and scores.get(check, 1) == min(scores.values(), default=1) < 1
+
+
+def gains_not_kept(run: SuiteRun, decisions: Sequence[Decision]) -> list[str]:
+    """The metrics in which it does better than the baseline, and than the suite's own if that is another."""
+    kept = dict(run.info.contract.kept.means) if run.info.contract.kept else {}
+    now = mean_scores(run.results) if kept else {}
+    gains = {}
+    for decision in decisions:
+        change = decision.comparison
+        if change is None or change.against or run.metrics[change.metric].source is Source.ANSWERS:
+            continue
+        lower_is_better = run.metrics[change.metric].lower_is_better
+        if direction(change.before, change.after, lower_is_better) is not Direction.BETTER:
+            continue
+        measure = Measure(decision.model or "", decision.scope.get("prompt", ""), change.metric)
+        is_kept = measure in kept.keys() & now.keys() and direction(kept[measure], now[measure], lower_is_better) <= Direction.SAME
+        if not is_kept:
+            gains[change.metric] = None
+    return list(gains)

@@ -1,0 +1,74 @@
+"""The words for what a change takes from its baseline's contract, and for what has been accepted."""
+
+from collections.abc import Iterable, Sequence
+
+from pytest_llmeval.core.text import plural
+from pytest_llmeval.model.contract import Acceptance, Loss, LossKind
+
+ACCEPT = '--llmeval-accept="REASON"'
+_MOST_NAMED = 5
+_OF_CASES = {
+    LossKind.CASE_REMOVED: "removed {} that used to pass, and would not now or cannot be asked again",
+    LossKind.CASE_EDITED: "edited the data or the checks of {} that used to pass, and would not now without the edit, or "
+    "cannot be checked that way",
+    LossKind.CASE_REPLACED: "removed {} and added one that fails, which may be a rewording. An `id` on each case "
+    "would tell",
+    LossKind.CASE_OTHER_JUDGE: "has another judge for {}, whose old answers could not be judged again",
+    LossKind.CASE_RELEASED: "took `critical` or a tag from {} that got worse, or put them under a gate",
+}
+
+
+def loss_in_words(loss: Loss) -> str:
+    """Of what the gate will not pass."""
+    if loss.kind is LossKind.CASE_CONFLICTED:
+        return f"a merge left the baseline with two results for {_cases(loss)}"
+    if loss.kind in _OF_CASES:
+        return "the change " + _OF_CASES[loss.kind].format(_cases(loss))
+    if loss.kind is LossKind.SYSTEM_REMOVED:
+        return f"the change no longer runs {_system(loss)}. If a model or prompt was renamed, give it `was: OLD`"
+    if loss.kind is LossKind.RULE_LOOSENED and loss.now:
+        return f"the change loosened `{loss.subject}` to `{loss.now}`"
+    return f"the change has {_briefly(loss)}"
+
+
+def acceptance_in_words(suite: str, acceptance: Acceptance) -> str:
+    covered = "; ".join(map(_briefly, acceptance.losses))
+    return f'Accepted for {suite}: "{acceptance.reason}" ({covered}).'
+
+
+def _briefly(loss: Loss) -> str:
+    cases = plural(len(loss.cases), "case")
+    return {
+        LossKind.WORSE: f"{loss.subject} of {_system(loss)} on {cases}",
+        LossKind.CASE_REMOVED: f"removed {cases}",
+        LossKind.CASE_EDITED: f"edited {cases}",
+        LossKind.CASE_REPLACED: f"replaced {cases}",
+        LossKind.CASE_OTHER_JUDGE: f"another judge for {cases}",
+        LossKind.CASE_RELEASED: f"fewer demands on {cases}",
+        LossKind.CASE_CONFLICTED: f"a merge conflict over {cases}",
+        LossKind.CHECK_REMOVED: f"removed the check {loss.subject}",
+        LossKind.CHECK_UNGATED: f"set `gate: false` on the check {loss.subject}",
+        LossKind.RULE_LOOSENED: f"{'loosened' if loss.now else 'dropped'} the rule `{loss.subject}`",
+        LossKind.SYSTEM_REMOVED: f"removed {_system(loss)}",
+        LossKind.SUITE_REMOVED: f"removed the suite {loss.subject}",
+    }[loss.kind]
+
+
+def _system(loss: Loss) -> str:
+    return f"{loss.model} ({loss.prompt})" if loss.prompt else loss.model
+
+
+def _cases(loss: Loss) -> str:
+    return f"{plural(len(loss.cases), 'case')} ({_some_of(list(loss.cases))})"
+
+
+def _some_of(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
+
+
+def removal_in_words(suites: Iterable[str]) -> str:
+    return (
+        f"The base branch has the suite {', '.join(suites)}, and this change does not. Restore it, or run "
+        f"pytest --llmeval {ACCEPT} --llmeval-baseline=DIR, with a checkout of the base in DIR, and commit what it writes."
+    )

@@ -1,0 +1,76 @@
+"""The baselines of a run's suites, under the names that everything has today."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pytest_llmeval.baseline.absent import Absences
+from pytest_llmeval.baseline.contract import (
+    acceptances_since,
+    contract_with,
+    kept_by,
+    systems_in,
+    with_renamed_checks,
+)
+from pytest_llmeval.baseline.find import find_baselines, readable_baseline, stored_baseline
+from pytest_llmeval.baseline.names import with_names
+from pytest_llmeval.baseline.renames import relabelled, renamed
+from pytest_llmeval.baseline.terms import Names, Scope
+from pytest_llmeval.kinds.base import Item
+from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.contract import Contract
+from pytest_llmeval.run.options import RunOptions
+from pytest_llmeval.run.order import Entry
+from pytest_llmeval.suite.suite import Suite
+
+
+@dataclass(frozen=True)
+class Baselines:
+    compared: dict[Suite, Baseline] = field(default_factory=dict)
+    own: dict[Suite, Baseline] = field(default_factory=dict)
+    """Those beside the suites. Without --llmeval-baseline, they are the same."""
+    removed_suites: Sequence[Path] = ()
+    """The places of the baselines of those that only the base branch has."""
+
+
+def load_baselines(suites: list[Suite], selected: Sequence[Entry], options: RunOptions) -> Baselines:
+    found = find_baselines(suites, options.baseline, options.out) if options.baseline else None
+    baselines = Baselines(removed_suites=found.removed_suites if found else ())
+    for suite in suites:
+        items = [entry.item for entry in selected if entry.suite is suite]
+        # A damaged one that this run needs is reported before anything is paid for.
+        is_needed = options.updating or (suite.is_compared and not found)
+        own = stored_baseline(suite) if is_needed else readable_baseline(suite, suite.baseline_path)
+        baselines.own[suite] = baselines.compared[suite] = _as_named_today(own, suite, items)
+        if found:
+            baselines.compared[suite] = _as_named_today(found.baselines[suite], suite, items)
+    return baselines
+
+
+def _as_named_today(baseline: Baseline, suite: Suite, items: list[Item]) -> Baseline:
+    named = with_renamed_checks(with_names(baseline, suite, items), suite.terms)
+    if suite.is_tests:
+        return relabelled(named, {item.id: item.model for item in items})
+    return renamed(named, suite)
+
+
+def contract_of(suite: Suite, baselines: Baselines, selected: list[Item], absent: Absences, options: RunOptions) -> Contract:
+    baseline = baselines.compared[suite]
+    own = baselines.own[suite]
+    items = suite.items or selected
+    scope = _scope(suite, items)
+    # A flag may have chosen other models, the selection may have left some tests out, and battles may pick their own.
+    knows_systems = not (options.overrides.labels or absent.is_part_of_tests) and all(item.model for item in items)
+    contract = contract_with(baseline, suite.terms, scope, systems_in(items) if knows_systems else None, absent.cases)
+    contract.kept = kept_by(own, selected, suite.terms, scope)
+    if options.baseline:
+        contract.is_with_base = True
+        contract.acceptances = acceptances_since(baseline.acceptances, own.acceptances)
+    return contract
+
+
+def _scope(suite: Suite, items: Sequence[Item]) -> Scope:
+    former_models = {model.options.was: label for label, model in suite.models.items() if model.options.was}
+    models = Names({*suite.models, *(item.model for item in items)}, former_models)
+    prompts = Names({item.prompt for item in items if item.prompt}, suite.former_prompts)
+    return Scope(suite.metrics, models, prompts)

@@ -1,0 +1,111 @@
+"""One suite of a stored run, as if an earlier run had been its baseline."""
+
+from dataclasses import replace
+
+from pytest_llmeval.baseline.absent import cases_in, removed_from
+from pytest_llmeval.baseline.contract import acceptances_since, contract_with, systems_in, with_renamed_checks
+from pytest_llmeval.baseline.exams import has_same_answers
+from pytest_llmeval.baseline.find import terms_in_run
+from pytest_llmeval.baseline.pair import pair_stored
+from pytest_llmeval.baseline.terms import Names, Scope
+from pytest_llmeval.gate.limits import decide_limit
+from pytest_llmeval.gate.rules import rule_tests
+from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.contract import Contract
+from pytest_llmeval.model.metric import Source
+from pytest_llmeval.model.pair import Pair
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.rule import Rule
+from pytest_llmeval.model.suite_run import SuiteRun
+from pytest_llmeval.run.conclusion import FinishedSuite
+
+_OF_A_LIMIT = {"min", "max", "confident", "model", "prompt", "tag", "domain", "scenario", "topic", "category", "where"}
+
+
+def set_against(suite: FinishedSuite, then: SuiteRun, baseline: Baseline) -> SuiteRun:
+    run = suite.run
+    baseline = with_renamed_checks(baseline, terms_in_run(run.info))
+    info = replace(
+        run.info,
+        has_baseline=True,
+        recorded=baseline.recorded,
+        removed=removed_from(baseline, {result.case for result in run.results}),
+        former_models=sorted(then.info.model_names.keys() - run.info.model_names.keys()),
+        former_prompts=[],
+        contract=_contract(run, baseline),
+    )
+    results = [_critical_if_it_was_good(result, baseline.results.get(result.id)) for result in run.results]
+    pairs = []
+    for made, stored in zip(pair_stored(results, baseline, run.policy, run.metrics), run.pairs, strict=True):
+        pairs.append(replace(stored, now=made.now) if _has_same_baseline(made, stored, baseline) else made)
+    return replace(run, info=info, pairs=pairs, policy=replace(run.policy, rules=_rules(suite, then)))
+
+
+def _has_same_baseline(made: Pair, stored: Pair, baseline: Baseline) -> bool:
+    """Then the run itself has made the calls that a change of exam takes, which a comparison cannot."""
+    was = baseline.results.get(made.now.id)
+    if was is None or stored.before is None or made.now.provenance.is_same_exam(was.provenance):
+        return False
+    is_its_own = has_same_answers(stored.before, was) and stored.before.provenance.is_same_exam(was.provenance)
+    return is_its_own and len(made.later_tries) == len(stored.later_tries)
+
+
+def _contract(run: SuiteRun, baseline: Baseline) -> Contract:
+    systems = systems_in(run.results)
+    models = Names({model for model, _ in systems}, {})
+    prompts = Names({prompt for _, prompt in systems if prompt}, {})
+    present = cases_in(run.results)
+    for absent in run.info.deselected:
+        present.update(absent.cases)
+    # A battle that is not fought again has not lost its question.
+    removed = set() if run.tournament else cases_in(baseline.results.values()) - present
+    contract = contract_with(baseline, terms_in_run(run.info), Scope(run.metrics, models, prompts), systems, removed)
+    contract.still_passing = run.info.contract.still_passing
+    if kept := run.info.contract.kept:
+        contract.acceptances = acceptances_since(baseline.acceptances, kept.acceptances)
+    return contract
+
+
+def _critical_if_it_was_good(now: Result, before: Result | None) -> Result:
+    """A comparison is about what changed, so a critical case that was missed before does not fail it."""
+    if now.critical and not (before and before.outcome == "good"):
+        return replace(now, critical=False)
+    return now
+
+
+def _rules(suite: FinishedSuite, then: SuiteRun) -> dict[str, list[Rule]]:
+    """A limit counts if the earlier run met it. If not, its metric must not regress."""
+    run = suite.run
+    rules: dict[str, list[Rule]] = {}
+    for name, of_baseline in (run.policy.baseline_rules or _default_rules(suite)).items():
+        rules[name] = [rule.model_copy(update={"min": None, "max": None}) for rule in of_baseline]
+    for name, rule in run.policy.all_rules:
+        if rule.min is None and rule.max is None:
+            continue
+        limit = Rule(**rule.model_dump(include=_OF_A_LIMIT, exclude_defaults=True))
+        if _was_met(name, limit, then):
+            rules.setdefault(name, []).append(limit)
+        elif name not in rules and run.metrics[name].source is Source.SCORES:
+            rules[name] = [Rule(regression=True)]
+    return rules
+
+
+def _was_met(metric: str, limit: Rule, then: SuiteRun) -> bool:
+    if metric not in then.metrics:
+        return False
+    run = replace(then, info=replace(then.info, checks=[]), policy=replace(then.policy, rules={metric: [limit]}))
+    return all(decide_limit(test).status == "passed" for test in rule_tests(run))
+
+
+def _default_rules(suite: FinishedSuite) -> dict[str, list[Rule]]:
+    """For a suite whose gate has no rule about a baseline: its leading scores must not regress."""
+    scored: set[str] = set()
+    for result in suite.run.results:
+        scored.update(result.scores)
+    names = set()
+    for metric in suite.kind.headline_metrics():
+        if metric.compared_by:
+            names.add(metric.compared_by)
+        elif metric.name in scored and metric.is_bounded:
+            names.add(metric.name)
+    return {name: [Rule(regression=True)] for name in sorted(names)}
