@@ -1,0 +1,246 @@
+"""Changes as teams make them: to the system, the cases, the checks and the rules at once."""
+
+import json
+import shutil
+
+import pytest
+from project import UPDATE
+
+ACCEPT = "--llmeval-accept=We meant it"
+APP = """
+import json, pathlib
+
+def answer(question):
+    system = json.loads(pathlib.Path("system.json").read_text())
+    number = int(question.split()[-1])
+    reply = system["reply"] + " INTERNAL" * (number in system["leaks"])
+    is_wrong = number in system["wrong"] or question.startswith("Hard")
+    return json.dumps({system["key"]: "other" if is_wrong else "billing", "reply": reply})
+"""
+CATEGORY = {"name": "category", "path": "category", "equals": "{{label}}"}
+SECRET = {"name": "secret", "not_contains": "INTERNAL"}
+GATE = {"category": [{"min": 0.5}, {"regression": True}]}
+
+
+def tickets(numbers=range(40), has_ids=True, **edits):
+    """Each edit maps a ticket's number to the value of that column."""
+    rows = []
+    for number in numbers:
+        row = {"id": f"c{number}"} if has_ids else {}
+        row |= {"question": f"Ticket {number}", "label": "billing"}
+        rows.append(row | {column: values[number] for column, values in edits.items() if number in values})
+    return rows
+
+
+class Team:
+    def __init__(self, project):
+        self.project = project
+        self.base = project.path.with_name(project.path.name + "-base")
+        project.write("app.py", APP)
+        project.settings(prod={"provider": "python", "function": "app:answer"})
+        self.system()
+        self.suite()
+
+    def system(self, wrong=(), leaks=(), key="category", reply="Thanks."):
+        system = {"wrong": list(wrong), "leaks": list(leaks), "key": key, "reply": reply}
+        self.project.write("system.json", json.dumps(system))
+
+    def suite(self, name="support", **keys):
+        self.project.suite(name, **{"kind": "checks", "cases": tickets(), "checks": [CATEGORY, SECRET], "gate": GATE} | keys)
+
+    def merge(self, has_answers=True):
+        """Records the baseline, and makes this the base branch."""
+        self.project.evaluate(UPDATE, out="llmeval-report/base")
+        if not has_answers:
+            (self.project.path / "support.answers.baseline.json").unlink()
+        shutil.rmtree(self.base, ignore_errors=True)
+        shutil.copytree(self.project.path, self.base)
+
+    def ci(self):
+        return self.project.evaluate(f"--llmeval-baseline={self.base}")
+
+
+@pytest.fixture
+def team(project):
+    return Team(project)
+
+
+def relabelled(numbers):
+    return tickets(label=dict.fromkeys(numbers, "other"))
+
+
+RENAMED = [CATEGORY | {"path": "kind"}, SECRET]
+CITED = [CATEGORY, SECRET, {"contains": "Source:"}]
+HARD = {number: f"Hard ticket {number}" for number in range(10)}
+BROKEN = range(12)
+
+
+@pytest.mark.parametrize("has_answers", [True, False])
+@pytest.mark.parametrize(
+    ("system", "suite", "code", "said"),
+    [
+        ({"key": "kind", "wrong": BROKEN}, {"checks": RENAMED}, 1, "1.00 to 0.70"),
+        ({"key": "kind"}, {"checks": RENAMED}, 0, ""),
+        ({"reply": "Source: us", "wrong": BROKEN}, {"checks": CITED}, 1, "1.00 to 0.70"),
+        ({"reply": "Hello."}, {"checks": CITED, "gate": GATE | {"pass_rate": {"regression": True}}}, 0, "new checks"),
+        ({"leaks": range(40)}, {}, 1, "secret-regression"),
+        ({}, {"cases": tickets(question=HARD)}, 1, "10 worse"),
+        ({}, {"cases": tickets(question={3: "A ticket 3"})}, 0, ""),
+        ({}, {"cases": tickets(range(80))}, 0, "to keep the new cases"),
+        ({"wrong": range(40, 45)}, {"cases": tickets(range(45))}, 0, ""),
+        ({"reply": "Hello."}, {"checks": [CATEGORY, SECRET | {"not_contains": ["INTERNAL", "o"]}]}, 0, ""),
+        ({}, {"gate": {"category": [{"min": 0.9}, {"regression": True, "tolerance": 0.05}]}}, 0, ""),
+        ({}, {"checks": [CATEGORY, SECRET | {"name": "leak"}]}, 0, ""),
+    ],
+)
+def test_a_change_is_held_to_the_same_exam(team, has_answers, system, suite, code, said):
+    team.merge(has_answers)
+    team.system(**system)
+    team.suite(**suite)
+    run = team.ci()
+    assert run.code == code, run.out
+    assert said in run.flat
+
+
+@pytest.mark.parametrize(
+    ("system", "suite", "said"),
+    [
+        ({"wrong": BROKEN}, {}, "significant regression"),
+        ({"wrong": BROKEN}, {"cases": tickets(range(12, 40))}, "removed 12 cases"),
+        ({"wrong": BROKEN}, {"cases": relabelled(BROKEN)}, "edited the data or the checks of 12 cases"),
+        ({"leaks": BROKEN}, {"checks": [CATEGORY]}, "removed the check secret"),
+        ({"leaks": BROKEN}, {"checks": [CATEGORY, SECRET | {"gate": False}]}, "`gate: false` on the check secret"),
+        ({"leaks": BROKEN}, {"checks": [CATEGORY, SECRET | {"not_contains": "SECRET"}]}, "checks of 12 cases"),
+        ({"leaks": BROKEN}, {"checks": [CATEGORY, SECRET | {"path": "category"}]}, "checks of 12 cases"),
+        ({"wrong": BROKEN}, {"gate": {"category": {"min": 0.5, "max_drop": 0.4}}}, "dropped the rule"),
+        ({}, {"gate": {"category": {"min": 0.4, "regression": True}}}, "`category: {min: 0.5}` to `category: {min: 0.4}`"),
+        ({"wrong": BROKEN}, {"gate": "report"}, "dropped the rule"),
+        ({}, {"max_unscored": 0.5}, "loosened `max_unscored: 0.05`"),
+    ],
+)
+def test_only_an_acceptance_lets_a_loss_through(team, system, suite, said):
+    team.merge()
+    team.system(**system)
+    team.suite(**suite)
+    team.project.evaluate(UPDATE)
+    blocked = team.ci()
+    assert blocked.code != 0
+    assert said in blocked.flat
+    assert "--llmeval-accept" in blocked.flat
+
+    team.project.evaluate(ACCEPT)
+    accepted = team.ci()
+    assert accepted.code == 0, accepted.out
+    assert 'Passed. Accepted for support: "We meant it"' in accepted.flat
+
+
+def test_an_acceptance_covers_only_what_it_saw_and_only_once(team):
+    team.merge()
+    team.system(wrong=range(8))
+    team.project.evaluate(ACCEPT)
+    team.system(wrong=range(16))
+    team.project.evaluate(UPDATE)
+    assert team.ci().code == 1
+    team.system()
+    team.merge()
+    team.system(wrong=range(8))
+    assert team.ci().code == 1
+
+
+@pytest.mark.parametrize(("has_answers", "code"), [(True, 0), (False, 10)])
+def test_a_deleted_case_is_asked_as_it_was(team, has_answers, code):
+    team.merge(has_answers)
+    team.suite(cases=tickets(range(20)))
+    assert team.ci().code == code
+
+
+def test_cases_without_ids_that_fail_once_reworded_are_no_pass(team):
+    team.suite(cases=tickets(has_ids=False))
+    team.merge()
+    team.suite(cases=tickets(has_ids=False, question=HARD))
+    assert "may be a rewording" in team.ci().flat
+
+
+def test_corrected_labels_are_no_gain(team):
+    team.system(wrong=range(25, 40))
+    team.merge()
+    team.suite(cases=relabelled(range(25, 40)))
+    assert team.ci().code == 0
+    assert team.project.cli("compare", "llmeval-report/base", "llmeval-report").code == 0
+    team.system(wrong=[*BROKEN, *range(25, 40)])
+    assert "(12 worse, 0 better" in team.ci().flat
+
+
+def test_a_case_that_fails_one_check_can_still_fail_another(team):
+    team.system(wrong=range(10))
+    team.suite(gate={"pass_rate": {"regression": True}})
+    team.merge()
+    team.system(wrong=range(10), leaks=range(10))
+    assert team.ci().code == 1
+
+
+@pytest.mark.parametrize(("secret", "code"), [(SECRET, 10), (SECRET | {"gate": False}, 0)])
+def test_a_failing_check_needs_a_rule_or_a_baseline(team, secret, code):
+    team.system(leaks=[1])
+    team.suite(checks=[CATEGORY, secret], gate={"category": {"min": 0.9}})
+    assert team.project.evaluate().code == code
+    team.merge()
+    assert team.project.evaluate().code == 0
+
+
+@pytest.mark.parametrize("rule", [{"regression": True}, {"min": 0}])
+def test_a_rule_that_could_not_have_failed_is_no_pass(team, rule):
+    team.system(wrong=range(40))
+    team.suite(gate={"category": rule})
+    team.merge()
+    run = team.ci()
+    assert run.code == 10
+    assert "could not have failed" in run.flat
+
+
+def test_a_gain_asks_for_the_update_that_keeps_it(team):
+    team.system(wrong=BROKEN)
+    team.merge()
+    team.system()
+    assert "to keep the gains in category" in team.ci().flat
+    team.project.evaluate(UPDATE)
+    assert "to keep" not in team.ci().flat
+
+
+def test_a_suite_may_be_added_and_is_removed_only_with_a_reason(team):
+    team.merge()
+    team.suite("second")
+    assert team.ci().code == 10
+    team.project.evaluate(UPDATE)
+    assert team.ci().code == 0
+
+    for path in team.project.path.glob("support.*"):
+        path.unlink()
+    assert "The base branch has the suite support" in team.ci().flat
+    team.project.evaluate(ACCEPT, f"--llmeval-baseline={team.base}")
+    assert team.ci().code == 0
+    team.merge()
+    assert "Accepted" not in team.ci().flat
+
+
+def test_a_critical_case_is_not_released_to_let_it_fail(team):
+    team.suite(cases=tickets(range(80), critical={0: True}))
+    team.merge()
+    team.system(wrong=[0])
+    team.suite(cases=tickets(range(80)))
+    assert "took `critical` or a tag from 1 case (c0)" in team.ci().flat
+
+
+def test_every_door_gives_the_same_verdict(team):
+    team.merge()
+    team.system(wrong=range(4))
+    team.suite(cases=relabelled([2, 3])[1:-3])
+    project = team.project
+    base = f"--llmeval-baseline={team.base}"
+    reasons = team.ci().report["reasons"]
+    assert "removed 1 case (c0)" in " ".join(reasons)
+    assert project.cli_json("compare", "llmeval-report/base", "llmeval-report")["reasons"] == reasons
+    assert project.run(base, "-n", "2").report["reasons"] == reasons
+    for shard in (1, 2):
+        project.run(base, f"--llmeval-shard={shard}/2", out=f"shard{shard}")
+    assert project.cli("merge", "shard1", "shard2").report["reasons"] == reasons
