@@ -9,15 +9,15 @@ from pytest_llmeval.baseline.drift import Shift
 from pytest_llmeval.baseline.losses import joined, losses_of, with_their_like
 from pytest_llmeval.baseline.moves import Direction, direction
 from pytest_llmeval.core.privacy import masked
-from pytest_llmeval.model.names import public_case
-from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.formats.baseline import read_baseline, write_baseline
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Acceptance, Loss, LossKind
 from pytest_llmeval.model.metric import Source
+from pytest_llmeval.model.names import public_case
 from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.suite_run import SuiteRun
 
 Fallen = dict[tuple[str, str, str], dict[str, float]]
 """By model, prompt and case: the score that each metric fell from."""

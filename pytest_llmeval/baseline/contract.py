@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import TypeVar
 
 from pytest_llmeval.baseline.terms import Scope, renamed_checks, taken_from
-from pytest_llmeval.model.names import public_case
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.metrics.systems import mean_scores
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Acceptance, Contract, Kept, Loss, LossKind, Terms
 from pytest_llmeval.model.metric import Source
+from pytest_llmeval.model.names import public_case
 from pytest_llmeval.model.result import Result
 
 T = TypeVar("T")
@@ -59,7 +59,7 @@ def systems_in(results: Iterable[Result | Item]) -> set[System]:
 
 
 def _cases_that_passed(results: Iterable[Result]) -> set[str]:
-    cases = set()
+    cases: set[str] = set()
     for result in results:
         if result.bouts:
             cases.update(bout.case for bout in result.bouts)

@@ -1,6 +1,5 @@
 """How each metric has moved since the baseline. Small steps add up, so a baseline keeps their sum."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean

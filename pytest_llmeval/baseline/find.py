@@ -5,17 +5,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pytest_llmeval.baseline.checkout import Checkout
-from pytest_llmeval.kinds.config import SuiteConfig
-from pytest_llmeval.model.contract import Terms
-from pytest_llmeval.model.suite_run import SuiteInfo
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.formats.baseline import read_baseline
 from pytest_llmeval.formats.report_folder import REPORT_FILE
 from pytest_llmeval.formats.stored_run import StoredRun, open_run
+from pytest_llmeval.kinds.config import SuiteConfig
 from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.contract import Terms
 from pytest_llmeval.model.notice import note
 from pytest_llmeval.model.setup import Recorded
+from pytest_llmeval.model.suite_run import SuiteInfo
 from pytest_llmeval.suite.suite import Suite
 
 

@@ -7,7 +7,14 @@ change of exam never makes a gain.
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from pytest_llmeval.baseline.exams import Difference, difference, fails_only_new_checks, former_score, metrics_of, has_same_answers
+from pytest_llmeval.baseline.exams import (
+    Difference,
+    difference,
+    fails_only_new_checks,
+    former_score,
+    has_same_answers,
+    metrics_of,
+)
 from pytest_llmeval.model.metric import PASS_RATE, Metric
 from pytest_llmeval.model.pair import Edit
 from pytest_llmeval.model.result import Result

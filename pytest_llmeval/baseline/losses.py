@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from pytest_llmeval.model.names import DEFAULT_ID, public_case
-from pytest_llmeval.core.text import digest, keyword
+from pytest_llmeval.core.text import digest
 from pytest_llmeval.model.contract import Acceptance, Loss, LossKind
+from pytest_llmeval.model.names import DEFAULT_ID, public_case
 from pytest_llmeval.model.pair import Edit, Match, Pair
 from pytest_llmeval.model.result import Result
-from pytest_llmeval.model.rule import Rule
 from pytest_llmeval.model.suite_run import SuiteRun
 
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from pytest_llmeval.baseline.battles import battles_against_baseline, head_to_head
 from pytest_llmeval.baseline.pair import earlier_results
 from pytest_llmeval.metrics.observation import Observation, Sides, means_by_key
-from pytest_llmeval.model.names import public_case
 from pytest_llmeval.metrics.observe import observe
 from pytest_llmeval.model.metric import PASS_RATE, Metric, Source
+from pytest_llmeval.model.names import public_case
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import SuiteRun

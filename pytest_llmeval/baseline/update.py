@@ -8,14 +8,12 @@ from pathlib import Path
 from pytest_llmeval.baseline.accept import acceptance_of, fallen_cases, lost_scores, place_of, still_owing
 from pytest_llmeval.baseline.drift import Shift, shifts_in
 from pytest_llmeval.baseline.former import as_stored
-from pytest_llmeval.baseline.moves import Direction
 from pytest_llmeval.baseline.setup import commit_at
 from pytest_llmeval.formats.baseline import write_baseline
 from pytest_llmeval.judge import editions
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.contract import Acceptance, Loss, Measure
-from pytest_llmeval.model.metric import Source
 from pytest_llmeval.model.pair import Match
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.setup import Recorded

@@ -1,6 +1,5 @@
 """The baseline as a contract: to examine less is no pass, unless that has been accepted."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from pytest_llmeval.baseline.losses import losses_of, not_covered
@@ -33,7 +32,9 @@ def unread_checks(run: SuiteRun) -> list[Decision]:
     recorded = {(pair.now.model, pair.now.prompt or "") for pair in run.pairs if pair.earlier}
     recorded.update(kept.systems if kept else ())
     misses = [
-        result for result in run.results if result.outcome == "bad" and (result.model, result.prompt or "") not in recorded
+        result
+        for result in run.results
+        if result.outcome == "bad" and (result.model, result.prompt or "") not in recorded
     ]
     decisions = []
     for name in run.info.checks:
@@ -56,7 +57,7 @@ def gains_not_kept(run: SuiteRun, decisions: Sequence[Decision]) -> list[str]:
     """The metrics in which it does better than the baseline, and than the suite's own if that is another."""
     kept = dict(run.info.contract.kept.means) if run.info.contract.kept else {}
     now = mean_scores(run.results) if kept else {}
-    gains = {}
+    gains: dict[str, None] = {}
     for decision in decisions:
         change = decision.comparison
         if change is None or change.against or run.metrics[change.metric].source is Source.ANSWERS:
@@ -65,7 +66,10 @@ def gains_not_kept(run: SuiteRun, decisions: Sequence[Decision]) -> list[str]:
         if direction(change.before, change.after, lower_is_better) is not Direction.BETTER:
             continue
         measure = Measure(decision.model or "", decision.scope.get("prompt", ""), change.metric)
-        is_kept = measure in kept.keys() & now.keys() and direction(kept[measure], now[measure], lower_is_better) <= Direction.SAME
+        is_kept = (
+            measure in kept.keys() & now.keys()
+            and direction(kept[measure], now[measure], lower_is_better) <= Direction.SAME
+        )
         if not is_kept:
             gains[change.metric] = None
     return list(gains)

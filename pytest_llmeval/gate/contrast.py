@@ -10,12 +10,13 @@ from pytest_llmeval.gate.judge_error import judge_error
 from pytest_llmeval.gate.rules import RuleTest
 from pytest_llmeval.metrics.observe import has_stored_answers
 from pytest_llmeval.model.decision import CaseState, Decision, Status
+from pytest_llmeval.model.metric import Source
 from pytest_llmeval.model.reasons import (
     CouldGoEitherWay,
     CouldNotHaveFailed,
-    NewSinceBaseline,
     DropAllowed,
     DropTooLarge,
+    NewSinceBaseline,
     NoBaseline,
     NothingPaired,
     PairingRemedy,
@@ -23,7 +24,6 @@ from pytest_llmeval.model.reasons import (
     StoredTimes,
     TooFewPaired,
 )
-from pytest_llmeval.model.metric import Source
 from pytest_llmeval.model.rule import TIME_MARGIN, TIME_TOLERANCE, Demand
 
 LEAST_PAIRED = 0.8

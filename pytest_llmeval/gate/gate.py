@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, islice
 
+from pytest_llmeval.gate.contract import breaches, gains_not_kept, unread_checks
 from pytest_llmeval.gate.contrast import Contrast
 from pytest_llmeval.gate.doubts import doubt_about_rule
 from pytest_llmeval.gate.limits import decide_limit
@@ -12,7 +13,6 @@ from pytest_llmeval.gate.regression import Regression
 from pytest_llmeval.gate.rules import RuleTest, rule_tests
 from pytest_llmeval.model.decision import CaseState, Conditions, Decision, RunVerdict, SuiteVerdict, worst
 from pytest_llmeval.model.reasons import BaselineUpdated, NewSinceBaseline
-from pytest_llmeval.gate.contract import breaches, gains_not_kept, unread_checks
 from pytest_llmeval.model.rule import Demand
 from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.stats.paired import holm
@@ -44,7 +44,9 @@ def _decide_together(tests: list[RuleTest], conditions: Conditions) -> list[Deci
     decisions = []
     for test, decision in zip(tests, begun, strict=True):
         if isinstance(decision, Regression):
-            decision = decision.decide(corrected[decision], len(regressions if test.is_implied else written), conditions)
+            decision = decision.decide(
+                corrected[decision], len(regressions if test.is_implied else written), conditions
+            )
         _reconsider(test, decision, conditions)
         decisions.append(decision)
     return decisions

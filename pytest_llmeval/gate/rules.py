@@ -1,15 +1,14 @@
 """A suite's rules, taken apart into single tests, each with the cases that it covers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from pytest_llmeval.core.text import keyword
 from pytest_llmeval.metrics.battles import narrowed
 from pytest_llmeval.metrics.systems import models_in, prompts_of
+from pytest_llmeval.model.contract import Measure
 from pytest_llmeval.model.decision import Decision, Status
 from pytest_llmeval.model.metric import PASS_RATE, Metric, Source
-from pytest_llmeval.model.contract import Measure
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.reasons import Reason
 from pytest_llmeval.model.result import Result

@@ -4,22 +4,22 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.checks.listing import Listed, read_checks, read_entry
-from pathlib import Path
+from pytest_llmeval.checks.own import python
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import digest
+from pytest_llmeval.files.cells import unpacked
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.kinds.case import Case, normalized
-from pytest_llmeval.checks.own import python
-from pytest_llmeval.model.provenance import PATH_MARK
-from pytest_llmeval.files.cells import unpacked
-from pytest_llmeval.model.strict import as_list
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.contract import CheckTerms
 from pytest_llmeval.model.metric import PASS_RATE
+from pytest_llmeval.model.provenance import PATH_MARK
+from pytest_llmeval.model.strict import as_list
 
 _EXPECTED = ("reference", "answerable", "constraints", "expected_tools")
 

@@ -128,7 +128,7 @@ class Contract:
 
     def accepted_scores(self, measure: Measure) -> dict[str, float]:
         """By the case's public id. A later acceptance goes before an earlier one."""
-        scores = {}
+        scores: dict[str, float] = {}
         for acceptance in self.acceptances:
             for loss in acceptance.losses:
                 if loss.kind is LossKind.WORSE and (loss.model, loss.prompt, loss.subject) == measure:

@@ -9,7 +9,6 @@ from pytest_llmeval.baseline.moves import Direction
 from pytest_llmeval.core import plugins
 from pytest_llmeval.core.text import plural
 from pytest_llmeval.model.decision import Decision, DecisionFacts, RunVerdict, SuiteVerdict
-from pytest_llmeval.report.losses import acceptance_in_words, removal_in_words
 from pytest_llmeval.model.notice import Notice, note, warning
 from pytest_llmeval.model.report import AnswerCounts, Report, ReportedDecision, RunInfo, SuiteReport
 from pytest_llmeval.model.sample import Sample
@@ -17,6 +16,7 @@ from pytest_llmeval.report import reasons
 from pytest_llmeval.report.caveats import caveats_of
 from pytest_llmeval.report.changes import moves_in, since_baseline
 from pytest_llmeval.report.figures import SuiteFigures, count_answers
+from pytest_llmeval.report.losses import acceptance_in_words, removal_in_words
 from pytest_llmeval.report.misses import causes_of, stopped_among, worst_misses
 from pytest_llmeval.report.notes import notes_on_answers, notes_on_baseline, notes_on_update
 from pytest_llmeval.run.conclusion import Conclusion, FinishedSuite

@@ -9,8 +9,8 @@ ACCEPT = '--llmeval-accept="REASON"'
 _MOST_NAMED = 5
 _OF_CASES = {
     LossKind.CASE_REMOVED: "removed {} that used to pass, and would not now or cannot be asked again",
-    LossKind.CASE_EDITED: "edited the data or the checks of {} that used to pass, and would not now without the edit, or "
-    "cannot be checked that way",
+    LossKind.CASE_EDITED: "edited the data or the checks of {} that used to pass, and would not now "
+    "without the edit, or cannot be checked that way",
     LossKind.CASE_REPLACED: "removed {} and added one that fails, which may be a rewording. An `id` on each case "
     "would tell",
     LossKind.CASE_OTHER_JUDGE: "has another judge for {}, whose old answers could not be judged again",
@@ -70,5 +70,6 @@ def _some_of(names: Sequence[str]) -> str:
 def removal_in_words(suites: Iterable[str]) -> str:
     return (
         f"The base branch has the suite {', '.join(suites)}, and this change does not. Restore it, or run "
-        f"pytest --llmeval {ACCEPT} --llmeval-baseline=DIR, with a checkout of the base in DIR, and commit what it writes."
+        f"pytest --llmeval {ACCEPT} --llmeval-baseline=DIR, with a checkout of the base in DIR, "
+        "and commit what it writes."
     )

@@ -6,7 +6,6 @@ from statistics import median
 from pytest_llmeval.baseline.battles import changed_rivals
 from pytest_llmeval.baseline.drift import Shift
 from pytest_llmeval.baseline.moves import Direction
-from pytest_llmeval.report.losses import ACCEPT
 from pytest_llmeval.baseline.update import Update
 from pytest_llmeval.core.text import number, plural
 from pytest_llmeval.files.disk import shown
@@ -14,6 +13,7 @@ from pytest_llmeval.metrics.observe import answers_of
 from pytest_llmeval.model.notice import Notice, note, warning
 from pytest_llmeval.model.report import ModelFigures
 from pytest_llmeval.model.suite_run import SuiteRun
+from pytest_llmeval.report.losses import ACCEPT
 
 _FEW_DELAYED = 0.1
 

@@ -5,10 +5,10 @@ from functools import singledispatch
 
 from pytest_llmeval.core.text import plural
 from pytest_llmeval.model import reasons
+from pytest_llmeval.model.contract import LossKind
 from pytest_llmeval.model.decision import Decision
 from pytest_llmeval.model.reasons import Lack, PairingRemedy, Reason, Unknown
 from pytest_llmeval.report.losses import ACCEPT, loss_in_words
-from pytest_llmeval.model.contract import LossKind
 from pytest_llmeval.report.phrases import (
     allowing_for,
     compared,
@@ -63,7 +63,9 @@ def sentence(decision: Decision) -> str:
 
 
 def _is_against_baseline(decision: Decision) -> bool:
-    return decision.comparison is not None and decision.comparison.against is None and decision.comparison.worse_count > 0
+    return (
+        decision.comparison is not None and decision.comparison.against is None and decision.comparison.worse_count > 0
+    )
 
 
 def reach(decision: Decision) -> str:

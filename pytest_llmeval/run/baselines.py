@@ -54,7 +54,9 @@ def _as_named_today(baseline: Baseline, suite: Suite, items: list[Item]) -> Base
     return renamed(named, suite)
 
 
-def contract_of(suite: Suite, baselines: Baselines, selected: list[Item], absent: Absences, options: RunOptions) -> Contract:
+def contract_of(
+    suite: Suite, baselines: Baselines, selected: list[Item], absent: Absences, options: RunOptions
+) -> Contract:
     baseline = baselines.compared[suite]
     own = baselines.own[suite]
     items = suite.items or selected

@@ -33,7 +33,9 @@ class Conclusion:
 
     @cached_property
     def verdict(self) -> RunVerdict:
-        return decide([suite.run for suite in self.suites], replace(self.conditions, lacks_suites=bool(self.lost_suites)))
+        return decide(
+            [suite.run for suite in self.suites], replace(self.conditions, lacks_suites=bool(self.lost_suites))
+        )
 
     @property
     def lost_suites(self) -> list[str]:

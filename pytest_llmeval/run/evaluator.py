@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from pytest_llmeval.baseline.pair import Retakes, pair
 from pytest_llmeval.baseline.contract import systems_in
-from pytest_llmeval.baseline.former import FormerExams
 from pytest_llmeval.baseline.exams import has_same_answers, holds_up, is_edited, is_same_exam
+from pytest_llmeval.baseline.former import FormerExams
+from pytest_llmeval.baseline.pair import Retakes, pair
 from pytest_llmeval.calls.broker import Broker
 from pytest_llmeval.formats.results import write_line
 from pytest_llmeval.judge.judge import Judge
@@ -65,7 +65,9 @@ class Evaluator:
 
     def _pair(self, item: Item, now: Result, retakes: Retakes) -> Pair:
         before = self._baseline.get(item.id)
-        later_tries = [self._baseline[later.id] for later in self._suite.later_rounds(item) if later.id in self._baseline]
+        later_tries = [
+            self._baseline[later.id] for later in self._suite.later_rounds(item) if later.id in self._baseline
+        ]
         for earlier in (before, *later_tries, retakes.former, *retakes.again.values()):
             if earlier:
                 self._suite.attach_label(earlier)

@@ -5,19 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pytest_llmeval.baseline.absent import Absences, absences
-from pytest_llmeval.run.baselines import Baselines, contract_of, load_baselines
-from pytest_llmeval.model.contract import Contract
 from pytest_llmeval.baseline.edition import edition_for
-from pytest_llmeval.baseline.find import find_baselines, stored_baseline
-from pytest_llmeval.baseline.renames import relabelled, renamed
 from pytest_llmeval.baseline.setup import setup_of
 from pytest_llmeval.core.errors import ConfigError, nearest
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.formats.recording import editions_in
 from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.contract import Contract
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.suite_run import SuiteInfo, SuiteRun
+from pytest_llmeval.run.baselines import Baselines, contract_of, load_baselines
 from pytest_llmeval.run.options import RunOptions
 from pytest_llmeval.run.order import Entry, arranged
 from pytest_llmeval.run.rerun import flags_to_repeat

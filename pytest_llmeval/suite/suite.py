@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.core.text import digest
-from pytest_llmeval.kinds.checking import expectation_of, terms_of_checks
-from pytest_llmeval.model.contract import Terms
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.panels import Panels
 from pytest_llmeval.kinds.base import Contents, Item, Kind
+from pytest_llmeval.kinds.checking import expectation_of, terms_of_checks
 from pytest_llmeval.kinds.config import SuiteConfig
 from pytest_llmeval.kinds.labels import Labels
 from pytest_llmeval.kinds.own_tests import OwnTestsKind
 from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.contract import Terms
 from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.model.notice import warning
 from pytest_llmeval.model.result import Result, id_of_repeat

@@ -46,7 +46,9 @@ class Team:
         self.project.write("system.json", json.dumps(system))
 
     def suite(self, name="support", **keys):
-        self.project.suite(name, **{"kind": "checks", "cases": tickets(), "checks": [CATEGORY, SECRET], "gate": GATE} | keys)
+        self.project.suite(
+            name, **{"kind": "checks", "cases": tickets(), "checks": [CATEGORY, SECRET], "gate": GATE} | keys
+        )
 
     def merge(self, has_answers=True):
         """Records the baseline, and makes this the base branch."""
@@ -113,7 +115,11 @@ def test_a_change_is_held_to_the_same_exam(team, has_answers, system, suite, cod
         ({"leaks": BROKEN}, {"checks": [CATEGORY, SECRET | {"not_contains": "SECRET"}]}, "checks of 12 cases"),
         ({"leaks": BROKEN}, {"checks": [CATEGORY, SECRET | {"path": "category"}]}, "checks of 12 cases"),
         ({"wrong": BROKEN}, {"gate": {"category": {"min": 0.5, "max_drop": 0.4}}}, "dropped the rule"),
-        ({}, {"gate": {"category": {"min": 0.4, "regression": True}}}, "`category: {min: 0.5}` to `category: {min: 0.4}`"),
+        (
+            {},
+            {"gate": {"category": {"min": 0.4, "regression": True}}},
+            "`category: {min: 0.5}` to `category: {min: 0.4}`",
+        ),
         ({"wrong": BROKEN}, {"gate": "report"}, "dropped the rule"),
         ({}, {"max_unscored": 0.5}, "loosened `max_unscored: 0.05`"),
     ],

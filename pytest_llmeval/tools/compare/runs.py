@@ -1,29 +1,17 @@
 """The gate between stored runs: the last against the one before, and against the first."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 from dataclasses import replace
-
-from pytest_llmeval.baseline.absent import removed_from
-from pytest_llmeval.baseline.find import baseline_in_run
-from pytest_llmeval.baseline.pair import cases_that, pair_stored
-from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.text import plural
-from pytest_llmeval.formats.stored_run import StoredRun
-from pytest_llmeval.metrics.labels import label_key
 from pathlib import Path
-from pytest_llmeval.tools.compare.pairing import set_against
-from pytest_llmeval.model.decision import worst
-from pytest_llmeval.model.baseline import Baseline
-from pytest_llmeval.model.decision import Conditions, RunVerdict
-from pytest_llmeval.model.pair import Match
-from pytest_llmeval.model.reasons import PairingRemedy, TooFewPaired
+
+from pytest_llmeval.baseline.find import baseline_in_run
+from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.formats.stored_run import StoredRun
+from pytest_llmeval.model.decision import Conditions, worst
 from pytest_llmeval.model.report import Report, RunInfo, SuiteReport
-from pytest_llmeval.model.result import Result
-from pytest_llmeval.model.rule import Rule
-from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.report.build import build_report, rule_in_words
-from pytest_llmeval.run.conclusion import Conclusion, FinishedSuite, restore_suites
+from pytest_llmeval.run.conclusion import Conclusion, restore_suites
+from pytest_llmeval.tools.compare.pairing import set_against
 
 
 def compare(runs: Sequence[StoredRun], names: Sequence[str]) -> StoredRun:
