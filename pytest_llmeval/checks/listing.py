@@ -9,7 +9,7 @@ from typing import Any
 from pytest_llmeval.checks.applying import apply_check
 from pytest_llmeval.checks.base import CaseFields, Check, all_checks
 from pytest_llmeval.core.errors import ConfigError, Unscored, nearest
-from pytest_llmeval.files.cells import unpacked
+from pytest_llmeval.files.cells import typed, unpacked
 from pytest_llmeval.files.template import as_text, names_in, render
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
@@ -93,7 +93,7 @@ def read_entry(entry: Any, where: str, folder: Path) -> Listed:
         checks_nothing = entry[name] == [] and not entry.get("only")
         if settings["path"] or checks_nothing:
             raise ValueError(f"`{name}` takes no `path`, and an empty list only with `only: true`")
-    is_gated = entry.get("gate", True)
+    is_gated = typed(entry.get("gate", True))
     if not isinstance(is_gated, bool):
         raise ValueError("a check's `gate` is true or false. Its rules go under the suite's `gate`, by its name")
     return Listed(as_text(entry.get("name")) or name, check, settings, where, folder, is_gated=is_gated)
