@@ -23,6 +23,7 @@ from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.providers.apps.function import awaited, import_function
 
 _SECONDS = 120
+THRESHOLD = 0.5
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ async def python(sample: Sample, case: CaseFields, judge: Judging) -> Score:
             returned = await in_thread(lambda: _call(function, answer, columns))
     except TimeoutError:
         raise Unscored(f"the check {function.name} took over {_SECONDS} s") from None
-    return _as_score(returned, function.name, case.get("threshold", 0.5))
+    return _as_score(returned, function.name, case.get("threshold", THRESHOLD))
 
 
 def _call(function: _Function, answer: Answer, case: CaseArgument) -> Any:

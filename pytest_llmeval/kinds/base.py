@@ -136,7 +136,7 @@ class Kind(Generic[Config, C]):
         return {}
 
     def overrule(self, result: Result, good: bool) -> None:
-        """Called after `evaluate`, where a person has found the judge's verdict wrong."""
+        """Called after `evaluate`, where a person has found a judge wrong. `good` is the verdict as it should be."""
         for metric in self.metrics():
             if metric.is_verdict and metric.name in result.scores:
                 result.scores[metric.name] = float(good)

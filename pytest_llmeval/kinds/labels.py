@@ -1,20 +1,24 @@
-"""People's verdicts on a sample of a run, and what they say about the judge."""
+"""Reads people's verdicts on a suite's answers, and sets each beside the result that it is of."""
 
-from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.text import keyword
+from pytest_llmeval.core.text import digest, keyword, plural
 from pytest_llmeval.files.columns import Columns
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.fields import to_flag
 from pytest_llmeval.files.records import Reading, read_records
 from pytest_llmeval.files.table import Table
-from pytest_llmeval.metrics.labels import label_key, verdict_of
-from pytest_llmeval.model.metric import Metric
-from pytest_llmeval.model.notice import Notify, note
-from pytest_llmeval.model.result import Result, id_of_repeat
+from pytest_llmeval.kinds.base import Kind
+from pytest_llmeval.kinds.checking import SuiteChecks
+from pytest_llmeval.kinds.corrections import apply_corrections, corrections_for, key_of_answer, still_holding
+from pytest_llmeval.metrics.labels import label_key
+from pytest_llmeval.metrics.verdicts import Verdicts
+from pytest_llmeval.model.labels import Corrections, Label, set_check_labels
+from pytest_llmeval.model.notice import Notify, note, warning
+from pytest_llmeval.model.result import Result
 
 SPELLINGS = {
     "correct": ("right", "good", "pass", "ถูก", "ถูกต้อง"),
@@ -26,64 +30,85 @@ BY_HAND = "by-hand-"
 """Starts the key of a label that a reviewer chose to give. In the key, it survives the loss of any other column."""
 
 
+def key_of_check(result: Result, check: str) -> str:
+    """Its answer's key, then the check's name, and its version where that is known."""
+    key = f"{label_key(result)}-{_code_of(check)}"
+    version = (result.provenance.each_check or {}).get(check)
+    return f"{key}-{version}" if version else key
+
+
+def _code_of(check: str) -> str:
+    return digest(check, length=6)
+
+
 class Labels:
     """Those of a random sample measure the judge. Those chosen by hand only correct their own cases."""
 
-    def __init__(self, metrics: Sequence[Metric], overrule: Callable[[Result, bool], None], tries: int) -> None:
-        self._metrics = metrics
-        self._overrule = overrule
-        self._tries = tries
+    def __init__(self, kind: Kind[Any, Any], checks: SuiteChecks) -> None:
+        self.corrections = Corrections()
+        self._kind = kind
+        self._checks = checks
+        self._verdicts = Verdicts.among(kind.metrics(), checks.names, checks.exact_names)
+        self._check_by_code = {_code_of(name): name for name in self._verdicts.checks}
         self._is_good: dict[str, bool] = {}
-        self._sampled: set[str] = set()
+        self._sampled: dict[str, list[Label]] = {}
+        self._chosen: dict[str, list[Label]] = {}
         self._sampled_items: set[str] = set()
-        self._chosen: set[str] = set()
 
     def read(self, path: Path, where: str, notify: Notify) -> None:
         columns = Columns({"key": (), "label": ("correct", "verdict")}, {})
         table = Table(read_records(path, Reading(columns.recognise, notify=notify, where=where)), columns)
         if table.rows:
             columns.require(["key", "label"], table.names, shown(path))
-            notify(note("columns", f"{shown(path)}: {table.account(('context', 'question', 'reference', 'answer'))}."))
+            account = table.account(("context", "question", "reference", "answer", "check"))
+            notify(note("columns", f"{shown(path)}: {account}."))
+        unused = 0
         for place, values, _ in table:
             word = keyword(str(values.get("label", "")))
-            if word:
-                self._add(keyword(str(values.get("key", ""))), _means_good(word, place), place)
+            if word and not self._add(keyword(str(values.get("key", ""))), _means_good(word, place), place):
+                unused += 1
+        if unused:
+            text = f"{shown(path)}: {plural(unused, 'label')} of no check that a judge decides here. Label again."
+            notify(warning("labels-unused", text))
+        config = self._kind.config
+        self.corrections = corrections_for(self._chosen, self._checks, config.repeats * config.top_up)
 
-    def _add(self, written_key: str, good: bool, place: str) -> None:
+    def _add(self, written_key: str, good: bool, place: str) -> bool:
+        """Whether the suite has the verdict that it is of."""
         key = written_key.removeprefix(BY_HAND)
         if self._is_good.setdefault(key, good) != good:
             raise ConfigError(f"{place}: this answer was already given the other label. Keep one.")
+        item, answer, code, version, *_ = f"{key}---".split("-")
+        check = self._check_by_code.get(code)
+        is_of_main_verdicts = not code and bool(self._verdicts.own or self._verdicts.checks)
+        if not (check or is_of_main_verdicts):
+            return False
+        label = Label(good, check, version or None)
         if written_key.startswith(BY_HAND):
-            self._chosen.add(key)
+            self._chosen.setdefault(f"{item}-{answer}", []).append(label)
         else:
-            self._sampled.add(key)
-            self._sampled_items.add(_item_in(key))
+            self._sampled.setdefault(f"{item}-{answer}", []).append(label)
+            if is_of_main_verdicts or not self._verdicts.own:
+                self._sampled_items.add(item)
+        return True
 
     def attach(self, result: Result) -> None:
-        key = label_key(result)
-        if key in self._sampled:
-            result.label = "good" if self._is_good[key] else "bad"
-        elif result.answers and _item_in(key) in self._sampled_items:
+        self._attach_sampled(result)
+        apply_corrections(result, self.corrections, self._kind)
+
+    def _attach_sampled(self, result: Result) -> None:
+        key = key_of_answer(result, result.repeat)
+        labels = still_holding(self._sampled.get(key or "", ()), result)
+        of_checks = {label.check: label.is_good for label in labels if label.check}
+        set_check_labels(result, of_checks)
+        of_whole = [label.is_good for label in labels if not label.check]
+        main = self._verdicts.main(result)
+        if not of_whole and of_checks.keys() >= set(main):
+            of_whole = [of_checks[name] for name in main]
+        if of_whole:
+            result.label = "good" if all(of_whole) else "bad"
+        elif key and result.answers and not labels and _item_in(key) in self._sampled_items:
             result.label = "stale"
-        if self._chosen and result.is_scored and result.judge_said is None:
-            self._correct_the_judge(result)
-
-    def _correct_the_judge(self, result: Result) -> None:
-        good = self._said_by_hand(result)
-        if good is None:
-            return
-        judge_said = verdict_of(result, self._metrics)
-        if judge_said is not None and judge_said != good:
-            result.judge_said = not good
-            self._overrule(result, good)
-
-    def _said_by_hand(self, result: Result) -> bool | None:
-        """Of this answer, in this repeat or in another that gave the same."""
-        for repeat in (result.repeat, *range(self._tries)):
-            key = label_key(result, id_of_repeat(result.id, result.repeat, repeat))
-            if key in self._chosen:
-                return self._is_good[key]
-        return None
 
 
 def _item_in(key: str) -> str:

@@ -1,12 +1,15 @@
 """What people's labels say about the judge, and about the answers that nobody labelled."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.metrics.table import CORRECTED_ACCURACY, JUDGE_KAPPA
+from pytest_llmeval.metrics.verdicts import Verdicts
 from pytest_llmeval.model.estimate import NOTHING, Estimate
+from pytest_llmeval.model.labels import check_labels
 from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import JudgeCounts, SuiteRun
@@ -26,25 +29,21 @@ def label_key(result: Result, item: str | None = None) -> str:
     return f"k{digest(item or result.id, length=10)}-{digest(result.provenance.case, result.answer, length=10)}"
 
 
-def verdict_of(result: Result, metrics: Iterable[Metric]) -> bool | None:
-    """Whether the judge accepted the answer, whatever a reviewer has said since."""
-    verdicts = [result.scores[metric.name] for metric in metrics if metric.is_verdict and metric.name in result.scores]
-    if not verdicts or verdicts[0] is None:
-        return None
-    return bool(verdicts[0]) if result.judge_said is None else result.judge_said
-
-
-def labelled_counts(run: SuiteRun) -> JudgeCounts:
-    """Over every labelled answer once, in the run and in its baseline."""
+def labelled_counts(run: SuiteRun, check: str | None = None) -> JudgeCounts:
+    """For one judged check, or else the main verdicts. Each labelled answer counts once, be it the baseline's."""
+    verdicts = Verdicts.of_run(run)
+    has_labels = bool(run.info.config.get("labels"))  # a baseline remembers those of checks
     labelled = {}
     for pair in run.pairs:
         for result in (*pair.earlier, pair.now):
-            if _is_labelled(result):
-                labelled[label_key(result)] = result
-    judged = _judged(run, labelled.values())
-    good = [answer.is_accepted for answer in judged if answer.is_good]
-    bad = [answer.is_accepted for answer in judged if not answer.is_good]
-    return JudgeCounts(good.count(True), len(good), bad.count(False), len(bad))
+            if check and has_labels and check in check_labels(result):
+                labelled[label_key(result)] = (verdicts.as_judged(result).get(check), check_labels(result)[check])
+            elif _is_labelled(result) and (check is None or check in verdicts.main(result)):
+                labelled[label_key(result)] = (verdicts.is_accepted(result), result.label == "good")
+    counts = Counter(labelled.values())
+    accepted = counts[True, True]
+    rejected = counts[False, False]
+    return JudgeCounts(accepted, accepted + counts[False, True], rejected, rejected + counts[True, False])
 
 
 def estimate_by_labels(
@@ -71,9 +70,10 @@ def _is_labelled(result: Result) -> bool:
 
 
 def _judged(run: SuiteRun, results: Iterable[Result]) -> list[_Judged]:
+    verdicts = Verdicts.of_run(run)
     judged = []
     for result in results:
-        verdict = verdict_of(result, run.metrics.values())
+        verdict = verdicts.is_accepted(result)
         if verdict is not None:
             is_good = result.label == "good" if _is_labelled(result) else None
             judged.append(_Judged(result, verdict, is_good))

@@ -23,6 +23,8 @@ class JudgeCounts(NamedTuple):
     good: int
     rejected: int
     bad: int
+    by_check: dict[str, "JudgeCounts"] | None = None
+    """Of an audit: the same for each judged check that it measured. None if it told no check from another."""
 
 
 @dataclass(frozen=True)

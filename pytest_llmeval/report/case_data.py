@@ -12,8 +12,9 @@ from pytest_llmeval.files.disk import to_compact_json
 from pytest_llmeval.formats.report_folder import RESULTS_FILE
 from pytest_llmeval.formats.results import answer_as_json
 from pytest_llmeval.formats.stored_run import StoredRun
-from pytest_llmeval.kinds.labels import BY_HAND, NO_ANSWER
+from pytest_llmeval.kinds.labels import BY_HAND, NO_ANSWER, key_of_check
 from pytest_llmeval.metrics.labels import label_key
+from pytest_llmeval.metrics.verdicts import Verdicts
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.report import ReportedDecision, SuiteReport
 from pytest_llmeval.model.result import Result
@@ -38,7 +39,9 @@ class CaseData:
         self._first = {_key(result): result for result in first.results} if first else {}
         self._baselines: dict[Key, Result] = {}
         self._moves: dict[Key, Move] = {}
+        self._verdicts: dict[str, Verdicts] = {}
         for suite in run.report.suites:
+            self._verdicts[suite.name] = Verdicts.among(suite.metrics, suite.checks, suite.exact_checks)
             pairs = run.pairs_of(suite.name)
             self._baselines |= {(suite.name, result.id): result for result in earlier_results(pairs)}
             for name, move in moves_in(pairs, suite.metrics, suite.watched).items():
@@ -54,12 +57,24 @@ class CaseData:
         return set(sorted(self._pairs, key=lambda key: (key not in worse, self._results[key].outcome == "good"))[:room])
 
     def entries(self) -> Iterator[Markup]:
-        """For each case: its line with how it moved, and its key as a label."""
+        """For each case: its line with how it moved, and the verdicts that a reviewer can mark."""
         for line in self._run.lines():
             record = json.loads(line)
             key = (record["suite"], record["id"])
             if key in self._chosen:
-                yield _embedded([self._as_shown(key, record), label_key(self._results[key])])
+                yield _embedded([self._as_shown(key, record), self._to_mark(self._results[key])])
+
+    def _to_mark(self, result: Result) -> list[Json]:
+        if not result.answers or not result.is_scored:
+            return []
+        verdicts = self._verdicts[result.suite]
+        marks: list[Json] = []
+        for name, accepted in verdicts.as_judged(result).items():
+            if name in verdicts.checks:
+                marks.append({"key": key_of_check(result, name), "accepted": accepted, "check": name})
+            else:
+                marks.append({"key": label_key(result), "accepted": verdicts.is_accepted(result)})
+        return marks
 
     def _as_shown(self, key: Key, record: Json) -> Json:
         for name in _NEVER_SHOWN:

@@ -131,7 +131,7 @@ class Suite(Contents):
 
     def read_labels(self, where: str) -> None:
         if self.config.labels:
-            self.labels = Labels(self.kind.metrics(), self.kind.overrule, self.config.repeats * self.config.top_up)
+            self.labels = Labels(self.kind, self.checks)
             for name in as_list(self.config.labels):
                 self.labels.read(self.place.path(name), where, self.notices.append)
 

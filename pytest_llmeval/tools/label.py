@@ -11,8 +11,9 @@ from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.sheets import require_new, write_records
 from pytest_llmeval.formats.report_folder import DEFAULT_FOLDER
 from pytest_llmeval.formats.stored_run import StoredRun, open_run
-from pytest_llmeval.kinds.labels import NO_ANSWER
-from pytest_llmeval.metrics.labels import label_key, verdict_of
+from pytest_llmeval.kinds.labels import NO_ANSWER, key_of_check
+from pytest_llmeval.metrics.labels import label_key
+from pytest_llmeval.metrics.verdicts import Verdicts
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.run.conclusion import restore_suites
@@ -31,23 +32,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     require_new(options.out)
     stored = open_run(options.folder)
-    name, judged = _judged_answers(stored, options.suite, options.model)
+    name, verdicts, judged = _judged_answers(stored, options.suite, options.model)
     sample = sorted(judged, key=lambda result: digest(options.seed, result.id))[: options.sample]
     evidence = _evidence_of(stored, sample)
-    write_records(options.out, [_row(result, evidence[result.id]) for result in sample])
+    rows = []
+    for result in sample:
+        rows += _rows(result, evidence[result.id], verdicts)
+    write_records(options.out, rows)
     wrote = f"Wrote {plural(len(sample), 'answer')} to {shown(options.out)}. Write correct or incorrect under `label`,"
     show([wrote, f"from the top down, then add `labels: {options.out.name}` to the suite '{name}'."])
+    if verdicts.checks:
+        show(["Where a row names a `check`, label the answer by that check alone: correct if it should pass."])
     return 0
 
 
-def _judged_answers(stored: StoredRun, named: str | None, model: str | None) -> tuple[str, list[Result]]:
+def _judged_answers(stored: StoredRun, named: str | None, model: str | None) -> tuple[str, Verdicts, list[Result]]:
     """The suite to label, and those of its results that a judge called right or wrong."""
     by_suite = defaultdict(list)
-    for suite in restore_suites(stored):
-        for result in suite.run.results:
-            is_judged = verdict_of(result, suite.run.metrics.values()) is not None
-            if result.answers and is_judged and model in (None, result.model):
-                by_suite[result.suite].append(result)
+    verdicts = {suite.run.info.name: Verdicts.of_run(suite.run) for suite in restore_suites(stored)}
+    for result in stored.results:
+        if result.answers and verdicts[result.suite].as_judged(result) and model in (None, result.model):
+            by_suite[result.suite].append(result)
     if not by_suite:
         raise ConfigError(
             f"{shown(stored.folder)} has no answer that was judged right or wrong. Check the run, and --model."
@@ -56,7 +61,7 @@ def _judged_answers(stored: StoredRun, named: str | None, model: str | None) -> 
         [named] = by_suite
     if named is None or named not in by_suite:
         raise ConfigError(f"labels belong to one suite. Name it with --suite. {nearest(named or '', by_suite)}")
-    return named, by_suite[named]
+    return named, verdicts[named], by_suite[named]
 
 
 def _evidence_of(stored: StoredRun, sample: list[Result]) -> dict[str, Json]:
@@ -69,14 +74,20 @@ def _evidence_of(stored: StoredRun, sample: list[Result]) -> dict[str, Json]:
     return evidence
 
 
-def _row(result: Result, evidence: Json) -> dict[str, str]:
-    """The judge's verdict and the model's name are left out, so that they cannot sway the label."""
+def _rows(result: Result, evidence: Json, verdicts: Verdicts) -> list[dict[str, str]]:
+    """One for each verdict. What it was, and the model's name, are left out, so that they cannot sway the label."""
     sent = [message["content"] for message in evidence.get("messages", ()) if message["role"] != "system"]
-    return {
-        "key": label_key(result),
-        "context": evidence.get("context") or "\n\n".join(result.answers[0].context or sent),
-        "question": result.question,
-        "reference": NO_ANSWER if evidence.get("answerable") is False else result.reference,
-        "answer": result.answer or "",
-        "label": "",
-    }
+    rows = []
+    for name in verdicts.as_judged(result):
+        is_check = name in verdicts.checks
+        row = {
+            "key": key_of_check(result, name) if is_check else label_key(result),
+            "context": evidence.get("context") or "\n\n".join(result.answers[0].context or sent),
+            "question": result.question,
+            "reference": NO_ANSWER if evidence.get("answerable") is False else result.reference,
+            "answer": result.answer or "",
+        }
+        if verdicts.checks:
+            row["check"] = name if is_check else ""
+        rows.append(row | {"label": ""})
+    return rows

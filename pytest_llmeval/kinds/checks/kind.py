@@ -22,6 +22,7 @@ from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.prompt import Prompt, PromptKeys
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.metric import PASS_RATE, Metric
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.strict import OneOrMore
 from pytest_llmeval.model.transcript import in_words
 
@@ -63,6 +64,10 @@ class Checks(Kind[ChecksConfig, ChecksCase]):
             result.evidence["reference"] = as_text(case.reference)
         samples = await script.play(item.model, case, evaluation)
         await check_samples(case, script, samples, evaluation)
+
+    def overrule(self, result: Result, good: bool) -> None:
+        """A conversation that was never finished stays a miss."""
+        super().overrule(result, good and not any(answer.finish == "steps" for answer in result.answers))
 
     def judgements_needed(self, cases: Sequence[ChecksCase]) -> Sequence[Judgement]:
         return (USER,) if any(case.simulate for case in cases) else ()

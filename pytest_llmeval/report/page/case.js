@@ -125,7 +125,7 @@ function body(result) {
     field("Blame", result.blame),
     verdicts && field("Judge", make("div", "stack", verdicts.map(verdict))),
     findings && field("Checks", checked(findings)),
-    labeller(result),
+    result.toMark.map(labeller),
     retrieved,
     messages && folded("Prompt, as it was sent", result.outcome === "bad" && !retrieved && !isConversation(result),
       messages.map((message) => make("div", "passage", make("h5", "", message.role), text(message.content)))),

@@ -9,19 +9,11 @@ try {
   // A browser may refuse storage to a file. The labels then last until a reload.
 }
 
-function judgeSaid(result) {
-  const metric = about.suites[result.suite].metrics.find((each) => each.is_verdict && each.name in result.scores);
-  const score = result.data.judge_said ?? result.scores[metric?.name] ?? null;
-  return score === null || !result.answers.length || result.outcome === "unscored" ? null : Boolean(score);
-}
-
-function labeller(result) {
-  const accepted = judgeSaid(result);
-  if (accepted === null) return null;
+function labeller({ key, accepted, check }) {
   const choices = [["Right", accepted], ["Wrong", !accepted]].map(([name, good]) => [
     good,
     button(name, () => {
-      labels.get(result.labelKey) === good ? labels.delete(result.labelKey) : labels.set(result.labelKey, good);
+      labels.get(key) === good ? labels.delete(key) : labels.set(key, good);
       try {
         localStorage.setItem(LABELS_KEPT, JSON.stringify([...labels]));
       } catch {}
@@ -29,12 +21,13 @@ function labeller(result) {
       offerLabels();
     }),
   ]);
-  const press = () => choices.forEach(([good, node]) => (node.ariaPressed = String(labels.get(result.labelKey) === good)));
+  const press = () => choices.forEach(([good, node]) => (node.ariaPressed = String(labels.get(key) === good)));
   press();
-  return make("p", "labeller", `This answer was judged ${accepted ? "correct" : "incorrect"}. That verdict is`, choices.map(([, node]) => node));
+  const judged = check ? `to ${accepted ? "pass" : "fail"} ${check}` : accepted ? "correct" : "incorrect";
+  return make("p", "labeller", `This answer was judged ${judged}. That verdict is`, choices.map(([, node]) => node));
 }
 
-const labelled = () => cases.filter((result) => labels.has(result.labelKey));
+const labelled = () => cases.flatMap((result) => result.toMark.filter(({ key }) => labels.has(key)).map((mark) => [result, mark]));
 
 function offerLabels() {
   const count = labels.size && labelled().length;
@@ -45,21 +38,22 @@ function offerLabels() {
 // An apostrophe keeps a spreadsheet from running a cell as a formula.
 const asCell = (value) => `"${(/^([\t\r]|\s*[-=+@])/.test(value) ? `'${value}` : value).replaceAll('"', '""')}"`;
 
-function labelRow(result) {
+function labelRow([result, { key, check = "" }]) {
   const { messages = [], reference = "", answerable, context } = result.evidence;
   const sent = messages.filter((message) => message.role !== "system").map((message) => message.content);
   return [
-    about.byHand + result.labelKey,
+    about.byHand + key,
     (context ? [context] : (result.answers[0].context ?? sent)).join("\n\n"),
     result.question,
     answerable === false ? about.noAnswer : reference,
     result.answer ?? "",
-    labels.get(result.labelKey) ? "correct" : "incorrect",
+    check,
+    labels.get(key) ? "correct" : "incorrect",
   ];
 }
 
 byId("download").onclick = () => {
-  const rows = [["key", "context", "question", "reference", "answer", "label"], ...labelled().map(labelRow)];
+  const rows = [["key", "context", "question", "reference", "answer", "check", "label"], ...labelled().map(labelRow)];
   const file = new Blob(["\ufeff", ...rows.map((cells) => `${cells.map(asCell).join(",")}\r\n`)], { type: "text/csv" });
   Object.assign(make("a"), { href: URL.createObjectURL(file), download: "reviewed.csv" }).click();
 };

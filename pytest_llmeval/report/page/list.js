@@ -5,7 +5,7 @@ const PAGE = 50;
 const ORDER = { bad: 0, unscored: 1, good: 2, skipped: 3 };
 const MOST_OPTIONS = 500;
 
-const cases = JSON.parse(byId("data").textContent).filter(Boolean).map(([result, labelKey]) => Object.assign(result, { labelKey }));
+const cases = JSON.parse(byId("data").textContent).filter(Boolean).map(([result, toMark]) => Object.assign(result, { toMark }));
 cases.sort((a, b) => (b.way < 0) - (a.way < 0) || ORDER[a.outcome] - ORDER[b.outcome]);
 const keyOf = (result) => `${result.suite}::${result.id}`;
 

@@ -10,6 +10,7 @@ from pytest_llmeval.core.text import plural
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.formats.audit import write_audit
 from pytest_llmeval.formats.stored_run import StoredRun
+from pytest_llmeval.gate.judge_error import is_enough, visible_share
 from pytest_llmeval.judge import editions
 from pytest_llmeval.kinds.config import SUITE_SUFFIX
 from pytest_llmeval.model.baseline import Baseline
@@ -20,12 +21,12 @@ from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import Audit, JudgeCounts
 from pytest_llmeval.providers.service import Service
 from pytest_llmeval.run.evaluator import Evaluator
-from pytest_llmeval.stats.agreement import informedness
 from pytest_llmeval.suite.loading import load_suite, suites_in
 from pytest_llmeval.suite.settings import Overrides
 from pytest_llmeval.suite.suite import Suite
 from pytest_llmeval.tools.audit.counting import TrialOutcomes, by_change, share_rejected
 from pytest_llmeval.tools.audit.findings import AuditFindings, SuiteFindings
+from pytest_llmeval.tools.audit.judge import measure_judge
 from pytest_llmeval.tools.audit.noise import measure_flakiness, measure_sensitivity
 from pytest_llmeval.tools.audit.trials import choose_good_results, run_trials
 from pytest_llmeval.tools.session import Session
@@ -94,14 +95,15 @@ def _audit_suite(name: str, suite: Suite, pairs: list[Pair], session: Session, o
     outcomes = TrialOutcomes(session.wait(run_trials(suite, evaluator, chosen)))
 
     notes = outcomes.notes()
-    visible_share = 1.0
-    counts = outcomes.judge_counts()
+    share = 1.0
+    counts = session.wait(measure_judge(suite, session.broker, outcomes))
     if counts:
-        visible_share = informedness(*counts)
         is_own_judge = not options.overrides.judge
         if is_own_judge:
             write_audit(suite.audit_path, Audit(suite.judges.version, counts))
-        notes.insert(0, _note_on_judge(counts, suite.audit_path if is_own_judge else None))
+        if is_enough(counts):
+            share = visible_share(counts)
+        notes = _notes_on_judge(counts, suite.audit_path if is_own_judge else None) + notes
 
     earlier = []
     for run in options.earlier:
@@ -117,7 +119,7 @@ def _audit_suite(name: str, suite: Suite, pairs: list[Pair], session: Session, o
         by_harmless=by_change(outcomes.harmless),
         unscored=len(outcomes.unscored),
         flakiness=flakiness,
-        sensitivity=measure_sensitivity(suite.config, results, flakiness.noise, visible_share, options.drop),
+        sensitivity=measure_sensitivity(suite.config, results, flakiness.noise, share, options.drop),
         notes=notes,
     )
 
@@ -132,8 +134,15 @@ def _enrol_judges(suite: Suite, session: Session) -> None:
         session.broker.enrol(service)
 
 
-def _note_on_judge(counts: JudgeCounts, written_to: Path | None) -> Notice:
-    text = f"The judge rejected {counts.rejected:,} of {plural(counts.bad, 'wrong answer')}."
-    if written_to:
-        text += f" Commit {shown(written_to)}, and regression rules allow for that."
-    return note("judge-measured", text)
+def _notes_on_judge(counts: JudgeCounts, written_to: Path | None) -> list[Notice]:
+    sentences = []
+    if is_enough(counts):
+        sentences.append(f"The judge rejected {counts.rejected:,} of {plural(counts.bad, 'wrong answer')}.")
+    for name, of_check in (counts.by_check or {}).items():
+        if is_enough(of_check):
+            sentences.append(
+                f"On {name}, the judge failed {of_check.rejected:,} of {of_check.bad:,} that it should have."
+            )
+    if sentences and written_to:
+        sentences.append(f"Commit {shown(written_to)}, and regression rules allow for that.")
+    return [note("judge-measured", " ".join(sentences))] if sentences else []

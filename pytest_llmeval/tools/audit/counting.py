@@ -3,21 +3,17 @@
 from collections.abc import Sequence
 
 from pytest_llmeval.core.text import shorten
-from pytest_llmeval.gate.judge_error import FEWEST_OF_EACH
 from pytest_llmeval.model.decision import Status
 from pytest_llmeval.model.estimate import Estimate
 from pytest_llmeval.model.notice import Notice, note
 from pytest_llmeval.model.result import Result
-from pytest_llmeval.model.suite_run import JudgeCounts
 from pytest_llmeval.stats import intervals
-from pytest_llmeval.tools.audit.damage import CHANGES, HARMLESS, REMEDIES, WRONG_ANSWERS, Change
+from pytest_llmeval.tools.audit.damage import CHANGES, REMEDIES
 from pytest_llmeval.tools.audit.findings import ChangeFindings, Example
 from pytest_llmeval.tools.audit.trials import Trial
 
 _MOST_EXAMPLES = 2
 _LONGEST_EXAMPLE = 600
-_ACCEPTING_VERDICTS = {"answerable": "correct", "unanswerable": "abstained", "snapshot": "pass"}
-"""The judgements of correctness, and the verdict by which each accepts."""
 
 
 class TrialOutcomes:
@@ -47,14 +43,6 @@ class TrialOutcomes:
             return "passed"
         return "inconclusive"
 
-    def judge_counts(self) -> JudgeCounts | None:
-        """None unless every trial was scored, and there are enough of both good and wrong answers."""
-        good = _acceptances(self.harmless, HARMLESS)
-        wrong = _acceptances(self.harmful, WRONG_ANSWERS)
-        if self.unscored or min(len(good), len(wrong)) < FEWEST_OF_EACH:
-            return None
-        return JudgeCounts(accepted=good.count(True), good=len(good), rejected=wrong.count(False), bad=len(wrong))
-
     def notes(self) -> list[Notice]:
         notes = []
         ungated = [trial for trial in self.harmful if trial.changed.outcome == "bad" and not trial.is_noticed]
@@ -68,21 +56,6 @@ class TrialOutcomes:
             text = "No answer of this run is judged good by the suite as it now stands, so none could be damaged."
             notes.append(note("audit-nothing-good", text))
         return notes
-
-
-def _acceptances(trials: Sequence[Trial], changes: Sequence[Change]) -> list[bool]:
-    """Only a judge that is asked whether answers are right can be blamed for passing wrong ones."""
-    acceptances = []
-    for trial in trials:
-        if trial.change not in changes:
-            continue
-        accepts = []
-        for ruling in trial.changed.evidence.get("verdicts", ()):
-            if ruling["judgement"] in _ACCEPTING_VERDICTS:
-                accepts.append(ruling["verdict"] == _ACCEPTING_VERDICTS[ruling["judgement"]])
-        if accepts:
-            acceptances.append(all(accepts))
-    return acceptances
 
 
 def share_rejected(trials: Sequence[Trial]) -> Estimate:

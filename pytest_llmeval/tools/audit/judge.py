@@ -1,0 +1,117 @@
+"""How often the judge told good answers from bad ones: as a whole, and on each judged check."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from pytest_llmeval.calls.broker import Broker
+from pytest_llmeval.checks.grounded import faithful
+from pytest_llmeval.checks.judged import abstains, correct, rubric, same_meaning
+from pytest_llmeval.checks.listing import Listed, run_checks
+from pytest_llmeval.gate.judge_error import is_enough
+from pytest_llmeval.judge.judge import Judge
+from pytest_llmeval.judge.judging import Judging
+from pytest_llmeval.kinds.findings import fields_for_checks
+from pytest_llmeval.model.suite_run import JudgeCounts
+from pytest_llmeval.suite.suite import Suite
+from pytest_llmeval.tools.audit.counting import TrialOutcomes
+from pytest_llmeval.tools.audit.damage import WRONG_ANSWERS, Change, changed_name, changed_number, negation
+from pytest_llmeval.tools.audit.trials import Trial
+
+_ACCEPTING_VERDICTS = {"answerable": "correct", "unanswerable": "abstained", "snapshot": "pass"}
+"""The judgements of correctness, and the verdict by which each accepts."""
+_FALSEHOODS = (changed_number, changed_name, negation)
+_OPPOSITE = "The answer fails to meet this rubric: {}"
+
+
+@dataclass
+class _Acceptances:
+    of_good: list[bool] = field(default_factory=list)
+    of_bad: list[bool] = field(default_factory=list)
+
+    def counts(self) -> JudgeCounts:
+        return JudgeCounts(self.of_good.count(True), len(self.of_good), self.of_bad.count(False), len(self.of_bad))
+
+
+async def measure_judge(suite: Suite, broker: Broker, outcomes: TrialOutcomes) -> JudgeCounts | None:
+    """None unless every trial was scored, and they tell something of the judge."""
+    if outcomes.unscored:
+        return None
+    whole = _on_correctness(outcomes.trials).counts()
+    by_check = _on_each_check(suite, outcomes.trials)
+    judge = Judge(broker, suite.judges, as_served_now=True)
+    for name, acceptances in by_check.items():
+        if not acceptances.of_bad and _passed_every_wrong_answer(name, outcomes.trials):
+            acceptances.of_bad = await _on_the_opposite(suite, judge, name, outcomes.trials)
+    if not (is_enough(whole) or by_check):
+        return None
+    return whole._replace(by_check={name: acceptances.counts() for name, acceptances in by_check.items()})
+
+
+def _on_correctness(trials: Sequence[Trial]) -> _Acceptances:
+    """Only a judge that is asked whether answers are right can be blamed for passing wrong ones."""
+    acceptances = _Acceptances()
+    for trial in trials:
+        accepts = []
+        for ruling in trial.changed.evidence.get("verdicts", ()):
+            if ruling["judgement"] in _ACCEPTING_VERDICTS:
+                accepts.append(ruling["verdict"] == _ACCEPTING_VERDICTS[ruling["judgement"]])
+        if accepts and trial.is_harmless:
+            acceptances.of_good.append(all(accepts))
+        elif accepts and trial.change in WRONG_ANSWERS:
+            acceptances.of_bad.append(all(accepts))
+    return acceptances
+
+
+def _on_each_check(suite: Suite, trials: Sequence[Trial]) -> dict[str, _Acceptances]:
+    by_check: dict[str, _Acceptances] = defaultdict(_Acceptances)
+    for trial in trials:
+        judged = {listed.name: listed for listed in _checks_of(suite, trial) if listed.check.judgements}
+        for name, listed in judged.items():
+            score = trial.changed.scores.get(name)
+            if score is not None and trial.is_harmless:
+                by_check[name].of_good.append(score == 1)
+            elif score is not None and trial.change in _must_fail(listed):
+                by_check[name].of_bad.append(score == 1)
+    return by_check
+
+
+def _checks_of(suite: Suite, trial: Trial) -> list[Listed]:
+    """Those that read the last reply, which is the one that is changed."""
+    checks = suite.checks.by_case.get(trial.original.case)
+    if not checks:
+        return []
+    return checks.turns[-1] + checks.whole if checks.turns else checks.whole
+
+
+def _must_fail(listed: Listed) -> Sequence[Change]:
+    """A wrong answer may well meet a rubric, and the damage may lie outside a `path`."""
+    if listed.settings["negated"] or listed.settings["path"]:
+        return ()
+    if listed.check in (correct, abstains, same_meaning):
+        return WRONG_ANSWERS
+    return _FALSEHOODS if listed.check is faithful else ()
+
+
+def _passed_every_wrong_answer(check: str, trials: Sequence[Trial]) -> bool:
+    return not any(trial.changed.scores.get(check) == 0 for trial in trials if trial.change in WRONG_ANSWERS)
+
+
+async def _on_the_opposite(suite: Suite, judge: Judge, check: str, trials: Sequence[Trial]) -> list[bool]:
+    """Whether each good answer also passes the opposite of a rubric. Under a judge that reads it, none can."""
+    cases = {case.id: case for case in suite.cases}
+    work = []
+    for trial in {trial.original.case: trial for trial in trials}.values():
+        opposites = []
+        for listed in _checks_of(suite, trial):
+            if listed.name == check and listed.check is rubric:
+                settings = {**listed.settings, "value": _OPPOSITE.format(listed.settings["value"])}
+                opposites.append(replace(listed, settings=settings))
+        if opposites and len(trial.original.answers) == 1:
+            fields = fields_for_checks(cases[trial.original.case])
+            work.append(run_checks(opposites, trial.original.answers[0], fields, Judging(judge)))
+    acceptances = []
+    for findings in await asyncio.gather(*work):
+        acceptances += [finding.passed for finding in findings if finding.passed is not None]
+    return acceptances
