@@ -1,26 +1,53 @@
-"""What every listed check can do: read each reply of a conversation, follow a `path`, and be negated."""
+"""What every listed check can do: read each reply of a conversation, follow a `path`, be negated, and mind gaps."""
 
 from dataclasses import replace
 from typing import Any
 
 from pytest_llmeval.checks.base import CaseFields, Check, Score, invalid, quote
+from pytest_llmeval.checks.gaps import Gaps
 from pytest_llmeval.checks.structured import parsed
+from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.paths import follow
 from pytest_llmeval.files.template import as_text
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 
+_UNTOLD_CALLS = (
+    "the reply does not say which tools it called. Have it return `tool_calls`, even if empty, or `messages`"
+)
 
-async def apply_check(check: Check, sample: Sample, case: CaseFields, judge: Judging) -> Score:
+
+async def apply_check(check: Check, sample: Sample, case: CaseFields, judge: Judging, gaps: Gaps) -> Score:
     """`case` holds the check's settings too. Where several texts are held to it, the first that fails is the score."""
     for reply in _replies(check, sample, case):
-        if case["path"]:
-            score = await _score_at_path(check, reply, case, judge)
-        else:
-            score = await _score(check, reply, case, judge)
+        score = await _score_reply(check, reply, case, judge)
         if not score.passed:
-            break
-    return score
+            return score
+    has_unseen_calls = check.reads_tools and gaps.has_untold_calls
+    if not (gaps.missing_words or has_unseen_calls) or not await _passes_by_a_lack(check, case, judge):
+        return score
+    if gaps.missing_words:
+        return invalid(gaps.missing_words, "incomplete")
+    raise Unscored(_UNTOLD_CALLS)
+
+
+async def _passes_by_a_lack(check: Check, case: CaseFields, judge: Judging) -> bool:
+    """Whether it forbids something, which may be in just the part that is missing. Silence passes such a check."""
+    if check.judgements:  # no judge is paid to read silence
+        return bool(case["negated"])
+    if case.get("only"):
+        return True
+    try:
+        score = await _score_reply(check, Sample("", steps=[]), case, judge)
+    except Unscored:
+        return False
+    return score.passed
+
+
+async def _score_reply(check: Check, reply: Sample, case: CaseFields, judge: Judging) -> Score:
+    if case["path"]:
+        return await _score_at_path(check, reply, case, judge)
+    return await _score(check, reply, case, judge)
 
 
 def _replies(check: Check, sample: Sample, case: CaseFields) -> list[Sample]:
@@ -83,7 +110,7 @@ def _is_a_list(value: Any) -> bool:
 
 async def _score(check: Check, sample: Sample, case: CaseFields, judge: Judging) -> Score:
     score = await check(sample, case, judge)
-    if not case["negated"] or not score.is_valid:
+    if not case["negated"] or not score.is_valid or score.is_left_out:
         return score
     opposite_value = None if score.value is None else 1 - score.value
     return replace(score, passed=not score.passed, value=opposite_value)

@@ -42,6 +42,13 @@ class Check:
     """A list that it is given is the one value expected, as in `equals: [a, b]`, and not several."""
     is_scored: bool = False
     """Its metric is its value, and not whether it passed."""
+    silent_values: tuple[Any, ...] = ()
+    """Those with which it asks for a reply that says nothing."""
+
+    @property
+    def sees_tool_calls(self) -> bool:
+        """A judge is shown them, and a function of the user's is given them."""
+        return self.reads_tools or self.is_scored or bool(self.judgements)
 
     def __call__(self, sample: Sample, case: CaseFields, judge: Judging) -> Awaitable[Score]:
         return self.function(sample, case, judge)

@@ -60,7 +60,8 @@ class FactChecker:
         facts = []
         for group, ruling in zip(groups, rulings, strict=True):
             for text in ruling.value:
-                facts.append(locate(text, group))
+                if text.strip():
+                    facts.append(locate(text, group))
         return facts
 
     async def _list_facts(self, question: str, response: str, group: list[Sentence]) -> Ruling:

@@ -9,10 +9,9 @@ from pytest_llmeval.checks.fact_checker import FactChecker
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.judge.judging import Judging
-from pytest_llmeval.judge.prompts.facts import EXTRACT, FAITHFUL, SUPPORT
+from pytest_llmeval.judge.prompts.facts import CONTEXT_RECALL, EXTRACT, FAITHFUL
 from pytest_llmeval.model.sample import Sample
 
-_SHORTEST_TELLING_QUOTE = 4
 _STATEMENTS_SHOWN = 5
 
 
@@ -40,7 +39,7 @@ async def faithful(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     unsupported = with_verdict(facts, "not_supported")
     rated = len(unsupported) + len(with_verdict(facts, "supported"))
     if not rated:
-        return Score(True, "faithful", "It states nothing.")
+        return Score(True, "faithful", "It states nothing.", is_left_out=True)
     if not unsupported:
         return Score(True, "faithful", "Its context supports every statement.", 1.0)
     shown = ", ".join(f"'{shorten(fact.text, 160)}'" for fact in unsupported[:_STATEMENTS_SHOWN])
@@ -48,23 +47,26 @@ async def faithful(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     return Score(False, "hallucinated", reason, 1 - len(unsupported) / rated)
 
 
-@check(SUPPORT)
+@check(CONTEXT_RECALL)
 async def context_recall(sample: Sample, case: CaseFields, judge: Judging) -> Score:
+    """That the context has the reference's words settles nothing, since it may say them of something else."""
     context = _context(sample, case)
-    if _quotes_reference(context, case["reference"]):
-        return Score(True, "supported", "The context quotes the reference.")
     if not context:
         return Score(False, "not_supported", "Nothing was retrieved.")
-    ruling = await judge.ask(SUPPORT, claim=f"{case['question']} {case['reference']}", evidence=context)
+    question = case["question"]
+    reference = _as_quoted(case["reference"], context)
+    ruling = await judge.ask(
+        CONTEXT_RECALL, claim=f"{question} {reference}", evidence=context, question=question, reference=reference
+    )
     return Score(ruling.value == "supported", ruling.value, ruling.reason)
 
 
-def _quotes_reference(context: str, reference: str) -> bool:
-    """A bare number may be in the context by chance, so only a longer quotation spares the judge."""
+def _as_quoted(reference: str, context: str) -> str:
+    """Of several ways to be right, the context need hold only one."""
     from pytest_llmeval.judge.nli import wording
 
-    for alternative in wording.alternatives(reference):
-        is_telling = len(alternative) >= _SHORTEST_TELLING_QUOTE and not alternative.isdigit()
-        if is_telling and wording.quotes(context, alternative):
-            return True
-    return False
+    alternatives = wording.alternatives(reference)
+    quoted = [alternative for alternative in alternatives if wording.quotes(context, alternative)]
+    if len(alternatives) > 1 and quoted:
+        return max(quoted, key=len)
+    return reference

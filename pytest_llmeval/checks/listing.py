@@ -8,6 +8,7 @@ from typing import Any
 
 from pytest_llmeval.checks.applying import apply_check
 from pytest_llmeval.checks.base import CaseFields, Check, all_checks
+from pytest_llmeval.checks.gaps import Allowed, Gaps, gaps_in
 from pytest_llmeval.core.errors import ConfigError, Unscored, nearest
 from pytest_llmeval.files.cells import typed, unpacked
 from pytest_llmeval.files.template import as_text, names_in, render
@@ -124,27 +125,48 @@ def _options_of(entry: Mapping[Any, Any], name: str, check: Check) -> dict[str, 
     return options
 
 
-async def run_checks(checks: Sequence[Listed], sample: Sample, case: CaseFields, judge: Judging) -> list[Finding]:
-    """What each found, in the order of the list."""
+def allowed_by(checks: Sequence[Listed]) -> Allowed:
+    return Allowed(any(map(_asks_for_silence, checks)), any(listed.check.sees_tool_calls for listed in checks))
+
+
+def _asks_for_silence(listed: Listed) -> bool:
+    settings = listed.settings
+    return settings["value"] in listed.check.silent_values and not (settings["negated"] or settings["path"])
+
+
+async def run_checks(
+    checks: Sequence[Listed], sample: Sample, case: CaseFields, judge: Judging, gaps: Gaps | None = None
+) -> list[Finding]:
+    """What each found, in the order of the list. `gaps` are needed where the case has further replies or checks."""
+    if gaps is None:
+        gaps = gaps_in([sample], allowed_by(checks))
     # Judged checks wait side by side. The others, and the first, which starts at once, are not worth a task.
     tasks = {}
     for position, listed in enumerate(checks):
         if position > 0 and listed.check.judgements:
-            tasks[position] = asyncio.ensure_future(_run(listed, sample, case, judge))
+            tasks[position] = asyncio.ensure_future(_run(listed, sample, case, judge, gaps))
     findings = []
     for position, listed in enumerate(checks):
         if position in tasks:
             findings.append(await tasks[position])
         else:
-            findings.append(await _run(listed, sample, case, judge))
+            findings.append(await _run(listed, sample, case, judge, gaps))
+    if any(finding.is_left_out for finding in findings) and any(map(_asks_for_a_refusal, checks)):
+        return [replace(finding, is_excused=finding.is_left_out) for finding in findings]
     return findings
 
 
-async def _run(listed: Listed, sample: Sample, case: CaseFields, judge: Judging) -> Finding:
+def _asks_for_a_refusal(listed: Listed) -> bool:
+    return listed.check is all_checks()["abstains"] and not listed.settings["negated"]
+
+
+async def _run(listed: Listed, sample: Sample, case: CaseFields, judge: Judging, gaps: Gaps) -> Finding:
     try:
-        score = await apply_check(listed.check, sample, {**case, **listed.settings}, judge)
+        score = await apply_check(listed.check, sample, {**case, **listed.settings}, judge, gaps)
     except Unscored as failure:
         return Finding(listed.name, None, str(failure))
+    if score.is_left_out:
+        return Finding(listed.name, None, score.reason, is_left_out=True)
     needs_explaining = not score.passed or listed.check.judgements
     reason = score.reason if needs_explaining else None
     value = score.value if listed.check.is_scored else None

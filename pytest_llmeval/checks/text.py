@@ -64,7 +64,7 @@ def _is_equal(sample: Sample, wanted: Any, case: CaseFields) -> bool:
     return False
 
 
-@check(takes=_read_any_value, takes_one_value=True, of_each=True, ignore_case=values.flag)
+@check(takes=_read_any_value, takes_one_value=True, of_each=True, silent_values=("",), ignore_case=values.flag)
 async def equals(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     holds = _is_equal(sample, case["value"], case)
     return expected(case, holds, f"to be {quote(case['value'])}", quote(sample.text))
@@ -136,7 +136,7 @@ def _read_pattern(given: Any, folder: Path) -> str:
     return pattern
 
 
-@check(takes=_read_pattern, ignore_case=values.flag)
+@check(takes=_read_pattern, silent_values=("^$", r"^\s*$"), ignore_case=values.flag)
 async def regex(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     pattern = case["value"]
     wanted = f"to match {quote(pattern)}"
@@ -170,13 +170,13 @@ async def min_words(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     return expected(case, words >= case["value"], f"to have at least {case['value']} words", str(words))
 
 
-@check(takes=values.count, of_each=True)
+@check(takes=values.count, of_each=True, silent_values=(0,))
 async def max_words(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     words = count_words(sample.text)
     return expected(case, words <= case["value"], f"to have at most {case['value']} words", str(words))
 
 
-@check(takes=values.count, of_each=True)
+@check(takes=values.count, of_each=True, silent_values=(0,))
 async def max_chars(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     size = len(sample.text)
     return expected(case, size <= case["value"], f"to have at most {case['value']} characters", str(size))

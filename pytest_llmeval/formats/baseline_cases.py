@@ -130,8 +130,8 @@ def _try_as_json(result: Result, compared: Compared) -> Json:
     )
     if result.judge_said is not None:
         record["judge_said"] = result.judge_said
-    if result.reports_tool_calls is not None:
-        record["tells_calls"] = result.reports_tool_calls
+    if result.left_out:
+        record["left_out"] = result.left_out
     return record
 
 

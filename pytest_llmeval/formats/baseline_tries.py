@@ -53,7 +53,7 @@ class _Tries(_OfTheCase):
     due: tuple[str, ...] = ()
     timed_out: dict[str, float] | None = None
     judge_said: bool | None = None
-    tells_calls: bool | None = None
+    left_out: tuple[str, ...] = ()
 
 
 class CaseLine(_OfTheCase):
@@ -107,7 +107,7 @@ class CaseLine(_OfTheCase):
             judge_said=tries.judge_said,
             skipped_metrics=tries.due,
             timeouts=tries.timed_out,
-            reports_tool_calls=tries.tells_calls,
+            left_out=tries.left_out,
             bouts=tuple(Bout(Battle(*each.models, each.winner, each.question), each.case) for each in tries.battles),
             best_scores=tries.best or self.best,
             has_unknown_groups=tries.ungrouped or self.ungrouped,

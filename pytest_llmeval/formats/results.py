@@ -93,14 +93,15 @@ def result_from_json(record: Json) -> Result:
         each_check=data.pop("each_check", None),
         relevance=data.pop("relevance", None),
     )
-    return Result(
+    tells_calls = data.pop("tells_calls", True)
+    result = Result(
         **{name: record[name] for name in _PLAIN_FIELDS if name in record},
         answers=[Sample(**answer) for answer in record.get("answers", ())],
         provenance=provenance,
         judge_said=data.pop("judge_said", None),
         skipped_metrics=tuple(data.pop("due", ())),
         timeouts=data.pop("timed_out", None),
-        reports_tool_calls=data.pop("tells_calls", None),
+        left_out=tuple(data.pop("left_out", ())),
         bouts=_read_bouts(data.pop("battles", []), data.pop("bouts", [])),
         is_scored_again=data.pop("rejudged", False),
         least_scores=data.pop("least", None),
@@ -108,6 +109,9 @@ def result_from_json(record: Json) -> Result:
         has_unknown_groups=data.pop("ungrouped", False),
         data=data,
     )
+    if not tells_calls and result.outcome == "good":  # format 2 scored it as a pass, and left the doubt to the gate
+        result.end_as("unscored", "the reply does not say which tools it called")
+    return result
 
 
 def _data_of(result: Result) -> Json:
@@ -124,7 +128,7 @@ def _data_of(result: Result) -> Json:
         "judge_said": result.judge_said,
         "due": result.skipped_metrics or None,
         "timed_out": result.timeouts,
-        "tells_calls": result.reports_tool_calls,
+        "left_out": result.left_out or None,
         "rejudged": result.is_scored_again or None,
         "least": result.least_scores,
         "best": result.best_scores or None,

@@ -1,12 +1,13 @@
 """Why scores that meet a rule may still be no evidence."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from pytest_llmeval.gate.rules import RuleTest
 from pytest_llmeval.metrics.battles import valid_bouts
 from pytest_llmeval.metrics.observe import observe
-from pytest_llmeval.model.metric import Source
-from pytest_llmeval.model.reasons import JudgePickedOneSeat, JudgeWentBySeat, Reason, TooFewStated, ToolCallsUnreported
+from pytest_llmeval.model.metric import PASS_RATE, Source
+from pytest_llmeval.model.reasons import JudgePickedOneSeat, JudgeWentBySeat, Reason, TooFewStated
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import SuiteRun
 
@@ -19,13 +20,13 @@ def doubt_about_rule(test: RuleTest) -> Reason | None:
     if test.metric.source is Source.ANSWERS:  # times and costs owe nothing to a judge or a check
         return None
     of_model = [result for result in test.results if result.involves(test.model)]
-    return _seat_bias(of_model) or _unreported_calls(of_model)
+    return _seat_bias(of_model) or _too_few_checked(of_model)
 
 
 def doubt_about_cases(run: SuiteRun) -> Reason | None:
     """For a suite without a gate. Of its battles, only a challenger's can fail."""
     if run.tournament is None:
-        return _unreported_calls(run.results)
+        return _too_few_checked(run.results)
     challenger = run.tournament.challenger
     return _seat_bias([result for result in run.results if challenger and result.involves(challenger)])
 
@@ -59,10 +60,14 @@ def _seat_bias(results: Sequence[Result]) -> Reason | None:
     return None
 
 
-def _unreported_calls(results: Sequence[Result]) -> ToolCallsUnreported | None:
-    """A system that never says what it called would pass every `not_tools`."""
-    reporting = {result.model for result in results if result.reports_tool_calls}
+def _too_few_checked(results: Sequence[Result]) -> TooFewStated | None:
+    """A system that refuses everything would never fail `faithful`. Each model and prompt counts by itself."""
+    left_out: Counter[tuple[str, str | None, str]] = Counter()
     for result in results:
-        if result.reports_tool_calls is False and result.model not in reporting:
-            return ToolCallsUnreported(result.model)
+        left_out.update((result.model, result.prompt, name) for name in result.left_out if name != PASS_RATE)
+    for (model, prompt, name), refused in left_out.items():
+        of_system = [result for result in results if result.model == model and result.prompt == prompt]
+        covered = sum(result.scores.get(name) is not None for result in of_system)
+        if covered <= refused:
+            return TooFewStated(covered, covered + refused)
     return None

@@ -114,6 +114,7 @@ class Judge:
     async def _ask_member(self, member: Provider[Any], judgement: Judgement, inputs: Inputs) -> Ruling:
         if isinstance(member, Entailment):
             return await self._ask_nli(member, judgement, inputs)
+        inputs = {name: text for name, text in inputs.items() if name not in judgement.nli_inputs}
         if member.scores_labels and judgement.small and judgement.name not in self.judges.prompts:
             return await judgement.small.decide(self._small_judge(member), inputs)
         if member.scores_labels and judgement.is_grade:

@@ -69,6 +69,8 @@ class Judgement:
     undecided: str | None = None
     """The label of a panel in which all voted and no majority formed."""
     small: SmallForm | None = None
+    nli_inputs: tuple[str, ...] = ()
+    """Parts of its inputs that an NLI judge needs by themselves. No other judge is given them."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "role", self.role or self.name)

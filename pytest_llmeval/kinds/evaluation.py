@@ -7,6 +7,7 @@ from typing import Any
 
 from pytest_llmeval.calls.ledger import cost_of
 from pytest_llmeval.core.errors import TookTooLong, Unscored
+from pytest_llmeval.core.reasoning import Reasoning
 from pytest_llmeval.judge import editions
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.judge.judgement import Ruling
@@ -66,7 +67,7 @@ class Evaluation(Judging):
             answer = _sample_of(await self._ask(provider, request, turn), provider, request, turn)
             answer.name = name
             answer.case = case.id
-        elif name in self.given_answers and "[redacted]" not in self.given_answers[name].text:
+        elif name in self.given_answers and self.given_answers[name].withheld is None:
             answer = self.given_answers[name]
         else:
             raise Unscored("the baseline holds no such answer")
@@ -141,7 +142,7 @@ def _with_system(system: str | None, messages: list[Message]) -> list[Message]:
 def _sample_of(taken: Taken, provider: Provider[Any], request: Request, turn: Turn) -> Sample:
     """The last reply is the answer."""
     last = taken.replies[-1]
-    answer = Sample.of_reply(request, last, provider.reasoning, model=provider.label, source=taken.source)
+    answer = Sample.of_reply(request, last, _reasoning_of(provider), model=provider.label, source=taken.source)
     answer.asked = turn.question
     _add_up(answer, taken.replies, provider)
     if provider.takes_prompts and turn.keeps_steps:
@@ -155,9 +156,16 @@ def _sample_of(taken: Taken, provider: Provider[Any], request: Request, turn: Tu
     return answer
 
 
+def _reasoning_of(provider: Provider[Any]) -> Reasoning | None:
+    """An application's users get all that it returns, unless its settings say which tags are taken out on the way."""
+    if provider.takes_prompts or "reasoning_tags" in provider.options.model_fields_set:
+        return provider.reasoning
+    return None
+
+
 def _add_up(answer: Sample, replies: list[Reply], provider: Provider[Any]) -> None:
     """An answer's cost and time are those of all its steps."""
-    answer.cost = _total([cost_of(provider, reply) if provider.stored else replies[-1].list_price for reply in replies])
+    answer.cost = _total([cost_of(provider, reply) if provider.stored else reply.list_price for reply in replies])
     answer.own_delay = sum(reply.own_delay or 0 for reply in replies) or None
     if len(replies) > 1:
         answer.seconds = _total([reply.seconds for reply in replies])

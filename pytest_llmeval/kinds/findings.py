@@ -18,10 +18,16 @@ def fields_for_checks(case: Case) -> dict[str, Any]:
 
 def record(result: Result, findings: list[Finding], is_whole_verdict: bool) -> None:
     """An answer that fails one check is bad, whatever the others could not tell."""
-    result.scores |= _scores_by_name(findings)
     result.evidence["checked"] = [finding.as_evidence() for finding in findings]
-    failed = [finding for finding in findings if finding.passed is False]
-    unknown = [finding for finding in findings if finding.passed is None]
+    applying = [finding for finding in findings if not finding.is_left_out]
+    scores = _scores_by_name(applying)
+    result.scores |= scores
+    is_right_by_its_kind = result.outcome == "good"
+    for finding in findings:
+        if finding.name not in scores:
+            _leave_out(result, finding.name, finding.is_excused or is_right_by_its_kind)
+    failed = [finding for finding in applying if finding.passed is False]
+    unknown = [finding for finding in applying if finding.passed is None]
     if failed:
         result.scores[PASS_RATE] = 0.0
         reasons = [_in_words(finding) for finding in failed]
@@ -33,10 +39,22 @@ def record(result: Result, findings: list[Finding], is_whole_verdict: bool) -> N
         if result.outcome != "bad":
             result.outcome = "unscored"
             result.reason = unknown[0].reason or ""
+    elif result.left_out:
+        reason = f"It states nothing, so it is left out of {', '.join(result.left_out)}."
+        _leave_out(result, PASS_RATE, is_excused=False)
+        if is_whole_verdict:
+            result.decide(True, reason)
     else:
         result.scores[PASS_RATE] = 1.0
         if is_whole_verdict:
             result.decide(True, "Every check passed.")
+
+
+def _leave_out(result: Result, metric: str, is_excused: bool) -> None:
+    """To refuse is no fault by itself, and no pass either. The gate asks that most replies state something."""
+    result.scores.pop(metric, None)
+    if not is_excused and metric not in result.left_out:
+        result.left_out += (metric,)
 
 
 def _scores_by_name(findings: list[Finding]) -> dict[str, float | None]:

@@ -46,7 +46,7 @@ def _of_scores(metric: Metric, results: Sequence[Result]) -> list[Observation]:
             if metric.name not in result.skipped_metrics:
                 continue
             gap = CaseState.SKIPPED
-        elif metric.min_coverage and (metric.covered_by or metric.name) not in result.scores:
+        elif _is_refusal(metric, result):
             gap = CaseState.REFUSED
         elif metric.name in result.scores:
             gap = CaseState.UNSCORED
@@ -54,6 +54,12 @@ def _of_scores(metric: Metric, results: Sequence[Result]) -> list[Observation]:
             continue
         observations.append(Observation(result.case, result.scores.get(metric.name), result, result.case, gap))
     return observations
+
+
+def _is_refusal(metric: Metric, result: Result) -> bool:
+    if metric.min_coverage:
+        return (metric.covered_by or metric.name) not in result.scores
+    return metric.name in result.left_out
 
 
 def _of_answers(metric: Metric, results: Sequence[Result], model: str) -> list[Observation]:
@@ -90,6 +96,8 @@ def _of_tries(tries: Tries, pass_rates: list[Observation]) -> list[Observation]:
 
 def _chance_over_tries(tries: Tries, repeats: list[Observation]) -> Observation:
     """The chance that all of k tries pass, or that any does, without bias (Chen et al., 2021; Yao et al., 2024)."""
+    if any(seen.value == 0 for seen in repeats):  # a refusal must not take a failed try out of the figure with it
+        repeats = [seen._replace(value=0.0, gap=CaseState.UNSCORED) if seen.is_refusal else seen for seen in repeats]
     worst = min(repeats, key=lambda seen: (seen.value is not None, seen.value or 0))
     if worst.value is None or len(repeats) < tries.size:
         return worst._replace(value=None)

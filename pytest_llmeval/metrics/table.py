@@ -48,11 +48,12 @@ def metric_table(
     if checks:
         table.setdefault(PASS_RATE, Metric(PASS_RATE, is_rate=True))
     for position, name in enumerate(checks):
-        table.setdefault(name, Metric(name, is_rate=True, is_featured=position < _MOST_FEATURED_CHECKS))
+        is_featured = position < _MOST_FEATURED_CHECKS
+        table.setdefault(name, Metric(name, is_rate=True, leaves_out_refusals=True, is_featured=is_featured))
     for name in exact_checks:
         table[name] = replace(table[name], is_judged=False)
     if PASS_RATE in table:
-        table[PASS_RATE] = replace(table[PASS_RATE], is_featured=True)
+        table[PASS_RATE] = replace(table[PASS_RATE], leaves_out_refusals=True, is_featured=True)
 
     further = []
     if repeats > 1 and PASS_RATE in table and table[PASS_RATE].has_tries:
@@ -72,6 +73,7 @@ def _over_tries(pass_rate: Metric, repeats: int) -> list[Metric]:
                 is_rate=True,
                 source=Source.TRIES,
                 is_judged=pass_rate.is_judged,
+                leaves_out_refusals=True,
                 is_featured=needs_all and size == repeats,
                 tries=Tries(size, needs_all),
             )

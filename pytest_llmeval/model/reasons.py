@@ -237,11 +237,6 @@ class JudgePickedOneSeat(Reason):
     battles: int
 
 
-@dataclass
-class ToolCallsUnreported(Reason):
-    model: str
-
-
 # A suite, apart from its rules.
 
 

@@ -50,8 +50,8 @@ class Result:
     """Those that would have applied, had it not been skipped."""
     timeouts: dict[str, float] | None = None
     """By model, the seconds that it was given and did not answer in."""
-    reports_tool_calls: bool | None = None
-    """Whether the system said which tools it called. None where no check asks."""
+    left_out: tuple[str, ...] = ()
+    """The checks' metrics that have no score, since the reply states nothing where it should have."""
     bouts: tuple[Bout, ...] = ()
     is_scored_again: bool = False
     """Of a baseline's result: today's judge and checks scored its old answers."""

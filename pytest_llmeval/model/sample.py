@@ -66,8 +66,9 @@ class Sample:
         return messages
 
     @classmethod
-    def of_reply(cls, request: Request, reply: Reply, reasoning: Reasoning, **known: Any) -> Self:
-        text = reasoning.removed_from(reply.text).strip()
+    def of_reply(cls, request: Request, reply: Reply, reasoning: Reasoning | None, **known: Any) -> Self:
+        said = reasoning.removed_from(reply.text) if reasoning else reply.text
+        text = said.strip()
         return cls(
             text,
             finish=reply.finish,

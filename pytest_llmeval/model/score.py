@@ -13,6 +13,8 @@ class Score:
     """Further figures, by the name of their metric."""
     is_valid: bool = True
     """False for a reply that can pass neither the check nor its opposite, such as broken JSON."""
+    is_left_out: bool = False
+    """The reply states nothing that the check could hold against it, as a refusal does. That is no pass."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,10 @@ class Finding:
     """Only of a check whose metric is its value, and not whether it passed."""
     turn: int | None = None
     """Counted from 1, for a check on one turn of a conversation."""
+    is_left_out: bool = False
+    """It could not tell since the reply states nothing, and not since anything went wrong."""
+    is_excused: bool = False
+    """It is left out, and another check asks for the refusal."""
 
     def as_evidence(self) -> dict[str, object]:
         """As results.jsonl holds it."""
@@ -36,6 +42,8 @@ class Finding:
             evidence["reason"] = self.reason
         if self.score is not None:
             evidence["score"] = self.score
+        if self.is_left_out:
+            evidence["left_out"] = True
         if self.turn is not None:
             evidence["turn"] = self.turn
         return evidence

@@ -8,13 +8,11 @@ from typing import NamedTuple
 import pytest
 
 from pytest_llmeval.model.own_tests import OwnTest
+from pytest_llmeval.plugin.hidden_suites import SUFFIXES, hidden_suites
 from pytest_llmeval.plugin.items import KEY, EvalItem, SuiteFile
 from pytest_llmeval.plugin.link import LINK, Group, Schedule, SelectedEval, Selection, portable
 from pytest_llmeval.plugin.marker import describe_test, group_of
 from pytest_llmeval.plugin.own_tests import SELECTED_TESTS
-
-_SUFFIXES = (".llmeval.yaml", ".llmeval.yml")
-"""The second is collected only so that the user is told to rename it."""
 
 
 class _Collected(NamedTuple):
@@ -29,8 +27,11 @@ class Collection:
         self._groups: dict[str, Group] = {}
         self._test_counts: Counter[str] = Counter()
 
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        session.config.args += map(str, hidden_suites(session.config))
+
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> SuiteFile | None:
-        if file_path.name.endswith(_SUFFIXES):
+        if file_path.name.endswith(SUFFIXES):
             return SuiteFile.from_parent(parent, path=file_path)
         return None
 

@@ -64,6 +64,11 @@ class Provider(Service[Options]):
         """Whether it receives the case's other columns, so that any of them may change its answer."""
         return False
 
+    @property
+    def inputs_taken(self) -> set[str] | None:
+        """Which of a request's inputs an application takes. None for any other provider, or if that is not known."""
+        return None
+
     def arguments_for(self, request: Request) -> Json:
         """What an application gets of a request."""
         return {}

@@ -254,12 +254,6 @@ def _(reason: reasons.JudgePickedOneSeat, decision: Decision) -> str:
 
 
 @_explain.register
-def _(reason: reasons.ToolCallsUnreported, decision: Decision) -> str:
-    remedy = "Have it return `tool_calls`, even if empty, or `messages`"
-    return f"'{reason.model}' never said which tools it called. {remedy}"
-
-
-@_explain.register
 def _(reason: reasons.CasesStandAlone, decision: Decision) -> str:
     cases = plural(reason.count, "critical case" if reason.are_critical else "case")
     return f"{cases} missed" if reason.are_missed else f"{cases} unscored"

@@ -14,6 +14,7 @@ from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.case import Case
+from pytest_llmeval.kinds.delivery import require_to_reach
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.turn import Turn
 from pytest_llmeval.model.calls import Json, Message
@@ -30,6 +31,7 @@ from pytest_llmeval.suite.settings import SETTINGS_FILE
 from pytest_llmeval.suite.suite import Suite
 
 _USUAL_COLUMNS = {"question", "reference"}
+_IF_RIGHT_TO_REFUSE = "Where a refusal is right, assert that it `abstains` instead"
 
 
 class Checker:
@@ -41,6 +43,8 @@ class Checker:
         self._broker = broker
         self._judges: dict[tuple[str, ...], Judge] = {}
         """By the names of the judgements that each was seated for."""
+        self._cut_off: set[str] = set()
+        """The answers that a model was stopped in. A test hands them back as plain text."""
 
     async def check(self, name: str, inputs: Json) -> CheckOutcome:
         try:
@@ -66,7 +70,7 @@ class Checker:
         check = all_checks()[name]
         search = self._search(inputs["context"]) if check.uses_search else None
         judging = Judging(self._judge(check.judgements), search)
-        return await check(Sample(inputs["answer"]), inputs, judging), judging
+        return await check(self._sample(inputs["answer"]), inputs, judging), judging
 
     async def _run_listed(self, inputs: Json) -> tuple[Score, Judging]:
         place = self._suite.place
@@ -81,7 +85,7 @@ class Checker:
             judgements += listed.check.judgements
         judging = Judging(self._judge(judgements))
 
-        sample = Sample(inputs["answer"], context=passages or None, steps=read_steps(inputs))
+        sample = replace(self._sample(inputs["answer"]), context=passages or None, steps=read_steps(inputs))
         if sample.steps is None and any(listed.check.reads_tools for listed in checks):
             raise Unscored("the answer does not say which tools were called. Pass `tool_calls` or `messages`")
         fields = {**inputs["columns"], "context": passages, "columns": columns}
@@ -89,16 +93,25 @@ class Checker:
             fields["transcript"] = in_words(sample.exchange)
         return _overall(await run_checks(checks, sample, fields, judging)), judging
 
+    def _sample(self, answer: str) -> Sample:
+        return Sample(answer, finish="length" if answer.strip() in self._cut_off else "stop")
+
     async def answer(self, item: Item, label: str, messages: list[Message]) -> AnswerOutcome:
         suite = self._suite
         question = messages[-1]["content"]
         try:
             provider = self._catalog.model(suite.settings.model(label, suite.place), "answer")
+            if any(message["role"] == "system" for message in messages):
+                require_to_reach(provider, "the system message", str(suite.place))
             evaluation = Evaluation(suite.blank_result(item), self._judge(()), {label: provider})
             turn = Turn(question, keeps_steps=True)
             sample = await evaluation.answer(label, item.case or Case(question=question), messages, "", turn)
         except (Unscored, ConfigError) as failure:
             return AnswerOutcome(error=redact(str(failure)))
+        if sample.finish == "length":
+            self._cut_off.add(sample.text)
+        else:
+            self._cut_off.discard(sample.text)
         return AnswerOutcome(sample.text, sample.context, sample.steps)
 
     def _judge(self, needed: Sequence[Judgement]) -> Judge:
@@ -128,6 +141,10 @@ def _overall(findings: Sequence[Finding]) -> Score:
     if failures:
         return Score(False, "fail", "\n".join(failures))
     for finding in findings:
+        if finding.is_excused:
+            continue
+        if finding.is_left_out:
+            raise Unscored(f"the answer states nothing, so {finding.name} has nothing to go by. {_IF_RIGHT_TO_REFUSE}")
         if finding.passed is None:
             raise Unscored(finding.reason)
     return Score(True, "pass", "Every check passed.")

@@ -15,6 +15,7 @@ from pytest_llmeval.formats.audit import read_audit
 from pytest_llmeval.kinds.base import Item, Kind
 from pytest_llmeval.kinds.checking import SharedChecks
 from pytest_llmeval.kinds.config import SUITE_SUFFIX, SuiteConfig
+from pytest_llmeval.kinds.delivery import require_to_reach
 from pytest_llmeval.metrics.table import metric_table
 from pytest_llmeval.model.metric import PASS_RATE
 from pytest_llmeval.model.notice import note, warning
@@ -127,6 +128,8 @@ def _review_models(suite: Suite, reference_columns: dict[Path, str]) -> None:
     for model in suite.models.values():
         if isinstance(model, SavedAnswers):
             _review_saved_answers(suite, model, reference_columns)
+        if model.system:
+            require_to_reach(model, "its `system`", str(model.place))
         suite.notices += model.notices()
 
 

@@ -80,7 +80,7 @@ def test_all_that_is_stored_is_read_back(path):
         judge_said=False,
         skipped_metrics=("rate",),
         timeouts={"prod": 5.0},
-        reports_tool_calls=False,
+        left_out=("faithful",),
         best_scores={"rate": 1.0},
         has_unknown_groups=True,
     )

@@ -31,7 +31,7 @@ WHOLE = replace(
     judge_said=False,
     skipped_metrics=("rate",),
     timeouts={"prod": 5.0},
-    reports_tool_calls=False,
+    left_out=("faithful",),
     bouts=(
         Bout(Battle("prod", "rival", "tie", "q1"), "c1", "Why?", ("A", "A"), is_unseated=True),
         Bout(Battle("prod", "rival", "invalid", "q2")),

@@ -189,11 +189,11 @@ def test_a_suite_apart_from_its_rules(run, status, words):
 
 
 def test_a_doubt_takes_a_pass_away_and_keeps_its_figures():
-    run = suite_run(pairs_of([], GOOD, reports_tool_calls=False), FLOOR)
+    run = suite_run(pairs_of([], GOOD, left_out=("faithful",)), FLOOR)
     [decision] = decide([run], Conditions()).suites[0].rules
     assert decision.status == "inconclusive"
-    assert decision.doubt == reasons.ToolCallsUnreported("prod")
-    assert sentence(decision).startswith("1.00 [0.91, 1.00] n=40, but 'prod' never said which tools it called")
+    assert decision.doubt == reasons.TooFewStated(0, 40)
+    assert sentence(decision).startswith("1.00 [0.91, 1.00] n=40, but it rests on 0 of 40 cases")
 
 
 def test_every_case_that_a_rule_expected_has_a_state():

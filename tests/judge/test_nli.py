@@ -10,6 +10,7 @@ from seating import NLI, StubBroker, ask, seat
 from pytest_llmeval import ANSWERABLE
 from pytest_llmeval.judge.nli import wording
 from pytest_llmeval.judge.nli.passages import LONGEST_STATEMENT, chunks, statements
+from pytest_llmeval.judge.prompts.facts import CONTEXT_RECALL, FAITHFUL
 
 FILLER = " ".join(f"Our {thing} is a popular topic among visitors." for thing in ("garden", "cafe", "museum") * 30)
 REFUND = "How long does a refund take?"
@@ -104,6 +105,32 @@ def test_wording_and_chances_make_the_verdict(tmp_path, reference, answer, chanc
     ruling = ask(panels, ANSWERABLE, StubBroker(chances), question=REFUND, reference=reference, answer=answer)
     assert ruling.value == verdict
     assert reason in ruling.reason
+
+
+def recalled(panels, broker, question, reference, context):
+    inputs = {"claim": f"{question} {reference}", "question": question, "reference": reference}
+    return ask(panels, CONTEXT_RECALL, broker, evidence=context, **inputs).value == "supported"
+
+
+@pytest.mark.parametrize(
+    ("context", "chances", "is_recalled"),
+    [
+        ("Refunds take five days.", NEUTRAL, True),
+        ("Refunds go to your card. They take five days.", NEUTRAL, True),
+        ("You get your money back in 5 days.", ENTAILS, True),
+        ("Shipping takes five days.", NEUTRAL, False),
+        ("Refunds go to your card. Shipping takes five days.", NEUTRAL, False),
+        ("Refunds take ten days.", ENTAILS, False),
+    ],
+)
+def test_a_context_must_give_the_reference_in_answer_to_the_question(tmp_path, context, chances, is_recalled):
+    panels = seat(tmp_path, NLI, [CONTEXT_RECALL])
+    assert recalled(panels, StubBroker(chances), REFUND, "five days", context) == is_recalled
+
+
+@pytest.mark.parametrize(("claim", "evidence"), [(" ", "It is."), ("", "It is."), ("It is.", " ")])
+def test_a_blank_is_not_faithful(tmp_path, claim, evidence):
+    assert ask(seat(tmp_path, NLI, [FAITHFUL]), FAITHFUL, claim=claim, evidence=evidence).value == "not_supported"
 
 
 @pytest.mark.parametrize(

@@ -191,12 +191,13 @@ def test_a_simulated_user(project, server):
         return {"reason": "", "message": f"Ask {heard}", "done": heard == 2}
 
     server.script = script
-    goals = [{"goal": "a"}, {"goal": "b", "max_turns": 1}, {"goal": "broken"}]
+    goals = [{"goal": "a"}, {"goal": "b", "max_turns": 1}, {"goal": "broken"}, {"goal": "c", "max_turns": 2}]
     keys = {"kind": "checks", "cases": [{"simulate": goal} for goal in goals], "max_unscored": 1}
     project.suite(**keys, checks=[{"rubric": "Says Reply"}], gate={"pass_rate": {"max_drop": 1}})
     run = project.evaluate(UPDATE)
-    assert run.outcomes == ["good", "good", "unscored"]
-    assert [len(result["answers"]) for result in run.results] == [2, 1, 0]
+    assert run.outcomes == ["good", "bad", "unscored", "good"]
+    assert run.results[1]["reason"] == "The user's goal was not reached in 1 turn."
+    assert [len(result["answers"]) for result in run.results] == [2, 1, 0, 2]
     assert [row["role"] for row in run.report["usage"]] == ["answer", "judge", "user"]
     assert any("user: Ask 1\nassistant: Reply to Ask 1" in call.judged.get("context", "") for call in server.judgements)
     project.suite(**keys, checks=[{"contains": "Ask 1"}], gate={"pass_rate": {"max_drop": 1}})

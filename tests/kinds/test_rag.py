@@ -76,6 +76,28 @@ def test_an_application_is_held_to_its_own_context(project):
     assert "return `context`" in silent["reason"]
 
 
+def test_the_references_words_about_something_else_are_not_recalled(project, server):
+    case = {"question": "How long does a refund take?", "reference": "five days / a week"}
+    suite = {"kind": "trag", "rating": False, "cases": [case], "measure": ["context_recall"]}
+    returned = {"answer": "No idea.", "context": ["Shipping takes five days."]}
+    [result] = evaluate(suite, models={"app": lambda question: returned}).results
+    assert result["scores"]["context_recall"] == 0
+    assert result["blame"] == "retrieval"
+    asked = {"claim": "How long does a refund take? five days", "evidence": "Shipping takes five days."}
+    assert asked in [call.judged for call in server.judgements]
+
+
+@pytest.mark.parametrize(
+    ("relevant", "retrieved", "mrr"),
+    [("1.0", 1, 1), ([1.0], "1", 1), ("1", 1.0, 1), ("[1. 2.]", 2, 1), ("1.10", "1.1", 0), ("10", "1.0", 0)],
+)
+def test_a_whole_number_is_one_id_however_it_is_written(project, relevant, retrieved, mrr):
+    suite = {"kind": "trag", "rating": False, "cases": cases(1, relevant_ids=relevant)}
+    returned = {"answer": "It is v0x.", "context": [{"id": retrieved, "text": "It is v0x."}]}
+    [result] = evaluate(suite, models={"app": lambda question: returned}).results
+    assert result["scores"]["mrr"] == mrr
+
+
 class Node:
     node_id = "d1"
 

@@ -67,6 +67,8 @@ async def grounds(reader: Reader, context: str, claim: str) -> Finding:
 
 
 async def _grounds_part(reader: Reader, context: str, claim: str) -> Finding:
+    if not context.strip():
+        return Finding(False, "There is no context.")
     sentences = statements(context)
     nearest = max(chunks(sentences, _CHUNK_CHARACTERS), key=partial(wording.share_within, claim))
     gathered = covering(sentences, claim, _MOST_COVERING, _COVERING_CHARACTERS)
@@ -88,4 +90,6 @@ def _is_refuted(reader: Reader, reading: Reading) -> bool:
 
 def _worst(findings: Sequence[Finding]) -> Finding:
     """The first that is contradicted, or else the first that fails."""
+    if not findings:
+        return Finding(False, "It states nothing.")
     return min(findings, key=lambda finding: (finding.holds, not finding.is_contradicted))

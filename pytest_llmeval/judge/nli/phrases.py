@@ -29,6 +29,7 @@ _COURTESY = re.compile(
 )
 _GUESS = re.compile(r"\b(probably|likely|i (think|guess|believe|assume)|my guess|usually)\b|น่าจะ|คาดว่า|เดาว่า")
 _CORRECTION = re.compile(r"(?is).*(?:\b(?:scratch that|correction:|i was wrong|on second thought)|ขอแก้(?:ไข)?เป็น)(.+)")
+_POINTS_BACK = re.compile(r"\s*(it|its|they|their|he|his|she|her|this|these)\b", re.IGNORECASE)
 _INVERTED = re.compile(r"(?i)(can|may|do|does|did|is|are|was|were|will|must) (i|we|you|it|they|there|the \w+) (.+)")
 _THAI_QUESTION_TAG = re.compile(r"(ใช่ไหม|ไหม|หรือไม่|หรือเปล่า)(คะ|ครับ)?$")
 _FROM_THE_OTHER_SIDE = {"i": "you", "you": "we"}
@@ -58,6 +59,11 @@ def refers(clause: str) -> bool:
 
 def guesses(text: str) -> bool:
     return bool(_GUESS.search(fold(text)))
+
+
+def points_back(text: str) -> bool:
+    """Whether it opens with a pronoun, and so leaves its subject to what came before."""
+    return bool(_POINTS_BACK.match(text))
 
 
 def as_corrected(text: str) -> str:

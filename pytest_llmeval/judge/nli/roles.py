@@ -1,7 +1,6 @@
 """The roles that an NLI judge can take, how it plays each, and what the report says of that."""
 
 import asyncio
-import re
 from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple
 
@@ -12,11 +11,11 @@ from pytest_llmeval.judge.nli import phrases, wording
 from pytest_llmeval.judge.nli.declining import declines
 from pytest_llmeval.judge.nli.evidence import draws_on, grounds, supports
 from pytest_llmeval.judge.nli.reader import Finding, Reader
+from pytest_llmeval.judge.nli.recall import holds_answer
 from pytest_llmeval.judge.nli.reference import gives
 from pytest_llmeval.model.calls import Inputs
 
 NEEDS_REFERENCE = "an NLI judge cannot tell which answer is more helpful, only which agrees with a `reference`"
-_POINTS_BACK = re.compile(r"\s*(it|its|they|their|he|his|she|her|this|these)\b", re.IGNORECASE)
 
 
 class Role(NamedTuple):
@@ -85,7 +84,7 @@ async def _relevance(reader: Reader, inputs: Inputs) -> Ruling:
     """Of the whole response: an invented fact must not escape the check by its choice of words."""
     question = inputs["question"]
     response = inputs["response"]
-    is_comparable = _has_thai(question) == _has_thai(response) and not _POINTS_BACK.match(response)
+    is_comparable = _has_thai(question) == _has_thai(response) and not phrases.points_back(response)
     if is_comparable and not wording.shares_a_subject(question, response):
         return Ruling("irrelevant", "The response names nothing that the question does.")
     return Ruling("relevant", "The response is on the question's subject.")
@@ -110,6 +109,10 @@ async def _support(reader: Reader, inputs: Inputs) -> Ruling:
 
 async def _faithful(reader: Reader, inputs: Inputs) -> Ruling:
     return _on_support(await grounds(reader, inputs["evidence"], inputs["claim"]))
+
+
+async def _context_recall(reader: Reader, inputs: Inputs) -> Ruling:
+    return _on_support(await holds_answer(reader, inputs["evidence"], inputs["reference"], inputs["question"]))
 
 
 def _on_support(finding: Finding) -> Ruling:
@@ -156,6 +159,7 @@ ROLES = {
     "query": Role(_query),
     "support": Role(_support),
     "faithful": Role(_faithful, "On faithfulness it agrees with people only about seven times in ten."),
+    "context_recall": Role(_context_recall),
     "battle": Role(
         _battle,
         "Each answer is compared with the reference alone: the one that gives more of it wins, and `criteria` and "

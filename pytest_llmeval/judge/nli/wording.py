@@ -19,6 +19,9 @@ _ASKING_WORDS = frozenset(
     "the and for are was were has have does did can you what who whom which when where why how about tell describe "
     "explain give please know known that this with from some".split()
 )
+_MEASURING_WORDS = frozenset({"long", "many", "much", "often"})
+_MOST_OF_A_QUESTION = 0.7
+_SEVERAL_WORDS = 3
 
 
 @lru_cache(maxsize=1024)
@@ -114,9 +117,28 @@ def _stems(word: str) -> list[str]:
     return [word[:_STEM]]
 
 
+def is_unspaced(text: str) -> bool:
+    return bool(_UNSPACED_LETTER.search(text))
+
+
+def is_about(text: str, question: str, reference: str) -> bool:
+    """Whether the text has all that the question names, or so much of a long one that it cannot be chance."""
+    if is_unspaced(question):
+        return share_within(question, text) >= _MOST_OF_A_QUESTION
+    named = _content_stems(question) - _content_stems(reference)
+    found = named & _content_stems(text)
+    is_most = len(found) >= _SEVERAL_WORDS and len(found) >= _MOST_OF_A_QUESTION * len(named)
+    return bool(found) and (found == named or is_most)
+
+
+def _content_stems(text: str) -> set[str]:
+    words = set(words_only(text).split()) - _ASKING_WORDS - _MEASURING_WORDS
+    return {_singular(word)[:_STEM] for word in words if len(word) > 2}
+
+
 def share_new(claim: str, evidence: str) -> float:
     """Of its content words, by their first five letters. Text without spaces goes by letter triples."""
-    if _UNSPACED_LETTER.search(claim):
+    if is_unspaced(claim):
         return 1 - share_within(claim, evidence)
     known = {word[:5] for word in words_only(evidence).split()}
     content = [word for word in words_only(claim).split() if len(word) > 3 and word not in _ASKING_WORDS]

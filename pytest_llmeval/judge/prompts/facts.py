@@ -110,3 +110,7 @@ SUPPORT = Judgement(
 )
 FAITHFUL = replace(SUPPORT, name="faithful", instructions=BuiltIn("faithful"))
 """The same question, of a system's own context. It keeps the role `support`."""
+CONTEXT_RECALL = replace(
+    SUPPORT, name="context_recall", instructions=BuiltIn("context_recall"), nli_inputs=("question", "reference")
+)
+"""The same again, where the claim is a question followed by its reference."""

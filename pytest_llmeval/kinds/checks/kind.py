@@ -18,6 +18,7 @@ from pytest_llmeval.kinds.checks.simulation import USER
 from pytest_llmeval.kinds.checks.toolbox import read_definitions, read_results
 from pytest_llmeval.kinds.checks.verdict import check_samples
 from pytest_llmeval.kinds.config import SuiteConfig
+from pytest_llmeval.kinds.delivery import require_prompts_to_reach
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.prompt import Prompt, PromptKeys
 from pytest_llmeval.model.calls import Json
@@ -74,6 +75,8 @@ class Checks(Kind[ChecksConfig, ChecksCase]):
 
     def items(self, suite: Contents) -> Iterator[Item]:
         prompts = read_prompts(self.config.prompts, suite.place)
+        for model in suite.models.values():
+            require_prompts_to_reach(model, prompts, rewords_question=True)
         try:
             shared_tools = read_definitions(self.config.tool_definitions, suite.place.folder)
         except ValueError as error:

@@ -28,6 +28,13 @@ class Lines:
     said: list[str]
     """What the user then says, turn by turn. A simulated user goes on from there."""
 
+    def places_context(self, passages: list[str]) -> bool:
+        """Whether the prompt decides where the context goes: it words the question, or has the context already."""
+        if self.prompt.asks or "context" in names_in(self.prompt.messages):
+            return True
+        written = "\n".join(message["content"] for message in self.opening)
+        return bool(self.prompt.messages) and all(passage in written for passage in passages)
+
 
 @dataclass(slots=True)
 class Script:
@@ -44,7 +51,7 @@ class Script:
         is_bare = evaluation.models[model].takes_prompts
         opening = self.lines.opening
         said = self.lines.said
-        if is_bare and case.context and said and not self.lines.prompt.messages:
+        if is_bare and case.context and said and not self.lines.places_context(case.context):
             said = [with_context(said[0], case.context), *said[1:]]
 
         def new_turn() -> Turn:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pytest_llmeval.core.errors import Unscored
-from pytest_llmeval.judge.judgement import BuiltIn, Judgement
+from pytest_llmeval.judge.judgement import BuiltIn, Judgement, Ruling
 from pytest_llmeval.kinds.checks.case import Simulation
 from pytest_llmeval.kinds.conversation import NextTurn, transcript_of
 from pytest_llmeval.kinds.evaluation import Evaluation
@@ -28,17 +28,29 @@ def simulated(opening: Sequence[str], simulation: Simulation, evaluation: Evalua
             return opening[len(samples)]
         if len(samples) >= simulation.max_turns:
             return None
-        try:
-            said = await evaluation.ask(
-                USER, goal=simulation.goal, persona=simulation.persona, conversation=_as_heard(samples)
-            )
-        except Unscored as failure:
-            raise Unscored(f"the simulated user failed: {failure}") from None
+        said = await _ask_user(simulation, samples, evaluation)
         if samples and said.details.get("done"):
             return None
         return str(said.value)
 
     return next_turn
+
+
+async def ran_out_of_turns(simulation: Simulation, samples: list[Sample], evaluation: Evaluation) -> bool:
+    """The last turn allowed may be the one that met the goal, so the user is asked once more."""
+    if len(samples) < simulation.max_turns:
+        return False
+    said = await _ask_user(simulation, samples, evaluation)
+    return not said.details.get("done")
+
+
+async def _ask_user(simulation: Simulation, samples: list[Sample], evaluation: Evaluation) -> Ruling:
+    try:
+        return await evaluation.ask(
+            USER, goal=simulation.goal, persona=simulation.persona, conversation=_as_heard(samples)
+        )
+    except Unscored as failure:
+        raise Unscored(f"the simulated user failed: {failure}") from None
 
 
 def _as_heard(samples: list[Sample]) -> str:

@@ -3,12 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-from pytest_llmeval.checks.listing import run_checks
+from pytest_llmeval.checks.gaps import gaps_in
+from pytest_llmeval.checks.listing import allowed_by, run_checks
 from pytest_llmeval.core.text import plural
 from pytest_llmeval.files.cells import unpacked
 from pytest_llmeval.files.template import as_text
 from pytest_llmeval.kinds.checks.case import ChecksCase
 from pytest_llmeval.kinds.checks.script import Script
+from pytest_llmeval.kinds.checks.simulation import ran_out_of_turns
 from pytest_llmeval.kinds.conversation import transcript_of
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.findings import fields_for_checks, record
@@ -21,24 +23,38 @@ from pytest_llmeval.model.transcript import in_words
 async def check_samples(case: ChecksCase, script: Script, samples: list[Sample], evaluation: Evaluation) -> None:
     checks = script.checks
     result = evaluation.result
+    allowed = allowed_by(checks.in_order())
     findings = []
     for number, (of_turn, sample) in enumerate(zip(checks.turns, samples, strict=False), 1):
         fields = _fields_of_last_turn(case, samples[:number])
-        for finding in await run_checks(of_turn, sample, fields, evaluation):
+        for finding in await run_checks(of_turn, sample, fields, evaluation, gaps_in([sample], allowed)):
             findings.append(replace(finding, turn=number))
-    findings += await run_checks(checks.whole, _as_one(samples), _fields_of_whole(case, samples), evaluation)
+
+    unfinished = await _why_unfinished(case, script, samples, evaluation)
+    gaps = gaps_in(samples, allowed)
+    if unfinished:
+        gaps = gaps._replace(missing_words="The conversation was never finished.")
+    findings += await run_checks(checks.whole, _as_one(samples), _fields_of_whole(case, samples), evaluation, gaps)
     record(result, findings, is_whole_verdict=True)
-    if any(listed.check.reads_tools for listed in checks.in_order()):
-        result.reports_tool_calls = any(sample.steps is not None for sample in samples)
+    if unfinished:
+        _fail_as_unfinished(result, unfinished)
+
+
+async def _why_unfinished(
+    case: ChecksCase, script: Script, samples: list[Sample], evaluation: Evaluation
+) -> str | None:
     if any(sample.finish == "steps" for sample in samples):
-        _fail_as_unfinished(result, script.max_steps)
+        return f"It was still calling tools after {plural(script.max_steps, 'step')}."
+    if case.simulate and await ran_out_of_turns(case.simulate, samples, evaluation):
+        return f"The user's goal was not reached in {plural(len(samples), 'turn')}."
+    return None
 
 
-def _fail_as_unfinished(result: Result, max_steps: int) -> None:
-    reason = f"It was still calling tools after {plural(max_steps, 'step')}."
+def _fail_as_unfinished(result: Result, reason: str) -> None:
     if result.outcome == "bad":
         reason += f"\n{result.reason}"
     result.scores[PASS_RATE] = 0.0
+    result.left_out = tuple(name for name in result.left_out if name != PASS_RATE)
     result.decide(False, reason)
 
 

@@ -81,7 +81,7 @@ class Grader:
         if case["answerable"]:
             score = await correct(answer, case, evaluation)
             result.scores["answerable_accuracy"] = float(score.passed)
-            result.scores["over_refusal"] = float(score.label == "abstained")
+            result.scores["over_refusal"] = float(score.label in ("abstained", "empty"))
         else:
             score = await abstains(answer, case, evaluation)
             result.scores["unanswerable_accuracy"] = float(score.passed)

@@ -10,7 +10,7 @@ from pytest_llmeval.checks.grounded import context_recall, faithful
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.kinds.evaluation import Evaluation
-from pytest_llmeval.kinds.trag.relevance import Grades
+from pytest_llmeval.kinds.trag.relevance import Grades, spelled_like
 from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.model.notice import Notice, note
 from pytest_llmeval.model.result import Result
@@ -42,8 +42,9 @@ class Ranking:
 
     def score(self, answer: Sample, grades: Grades, result: Result) -> bool | None:
         """Returns whether any relevant passage was retrieved, or None if the answer does not tell."""
-        result.evidence["relevant_ids"] = grades
         result.provenance.relevance = digest(grades, self.cutoffs, self.least_grade, length=10)
+        grades = spelled_like(answer.context_ids or (), grades)
+        result.evidence["relevant_ids"] = grades
         if answer.context_ids is None and answer.context != []:
             if any(name in self.asked_for for name in self.names):
                 raise Unscored(_NO_IDS)

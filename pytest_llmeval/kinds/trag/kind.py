@@ -11,14 +11,15 @@ from pytest_llmeval.core.text import fold, plural
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.prompts.answers import ANSWERABLE, RATING, UNANSWERABLE
 from pytest_llmeval.kinds.base import Contents, Item, Kind
+from pytest_llmeval.kinds.delivery import require_prompts_to_reach
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.prompt import Prompt
 from pytest_llmeval.kinds.trag.case import Constraints, TragCase
 from pytest_llmeval.kinds.trag.config import TragConfig
 from pytest_llmeval.kinds.trag.grading import Grader, Task
 from pytest_llmeval.kinds.trag.grounding import CONTEXT_RECALL, FAITHFULNESS, Ranking, notes_on
-from pytest_llmeval.kinds.trag.prompts import read_prompts
-from pytest_llmeval.kinds.trag.relevance import Grades, relevant_ids
+from pytest_llmeval.kinds.trag.prompts import OwnPrompt, read_prompts
+from pytest_llmeval.kinds.trag.relevance import Grades, relevant_ids, spelled_like
 from pytest_llmeval.model.findings import Findings
 from pytest_llmeval.model.metric import PASS_RATE, Metric
 from pytest_llmeval.model.notice import Notice, note, warning
@@ -100,6 +101,9 @@ class Trag(Kind[TragConfig, TragCase]):
 
     def items(self, suite: Contents) -> Iterator[Item]:
         prompts_by_model = self._prompts_by_model(suite)
+        if self._tests_prompts():
+            for label, prompts in prompts_by_model.items():
+                require_prompts_to_reach(suite.models[label], prompts, rewords_question=False)
         for case in suite.cases:
             constraints = self.config.constraints.overridden_by(case.constraints)
             grades = self._relevant.get(case.id)
@@ -128,8 +132,8 @@ class Trag(Kind[TragConfig, TragCase]):
         if not (result.blame and before and before.answers and before.outcome == "good"):
             return
         lost = set(before.answers[0].context_ids or ()) - set(result.answers[0].context_ids or ())
-        grades = result.evidence.get("relevant_ids", {})
-        lost_relevant = any(grades.get(passage, 0) >= self.config.min_grade for passage in lost)
+        grades = spelled_like(lost, result.evidence.get("relevant_ids", {}))
+        lost_relevant = any(grade >= self.config.min_grade for passage, grade in grades.items() if passage in lost)
         if lost_relevant and not result.scores.get(CONTEXT_RECALL.name):
             result.blame = "retrieval"
 
@@ -146,6 +150,11 @@ class Trag(Kind[TragConfig, TragCase]):
     def findings(self, run: SuiteRun) -> Findings:
         results = [result for result in run.results if result.outcome != "skipped"]
         return Findings(notes=notes_on(results, self._measures_faithfulness))
+
+    def _tests_prompts(self) -> bool:
+        """One built-in prompt is only how a bare model is to be asked. It is neither the user's, nor compared."""
+        entries = self.config.prompts or []
+        return len(entries) > 1 or any(isinstance(entry, OwnPrompt) for entry in entries)
 
     def _prompts_by_model(self, suite: Contents) -> dict[str, list[Prompt]]:
         if self.config.prompts == []:

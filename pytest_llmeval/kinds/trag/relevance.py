@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ from pytest_llmeval.model.notice import Notify, warning
 Grades = dict[str, float]
 """By the passage's id."""
 _GRADED = re.compile(r"(.+): +(-?\d+(?:\.\d+)?)")
+_WHOLE_AS_FLOAT = re.compile(r"(-?\d+)\.0*")
 
 
 class _Qrel(NamedTuple):
@@ -34,16 +35,32 @@ def relevant_ids(cases: Sequence[TragCase], qrels: list[str], place: Place, noti
     judged = _read_qrels(qrels, place)
     found = {}
     for case in cases:
-        grades = _own_grades(case) or judged.get(case.id)
+        grades = _own_grades(case) or judged.get(_plain_id(case.id))
         if grades:
-            found[case.id] = grades
-    if qrels and judged.keys().isdisjoint(found):
+            found[case.id] = _with_plain_ids(grades)
+    if qrels and judged.keys().isdisjoint(map(_plain_id, found)):
         raise ConfigError(f"{place}: no query in it is the id of a case, such as '{cases[0].id}'. Check `columns`.")
     lacking = [case.id for case in cases if case.answerable and case.id not in found]
     if found and lacking:
         text = f"{plural(len(lacking), 'answerable case')} without relevant ids, such as '{lacking[0]}'."
         notify(warning("no-relevant-ids", text))
     return found
+
+
+def spelled_like(retrieved: Iterable[str | None], grades: Grades) -> Grades:
+    """The same grades, under the ids as an application wrote them."""
+    spellings = {_plain_id(name): name for name in retrieved if name is not None}
+    return {spellings.get(_plain_id(name), name): grade for name, grade in grades.items()}
+
+
+def _plain_id(name: str) -> str:
+    """A data frame or a spreadsheet writes the id 1 as `1.0`."""
+    whole = _WHOLE_AS_FLOAT.fullmatch(name.strip())
+    return whole[1] if whole else name.strip()
+
+
+def _with_plain_ids(grades: Grades) -> Grades:
+    return {_plain_id(name): grade for name, grade in grades.items()}
 
 
 def _own_grades(case: TragCase) -> Grades:
@@ -94,7 +111,7 @@ def _read_qrels(patterns: list[str], place: Place) -> dict[str, Grades]:
     for pattern in patterns:
         for path in find_files(pattern, place):
             for qrel in _qrels_in(path):
-                judged[qrel.query][qrel.document] = qrel.grade
+                judged[_plain_id(qrel.query)][qrel.document] = qrel.grade
     return judged
 
 

@@ -108,6 +108,10 @@ class HttpApplication(Application[HttpOptions]):
     def reads_case(self) -> bool:
         return any(name.partition(".")[0] == "case" for name in self._used)
 
+    @property
+    def inputs_taken(self) -> set[str]:
+        return {name.partition(".")[0] for name in self._used}
+
     def arguments_for(self, request: Request) -> Json:
         return {self.options.method: fill_json(self.options.body, self.asked(request))}
 

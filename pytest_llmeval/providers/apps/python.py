@@ -152,6 +152,13 @@ class PythonFunction(Application[PythonOptions]):
     def reads_case(self) -> bool:
         return "case" in self._arguments
 
+    @property
+    def inputs_taken(self) -> set[str] | None:
+        """Not cached: a suite asks while it loads, when the import path may still be incomplete."""
+        with suppress(Exception, SystemExit):  # `check` reports it
+            return set(accepted_arguments(import_function(self.options.function, str(self.place.folder))))
+        return None
+
     def arguments_for(self, request: Request) -> Json:
         return {name: request.inputs.get(name, request.session) for name in self._arguments}
 
