@@ -19,15 +19,9 @@ def fields_for_checks(case: Case) -> dict[str, Any]:
 def record(result: Result, findings: list[Finding], is_whole_verdict: bool) -> None:
     """An answer that fails one check is bad, whatever the others could not tell."""
     result.evidence["checked"] = [finding.as_evidence() for finding in findings]
-    applying = [finding for finding in findings if not finding.is_left_out]
-    scores = _scores_by_name(applying)
-    result.scores |= scores
-    is_right_by_its_kind = result.outcome == "good"
-    for finding in findings:
-        if finding.name not in scores:
-            _leave_out(result, finding.name, finding.is_excused or is_right_by_its_kind)
-    failed = [finding for finding in applying if finding.passed is False]
-    unknown = [finding for finding in applying if finding.passed is None]
+    _record_scores(result, findings)
+    failed = [finding for finding in findings if finding.passed is False]
+    unknown = [finding for finding in findings if finding.passed is None and not finding.is_left_out]
     if failed:
         result.scores[PASS_RATE] = 0.0
         reasons = [_in_words(finding) for finding in failed]
@@ -48,6 +42,15 @@ def record(result: Result, findings: list[Finding], is_whole_verdict: bool) -> N
         result.scores[PASS_RATE] = 1.0
         if is_whole_verdict:
             result.decide(True, "Every check passed.")
+
+
+def _record_scores(result: Result, findings: list[Finding]) -> None:
+    scores = _scores_by_name([finding for finding in findings if not finding.is_left_out])
+    result.scores |= scores
+    is_right_by_its_kind = result.outcome == "good"
+    for finding in findings:
+        if finding.name not in scores:
+            _leave_out(result, finding.name, finding.is_excused or is_right_by_its_kind)
 
 
 def _leave_out(result: Result, metric: str, is_excused: bool) -> None:
