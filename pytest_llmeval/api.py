@@ -20,6 +20,7 @@ from pytest_llmeval.providers.spec import Spec
 from pytest_llmeval.report.publish import run_without_pytest
 from pytest_llmeval.report.render import case_table
 from pytest_llmeval.report.terminal import summary
+from pytest_llmeval.run.clashes import require_own_baseline, require_same_suite
 from pytest_llmeval.run.options import read_options
 from pytest_llmeval.run.plan import plan_all
 from pytest_llmeval.run.suites import Suites
@@ -105,7 +106,11 @@ def evaluate(
         clear_report(suites.options.out)
     if isinstance(suite, Mapping):
         keys = {"models": list(overrides.models), **suite, "cases": _as_saved(suite.get("cases"))}
-        suites.from_mapping(name or str(suite.get("kind")), keys, Place("suite", here, in_python=True))
+        loaded = suites.from_mapping(name or str(suite.get("kind")), keys, Place("suite", here, in_python=True))
+        if suites.options.updating:
+            require_own_baseline(loaded)
+            if not name:
+                require_same_suite(loaded)
     elif isinstance(suite, str | os.PathLike) and not name:
         _load_files(suite, suites)
     else:

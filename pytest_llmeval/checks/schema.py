@@ -19,6 +19,11 @@ _OTHER_KEYWORDS = """
     then else minContains maxContains contentEncoding contentMediaType contentSchema id
     required exclusiveMinimum exclusiveMaximum nullable discriminator propertyOrdering
 """.split()
+_HOLD_SCHEMAS = """
+    allOf anyOf oneOf not if then else items prefixItems additionalItems unevaluatedItems contains
+    additionalProperties unevaluatedProperties propertyNames contentSchema extends
+""".split()
+_HOLD_SCHEMAS_BY_NAME = ("properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions")
 _MATCHES_NOTHING = "(?!)"
 
 
@@ -54,14 +59,18 @@ def find_fault(schema_text: str, answer: Any) -> Fault | None:
 
 def _refuse_unknown_keywords(schema: Any, known: set[str]) -> None:
     """A validator ignores what it does not know, so a mistyped schema would accept anything."""
+    if isinstance(schema, list):
+        for member in schema:
+            _refuse_unknown_keywords(member, known)
     if not isinstance(schema, dict):
         return
-    for key in schema:
+    for key, value in schema.items():
         if key not in known and not key.startswith(("$", "x-")):
             raise ValueError(f"the schema has no keyword '{key}'. {nearest(key, known)}")
-    parts = [schema.get("items"), *schema.get("properties", {}).values(), *schema.get("$defs", {}).values()]
-    for part in parts:
-        _refuse_unknown_keywords(part, known)
+        if key in _HOLD_SCHEMAS:
+            _refuse_unknown_keywords(value, known)
+        elif key in _HOLD_SCHEMAS_BY_NAME and isinstance(value, dict):
+            _refuse_unknown_keywords(list(value.values()), known)
 
 
 @lru_cache(maxsize=256)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -94,9 +95,9 @@ def shorten(text: str, width: int) -> str:
 
 def number(value: float | None, sign: str = "") -> str:
     """As many digits as a figure of its size deserves."""
-    if value is None:
+    if value is None or math.isnan(value):
         return "-"
-    if not abs(value) > 1e-12:  # NaN, or what is left of zero after rounding errors
+    if abs(value) <= 1e-12:  # what is left of zero after rounding errors
         value = 0.0
     return f"{value:{sign}.{_decimals_for(abs(value))}f}"
 

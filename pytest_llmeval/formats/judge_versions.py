@@ -11,6 +11,7 @@ from typing import Protocol
 # These record what was released, so none is ever added or changed.
 _NO_PROMPT = "9365115912962845"
 _FRAME = "961d576e45ed7c8d"
+_NOTES = ("f48dffc3f4a214e9",)
 _FULL_PROMPTS = {
     "abstention": "8c4efac2fb3b37ab",
     "answerable": "c56a64704398dfd2",
@@ -107,6 +108,11 @@ def part_of_version(panel: Sequence[Asking], own_prompt: str | None) -> object:
     if own_prompt:
         return own_prompt
     return [_words_as_released(asking) for asking in panel]
+
+
+def reworded_notes(hashes: Sequence[str]) -> list[str]:
+    """That release left notes out of the version, so one is in it only once its words have changed."""
+    return [each for each in hashes if each not in _NOTES]
 
 
 def version_of_whole_verdicts(version: str) -> str:

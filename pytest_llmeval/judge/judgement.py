@@ -71,6 +71,8 @@ class Judgement:
     small: SmallForm | None = None
     nli_inputs: tuple[str, ...] = ()
     """Parts of its inputs that an NLI judge needs by themselves. No other judge is given them."""
+    notes: tuple[str, ...] = ()
+    """The edition's instructions that may be sent among its inputs, for the judge's version."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "role", self.role or self.name)

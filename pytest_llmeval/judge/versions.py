@@ -8,7 +8,7 @@ from dataclasses import astuple
 from typing import Any
 
 from pytest_llmeval.core.text import digest
-from pytest_llmeval.formats.judge_versions import Asking, part_of_version
+from pytest_llmeval.formats.judge_versions import Asking, part_of_version, reworded_notes
 from pytest_llmeval.judge import editions
 from pytest_llmeval.judge.editions import Edition
 from pytest_llmeval.judge.judgement import BuiltIn, Judgement, SmallForm
@@ -45,7 +45,8 @@ def version_of(
         own_prompt = own_prompts.get(judgement.name)
         identities = [_identity(member) for member in panel]
         askings = [asking(member, judgement, own_prompt, edition) for member in panel]
-        parts.append([judgement.name, identities, part_of_version(askings, own_prompt)])
+        notes = reworded_notes([digest(edition.instructions(name)) for name in judgement.notes])
+        parts.append([judgement.name, identities, part_of_version(askings, own_prompt), *notes])
     return digest(parts, length=10)
 
 

@@ -24,6 +24,10 @@ def test_a_number_has_the_digits_that_its_size_deserves(value, shown):
     assert number(value) == shown
 
 
+def test_what_is_not_a_number_is_not_shown_as_zero():
+    assert number(float("nan")) == "-"
+
+
 def test_sentences_know_their_place():
     text = "# Fees\n- It is **five**. It was six.\n\n| plan | fee |\n|--|--|\n| gold | 5 |"
     sentences = split_sentences(text)

@@ -142,6 +142,11 @@ def test_another_reader_is_another_version(tmp_path, monkeypatch, reader, seatin
     assert seated(tmp_path, seating).version != RELEASED[seating][0]
 
 
+def test_rewording_a_note_changes_the_version(tmp_path, second_edition):
+    second_edition({"instructions/rating_unanswerable.txt": "It cannot be answered."})
+    assert seated(tmp_path, "writer").version != RELEASED["writer"][0]
+
+
 def test_own_instructions_count_in_a_later_edition_too(tmp_path, second_edition):
     second_edition({"system.txt": "You are a fair judge."})
     reworded = replace(BRIEF, instructions="Pass it if it is short.")

@@ -65,3 +65,10 @@ def test_a_dry_run_and_then_a_run_of_two_models_with_another_report_folder(proje
 
     assert project.cli("arena", *REQUIRED, "--models=weak,strong", "--refresh=all").code == 0
     assert project.read("exp/battled_pairs.csv").count("weak,strong,model_b") == 2
+
+
+def test_a_mistyped_model_is_met_with_those_that_were_not_named_too(project):
+    project.write("exp/models.csv", "model\nalpha\nbeta\n")
+    project.write("cache/q_and_as.csv", "question,alpha,beta\nQuestion 0?,quality 1,quality 2\n")
+    project.write("exp/questions.csv", "question\nQuestion 0?\n")
+    assert "'beta'" in project.cli("arena", *REQUIRED, "--models=alpha,betta").flat

@@ -71,4 +71,5 @@ RATING = Judgement(
     field="rating",
     sub_ratings=("rating_correctness", "rating_language", "rating_constraints"),
     small=SmallForm(_rate, probes=(*_GRADING_PROBES, "fluent")),
+    notes=("rating_unanswerable",),
 )

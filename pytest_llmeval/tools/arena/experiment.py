@@ -73,17 +73,18 @@ def _uses_saved_answers(answered: set[str], asked: set[str], has_label: bool) ->
 @contextmanager
 def planned(experiment: Experiment, battles_per_pair: int, options: RunOptions) -> Iterator[Plan]:
     """The suite's files are temporary, and lie beside llmeval.yaml so that the suite finds it."""
-    suites = Suites(replace(options, overrides=_with_specs(experiment, options.overrides)))
+    suites = Suites(replace(options, overrides=_with_specs(experiment.specs, options.overrides)))
     parent = experiment.settings_file.parent if experiment.settings_file else None
     with tempfile.TemporaryDirectory(prefix=".arena-", dir=parent) as folder:
         suites.from_file(_write_suite(experiment, battles_per_pair, Path(folder)))
+        # Loading names every model as a choice. A run refuses a spec that nothing uses, so it gets only the players'.
+        players = options.overrides.labels or experiment.models
+        specs = {label: spec for label, spec in experiment.specs.items() if label in players}
+        suites.options = replace(options, overrides=_with_specs(specs, options.overrides))
         yield plan_all(suites)
 
 
-def _with_specs(experiment: Experiment, overrides: Overrides) -> Overrides:
-    """A run refuses a spec that nothing uses, so those of models that do not play are left out."""
-    players = overrides.labels or experiment.models
-    specs = {label: spec for label, spec in experiment.specs.items() if label in players}
+def _with_specs(specs: dict[str, Spec], overrides: Overrides) -> Overrides:
     return replace(overrides, models=specs | overrides.models)
 
 
