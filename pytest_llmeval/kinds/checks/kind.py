@@ -68,7 +68,8 @@ class Checks(Kind[ChecksConfig, ChecksCase]):
 
     def overrule(self, result: Result, good: bool) -> None:
         """A conversation that was never finished stays a miss."""
-        super().overrule(result, good and not any(answer.finish == "steps" for answer in result.answers))
+        is_unfinished = result.data.get("unfinished") or any(answer.finish == "steps" for answer in result.answers)
+        super().overrule(result, good and not is_unfinished)
 
     def judgements_needed(self, cases: Sequence[ChecksCase]) -> Sequence[Judgement]:
         return (USER,) if any(case.simulate for case in cases) else ()
