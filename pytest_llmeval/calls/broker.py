@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pytest_llmeval.calls.assumed import stand_in_reply
+from pytest_llmeval.calls.freshness import Freshness
 from pytest_llmeval.calls.ledger import Ledger
 from pytest_llmeval.calls.limits import SharedLimits
 from pytest_llmeval.calls.sender import Sender
 from pytest_llmeval.calls.startup import Startup
 from pytest_llmeval.calls.store import ReplyStore
+from pytest_llmeval.calls.trail import CURRENT, Trail
 from pytest_llmeval.core.errors import NotStored, Unreadable, Unscored
 from pytest_llmeval.core.secrets import remember_within
 from pytest_llmeval.formats.keys import Key, key_for, service_digest
@@ -50,11 +52,11 @@ class Broker:
         self._notify = resources.notify
         self._startup = Startup(resources)
         self._store = ReplyStore(options.cache, options.replay, options.refresh, resources.notify)
+        self.freshness = Freshness(self._store, self.ledger, resources.notify)
         self._limits = SharedLimits(options.concurrency)
         self._senders: dict[Service[Any], Sender] = {}
         self._digests: dict[Service[Any], str] = {}
         self._in_flight: dict[str, asyncio.Event] = {}
-        self._fresh_versions: dict[Service[Any], str | None] = {}
         self._failures: dict[tuple[Service[Any], str], Unscored] = {}
 
     def enrol(self, service: Service[Any]) -> None:
@@ -68,6 +70,9 @@ class Broker:
         remember_within(os.environ)
         limits = self._limits.for_service(service)
         self._digests[service] = service_digest(service.identity())
+        self._store.enrol(service, self._digests[service])
+        if self.recorder:
+            self.recorder.enrol(service, self._digests[service])
         self._senders[service] = Sender(service, self._startup, self.ledger, limits, self._notify)
 
     @property
@@ -83,7 +88,7 @@ class Broker:
         reasons = [sender.health.stopped for sender in self._senders.values() if sender.health.stopped]
         if self.ledger.exhausted:
             reasons.append(f"{self.ledger.exhausted}. Run again to go on from the stored calls.")
-        return list(dict.fromkeys(reasons))
+        return list(dict.fromkeys([*reasons, *self.freshness.stop_reasons]))
 
     def stop_messages(self) -> dict[str, str]:
         """The errors that one of the `stop_reasons` accounts for, each with the label of its service."""
@@ -101,35 +106,35 @@ class Broker:
         accept: Accept | None = None,
         as_served_now: bool = False,
     ) -> tuple[Reply, Source]:
-        """With `as_served_now`, a stored reply will not do if this run has seen the service change its version."""
         self.enrol(service)
         if not service.stored:
             return await service.call(request), "stored"
-        portable_key = self._key(service, request)
-        key = self._store.own_key(portable_key, service)
+        key = self._store.own_key(self._key(service, request), service)
+        if not self.options.dry_run:
+            await self.freshness.confirm(self._senders[service], key, request, role)
         while key.present in self._in_flight:
             await self._in_flight[key.present].wait()
         if failure := self._failures.get((service, key.present)):
             raise _copy_of(failure)
 
-        reply, source = self._look_up(service, key, request, role, as_served_now)
+        reply, source = self._look_up(service, key, request, role)
         if reply is None:
             reply = await self._fetch_for_all(service, key, request, role, accept)
         elif not self._store.was_served(key):
             self.ledger.count(service, role, request, reply, source)
         self._store.mark_served(key, source)
+        self.freshness.note_use(key)
 
         if isinstance(service, Application) and not request.conversation:
             self._senders[service].health.known_good = request
-        if self.recorder:
-            self.recorder.add(portable_key, service, role, request, reply)
+        self._record(service, request, role, reply)
         return reply, source
 
     def stored(self, service: Service[Any], request: Request, role: Role) -> Reply | None:
         """The reply to a request that is never sent. A refresh forgets it."""
         self.enrol(service)
         key = self._key(service, request)
-        reply, source = self._store.find(key, service, role)
+        reply, source = self._store.find(key, service, request, role)
         if reply is None:
             if self.options.refresh == "all" and not self.options.dry_run:
                 self._store.forget(key)
@@ -137,28 +142,28 @@ class Broker:
         if not self._store.was_served(key):
             self.ledger.count(service, role, request, reply, source)
         self._store.mark_served(key, source)
-        if self.recorder:
-            self.recorder.add(key, service, role, request, reply)
+        self._record(service, request, role, reply)
         self._notify(whole_verdicts_notice(service.label))
         return reply
 
     def _key(self, service: Service[Any], request: Request) -> Key:
         return key_for(self._digests[service], service.asked(request), request)
 
-    def _look_up(
-        self, service: Service[Any], key: Key, request: Request, role: Role, as_served_now: bool
-    ) -> tuple[Reply | None, Source]:
+    def _record(self, service: Service[Any], request: Request, role: Role, reply: Reply) -> None:
+        if self.recorder is None:
+            return
+        trail = CURRENT.get() or Trail()
+        replayed = trail.as_replayed(request)
+        recorded = trail.conceal(reply, replayed, service.asked(replayed))
+        self.recorder.add(self._key(service, replayed), service, role, request.edition, recorded)
+
+    def _look_up(self, service: Service[Any], key: Key, request: Request, role: Role) -> tuple[Reply | None, Source]:
         if request.reuse == "none":
             return None, "fresh"
-        reply, source = self._store.find(key, service, role)
+        reply, source = self._store.find(key, service, request, role)
         if reply is None and request.reuse == "only":
             raise NotStored
-        if as_served_now and reply and source == "stored" and self._has_changed_version(service, reply):
-            return None, "fresh"
         return reply, source
-
-    def _has_changed_version(self, service: Service[Any], stored: Reply) -> bool:
-        return service in self._fresh_versions and self._fresh_versions[service] != stored.model_version
 
     async def _fetch_for_all(
         self, service: Service[Any], key: Key, request: Request, role: Role, accept: Accept | None
@@ -186,7 +191,7 @@ class Broker:
             self.ledger.count(service, role, request, reply, "fresh")
             return reply
         reply = await self._send(service, request, role, accept)
-        self._fresh_versions[service] = reply.model_version
+        self.freshness.saw(service, reply)
         self._store.keep(key, service, role, reply)
         return reply
 

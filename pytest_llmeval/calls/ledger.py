@@ -126,13 +126,17 @@ class Ledger:
             return True
         return self._spent + self._reserved + self._estimate(service, request) > self._max_cost
 
+    def cap_in_the_way(self, service: Service[Any], request: Request) -> str | None:
+        if self._max_calls is not None and self._sent >= self._max_calls:
+            return f"--llmeval-max-calls={self._max_calls} was reached"
+        if self._max_cost is not None and self._spent + self._estimate(service, request) > self._max_cost:
+            return f"--llmeval-max-cost={self._max_cost:g} was reached"
+        return None
+
     @contextmanager
     def reserving(self, service: Service[Any], request: Request) -> Iterator[None]:
         estimate = self._estimate(service, request)
-        if self._max_calls is not None and self._sent >= self._max_calls:
-            self.exhausted = f"--llmeval-max-calls={self._max_calls} was reached"
-        elif self._max_cost is not None and self._spent + estimate > self._max_cost:
-            self.exhausted = f"--llmeval-max-cost={self._max_cost:g} was reached"
+        self.exhausted = self.cap_in_the_way(service, request) or self.exhausted
         if self.exhausted:
             raise Unscored(f"{self.exhausted}. Run again to go on from the stored calls")
         group = _CallGroup(service.label, request.judging)
@@ -161,6 +165,16 @@ class Ledger:
             self.versions[service.label].add(reply.model_version)
         for remark in reply.notes or ():
             self._notify(warning("service-behaviour", f"'{service.label}' {remark}."))
+
+    def retract(self, label: str, role: str, version: str | None, cost: float | None) -> None:
+        """For a stored reply that was counted, and has turned out to be stale."""
+        account = self.usage[label, role]
+        account.stored -= 1
+        if cost is None:
+            account.unpriced_reused -= 1
+        else:
+            account.saved = max(account.saved - cost, 0)
+        self.versions[label] -= {version}
 
     def charge(self, service: Service[Any], role: str, request: Request, reply: Reply) -> None:
         """For a reply that was paid for, whether or not it is of use."""

@@ -3,7 +3,7 @@
 import asyncio
 import random
 import time
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -33,6 +33,7 @@ from pytest_llmeval.providers.service import Service
 FIRST_BACKOFF_SECONDS = 0.2
 LONGEST_BACKOFF_SECONDS = 4
 MOST_ATTEMPTS = 50
+LONGEST_SPARE_CALL_SECONDS = 30
 
 
 @dataclass
@@ -77,6 +78,18 @@ class Sender:
             _add_time(reply, tries.timeouts * self.service.options.timeout)
         usage.waited += max(time.perf_counter() - began - (reply.seconds or 0), 0)
         return reply
+
+    async def try_once(self, request: Request) -> Reply | None:
+        """For a call that the run can do without, whose failure must not stop the service."""
+        if self._ledger.cap_in_the_way(self.service, request):
+            return None
+        with suppress(Exception), self._ledger.reserving(self.service, request):
+            await self._startup.ready(self.service)
+            async with asyncio.timeout(min(self.service.options.timeout, LONGEST_SPARE_CALL_SECONDS)):
+                reply = await self.service.call(request)
+            self._ledger.count(self.service, "probe", request, self._priced(reply), "fresh")
+            return reply
+        return None
 
     async def _wait_to_retry(
         self, request: Request, error: TransientError, tries: _Tries, successes_before: int

@@ -35,8 +35,6 @@ class Author(Protocol):
 
     def home(self, cache: Path) -> str | None: ...
 
-    def has_namesake_at(self, home: str, start: Path) -> bool: ...
-
     def origin(self, cache: Path) -> Json | None: ...
 
     def is_unchanged_since(self, origin: Json) -> bool: ...
@@ -47,6 +45,15 @@ class Stored(NamedTuple):
     made: float
     origin: Json | None
     """What the service said of itself then, beyond the key."""
+
+
+class Served(NamedTuple):
+    """What is known of the versions behind a model's name."""
+
+    current: list[str]
+    former: list[str]
+    confirmed: float
+    """When a reply last showed one."""
 
 
 class Holding(NamedTuple):
@@ -95,10 +102,14 @@ class Cache:
             return None
         if max_days is not None and time.time() - stored.made > max_days * SECONDS_A_DAY:
             return None
-        if stored.origin is not None:
-            return stored if author.is_unchanged_since(stored.origin) else None
-        # Format 1 kept no origin. With today's, a later change is at least noticed.
+        if stored.origin and not author.is_unchanged_since(stored.origin):
+            return None
+        if stored.origin and "is_watched" in stored.origin:
+            return stored
+        # Format 1 kept no origin, and format 2 no file but modules. With today's, a later change is at least noticed.
         origin = author.origin(self._folder)
+        if origin and stored.origin:
+            origin["files"] = stored.origin["files"] | origin["files"]
         if origin:
             self._write(key, author, role, stored._replace(origin=origin))
         return stored
@@ -111,6 +122,18 @@ class Cache:
         with suppress(sqlite3.Error):  # `put` says that the cache cannot be written
             self._carry_forward(key)
             self._database.execute("DELETE FROM calls WHERE key = ?", (key.present,))
+
+    def served(self, model: str) -> Served | None:
+        with suppress(sqlite3.Error):  # the table is made with its first row
+            row = self._database.execute("SELECT served FROM versions WHERE model = ?", (model,)).fetchone()
+            if row:
+                return Served(**json.loads(row[0]))
+        return None
+
+    def put_served(self, model: str, served: Served) -> None:
+        with suppress(sqlite3.Error):  # `put` says that the cache cannot be written
+            self._database.execute("CREATE TABLE IF NOT EXISTS versions (model TEXT PRIMARY KEY, served TEXT NOT NULL)")
+            self._database.execute("INSERT OR REPLACE INTO versions VALUES (?, ?)", (model, to_json(served._asdict())))
 
     def _find_row(self, key: Key) -> Any:
         row = self._database.execute(f"SELECT {self._columns} FROM calls WHERE key = ?", (key.present,)).fetchone()

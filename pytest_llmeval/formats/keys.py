@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 
 from pytest_llmeval.core.text import digest
-from pytest_llmeval.model.calls import Json, ModelInput, Request
+from pytest_llmeval.model.calls import FunctionInput, Json, ModelInput, Request
 
 _LENGTH = 32
 
@@ -39,6 +39,8 @@ def _present_key(service: str, received: object, request: Request) -> str:
     """What is not set is left out, so that a new field changes no key that does without it."""
     if isinstance(received, ModelInput):
         received = _by_name(received)
+    elif isinstance(received, FunctionInput):
+        received = received.arguments
     parts = {"service": service, "received": received, "repeat": request.repeat}
     if request.conversation:
         parts["conversation"] = request.conversation
@@ -65,6 +67,8 @@ def _released_key(service: str, received: object, request: Request) -> str:
     """Stored replies depend on every detail of this, so it never changes."""
     if isinstance(received, ModelInput):
         received = _by_position(received)
+    elif isinstance(received, FunctionInput):
+        received = [request.messages, request.inputs]
     parts = [service, received, request.repeat]
     if request.conversation:
         parts += [request.conversation, request.turn]

@@ -55,6 +55,20 @@ class ModelInput(NamedTuple):
     tools: list[Json]
 
 
+class FunctionInput(NamedTuple):
+    """The part of a request that reaches a Python application."""
+
+    arguments: Json
+
+
+class Makeup(NamedTuple):
+    """What tells a Python application from others of its name, wherever it lies."""
+
+    arguments: list[str]
+    files: dict[str, str | None]
+    """The hash of each file that it imports or reads."""
+
+
 @dataclass(slots=True)
 class Reply:
     text: str
@@ -86,6 +100,8 @@ class Reply:
     context_scores: list[float | None] | None = None
     notes: list[str] | None = None
     """What every run that uses this reply must say of the service, such as a parameter that it refused."""
+    file_uses: list[Any] | None = None
+    """Only on its way from the process that called a Python application: the fields of each new FileUse."""
 
 
 def estimate_tokens(text: str) -> int:

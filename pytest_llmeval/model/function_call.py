@@ -1,7 +1,7 @@
 """A call to a function of the user's. It may cross to another process, and so may what comes of it."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pytest_llmeval.model.calls import Json, Reply
 
@@ -16,6 +16,22 @@ class FunctionCall(NamedTuple):
     session: str = ""
     """Empty outside a conversation."""
     judging: bool = False
+
+
+How = Literal["read", "write", "list", "import", "connect"]
+"""`connect` is for a file that a database or another program may read or write, unseen."""
+
+
+class FileUse(NamedTuple):
+    user: str
+    """The source file of the code that used it."""
+    path: str
+    how: How
+    hash: str | None
+    """Of its content at the time."""
+    importing: str
+    """The source file of the module that was being imported, if one was."""
+    in_call: bool
 
 
 class FunctionFailure(NamedTuple):

@@ -13,7 +13,7 @@ from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.records import find_files
 from pytest_llmeval.files.validation import validate
 from pytest_llmeval.files.yamlfile import Place
-from pytest_llmeval.model.calls import Json, ModelInput, Reply, Request
+from pytest_llmeval.model.calls import Json, Makeup, ModelInput, Reply, Request
 from pytest_llmeval.model.notice import Notify
 from pytest_llmeval.model.strict import OneOrMore, Strict
 from pytest_llmeval.providers.model_queue import ModelQueue
@@ -170,9 +170,19 @@ class Service(Generic[Options]):
         """Where it lives, if the same options could name another system elsewhere."""
         return None
 
-    def has_namesake_at(self, home: str, start: Path) -> bool:
-        """Whether the same options name another system at that `home`, which was taken from `start`."""
-        return False
+    def model_identity(self) -> Any:
+        """The same for all services that reach one model, so that a reply to any tells which version is served."""
+        return self.identity()
+
+    def makeup(self) -> Makeup | None:
+        """What a recording knows it by, if the same options could name another system."""
+        return None
+
+    def has_makeup(self, recorded: Makeup) -> bool:
+        return True
+
+    def assume(self, recorded: Makeup) -> None:
+        """In a replay, what it cannot find out about itself here is as it was recorded."""
 
     def origin(self, cache: Path) -> Json | None:
         """What is stored beside a reply, for `is_unchanged_since` to check. It may be known only after the call."""

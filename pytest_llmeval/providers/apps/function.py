@@ -19,6 +19,7 @@ from pytest_llmeval.core.errors import with_place
 from pytest_llmeval.core.threads import start_loop
 from pytest_llmeval.model.function_call import FunctionCall, FunctionFailure, FunctionOutcome
 from pytest_llmeval.providers.apps.returned import read_returned
+from pytest_llmeval.providers.apps.watching import WATCHER
 
 ARGUMENTS = ("question", "context", "history", "messages", "case", "session")
 
@@ -46,12 +47,12 @@ def _require_unshadowed(name: str, module: ModuleType, home: Path) -> None:
     imported = Path(getattr(module, "__file__", None) or "").resolve()
     if "site-packages" in imported.parts:
         return
-    meant = module_in(home, name)
+    meant = _module_in(home, name)
     if meant and meant != imported:
         raise ImportError(f"'{name}' is {imported} in this run, not {meant}. Rename one of them")
 
 
-def module_in(folder: Path, name: str) -> Path | None:
+def _module_in(folder: Path, name: str) -> Path | None:
     stem = name.replace(".", "/")
     for file in (folder / stem / "__init__.py", folder / f"{stem}.py"):
         if file.is_file():
@@ -95,6 +96,7 @@ def _application_loop() -> asyncio.AbstractEventLoop:
 
 
 def call_function(call: FunctionCall) -> FunctionOutcome:
+    WATCHER.watch(Path(call.folder))
     try:
         function = import_function(call.function, call.folder)
         in_session = bool(call.session)
@@ -107,6 +109,7 @@ def call_function(call: FunctionCall) -> FunctionOutcome:
         seconds = time.perf_counter() - started
         reply = read_returned(value, in_session)
         reply.seconds = seconds
+        reply.file_uses = [list(use) for use in WATCHER.take_news()]
         return reply
     except KeyboardInterrupt:
         raise

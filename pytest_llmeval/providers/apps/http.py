@@ -66,7 +66,7 @@ class HttpApplication(Application[HttpOptions]):
     starts_at_once = True
 
     def configure(self) -> None:
-        used = placeholders_in(json.dumps([self.options.url, self.options.body]))
+        used = placeholders_in(json.dumps([self.options.url, self.options.body], ensure_ascii=False))
         for name in used:
             if name.partition(".")[0] not in ARGUMENTS:
                 raise ConfigError(f"{self.place / 'body'}: unknown placeholder '{name}'. {nearest(name, ARGUMENTS)}")

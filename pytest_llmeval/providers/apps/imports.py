@@ -3,13 +3,14 @@
 import ast
 import sys
 import sysconfig
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple
 
 _LIBRARIES = tuple(Path(sysconfig.get_path(name)).resolve() for name in ("stdlib", "purelib", "platlib"))
-_OURS = Path(__file__).resolve().parents[2]
+OURS = Path(__file__).resolve().parents[2]
 
 
 class _Imported(NamedTuple):
@@ -22,18 +23,10 @@ _as_imported: dict[tuple[Path, int], _Imported] = {}
 """By a module's file, and the id of its spec."""
 
 
-def _is_the_projects(path: Path) -> bool:
+def is_the_projects(path: Path) -> bool:
     if "site-packages" in path.parts:
         return False
-    return not any(path.is_relative_to(folder) for folder in (*_LIBRARIES, _OURS))
-
-
-def loaded_files(names: Iterable[str]) -> set[Path]:
-    files = set()
-    for name in names:
-        if file := _loaded_file(name):
-            files.add(file)
-    return files
+    return not any(path.is_relative_to(folder) for folder in (*_LIBRARIES, OURS))
 
 
 def _loaded_file(name: str) -> Path | None:
@@ -43,7 +36,7 @@ def _loaded_file(name: str) -> Path | None:
     if not isinstance(file, str):
         return None
     path = Path(file).resolve()
-    return path if _is_the_projects(path) else None
+    return path if is_the_projects(path) else None
 
 
 def imported_files(module: str) -> set[Path]:
@@ -71,7 +64,7 @@ def _import_roots() -> list[Path]:
     roots = []
     for folder in sys.path:
         root = Path(folder).resolve()
-        if _is_the_projects(root):
+        if is_the_projects(root):
             roots.append(root)
     return roots
 
@@ -109,15 +102,19 @@ def _source_of(node: ast.ImportFrom, package: str) -> list[str]:
     return parts
 
 
-def edited_since_import(files: Collection[Path]) -> Path | None:
-    """In a notebook, a module outlives its file. Reloading it gives it a new spec."""
+def loaded_modules(files: Collection[Path]) -> Iterator[tuple[Path, ModuleType]]:
+    """Those of these files that have been imported."""
     last_names = {file.parent.name if file.stem == "__init__" else file.stem for file in files}
     for name, module in list(sys.modules.items()):
-        if name.rpartition(".")[2] not in last_names:
-            continue
-        file = _loaded_file(name)
-        if file is None or file not in files or not file.is_file():
-            continue
+        if name == "__main__" or name.rpartition(".")[2] in last_names:
+            file = _loaded_file(name)
+            if file is not None and file in files and file.is_file():
+                yield file, module
+
+
+def edited_since_import(files: Collection[Path]) -> Path | None:
+    """In a notebook, a module outlives its file. Reloading it gives it a new spec."""
+    for file, module in loaded_modules(files):
         source = file.read_bytes()
         first_seen = _as_imported.setdefault((file, id(module.__spec__)), _Imported(module.__spec__, source))
         if first_seen.source != source:

@@ -1,6 +1,5 @@
 """A function of the user's, sync or async."""
 
-import hashlib
 import os
 import sys
 from collections.abc import Callable
@@ -16,10 +15,11 @@ from pytest_llmeval.core.errors import CallError, ConfigError
 from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.core.threads import in_thread
 from pytest_llmeval.files.disk import shown
-from pytest_llmeval.model.calls import Json, Reply, Request
-from pytest_llmeval.model.function_call import FunctionCall, FunctionFailure
-from pytest_llmeval.providers.apps.function import accepted_arguments, call_function, import_function, module_in
-from pytest_llmeval.providers.apps.imports import edited_since_import, imported_files, loaded_files
+from pytest_llmeval.model.calls import FunctionInput, Json, Makeup, Reply, Request
+from pytest_llmeval.model.function_call import FileUse, FunctionCall, FunctionFailure
+from pytest_llmeval.providers.apps.function import accepted_arguments, call_function, import_function
+from pytest_llmeval.providers.apps.sources import Sources
+from pytest_llmeval.providers.apps.watching import WATCHER
 from pytest_llmeval.providers.base import Application, ProviderOptions
 from pytest_llmeval.providers.service import Resources
 
@@ -37,65 +37,47 @@ class PythonFunction(Application[PythonOptions]):
     is_remote = False
 
     def configure(self) -> None:
-        self._loaded_before = set(sys.modules)
-        self._modules_seen = 0
-        self._hashes: dict[str, str | None] = {}
-        self._files: dict[str, str | None] = {}
+        self._recorded_arguments: list[str] = []
+        self._sources = Sources(
+            self.name.partition(":")[0],
+            self.place.folder,
+            is_passed_in=callable(self.options.function),
+            is_declared=bool(self.options.depends_on),
+        )
 
     def home(self, cache: Path) -> str:
-        return _relative(self.place.folder.resolve(), cache)
-
-    def has_namesake_at(self, home: str, start: Path) -> bool:
-        """`start` may have moved since, so the folders around this application are tried in its place."""
-        if callable(self.options.function):
-            return False
-        module = self.options.function.partition(":")[0]
-        folder = self.place.folder.resolve()
-        own = module_in(folder, module)
-        if own is None:
-            return False
-        there = {module_in(Path(os.path.normpath(base / home)), module) for base in (start, folder, *folder.parents)}
-        return bool(there - {own, None})
+        return Path(os.path.relpath(self.place.folder.resolve(), cache.resolve())).as_posix()
 
     def origin(self, cache: Path) -> Json:
-        return {"home": self.home(cache), "files": self._modules() if self.options.depends_on else {}}
+        return {"home": self.home(cache), "files": self._sources.so_far(), "is_watched": True}
 
     def is_unchanged_since(self, origin: Json) -> bool:
-        return all(self._hash(name) == old_hash for name, old_hash in origin["files"].items())
+        return all(self._sources.today(name) == old_hash for name, old_hash in origin["files"].items())
+
+    def makeup(self) -> Makeup:
+        # A file such as `.env` differs from one machine to the next, and even its hash should not be committed.
+        files = self._sources.so_far()
+        return Makeup(self._arguments, {name: files[name] for name in files if not Path(name).name.startswith(".")})
+
+    def has_makeup(self, recorded: Makeup) -> bool:
+        """A replay needs no application, so a file that is not here tells nothing."""
+        own_arguments = self._own_arguments  # which imports it, so that its modules can be found
+        if own_arguments is not None and own_arguments != recorded.arguments:
+            return False
+        if not self._sources.modules().keys() <= recorded.files.keys():
+            return False
+        return all(self._sources.today(name) in (old_hash, None) for name, old_hash in recorded.files.items())
+
+    def assume(self, recorded: Makeup) -> None:
+        self._recorded_arguments = recorded.arguments
 
     def content_version(self) -> Any:
         if not self.options.depends_on:
             return super().content_version()
         self.check()
-        return self._modules()
-
-    def _modules(self) -> dict[str, str | None]:
-        """The hash of each of the project's files that it imports, or that was loaded while it ran."""
-        if self._modules_seen == len(sys.modules):
-            return self._files
-        files = set() if self._modules_seen else self._imported_files()
-        loaded = set(sys.modules)
-        files |= loaded_files(loaded - self._loaded_before)
-        self._loaded_before = loaded
-        self._modules_seen = len(loaded)
-        hashes = dict(self._files)  # a copy, since callers keep what they were given
-        for file in files:
-            name = _relative(file, self.place.folder)
-            hashes[name] = self._hash(name)
-        self._files = hashes
-        return hashes
-
-    def _imported_files(self) -> set[Path]:
-        return imported_files(self.name.partition(":")[0])
-
-    def _hash(self, name: str) -> str | None:
-        if name not in self._hashes:
-            path = self.place.folder / name
-            self._hashes[name] = hashlib.sha256(path.read_bytes()).hexdigest()[:16] if path.is_file() else None
-        return self._hashes[name]
+        return self._sources.on_import()
 
     def check(self) -> None:
-        self._loaded_before = set(sys.modules)  # by now pytest has loaded the tests, which are no part of it
         target = self.options.function
         place = self.place / "function"
         if isinstance(target, str) and ":" not in target:
@@ -109,9 +91,9 @@ class PythonFunction(Application[PythonOptions]):
             raise ConfigError(
                 f"{place}: {self.name} cannot be used ({cause}). Check its name, its arguments and PYTHONPATH."
             ) from None
-        if not self.options.depends_on:
+        if not self.reusable:
             return
-        if edited := edited_since_import(self._imported_files()):
+        if edited := self._sources.edited_since_import():
             raise ConfigError(
                 f"{place}: {shown(edited)} has changed since this process imported it, so the old code would answer. "
                 "Reload it, or restart."
@@ -135,10 +117,14 @@ class PythonFunction(Application[PythonOptions]):
         return self.options.run_in == "worker"
 
     @cached_property
-    def _arguments(self) -> list[str]:
+    def _own_arguments(self) -> list[str] | None:
         with suppress(Exception):  # `check` reports it, and a replay needs no application
             return accepted_arguments(import_function(self.options.function, str(self.place.folder)))
-        return []
+        return None
+
+    @property
+    def _arguments(self) -> list[str]:
+        return self._recorded_arguments if self._own_arguments is None else self._own_arguments
 
     @property
     def takes_context(self) -> bool:
@@ -166,7 +152,13 @@ class PythonFunction(Application[PythonOptions]):
         return self.name
 
     def asked(self, request: Request) -> Any:
-        return [request.messages, request.inputs]
+        """The question is always there, so that a function which takes nothing is still asked for each case."""
+        inputs = {**request.inputs, "messages": request.messages}
+        names = {"question", *self._arguments} - {"session"}
+        received = {name: inputs.get(name) for name in sorted(names)}
+        if request.judging:
+            received["messages"] = request.messages
+        return FunctionInput(received)
 
     async def start(self, resources: Resources) -> None:
         self._worker_calls = resources.worker_calls
@@ -180,11 +172,11 @@ class PythonFunction(Application[PythonOptions]):
             outcome = await in_thread(partial(call_function, call))
         if isinstance(outcome, FunctionFailure):
             raise CallError(outcome.reason)
+        if self.queues:
+            for fields in outcome.file_uses or ():
+                WATCHER.add(FileUse(*fields))
+        outcome.file_uses = None
         return outcome
-
-
-def _relative(path: Path, folder: Path) -> str:
-    return Path(os.path.relpath(path, folder.resolve())).as_posix()
 
 
 PROVIDER = PythonFunction

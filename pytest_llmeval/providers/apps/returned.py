@@ -73,10 +73,17 @@ def doings_in(record: Mapping[str, Any]) -> Doings:
 
 
 def read_steps(record: Mapping[str, Any]) -> list[Message] | None:
-    """From its `messages`, or from its `tool_calls` if the messages show no call. None if it has neither."""
+    """From its `messages`, with its `tool_calls` if the messages show no call. None if it has neither."""
     steps = None
     if record.get("messages") is not None:
         steps = steps_of_messages(record["messages"])
     if "tool_calls" in record and not has_calls(steps or []):
-        steps = steps_of_calls(record["tool_calls"] or [])
+        steps = _with_calls(steps or [], steps_of_calls(record["tool_calls"] or []))
     return steps
+
+
+def _with_calls(said: list[Message], calls: list[Message]) -> list[Message]:
+    """The calls led to the last words."""
+    if said and said[-1]["role"] == "assistant":
+        return [*said[:-1], *calls, said[-1]]
+    return [*said, *calls]

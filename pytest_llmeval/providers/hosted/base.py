@@ -113,6 +113,11 @@ class Hosted(Provider[Options]):
         chosen = selectors(self.url, self.options.headers, self.options.extra_body)
         return [self._public_url, self.name, sent, public_headers(self.options.headers), *chosen]
 
+    def model_identity(self) -> Any:
+        options = self.options
+        chosen = selectors(self.url, options.headers, options.extra_body)
+        return [self._public_url, self.name, public_headers(options.headers), public_fields(options.extra_body), chosen]
+
     def list_price(self, reply: Reply) -> float | None:
         for name in self.billed_as(reply.model_version):
             price = prices.list_price(name, self._public_url, reply)

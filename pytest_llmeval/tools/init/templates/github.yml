@@ -23,6 +23,8 @@ jobs:
 
       - uses: actions/checkout@v5
         if: env.HAS_KEYS == 'true'
+        with:
+          fetch-depth: 2  # a pull request is tested as a merge, whose first parent is the base branch
 
       - uses: actions/setup-python@v6
         if: env.HAS_KEYS == 'true'
@@ -40,13 +42,10 @@ jobs:
           key: llmeval-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: llmeval-
 
-      - name: Fetch the base branch's baselines
+      - name: Check out the base branch as it was merged
         if: env.HAS_KEYS == 'true' && github.event_name == 'pull_request'
-        env:
-          BASE: ${{ github.event.pull_request.base.sha }}
         run: |
-          git fetch --depth=1 origin "$BASE"
-          git worktree add --detach "$RUNNER_TEMP/base" "$BASE"
+          git worktree add --detach "$RUNNER_TEMP/base" HEAD^1
           echo "PYTEST_ADDOPTS=--llmeval-baseline=$RUNNER_TEMP/base" >> "$GITHUB_ENV"
 
       - name: Evaluate

@@ -1,0 +1,161 @@
+"""The project's files that a Python application is made of: its modules, and whatever they read."""
+
+import ast
+import os
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from pytest_llmeval.core.text import digest
+from pytest_llmeval.model.function_call import FileUse
+from pytest_llmeval.providers.apps.imports import edited_since_import, imported_files, loaded_modules
+from pytest_llmeval.providers.apps.watching import ANYONE, WATCHER, hash_of, is_near
+
+Hashes = dict[str, str | None]
+"""By a file's path from the application's folder. A name such as `docs/*.md` stands for which files there are."""
+
+_PROMPT_SUFFIXES = (".txt", ".md", ".j2", ".jinja", ".jinja2", ".prompt")
+_LONGEST_NAME = 200
+
+
+class Sources:
+    def __init__(self, module: str, folder: Path, is_passed_in: bool, is_declared: bool) -> None:
+        """`is_declared` says that it has `depends_on`."""
+        self._module = module
+        self._folder = folder.resolve()
+        self._is_passed_in = is_passed_in
+        self._is_declared = is_declared
+        self._today: Hashes = {}
+        self._known: Hashes = {}
+        self._known_at = -1
+        WATCHER.watch(folder)
+
+    def so_far(self) -> Hashes:
+        """With the content that it got, which a later edit does not change."""
+        if self._known_at != WATCHER.changes:
+            self._known_at = WATCHER.changes
+            self._known = self._hashes(self._uses())
+        return self._known
+
+    def on_import(self) -> Hashes:
+        """What is the same before any call as after it."""
+        return self._hashes([use for use in self._uses() if use.importing and use.how == "read"])
+
+    def modules(self) -> Hashes:
+        return self._hashes([])
+
+    def today(self, name: str) -> str | None:
+        if name not in self._today:
+            path = self._folder / name
+            self._today[name] = _hash_of_listing(path) if path.name.startswith("*") else hash_of(path)
+        return self._today[name]
+
+    def edited_since_import(self) -> Path | None:
+        """In a notebook, a module and what it read outlive their files."""
+        for use in self._uses():
+            if use.importing and use.how == "read" and use.hash != self.today(self._name_of(use.path)):
+                return Path(use.path)
+        return edited_since_import(self._own_modules)
+
+    @cached_property
+    def _imported(self) -> set[Path]:
+        return imported_files(self._module)
+
+    @cached_property
+    def _scripts(self) -> set[Path]:
+        """A file that passes its own function to `evaluate()` also holds the cases and flags, and reads reports."""
+        if not self._is_passed_in:
+            return set()
+        return {file for file in self._imported if file.is_file() and b"pytest_llmeval" in file.read_bytes()}
+
+    @cached_property
+    def _own_modules(self) -> set[Path]:
+        return self._imported if self._is_declared else self._imported - self._scripts
+
+    def _uses(self) -> list[FileUse]:
+        """What it writes is its log or its state, and no part of it."""
+        self._note_named_files()
+        scripts = set(map(str, self._scripts))
+        pending = [ANYONE, *map(str, self._imported)]
+        users = set(pending)
+        uses = []
+        while pending:
+            for use in WATCHER.uses_by(pending.pop()):
+                if use.user in scripts and not use.in_call and not use.importing:
+                    continue
+                uses.append(use)
+                if use.how == "import" and use.path not in users:
+                    users.add(use.path)
+                    pending.append(use.path)
+        written = {use.path for use in uses if _has_written(use)}
+        return [use for use in uses if use.path not in written]
+
+    def _note_named_files(self) -> None:
+        """A module that was imported before we watched is taken to have read the files that its source names."""
+        unseen = {module for module in self._imported if str(module) not in WATCHER.seen_imported}
+        if not unseen:
+            return
+        for module, _ in loaded_modules(unseen):
+            user = str(module)
+            WATCHER.seen_imported.add(user)
+            for file in _files_named_in(module, self._folder):
+                if module not in self._scripts or file.suffix in _PROMPT_SUFFIXES:
+                    WATCHER.add(FileUse(user, str(file), "read", hash_of(file), importing=user, in_call=False))
+
+    def _hashes(self, uses: list[FileUse]) -> Hashes:
+        hashes: Hashes = {}
+        for module in (*self._own_modules, *(use.path for use in uses if use.how == "import")):
+            hashes[self._name_of(module)] = self.today(self._name_of(module))
+        listed = {Path(use.path) for use in uses if use.how == "list"}
+        for use in uses:
+            if use.how not in ("read", "connect"):
+                continue
+            path = Path(use.path)
+            hashes[self._name_of(path)] = use.hash
+            if path.parent in listed:  # a new file like this one would be read too
+                pattern = self._name_of(path.with_name(f"*{path.suffix}"))
+                hashes[pattern] = self.today(pattern)
+        return hashes
+
+    def _name_of(self, path: Path | str) -> str:
+        return Path(os.path.relpath(path, self._folder)).as_posix()
+
+
+def _has_written(use: FileUse) -> bool:
+    if use.how == "connect":
+        return use.hash != hash_of(Path(use.path))
+    return use.how == "write"
+
+
+def _hash_of_listing(pattern: Path) -> str | None:
+    names = sorted(file.name for file in pattern.parent.glob(pattern.name) if file.is_file())
+    return digest(names) if names else None
+
+
+def _files_named_in(module: Path, folder: Path) -> set[Path]:
+    """By a name, a pattern or a suffix, in a usual folder or in one that it names too."""
+    names = _short_strings(module)
+    usual = {module.parent, module.parent.parent, folder, Path.cwd()}
+    named = set()
+    for base in usual:
+        named |= {base / name for name in names if name.strip("./") and os.path.isdir(base / name)}
+
+    files: set[Path] = set()
+    for name in names:
+        for base in usual | named:
+            files.add(base / name)
+        if name.startswith((".", "*")):
+            for base in named:
+                with suppress(OSError, ValueError):
+                    files.update(base.glob(f"*{name.lstrip('*/')}"))
+    found = {Path(os.path.normpath(file)) for file in files if os.path.isfile(file)}
+    return {file for file in found if file.suffix != ".log" and is_near(file, module.parent)}
+
+
+def _short_strings(module: Path) -> set[str]:
+    strings = set()
+    with suppress(OSError, SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(module.read_bytes())):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str) and len(node.value) < _LONGEST_NAME:
+                strings.add(node.value)
+    return strings

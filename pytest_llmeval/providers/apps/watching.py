@@ -1,0 +1,195 @@
+"""Notes which of the project's files its own code opens, lists and imports, as Python's audit events tell.
+
+The notes are the process's, and not a run's: a module that read its prompt once holds it for every later run.
+This module also runs in xdist workers, so it imports nothing heavy.
+"""
+
+import hashlib
+import os
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from types import CodeType, FrameType
+from typing import Any, NamedTuple
+
+from pytest_llmeval.model.function_call import FileUse, How
+from pytest_llmeval.providers.apps.imports import OURS, is_the_projects
+
+ANYONE = ""
+"""The user of a file that a library opened on a thread of its own, as asynchronous readers do."""
+
+_CALLERS = (str(OURS / "providers" / "apps" / "function.py"), str(OURS / "core" / "threads.py"))
+_READERS_OF_SOURCE = ("<frozen importlib._bootstrap_external>", "tokenize.py")
+_GENERATED = frozenset({".cache", ".git", ".llmeval", "__pycache__", "node_modules"})
+_LARGEST_HASHED = 100_000_000
+
+
+class _Stack(NamedTuple):
+    user: str
+    importing: str
+    in_call: bool
+
+
+class Watcher:
+    def __init__(self) -> None:
+        self.changes = 0
+        """Grows with each new note."""
+        self.seen_imported: set[str] = set()
+        self._folders: set[Path] = set()
+        self._uses: dict[str, dict[tuple[str, How], FileUse]] = {}
+        self._news: list[FileUse] = []
+        self._lock = threading.Lock()
+
+    def watch(self, folder: Path) -> None:
+        with self._lock:
+            is_first = not self._folders
+            self._folders = self._folders | {folder.resolve()}
+        if is_first:
+            _too_wide()  # finding the temporary folder opens files
+            sys.addaudithook(_on_event)
+
+    def uses_by(self, user: str) -> list[FileUse]:
+        with self._lock:
+            return list(self._uses.get(user, {}).values())
+
+    def add(self, use: FileUse) -> None:
+        with self._lock:
+            uses = self._uses.setdefault(use.user, {})
+            if uses.get((use.path, use.how)) != use:
+                uses[use.path, use.how] = use
+                self._news.append(use)
+                self.changes += 1
+
+    def take_news(self) -> list[FileUse]:
+        """What was noted since this was last called, for another process."""
+        with self._lock:
+            news = self._news
+            self._news = []
+        return news
+
+    def note_import(self, module: str) -> None:
+        """What an earlier import of it read is gone with that."""
+        with self._lock:
+            self.seen_imported.add(module)
+            for user, uses in self._uses.items():
+                self._uses[user] = {key: use for key, use in uses.items() if use.importing != module}
+            self.changes += 1
+
+    def note(self, name: object, how: How, frame: FrameType) -> None:
+        if not isinstance(name, str | bytes | os.PathLike):
+            return
+        stack = _read_stack(frame)
+        if stack is None or (stack.user == ANYONE and how == "import"):
+            return
+        path = Path(os.path.abspath(os.fsdecode(name)))
+        folders = [Path(stack.user).parent] if stack.user else []
+        if any(is_near(path, folder) for folder in (*folders, *self._folders)):
+            content = hash_of(path) if how in ("read", "connect") else None
+            self.add(FileUse(stack.user, str(path), how, content, stack.importing, stack.in_call))
+
+
+WATCHER = Watcher()
+
+
+def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
+    if event in _EVENTS:
+        with suppress(OSError, ValueError):  # the program's own call reports a bad path
+            _EVENTS[event](arguments, sys._getframe(1))
+
+
+def _on_open(arguments: tuple[Any, ...], frame: FrameType) -> None:
+    name, _, flags = arguments
+    if not frame.f_code.co_filename.endswith(_READERS_OF_SOURCE):
+        WATCHER.note(name, "write" if flags & (os.O_WRONLY | os.O_RDWR) else "read", frame)
+
+
+def _on_list(arguments: tuple[Any, ...], frame: FrameType) -> None:
+    if not frame.f_code.co_filename.endswith(_READERS_OF_SOURCE):
+        WATCHER.note(arguments[0] or ".", "list", frame)
+
+
+def _on_exec(arguments: tuple[Any, ...], frame: FrameType) -> None:
+    code = arguments[0]
+    if isinstance(code, CodeType) and (module := _project_source(code.co_filename)):
+        WATCHER.note_import(module)
+        WATCHER.note(module, "import", frame)
+
+
+def _on_subprocess(arguments: tuple[Any, ...], frame: FrameType) -> None:
+    """What another program reads cannot be seen, but the files on its command line can."""
+    _, command, folder, _ = arguments
+    for part in command if isinstance(command, list | tuple) else [command]:
+        for word in os.fsdecode(part).split():
+            path = os.path.join(os.fsdecode(folder or ""), word)
+            if os.path.isfile(path):
+                WATCHER.note(path, "connect", frame)
+
+
+_EVENTS = {
+    "open": _on_open,
+    "os.listdir": _on_list,
+    "os.scandir": _on_list,
+    "exec": _on_exec,
+    "subprocess.Popen": _on_subprocess,
+    "os.rename": lambda arguments, frame: WATCHER.note(arguments[1], "write", frame),
+    "sqlite3.connect": lambda arguments, frame: WATCHER.note(arguments[0], "connect", frame),
+}
+
+
+def _read_stack(frame: FrameType | None) -> _Stack | None:
+    """None for what we or pytest do ourselves."""
+    user = ANYONE
+    in_call = threading.current_thread() is not threading.main_thread()
+    while frame:
+        file = frame.f_code.co_filename
+        if file in _CALLERS:
+            return _Stack(user, "", in_call=True)
+        if file.startswith(str(OURS) + os.sep):
+            return _Stack(user, "", in_call) if user else None
+        if source := _project_source(file):
+            user = user or source
+            if frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") != "__main__":
+                return _Stack(user, source, in_call)
+        frame = frame.f_back
+    return _Stack(user, "", in_call) if user or in_call else None
+
+
+@lru_cache(maxsize=10_000)
+def _project_source(file: str) -> str | None:
+    if not file.endswith(".py"):
+        return None
+    path = Path(file).resolve()
+    return str(path) if is_the_projects(path) else None
+
+
+@lru_cache(maxsize=1)
+def _too_wide() -> set[Path]:
+    """Folders that hold more than one project."""
+    home = Path(os.path.expanduser("~"))
+    temporary = Path(tempfile.gettempdir()).resolve()
+    return {home, *home.parents, temporary, *temporary.parents}
+
+
+def is_near(path: Path, folder: Path) -> bool:
+    """Whether it is in one project with the folder, and was neither installed nor generated."""
+    shared = next((each for each in (folder, *folder.parents) if path.is_relative_to(each)), None)
+    if shared is None or (shared in _too_wide() and shared != path.parent):
+        return False
+    return _GENERATED.isdisjoint(path.relative_to(shared).parts) and is_the_projects(path)
+
+
+def hash_of(path: Path) -> str | None:
+    """None if it is no file."""
+    try:
+        if not path.is_file():
+            return None
+        status = path.stat()
+        if status.st_size > _LARGEST_HASHED:
+            return f"{status.st_size} bytes at {status.st_mtime_ns}"
+        with path.open("rb") as content:
+            return hashlib.file_digest(content, "sha256").hexdigest()[:16]
+    except OSError:
+        return None
