@@ -45,12 +45,12 @@ class Trail:
         said = "\n".join(texts_in(content))
         quotable = self._quotable(request, received)
         self._private |= private_in(content)
-        quoted_private = {text for text in private_in([request.messages, request.inputs]) if text in said}
-        self._private |= quoted_private
+        self._private |= {text for text in private_in([request.messages, request.inputs]) if text in said}
         pointers = {text: quotable.pointer_to(text) for text in self._private - self._hidden}
         self._hidden |= {text for text, pointer in pointers.items() if pointer is None}
         for text in self._quotations(reply, request, received):
-            pointers[text] = quotable.pointer_to(text)
+            if text in said:
+                pointers[text] = quotable.pointer_to(text)
 
         concealed = replaced(content, {*pointers, *self._hidden}, lambda text: pointers.get(text) or stand_in(text))
         is_masked = quotable.restored(concealed) != content

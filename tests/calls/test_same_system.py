@@ -47,18 +47,99 @@ def test_two_folders_are_two_systems(project):
         assert run.report["answers"]["fresh"] == fresh
 
 
-def test_a_recording_serves_a_moved_application_and_not_its_namesake(project):
-    for folder in ("a", "b"):
-        project.write(f"{folder}/myapp.py", "def answer(): return 'It is v0x.'")
-        project.write(f"{folder}/llmeval.yaml", {"models": {"prod": APP}, "judge": project.model("judge")})
-        project.trag(1, name=f"{folder}/support")
-    assert project.run("b", "--llmeval-record=calls.jsonl").code == 0
-    assert project.run("a", "--llmeval-replay=calls.jsonl").outcomes == ["unscored"]
-    project.write("ci/calls.jsonl", project.read("calls.jsonl"))
-    assert project.run("a", "--llmeval-replay=ci/calls.jsonl").outcomes == ["unscored"]
-    assert project.run("b", "--llmeval-replay=ci/calls.jsonl").outcomes == ["good"]
-    (project.path / "b").rename(project.path / "c")
-    assert project.run("c", "--llmeval-replay=calls.jsonl").outcomes == ["good"]
+def checked(project, name="support", **keys):
+    usual = {"kind": "checks", "models": ["prod"], "cases": [{"question": "Why?"}], "checks": [{"contains": "right"}]}
+    project.write(f"{name}.llmeval.yaml", usual | keys)
+
+
+READERS = {
+    "on import": "SAID = open('prompts/' + 'main.txt').read()\ndef answer(): return SAID",
+    "in the call": "def answer(): return open('prompts/' + 'main.txt').read()",
+    "by a library's thread": (
+        "import asyncio, pathlib\n"
+        "async def answer(): return await asyncio.to_thread(pathlib.Path('prompts/main.txt').read_text)"
+    ),
+    "by another program": "import subprocess\ndef answer(): return subprocess.getoutput('cat prompts/main.txt')",
+}
+
+
+@pytest.mark.parametrize(
+    ("reader", "options"), [*((name, {"depends_on": "myapp.py"}) for name in READERS), ("on import", {"version": "1"})]
+)
+def test_files_that_the_application_reads_are_dependencies(project, reader, options):
+    project.write("myapp.py", READERS[reader])
+    project.write("prompts/main.txt", "right")
+    project.settings(prod=APP | options)
+    checked(project)
+    project.run()
+    assert project.run().report["answers"]["stored"] == 1
+    project.write("prompts/main.txt", "wrong")
+    assert project.run().outcomes == ["bad"]
+
+
+def test_a_worker_reports_what_it_read(project):
+    project.write("myapp.py", READERS["in the call"])
+    project.write("prompts/main.txt", "right")
+    project.settings(prod={**APP, "version": "1", "run_in": "worker"})
+    checked(project)
+    project.spawn("-n1")
+    project.write("prompts/main.txt", "wrong")
+    assert project.run().outcomes == ["bad"]
+
+
+def test_a_module_that_was_imported_earlier_depends_on_the_files_that_it_names(project):
+    project.write("myapp.py", "SAID = open('prompt.txt').read()\ndef answer(): return SAID")
+    project.write("conftest.py", "import myapp")
+    project.write("prompt.txt", "right")
+    project.settings(prod={**APP, "version": "1"})
+    checked(project)
+    project.spawn()
+    project.write("prompt.txt", "wrong")
+    assert project.run().outcomes == ["bad"]
+
+
+def test_a_new_document_is_a_change_and_a_log_is_none(project):
+    project.write(
+        "myapp.py",
+        "from pathlib import Path\n"
+        "def answer():\n"
+        "    log = Path('asked.txt')\n"
+        "    log.write_text(log.read_text() + '.')\n"
+        "    return sorted(file.read_text() for file in Path('docs').glob('*.md'))[-1]",
+    )
+    project.write("asked.txt", "")
+    project.write("docs/a.md", "right")
+    project.settings(prod={**APP, "version": "1"})
+    checked(project)
+    project.run()
+    assert project.run().report["answers"]["stored"] == 1
+    project.write("docs/b.md", "wrong")
+    assert project.run().outcomes == ["bad"]
+
+
+@pytest.mark.parametrize(("takes", "fresh"), [("question", 0), ("question, case", 1)])
+def test_an_edit_costs_a_call_only_if_the_application_receives_it(project, takes, fresh):
+    project.write("myapp.py", f"def answer({takes}): return 'right'")
+    project.settings(prod={**APP, "version": "1"})
+    checked(project)
+    project.evaluate()
+    checked(project, cases=[{"question": "Why?", "tags": ["new"], "context": "Because."}])
+    assert project.evaluate().report["answers"]["fresh"] == fresh
+
+
+def test_a_recording_serves_its_application_anywhere_and_no_namesake(project):
+    for folder, said in (("a", "right"), ("b", "wrong")):
+        project.write(f"{folder}/myapp.py", "def answer(case): return open(__file__[:-2] + 'txt').read()")
+        project.write(f"{folder}/myapp.txt", said)
+        project.write(f"{folder}/llmeval.yaml", {"models": {"prod": APP}})
+        checked(project, f"{folder}/support")
+    project.run("a", "--llmeval-record=a/calls.jsonl")
+    project.write("ci/calls.jsonl", project.read("a/calls.jsonl"))
+    assert project.run("b", "--llmeval-replay=ci/calls.jsonl").outcomes == ["unscored"]
+    (project.path / "a").rename(project.path / "c")
+    assert project.run("c", "--llmeval-replay=ci/calls.jsonl").outcomes == ["good"]
+    (project.path / "c/myapp.py").unlink()
+    assert project.run("c", "--llmeval-replay=ci/calls.jsonl").outcomes == ["good"]
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ class Author:
         return self.folder
 
     def origin(self, cache):
-        return {"home": self.folder, "version": self.version} if self.folder else None
+        return {"home": self.folder, "version": self.version, "files": {}} if self.folder else None
 
     def is_unchanged_since(self, origin):
         return origin["version"] == self.version

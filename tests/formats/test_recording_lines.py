@@ -1,21 +1,46 @@
 """What a recording's lines hold, and how those of released formats are read and replaced."""
 
 import json
-from types import SimpleNamespace
+from dataclasses import dataclass
 
 import pytest
 
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.formats.keys import Key
-from pytest_llmeval.formats.recording import Recorder, Replay, editions_in
-from pytest_llmeval.model.calls import Reply, Request
+from pytest_llmeval.formats.recording import Recorded, Recorder, Replay, editions_in
+from pytest_llmeval.model.calls import Makeup
 
 
-def author(home):
-    return SimpleNamespace(name="model", home=lambda folder: home, has_namesake_at=lambda home, start: False)
+@dataclass(eq=False)
+class Author:
+    source: str | None = None
+    """The hash of its one file, if it is an application."""
+    name = "model"
+
+    def makeup(self):
+        return Makeup(["question"], {"app.py": self.source}) if self.source else None
+
+    def has_makeup(self, recorded):
+        return self.source in (recorded.files["app.py"], None)
+
+    def assume(self, recorded):
+        pass
 
 
-MODEL = author(None)
+def record(path, name, text, author=None, whole_run=False, role="answer", edition=None):
+    author = author or Author()
+    recorder = Recorder(path)
+    recorder.enrol(author, "service")
+    recorder.add(key(name), author, role, edition, Recorded({"text": text}))
+    recorder.save(whole_run)
+
+
+def replayed(path, name, author=None):
+    author = author or Author()
+    replay = Replay(path)
+    replay.enrol(author, "service")
+    recorded = replay.get(key(name), author)
+    return recorded and recorded.reply["text"]
 
 
 @pytest.fixture
@@ -42,44 +67,29 @@ def read(path):
 @pytest.mark.parametrize("number", [1, 2])
 def test_a_released_line_is_replayed(path, number):
     write(path, line("a", format=number))
-    assert Replay(path).get(key("a"), MODEL) == Reply("old")
-    assert Replay(path).get(key("b"), MODEL) is None
+    assert replayed(path, "a") == "old"
+    assert replayed(path, "b") is None
 
 
 @pytest.mark.parametrize(("whole_run", "keys"), [(True, ["present-a"]), (False, ["present-a", "released-b"])])
 def test_recording_again_replaces_a_released_line(path, whole_run, keys):
     write(path, line("a"), line("b"))
-    recorder = Recorder(path)
-    recorder.add(key("a"), MODEL, "answer", Request([]), Reply("new"))
-    recorder.save(whole_run)
+    record(path, "a", "new", whole_run=whole_run)
     assert [fields["key"] for fields in read(path)] == keys
-    assert Replay(path).get(key("a"), MODEL) == Reply("new")
-    assert Replay(path).get(key("b"), MODEL) == (None if whole_run else Reply("old"))
+    assert replayed(path, "a") == "new"
+    assert replayed(path, "b") == (None if whole_run else "old")
 
 
-def test_applications_in_two_folders_are_recorded_apart(path):
-    for home in ("a", "b"):
-        recorder = Recorder(path)
-        recorder.add(key("same"), author(home), "answer", Request([]), Reply(f"from {home}"))
-        recorder.save(whole_run=False)
-    assert Replay(path).get(key("same"), author("a")) == Reply("from a")
-    assert Replay(path).get(key("same"), author("b")) == Reply("from b")
-    assert Replay(path).get(key("same"), author("c")) is None
-
-
-def test_a_recording_can_be_moved(path):
-    recorder = Recorder(path)
-    for home in ("a", "b"):
-        recorder.add(key("a"), author(home), "answer", Request([]), Reply("new"))
-    recorder.save(whole_run=True)
-    assert Replay(path).get(key("a"), author("..")) == Reply("new")
+@pytest.mark.parametrize(("source", "text"), [("a", "from a"), ("b", "from b"), ("c", None), (None, None)])
+def test_applications_of_one_name_are_recorded_apart(path, source, text):
+    for each in ("a", "b"):
+        record(path, "same", f"from {each}", Author(each))
+    assert replayed(path, "same", Author(source)) == text
 
 
 def test_each_line_names_its_format_and_any_edition(path):
-    recorder = Recorder(path)
-    recorder.add(key("a"), MODEL, "answer", Request([]), Reply("It is."))
-    recorder.add(key("b"), MODEL, "judge", Request([], edition=2), Reply("Right."))
-    recorder.save(whole_run=True)
+    record(path, "a", "It is.")
+    record(path, "b", "Right.", role="judge", edition=2)
     answer, judgement = read(path)
     assert answer["format"] == 3
     assert "edition" not in answer

@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 from project import cases, public_data
-from server import Response
+from server import Response, completion
 
 from pytest_llmeval.core.errors import CallError
 from pytest_llmeval.files.yamlfile import Place
@@ -14,6 +14,7 @@ from pytest_llmeval.model.calls import Request
 from pytest_llmeval.model.function_call import FunctionCall
 from pytest_llmeval.providers.apps.answers import AnswersOptions, SavedAnswers
 from pytest_llmeval.providers.apps.function import accepted_arguments, call_function
+from pytest_llmeval.providers.apps.returned import read_returned
 
 FUNCTIONS = {
     "sync": "def answer(context):\n    return context\n",
@@ -183,3 +184,23 @@ def test_two_applications_of_one_name_are_refused(project):
     run = project.run()
     assert run.code == 4
     assert "Rename one" in run.out
+
+
+@pytest.mark.parametrize(
+    ("calls", "roles"),
+    [([], ["user", "assistant"]), ([{"name": "find", "result": "x"}], ["user", "assistant", "tool", "assistant"])],
+)
+def test_tool_calls_join_messages_that_show_none(calls, roles):
+    messages = [{"role": "user", "content": "Why?"}, {"role": "assistant", "content": "Because."}]
+    reply = read_returned({"messages": messages, "tool_calls": calls}, is_agent=True)
+    assert [step["role"] for step in reply.steps] == roles
+    assert reply.text == "Because."
+
+
+def test_a_body_takes_a_column_with_a_thai_name(project, server):
+    server.script = lambda call: completion("Yes.")
+    body = {"q": "{{case.ไทย}}"}
+    project.settings(prod={"provider": "http", "url": server.url, "body": body, "answer": "choices.0.message.content"})
+    project.suite(kind="checks", models=["prod"], cases=[{"question": "Q", "ไทย": "ก"}], checks=[{"contains": "Yes"}])
+    project.evaluate()
+    assert server.calls[0].body == {"q": "ก"}

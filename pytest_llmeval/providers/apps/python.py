@@ -1,6 +1,7 @@
 """A function of the user's, sync or async."""
 
 import os
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,6 +23,8 @@ from pytest_llmeval.providers.apps.sources import Sources
 from pytest_llmeval.providers.apps.watching import WATCHER
 from pytest_llmeval.providers.base import Application, ProviderOptions
 from pytest_llmeval.providers.service import Resources
+
+_HIDDEN = re.compile(r"(^|/)\.[^./]")
 
 
 class PythonOptions(ProviderOptions):
@@ -57,7 +60,7 @@ class PythonFunction(Application[PythonOptions]):
     def makeup(self) -> Makeup:
         # A file such as `.env` differs from one machine to the next, and even its hash should not be committed.
         files = self._sources.so_far()
-        return Makeup(self._arguments, {name: files[name] for name in files if not Path(name).name.startswith(".")})
+        return Makeup(self._arguments, {name: files[name] for name in files if not _HIDDEN.search(name)})
 
     def has_makeup(self, recorded: Makeup) -> bool:
         """A replay needs no application, so a file that is not here tells nothing."""

@@ -9,7 +9,7 @@ from pathlib import Path
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.model.function_call import FileUse
 from pytest_llmeval.providers.apps.imports import edited_since_import, imported_files, loaded_modules
-from pytest_llmeval.providers.apps.watching import ANYONE, WATCHER, hash_of, is_near
+from pytest_llmeval.providers.apps.watching import ANYONE, WATCHER, hash_of, is_file, is_near
 
 Hashes = dict[str, str | None]
 """By a file's path from the application's folder. A name such as `docs/*.md` stands for which files there are."""
@@ -104,8 +104,9 @@ class Sources:
 
     def _hashes(self, uses: list[FileUse]) -> Hashes:
         hashes: Hashes = {}
-        for module in (*self._own_modules, *(use.path for use in uses if use.how == "import")):
-            hashes[self._name_of(module)] = self.today(self._name_of(module))
+        loaded = {Path(use.path) for use in uses if use.how == "import"}
+        for name in map(self._name_of, self._own_modules | loaded):
+            hashes[name] = self.today(name)
         listed = {Path(use.path) for use in uses if use.how == "list"}
         for use in uses:
             if use.how not in ("read", "connect"):
@@ -135,10 +136,11 @@ def _hash_of_listing(pattern: Path) -> str | None:
 def _files_named_in(module: Path, folder: Path) -> set[Path]:
     """By a name, a pattern or a suffix, in a usual folder or in one that it names too."""
     names = _short_strings(module)
-    usual = {module.parent, module.parent.parent, folder, Path.cwd()}
+    homes = {module.parent, folder, Path.cwd()}
+    usual = {*homes, module.parent.parent}
     named = set()
     for base in usual:
-        named |= {base / name for name in names if name.strip("./") and os.path.isdir(base / name)}
+        named |= {base / name for name in names if name.strip("./") and os.path.isdir(base / name)}  # noqa: PTH112
 
     files: set[Path] = set()
     for name in names:
@@ -148,8 +150,8 @@ def _files_named_in(module: Path, folder: Path) -> set[Path]:
             for base in named:
                 with suppress(OSError, ValueError):
                     files.update(base.glob(f"*{name.lstrip('*/')}"))
-    found = {Path(os.path.normpath(file)) for file in files if os.path.isfile(file)}
-    return {file for file in found if file.suffix != ".log" and is_near(file, module.parent)}
+    found = {Path(os.path.normpath(file)) for file in files if is_file(file)}
+    return {file for file in found if file.suffix != ".log" and any(is_near(file, each) for each in homes)}
 
 
 def _short_strings(module: Path) -> set[str]:

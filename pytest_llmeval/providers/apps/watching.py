@@ -5,10 +5,12 @@ This module also runs in xdist workers, so it imports nothing heavy.
 """
 
 import hashlib
+import inspect
 import os
 import sys
 import tempfile
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -46,7 +48,7 @@ class Watcher:
     def watch(self, folder: Path) -> None:
         with self._lock:
             is_first = not self._folders
-            self._folders = self._folders | {folder.resolve()}
+            self._folders = self._folders | {folder.resolve(), Path.cwd()}
         if is_first:
             _too_wide()  # finding the temporary folder opens files
             sys.addaudithook(_on_event)
@@ -84,7 +86,7 @@ class Watcher:
         stack = _read_stack(frame)
         if stack is None or (stack.user == ANYONE and how == "import"):
             return
-        path = Path(os.path.abspath(os.fsdecode(name)))
+        path = Path(os.path.normpath(Path(os.fsdecode(name)).absolute()))
         folders = [Path(stack.user).parent] if stack.user else []
         if any(is_near(path, folder) for folder in (*folders, *self._folders)):
             content = hash_of(path) if how in ("read", "connect") else None
@@ -95,9 +97,13 @@ WATCHER = Watcher()
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
-    if event in _EVENTS:
+    if event not in _EVENTS:
+        return
+    here = inspect.currentframe()
+    if here and here.f_back:
         with suppress(OSError, ValueError):  # the program's own call reports a bad path
-            _EVENTS[event](arguments, sys._getframe(1))
+            _EVENTS[event](arguments, here.f_back)
+    del here  # or the frame would keep itself, and its caller's, alive
 
 
 def _on_open(arguments: tuple[Any, ...], frame: FrameType) -> None:
@@ -121,14 +127,15 @@ def _on_exec(arguments: tuple[Any, ...], frame: FrameType) -> None:
 def _on_subprocess(arguments: tuple[Any, ...], frame: FrameType) -> None:
     """What another program reads cannot be seen, but the files on its command line can."""
     _, command, folder, _ = arguments
-    for part in command if isinstance(command, list | tuple) else [command]:
+    parts = command if isinstance(command, list | tuple) else [command]
+    for part in parts:
         for word in os.fsdecode(part).split():
-            path = os.path.join(os.fsdecode(folder or ""), word)
-            if os.path.isfile(path):
+            path = Path(os.fsdecode(folder or ""), word)
+            if is_file(path):
                 WATCHER.note(path, "connect", frame)
 
 
-_EVENTS = {
+_EVENTS: dict[str, Callable[[tuple[Any, ...], FrameType], None]] = {
     "open": _on_open,
     "os.listdir": _on_list,
     "os.scandir": _on_list,
@@ -168,7 +175,7 @@ def _project_source(file: str) -> str | None:
 @lru_cache(maxsize=1)
 def _too_wide() -> set[Path]:
     """Folders that hold more than one project."""
-    home = Path(os.path.expanduser("~"))
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111 (Path.home raises where there is none)
     temporary = Path(tempfile.gettempdir()).resolve()
     return {home, *home.parents, temporary, *temporary.parents}
 
@@ -176,16 +183,24 @@ def _too_wide() -> set[Path]:
 def is_near(path: Path, folder: Path) -> bool:
     """Whether it is in one project with the folder, and was neither installed nor generated."""
     shared = next((each for each in (folder, *folder.parents) if path.is_relative_to(each)), None)
-    if shared is None or (shared in _too_wide() and shared != path.parent):
+    if shared is None:
+        return False
+    is_inside = shared == path.parent or (shared == folder and folder != folder.parent)
+    if not is_inside and shared in _too_wide():
         return False
     return _GENERATED.isdisjoint(path.relative_to(shared).parts) and is_the_projects(path)
 
 
+def is_file(path: Path) -> bool:
+    """For any text at all, which may be too long to be a path."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
 def hash_of(path: Path) -> str | None:
     """None if it is no file."""
+    if not is_file(path):
+        return None
     try:
-        if not path.is_file():
-            return None
         status = path.stat()
         if status.st_size > _LARGEST_HASHED:
             return f"{status.st_size} bytes at {status.st_mtime_ns}"
