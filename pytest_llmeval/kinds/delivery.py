@@ -8,6 +8,8 @@ from pytest_llmeval.kinds.prompt import Prompt
 from pytest_llmeval.providers.apps.answers import SavedAnswers
 from pytest_llmeval.providers.base import Provider
 
+_ONLY_THE_QUESTION = "{{question}}"
+
 
 def require_prompts_to_reach(model: Provider[Any], prompts: Sequence[Prompt], rewords_question: bool) -> None:
     """`rewords_question` says that an application's `question` and `history` are in the prompt's words."""
@@ -23,7 +25,7 @@ def require_prompts_to_reach(model: Provider[Any], prompts: Sequence[Prompt], re
             require_to_reach(model, "this prompt's system message", prompt.where)
         if roles - {"system"}:
             require_to_reach(model, "this prompt's chat", prompt.where, "history" if rewords_question else None)
-        if prompt.asks:
+        if prompt.asks and prompt.messages[-1]["content"] != _ONLY_THE_QUESTION:
             require_to_reach(model, "this prompt's template", prompt.where, "question" if rewords_question else None)
 
 

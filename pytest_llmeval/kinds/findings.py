@@ -18,16 +18,11 @@ def fields_for_checks(case: Case) -> dict[str, Any]:
 
 def record(result: Result, findings: list[Finding], is_whole_verdict: bool) -> None:
     """An answer that fails one check is bad, whatever the others could not tell."""
-    result.evidence["checked"] = [finding.as_evidence() for finding in findings]
     _record_scores(result, findings)
     failed = [finding for finding in findings if finding.passed is False]
     unknown = [finding for finding in findings if finding.passed is None and not finding.is_left_out]
     if failed:
-        result.scores[PASS_RATE] = 0.0
-        reasons = [_in_words(finding) for finding in failed]
-        if result.outcome == "bad":
-            reasons.insert(0, result.reason)
-        result.decide(False, "\n".join(reasons))
+        _record_miss(result, failed)
     elif unknown:
         result.scores[PASS_RATE] = None
         if result.outcome != "bad":
@@ -44,7 +39,16 @@ def record(result: Result, findings: list[Finding], is_whole_verdict: bool) -> N
             result.decide(True, "Every check passed.")
 
 
+def _record_miss(result: Result, failed: list[Finding]) -> None:
+    result.scores[PASS_RATE] = 0.0
+    reasons = [_in_words(finding) for finding in failed]
+    if result.outcome == "bad":
+        reasons.insert(0, result.reason)
+    result.decide(False, "\n".join(reasons))
+
+
 def _record_scores(result: Result, findings: list[Finding]) -> None:
+    result.evidence["checked"] = [finding.as_evidence() for finding in findings]
     scores = _scores_by_name([finding for finding in findings if not finding.is_left_out])
     result.scores |= scores
     is_right_by_its_kind = result.outcome == "good"

@@ -63,6 +63,7 @@ def test_a_service_is_held_to_its_placeholders(project, server):
         ("checks", [TEMPLATE], by_question),
         ("checks", [{"template": CHAT}], by_history),
         ("trag", ["strict"], by_question),
+        ("trag", [{"name": "bare", "template": "{{question}}"}], by_question),
     ],
 )
 def test_what_arrives_is_run(project, kind, prompts, model):
