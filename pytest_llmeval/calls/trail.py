@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import asdict, replace
 
+from pytest_llmeval.core.fences import fenced_again
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.formats.concealing import LOST, Quotable, private_in, replaced, stand_in, texts_in
 from pytest_llmeval.formats.recording import Recorded
@@ -19,7 +20,7 @@ from pytest_llmeval.model.result import Result
 _CONTENT = ("text", "context", "context_ids", "tool_calls", "native", "steps")
 """The fields of a Reply that may hold something private."""
 _SHORTEST_QUOTATION = 12
-MASKED = "the recording masks a secret or personal data that this may depend on. Run it without --llmeval-replay"
+MASKED = "the recording masks a secret or personal data that this may depend on. Record it again, or ask the model"
 
 
 class Trail:
@@ -36,6 +37,9 @@ class Trail:
         if not self._hidden:
             return request
         messages = replaced(request.messages, self._hidden, stand_in)
+        if request.judging:
+            for message in messages:
+                message["content"] = fenced_again(message["content"])
         return replace(request, messages=messages, inputs=replaced(request.inputs, self._hidden, stand_in))
 
     def conceal(self, reply: Reply, request: Request, received: object) -> Recorded:
