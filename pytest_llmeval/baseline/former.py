@@ -3,6 +3,9 @@
 A deleted or relabelled case says nothing of the system by itself. Asked as it was, it tells a tidy-up from a cover-up.
 """
 
+import json
+from typing import Any
+from pytest_llmeval.files.cells import Unquoted, typed
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,8 +27,15 @@ class FormerItem(NamedTuple):
 
 def as_stored(case: Case) -> Json:
     row = case.loaded_row
-    fields = case.model_dump(mode="json", exclude_defaults=True)
-    return {"fields": fields, "extras": dict(row.extras), "aliases": dict(row.aliases), "main_column": row.main_column}
+    fields = case.model_dump(exclude_defaults=True)
+    stored = {"fields": fields, "extras": dict(row.extras), "aliases": dict(row.aliases), "main": row.main_column}
+    plain: Json = json.loads(json.dumps(typed(stored), default=str))
+    return plain
+
+
+def _as_read(stored: Any) -> Any:
+    """As if from a user's file, where a number keeps its spelling."""
+    return json.loads(json.dumps(stored), parse_int=Unquoted, parse_float=Unquoted)
 
 
 class FormerExams:
@@ -53,12 +63,12 @@ class FormerExams:
         return None
 
     def _case(self, name: str) -> Case | None:
-        stored = self._baseline.cases.get(name)
+        stored = _as_read(self._baseline.cases.get(name))
         if stored is None:  # today's will do if only the suite's checks have changed
             return self._present.get(name)
         case = self._suite.kind.case_type.model_validate(stored["fields"])
         case.loaded_row = case.loaded_row._replace(
-            extras=stored["extras"], aliases=stored["aliases"], main_column=stored["main_column"]
+            extras=stored["extras"], aliases=stored["aliases"], main_column=stored["main"]
         )
         return case
 
@@ -71,4 +81,4 @@ class FormerExams:
         terms = self._baseline.terms
         if terms is None or any(check.entry is None for check in terms.checks):
             return list(self._suite.config.checks)
-        return [{**(check.entry or {}), "name": check.name} for check in terms.checks]
+        return [{**_as_read(check.entry), "name": check.name} for check in terms.checks]

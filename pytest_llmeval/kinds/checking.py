@@ -11,7 +11,7 @@ from pytest_llmeval.checks.listing import Listed, read_checks, read_entry
 from pytest_llmeval.checks.own import python
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import digest
-from pytest_llmeval.files.cells import unpacked
+from pytest_llmeval.files.cells import typed, unpacked
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.kinds.case import Case, normalized
@@ -150,7 +150,7 @@ def terms_of_checks(entries: Sequence[Any]) -> list[CheckTerms]:
 
 def _as_json(entry: Any) -> Json | None:
     try:
-        stored: Json = json.loads(json.dumps({entry: None} if isinstance(entry, str) else entry))
+        stored: Json = json.loads(json.dumps({entry: None} if isinstance(entry, str) else typed(entry)))
     except (TypeError, ValueError):
         return None
     return stored
@@ -177,7 +177,7 @@ def _demand(listed: Listed, turn: int, case: Case) -> str:
     settings = sorted((key, value) for key, value in listed.settings.items() if key != "path")
     demand = f"{turn} {kind} {settings!r}"
     if listed.check is python:  # it may read any column
-        return demand + digest(case.metadata, expectation_of(case))
+        return demand + digest(typed(case.metadata), expectation_of(case))
     if listed.check.needs and not listed.settings["value"]:
         return demand + digest(expectation_of(case))
     return demand
