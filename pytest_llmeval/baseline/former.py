@@ -4,12 +4,11 @@ A deleted or relabelled case says nothing of the system by itself. Asked as it w
 """
 
 import json
-from typing import Any
-from pytest_llmeval.files.cells import Unquoted, typed
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.files.cells import Unquoted, typed
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.checking import SharedChecks
