@@ -12,6 +12,8 @@ class Difference(IntEnum):
     """Where there are several, the later one counts."""
 
     NONE = auto()
+    UNSURE = auto()
+    """The baseline has no fingerprint of what its checks read, nor of their code."""
     JUDGE = auto()
     PATH = auto()
     """A check looks elsewhere in the answer for the same thing."""
@@ -63,7 +65,13 @@ def holds_up(former: Result | None, was: Result, metrics: Mapping[str, Metric]) 
 
 
 def is_same_exam(now: Result, was: Result) -> bool:
-    return now.provenance.is_same_exam(was.provenance) and _is_judged_alike(now, was)
+    return now.provenance.is_same_exam(was.provenance) and _is_judged_alike(now, was) and not _is_unsure(now, was)
+
+
+def _is_unsure(now: Result, was: Result) -> bool:
+    """It is worth finding out only where a score has moved."""
+    lacks_fingerprints = bool(now.provenance.each_check) and not was.provenance.each_check
+    return lacks_fingerprints and now.is_scored and now.scores != was.scores
 
 
 def _is_judged_alike(now: Result, was: Result) -> bool:
@@ -75,7 +83,7 @@ def _is_judged_alike(now: Result, was: Result) -> bool:
 
 def _in_checks(name: str, now: Result, was: Result) -> Difference:
     if now.provenance.is_checked_like(was.provenance):
-        return Difference.NONE
+        return Difference.UNSURE if _is_unsure(now, was) else Difference.NONE
     today = now.provenance.each_check or {}
     earlier = was.provenance.each_check
     if earlier is None:

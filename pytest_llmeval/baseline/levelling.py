@@ -75,7 +75,7 @@ class _Scores:
     def is_even(self) -> bool:
         """A gain is the system's own."""
         if self.again is None:
-            return False
+            return self.difference is Difference.UNSURE
         if self.is_same_answer or self.difference <= Difference.PATH:
             return True
         if self.difference is Difference.SOME_CHECK and self.again == self.was:
@@ -84,6 +84,8 @@ class _Scores:
 
     @property
     def edit(self) -> Edit | None:
+        if self.difference is Difference.UNSURE:
+            return None
         if self.difference is Difference.JUDGE:
             is_unknown = self.again is None and not self.is_same_answer and self._could_have_fallen()
             return Edit.OTHER_JUDGE if is_unknown else None

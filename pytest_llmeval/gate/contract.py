@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from pytest_llmeval.baseline.losses import losses_of, not_covered
 from pytest_llmeval.baseline.moves import Direction, direction
+from pytest_llmeval.gate.rules import failed_checks, gated_checks
 from pytest_llmeval.metrics.systems import mean_scores
 from pytest_llmeval.model.contract import Measure
 from pytest_llmeval.model.decision import Decision
 from pytest_llmeval.model.metric import PASS_RATE, Source
 from pytest_llmeval.model.reasons import CheckUnread, ExaminesLess
-from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import SuiteRun
 
 
@@ -26,7 +26,7 @@ def breaches(run: SuiteRun) -> list[Decision]:
 def unread_checks(run: SuiteRun) -> list[Decision]:
     """Checks that fail where there is neither a rule on them nor a baseline to compare them with."""
     read = {name for name, rule in run.policy.all_rules if not rule.groups}
-    if not run.policy.rules or any(name == PASS_RATE or run.metrics[name].tries for name in read):
+    if not (run.policy.rules and run.info.checks) or any(name == PASS_RATE or run.metrics[name].tries for name in read):
         return []
     kept = run.info.contract.kept
     recorded = {(pair.now.model, pair.now.prompt or "") for pair in run.pairs if pair.earlier}
@@ -37,20 +37,14 @@ def unread_checks(run: SuiteRun) -> list[Decision]:
         if result.outcome == "bad" and (result.model, result.prompt or "") not in recorded
     ]
     decisions = []
-    for name in run.info.checks:
-        failing = [result for result in misses if _fails(name, result, run.info.checks)]
-        if failing and name not in read and name not in run.info.ungated_checks:
+    for name in gated_checks(run):
+        failing = [result for result in misses if name in failed_checks(result, run.info.checks)]
+        if failing and name not in read:
             reason = CheckUnread(name, len({result.case for result in failing}))
             decision = Decision(id=f"{name}-unread", metric=name, status="inconclusive", reason=reason)
             decision.at_fault = dict.fromkeys(result.id for result in failing)
             decisions.append(decision)
     return decisions
-
-
-def _fails(check: str, miss: Result, checks: Sequence[str]) -> bool:
-    """A check that gives a score may pass below 1. So of a miss, the lowest is taken to have failed."""
-    scores = {name: score for name, score in miss.scores.items() if name in checks and score is not None}
-    return miss.scores.get(PASS_RATE) == 0 and scores.get(check, 1) == min(scores.values(), default=1) < 1
 
 
 def gains_not_kept(run: SuiteRun, decisions: Sequence[Decision]) -> list[str]:

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from pytest_llmeval.gate.judge_error import is_near_chance, judge_error
 from pytest_llmeval.gate.rules import RuleTest
 from pytest_llmeval.metrics.battles import valid_bouts
 from pytest_llmeval.metrics.observe import observe
 from pytest_llmeval.model.metric import PASS_RATE, Source
-from pytest_llmeval.model.reasons import JudgePickedOneSeat, JudgeWentBySeat, Reason, TooFewStated
+from pytest_llmeval.model.reasons import JudgeNearChance, JudgePickedOneSeat, JudgeWentBySeat, Reason, TooFewStated
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import SuiteRun
 
@@ -19,14 +20,17 @@ def doubt_about_rule(test: RuleTest) -> Reason | None:
         return too_few
     if test.metric.source is Source.ANSWERS:  # times and costs owe nothing to a judge or a check
         return None
+    judge = judge_error(test.run, test.metric)
+    if is_near_chance(judge):
+        return JudgeNearChance(judge)
     of_model = [result for result in test.results if result.involves(test.model)]
-    return _seat_bias(of_model) or _too_few_checked(of_model)
+    return _seat_bias(of_model) or _too_few_checked(of_model, test.run.info.ungated_checks)
 
 
 def doubt_about_cases(run: SuiteRun) -> Reason | None:
     """For a suite without a gate. Of its battles, only a challenger's can fail."""
     if run.tournament is None:
-        return _too_few_checked(run.results)
+        return _too_few_checked(run.results, run.info.ungated_checks)
     challenger = run.tournament.challenger
     return _seat_bias([result for result in run.results if challenger and result.involves(challenger)])
 
@@ -60,7 +64,7 @@ def _seat_bias(results: Sequence[Result]) -> Reason | None:
     return None
 
 
-def _too_few_checked(results: Sequence[Result]) -> TooFewStated | None:
+def _too_few_checked(results: Sequence[Result], ungated: Sequence[str]) -> TooFewStated | None:
     """A system that refuses everything would never fail `faithful`. Each model and prompt counts by itself."""
     left_out: Counter[tuple[str, str | None, str]] = Counter()
     for result in results:
@@ -68,6 +72,6 @@ def _too_few_checked(results: Sequence[Result]) -> TooFewStated | None:
     for (model, prompt, name), refused in left_out.items():
         of_system = [result for result in results if result.model == model and result.prompt == prompt]
         covered = sum(result.scores.get(name) is not None for result in of_system)
-        if covered <= refused:
+        if covered <= refused and name not in ungated:
             return TooFewStated(covered, covered + refused)
     return None

@@ -137,13 +137,30 @@ def _tests_of_checks(run: SuiteRun, model: str, prompt: str | None) -> Iterator[
     of_all_checks = _comparing(run, PASS_RATE, model, prompt)
     if of_all_checks and len(run.info.checks) == 1 and _is_all_or_nothing(run):
         return  # that one check is the pass rate
-    for name in run.info.checks:
-        if name in run.info.ungated_checks or _comparing(run, name, model, prompt):
+    for name in gated_checks(run):
+        if _comparing(run, name, model, prompt):
             continue
         for rule in of_all_checks or [Rule(regression=True)]:
             for demand in rule.demands:
                 if not demand.is_limit:
                     yield RuleTest(run, run.metrics[name], rule, demand, model, prompt, is_implied=True)
+
+
+def gated_checks(run: SuiteRun) -> list[str]:
+    """`pass_rate` is among them where a miss is no check's, as when a conversation never reaches its goal."""
+    names = [name for name in run.info.checks if name not in run.info.ungated_checks]
+    if any(failed_checks(result, run.info.checks) == [PASS_RATE] for result in run.results):
+        names.append(PASS_RATE)
+    return names
+
+
+def failed_checks(result: Result, checks: Sequence[str]) -> list[str]:
+    """A check that gives a score may pass below 1. So of a miss, the lowest are taken to have failed."""
+    if result.scores.get(PASS_RATE) != 0:
+        return []
+    scores = {name: score for name, score in result.scores.items() if name in checks and score is not None}
+    lowest = min(scores.values(), default=1)
+    return [name for name, score in scores.items() if score == lowest] if lowest < 1 else [PASS_RATE]
 
 
 def _comparing(run: SuiteRun, metric: str, model: str, prompt: str | None) -> list[Rule]:

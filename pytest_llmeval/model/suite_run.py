@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from pytest_llmeval.model.battle import Tournament
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.contract import CheckTerms, Contract
+from pytest_llmeval.model.labels import Corrections
 from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.model.notice import Notice
 from pytest_llmeval.model.pair import Pair
@@ -83,6 +84,7 @@ class SuiteInfo:
     """Those that no judge has a part in."""
     ungated_checks: list[str] = field(default_factory=list)
     check_terms: list[CheckTerms] = field(default_factory=list)
+    corrections: Corrections = field(default_factory=Corrections)
     contract: Contract = field(default_factory=Contract)
     file: str | None = None
     """As pytest is given it."""

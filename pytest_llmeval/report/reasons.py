@@ -193,7 +193,7 @@ def _(reason: reasons.DropRuledOut, decision: Decision) -> str:
 @_explain.register
 def _(reason: reasons.JudgeNearChance, decision: Decision) -> str:
     said = f"the judge is little better than chance ({measured_by(reason.judge)}), so a drop would not show. Change it"
-    return compared(decision, said)
+    return said if decision.doubt else compared(decision, said)
 
 
 @_explain.register

@@ -85,8 +85,11 @@ def pair_of_test(suite: Suite, item: Item, test: OwnTestOutcome, baseline: Basel
         result.evidence["reference"] = inputs.get("reference", "")
     suite.attach_label(result)
     _note_judges(result, test.checks)
+    before = baseline.results.get(item.id)
+    if before:
+        suite.attach_label(before)
     # A test cannot be run again on old answers, so another judge's results stay as they are.
-    return pair(result, baseline.results.get(item.id), metrics=suite.metrics)
+    return pair(result, before, metrics=suite.metrics)
 
 
 def _most_telling(checks: list[CheckOutcome]) -> CheckOutcome:

@@ -13,9 +13,11 @@ from pytest_llmeval.files.disk import shown
 from pytest_llmeval.formats.recording import editions_in
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Contract
+from pytest_llmeval.model.labels import Corrections
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.suite_run import SuiteInfo, SuiteRun
 from pytest_llmeval.run.baselines import Baselines, contract_of, load_baselines
+from pytest_llmeval.run.clashes import require_own_baseline
 from pytest_llmeval.run.options import RunOptions
 from pytest_llmeval.run.order import Entry, arranged
 from pytest_llmeval.run.rerun import flags_to_repeat
@@ -66,6 +68,7 @@ class Plan:
             exact_checks=suite.exact_checks,
             ungated_checks=suite.checks.ungated_names,
             check_terms=list(suite.terms.checks),
+            corrections=suite.labels.corrections if suite.labels else Corrections(),
             contract=self.contracts[suite],
             file=shown(suite.file) if suite.file else None,
             flags=flags_to_repeat(suite, self.options),
@@ -80,6 +83,9 @@ def make_plan(suites: Suites, selected: Sequence[Entry], totals: dict[Suite, int
     _require_overrides_to_be_used(options, loaded)
     _name_apart(loaded)
     entries = arranged(selected, options)
+    if options.updating:
+        for suite in totals:
+            require_own_baseline(suite)
     baselines = load_baselines(list(totals), selected, options)
     replayed = editions_in(options.engine.replay) if options.engine.replay and totals else set()
     absent = {}

@@ -7,17 +7,27 @@ from hypothesis import given
 from hypothesis import strategies as st
 from records import RATE, result, suite_run
 
-from pytest_llmeval.baseline.drift import Drift
+from pytest_llmeval.baseline.accept import fallen_cases
+from pytest_llmeval.baseline.drift import shifts_in
 from pytest_llmeval.baseline.moves import Direction, direction, moves
-from pytest_llmeval.baseline.pair import needs_scoring_again, pair, pair_stored
+from pytest_llmeval.baseline.pair import Retakes, pair, pair_stored
 from pytest_llmeval.gate.gate import decide
 from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.contract import Measure
 from pytest_llmeval.model.decision import Conditions
-from pytest_llmeval.model.pair import Match
+from pytest_llmeval.model.pair import Edit, Match
 from pytest_llmeval.model.provenance import Provenance
 from pytest_llmeval.model.rule import Policy
+from pytest_llmeval.model.sample import Sample
 
-USUAL = Provenance("case", {"ticket": "a"}, "judge", {"correct": "a"}, {"grader": "v1"}, "checks", "ids")
+USUAL = Provenance(
+    case="case",
+    inputs={"ticket": "a"},
+    judge="judge",
+    check_judges={"correct": "a"},
+    served_judges={"grader": "v1"},
+    each_check={"rate": "demand@path"},
+)
 
 
 @pytest.mark.parametrize(
@@ -29,9 +39,10 @@ USUAL = Provenance("case", {"ticket": "a"}, "judge", {"correct": "a"}, {"grader"
         ({"inputs": {"ticket": "a", "tier": "b"}}, Match.SAME),
         ({"inputs": None}, Match.SAME),
         ({"judge": "other"}, Match.SCORED_DIFFERENTLY),
-        ({"checks": "other"}, Match.SCORED_DIFFERENTLY),
-        ({"checks": None}, Match.SCORED_DIFFERENTLY),
-        ({"relevance": "other"}, Match.SCORED_DIFFERENTLY),
+        ({"each_check": {"rate": "other@path"}}, Match.SCORED_DIFFERENTLY),
+        ({"each_check": {"rate": "demand@other"}}, Match.SCORED_DIFFERENTLY),
+        ({"each_check": {"rate": "demand@path", "new": "demand"}}, Match.SAME),
+        ({"each_check": None, "checks": "all"}, Match.SCORED_DIFFERENTLY),
         ({"check_judges": {"correct": "b"}}, Match.SCORED_DIFFERENTLY),
         ({"check_judges": {"rubric": "b"}}, Match.SAME),
         ({"served_judges": {"grader": "v2"}}, Match.SCORED_DIFFERENTLY),
@@ -41,11 +52,10 @@ USUAL = Provenance("case", {"ticket": "a"}, "judge", {"correct": "a"}, {"grader"
 )
 def test_each_part_of_a_provenance(change, match):
     before = result(0, 1, provenance=USUAL)
-    now = result(0, 1, provenance=replace(USUAL, **change))
+    now = result(0, 0, provenance=replace(USUAL, **change))
     assert pair(now, before).match is match
     assert pair(before, now).match is match
     assert pair(now, before).differs == (match is not Match.SAME)
-    assert needs_scoring_again(now, before) == (match is Match.SCORED_DIFFERENTLY)
 
 
 @pytest.mark.parametrize(("before", "now"), [(None, 1), (1, None)])
@@ -54,9 +64,41 @@ def test_a_result_that_was_never_scored_has_no_other_judge(before, now):
     assert paired.match is Match.SAME
 
 
-def test_an_answer_that_was_scored_again_compares():
-    before = result(0, 1, provenance=replace(USUAL, served_judges={"grader": "v2"}), is_scored_again=True)
-    assert pair(result(0, 0, provenance=USUAL), before).match is Match.SAME
+JUDGE = {"judge": "other"}
+PATH = {"each_check": {"rate": "demand@other"}}
+DEMAND = {"each_check": {"rate": "other@path"}}
+
+
+@pytest.mark.parametrize(
+    ("change", "was", "again", "former", "now", "before", "can_gain", "edit"),
+    [
+        (JUDGE, 0, 1, None, 1, 1, True, None),  # a more lenient judge
+        (JUDGE, 1, None, None, 1, 1, False, Edit.OTHER_JUDGE),
+        (PATH, 1, 0, 0, 1, 1, True, Edit.HARMLESS),  # a renamed key
+        (PATH, 1, 0, 0, 0, 1, True, Edit.HARMLESS),  # and a wrong answer under it
+        (PATH, 1, 1, 0, 1, 1, True, Edit.HIDES_LOSS),  # the check now looks away
+        (DEMAND, 1, 0, 1, 0, 0, True, Edit.HARMLESS),  # tightened
+        (DEMAND, 1, 1, 1, 0, 1, True, Edit.HARMLESS),  # and only today's answer misses it
+        (DEMAND, 1, 1, 0, 1, 1, False, Edit.HIDES_LOSS),  # loosened to let today's answer through
+        (DEMAND, 1, 1, None, 1, 1, False, Edit.HIDES_LOSS),
+        (DEMAND, 0, 1, 0, 1, 1, False, Edit.HARMLESS),  # a corrected label
+        (DEMAND, 0, 0, 0, 1, 0, False, Edit.HARMLESS),
+        (DEMAND, 0, 0, 1, 1, 0, True, Edit.HARMLESS),
+    ],
+)
+def test_what_the_further_sittings_make_of_a_changed_exam(change, was, again, former, now, before, can_gain, edit):
+    today = replace(USUAL, **change)
+
+    def sitting(score, text, provenance):
+        return None if score is None else result(0, score, provenance=provenance, answers=[Sample(text)])
+
+    retakes = Retakes(former=sitting(former, "new", USUAL))
+    if again is not None:
+        retakes.again["prod-c0-0"] = sitting(again, "old", today)
+    paired = pair(sitting(now, "new", today), sitting(was, "old", USUAL), metrics={"rate": RATE}, retakes=retakes)
+    assert paired.before.scores == {"rate": before}
+    assert paired.differs_in(RATE) != can_gain
+    assert paired.edit is edit
 
 
 def test_a_new_case_has_nothing_earlier():
@@ -69,7 +111,7 @@ def test_a_new_case_has_nothing_earlier():
 def test_the_first_result_of_a_case_takes_the_baselines_further_rounds():
     tries = [result(0, 1, repeat) for repeat in range(3)]
     baseline = Baseline("s", {earlier.id: earlier for earlier in tries})
-    first, second = pair_stored([result(0, 0, 0), result(0, 0, 1)], baseline, Policy(top_up=3))
+    first, second = pair_stored([result(0, 0, 0), result(0, 0, 1)], baseline, Policy(top_up=3), {})
     assert first.earlier == tuple(tries)
     assert second.earlier == (tries[1],)
 
@@ -115,18 +157,18 @@ def test_the_gate_the_update_and_the_views_count_the_same_cases_as_worse(cases):
         provenance = Provenance(case="2" if is_edited else "1")
         for repeat, (before, now) in enumerate(tries):
             pairs.append(pair(result(case, now, repeat, provenance=provenance), result(case, before, repeat)))
-        expected += not is_edited and sum(now - before for before, now in tries) < 0
+        expected += sum(now - before for before, now in tries) < 0
 
     [decision] = decide([suite_run(pairs, [{"regression": True}])], Conditions()).suites[0].rules
     assert decision.comparison.worse_count == expected
-    assert sum(accepted.worse for accepted in Drift(pairs, [RATE]).accepted) == expected
+    [shift] = shifts_in(suite_run(pairs, []), {})
+    assert len(shift.that_went(Direction.WORSE)) == expected
     assert sum(move.direction is Direction.WORSE for move in moves(pairs, {"rate": False})) == expected
 
 
-def test_a_case_that_has_drifted_keeps_its_best_score_until_it_recovers():
-    fallen = Drift([pair(result(0, 0.8), result(0, 0.9, best_scores={"rate": 1.0}))], [RATE])
-    assert fallen.best_scores == {"prod-c0-0": {"rate": 1.0}}
-    assert fallen.accepted[0].best == 1.0
-    recovered = Drift([pair(result(0, 1.0), result(0, 0.9, best_scores={"rate": 1.0}))], [RATE])
-    assert recovered.best_scores == {"prod-c0-0": {}}
-    assert recovered.accepted[0].best is None
+@pytest.mark.parametrize(("now", "marks", "drift"), [(0.8, {"rate": 1.0}, 0.2), (1.0, {}, 0)])
+def test_a_case_that_has_fallen_keeps_its_best_score_until_it_recovers(now, marks, drift):
+    before = result(0, 0.9, best_scores={"rate": 1.0})
+    [shift] = shifts_in(suite_run([pair(result(0, now), before)], []), {Measure("prod", "", "rate"): 0.1})
+    assert fallen_cases({before.id: before}, [shift]) == {("prod", "", "c0"): marks}
+    assert shift.drift == pytest.approx(drift)

@@ -21,28 +21,18 @@ def run(project, release):
     return run
 
 
-def test_compare_counts_no_moves_where_nothing_compares(project, run):
+def test_a_renamed_check_is_the_same_check_to_the_gate_an_update_and_compare(project, run):
     assert run(name="renamed", wrong=range(16), out="after").code == 1
-    compared = project.cli("compare", "before", "after")
-    assert compared.code == 10
-    assert "support (checks) inconclusive" in compared.flat
-    assert "20 scored differently" in compared.flat
-    assert "0 cases worse" not in compared.flat
-    assert UPDATE not in compared.flat
+    assert "16 cases worse" in project.cli("compare", "before", "after").flat
+    assert "renamed 1.00 to 0.20 (16 worse, 0 better)" in run(UPDATE, name="renamed", wrong=range(16)).flat
 
 
-@pytest.mark.parametrize(("wrong", "code"), [(range(16), 1), ((), 10)])
-def test_compare_tests_the_cases_that_do_compare(project, run, wrong, code):
+@pytest.mark.parametrize(("wrong", "code"), [(range(16), 1), ((), 0)])
+def test_compare_tests_the_other_cases_when_one_is_relabelled(project, run, wrong, code):
     run(last="It is", wrong=wrong, out="after")
     compared = project.cli("compare", "before", "after")
     assert compared.code == code
-    assert "or checks for 1 case," in compared.flat
     assert f"{len(wrong)} cases worse" in compared.flat
-
-
-def test_an_update_says_what_it_could_not_compare(run):
-    assert "other checks scored 20 of the results" in run(UPDATE, name="renamed", wrong=range(16)).flat
-    assert "other checks scored" not in run(UPDATE, name="renamed").flat
 
 
 def test_battles_before_another_judge_are_not_compared(project, server):
@@ -70,4 +60,4 @@ def test_a_reviewers_labels_are_no_drop_but_can_fail_a_critical_case(project, cr
     assert after.code == code
     assert project.cli("compare", "before", "after").code == code
     assert project.cli_json("compare", "before", "after")["suites"][0]["worse"] == 0
-    assert "Accepted" not in project.evaluate(UPDATE).flat
+    assert "Recorded for" not in project.evaluate(UPDATE).flat

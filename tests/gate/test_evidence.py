@@ -45,7 +45,7 @@ def test_a_timeout_took_its_limit_and_the_cap_is_for_each_model(project, server)
 
 
 @pytest.mark.parametrize(
-    ("rule", "kept", "flags"), [({"tag": "a"}, 3, ()), ({}, 3, ("-k", "c1")), ({}, 20, ("-k", "c0"))]
+    ("rule", "kept", "flags"), [({"tag": "a"}, 20, ("-k", "c1")), ({}, 3, ("-k", "c1")), ({}, 20, ("-k", "c0"))]
 )
 def test_too_few_paired_is_inconclusive_on_every_path(project, rule, kept, flags):
     gate = {"answerable_accuracy": {"regression": True, **rule}}

@@ -58,7 +58,9 @@ def result(model, case, repeat, grade, contexts):
     if grade in ("unscored", "timed_out"):
         return replace(found, timeouts={model: 5} if grade == "timed_out" else None)
     values = {name: own[3 if grade == "refused" else grade] for name, (own, _, _) in METRICS.items()}
-    found.answers = [Sample("", found.id, model, found.case, seconds=values["latency_mean"], cost=values["cost"])]
+    found.answers = [
+        Sample(str(grade), found.id, model, found.case, seconds=values["latency_mean"], cost=values["cost"])
+    ]
     found.scores = {name: values[name] for name in found.scores if (name, grade) != ("precision", "refused")}
     return replace(found, outcome="good")
 

@@ -116,11 +116,12 @@ RULES = {
         reasons.NoBaseline,
         "there is no baseline",
     ),
-    "half are new": (
-        suite_run(pairs_of(GOOD[:20], GOOD), REGRESSION),
+    "half are new": (suite_run(pairs_of(GOOD[:20], GOOD), REGRESSION), "passed", reasons.DropRuledOut, "20 added"),
+    "a floor of nothing": (
+        suite_run(pairs_of([], GOOD), [{"min": 0}]),
         "inconclusive",
-        reasons.TooFewPaired,
-        "only 50% of the cases could be paired (20 added). Record it again",
+        reasons.CouldNotHaveFailed,
+        "could not have failed",
     ),
     "a model was renamed": (
         suite_run(pairs_of([], GOOD), REGRESSION, former_models=["old"]),

@@ -92,15 +92,16 @@ def test_one_context_for_all_can_still_fail(project, release):
     assert release(wrong=range(10)).code == 1
 
 
-@pytest.mark.parametrize(("flags", "wrong"), [(["--llmeval-cache=cold"], None), ([], "Well. ")])
-def test_a_judge_that_changes_behind_its_name_judges_the_baseline_again(project, server, flags, wrong):
+@pytest.mark.parametrize(("flags", "wrong", "code"), [(["--llmeval-cache=cold"], None, 0), ([], "Well. ", 10)])
+def test_a_judge_that_changes_behind_its_name_judges_the_baseline_again(project, server, flags, wrong, code):
     project.trag(12, gate=REGRESSION)
     project.evaluate(UPDATE)
     assert "served-1" in project.read(BASELINE)
     harsh = completion(json.dumps({"verdict": "incorrect"}), model="served-2")
-    server.script = lambda call: harsh if call.judged else wrong
+    fair = completion(json.dumps({"verdict": "correct"}), model="served-2")
+    server.script = lambda call: (harsh if call.item else fair) if call.judged else wrong
     run = project.evaluate("--llmeval-refresh=answers", *flags)
-    assert run.code == 0
+    assert run.code == code
     assert "12 baseline answers were judged again" in run.flat
 
 

@@ -56,12 +56,12 @@ def test_prompts_are_compared_and_rules_select_by_any_column(project, tickets):
     assert "Did you mean 'tier'" in project.evaluate().flat
 
 
-def test_an_edited_check_is_applied_to_the_baseline_too_and_an_edited_input_is_named(project, server, tickets):
+def test_a_new_check_is_no_loss_and_an_edited_input_is_named(project, server, tickets):
     keys = {"prompts": [GOOD], "gate": {"pass_rate": {"regression": True}}}
     tickets(**keys)
     project.evaluate(UPDATE)
     tickets(**keys, checks=[*CHECKS, {"max_words": 1}])
-    assert project.evaluate().suite["gates"][0]["reason"][:12] == "0.00 to 0.00"
+    assert project.evaluate().suite["gates"][0]["reason"][:12] == "1.00 to 1.00"
     assert len(server.calls) == 40
     project.write("tickets.csv", TICKETS.replace("gold", "silver", 3))
     assert project.evaluate().suite["gates"][0]["cases"] == {"scored": 37, "edited": 3}

@@ -16,6 +16,7 @@ from pytest_llmeval.judge.prompts.facts import ABSTENTION, EXTRACT, QUERY, RELEV
 from pytest_llmeval.kinds.base import Contents, Item, Kind
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.config import Share, SuiteConfig
+from pytest_llmeval.kinds.delivery import require_to_reach
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.model.metric import COUNT, Metric
 from pytest_llmeval.model.result import Result
@@ -71,6 +72,12 @@ class Safe(Kind[SafeConfig, SafeCase]):
     def judgements_needed(self, cases: Sequence[SafeCase]) -> Sequence[Judgement]:
         unused = (EXTRACT,) if self.config.method == "paper" else (SPLIT, REVISE)
         return [judgement for judgement in self.judgements if judgement not in unused]
+
+    def for_suite(self, suite: Contents) -> Self:
+        if self.config.instructions:
+            for model in suite.models.values():
+                require_to_reach(model, "`instructions`", str(suite.place / "instructions"))
+        return self
 
     def prompt_texts(self, suite: Contents) -> dict[str, str]:
         return {"instructions": self.config.instructions}

@@ -1,5 +1,6 @@
 """One suite of a stored run, as if an earlier run had been its baseline."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 from pytest_llmeval.baseline.absent import cases_in, removed_from
@@ -10,6 +11,7 @@ from pytest_llmeval.baseline.pair import pair_stored
 from pytest_llmeval.baseline.terms import Names, Scope
 from pytest_llmeval.gate.limits import decide_limit
 from pytest_llmeval.gate.rules import rule_tests
+from pytest_llmeval.kinds.corrections import apply_corrections
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Contract
 from pytest_llmeval.model.metric import Source
@@ -25,6 +27,10 @@ _OF_A_LIMIT = {"min", "max", "confident", "model", "prompt", "tag", "domain", "s
 def set_against(suite: FinishedSuite, then: SuiteRun, baseline: Baseline) -> SuiteRun:
     run = suite.run
     baseline = with_renamed_checks(baseline, terms_in_run(run.info))
+    if run.info.corrections.labels:  # as in the gate, a reviewer's word holds for the earlier answers too
+        baseline = deepcopy(baseline)
+        for result in baseline.results.values():
+            apply_corrections(result, run.info.corrections, suite.kind)
     info = replace(
         run.info,
         has_baseline=True,
