@@ -2,15 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 
+from pytest_llmeval.baseline.same_case import StoredCase, same_cases
 from pytest_llmeval.baseline.setup import setup_of
 from pytest_llmeval.core.privacy import masked
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.model.baseline import Baseline
-from pytest_llmeval.model.names import first_try_of, has_usual_id, hashed, public_case, public_group
+from pytest_llmeval.model.names import first_try_of, has_usual_id, hashed, plain_id, public_case, public_group
 from pytest_llmeval.model.result import Result, id_of_repeat
+from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.model.setup import Recorded
 from pytest_llmeval.suite.suite import Suite
 
@@ -21,18 +24,40 @@ def with_names(baseline: Baseline, suite: Suite, items: Iterable[Item]) -> Basel
         return baseline
     names = _Names(suite, [*suite.items, *items], baseline)
     results = [names.restore(result) for result in baseline.results.values()]
-    recorded = _with_todays_words(baseline.recorded, suite)
-    return replace(baseline, results={result.id: result for result in results}, recorded=recorded)
+    return replace(
+        baseline,
+        results={result.id: result for result in results},
+        recorded=_with_todays_words(baseline.recorded, suite),
+        cases={case: row for case, row in baseline.cases.items() if case not in names.moved},
+    )
 
 
-def items_of(results: Iterable[Result], suite: Suite) -> list[Item]:
-    """For `with_names`, where only a run's results are at hand."""
-    cases = {case.id: case for case in suite.cases}
-    items = []
-    for result in results:
-        case = cases.get(result.case)
-        items.append(Item(result.id, result.model, (), case, result.opponent, result.prompt, result.repeat))
-    return items
+def as_named_in(results: Iterable[Result], baseline: Baseline) -> Baseline:
+    """For a stored run beside a later one, where no suite is at hand."""
+    later = {result.alias.case: result for result in results if result.alias}
+    renamed = {}
+    for stored in baseline.results.values():
+        now = later.get(stored.case)
+        result = stored
+        if now and now.alias and now.alias.version == stored.provenance.case:
+            result = _of_case(stored, now.case, now.provenance.case)
+            result.id = stored.id.replace(_case_in_id(now.under_its_alias()), _case_in_id(now))
+        renamed[result.id] = result
+    return replace(baseline, results=renamed)
+
+
+def _case_in_id(result: Result) -> str:
+    """Its id, less the model, the prompt and the number of the try."""
+    return first_try_of(result.id, result.repeat).removeprefix(plain_id(result.model, result.prompt, ""))
+
+
+def _of_case(stored: Result, case: str, version: str) -> Result:
+    answers = [_answer_to(case, answer) for answer in stored.answers]
+    return replace(stored, case=case, answers=answers, provenance=replace(stored.provenance, case=version))
+
+
+def _answer_to(case: str, answer: Sample) -> Sample:
+    return replace(answer, name=answer.name.replace(answer.case, case), case=case)
 
 
 class _Names:
@@ -53,6 +78,9 @@ class _Names:
         for item in items:
             if item.case and not item.repeat:
                 self._by_case[item.model, item.prompt, item.case.id].append(item.id)
+        self._same = same_cases(map(self._unhidden, baseline.results.values()), self._cases)
+        self.moved = {stored.id for stored in self._same}
+        """The stored cases that have another id or version today. Asked as they were stored, they would not pair."""
 
     def _index_public_forms(self, items: Sequence[Item]) -> None:
         for name in (*self._cases, *(item.id for item in items if not item.case)):
@@ -62,14 +90,26 @@ class _Names:
             self._tests[hashed(first_try_of(item.id, item.repeat)), item.repeat] = item.id
 
     def restore(self, stored: Result) -> Result:
-        result = replace(stored)
-        result.name_groups(self._groups)
-        case = self._hidden.get(stored.case, stored.case)
-        result.case = case
-        result.id = self._id_of(stored, case)
-        if self._hidden:
-            self._restore_cases_within(result)
+        result = copy(self._unhidden(stored))
+        if same := self._same.get(StoredCase.of(result)):
+            result = _of_case(result, same.id, same.version())
+        result.id = self._id_of(stored, result.case)
+        if result.groups:
+            result.name_groups(self._groups)
+        case = self._cases.get(result.case)
+        if case and case.loaded_row.alias and case.version() == result.provenance.case:
+            result.alias = Item(result.id, result.model, (), case, prompt=result.prompt, repeat=result.repeat).alias
         return result
+
+    def _unhidden(self, stored: Result) -> Result:
+        if not self._hidden:
+            return stored
+        answers = [_answer_to(self._real(answer.case), answer) for answer in stored.answers]
+        bouts = tuple(replace(bout, case=self._real(bout.case)) for bout in stored.bouts)
+        return replace(stored, case=self._real(stored.case), answers=answers, bouts=bouts)
+
+    def _real(self, case: str) -> str:
+        return self._hidden.get(case, case)
 
     def _id_of(self, stored: Result, case: str) -> str:
         if stored.id in self._ids:
@@ -90,14 +130,6 @@ class _Names:
         name = id_of_repeat(todays.pop(), 0, stored.repeat)
         is_one_of_several = todays or name in self._stored_ids
         return stored.id if is_one_of_several else name
-
-    def _restore_cases_within(self, result: Result) -> None:
-        answers = []
-        for answer in result.answers:
-            case = self._hidden.get(answer.case, answer.case)
-            answers.append(replace(answer, name=answer.name.replace(answer.case, case), case=case))
-        result.answers = answers
-        result.bouts = tuple(replace(bout, case=self._hidden.get(bout.case, bout.case)) for bout in result.bouts)
 
 
 def _groups_by_hash(suite: Suite) -> dict[str, str]:

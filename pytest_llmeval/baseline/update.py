@@ -8,6 +8,7 @@ from pathlib import Path
 from pytest_llmeval.baseline.accept import acceptance_of, fallen_cases, lost_scores, place_of, still_owing
 from pytest_llmeval.baseline.drift import Shift, shifts_in
 from pytest_llmeval.baseline.former import as_stored
+from pytest_llmeval.baseline.git import prepare_git
 from pytest_llmeval.baseline.setup import commit_at
 from pytest_llmeval.formats.baseline import write_baseline
 from pytest_llmeval.judge import editions
@@ -38,8 +39,6 @@ class Update:
     acceptance: Acceptance | None = None
     unaccepted: Sequence[Loss] = ()
     """What it took from the contract."""
-    attributes: Path | None = None
-    """The .gitattributes that it changed."""
 
 
 def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | None, keeps_other_models: bool) -> Update:
@@ -85,8 +84,8 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
             fallen.pop(place_of(result), None)
 
     marked = {name: replace(result, best_scores=fallen.get(place_of(result))) for name, result in results.items()}
+    run.info.notices.extend(prepare_git(suite))
     write_baseline(suite.baseline_path, replace(baseline, results=marked))
-    update.attributes = _let_git_merge(suite.baseline_path)
     return update
 
 
@@ -143,15 +142,3 @@ def _record(run: SuiteRun, before: Recorded, path: Path, is_whole: bool, has_mov
     if setup == before.setup and is_same_edition and not has_moved:
         return before
     return Recorded(datetime.now(UTC).date().isoformat(), commit_at(path.parent), setup, run.info.edition)
-
-
-def _let_git_merge(path: Path) -> Path | None:
-    """Without this, two branches that each add a case in one place conflict. Returns the file, if it was changed."""
-    attributes = path.with_name(".gitattributes")
-    written = attributes.read_bytes() if attributes.exists() else b""
-    if b".baseline.json" in written:
-        return None
-    if written and not written.endswith(b"\n"):
-        written += b"\n"
-    attributes.write_bytes(written + b"*.baseline.json merge=union\n")
-    return attributes

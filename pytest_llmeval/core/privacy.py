@@ -5,9 +5,10 @@ Each pattern is bounded, or starts only where its run of characters does, so the
 
 import json
 import re
+from functools import lru_cache
 from typing import Any
 
-from pytest_llmeval.core.secrets import redact_error
+from pytest_llmeval.core.secrets import redact, redact_error
 
 _SECRET = "[redacted]"
 
@@ -57,7 +58,11 @@ _PHONE = re.compile(
     r"|[0๐] \d{4} \d{4}"
     rf"){_END}"
 )
-_DIGITS = re.compile(r"\d\d")
+
+# Most text has nothing to mask, which these tell at a fraction of the cost.
+_SIGNS_OF_A_SECRET = ("=", "://", "%3d", "bearer ", "basic ")
+_NAME_IN_LOWER_CASE = re.compile("token|secret|pass|auth|credential|cookie|jwt|session|key|pwd|pin|otp|cv[vc]|bearer")
+_MANY_DIGITS = re.compile(r"\d(?:[ ().-]{0,2}\d){8}")
 
 
 def masked(text: str) -> str:
@@ -104,12 +109,21 @@ def _masked_field(key: str, value: Any, is_secret: bool) -> Any:
 
 
 def _masked_prose(text: str) -> str:
-    text = _TOKEN.sub(_SECRET, redact_error(text))
+    return _masked_by_patterns(redact(text))
+
+
+@lru_cache(maxsize=4096)  # passages, prompts and the keys of JSON come again and again
+def _masked_by_patterns(text: str) -> str:
+    lower = text.lower()
+    if any(sign in lower for sign in _SIGNS_OF_A_SECRET):
+        text = redact_error(text)
+    text = _TOKEN.sub(_SECRET, text)
     if "@" in text:
         text = _EMAIL.sub("[email]", text)
-    for pattern in _SECRETS_BY_PLACE:
-        text = pattern.sub(rf"\1{_SECRET}", text)
-    if _DIGITS.search(text):
+    if _NAME_IN_LOWER_CASE.search(lower):
+        for pattern in _SECRETS_BY_PLACE:
+            text = pattern.sub(rf"\1{_SECRET}", text)
+    if _MANY_DIGITS.search(text):
         text = _CARD.sub(_masked_card, text)
         text = _THAI_ID.sub(_masked_thai_id, text)
         text = _PHONE.sub("[phone]", text)

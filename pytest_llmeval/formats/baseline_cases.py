@@ -119,6 +119,7 @@ def _try_as_json(result: Result, compared: Compared) -> Json:
             "scores": _as_floats(result.scores),
             "battles": [_bout_as_json(bout) for bout in result.bouts],
             "answers": _measures_of(result, compared),
+            "left_out": sorted(result.left_out),
             "due": sorted(result.skipped_metrics),
             "timed_out": result.timeouts,
             "critical": result.critical,
@@ -130,8 +131,6 @@ def _try_as_json(result: Result, compared: Compared) -> Json:
     )
     if result.judge_said is not None:
         record["judge_said"] = result.judge_said
-    if result.left_out:
-        record["left_out"] = result.left_out
     return record
 
 

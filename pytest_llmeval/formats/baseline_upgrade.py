@@ -1,19 +1,27 @@
 """Formats 1 and 2 of a baseline, which had a line for each try, with its answers."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from statistics import fmean
 
 from pydantic import BaseModel
 
+from pytest_llmeval.core.privacy import masked_json
 from pytest_llmeval.formats.baseline_cases import Compared, case_lines
+from pytest_llmeval.formats.baseline_text import take_apart
 from pytest_llmeval.formats.results import result_from_json
 from pytest_llmeval.model.battle import Battle
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.contract import Measure
-from pytest_llmeval.model.names import public_case
+from pytest_llmeval.model.names import DEFAULT_ID, public_case
 from pytest_llmeval.model.result import Outcome, Result
 from pytest_llmeval.model.sample import Sample
+
+OLD_ATTRIBUTE = b"*.baseline.json merge=union"
+"""The line of .gitattributes that went with them. It joined two results for one case, with no conflict."""
+_OLDER_FORMAT = re.compile(rb'"format": [12],')
 
 
 class _Bout(BaseModel, defer_build=True):
@@ -60,6 +68,34 @@ def older_result(record: Json, head: Json) -> Result:
     return result
 
 
+def holds_its_answers(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return bool(_OLDER_FORMAT.search(file.read(100)))
+    except OSError:
+        return False
+
+
+def holds_private_data(path: Path) -> bool:
+    try:
+        texts = map(_texts_in, take_apart(path.read_text(encoding="utf-8-sig")).records)
+        return any(masked_json(text) != text for text in texts)
+    except (ValueError, TypeError, AttributeError):  # reading it as a baseline says what is damaged
+        return False
+
+
+def _texts_in(record: Json) -> list[object]:
+    """All but its hashes, of which one in a thousand looks like a phone number."""
+    texts = [record.get("groups")]
+    texts += [value for value in record.get("setup", {}).values() if not value.startswith("hash:")]
+    if not DEFAULT_ID.fullmatch(record.get("case", "")):
+        texts.append(record.get("id"))
+    texts += [bout.get("question") for bout in record.get("data", {}).get("bouts", ())]
+    for answer in record.get("answers", ()):
+        texts += [answer.get(part) for part in ("text", "context", "asked", "steps")]
+    return texts
+
+
 def doubled_cases(results: Iterable[Result]) -> set[str]:
     """Those with a try that a merge has left twice, and not alike."""
     first_of: dict[str, Result] = {}
@@ -85,15 +121,20 @@ def share_best_scores(results: Sequence[Result]) -> dict[Measure, float]:
 
     falls = defaultdict(list)
     for (model, prompt, _), tries in by_case.items():
-        now = _means(result.scores for result in tries)
-        then = _means(result.scores | (result.best_scores or {}) for result in tries)
-        for metric, mean in now.items():
-            falls[Measure(model, prompt, metric)].append(then[metric] - mean)
-        best = {metric: then[metric] for metric in now if then[metric] != now[metric]}
-        for result in tries:
-            result.best_scores = best or None
+        for metric, fall in _share_among(tries).items():
+            falls[Measure(model, prompt, metric)].append(fall)
     # They were kept only while a metric stood worse than its best, whichever way that is.
     return {measure: abs(fmean(sizes)) for measure, sizes in falls.items() if any(sizes)}
+
+
+def _share_among(tries: list[Result]) -> dict[str, float]:
+    """Gives how far each of the case's means is from its best."""
+    now = _means(result.scores for result in tries)
+    then = _means(result.scores | (result.best_scores or {}) for result in tries)
+    best = {metric: then[metric] for metric in now if then[metric] != now[metric]}
+    for result in tries:
+        result.best_scores = best or None
+    return {metric: then[metric] - mean for metric, mean in now.items()}
 
 
 def _means(tries: Iterable[dict[str, float | None]]) -> dict[str, float]:

@@ -12,7 +12,7 @@ from pytest_llmeval.model.battle import Battle, Bout
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.pair import Edit, Match, Pair
 from pytest_llmeval.model.provenance import Provenance
-from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.result import Alias, Result
 from pytest_llmeval.model.sample import Sample
 
 # Those that are stored as they are, under their own names.
@@ -82,6 +82,7 @@ def answer_as_json(answer: Sample) -> Json:
 
 def result_from_json(record: Json) -> Result:
     data = dict(record.get("data", {}))
+    alias = data.pop("alias", None)
     provenance = Provenance(
         case=record.get("case_version", ""),
         reference=data.pop("expects", None),
@@ -107,6 +108,7 @@ def result_from_json(record: Json) -> Result:
         least_scores=data.pop("least", None),
         best_scores=data.pop("best", None),
         has_unknown_groups=data.pop("ungrouped", False),
+        alias=Alias(*alias) if alias else None,
         data=data,
     )
     if not tells_calls and result.outcome == "good":  # format 2 scored it as a pass, and left the doubt to the gate
@@ -133,6 +135,7 @@ def _data_of(result: Result) -> Json:
         "least": result.least_scores,
         "best": result.best_scores or None,
         "ungrouped": result.has_unknown_groups or None,
+        "alias": result.alias,
     }
     data = result.data | {name: value for name, value in rarer.items() if value is not None}
     if result.bouts:

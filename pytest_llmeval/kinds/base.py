@@ -15,10 +15,10 @@ from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.model.battle import Tournament
 from pytest_llmeval.model.findings import Findings
 from pytest_llmeval.model.metric import Metric
-from pytest_llmeval.model.names import DEFAULT_ID
+from pytest_llmeval.model.names import DEFAULT_ID, plain_id
 from pytest_llmeval.model.notice import Notice
 from pytest_llmeval.model.pair import Pair
-from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.result import Alias, Result, id_of_repeat
 from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.providers.base import Provider
 
@@ -54,18 +54,23 @@ class Item:
     def of_case(
         cls, case: Case, model: str, metrics: tuple[str, ...], repeat: int, prompt: str | None = None
     ) -> "Item":
-        parts = [model, prompt, _words_for_id(case), case.id]
-        if repeat:
-            parts.append(f"r{repeat + 1}")
-        name = "-".join(part for part in parts if part)
+        name = _item_id(case.id, case.display_title(), model, prompt, repeat)
         return cls(name, model, metrics, case, prompt=prompt, repeat=repeat, unit=case.id)
 
+    @property
+    def alias(self) -> Alias | None:
+        case = self.case.loaded_row.alias if self.case else None
+        if case is None:
+            return None
+        return Alias(_item_id(case.id, case.title, self.model, self.prompt, self.repeat), case.id, case.version)
 
-def _words_for_id(case: Case) -> str:
+
+def _item_id(case_id: str, title: str, model: str, prompt: str | None, repeat: int) -> str:
     """A default id is a hash, which tells a reader nothing. So the first words of the question go before it."""
-    if not DEFAULT_ID.fullmatch(case.id):
-        return ""
-    return words_only(case.display_title()[:60])[:32].strip().replace(" ", "_")
+    if DEFAULT_ID.fullmatch(case_id):
+        words = words_only(title[:60])[:32].strip().replace(" ", "_")
+        case_id = f"{words}-{case_id}".lstrip("-")
+    return id_of_repeat(plain_id(model, prompt, case_id), 0, repeat)
 
 
 @dataclass(eq=False, kw_only=True)

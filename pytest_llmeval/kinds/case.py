@@ -1,6 +1,6 @@
 """The fields that every case has."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
@@ -11,11 +11,26 @@ from pytest_llmeval.core.text import digest, normalize
 from pytest_llmeval.files.columns import CASE_NAMES
 from pytest_llmeval.files.fields import Flag, Tags, Text, Verbatim
 from pytest_llmeval.files.table import Table
+from pytest_llmeval.files.template import as_text
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.notice import Notice
 
 _BOOKKEEPING = {"id", "tags", "critical", "metadata"}
+
+
+class Known(NamedTuple):
+    """What a case is known by."""
+
+    title: str
+    identity: list[str]
+    version: str
+
+
+class CaseAlias(NamedTuple):
+    id: str
+    title: str
+    version: str
 
 
 class LoadedRow(NamedTuple):
@@ -30,6 +45,9 @@ class LoadedRow(NamedTuple):
     """What stands for the question, in a file that has none."""
     selectors: Mapping[str, list[str]] = {}
     """Its values in the columns that rules select by."""
+    former_column: str = ""
+    alias: CaseAlias | None = None
+    """What stored runs, labels and replies may know it as, where `former_column` gives another id or version."""
 
 
 class OwnChecks(NamedTuple):
@@ -112,6 +130,14 @@ class Case(BaseModel):
     def tie_break(self) -> list[str]:
         """What tells cases with one identity apart."""
         return []
+
+    def known_by(self, column: str) -> Known:
+        """Were it this column that stood for a missing question."""
+        return Known(self.display_title(), self.identity(), self.version())
+
+    def hashes_of(self, columns: Iterable[str]) -> dict[str, str]:
+        values = self.template_values()
+        return {name: digest(as_text(values.get(name)), length=6) for name in columns}
 
     def cluster_key(self) -> str:
         """Cases that give the same text here count as one in tests and intervals. Empty for a case by itself."""

@@ -1,7 +1,7 @@
 """What became of one item: a case, put to one model under one prompt."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pytest_llmeval.model.battle import Bout
 from pytest_llmeval.model.calls import Json
@@ -11,6 +11,14 @@ from pytest_llmeval.model.sample import Sample
 
 Outcome = Literal["good", "bad", "unscored", "skipped"]
 _LONGEST_SENT = 600
+
+
+class Alias(NamedTuple):
+    """What stored runs and labels may know an item as, though its case is the same."""
+
+    id: str
+    case: str
+    version: str
 
 
 @dataclass(slots=True)
@@ -61,6 +69,7 @@ class Result:
     """Of a baseline's result: its case's mean scores before they fell, until that is accepted. Its tries share them."""
     has_unknown_groups: bool = False
     """Of a baseline's result: it was stored without them."""
+    alias: Alias | None = None
 
     @property
     def is_scored(self) -> bool:
@@ -94,6 +103,12 @@ class Result:
 
     def as_passing_its_checks(self) -> "Result":
         return replace(self, scores=self.scores | {PASS_RATE: 1.0}, outcome="good")
+
+    def under_its_alias(self) -> "Result":
+        if self.alias is None:
+            return self
+        provenance = replace(self.provenance, case=self.alias.version)
+        return replace(self, id=self.alias.id, case=self.alias.case, provenance=provenance, alias=None)
 
     def involves(self, model: str) -> bool:
         return model in (self.model, self.opponent)

@@ -67,9 +67,6 @@ def notes_on_update(update: Update) -> Iterator[Notice]:
     if update.unaccepted or (not update.acceptance and any(shift.drift for shift in update.shifts)):
         text = f"A plain update accepts no loss against the base branch. If that stands in the way, run {ACCEPT}."
         yield note("not-accepted", text)
-    if update.attributes:
-        text = f"Commit {shown(update.attributes)} too: it lets branches that add different cases merge."
-        yield note("commit-attributes", text)
 
 
 def _shift_in_words(shift: Shift) -> str:

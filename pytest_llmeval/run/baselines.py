@@ -13,6 +13,7 @@ from pytest_llmeval.baseline.contract import (
     with_renamed_checks,
 )
 from pytest_llmeval.baseline.find import find_baselines, readable_baseline, stored_baseline
+from pytest_llmeval.baseline.git import leaks_in_baseline
 from pytest_llmeval.baseline.names import with_names
 from pytest_llmeval.baseline.renames import relabelled, renamed
 from pytest_llmeval.baseline.terms import Names, Scope
@@ -41,6 +42,7 @@ def load_baselines(suites: list[Suite], selected: Sequence[Entry], options: RunO
         # A damaged one that this run needs is reported before anything is paid for.
         is_needed = options.updating or (suite.is_compared and not found)
         own = stored_baseline(suite) if is_needed else readable_baseline(suite, suite.baseline_path)
+        suite.notices += leaks_in_baseline(suite)
         baselines.own[suite] = baselines.compared[suite] = _as_named_today(own, suite, items)
         if found:
             baselines.compared[suite] = _as_named_today(found.baselines[suite], suite, items)

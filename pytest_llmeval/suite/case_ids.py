@@ -1,27 +1,32 @@
 """Gives every case an id that survives reordering, and merges those that are the same."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import digest, plural
-from pytest_llmeval.kinds.case import Case, normalized
+from pytest_llmeval.kinds.case import Case, CaseAlias, normalized
 from pytest_llmeval.model.notice import Notify, note, warning
 from pytest_llmeval.suite.case_reader import C, Found
 
 
-def identify(found: Sequence[Found[C]], notify: Notify) -> list[C]:
-    """The first case of each id, in the order in which they were found."""
+def identify(found: Sequence[Found[C]], notify: Notify, used: Collection[str] = ()) -> list[C]:
+    """The first case of each id, in the order in which they were found. `used` are the columns that the suite reads."""
+    cases = [entry.case for entry in found]
+    ids = _ids(cases, [case.id or stem_of(case.identity()) for case in cases])
+    _add_aliases(cases, ids)
+
     kept: dict[str, Found[C]] = {}
     merged_places = []
     differing_columns: set[str] = set()
-    for entry, case_id in zip(found, _ids([entry.case for entry in found]), strict=True):
+    for entry, case_id in zip(found, ids, strict=True):
         has_own_id = bool(entry.case.id)
         entry.case.id = case_id
         first = kept.setdefault(case_id, entry)
         if first is entry:
             continue
-        if first.case.version() != entry.case.version():
+        asks_otherwise = has_own_id and first.case.hashes_of(used) != entry.case.hashes_of(used)
+        if asks_otherwise or first.case.version() != entry.case.version():
             clash = f"the id '{case_id}' is already used" if has_own_id else "this question is already asked"
             raise ConfigError(f"{entry.where}: {clash} by a different case at {first.where}. Give each its own `id`.")
         _merge(entry.case, into=first.case)
@@ -37,23 +42,36 @@ def identify(found: Sequence[Found[C]], notify: Notify) -> list[C]:
     return [entry.case for entry in kept.values()]
 
 
-def _ids(cases: Sequence[Case]) -> list[str]:
+def _ids(cases: Sequence[Case], stems: Sequence[str]) -> list[str]:
     """Its own id, or a hash of its identity. Where that leaves different cases alike, a second hash follows."""
-    stems = [case.id or digest(normalized(case.identity()), length=10) for case in cases]
     uses = Counter(stems)
     suffixes: dict[str, set[str]] = defaultdict(set)
     for stem, case in zip(stems, cases, strict=True):
         if uses[stem] > 1 and not case.id:
-            suffixes[stem].add(_suffix(case))
+            suffixes[stem].add(suffix_of(case))
     ambiguous = {stem for stem in suffixes if len(suffixes[stem]) > 1}
 
     ids = []
     for stem, case in zip(stems, cases, strict=True):
-        ids.append(f"{stem}-{_suffix(case)}" if stem in ambiguous else stem)
+        ids.append(f"{stem}-{suffix_of(case)}" if stem in ambiguous else stem)
     return ids
 
 
-def _suffix(case: Case) -> str:
+def _add_aliases(cases: Sequence[Case], ids: Sequence[str]) -> None:
+    if not any(case.loaded_row.main_column for case in cases):
+        return
+    known = [case.known_by(case.loaded_row.former_column) for case in cases]
+    stems = [case.id or stem_of(then.identity) for case, then in zip(cases, known, strict=True)]
+    for case, then, former_id, case_id in zip(cases, known, _ids(cases, stems), ids, strict=True):
+        if former_id != case_id or then.version != case.version():
+            case.loaded_row = case.loaded_row._replace(alias=CaseAlias(former_id, then.title, then.version))
+
+
+def stem_of(identity: list[str]) -> str:
+    return digest(normalized(identity), length=10)
+
+
+def suffix_of(case: Case) -> str:
     return digest(normalized(case.tie_break()), length=6)
 
 

@@ -1,15 +1,17 @@
 """Makes a case of each row that a suite's `cases` names, and gives an account of the columns."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from pathlib import Path
+from statistics import median_low
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
 from pytest_llmeval.checks.listing import listed_names
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.text import fold, plural
+from pytest_llmeval.core.text import plural
 from pytest_llmeval.files.cells import unpacked
 from pytest_llmeval.files.columns import Columns
 from pytest_llmeval.files.disk import shown
@@ -18,6 +20,7 @@ from pytest_llmeval.files.table import MatchedRow, Table
 from pytest_llmeval.files.tables import Row
 from pytest_llmeval.files.template import names_in
 from pytest_llmeval.files.yamlfile import Place
+from pytest_llmeval.formats.case_names import former_main_column
 from pytest_llmeval.kinds.case import Case, LoadedRow
 from pytest_llmeval.kinds.config import SuiteConfig
 from pytest_llmeval.model.notice import Notify, note, warning
@@ -26,6 +29,12 @@ from pytest_llmeval.suite.conversation import take_question
 C = TypeVar("C", bound=Case)
 _COMMON_WORDS = {"language", "number", "correct", "python"}
 """Names of checks that any table may use for a column."""
+_ANNOTATION = re.compile(
+    r"(?<![a-z])(label|note|comment|remark|expected|gold|truth|target|answer|reason|rationale|explanation)s?(?![a-z])"
+    "|หมายเหตุ",
+    re.IGNORECASE,
+)
+"""In the name of a column that people correct."""
 
 
 class Found(NamedTuple, Generic[C]):
@@ -141,7 +150,8 @@ class CaseReader(Generic[C]):
     def _cases(self, source: _Source) -> list[Found[C]]:
         table = source.table
         aliases = {column: field for field, column in table.taken.items()}
-        main_column = _main_column(table, self._used)
+        main_column = _main_column(table)
+        former_column = former_main_column(table, self._used)
         places_by_loss: dict[str, list[str]] = defaultdict(list)
         found = []
         for row, (_, cells) in zip(table, table.rows, strict=True):
@@ -153,7 +163,9 @@ class CaseReader(Generic[C]):
                 places_by_loss[loss].append(row.where)
             self._restore_cells(row, cells, table)
             case = self._case(row)
-            case.loaded_row = LoadedRow(row.where, self._extras_of(row), aliases, main_column)
+            case.loaded_row = LoadedRow(
+                row.where, self._extras_of(row), aliases, main_column, former_column=former_column
+            )
             found.append(Found(row.where, case.from_file(source.path) if source.path else case))
 
         for loss, places in places_by_loss.items():
@@ -198,20 +210,18 @@ def _columns_in_checks(table: Table) -> Iterator[str]:
     return names_in([cells.get(column) for _, cells in table.rows])
 
 
-def _main_column(table: Table, used: Collection[str]) -> str:
-    """What stands for the question in ids and reports, where there is none: the column with the most to say."""
+def _main_column(table: Table) -> str:
+    """What stands for the question, where there is none. No prompt or check has a say, nor has any single row."""
     if "question" in table.taken:
         return ""
-    folded = set(map(fold, used))
-    candidates = [name for name in table.unused if fold(name) in folded]
-    if not candidates and "id" not in table.taken:
-        candidates = table.unused
-    return max(candidates, key=lambda column: _distinct_length(table, column), default="")
+    return max(table.unused, key=lambda column: _fitness(table, column), default="")
 
 
-def _distinct_length(table: Table, column: str) -> int:
-    texts = {str(cells.get(column)) for _, cells in table.rows}
-    return sum(map(len, texts))
+def _fitness(table: Table, column: str) -> tuple[bool, bool, float]:
+    """Best is one that tells most cases apart, is not named like a label or a note, and has the most to say."""
+    texts = {str(cells.get(column, "")) for _, cells in table.rows}
+    tells_apart = len(texts) > len(table.rows) / 2
+    return tells_apart, not _ANNOTATION.search(column), len(texts) * median_low(map(len, texts))
 
 
 def _first_problem(error: ValidationError) -> str:

@@ -36,7 +36,7 @@ def load_cases(
         for case in every_case:
             _add_selectors(case, columns)
     _unify_spellings(every_case)
-    return _sample(identify(found, notify), config.sample, config.seed)
+    return _sample(identify(found, notify, used), config.sample, config.seed)
 
 
 def columns_in_rules(config: SuiteConfig) -> set[str]:

@@ -74,7 +74,7 @@ def test_all_that_is_stored_is_read_back(path):
         question="ทำไม",
         critical=True,
         groups={"tag": ["Fees"]},
-        provenance=Provenance("case", {}, "judge", {"correct": "a"}, {"grader": "v1"}, None, {"short": "b"}, "ids"),
+        provenance=Provenance("case", "ref", {}, "judge", {"correct": "a"}, {"grader": "v1"}, None, {"short": "b"}),
         data={"verdict": "correct"},
         blame="retrieval",
         judge_said=False,

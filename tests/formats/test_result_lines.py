@@ -11,7 +11,7 @@ from pytest_llmeval.formats.results import read_line, write_line
 from pytest_llmeval.model.battle import Battle, Bout
 from pytest_llmeval.model.pair import Match
 from pytest_llmeval.model.provenance import Provenance
-from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.result import Alias, Result
 
 WHOLE = replace(
     result(0, 1.0, repeat=2),
@@ -21,7 +21,7 @@ WHOLE = replace(
     reason="Right.",
     critical=True,
     groups={"tag": ["fees"]},
-    provenance=Provenance("case", {"ticket": "a"}, "judge", {"correct": "a"}, {"grader": "v1"}, "checks", "ids"),
+    provenance=Provenance("case", "ref", {"ticket": "a"}, "judge", {"correct": "a"}, {"grader": "v1"}, "checks"),
     evidence={"reference": "five"},
     data={"verdict": "correct"},
     position=3,
@@ -37,8 +37,10 @@ WHOLE = replace(
         Bout(Battle("prod", "rival", "invalid", "q2")),
     ),
     is_scored_again=True,
+    least_scores={"rate": 0.5},
     best_scores={"rate": 1.0},
     has_unknown_groups=True,
+    alias=Alias("prod-c9", "c9", "earlier"),
 )
 
 

@@ -2,15 +2,8 @@
 
 import json
 import shutil
-import subprocess
 
-from project import BASELINE, REGRESSION, ROOT, UPDATE, cases, reason
-
-
-def git(*arguments):
-    return subprocess.run(
-        ["git", "-c", "user.name=a", "-c", "user.email=a@b", *arguments], capture_output=True
-    ).returncode
+from project import BASELINE, REGRESSION, ROOT, UPDATE, reason
 
 
 def test_only_changed_cases_change(project, release):
@@ -20,24 +13,6 @@ def test_only_changed_cases_change(project, release):
     release(UPDATE, wrong=[1])
     changed = set(project.read(BASELINE).splitlines()) - set(before)
     assert [json.loads(line)["case"] for line in changed if "setup" not in line] == ["c1"]
-
-
-def test_branches_that_add_different_cases_merge(project):
-    def commit(listed):
-        project.trag(cases=listed, gate=REGRESSION)
-        project.evaluate(UPDATE)
-        assert git("add", BASELINE, ".gitattributes") == 0
-        assert git("commit", "-m", "Update") == 0
-
-    git("init", "-b", "main")
-    commit(cases(2))
-    git("branch", "other")
-    commit(cases(4))
-    git("checkout", "other")
-    commit(cases(2) + cases(6)[4:])
-    assert git("merge", "main") == 0
-    project.trag(6, gate=REGRESSION)
-    assert project.evaluate().suite["gates"][0]["cases"] == {"scored": 6}
 
 
 def test_a_renamed_model_is_suggested_and_pairs(project):

@@ -12,8 +12,9 @@ from pytest_llmeval.files.columns import CASE_NAMES
 from pytest_llmeval.files.fields import History, Passages, Verbatim
 from pytest_llmeval.files.template import as_text, names_in
 from pytest_llmeval.files.yamlfile import Place
-from pytest_llmeval.kinds.case import CONTEXT_NAMES, REFERENCE_NAMES, Case, OwnChecks
+from pytest_llmeval.kinds.case import CONTEXT_NAMES, REFERENCE_NAMES, Case, Known, OwnChecks
 from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.names import DEFAULT_ID
 from pytest_llmeval.model.strict import Strict, as_list
 
 
@@ -88,16 +89,27 @@ class ChecksCase(Case):
         return self
 
     def display_title(self) -> str:
+        return self._title_by(self.loaded_row.main_column)
+
+    def identity(self) -> list[str]:
+        return self._identity_by(self.loaded_row.main_column)
+
+    def known_by(self, column: str) -> Known:
+        identity = self._identity_by(column)
+        version = digest(normalize(" ".join(identity)), self.context, self.simulate, self.tool_results, length=10)
+        return Known(identity[0], identity, version)
+
+    def _title_by(self, column: str) -> str:
         if self.question:
             return self.question
         if self.turns:
             return self.turns[0].user
         if self.simulate:
             return self.simulate.goal
-        return as_text(self.metadata.get(self.loaded_row.main_column))
+        return as_text(self.metadata.get(column))
 
-    def identity(self) -> list[str]:
-        texts = [self.display_title()]
+    def _identity_by(self, column: str) -> list[str]:
+        texts = [self._title_by(column)]
         for turn in self.turns[1:]:
             texts.append(turn.user)
         for message in self.history:
@@ -124,7 +136,8 @@ class ChecksCase(Case):
 
     def version(self) -> str:
         """Its other columns count only while a prompt uses them, which the kind sees to."""
-        return digest(normalize(" ".join(self.identity())), self.context, self.simulate, self.tool_results, length=10)
+        has_own_id = self.id and not DEFAULT_ID.fullmatch(self.id)
+        return self.known_by("" if has_own_id else self.loaded_row.main_column).version
 
     def cluster_key(self) -> str:
         return digest(self.context, length=10) if self.context else ""

@@ -12,7 +12,11 @@ function verdict(given) {
   return make("div", "", badge(label ?? `${rating} of 10`), " ", make("span", "text", reason), extras && make("small", "", extras));
 }
 
-const titleOf = (earlier) => `${earlier.title ?? "Baseline"} (${wordFor(earlier.outcome)})`;
+const titleOf = (earlier) => `${earlier.title ?? "Baseline"} (${wordFor(earlier.outcome)}${earlier.answers.some((each) => "withheld" in each) ? ", masked" : ""})`;
+
+// Without its file of answers, a baseline has only stand-ins for them, which must not pass for empty answers.
+const isMissing = (answer) => "withheld" in answer && !(answer.text || answer.asked || answer.steps?.length || answer.context?.length);
+const withoutMissing = (earlier) => (earlier?.answers.some(isMissing) ? { ...earlier, answers: [], lacksAnswers: true } : earlier);
 
 function answers(result, draw) {
   const title = (answer) => `Answer of ${answer.model}${answer.finish === "length" ? " (cut off by the token cap)" : ""}`;
@@ -100,7 +104,8 @@ function rerun(result) {
   return field("Run it alone", make("code", "command", ["pytest", "--llmeval", item, ...flags].map(forShell).join(" ")));
 }
 
-function body(result) {
+function body(given) {
+  const result = { ...given, earlier: withoutMissing(given.earlier) };
   const { reference, verdicts, messages, metadata = {}, checked: findings, relevant_ids: grades, ...rest } = result.evidence;
   const parts = {
     question: !isConversation(result) && field("Question", result.question),
@@ -120,6 +125,7 @@ function body(result) {
     "div", "",
     parts.question,
     parts.answers,
+    result.earlier?.lacksAnswers && field(titleOf(result.earlier), "Its answer is not at hand."),
     field("Reference", parts.reference),
     !isTold && field("Why", parts.reason),
     field("Blame", result.blame),

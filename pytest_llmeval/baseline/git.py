@@ -1,0 +1,171 @@
+"""Tells git how to treat a baseline's files, so that branches merge and no private case is committed."""
+
+import os
+import re
+import subprocess
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from shlex import quote
+from tempfile import TemporaryDirectory
+
+from pytest_llmeval.files.disk import shown
+from pytest_llmeval.files.records import find_files
+from pytest_llmeval.formats.baseline_companion import answers_path
+from pytest_llmeval.formats.baseline_upgrade import OLD_ATTRIBUTE, holds_its_answers, holds_private_data
+from pytest_llmeval.model.notice import Notice, note, warning
+from pytest_llmeval.model.strict import as_list
+from pytest_llmeval.providers.apps.answers import SavedAnswers
+from pytest_llmeval.suite.suite import Suite
+
+_ANSWERS = b"*.answers.baseline.json"
+_IGNORED = 0
+_NOT_IGNORED = 1
+"""What `git check-ignore` exits with."""
+
+
+def prepare_git(suite: Suite) -> list[Notice]:
+    """Before an update writes the suite's baseline. The notices say what is left for the user to do."""
+    answers = answers_path(suite.baseline_path)
+    answers.parent.mkdir(parents=True, exist_ok=True)
+    notices = []
+    attributes = answers.with_name(".gitattributes")
+    if _mark_answers(attributes):
+        text = f"Commit {shown(attributes)} too: it keeps stored answers out of diffs, and lets them merge."
+        notices.append(note("commit-attributes", text))
+
+    with _repository_at(answers.parent) as repository:
+        if _has_cases_from_code(suite):
+            why = "the cases come from Python code, and may be private"
+        elif not repository.may_hold(_sources_of(suite)):
+            why = "the cases or saved answers are not for this repository to hold"
+        else:
+            return notices
+        if repository.check_ignore([answers]) != _IGNORED and _ignore(answers):
+            text = f"{answers.name} is git-ignored, since {why}. Commit {shown(answers.with_name('.gitignore'))} too."
+            notices.append(note("answers-ignored", text))
+    if _is_tracked(answers):
+        text = f"git still tracks {shown(answers)}, though {why}. Run `git rm --cached {quote(shown(answers))}`."
+        notices.append(warning("answers-tracked", f"{text} Earlier commits keep what it held."))
+    return notices
+
+
+def leaks_in_baseline(suite: Suite) -> list[Notice]:
+    """Of a committed baseline that has its answers in it."""
+    path = suite.baseline_path
+    if not holds_its_answers(path) or not _is_tracked(path):
+        return []
+    with _repository_at(path.parent) as repository:
+        has_private_cases = not repository.may_hold(_sources_of(suite))
+    if has_private_cases:
+        what = "the text of cases or saved answers that are kept out of git"
+    elif holds_private_data(path):
+        what = "what look like secrets or personal data"
+    else:
+        return []
+    text = (
+        f"{shown(path)} is tracked by git, and holds {what}. --llmeval-update-baseline takes that out. "
+        "Git's history keeps it: revoke any secret, and rewrite the history if others must not read it."
+    )
+    return [warning("baseline-private", text)]
+
+
+def _has_cases_from_code(suite: Suite) -> bool:
+    """Code may have read them from anywhere."""
+    entries = as_list(suite.config.cases or [])
+    are_all_files = bool(entries) and all(isinstance(entry, str) for entry in entries)
+    return (suite.is_tests or suite.file is None) and not are_all_files
+
+
+def _sources_of(suite: Suite) -> list[Path]:
+    """The files whose text its answers may repeat."""
+    files = set()
+    for entry in as_list(suite.config.cases or []):
+        if isinstance(entry, str):
+            files.update(find_files(entry, suite.place / "cases"))
+        elif suite.file:
+            files.add(suite.file)
+    for model in suite.models.values():
+        if isinstance(model, SavedAnswers):
+            files.add(model.place.path(model.options.file))
+    return sorted(files)
+
+
+@dataclass(frozen=True)
+class _Repository:
+    root: Path
+    options: Sequence[str] = ()
+
+    def may_hold(self, files: Sequence[Path]) -> bool:
+        """Whether all are inside it and none is ignored. What git cannot tell counts as private."""
+        targets = [file.resolve() for file in files]
+        for folder in {target.parent for target in targets}:
+            if not folder.is_relative_to(self.root) or _root_of(folder) not in (self.root, None):
+                return False
+        links = [file.parent.resolve() / file.name for file in files if file.is_symlink()]
+        return not files or self.check_ignore([*targets, *links]) == _NOT_IGNORED
+
+    def check_ignore(self, files: Sequence[Path]) -> int:
+        """By the patterns alone: a file that was committed before it was ignored is meant to be private too."""
+        names = b"\0".join(os.fsencode(file.parent.resolve() / file.name) for file in files)
+        return _git(self.root, *self.options, "check-ignore", "--no-index", "--stdin", "-z", given=names).returncode
+
+
+@contextmanager
+def _repository_at(folder: Path) -> Iterator[_Repository]:
+    """A project may be put under git after its first baseline, so without one its .gitignore files still count."""
+    if root := _root_of(folder):
+        yield _Repository(root)
+        return
+    here = Path.cwd().resolve()
+    root = here if folder.resolve().is_relative_to(here) else folder.resolve()
+    with TemporaryDirectory() as scratch:
+        _git(root, "init", "--bare", "--template=", scratch)
+        yield _Repository(root, [f"--git-dir={scratch}", f"--work-tree={root}"])
+
+
+def _root_of(folder: Path) -> Path | None:
+    answer = _git(folder, "rev-parse", "--show-toplevel")
+    return Path(os.fsdecode(answer.stdout).rstrip("\r\n")).resolve() if answer.returncode == 0 else None
+
+
+def _is_tracked(file: Path) -> bool:
+    return _git(file.parent, "--literal-pathspecs", "ls-files", "--error-unmatch", "--", file.name).returncode == 0
+
+
+def _git(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    # Within a hook, these name the repository by paths that hold only at its root.
+    environment = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_INDEX_FILE")}
+    command = ["git", *arguments]
+    try:
+        return subprocess.run(command, cwd=folder, env=environment, input=given, capture_output=True, timeout=30)
+    except (OSError, subprocess.SubprocessError):
+        return subprocess.CompletedProcess(command, 128, b"")
+
+
+def _mark_answers(attributes: Path) -> bool:
+    """Whether it changed the file. A user's own line for the answers stays as it is."""
+    lines = _lines_of(attributes)
+    wanted = [line for line in lines if line.strip() != OLD_ATTRIBUTE]
+    if not any(line.startswith(_ANSWERS) for line in wanted):
+        wanted.append(_ANSWERS + b" linguist-generated -diff merge=union\n")
+    if wanted != lines:
+        attributes.write_bytes(b"".join(wanted))
+    return wanted != lines
+
+
+def _ignore(file: Path) -> bool:
+    """Whether it changed the .gitignore beside the file."""
+    ignore = file.with_name(".gitignore")
+    lines = _lines_of(ignore)
+    pattern = b"/" + re.sub(rb"[\\*?\[]", rb"\\\g<0>", os.fsencode(file.name))
+    if pattern in map(bytes.strip, lines):
+        return False
+    ignore.write_bytes(b"".join([*lines, pattern, b"\n"]))
+    return True
+
+
+def _lines_of(file: Path) -> list[bytes]:
+    lines = file.read_bytes().splitlines(keepends=True) if file.exists() else []
+    return [line if line.endswith(b"\n") else line + b"\n" for line in lines]

@@ -1,0 +1,93 @@
+"""Finds today's case for a stored one that goes by another id or version, though nothing in it has changed.
+
+A default id gains a suffix when a case with the same question is added, and a user may add ids later. Without a
+question, another column may have stood for it when the baseline was made.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from pytest_llmeval.kinds.case import Case
+from pytest_llmeval.model.names import DEFAULT_ID
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.suite.case_ids import stem_of, suffix_of
+
+
+class StoredCase(NamedTuple):
+    id: str
+    version: str
+
+    @classmethod
+    def of(cls, result: Result) -> "StoredCase":
+        return cls(result.case, result.provenance.case)
+
+
+class _Candidate(NamedTuple):
+    case: Case
+    column: str
+
+
+def same_cases(results: Iterable[Result], cases: Mapping[str, Case]) -> dict[StoredCase, Case]:
+    """Only where that is beyond doubt, and never two stored cases for one of today's."""
+    inputs: dict[StoredCase, dict[str, str]] = defaultdict(dict)
+    for result in results:
+        inputs[StoredCase.of(result)].update(result.provenance.inputs or {})
+
+    found = {}
+    for stored in inputs:
+        case = cases.get(stored.id)
+        if case and _had_version(case, stored.version):
+            found[stored] = case
+    return found | _under_other_ids(inputs, cases)
+
+
+def _under_other_ids(inputs: dict[StoredCase, dict[str, str]], cases: Mapping[str, Case]) -> dict[StoredCase, Case]:
+    """`inputs` has every stored case, with the hashes of its columns."""
+    gone = [stored for stored in inputs if stored.id not in cases and DEFAULT_ID.fullmatch(stored.id)]
+    if not gone:
+        return {}
+    stored_ids = {stored.id for stored in inputs}
+    by_stem = _by_stem(case for case in cases.values() if case.id not in stored_ids)
+    moved = {}
+    for stored in gone:
+        stem, _, suffix = stored.id.partition("-")
+        if case := _only_one(by_stem[stem, stored.version], suffix, inputs[stored]):
+            moved[stored] = case
+    claims = Counter(case.id for case in moved.values())
+    return {stored: case for stored, case in moved.items() if claims[case.id] == 1}
+
+
+def _had_version(case: Case, version: str) -> bool:
+    """Whether that version differs from today's only by the column that stood for the question."""
+    if not case.loaded_row.main_column or case.version() == version:
+        return False
+    alias = case.loaded_row.alias
+    if alias and alias.version == version:
+        return True
+    return any(case.known_by(column).version == version for column in case.metadata)
+
+
+def _by_stem(cases: Iterable[Case]) -> dict[tuple[str, str], list[_Candidate]]:
+    by_stem = defaultdict(list)
+    for case in cases:
+        for column in _columns_of(case):
+            known = case.known_by(column)
+            by_stem[stem_of(known.identity), known.version].append(_Candidate(case, column))
+    return by_stem
+
+
+def _columns_of(case: Case) -> Iterator[str]:
+    yield case.loaded_row.main_column
+    if case.loaded_row.main_column:
+        yield from case.metadata
+
+
+def _only_one(candidates: list[_Candidate], suffix: str, inputs: dict[str, str]) -> Case | None:
+    by_suffix = [case for case, _ in candidates if suffix and suffix_of(case) == suffix]
+    by_main_column = [case for case, column in candidates if column == case.loaded_row.main_column]
+    # Another column that several cases shared, such as a label, does not tell which one it was.
+    possible = by_main_column if suffix else [case for case, _ in candidates]
+    by_inputs = [case for case in possible if case.hashes_of(inputs) == inputs]
+    fitting = by_suffix or by_inputs or by_main_column
+    return fitting[0] if len({case.id for case in fitting}) == 1 else None
