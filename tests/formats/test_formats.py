@@ -252,3 +252,12 @@ def test_the_third_cache_recording_and_run(third, source):
     assert_no_request(run)
     assert_same(run, Outcome(0, "", SAMPLES / "3/run"))
     assert third.cli("compare", "run", "llmeval-report").code == 0
+
+
+def test_a_baseline_in_two_files(project, monkeypatch):
+    lay_out("4", project, monkeypatch)
+    baseline = read_baseline(project.path / "tickets.baseline.json")
+    assert [acceptance.reason for acceptance in baseline.acceptances] == ["Refunds have a team of their own"]
+    assert baseline.drift["prod", "", "category"] == 0.25
+    assert baseline.results["prod-invoice-r2"].answer == "billing: write to [email]"
+    assert [result["match"] for result in project.evaluate().results] == ["same"] * 8
