@@ -27,6 +27,7 @@ _OF_A_LIMIT = {"min", "max", "confident", "model", "prompt", "tag", "domain", "s
 def set_against(suite: FinishedSuite, then: SuiteRun, baseline: Baseline) -> SuiteRun:
     run = suite.run
     baseline = with_renamed_checks(baseline, terms_in_run(run.info))
+    results = [_critical_if_it_was_good(result, baseline.results.get(result.id)) for result in run.results]
     if run.info.corrections.labels:  # as in the gate, a reviewer's word holds for the earlier answers too
         baseline = deepcopy(baseline)
         for result in baseline.results.values():
@@ -40,7 +41,6 @@ def set_against(suite: FinishedSuite, then: SuiteRun, baseline: Baseline) -> Sui
         former_prompts=[],
         contract=_contract(run, baseline),
     )
-    results = [_critical_if_it_was_good(result, baseline.results.get(result.id)) for result in run.results]
     pairs = []
     for made, stored in zip(pair_stored(results, baseline, run.policy, run.metrics), run.pairs, strict=True):
         pairs.append(replace(stored, now=made.now) if _has_same_baseline(made, stored, baseline) else made)
