@@ -104,7 +104,6 @@ class Broker:
         request: Request,
         role: Role,
         accept: Accept | None = None,
-        as_served_now: bool = False,  # every reply is
     ) -> tuple[Reply, Source]:
         self.enrol(service)
         if not service.stored:

@@ -17,7 +17,7 @@ from pytest_llmeval.files.cells import Broken, Unquoted, typed, unpacked
 
 # A column's name may be Thai, or hold spaces. Quotes and colons mark an example of JSON.
 _PLACEHOLDER = re.compile(r"""\{\{\s*([^\s{}"':|][^{}"':|\n]*?)\s*\}\}""")
-_IDENTIFIER = re.compile(r"[A-Za-z_][\w.]*")
+_IDENTIFIER = re.compile(r"[A-Za-z_]\w*(\..*)?")
 _JINJA_SYNTAX = re.compile(r"\{%-?\s*(if|for|set|raw)\b|\{\{[^{}]*\|[^{}]*\}\}")
 
 

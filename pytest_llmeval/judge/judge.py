@@ -51,10 +51,9 @@ async def settle_all(work: Iterable[Awaitable[T]]) -> list[T]:
 
 
 class Judge:
-    def __init__(self, broker: Broker, judges: Panels, as_served_now: bool = False) -> None:
+    def __init__(self, broker: Broker, judges: Panels) -> None:
         self.judges = judges
         self.broker = broker
-        self._as_served_now = as_served_now
         self._edition = editions.load(judges.edition)
         self._small_judges: dict[Provider[Any], SmallJudge] = {}
 
@@ -108,7 +107,7 @@ class Judge:
             except Unreadable:
                 reply.text = ""
 
-        reply, _ = await self.broker.call(member, request, "judge", blank_if_unreadable, self._as_served_now)
+        reply, _ = await self.broker.call(member, request, "judge", blank_if_unreadable)
         return [_with_served(ruling, member, reply) for ruling in read(reply)]
 
     async def _ask_member(self, member: Provider[Any], judgement: Judgement, inputs: Inputs) -> Ruling:
@@ -133,7 +132,7 @@ class Judge:
             return ruling
 
         # The broker has a fresh reply read before it stores it. Any other is still to be read.
-        reply, _ = await self.broker.call(member, request, role, read, self._as_served_now)
+        reply, _ = await self.broker.call(member, request, role, read)
         return _with_served(ruling or read(reply), member, reply)
 
     async def _ask_nli(self, member: Entailment, judgement: Judgement, inputs: Inputs) -> Ruling:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from pytest_llmeval.core.text import digest
+from pytest_llmeval.core.fences import fenced
 from pytest_llmeval.files.template import fill, placeholders_in
 from pytest_llmeval.judge.editions import Edition
 from pytest_llmeval.judge.editions.records import ReplyFormat
@@ -51,12 +51,6 @@ def begun_messages(edition: Edition, judgement: Judgement, instructions: str, in
     if judgement.labels:
         begun += '"'
     return [*_messages(edition, instructions, inputs, schema), {"role": "assistant", "content": begun}]
-
-
-def fenced(name: str, text: str) -> str:
-    """No text can contain its own hash, so none can close its own fence; and the same text keeps its cache key."""
-    code = digest(text, length=12)
-    return f"BEGIN {name.upper()} {code}\n{text}\nEND {name.upper()} {code}"
 
 
 def _messages(edition: Edition, instructions: str, inputs: Inputs, schema: Json) -> list[Message]:

@@ -19,6 +19,7 @@ from pytest_llmeval.report.figures import SuiteFigures, count_answers
 from pytest_llmeval.report.losses import acceptance_in_words, removal_in_words
 from pytest_llmeval.report.misses import causes_of, stopped_among, worst_misses
 from pytest_llmeval.report.notes import notes_on_answers, notes_on_baseline, notes_on_update
+from pytest_llmeval.report.stored import rests_on_stored_answers
 from pytest_llmeval.run.conclusion import Conclusion, FinishedSuite
 
 
@@ -55,6 +56,7 @@ def build_report(conclusion: Conclusion) -> Report:
         troubles=troubles,
         suites=suites,
     )
+    report.reasons += rests_on_stored_answers(report)
     report.notices = _distinct([*report.notices, *_mixed_versions(conclusion.info)])
     return report
 

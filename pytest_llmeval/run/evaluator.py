@@ -41,8 +41,6 @@ class Evaluator:
         self._former = FormerExams(suite, baseline)
         self._is_bound = (baseline.terms or suite.terms).is_binding
         self._judge = Judge(broker, suite.judges)
-        # Both sides must have the same judge, so a stored verdict of a version that is no longer served will not do.
-        self._judge_as_served_now = Judge(broker, suite.judges, as_served_now=True)
 
     async def evaluate(self, item: Item) -> Evaluated:
         suite = self._suite
@@ -75,7 +73,7 @@ class Evaluator:
 
     async def score_answers(self, item: Item, answers: Sequence[Sample]) -> Result:
         """No model is asked: these answers are held to today's judge and checks."""
-        return await score_item(self._suite, item, self._judge_as_served_now, answers)
+        return await score_item(self._suite, item, self._judge, answers)
 
     async def _retakes(self, item: Item, now: Result) -> Retakes:
         """Where nothing is demanded, a change is only shown, which is worth no call."""

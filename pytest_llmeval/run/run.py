@@ -55,6 +55,7 @@ class Run:
         self._evaluators = {suite: Evaluator(suite, broker, plan.baselines.compared[suite]) for suite in plan.totals}
         self._early = EarlyEnds(plan, self._evaluators)
         self._first_entries = {entry.suite: entry for entry in reversed(plan.selected) if not entry.is_skipped}
+        self._evaluated: set[int] = set()
         self._due = 0
         self._done_in_earlier_rounds = 0
         self._ahead = self._look_ahead(range(len(plan.entries)))
@@ -114,6 +115,7 @@ class Run:
             return None
 
     def record(self, key: int, line: str) -> None:
+        self._evaluated.add(key)
         self._keep(key, line)
 
     def record_test(self, key: int, outcome: OwnTestOutcome) -> None:
@@ -157,6 +159,15 @@ class Run:
             entries.append(replace(entry, item=suite.in_round(entry.item, self.tally.further_rounds[suite])))
         self._ahead = self._look_ahead(keys)
         self._take(keys)
+        self.redo_if_stale()
+
+    def redo_if_stale(self) -> None:
+        """A reply may show that a model has changed after its stored ones were used. Only those cost a call."""
+        while self.engine.broker.freshness.take_stale_results():
+            keys = sorted(self._evaluated)
+            self._early = EarlyEnds(self.plan, self._evaluators)
+            self._ahead = self._look_ahead(keys)
+            self._take(keys)
 
     def verdict_so_far(self, suite: Suite) -> SuiteVerdict:
         runs = self._suite_runs()

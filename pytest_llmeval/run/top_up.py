@@ -8,6 +8,7 @@ from pytest_llmeval.suite.suite import Suite
 
 def top_up(run: Run) -> None:
     """Once every item has its result."""
+    run.redo_if_stale()
     if run.stops_early:
         return
     for suite in run.plan.totals:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from pytest_llmeval.calls.trail import trail_of
 from pytest_llmeval.checks.listing import run_checks
 from pytest_llmeval.core.errors import Unscored, with_place
 from pytest_llmeval.core.text import digest
@@ -19,6 +20,12 @@ from pytest_llmeval.suite.suite import Suite
 async def score_item(suite: Suite, item: Item, judge: Judge, answers: Sequence[Sample] | None = None) -> Result:
     """With `answers`, no model is asked. It never raises: a failure leaves the result unscored."""
     result = suite.blank_result(item)
+    with trail_of(result, suite.config.checks):
+        await _fill_in(result, suite, item, judge, answers)
+    return result
+
+
+async def _fill_in(result: Result, suite: Suite, item: Item, judge: Judge, answers: Sequence[Sample] | None) -> None:
     evaluation = Evaluation(result, judge, suite.models, suite.search, answers)
     checks = suite.checks.of(item.case)
     if checks:
@@ -32,7 +39,6 @@ async def score_item(suite: Suite, item: Item, judge: Judge, answers: Sequence[S
             record(result, findings, is_whole_verdict=False)
     _note_further_inputs(suite, item, result)
     result.end_as(result.outcome, result.reason)  # a kind may have skipped it
-    return result
 
 
 def _note_further_inputs(suite: Suite, item: Item, result: Result) -> None:

@@ -40,7 +40,7 @@ async def measure_judge(suite: Suite, broker: Broker, outcomes: TrialOutcomes) -
         return None
     whole = _on_correctness(outcomes.trials).counts()
     by_check = _on_each_check(suite, outcomes.trials)
-    judge = Judge(broker, suite.judges, as_served_now=True)
+    judge = Judge(broker, suite.judges)
     for name, acceptances in by_check.items():
         if not acceptances.of_bad and _passed_every_wrong_answer(name, outcomes.trials):
             acceptances.of_bad = await _on_the_opposite(suite, judge, name, outcomes.trials)
