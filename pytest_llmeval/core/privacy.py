@@ -61,7 +61,8 @@ _PHONE = re.compile(
 
 # Most text has nothing to mask, which these tell at a fraction of the cost.
 _SIGNS_OF_A_SECRET = ("=", "://", "%3d", "bearer ", "basic ")
-_NAME_IN_LOWER_CASE = re.compile("token|secret|pass|auth|credential|cookie|jwt|session|key|pwd|pin|otp|cv[vc]|bearer")
+_SIGNS_OF_A_TOKEN = ("_", "-", "AKIA", "ASIA", "AIza", "ya29.", "eyJ")
+_BEFORE_A_VALUE = re.compile(r"[:=]| is ")
 _MANY_DIGITS = re.compile(r"\d(?:[ ().-]{0,2}\d){8}")
 
 
@@ -117,10 +118,11 @@ def _masked_by_patterns(text: str) -> str:
     lower = text.lower()
     if any(sign in lower for sign in _SIGNS_OF_A_SECRET):
         text = redact_error(text)
-    text = _TOKEN.sub(_SECRET, text)
+    if any(sign in text for sign in _SIGNS_OF_A_TOKEN):
+        text = _TOKEN.sub(_SECRET, text)
     if "@" in text:
         text = _EMAIL.sub("[email]", text)
-    if _NAME_IN_LOWER_CASE.search(lower):
+    if "bearer " in lower or _names_a_secret(lower):
         for pattern in _SECRETS_BY_PLACE:
             text = pattern.sub(rf"\1{_SECRET}", text)
     if _MANY_DIGITS.search(text):
@@ -128,6 +130,14 @@ def _masked_by_patterns(text: str) -> str:
         text = _THAI_ID.sub(_masked_thai_id, text)
         text = _PHONE.sub("[phone]", text)
     return text
+
+
+def _names_a_secret(lower: str) -> bool:
+    for found in _BEFORE_A_VALUE.finditer(lower):
+        name = lower[max(found.start() - 40, 0) : found.start()].rstrip("\\\"' \t\n")
+        if _SECRET_KEY.search(name[-20:]):
+            return True
+    return False
 
 
 def _digits_of(found: re.Match[str]) -> list[int]:
