@@ -68,7 +68,10 @@ def _released_key(service: str, received: object, request: Request) -> str:
     if isinstance(received, ModelInput):
         received = _by_position(received)
     elif isinstance(received, FunctionInput):
-        received = [request.messages, request.inputs]
+        inputs = request.inputs
+        if request.case_alias and inputs.get("case"):
+            inputs = inputs | {"case": inputs["case"] | {"id": request.case_alias}}
+        received = [request.messages, inputs]
     parts = [service, received, request.repeat]
     if request.conversation:
         parts += [request.conversation, request.turn]

@@ -1,7 +1,7 @@
 """Puts a reviewer's word in place of the judge's: on the judged check, and through it on `pass_rate`."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pytest_llmeval.checks.listing import Listed
@@ -67,7 +67,15 @@ def key_of_answer(result: Result, repeat: int) -> str | None:
     return label_key(result, id_of_repeat(result.id, result.repeat, repeat))
 
 
-def still_holding(labels: Iterable[Label], result: Result) -> list[Label]:
+def labels_on(result: Result, repeat: int, by_key: Mapping[str, list[Label]]) -> list[Label]:
+    """Those that still hold, were it that repeat's answer."""
+    labels = by_key.get(key_of_answer(result, repeat) or "", [])
+    if result.alias and not labels:
+        labels = by_key.get(key_of_answer(result.under_its_alias(), repeat) or "", [])
+    return _still_holding(labels, result)
+
+
+def _still_holding(labels: Iterable[Label], result: Result) -> list[Label]:
     """Less those of a check that has been edited since."""
     versions = result.provenance.each_check or {}
     holding = []
@@ -83,7 +91,7 @@ def _labels_of(result: Result, corrections: Corrections) -> dict[str | None, boo
     labels: dict[str | None, bool] = {}
     if corrections.labels:
         for repeat in (result.repeat, *range(corrections.tries)):
-            for label in still_holding(corrections.labels.get(key_of_answer(result, repeat) or "", ()), result):
+            for label in labels_on(result, repeat, corrections.labels):
                 labels.setdefault(label.check, label.is_good)
     return labels
 

@@ -128,6 +128,7 @@ def request_for(
         turn=turn.number,
         session=turn.session,
         reuse=turn.reuse,
+        case_alias=case.loaded_row.alias.id if case.loaded_row.alias else "",
     )
 
 

@@ -13,7 +13,7 @@ from pytest_llmeval.files.records import Reading, read_records
 from pytest_llmeval.files.table import Table
 from pytest_llmeval.kinds.base import Kind
 from pytest_llmeval.kinds.checking import SuiteChecks
-from pytest_llmeval.kinds.corrections import apply_corrections, corrections_for, key_of_answer, still_holding
+from pytest_llmeval.kinds.corrections import apply_corrections, corrections_for, key_of_answer, labels_on
 from pytest_llmeval.metrics.labels import label_key
 from pytest_llmeval.metrics.verdicts import Verdicts
 from pytest_llmeval.model.labels import Corrections, Label, set_check_labels
@@ -98,7 +98,7 @@ class Labels:
 
     def _attach_sampled(self, result: Result) -> None:
         key = key_of_answer(result, result.repeat)
-        labels = still_holding(self._sampled.get(key or "", ()), result)
+        labels = labels_on(result, result.repeat, self._sampled)
         of_checks = {label.check: label.is_good for label in labels if label.check}
         set_check_labels(result, of_checks)
         of_whole = [label.is_good for label in labels if not label.check]

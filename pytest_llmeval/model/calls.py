@@ -39,6 +39,8 @@ class Request:
     """Whether only a stored reply will do, or none."""
     edition: int | None = None
     """Of the judge prompts that it was made from. A recording names it, and it is no part of the key."""
+    case_alias: str = ""
+    """Another id of its case, under which a reply may be stored."""
 
     def estimated_tokens(self) -> int:
         return sum(estimate_tokens(message["content"]) + 4 for message in self.messages)

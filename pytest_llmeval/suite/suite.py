@@ -164,6 +164,7 @@ class Suite(Contents):
             if checks := self.checks.of(case):
                 result.provenance.each_check = checks.fingerprints
             result.cluster = item.cluster
+            result.alias = item.alias
             if case.metadata:
                 result.evidence["metadata"] = case.metadata
         return result

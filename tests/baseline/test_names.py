@@ -1,6 +1,7 @@
 """A case keeps its identity, and finds its baseline, whatever changes around it. The cases are model-written."""
 
 import json
+import shutil
 
 import pytest
 from project import BASELINE, UPDATE
@@ -80,6 +81,18 @@ def test_a_baseline_by_the_former_rule_pairs_under_another_template(project, run
 def test_a_case_whose_default_id_changes(run, rows, expected):
     run(tickets(), UPDATE)
     assert matches(run(rows)) == expected
+
+
+@pytest.mark.parametrize("has_ids", [True, False])
+def test_a_run_by_the_former_rule_is_compared(project, run, has_ids):
+    folder = run(tickets(has_ids)).folder
+    shutil.copytree(folder, project.path / "earlier")
+    lines = []
+    for line in run(tickets(has_ids)).results:
+        line["id"], line["case"], line["case_version"] = line["data"].pop("alias")
+        lines.append(json.dumps(line) + "\n")
+    project.write("earlier/results.jsonl", "".join(lines))
+    assert "no case got worse" in project.cli("compare", "earlier", folder).flat
 
 
 def test_one_id_on_rows_that_ask_different_things_is_refused(run):

@@ -7,6 +7,7 @@ from pytest_llmeval.baseline.absent import cases_in, removed_from
 from pytest_llmeval.baseline.contract import acceptances_since, contract_with, systems_in, with_renamed_checks
 from pytest_llmeval.baseline.exams import has_same_answers
 from pytest_llmeval.baseline.find import terms_in_run
+from pytest_llmeval.baseline.names import as_named_in
 from pytest_llmeval.baseline.pair import pair_stored
 from pytest_llmeval.baseline.terms import Names, Scope
 from pytest_llmeval.gate.limits import decide_limit
@@ -26,6 +27,7 @@ _OF_A_LIMIT = {"min", "max", "confident", "model", "prompt", "tag", "domain", "s
 
 def set_against(suite: FinishedSuite, then: SuiteRun, baseline: Baseline) -> SuiteRun:
     run = suite.run
+    baseline = as_named_in(run.results, baseline)
     baseline = with_renamed_checks(baseline, terms_in_run(run.info))
     results = [_critical_if_it_was_good(result, baseline.results.get(result.id)) for result in run.results]
     if run.info.corrections.labels:  # as in the gate, a reviewer's word holds for the earlier answers too
