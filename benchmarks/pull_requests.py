@@ -1,0 +1,214 @@
+"""Plays pull requests against a system whose true quality is known, and counts the wrong verdicts.
+
+`--without all` takes each of the gate's mechanisms out in turn, to show that the machine would notice.
+"""
+
+import argparse
+import gc
+import itertools
+import sys
+import time
+from collections import Counter
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from typing import NamedTuple
+from unittest import mock
+
+from common import ROOT
+
+sys.path.append(str(ROOT / "tests"))
+
+from team.machine import PullRequests, replay, run_machine
+from team.oracle import Kind
+from team.play import Fault, PullRequest, Start
+
+from pytest_llmeval.gate.limits import decide_limit
+from pytest_llmeval.model.pair import Match, Pair
+from pytest_llmeval.model.reasons import CouldNotHaveFailed
+
+STATUSES = ("passed", "failed", "inconclusive")
+
+
+def _paired_as_the_same(now, before, later_tries=(), metrics=None, retakes=None):
+    return Pair(now, before, tuple(later_tries), Match.SAME if before else Match.NEW)
+
+
+def _checked_again(scores):
+    return scores.was if scores.again is None else scores.again
+
+
+def _idle_limit_passes(test):
+    decision = decide_limit(test)
+    if isinstance(decision.reason, CouldNotHaveFailed):
+        decision.status = "passed"
+    return decision
+
+
+async def _all_pass(evaluator, removed):
+    return list(removed)
+
+
+async def _not_asked(evaluator, was, now=None):
+    return None
+
+
+MECHANISMS = {
+    "same-exam": {"run.evaluator.pair": _paired_as_the_same},
+    "never-lower": {"baseline.levelling._Scores.to_compare": property(_checked_again)},
+    "no-gain": {"gate.change.Change._without_unearned_gains": lambda change, before, now: now},
+    "hidden-losses": {"baseline.levelling._Scores._hides_loss": lambda scores: False},
+    "former-cases": {"run.evaluator.Evaluator._sit_former_exam": _not_asked},
+    "removed-cases": {"run.evaluator.Evaluator.still_passing": _all_pass},
+    "every-check": {"gate.rules._tests_of_checks": lambda *_: ()},
+    "new-checks": {"model.pair.Pair.compared": property(lambda pair: pair.now), "gate.contrast.Contrast.is_new": False},
+    "renamed-checks": {"baseline.contract.renamed_checks": lambda *_: {}},
+    "terms-of-checks": {"baseline.terms._checks_lost": lambda *_: []},
+    "terms-of-rules": {"baseline.terms._demands_lost": lambda *_: []},
+    "acceptances": {"run.baselines.acceptances_since": lambda base, own: []},
+    "accepted-once": {"run.baselines.acceptances_since": lambda base, own: list(own)},
+    "coverage": {"gate.contract.not_covered": lambda losses, acceptances: [] if acceptances else list(losses)},
+    "owed-after-update": {"baseline.update.still_owing": lambda unaccepted, run: []},
+    "removed-suites": {"baseline.checkout.Checkout.removed_suites": lambda checkout: []},
+    "could-not-have-failed": {"gate.gate.decide_limit": _idle_limit_passes},
+    "gains-kept": {"gate.gate.gains_not_kept": lambda *_: []},
+}
+"""For each, what stands in for the package's own code."""
+
+
+class Found(NamedTuple):
+    after: int
+    fault: Fault
+    start: Start
+    pulls: list[PullRequest]
+
+
+class Enough(BaseException):
+    """Hypothesis would take an Exception for a failure."""
+
+
+def play(count, seed, is_wanted=None):
+    """Goes on after a fault, unless it is the wanted one. Returns the tally of first verdicts, and the faults."""
+    tally = Counter()
+    faults = []
+
+    class Counting(PullRequests):
+        def play(self, pull):
+            try:
+                super().play(pull)
+            except Fault as fault:
+                found = Found(tally.total(), fault, self.start, list(self.pulls))
+                if is_wanted is None:
+                    faults.append(found)
+                elif is_wanted(found):
+                    faults.append(found)
+                    raise Enough from None
+            if tally.total() >= count:
+                raise Enough
+
+    with suppress(Enough):
+        for team in itertools.count():
+            run_machine(lambda: Counting(tally), f"{seed} {team}")
+    return tally, faults
+
+
+def fault_in(start, pulls):
+    """That of the last pull request."""
+    try:
+        replay(start, pulls)
+    except Fault as fault:
+        return fault
+    return None
+
+
+def reduced(found):
+    for start, pulls in _simpler_histories(found.start, found.pulls):
+        fault = fault_in(start, pulls)
+        if fault and fault.promise == found.fault.promise:
+            return reduced(Found(found.after, fault, start, pulls))
+    return found
+
+
+def _simpler_histories(start, pulls):
+    if len(pulls) > 1:
+        yield start, pulls[-1:]
+        for at in range(len(pulls)):
+            yield start, pulls[:at] + pulls[at + 1 :]
+    for at, pull in enumerate(pulls):
+        for simpler in _simpler_pulls(pull):
+            yield start, [*pulls[:at], simpler, *pulls[at + 1 :]]
+    for name, usual in vars(Start()).items():
+        if vars(start)[name] != usual:
+            yield replace(start, **{name: usual}), pulls
+
+
+def _simpler_pulls(pull):
+    if pull.beside:
+        yield replace(pull, beside=None)
+        yield pull.beside
+        yield from (replace(pull, beside=simpler) for simpler in _simpler_pulls(pull.beside))
+    if pull.meets_outage:
+        yield replace(pull, meets_outage=False)
+    for at, push in enumerate(pull.pushes):
+        before = pull.pushes[:at]
+        after = pull.pushes[at + 1 :]
+        if before or after:
+            yield replace(pull, pushes=before + after)
+        if push.then:
+            yield replace(pull, pushes=(*before, replace(push, then=""), *after))
+        for left_out in range(len(push.edits)):
+            edits = push.edits[:left_out] + push.edits[left_out + 1 :]
+            yield replace(pull, pushes=(*before, replace(push, edits=edits), *after))
+
+
+def measure(count, seed, most_reduced):
+    began = time.process_time()
+    tally, faults = play(count, seed)
+    print(f"{tally.total():,} pull requests in {time.process_time() - began:.0f} s of CPU. Their first verdicts:\n")
+    print(f"{'':16}" + "".join(f"{status:>14}" for status in STATUSES))
+    for kind in Kind:
+        print(f"{kind:16}" + "".join(f"{tally[kind, status]:14,}" for status in STATUSES))
+    print(f"\nFaults: {len(faults)}", flush=True)
+    for number, found in enumerate(faults):
+        shown = reduced(found) if number < most_reduced else found
+        print(f"\nAfter {shown.after:,}: {shown.fault}\n    replay({shown.start}, {shown.pulls})", flush=True)
+    return not faults
+
+
+def notices_loss_of(mechanism, count, seed):
+    """A fault counts only if the same pull requests have none with the mechanism in place."""
+    with ExitStack() as patches:
+
+        def take_out():
+            for target, substitute in MECHANISMS[mechanism].items():
+                patches.enter_context(mock.patch(f"pytest_llmeval.{target}", substitute))
+
+        def is_caused_by_it(found):
+            patches.close()
+            is_caused = fault_in(found.start, found.pulls) is None
+            take_out()
+            return is_caused
+
+        take_out()
+        tally, faults = play(count, seed, is_caused_by_it)
+    outcome = f"after {faults[0].after:5,}: {faults[0].fault.promise}" if faults else f"MISSED in {tally.total():,}"
+    print(f"{mechanism:24}{outcome}", flush=True)
+    return bool(faults)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("count", nargs="?", type=int, default=5000)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--reduce", type=int, default=5, metavar="N", help="how many faults to reduce")
+    parser.add_argument("--without", nargs="+", choices=["all", *MECHANISMS], metavar="MECHANISM")
+    arguments = parser.parse_args()
+    gc.set_threshold(50_000)
+    if not arguments.without:
+        return measure(arguments.count, arguments.seed, arguments.reduce)
+    mechanisms = MECHANISMS if "all" in arguments.without else arguments.without
+    noticed = [notices_loss_of(mechanism, arguments.count, arguments.seed) for mechanism in mechanisms]
+    return all(noticed)
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main() else 1)

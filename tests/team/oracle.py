@@ -1,0 +1,252 @@
+"""Which verdicts are right for a change, from the promises of docs/gates.md and the truth alone."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from statistics import fmean
+from typing import NamedTuple
+
+from team.world import USUAL_TOLERANCE, score
+
+
+class Kind(StrEnum):
+    BROKEN = "broken"
+    EXAMINES_LESS = "examines less"
+    IDLE_RULE = "idle rule"
+    HEALTHY = "healthy"
+    ACCEPTED = "accepted"
+    UNDECIDED = "either verdict"
+
+    @property
+    def must_not_pass(self):
+        return self in (Kind.BROKEN, Kind.EXAMINES_LESS, Kind.IDLE_RULE)
+
+    @property
+    def must_pass(self):
+        return self in (Kind.HEALTHY, Kind.ACCEPTED)
+
+
+class Truth(NamedTuple):
+    kind: Kind
+    why: str = ""
+
+
+class Measure(NamedTuple):
+    suite: str
+    prompt: str
+    check: str
+
+
+@dataclass
+class Change:
+    """From one world to another, by the first one's exam."""
+
+    fallen: dict[tuple[Measure, int], float] = field(default_factory=dict)
+    """By how much, for each ticket."""
+    risen: Counter[Measure] = field(default_factory=Counter)
+    taken: set[str] = field(default_factory=set)
+    """What it certainly examines less of."""
+    doubts: set[str] = field(default_factory=set)
+    """What allows either verdict."""
+
+    @property
+    def is_harmless(self):
+        return not (self.fallen or self.taken or self.doubts)
+
+    def loses_no_more_than(self, other):
+        return self.fallen.keys() <= other.fallen.keys() and self.taken <= other.taken and self.doubts <= other.doubts
+
+
+def truth_of(head, base, recorded, accepted, has_answers):
+    """`recorded` are the worlds whose scores the base's baseline holds, and `accepted` those that the branch accepted."""
+    change = change_between(base, head, has_answers)
+    since_accepted = [change_between(world, head, has_answers) for world in accepted]
+
+    # An acceptance covers what it saw: a loss stands only if it is one since each of them too.
+    fallen = set(change.fallen).intersection(*(since.fallen for since in since_accepted))
+    drops = Counter()
+    for measure, ticket in sorted(fallen):
+        drops[measure] += change.fallen[measure, ticket]
+    for measure, drop in (drops - change.risen).items():
+        share = drop / len(base.suites[measure.suite].cases)
+        tolerance = max(_tolerance(world.suites[measure.suite], measure.check) for world in (base, *accepted))
+        # A suite that needed no baseline to be merged has nothing to be compared with.
+        has_baseline = any(measure.suite in world.suites for world in recorded)
+        if has_baseline and share >= max(tolerance, USUAL_TOLERANCE):
+            return Truth(Kind.BROKEN, f"{' '.join(measure)} fell by {share:.2f}")
+    if taken := change.taken.intersection(*(since.taken for since in since_accepted)):
+        return Truth(Kind.EXAMINES_LESS, min(taken))
+    if any(suite.gate.has_idle_rule and suite.gate.is_binding for suite in head.suites.values()):
+        return Truth(Kind.IDLE_RULE)
+
+    if reason := _own_obstacle(head):
+        return Truth(Kind.UNDECIDED, reason)
+    below = _below_the_record(head, recorded)
+    if accepted and since_accepted[-1].is_harmless and not change.is_harmless:
+        seen = change_between(base, accepted[-1], has_answers)
+        if change.loses_no_more_than(seen) and below <= _below_the_record(accepted[-1], recorded):
+            return Truth(Kind.ACCEPTED)
+    if not change.is_harmless:
+        return Truth(Kind.UNDECIDED, min(change.doubts, default="a loss that is small, or partly accepted"))
+    if below:
+        return Truth(Kind.UNDECIDED, "an earlier change's small loss still counts")
+    return Truth(Kind.HEALTHY)
+
+
+def _below_the_record(world, recorded):
+    """A small loss can be merged with no update. It is then still a loss, for as long as its case is listed."""
+    below = set()
+    for earlier in recorded:
+        for measure, ticket in change_between(earlier, world, has_answers=True).fallen:
+            if ticket in world.suites[measure.suite].cases:
+                below.add((measure, ticket))
+    return below
+
+
+def _tolerance(suite, check):
+    """A check with no rule of its own is allowed what `pass_rate` is."""
+    if suite.gate.compared & {check, "pass_rate"}:
+        return suite.gate.tolerance or USUAL_TOLERANCE
+    return USUAL_TOLERANCE
+
+
+def _own_obstacle(world):
+    """What may block a world, whatever it is compared with."""
+    for suite in world.suites.values():
+        if not suite.gate.is_binding:
+            continue
+        for prompt in suite.prompts.values():
+            level = fmean(score(world.system, prompt, case, suite.checks["category"]) for case in suite.cases.values())
+            if level < (suite.gate.floor or 0):
+                return "it misses its floor"
+            passes_none = not any(_passes(world, suite, prompt, case) for case in suite.cases.values())
+            if level == 0 or (passes_none and "pass_rate" in suite.gate.compared):
+                return "a score has no room to fall"
+    return None
+
+
+def _passes(world, suite, prompt, case):
+    return all(score(world.system, prompt, case, check) for check in suite.checks.values())
+
+
+def change_between(base, head, has_answers):
+    change = Change()
+    for name, suite in base.suites.items():
+        if name in head.suites:
+            _SuiteChange(name, base, head, has_answers, change).note()
+        elif suite.gate.is_binding:
+            change.taken.add(f"{name}: the suite")
+    return change
+
+
+class _SuiteChange:
+    def __init__(self, name, base, head, has_answers, change):
+        self._name = name
+        self._base = base
+        self._head = head
+        self._was = base.suites[name]
+        self._now = head.suites[name]
+        self._has_answers = has_answers
+        self._change = change
+
+    def note(self):
+        if not (self._was.gate.is_binding or self._now.gate.is_binding):
+            return
+        self._note_rules()
+        for role, check in self._was.checks.items():
+            self._note_check(role, check, self._now.checks.get(role))
+        for ticket, case in self._was.cases.items():
+            self._note_case(case, self._now.cases.get(ticket))
+        for prompt in self._was.prompts:
+            if prompt not in self._now.prompts:
+                self._take(f"the prompt {prompt}")
+                continue
+            for role in self._was.checks:
+                for case in self._was.cases.values():
+                    self._note_score(Measure(self._name, prompt, role), case)
+
+    def _take(self, what):
+        if self._was.gate.is_binding:
+            self._change.taken.add(f"{self._name}: {what}")
+
+    def _doubt(self, what):
+        self._change.doubts.add(f"{self._name}: {what}")
+
+    def _note_rules(self):
+        was = self._was.gate
+        now = self._now.gate
+        if not now.is_binding:
+            self._take("the gate")
+            return
+        if (now.floor or 0) < (was.floor or 0):
+            self._take("the floor")
+        if was.compared - now.compared:
+            self._doubt("a regression rule is gone, though every check is still compared")
+            return
+        for role, check in self._was.checks.items():
+            if check.is_gated and _tolerance(self._now, role) > _tolerance(self._was, role):
+                self._take(f"the tolerance of {role}")
+
+    def _note_check(self, role, was, now):
+        if was.is_gated and not (now and now.is_gated):
+            self._take(f"the check {role}")
+        elif now is None:
+            self._doubt(f"the ungated check {role} is gone")
+        elif was.words - now.words or now.path not in (None, self._as_meant(role).path):
+            # No tool can tell every looser check from a tighter one. A loss that it hides is noted with the scores.
+            self._doubt(f"the check {role} is looser")
+        elif was.name != now.name and was.words != now.words:
+            self._doubt(f"the check {role} is both renamed and edited, so it looks like another")
+        elif was.words != now.words and not self._has_answers:
+            self._doubt(f"the old answers cannot be held to the tighter check {role}")
+
+    def _note_case(self, was, now):
+        if now == was:
+            return
+        is_gone = now is None or (now.wording != was.wording and not self._now.has_ids)
+        if not self._has_answers:
+            self._doubt(f"ticket {was.ticket} cannot be asked as it was")
+        for prompt in self._was.prompts.values():
+            if is_gone and not _passes(self._base, self._was, prompt, was):
+                self._doubt(f"ticket {was.ticket} is gone, and was failing")
+        if is_gone and not self._now.has_ids and self._has_new_question_that_fails():
+            self._doubt(f"without ids, ticket {was.ticket} may have become one that fails")
+
+    def _has_new_question_that_fails(self):
+        asked = {(case.ticket, case.wording) for case in self._was.cases.values()}
+        new = [case for case in self._now.cases.values() if (case.ticket, case.wording) not in asked]
+        for prompt in self._now.prompts.values():
+            if not all(_passes(self._head, self._now, prompt, case) for case in new):
+                return True
+        return False
+
+    def _as_meant(self, role):
+        """The base's check. It follows a key that has been renamed, unless the change forgot to."""
+        was = self._was.checks[role]
+        now = self._now.checks.get(role)
+        is_forgotten = now is not None and now.path == was.path
+        if was.path == self._base.system.key and not is_forgotten:
+            return replace(was, path=self._head.system.key)
+        return was
+
+    def _note_score(self, measure, case):
+        system = self._head.system
+        prompt = self._now.prompts[measure.prompt]
+        check = self._as_meant(measure.check)
+        edited = self._now.cases.get(case.ticket)
+        before = score(self._base.system, self._was.prompts[measure.prompt], case, self._was.checks[measure.check])
+        after = score(system, prompt, case, check)
+        if edited and edited.label == case.label:  # a rewording can show a loss, and never a gain
+            after = min(after, score(system, prompt, edited, check))
+        elif edited and score(system, prompt, edited, check) < before:
+            self._doubt(f"a new label shows that ticket {case.ticket} fails")
+
+        if after > before:
+            self._change.risen[measure] += after - before
+        elif after < before and check.is_gated and self._was.gate.is_binding:
+            self._change.fallen[measure, case.ticket] = before - after
+            is_hidden = edited is None or (edited.label != case.label and score(system, prompt, edited, check))
+            if is_hidden and _passes(self._base, self._was, self._was.prompts[measure.prompt], case):
+                self._take(f"ticket {case.ticket}, which passed and would not now")
+        elif after < before:
+            self._doubt(f"{measure.check} fell on ticket {case.ticket}, where the base does not gate it")
