@@ -86,9 +86,8 @@ class Enough(BaseException):
     """Hypothesis would take an Exception for a failure."""
 
 
-def play(count, seed, is_wanted=None):
-    """Goes on after a fault, unless it is the wanted one. Returns the tally of first verdicts, and the faults."""
-    tally = Counter()
+def faults_among(count, seed, tally):
+    """A fault ends its team. `tally` counts each pull request's truth and first verdict."""
     faults = []
 
     class Counting(PullRequests):
@@ -96,23 +95,21 @@ def play(count, seed, is_wanted=None):
             try:
                 super().play(pull)
             except Fault as fault:
-                found = Found(tally.total(), fault, self.start, list(self.pulls))
-                if is_wanted is None:
-                    faults.append(found)
-                elif is_wanted(found):
-                    faults.append(found)
-                    raise Enough from None
+                faults.append(Found(tally.total(), fault, self.start, self.pulls))
+                raise Enough from None
             if tally.total() >= count:
                 raise Enough
 
-    with suppress(Enough):
-        for team in itertools.count():
+    for team in itertools.count():
+        with suppress(Enough):
             run_machine(lambda: Counting(tally), f"{seed} {team}")
-    return tally, faults
+        yield from faults
+        faults.clear()
+        if tally.total() >= count:
+            return
 
 
 def fault_in(start, pulls):
-    """That of the last pull request."""
     try:
         replay(start, pulls)
     except Fault as fault:
@@ -131,6 +128,7 @@ def reduced(found):
 def _simpler_histories(start, pulls):
     if len(pulls) > 1:
         yield start, pulls[-1:]
+        yield start, pulls[len(pulls) // 2 :]
         for at in range(len(pulls)):
             yield start, pulls[:at] + pulls[at + 1 :]
     for at, pull in enumerate(pulls):
@@ -162,44 +160,46 @@ def _simpler_pulls(pull):
 
 def measure(count, seed, most_reduced):
     began = time.process_time()
-    tally, faults = play(count, seed)
+    tally = Counter()
+    faults = []
+    for found in faults_among(count, seed, tally):
+        shown = reduced(found) if len(faults) < most_reduced else found
+        print(f"After {shown.after:,}: {shown.fault}\n    replay({shown.start}, {shown.pulls})\n", flush=True)
+        faults.append(found)
     print(f"{tally.total():,} pull requests in {time.process_time() - began:.0f} s of CPU. Their first verdicts:\n")
     print(f"{'':16}" + "".join(f"{status:>14}" for status in STATUSES))
     for kind in Kind:
         print(f"{kind:16}" + "".join(f"{tally[kind, status]:14,}" for status in STATUSES))
-    print(f"\nFaults: {len(faults)}", flush=True)
-    for number, found in enumerate(faults):
-        shown = reduced(found) if number < most_reduced else found
-        print(f"\nAfter {shown.after:,}: {shown.fault}\n    replay({shown.start}, {shown.pulls})", flush=True)
+    print(f"\nFaults: {len(faults)}")
     return not faults
+
+
+def taken_out(mechanism):
+    patches = ExitStack()
+    for target, substitute in MECHANISMS[mechanism].items():
+        patches.enter_context(mock.patch(f"pytest_llmeval.{target}", substitute))
+    return patches
 
 
 def notices_loss_of(mechanism, count, seed):
     """A fault counts only if the same pull requests have none with the mechanism in place."""
-    with ExitStack() as patches:
-
-        def take_out():
-            for target, substitute in MECHANISMS[mechanism].items():
-                patches.enter_context(mock.patch(f"pytest_llmeval.{target}", substitute))
-
-        def is_caused_by_it(found):
-            patches.close()
-            is_caused = fault_in(found.start, found.pulls) is None
-            take_out()
-            return is_caused
-
-        take_out()
-        tally, faults = play(count, seed, is_caused_by_it)
-    outcome = f"after {faults[0].after:5,}: {faults[0].fault.promise}" if faults else f"MISSED in {tally.total():,}"
-    print(f"{mechanism:24}{outcome}", flush=True)
-    return bool(faults)
+    faults = faults_among(count, seed, Counter())
+    while True:
+        with taken_out(mechanism):
+            found = next(faults, None)
+        if found is None:
+            print(f"{mechanism:24}MISSED in {count:,}", flush=True)
+            return False
+        if fault_in(found.start, found.pulls) is None:
+            print(f"{mechanism:24}after {found.after:5,}: {found.fault.promise}", flush=True)
+            return True
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("count", nargs="?", type=int, default=5000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--reduce", type=int, default=5, metavar="N", help="how many faults to reduce")
+    parser.add_argument("--reduce", type=int, default=0, metavar="N", help="reduce N faults, in minutes each")
     parser.add_argument("--without", nargs="+", choices=["all", *MECHANISMS], metavar="MECHANISM")
     arguments = parser.parse_args()
     gc.set_threshold(50_000)

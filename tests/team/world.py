@@ -136,5 +136,7 @@ def merged(ancestor, ours, theirs):
         return {key: value for key, value in joined.items() if value is not None}
     if is_dataclass(ours):
         names = [part.name for part in fields(ours)]
-        return replace(ours, **{name: merged(vars(ancestor)[name], vars(ours)[name], vars(theirs)[name]) for name in names})
+        return replace(
+            ours, **{name: merged(vars(ancestor)[name], vars(ours)[name], vars(theirs)[name]) for name in names}
+        )
     return ours
