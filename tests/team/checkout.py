@@ -135,7 +135,7 @@ def drop_answers(folder):
 
 
 def merge_baselines(ancestor, ours, theirs):
-    """Into `ours`, as git would under the .gitattributes that an update wrote. Conflicts are left as git leaves them."""
+    """Into `ours`, as git would under the .gitattributes that an update wrote. Conflict markers are left in."""
     flags = ["--union"] if "merge=union" in (ours / ".gitattributes").read_text() else []
     names = {path.name for path in (*ours.glob(_BASELINES), *theirs.glob(_BASELINES))}
     for name in sorted(names):

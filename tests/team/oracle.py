@@ -58,17 +58,13 @@ class Change:
 
 
 def truth_of(head, base, recorded, accepted, has_answers):
-    """`recorded` are the worlds whose scores the base's baseline holds, and `accepted` those that the branch accepted."""
+    """The base's baseline holds the scores of the `recorded` worlds, and the branch has `accepted` those others."""
     change = change_between(base, head, has_answers)
     since_accepted = [change_between(world, head, has_answers) for world in accepted]
 
     # An acceptance covers what it saw: a loss stands only if it is one since each of them too.
     fallen = set(change.fallen).intersection(*(since.fallen for since in since_accepted))
-    drops = Counter()
-    for measure, ticket in sorted(fallen):
-        drops[measure] += change.fallen[measure, ticket]
-    for measure, drop in (drops - change.risen).items():
-        share = drop / len(base.suites[measure.suite].cases)
+    for measure, share in _net_drops(change, fallen, base).items():
         tolerance = max(_tolerance(world.suites[measure.suite], measure.check) for world in (base, *accepted))
         # A suite that needed no baseline to be merged has nothing to be compared with.
         has_baseline = any(measure.suite in world.suites for world in recorded)
@@ -76,21 +72,25 @@ def truth_of(head, base, recorded, accepted, has_answers):
             return Truth(Kind.BROKEN, f"{' '.join(measure)} fell by {share:.2f}")
     if taken := change.taken.intersection(*(since.taken for since in since_accepted)):
         return Truth(Kind.EXAMINES_LESS, min(taken))
-    if any(suite.gate.has_idle_rule and suite.gate.is_binding for suite in head.suites.values()):
-        return Truth(Kind.IDLE_RULE)
+    return _own_obstacle(head) or _by_its_harm(change, head, base, recorded, accepted, has_answers)
 
-    if reason := _own_obstacle(head):
-        return Truth(Kind.UNDECIDED, reason)
+
+def _net_drops(change, fallen, base):
+    drops = Counter()
+    for measure, ticket in sorted(fallen):
+        drops[measure] += change.fallen[measure, ticket]
+    return {measure: drop / len(base.suites[measure.suite].cases) for measure, drop in (drops - change.risen).items()}
+
+
+def _by_its_harm(change, head, base, recorded, accepted, has_answers):
     below = _below_the_record(head, recorded)
-    if accepted and since_accepted[-1].is_harmless and not change.is_harmless:
+    if change.is_harmless:
+        return Truth(Kind.UNDECIDED, "an earlier change's small loss still counts") if below else Truth(Kind.HEALTHY)
+    if accepted and change_between(accepted[-1], head, has_answers).is_harmless:
         seen = change_between(base, accepted[-1], has_answers)
         if change.loses_no_more_than(seen) and below <= _below_the_record(accepted[-1], recorded):
             return Truth(Kind.ACCEPTED)
-    if not change.is_harmless:
-        return Truth(Kind.UNDECIDED, min(change.doubts, default="a loss that is small, or partly accepted"))
-    if below:
-        return Truth(Kind.UNDECIDED, "an earlier change's small loss still counts")
-    return Truth(Kind.HEALTHY)
+    return Truth(Kind.UNDECIDED, min(change.doubts, default="a loss that is small, or partly accepted"))
 
 
 def _below_the_record(world, recorded):
@@ -112,16 +112,18 @@ def _tolerance(suite, check):
 
 def _own_obstacle(world):
     """What may block a world, whatever it is compared with."""
+    if any(suite.gate.has_idle_rule and suite.gate.is_binding for suite in world.suites.values()):
+        return Truth(Kind.IDLE_RULE)
     for suite in world.suites.values():
         if not suite.gate.is_binding:
             continue
         for prompt in suite.prompts.values():
             level = fmean(score(world.system, prompt, case, suite.checks["category"]) for case in suite.cases.values())
             if level < (suite.gate.floor or 0):
-                return "it misses its floor"
+                return Truth(Kind.UNDECIDED, "it misses its floor")
             passes_none = not any(_passes(world, suite, prompt, case) for case in suite.cases.values())
             if level == 0 or (passes_none and "pass_rate" in suite.gate.compared):
-                return "a score has no room to fall"
+                return Truth(Kind.UNDECIDED, "a score has no room to fall")
     return None
 
 
