@@ -19,10 +19,19 @@ def renamed(baseline: Baseline, suite: Suite) -> Baseline:
         moved = _by_id([_with_model(result, former, label) for result in results.values()])
         # Another model may have taken the old label, and is compared with the same results.
         results = moved | results if former in suite.models else moved
-    for former, name in suite.former_prompts.items():
-        if not any(result.prompt == name for result in results.values()):
-            results = _by_id([_with_prompt(result, former, name) for result in results.values()])
+    for old, new in _renamed_prompts(baseline, suite).items():
+        if not any(result.prompt == new for result in results.values()):
+            results = _by_id([_with_prompt(result, old, new) for result in results.values()])
     return replace(baseline, results=results)
+
+
+def _renamed_prompts(baseline: Baseline, suite: Suite) -> dict[str | None, str | None]:
+    """Having no prompt has no name for `was`. So a suite's first prompt follows from that, as does losing its last."""
+    before = {result.prompt for result in baseline.results.values()}
+    now = {item.prompt for item in suite.items}
+    if len(before) == len(now) == 1 and None in before ^ now:
+        return {before.pop(): now.pop()}
+    return dict(suite.former_prompts.items())
 
 
 def relabelled(baseline: Baseline, labels: dict[str, str]) -> Baseline:
@@ -58,14 +67,15 @@ def _with_model(result: Result, old: str, new: str) -> Result:
     )
 
 
-def _with_prompt(result: Result, old: str, new: str) -> Result:
+def _with_prompt(result: Result, old: str | None, new: str | None) -> Result:
     if result.prompt != old:
         return result
 
     def swapped(name: str, separator: str) -> str:
-        """The model's label comes first, and may hold the same word."""
-        start = len(result.model)
-        return name[:start] + _swap_part(name[start:], separator, old, new)
+        """The prompt follows the model's label."""
+        start = separator.join(part for part in (result.model, old) if part)
+        renamed_start = separator.join(part for part in (result.model, new) if part)
+        return renamed_start + name.removeprefix(start) if name.startswith(start) else name
 
     answers = [replace(answer, name=swapped(answer.name, "/")) for answer in result.answers]
     return replace(_with_id(result, swapped(result.id, "-")), prompt=new, answers=answers)

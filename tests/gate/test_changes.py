@@ -85,6 +85,7 @@ BROKEN = range(12)
         ({"key": "kind"}, {"checks": RENAMED}, 0, ""),
         ({"reply": "Source: us", "wrong": BROKEN}, {"checks": CITED}, 1, "1.00 to 0.70"),
         ({"reply": "Hello."}, {"checks": CITED, "gate": GATE | {"pass_rate": {"regression": True}}}, 0, "new checks"),
+        ({"wrong": BROKEN}, {"prompts": ["Sort: {{question}}"]}, 1, "1.00 to 0.70"),
         ({"leaks": range(40)}, {}, 1, "secret-regression"),
         ({}, {"cases": tickets(question=HARD)}, 1, "10 worse"),
         ({}, {"cases": tickets(question={3: "A ticket 3"})}, 0, ""),
