@@ -14,6 +14,7 @@ from pytest_llmeval.model.names import public_case
 from pytest_llmeval.model.result import Result
 
 T = TypeVar("T")
+_REMOVALS = {LossKind.SYSTEM_REMOVED, LossKind.CASE_REMOVED, LossKind.CASE_REPLACED}
 System = tuple[str, str]
 """A model, and a prompt or ""."""
 
@@ -88,6 +89,20 @@ def acceptances_since(base: Sequence[Acceptance], own: Sequence[Acceptance]) -> 
     """One that the base branch has too was for another change."""
     earlier = {acceptance.id for acceptance in base}
     return [acceptance for acceptance in own if acceptance.id not in earlier]
+
+
+def with_replacements(base: Baseline, own: Baseline, has_lost_a_suite: bool) -> Baseline:
+    """What takes the place of an accepted removal is not simply new: it must keep the scores that were accepted."""
+    kinds: set[LossKind] = set()
+    for acceptance in acceptances_since(base.acceptances, own.acceptances):
+        kinds.update(loss.kind for loss in acceptance.losses)
+    is_replacing = bool(kinds & _REMOVALS) if base.results else has_lost_a_suite
+    if not is_replacing:
+        return base
+    replacements = {}
+    for name, result in own.results.items():
+        replacements[name] = replace(result, scores=result.scores | (result.best_scores or {}))
+    return replace(base, results=replacements | base.results, recorded=base.recorded if base.results else own.recorded)
 
 
 def with_renamed_checks(baseline: Baseline, terms: Terms) -> Baseline:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from enum import IntEnum, auto
 
 from pytest_llmeval.model.metric import PASS_RATE, Metric
-from pytest_llmeval.model.provenance import PATH_MARK
+from pytest_llmeval.model.provenance import CODE_MARK, PATH_MARK
 from pytest_llmeval.model.result import Result
 
 
@@ -69,9 +69,11 @@ def is_same_exam(now: Result, was: Result) -> bool:
 
 
 def _is_unsure(now: Result, was: Result) -> bool:
-    """It is worth finding out only where a score has moved."""
-    lacks_fingerprints = bool(now.provenance.each_check) and not was.provenance.each_check
-    return lacks_fingerprints and now.is_scored and now.scores != was.scores
+    """It is worth finding out only where that could explain a move: a gain, or another score for the same answer."""
+    if was.provenance.each_check or not now.provenance.each_check or not now.is_scored or now.scores == was.scores:
+        return False
+    has_gained = any((now.scores.get(name) or 0) > (was.scores.get(name) or 0) for name in now.provenance.each_check)
+    return has_gained or has_same_answers(now, was)
 
 
 def _is_judged_alike(now: Result, was: Result) -> bool:
@@ -89,12 +91,15 @@ def _in_checks(name: str, now: Result, was: Result) -> Difference:
     if earlier is None:
         is_of_checks = not today or name in today or name == PASS_RATE
         return Difference.SOME_CHECK if is_of_checks else Difference.NONE
-    if name == PASS_RATE:
-        return max(_in_one_check(today.get(check), fingerprint) for check, fingerprint in earlier.items())
-    return _in_one_check(today.get(name), earlier[name]) if name in earlier else Difference.NONE
+    names = list(earlier) if name == PASS_RATE else earlier.keys() & {name}
+    reads_the_same = now.provenance.has_same_columns(was.provenance)
+    found = [_in_one_check(today.get(check), earlier[check], reads_the_same) for check in names]
+    return max(found, default=Difference.NONE)
 
 
-def _in_one_check(today: str | None, earlier: str) -> Difference:
+def _in_one_check(today: str | None, earlier: str, has_same_columns: bool) -> Difference:
+    if earlier.startswith(CODE_MARK) and not has_same_columns:
+        return Difference.DEMAND
     if today == earlier:
         return Difference.NONE
     if today and today.partition(PATH_MARK)[0] == earlier.partition(PATH_MARK)[0]:

@@ -66,6 +66,9 @@ class FormerExams:
         if stored is None:  # today's will do if only the suite's checks have changed
             return self._present.get(name)
         case = self._suite.kind.case_type.model_validate(stored["fields"])
+        if name in self._present:  # today's prompt may need a column that has been added or renamed since
+            case.metadata = self._present[name].metadata | case.metadata
+        case.id = name
         case.loaded_row = case.loaded_row._replace(
             extras=stored["extras"], aliases=stored["aliases"], main_column=stored["main"]
         )

@@ -51,6 +51,21 @@ def prepare_git(suite: Suite) -> list[Notice]:
     return notices
 
 
+def has_private_prompts(suite: Suite) -> bool:
+    """Whether any is in a file that is kept out of git."""
+    files = []
+    for prompt in suite.config.model_dump().get("prompts") or ():
+        if isinstance(prompt, dict):
+            files += [suite.place.path(prompt[key]) for key in ("system_file", "template_file") if prompt.get(key)]
+    for model in suite.models.values():
+        if model.options.system_file:
+            files.append(model.place.path(model.options.system_file))
+    if not files:
+        return False
+    with _repository_at(suite.baseline_path.parent) as repository:
+        return not repository.may_hold(files)
+
+
 def leaks_in_baseline(suite: Suite) -> list[Notice]:
     """Of a committed baseline that has its answers in it."""
     path = suite.baseline_path

@@ -96,7 +96,7 @@ def _of_cases(kind: LossKind, run: SuiteRun, results: Iterable[Result]) -> Loss:
         else:
             checks = (exam.each_check or {}).items()
             shared = {name: fingerprint for name, fingerprint in checks if name not in run.info.contract.new_metrics}
-            cases[public_case(result.case)] = digest(exam.case, shared, length=6)
+            cases[public_case(result.case)] = digest(exam.case, shared, exam.columns, length=6)
     return Loss(kind, cases=cases)
 
 

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 
-from pytest_llmeval.baseline.same_case import StoredCase, same_cases
+from pytest_llmeval.baseline.same_case import StoredCase, renumbered_cases, same_cases
 from pytest_llmeval.baseline.setup import setup_of
 from pytest_llmeval.core.privacy import masked
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.names import first_try_of, has_usual_id, hashed, plain_id, public_case, public_group
 from pytest_llmeval.model.result import Result, id_of_repeat
 from pytest_llmeval.model.sample import Sample
@@ -28,7 +29,7 @@ def with_names(baseline: Baseline, suite: Suite, items: Iterable[Item]) -> Basel
         baseline,
         results={result.id: result for result in results},
         recorded=_with_todays_words(baseline.recorded, suite),
-        cases={case: row for case, row in baseline.cases.items() if case not in names.moved},
+        cases=names.rows(baseline.cases),
     )
 
 
@@ -79,8 +80,18 @@ class _Names:
             if item.case and not item.repeat:
                 self._by_case[item.model, item.prompt, item.case.id].append(item.id)
         self._same = same_cases(map(self._unhidden, baseline.results.values()), self._cases)
-        self.moved = {stored.id for stored in self._same}
-        """The stored cases that have another id or version today. Asked as they were stored, they would not pair."""
+        if not suite.is_tests:  # only pytest knows which test has which case
+            self._same = renumbered_cases(map(self._unhidden, baseline.results.values()), self._cases) | self._same
+        self._taken = {case.id for stored, case in self._same.items() if stored.id != case.id}
+        """The ids that have passed to another stored case."""
+
+    def rows(self, stored: dict[str, Json]) -> dict[str, Json]:
+        """A case that has another id or version today would not pair, were it asked as it was stored."""
+        moved = {case.id for case in self._same}
+        return {self._if_displaced(case): row for case, row in stored.items() if case not in moved}
+
+    def _if_displaced(self, case: str) -> str:
+        return f"{case} (former)" if case in self._taken else case
 
     def _index_public_forms(self, items: Sequence[Item]) -> None:
         for name in (*self._cases, *(item.id for item in items if not item.case)):
@@ -93,7 +104,12 @@ class _Names:
         result = copy(self._unhidden(stored))
         if same := self._same.get(StoredCase.of(result)):
             result = _of_case(result, same.id, same.version())
-        result.id = self._id_of(stored, result.case)
+            result.id = self._id_of(stored, result.case)
+        elif result.case in self._taken:
+            result = _of_case(result, self._if_displaced(result.case), result.provenance.case)
+            result.id = id_of_repeat(plain_id(result.model, result.prompt, result.case), 0, result.repeat)
+        else:
+            result.id = self._id_of(stored, result.case)
         if result.groups:
             result.name_groups(self._groups)
         case = self._cases.get(result.case)
@@ -112,7 +128,8 @@ class _Names:
         return self._hidden.get(case, case)
 
     def _id_of(self, stored: Result, case: str) -> str:
-        if stored.id in self._ids:
+        is_renumbered = case in self._taken
+        if stored.id in self._ids and not is_renumbered:
             return stored.id
         if stored.id == stored.case:
             return case
@@ -128,7 +145,7 @@ class _Names:
         if not todays:  # its model or its prompt is gone, or has been renamed
             return Item.of_case(self._cases[case], stored.model, (), stored.repeat, stored.prompt).id
         name = id_of_repeat(todays.pop(), 0, stored.repeat)
-        is_one_of_several = todays or name in self._stored_ids
+        is_one_of_several = todays or (name in self._stored_ids and not is_renumbered)
         return stored.id if is_one_of_several else name
 
 
@@ -145,9 +162,9 @@ def _groups_by_hash(suite: Suite) -> dict[str, str]:
 
 
 def _with_todays_words(recorded: Recorded, suite: Suite) -> Recorded:
-    """A prompt that was stored masked has not changed by that."""
+    """A prompt that was stored masked or hashed has not changed by that."""
     setup = dict(recorded.setup)
     for part, text in setup_of(suite).items():
-        if setup.get(part) == masked(text):
+        if setup.get(part) in (masked(text), hashed(text)):
             setup[part] = text
     return replace(recorded, setup=setup)

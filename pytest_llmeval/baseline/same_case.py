@@ -5,11 +5,13 @@ question, another column may have stood for it when the baseline was made.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from pytest_llmeval.core.text import digest
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.model.names import DEFAULT_ID
+from pytest_llmeval.model.provenance import SIMULATED_USER
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.suite.case_ids import stem_of, suffix_of
 
@@ -40,6 +42,45 @@ def same_cases(results: Iterable[Result], cases: Mapping[str, Case]) -> dict[Sto
         if case and _had_version(case, stored.version):
             found[stored] = case
     return found | _under_other_ids(inputs, cases)
+
+
+def renumbered_cases(results: Iterable[Result], cases: Mapping[str, Case]) -> dict[StoredCase, Case]:
+    """Stored cases whose own id is gone or is now another's, and which are still there, word for word."""
+    inputs: dict[StoredCase, dict[str, str]] = defaultdict(dict)
+    for result in results:
+        if result.provenance.case:
+            inputs[StoredCase.of(result)].update(result.provenance.inputs or {})
+    staying = {stored.id for stored in inputs if stored.id in cases and _fits(cases[stored.id], stored, inputs[stored])}
+    leaving = [stored for stored in inputs if stored.id not in staying and not DEFAULT_ID.fullmatch(stored.id)]
+    free = [case for case in cases.values() if case.id not in staying]
+
+    moved = {}
+    by_content: dict[tuple[str, ...], dict[str, list[Case]]] = {}
+    for stored in leaving:
+        columns = tuple(sorted(inputs[stored]))
+        if columns not in by_content:
+            by_content[columns] = _by_content(free, columns)
+        alike = by_content[columns].get(_content(stored.version, inputs[stored]), [])
+        if len(alike) == 1:
+            moved[stored] = alike[0]
+    claims = Counter(case.id for case in moved.values())
+    return {stored: case for stored, case in moved.items() if claims[case.id] == 1 and stored.id != case.id}
+
+
+def _fits(case: Case, stored: StoredCase, inputs: dict[str, str]) -> bool:
+    """Without a question, a version says little, and its columns have to agree too."""
+    return case.version() == stored.version and (bool(case.question) or case.hashes_of(inputs) == inputs)
+
+
+def _by_content(cases: Iterable[Case], columns: Sequence[str]) -> dict[str, list[Case]]:
+    by_content = defaultdict(list)
+    for case in cases:
+        by_content[_content(case.version(), case.hashes_of(columns))].append(case)
+    return by_content
+
+
+def _content(version: str, inputs: dict[str, str]) -> str:
+    return digest(version, sorted(item for item in inputs.items() if item[0] not in ("id", SIMULATED_USER)))
 
 
 def _under_other_ids(inputs: dict[StoredCase, dict[str, str]], cases: Mapping[str, Case]) -> dict[StoredCase, Case]:

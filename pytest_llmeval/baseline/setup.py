@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.core.text import digest
+from pytest_llmeval.model.names import hashed
 from pytest_llmeval.model.setup import Aspect, Part, Setup
 from pytest_llmeval.suite.suite import Suite
 
@@ -21,6 +22,11 @@ def setup_of(suite: Suite) -> Setup:
     setup[Part(Aspect.JUDGE)] = ", ".join(judge.name for judge in suite.judges.members)
     setup[Part(Aspect.JUDGING)] = suite.judges.version
     return {part: redact(text) for part, text in setup.items()}
+
+
+def without_prompts(setup: Setup) -> Setup:
+    """Their hashes still tell that one has changed."""
+    return {part: hashed(text) if part.aspect.is_prompt and text else text for part, text in setup.items()}
 
 
 def _without_name(settings: object, name: str) -> object:

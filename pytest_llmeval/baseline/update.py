@@ -8,8 +8,8 @@ from pathlib import Path
 from pytest_llmeval.baseline.accept import acceptance_of, fallen_cases, lost_scores, place_of, still_owing
 from pytest_llmeval.baseline.drift import Shift, shifts_in
 from pytest_llmeval.baseline.former import as_stored
-from pytest_llmeval.baseline.git import prepare_git
-from pytest_llmeval.baseline.setup import commit_at
+from pytest_llmeval.baseline.git import has_private_prompts, prepare_git
+from pytest_llmeval.baseline.setup import commit_at, without_prompts
 from pytest_llmeval.formats.baseline import write_baseline
 from pytest_llmeval.judge import editions
 from pytest_llmeval.model.baseline import Baseline
@@ -65,6 +65,10 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
         cases=_cases(suite, own, measured),
         conflicts=() if is_whole else own.conflicts,
     )
+    if has_private_prompts(suite):
+        baseline = replace(
+            baseline, recorded=replace(baseline.recorded, setup=without_prompts(baseline.recorded.setup))
+        )
     update = Update(
         suite.baseline_path,
         measured=len(measured),

@@ -23,6 +23,9 @@ _PERSONAL_KEY = re.compile(
     r"(?:phone|mobile|(?<![a-z])tel|(?:national|citizen|thai)[_ -]?id|card[_ -]?(?:number|no))(?:[_ -]?number)?$",
     re.IGNORECASE,
 )
+# These name ordinary things too, so the value has to look made by a machine.
+_SESSION_KEY = re.compile(r"(?:session|sid|key|signature|nonce)$", re.IGNORECASE)
+_OPAQUE = re.compile(r"(?=\D*\d)(?=[^A-Za-z]*[A-Za-z])[\w+/=.-]{16,}", re.ASCII)
 _LONG_NUMBER = re.compile(r"[+(]?\d[\d ().-]{6,}")
 _SECRETS_BY_PLACE = (
     # JSON and Python, also with escaped quotes
@@ -42,7 +45,7 @@ _TOKEN = re.compile(
     r")|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s\\+/=]*(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?",
     re.ASCII,
 )
-_EMAIL = re.compile(r"(?<![\w.%+-])[\w.%+-]+@(?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,24}", re.IGNORECASE | re.ASCII)
+_EMAIL = re.compile(r"(?<![\w.%+-])[\w.%+-]+(?:@|%40)(?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,24}", re.IGNORECASE | re.ASCII)
 
 # Thai puts no space before a number, so only Latin letters and digits can make it a part of something else.
 _START = r"(?<![A-Za-z\d])(?<!\d\.)"
@@ -104,6 +107,8 @@ def _masked_key(key: object) -> object:
 
 def _masked_field(key: str, value: Any, is_secret: bool) -> Any:
     hidden = _masked_value(value, is_secret or bool(_SECRET_KEY.search(key)))
+    if isinstance(hidden, str) and _SESSION_KEY.search(key) and _OPAQUE.fullmatch(hidden):
+        return _SECRET
     if isinstance(hidden, str | int) and _PERSONAL_KEY.search(key) and _LONG_NUMBER.fullmatch(str(hidden)):
         return _SECRET
     return hidden
@@ -120,7 +125,7 @@ def _masked_by_patterns(text: str) -> str:
         text = redact_error(text)
     if any(sign in text for sign in _SIGNS_OF_A_TOKEN):
         text = _TOKEN.sub(_SECRET, text)
-    if "@" in text:
+    if "@" in text or "%40" in text:
         text = _EMAIL.sub("[email]", text)
     if "bearer " in lower or _names_a_secret(lower):
         for pattern in _SECRETS_BY_PLACE:

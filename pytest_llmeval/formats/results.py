@@ -92,6 +92,7 @@ def result_from_json(record: Json) -> Result:
         served_judges=data.pop("served", None),
         checks=data.pop("checks", None),
         each_check=data.pop("each_check", None),
+        columns=data.pop("columns", None),
         relevance=data.pop("relevance", None),
     )
     tells_calls = data.pop("tells_calls", True)
@@ -126,6 +127,7 @@ def _data_of(result: Result) -> Json:
         "served": provenance.served_judges,
         "checks": provenance.checks,
         "each_check": provenance.each_check,
+        "columns": provenance.columns,
         "relevance": provenance.relevance,
         "judge_said": result.judge_said,
         "due": result.skipped_metrics or None,

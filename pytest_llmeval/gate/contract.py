@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pytest_llmeval.baseline.losses import losses_of, not_covered
 from pytest_llmeval.baseline.moves import Direction, direction
+from pytest_llmeval.baseline.pair import earlier_results
 from pytest_llmeval.gate.rules import failed_checks, gated_checks
 from pytest_llmeval.metrics.systems import mean_scores
 from pytest_llmeval.model.contract import Measure
@@ -24,27 +25,35 @@ def breaches(run: SuiteRun) -> list[Decision]:
 
 
 def unread_checks(run: SuiteRun) -> list[Decision]:
-    """Checks that fail where there is neither a rule on them nor a baseline to compare them with."""
-    read = {name for name, rule in run.policy.all_rules if not rule.groups}
-    if not (run.policy.rules and run.info.checks) or any(name == PASS_RATE or run.metrics[name].tries for name in read):
+    """Checks that fail where there is neither a rule on them nor an earlier score to compare them with."""
+    if not (run.policy.rules and run.info.checks):
         return []
-    kept = run.info.contract.kept
-    recorded = {(pair.now.model, pair.now.prompt or "") for pair in run.pairs if pair.earlier}
-    recorded.update(kept.systems if kept else ())
-    misses = [
-        result
-        for result in run.results
-        if result.outcome == "bad" and (result.model, result.prompt or "") not in recorded
-    ]
+    kept = dict(run.info.contract.kept.means) if run.info.contract.kept else {}
+    unknown = [check for check in gated_checks(run) if not _is_read(check, run)]
+    compared = mean_scores(earlier_results(run.pairs)) if unknown else {}
     decisions = []
-    for name in gated_checks(run):
-        failing = [result for result in misses if name in failed_checks(result, run.info.checks)]
-        if failing and name not in read:
+    for name in unknown:
+        failing = []
+        for result in run.results:
+            measure = Measure(result.model, result.prompt or "", name)
+            if measure not in compared and measure not in kept and name in failed_checks(result, run.info.checks):
+                failing.append(result)
+        if failing:
             reason = CheckUnread(name, len({result.case for result in failing}))
             decision = Decision(id=f"{name}-unread", metric=name, status="inconclusive", reason=reason)
             decision.at_fault = dict.fromkeys(result.id for result in failing)
             decisions.append(decision)
     return decisions
+
+
+def _is_read(check: str, run: SuiteRun) -> bool:
+    """By a rule of its own, or by one on all the checks. A comparison with the baseline leaves a new check out."""
+    for name, rule in run.policy.all_rules:
+        is_of_all = name == PASS_RATE or run.metrics[name].tries is not None
+        sees_it = check not in run.info.contract.new_metrics or any(demand.is_limit for demand in rule.demands)
+        if not rule.groups and (name == check or (is_of_all and (sees_it or rule.is_within_run))):
+            return True
+    return False
 
 
 def gains_not_kept(run: SuiteRun, decisions: Sequence[Decision]) -> list[str]:
@@ -55,6 +64,8 @@ def gains_not_kept(run: SuiteRun, decisions: Sequence[Decision]) -> list[str]:
     for decision in decisions:
         change = decision.comparison
         if change is None or change.against or run.metrics[change.metric].source is Source.ANSWERS:
+            continue
+        if change.metric in run.info.contract.new_metrics:
             continue
         lower_is_better = run.metrics[change.metric].lower_is_better
         if direction(change.before, change.after, lower_is_better) is not Direction.BETTER:

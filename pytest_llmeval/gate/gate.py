@@ -12,7 +12,7 @@ from pytest_llmeval.gate.problems import failures_without_a_rule, problems_of
 from pytest_llmeval.gate.regression import Regression
 from pytest_llmeval.gate.rules import RuleTest, rule_tests
 from pytest_llmeval.model.decision import CaseState, Conditions, Decision, RunVerdict, SuiteVerdict, worst
-from pytest_llmeval.model.reasons import BaselineUpdated, NewSinceBaseline
+from pytest_llmeval.model.reasons import BaselineUpdated, CouldNotHaveFailed, NewSinceBaseline
 from pytest_llmeval.model.rule import Demand
 from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.stats.paired import holm
@@ -85,6 +85,7 @@ def _suite_verdict(
     run: SuiteRun, tests: list[RuleTest], decisions: list[Decision], conditions: Conditions
 ) -> SuiteVerdict:
     _number_namesakes(decisions)
+    _excuse_the_weakest(tests, decisions)
     verdict = SuiteVerdict("passed", rules=[], problems=[], alone=failures_without_a_rule(run), not_checked=[])
     for test, decision in zip(tests, decisions, strict=True):
         if _was_deselected(decision):
@@ -105,6 +106,20 @@ def _suite_verdict(
         statuses.append("inconclusive")
     verdict.status = worst(statuses)
     return verdict
+
+
+def _excuse_the_weakest(tests: list[RuleTest], decisions: list[Decision]) -> None:
+    """A rule over several models could have failed, though one, such as an arena's last, has nothing to lose."""
+    could_fail = set()
+    for test, decision in zip(tests, decisions, strict=True):
+        if not isinstance(decision.reason, CouldNotHaveFailed):
+            could_fail.add((id(test.rule), test.metric.name, test.demand))
+    for test, decision in zip(tests, decisions, strict=True):
+        if (
+            isinstance(decision.reason, CouldNotHaveFailed)
+            and (id(test.rule), test.metric.name, test.demand) in could_fail
+        ):
+            decision.status = "passed"
 
 
 def _number_namesakes(decisions: list[Decision]) -> None:

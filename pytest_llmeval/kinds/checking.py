@@ -18,7 +18,7 @@ from pytest_llmeval.kinds.case import Case, normalized
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.contract import CheckTerms
 from pytest_llmeval.model.metric import PASS_RATE
-from pytest_llmeval.model.provenance import PATH_MARK
+from pytest_llmeval.model.provenance import CODE_MARK, PATH_MARK
 from pytest_llmeval.model.strict import as_list
 
 _EXPECTED = ("reference", "answerable", "constraints", "expected_tools")
@@ -33,6 +33,8 @@ class CaseChecks:
     turns: list[list[Listed]]
     fingerprints: dict[str, str] = field(default_factory=dict)
     """By name."""
+    columns: dict[str, str] | None = None
+    """The hash of each that a check of the user's own may read."""
 
     def in_order(self) -> list[Listed]:
         """As they are run."""
@@ -132,6 +134,8 @@ class SharedChecks:
         for listed in checks.in_order():
             _require_something_to_go_by(listed, columns, where)
         checks.fingerprints = _fingerprints(checks, case)
+        if any(listed.check is python for listed in checks.in_order()):
+            checks.columns = case.hashes_of([*case.metadata, *expectation_of(case)])
         return checks
 
     def _read(self, entries: Any, where: str) -> list[Listed]:
@@ -163,9 +167,12 @@ def _fingerprints(checks: CaseChecks, case: Case) -> dict[str, str]:
         for listed in of_turn:
             demands[listed.name].append(_demand(listed, turn, case))
             paths[listed.name].append(listed.settings["path"])
+    of_code = {listed.name for listed in checks.in_order() if listed.check is python}
     fingerprints = {}
     for name, of_name in demands.items():
         fingerprints[name] = digest(sorted(of_name), length=8)
+        if name in of_code:
+            fingerprints[name] = CODE_MARK + fingerprints[name]
         if any(paths[name]):
             fingerprints[name] += PATH_MARK + digest(sorted(zip(of_name, paths[name], strict=True)), length=4)
     return fingerprints
@@ -176,8 +183,6 @@ def _demand(listed: Listed, turn: int, case: Case) -> str:
     kind = listed.check.function.__name__
     settings = sorted((key, value) for key, value in listed.settings.items() if key != "path")
     demand = f"{turn} {kind} {settings!r}"
-    if listed.check is python:  # it may read any column
-        return demand + digest(typed(case.metadata), expectation_of(case))
     if listed.check.needs and not listed.settings["value"]:
         return demand + digest(expectation_of(case))
     return demand

@@ -3,8 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+SIMULATED_USER = "simulated user"
+"""Its name among the inputs."""
 PATH_MARK = "@"
 """In a check's fingerprint, it parts what the check demands from where in the answer it looks."""
+CODE_MARK = "py:"
+"""Starts the fingerprint of a check that is the user's code, and so may read any of `columns`."""
 
 
 @dataclass(slots=True)
@@ -27,6 +31,8 @@ class Provenance:
     """Of the checks that the answer was held to, taken together."""
     each_check: dict[str, str] | None = None
     """The same for each check by its name, with its code and all that it reads of the case."""
+    columns: dict[str, str] | None = None
+    """Of each of the case's columns, where a check is the user's code."""
     relevance: str | None = None
     """Of the passages that it should have retrieved."""
 
@@ -42,10 +48,13 @@ class Provenance:
 
     def is_checked_like(self, other: "Provenance") -> bool:
         if self.each_check and other.each_check:
-            return self.each_check == other.each_check
+            return self.each_check == other.each_check and self.has_same_columns(other)
         if self.checks and other.checks:
             return self.checks == other.checks
         return not (self.checks or self.each_check or other.checks or other.each_check)
+
+    def has_same_columns(self, other: "Provenance") -> bool:
+        return _agree(self.columns, other.columns)
 
     def is_same_exam(self, other: "Provenance") -> bool:
         return (

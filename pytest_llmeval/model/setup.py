@@ -16,6 +16,10 @@ class Aspect(Enum):
     JUDGING = auto()
 
     @property
+    def is_prompt(self) -> bool:
+        return self in (Aspect.PROMPT, Aspect.SYSTEM_PROMPT)
+
+    @property
     def is_hashed(self) -> bool:
         """It can only be told to have changed. Settings are kept this way, since they may hold addresses."""
         return self in (Aspect.FILES, Aspect.SETTINGS, Aspect.JUDGING)

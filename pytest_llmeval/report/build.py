@@ -16,7 +16,7 @@ from pytest_llmeval.report import reasons
 from pytest_llmeval.report.caveats import caveats_of
 from pytest_llmeval.report.changes import moves_in, since_baseline
 from pytest_llmeval.report.figures import SuiteFigures, count_answers
-from pytest_llmeval.report.losses import acceptance_in_words, removal_in_words
+from pytest_llmeval.report.losses import IF_INTENDED, acceptance_in_words, removal_in_words
 from pytest_llmeval.report.misses import causes_of, stopped_among, worst_misses
 from pytest_llmeval.report.notes import notes_on_answers, notes_on_baseline, notes_on_update
 from pytest_llmeval.report.stored import rests_on_stored_answers
@@ -29,21 +29,21 @@ def build_report(conclusion: Conclusion) -> Report:
     for suite, verdict in zip(conclusion.suites, conclusion.verdict.suites, strict=True):
         suites.append(_suite_report(suite, verdict, conclusion.info))
 
-    of_shard = []
+    closing = [IF_INTENDED] if _could_be_accepted(conclusion.verdict) else []
     if conditions.shard:
-        of_shard.append("This is shard {}/{}. Its gates are decided by `llmeval merge`.".format(*conditions.shard))
+        closing.append("This is shard {}/{}. Its gates are decided by `llmeval merge`.".format(*conditions.shard))
     troubles = list(conditions.troubles)
     if conclusion.lost_suites:
         troubles.append(removal_in_words(conclusion.lost_suites))
     failed = [suite for suite in suites if suite.status == "failed"]
     others = [suite for suite in suites if suite.status != "failed"]
-    all_reasons = [*_obstacles(failed), *troubles, *_obstacles(others), *of_shard]
+    all_reasons = [*_obstacles(failed), *troubles, *_obstacles(others), *closing]
 
     report = Report(
         **vars(conclusion.info),
         status=conclusion.verdict.status,
         reasons=all_reasons or [_why_passed(suites, conclusion.verdict)],
-        run_reasons=[*troubles, *of_shard],
+        run_reasons=[*troubles, *closing],
         accepted=_accepted(conclusion),
         reach=caveats_of(conclusion),
         version=plugins.own_version(),
@@ -129,6 +129,10 @@ def _obstacles(suites: Sequence[SuiteReport]) -> Iterator[str]:
 
 def rule_in_words(suite: str, decision: ReportedDecision) -> str:
     return f"{suite}: {decision.id} {decision.status}: {decision.reason}."
+
+
+def _could_be_accepted(verdict: RunVerdict) -> bool:
+    return any(any(map(reasons.could_be_accepted, (*suite.rules, *suite.problems))) for suite in verdict.suites)
 
 
 def _accepted(conclusion: Conclusion) -> list[str]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pytest_llmeval.core.text import plural
+from pytest_llmeval.gate.rules import failed_checks
 from pytest_llmeval.model.decision import CaseState, Conditions, SuiteVerdict
 from pytest_llmeval.model.notice import Level
 from pytest_llmeval.model.suite_run import SuiteRun
@@ -33,6 +34,10 @@ def _left_out(run: SuiteRun, verdict: SuiteVerdict, conditions: Conditions) -> I
         if notice.level is Level.WARNING:
             yield str(notice).rstrip(".")
     yield from _items_not_run(run, conditions)
+    for check in info.contract.new_metrics:
+        failing = {result.case for result in run.results if check in failed_checks(result, info.checks)}
+        if failing:
+            yield f"the new check {check} fails on {plural(len(failing), 'case')}"
     if overruled := sum(result.judge_said is not None for result in run.results):
         yield f"a reviewer overruled the judge on {plural(overruled, 'answer')}, chosen by hand"
     if verdict.not_checked:

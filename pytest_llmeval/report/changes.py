@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pytest_llmeval.baseline.moves import Move, moves
 from pytest_llmeval.baseline.pair import cases_that
 from pytest_llmeval.core.text import plural, shorten
+from pytest_llmeval.model.names import hashed
 from pytest_llmeval.model.pair import Match, Pair
 from pytest_llmeval.model.report import Change, MetricInfo, SinceBaseline, SuiteReport
 from pytest_llmeval.model.setup import Aspect, Setup, changed_parts
@@ -33,11 +34,10 @@ def changes_between(before: Setup, now: Setup) -> list[Change]:
     changes = []
     for part in changed_parts(before, now):
         what = _NAMES[part.aspect].format(part.name)
-        if part.aspect.is_hashed:
+        if part.aspect.is_hashed or hashed(before[part]) == before[part]:
             changes.append(Change(what, None, None))
         else:
-            is_prompt = part.aspect in (Aspect.PROMPT, Aspect.SYSTEM_PROMPT)
-            changes.append(Change(what, before[part], now[part], is_prompt))
+            changes.append(Change(what, before[part], now[part], part.aspect.is_prompt))
     return changes
 
 

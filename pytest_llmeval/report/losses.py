@@ -6,6 +6,7 @@ from pytest_llmeval.core.text import plural
 from pytest_llmeval.model.contract import Acceptance, Loss, LossKind
 
 ACCEPT = '--llmeval-accept="REASON"'
+IF_INTENDED = f"If these losses are intended, run pytest --llmeval {ACCEPT}, and commit the baseline."
 _MOST_NAMED = 5
 _OF_CASES = {
     LossKind.CASE_REMOVED: "removed {} that used to pass, and would not now or cannot be asked again",

@@ -21,7 +21,6 @@ from pytest_llmeval.report.phrases import (
 )
 
 _UPDATE = "--llmeval-update-baseline"
-_IF_INTENDED = f"If that is intended, run {ACCEPT} and commit the baseline"
 _OF_A_DROP = (
     reasons.Regressed,
     reasons.DropTooLarge,
@@ -29,6 +28,7 @@ _OF_A_DROP = (
     reasons.SignificantAlone,
     reasons.GroupMayHaveRegressed,
     reasons.CouldGoEitherWay,
+    reasons.StoppedEarly,
 )
 _STORED_TIMES = "these times come from stored replies. Measure them again with --llmeval-refresh=answers"
 _TOO_BUSY = (
@@ -55,17 +55,17 @@ _PAIRING_REMEDIES = {
 
 def sentence(decision: Decision) -> str:
     said = _explain(decision.reason, decision)
-    if decision.doubt:
-        return f"{said}, but {_explain(decision.doubt, decision)}"
-    if decision.status != "passed" and isinstance(decision.reason, _OF_A_DROP) and _is_against_baseline(decision):
-        return f"{said}. {_IF_INTENDED}"
-    return said
+    return f"{said}, but {_explain(decision.doubt, decision)}" if decision.doubt else said
 
 
-def _is_against_baseline(decision: Decision) -> bool:
-    return (
-        decision.comparison is not None and decision.comparison.against is None and decision.comparison.worse_count > 0
-    )
+def could_be_accepted(decision: Decision) -> bool:
+    if decision.status == "passed":
+        return False
+    if isinstance(decision.reason, reasons.ExaminesLess):
+        return True
+    change = decision.comparison
+    is_against_baseline = change is not None and change.against is None and change.worse_count > 0
+    return is_against_baseline and isinstance(decision.reason, _OF_A_DROP)
 
 
 def reach(decision: Decision) -> str:
@@ -276,9 +276,9 @@ def _(reason: reasons.NoRuleApplies, decision: Decision) -> str:
 
 @_explain.register
 def _(reason: reasons.CouldNotHaveFailed, decision: Decision) -> str:
-    if decision.comparison and decision.comparison.before == decision.comparison.after:
-        return compared(decision, "this rule could not have failed. Mend what it measures, or tighten or remove it")
-    said = "this rule could not have failed. Tighten it, or write `gate: report`"
+    if decision.status == "passed":
+        return compared(decision, "it has nothing to lose here")
+    said = "this rule could not have failed. Mend what it measures, or tighten or remove it"
     return compared(decision, said) if decision.comparison else f"{measured(decision)}: {said}"
 
 
@@ -290,8 +290,8 @@ def _(reason: reasons.NewSinceBaseline, decision: Decision) -> str:
 @_explain.register
 def _(reason: reasons.ExaminesLess, decision: Decision) -> str:
     if reason.loss.kind is LossKind.CASE_CONFLICTED:
-        return f"{loss_in_words(reason.loss)}. Run {_UPDATE}, or {ACCEPT} if the base branch has the conflict"
-    return f"{loss_in_words(reason.loss)}. {_IF_INTENDED}"
+        return f"{loss_in_words(reason.loss)}. Run {_UPDATE}, unless the conflict is the base branch's"
+    return loss_in_words(reason.loss)
 
 
 @_explain.register

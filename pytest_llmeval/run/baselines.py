@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pytest_llmeval.baseline.absent import Absences
+from pytest_llmeval.baseline.accept import reason_for_removal
 from pytest_llmeval.baseline.contract import (
     acceptances_since,
     contract_with,
     kept_by,
     systems_in,
     with_renamed_checks,
+    with_replacements,
 )
 from pytest_llmeval.baseline.find import find_baselines, readable_baseline, stored_baseline
 from pytest_llmeval.baseline.git import leaks_in_baseline
@@ -37,6 +39,7 @@ class Baselines:
 def load_baselines(suites: list[Suite], selected: Sequence[Entry], options: RunOptions) -> Baselines:
     found = find_baselines(suites, options.baseline, options.out) if options.baseline else None
     baselines = Baselines(removed_suites=found.removed_suites if found else ())
+    has_lost_a_suite = any(map(reason_for_removal, baselines.removed_suites))
     for suite in suites:
         items = [entry.item for entry in selected if entry.suite is suite]
         # A damaged one that this run needs is reported before anything is paid for.
@@ -45,7 +48,8 @@ def load_baselines(suites: list[Suite], selected: Sequence[Entry], options: RunO
         suite.notices += leaks_in_baseline(suite)
         baselines.own[suite] = baselines.compared[suite] = _as_named_today(own, suite, items)
         if found:
-            baselines.compared[suite] = _as_named_today(found.baselines[suite], suite, items)
+            base = _as_named_today(found.baselines[suite], suite, items)
+            baselines.compared[suite] = with_replacements(base, baselines.own[suite], has_lost_a_suite)
     return baselines
 
 

@@ -7,11 +7,11 @@ from pytest_llmeval.calls.trail import trail_of
 from pytest_llmeval.checks.listing import run_checks
 from pytest_llmeval.core.errors import Unscored, with_place
 from pytest_llmeval.core.text import digest
-from pytest_llmeval.files.template import as_text
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.findings import fields_for_checks, record
+from pytest_llmeval.model.provenance import SIMULATED_USER
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.suite.suite import Suite
@@ -45,10 +45,10 @@ def _note_further_inputs(suite: Suite, item: Item, result: Result) -> None:
     """What reaches the system besides its prompt is a part of the exam too."""
     inputs = {}
     if item.case and item.model in suite.models and suite.models[item.model].reads_case:
-        inputs = {name: digest(as_text(value), length=6) for name, value in item.case.metadata.items()}
+        inputs = item.case.hashes_of(item.case.metadata)
     if getattr(item.case, "simulate", None):  # only some kinds' cases have this
         players = [[member.name, member.system, member.settings()] for member in suite.judges.panels["user"]]
-        inputs["simulated user"] = digest(players, suite.judges.prompts.get("user"), length=6)
+        inputs[SIMULATED_USER] = digest(players, suite.judges.prompts.get("user"), length=6)
     if inputs:
         result.provenance.inputs = inputs | (result.provenance.inputs or {})
 

@@ -163,6 +163,7 @@ class Suite(Contents):
                 result.provenance.reference = digest(expected, length=6)
             if checks := self.checks.of(case):
                 result.provenance.each_check = checks.fingerprints
+                result.provenance.columns = checks.columns
             result.cluster = item.cluster
             result.alias = item.alias
             if case.metadata:

@@ -12,7 +12,7 @@ def test_only_changed_cases_change(project, release):
     before = project.read(BASELINE).splitlines()
     release(UPDATE, wrong=[1])
     changed = set(project.read(BASELINE).splitlines()) - set(before)
-    assert [json.loads(line)["case"] for line in changed if "setup" not in line] == ["c1"]
+    assert [json.loads(line)["case"] for line in changed if '"tries"' in line] == ["c1"]
 
 
 def test_a_renamed_model_is_suggested_and_pairs(project):

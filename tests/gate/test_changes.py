@@ -84,7 +84,13 @@ BROKEN = range(12)
         ({"key": "kind", "wrong": BROKEN}, {"checks": RENAMED}, 1, "1.00 to 0.70"),
         ({"key": "kind"}, {"checks": RENAMED}, 0, ""),
         ({"reply": "Source: us", "wrong": BROKEN}, {"checks": CITED}, 1, "1.00 to 0.70"),
-        ({"reply": "Hello."}, {"checks": CITED, "gate": GATE | {"pass_rate": {"regression": True}}}, 0, "new checks"),
+        ({"reply": "Source: us"}, {"checks": CITED}, 0, "to keep the new checks"),
+        (
+            {"reply": "Hello."},
+            {"cases": [row | {"id": f"c{at}"} for at, row in enumerate(tickets(range(-1, 40)))]},
+            0,
+            "",
+        ),
         ({"wrong": BROKEN}, {"prompts": ["Sort: {{question}}"]}, 1, "1.00 to 0.70"),
         ({"leaks": range(40)}, {}, 1, "secret-regression"),
         ({}, {"cases": tickets(question=HARD)}, 1, "10 worse"),
@@ -176,6 +182,63 @@ def test_corrected_labels_are_no_gain(team):
     assert team.project.cli("compare", "llmeval-report/base", "llmeval-report").code == 0
     team.system(wrong=[*BROKEN, *range(25, 40)])
     assert "(12 worse, 0 better" in team.ci().flat
+
+
+@pytest.mark.parametrize(("has_answers", "code"), [(True, 0), (False, 10)])
+def test_a_new_check_that_fails_is_held_against_the_old_answers_or_recorded(team, has_answers, code):
+    gate = {"pass_rate": {"regression": True}}
+    team.suite(gate=gate)
+    team.merge(has_answers)
+    team.system(reply="Hello.")
+    team.suite(checks=CITED, gate=gate)
+    assert team.ci().code == code
+    team.project.evaluate(UPDATE)
+    recorded = team.ci()
+    assert recorded.code == 0
+    assert "the new check contains fails on 40 cases" in recorded.flat
+
+
+def test_cases_are_followed_when_their_ids_are_dealt_out_anew(team):
+    team.system(wrong=range(1, 40, 3))
+    team.merge()
+    team.suite(cases=[row | {"id": f"c{at}"} for at, row in enumerate(tickets(range(1, 40)))])
+    run = team.ci()
+    assert run.code == 0
+    assert run.suite["gates"][1]["cases"] == {"scored": 39, "removed": 1}
+
+
+def test_what_replaces_an_accepted_removal_is_held_to_its_accepted_scores(team):
+    team.suite(prompts=[{"name": "v1", "template": "Sort: {{question}}"}])
+    team.merge()
+    team.suite(prompts=[{"name": "v2", "template": "Sort: {{question}}"}])
+    team.project.evaluate(ACCEPT)
+    assert team.ci().code == 0
+    team.system(wrong=BROKEN)
+    team.project.evaluate(UPDATE)
+    assert team.ci().code == 1
+    team.project.evaluate(ACCEPT)
+    assert team.ci().code == 0
+
+
+def test_a_python_check_is_edited_by_a_column_that_changes_and_not_by_a_new_one(team):
+    team.project.write("mine.py", "def right(answer, case):\n    return case['label'] in answer\n")
+    checks = [{"name": "category", "python": "mine:right"}]
+    team.suite(checks=checks)
+    team.merge(has_answers=False)
+    team.suite(checks=checks, cases=tickets(note=dict.fromkeys(range(40), "seen")))
+    assert team.ci().code == 0
+    team.system(wrong=BROKEN)
+    team.suite(checks=checks, cases=relabelled(BROKEN))
+    assert "checks of 12 cases" in team.ci().flat
+
+
+def test_a_prompt_that_is_kept_out_of_git_is_kept_out_of_the_baseline(team):
+    team.project.write(".gitignore", "prompt.txt\n")
+    team.project.write("prompt.txt", "Confidential: {{question}}")
+    team.suite(prompts=[{"name": "v1", "template_file": "prompt.txt"}])
+    team.merge()
+    assert "Confidential" not in team.project.read("support.baseline.json")
+    assert "the prompts and the judge are the same" in team.ci().flat
 
 
 def test_a_case_that_fails_one_check_can_still_fail_another(team):

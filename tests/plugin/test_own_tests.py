@@ -114,7 +114,8 @@ def test_a_marked_test_has_a_baseline_that_another_judge_voids(project, marked):
     assert marked({"regression": True}, 0).code == 0
     assert marked({"regression": True}, 8).code == 1
     project.settings(grader=project.model("another"))
-    assert marked({"regression": True}, 0).code == 10
+    assert marked({"regression": True}, 0).code == 0  # the answers are the same
+    assert marked({"regression": True}, 8).code == 10
 
 
 def test_in_a_gated_test_a_broken_application_is_unscored(marked):

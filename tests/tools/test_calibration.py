@@ -144,7 +144,7 @@ def test_labels_correct_a_lenient_judge_and_go_stale_with_the_answer(project, se
     gate = {"answerable_accuracy": {"min": 0.9}, "corrected_accuracy": {"min": 0.9}, "judge_agreement": {"min": 0.9}}
     project.trag(50, gate=gate, labels="labels.csv")
     run = project.run()
-    assert run.gates == ["passed", "failed", "failed"]
+    assert run.gates == ["inconclusive", "failed", "failed"]
     assert run.value("corrected_accuracy") == 0.8
     assert run.value("judge_agreement") == 0.8
     server.script = lambda call: None

@@ -13,6 +13,7 @@ from pytest_llmeval.baseline.terms import Names, Scope
 from pytest_llmeval.gate.limits import decide_limit
 from pytest_llmeval.gate.rules import rule_tests
 from pytest_llmeval.kinds.corrections import apply_corrections
+from pytest_llmeval.metrics.systems import mean_scores
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Contract
 from pytest_llmeval.model.metric import Source
@@ -85,7 +86,7 @@ def _rules(suite: FinishedSuite, then: SuiteRun) -> dict[str, list[Rule]]:
     """A limit counts if the earlier run met it. If not, its metric must not regress."""
     run = suite.run
     rules: dict[str, list[Rule]] = {}
-    for name, of_baseline in (run.policy.baseline_rules or _default_rules(suite)).items():
+    for name, of_baseline in (run.policy.baseline_rules or _default_rules(suite, then)).items():
         rules[name] = [rule.model_copy(update={"min": None, "max": None}) for rule in of_baseline]
     for name, rule in run.policy.all_rules:
         if rule.min is None and rule.max is None:
@@ -105,15 +106,20 @@ def _was_met(metric: str, limit: Rule, then: SuiteRun) -> bool:
     return all(decide_limit(test).status == "passed" for test in rule_tests(run))
 
 
-def _default_rules(suite: FinishedSuite) -> dict[str, list[Rule]]:
+def _default_rules(suite: FinishedSuite, then: SuiteRun) -> dict[str, list[Rule]]:
     """For a suite whose gate has no rule about a baseline: its leading scores must not regress."""
     scored: set[str] = set()
     for result in suite.run.results:
         scored.update(result.scores)
+    means_then = mean_scores(then.results)
     names = set()
     for metric in suite.kind.headline_metrics():
+        has_room_to_fall = any(
+            mean != metric.worst for measure, mean in means_then.items() if measure.metric == metric.name
+        )
         if metric.compared_by:
             names.add(metric.compared_by)
-        elif metric.name in scored and metric.is_bounded:
+        elif metric.name in scored and metric.is_bounded and has_room_to_fall:
             names.add(metric.name)
-    return {name: [Rule(regression=True)] for name in sorted(names)}
+    leading = suite.kind.headline_metrics()[0].name
+    return {name: [Rule(regression=True)] for name in sorted(names or [leading])}
