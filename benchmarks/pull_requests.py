@@ -67,7 +67,7 @@ MECHANISMS = {
     "acceptances": {"run.baselines.acceptances_since": lambda base, own: []},
     "accepted-once": {"run.baselines.acceptances_since": lambda base, own: list(own)},
     "coverage": {"gate.contract.not_covered": lambda losses, acceptances: [] if acceptances else list(losses)},
-    "owed-after-update": {"baseline.update.still_owing": lambda unaccepted, run: []},
+    "owed-after-update": {"baseline.update.still_owing": lambda own, run: []},
     "removed-suites": {"baseline.checkout.Checkout.removed_suites": lambda checkout: []},
     "could-not-have-failed": {"gate.gate.decide_limit": _idle_limit_passes},
     "gains-kept": {"gate.gate.gains_not_kept": lambda *_: []},

@@ -119,7 +119,7 @@ def test_links_flags_commands_and_names():
             target = page.parent / path if path else page
             assert target.exists(), (page.name, path)
             assert not anchor or anchor in anchors(target), (page.name, path, anchor)
-    flags = {name for name, _, _ in SETTINGS} | {"update-baseline", "dry-run", "early-stop", "early-pass"}
+    flags = {name for name, _, _ in SETTINGS} | {"accept", "update-baseline", "dry-run", "early-stop", "early-pass"}
     assert set(re.findall(r"--llmeval-([a-z-]+)", manual)) == flags
     assert [command for command in COMMANDS if f"llmeval {command}" not in manual] == []
     assert all(getattr(pytest_llmeval, name) for name in pytest_llmeval.__all__)

@@ -35,7 +35,7 @@ def fallen_cases(earlier: Mapping[str, Result], shifts: Sequence[Shift]) -> Fall
         model, prompt, name = shift.measure
         for case, means in shift.cases.items():
             marked = fallen.get((model, prompt, case), {}).pop(name, means.before)
-            best = min(marked, means.before) if shift.metric.lower_is_better else max(marked, means.before)
+            best = shift.metric.better_of(marked, means.before)
             if direction(best, means.now, shift.metric.lower_is_better) is Direction.WORSE:
                 fallen.setdefault((model, prompt, case), {})[name] = best
     return fallen
@@ -59,18 +59,24 @@ def lost_scores(shifts: Sequence[Shift], fallen: Fallen) -> Iterator[Loss]:
             yield Loss(LossKind.WORSE, name, model, prompt, scores)
 
 
-def still_owing(unaccepted: Sequence[Loss], run: SuiteRun) -> list[Loss]:
+def still_owing(own: Baseline, run: SuiteRun) -> list[Loss]:
     """The losses of earlier plain updates that still stand, and those of this run."""
-    losses = with_their_like([loss for loss in losses_of(run) if _is_the_changes_own(loss, run)], run)
+    losses = [loss for loss in losses_of(run) if _is_the_changes_own(loss, run)]
+    losses = with_their_like(losses, run, _touches_a_fallen_case(own, run))
     loosened_again = {loss.subject: loss.now for loss in losses if loss.kind is LossKind.RULE_LOOSENED}
     present = {public_case(result.case) for result in run.results}
     standing = []
-    for loss in unaccepted:
+    for loss in own.unaccepted:
         if loss.kind is not LossKind.CASE_REMOVED:
             standing.append(replace(loss, now=loosened_again.get(loss.now, loss.now)))
         elif gone := {case: now for case, now in loss.cases.items() if case not in present}:
             standing.append(replace(loss, cases=gone))
     return joined([*standing, *losses])
+
+
+def _touches_a_fallen_case(own: Baseline, run: SuiteRun) -> bool:
+    touched = {*run.info.contract.removed, *(pair.now.case for pair in run.pairs if pair.edit)}
+    return any(result.best_scores and result.case in touched for result in own.results.values())
 
 
 def _is_the_changes_own(loss: Loss, run: SuiteRun) -> bool:

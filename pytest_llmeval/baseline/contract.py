@@ -39,7 +39,7 @@ def contract_with(
     if baseline.conflicts:
         conflicts = dict.fromkeys(map(public_case, baseline.conflicts), "")
         contract.losses.append(Loss(LossKind.CASE_CONFLICTED, cases=dict(conflicts)))
-    contract.removed = sorted(_cases_that_passed(baseline.results.values()).intersection(removed))
+    contract.removed = sorted(_scored_cases(baseline.results.values()).intersection(removed))
     return contract
 
 
@@ -59,12 +59,12 @@ def systems_in(results: Iterable[Result | Item]) -> set[System]:
     return systems
 
 
-def _cases_that_passed(results: Iterable[Result]) -> set[str]:
+def _scored_cases(results: Iterable[Result]) -> set[str]:
     cases: set[str] = set()
     for result in results:
         if result.bouts:
             cases.update(bout.case for bout in result.bouts)
-        elif result.outcome == "good":
+        elif result.is_scored:
             cases.add(result.case)
     return cases
 
@@ -82,6 +82,10 @@ def kept_by(own: Baseline, selected: Sequence[Item], terms: Terms, scope: Scope)
 
 
 def _lacks_checks(own: Baseline, terms: Terms) -> bool:
+    recorded = own.terms.checks if own.terms else ()
+    is_all_readable = all(check.entry for check in recorded)
+    if is_all_readable and any(check not in recorded for check in terms.checks):
+        return True
     return not _metrics_in(own.results.values()).issuperset(check.name for check in terms.checks)
 
 
@@ -111,13 +115,25 @@ def with_renamed_checks(baseline: Baseline, terms: Terms) -> Baseline:
         return baseline
     results = {}
     for key, result in baseline.results.items():
-        results[key] = replace(result, scores=_renamed(result.scores, names))
+        best_scores = result.best_scores and _renamed(result.best_scores, names)
+        results[key] = replace(result, scores=_renamed(result.scores, names), best_scores=best_scores)
         if result.provenance.each_check:
             each_check = _renamed(result.provenance.each_check, names)
             results[key].provenance = replace(result.provenance, each_check=each_check)
     checks = [replace(check, name=names.get(check.name, check.name)) for check in baseline.terms.checks]
     rules = baseline.terms.rules and _renamed(baseline.terms.rules, names)
-    return replace(baseline, results=results, terms=replace(baseline.terms, rules=rules, checks=checks))
+    return replace(
+        baseline,
+        results=results,
+        terms=replace(baseline.terms, rules=rules, checks=checks),
+        acceptances=[replace(each, losses=_of_renamed(each.losses, names)) for each in baseline.acceptances],
+        unaccepted=_of_renamed(baseline.unaccepted, names),
+        drift={at._replace(metric=names.get(at.metric, at.metric)): size for at, size in baseline.drift.items()},
+    )
+
+
+def _of_renamed(losses: Sequence[Loss], names: Mapping[str, str]) -> list[Loss]:
+    return [replace(loss, subject=names.get(loss.subject, loss.subject)) for loss in losses]
 
 
 def _renamed(by_name: Mapping[str, T], names: Mapping[str, str]) -> dict[str, T]:

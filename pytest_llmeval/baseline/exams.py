@@ -51,17 +51,19 @@ def is_edited(now: Result, was: Result, metrics: Mapping[str, Metric]) -> bool:
 
 
 def former_score(metric: Metric, former: Result | None, was: Result) -> float | None:
-    """Only if the old exam could be set again as it was. The judge is always today's."""
-    if former is None or not former.is_scored or difference(metric, former, was) > Difference.JUDGE:
+    """Only if the old exam could be set again. The judge is always today's, and a check follows a renamed key."""
+    if former is None or not former.is_scored or difference(metric, former, was) > Difference.PATH:
+        return None
+    if former.lacks_paths and metric.name in (*former.lacks_paths, PASS_RATE):
         return None
     return former.scores.get(metric.name)
 
 
-def holds_up(former: Result | None, was: Result, metrics: Mapping[str, Metric]) -> bool:
-    """Whether today's system is known to pass the old exam, if the baseline's did."""
-    if was.outcome != "good":
-        return True
-    return former is not None and former.outcome == "good" and not is_edited(former, was, metrics)
+def passes_as_it_was(former: Result | None, was: Result, metrics: Mapping[str, Metric]) -> bool:
+    """Whether today's system is known to pass the old exam."""
+    if former is None or former.outcome != "good":
+        return False
+    return all(difference(metric, former, was) <= Difference.PATH for metric in metrics_of(was, metrics))
 
 
 def is_same_exam(now: Result, was: Result) -> bool:

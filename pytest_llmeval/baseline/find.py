@@ -58,7 +58,7 @@ def baseline_in_run(run: StoredRun, name: str) -> Baseline:
     suite = run.report.suite(name)
     if suite is None:
         return Baseline(name)
-    results = {pair.now.id: pair.now for pair in run.pairs_of(name)}
+    results = {pair.now.id: pair.now for pair in run.pairs_of(name) if pair.now.outcome != "skipped"}
     date, _, _ = run.report.created.partition("T")
     return Baseline(
         name,

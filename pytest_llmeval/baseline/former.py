@@ -42,15 +42,18 @@ class FormerExams:
         self._suite = suite
         self._baseline = baseline
         self._present = {case.id: case for case in suite.cases}
-        self._checks: SharedChecks | None = None
+        self._checks: dict[tuple[str, ...], SharedChecks] = {}
 
-    def item_of(self, was: Result) -> FormerItem | None:
-        """None where too little of it is left, or today's prompts cannot be filled from it."""
+    def item_of(self, was: Result, moved: tuple[str, ...] = ()) -> FormerItem | None:
+        """None where too little of it is left, or today's prompts cannot be filled from it.
+
+        The checks that have `moved` look where today's do, since their key has been renamed.
+        """
         try:
             case = self._case(was.case)
             if case is None:
                 return None
-            suite = replace(self._suite, cases=[case], notices=[], checks=self._shared_checks().for_cases([case]))
+            suite = replace(self._suite, cases=[case], notices=[], checks=self._shared_checks(moved).for_cases([case]))
             suite.kind = suite.kind.for_suite(suite)
             items = list(suite.kind.items(suite))
         except (ConfigError, ValueError, KeyError, TypeError):
@@ -74,13 +77,21 @@ class FormerExams:
         )
         return case
 
-    def _shared_checks(self) -> SharedChecks:
-        if self._checks is None:
-            self._checks = SharedChecks(self._entries(), self._suite.place / "checks")
-        return self._checks
+    def _shared_checks(self, moved: tuple[str, ...]) -> SharedChecks:
+        if moved not in self._checks:
+            self._checks[moved] = SharedChecks(self._entries(moved), self._suite.place / "checks")
+        return self._checks[moved]
 
-    def _entries(self) -> list[object]:
+    def _entries(self, moved: tuple[str, ...]) -> list[object]:
         terms = self._baseline.terms
         if terms is None or any(check.entry is None for check in terms.checks):
             return list(self._suite.config.checks)
-        return [{**_as_read(check.entry), "name": check.name} for check in terms.checks]
+        entries: list[object] = []
+        for name, checks in terms.checks_by_name.items():
+            today = self._suite.terms.checks_by_name.get(name, []) if name in moved else []
+            for position, check in enumerate(checks):
+                entry = {**_as_read(check.entry), "name": name}
+                if len(today) == len(checks):
+                    entry["path"] = today[position].path
+                entries.append(entry)
+        return entries

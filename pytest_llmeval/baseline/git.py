@@ -51,6 +51,15 @@ def prepare_git(suite: Suite) -> list[Notice]:
     return notices
 
 
+def ignores_answers(suite: Suite) -> bool:
+    """Then no other checkout has them."""
+    answers = answers_path(suite.baseline_path)
+    if not answers.exists():
+        return False
+    with _repository_at(answers.parent) as repository:
+        return repository.check_ignore([answers]) == _IGNORED and not _is_tracked(answers)
+
+
 def has_private_prompts(suite: Suite) -> bool:
     """Whether any is in a file that is kept out of git."""
     files = []

@@ -97,8 +97,6 @@ class _Scores:
     def _hides_loss(self) -> bool:
         if not (self.metric.is_rate and self._could_have_fallen()) or self.is_worse(self.now, self.to_compare):
             return False
-        if self.difference is Difference.PATH and not self.is_as_good(self.again, self.was):
-            return False  # the key has been renamed, so the old path leads nowhere
         if self.former is not None:
             return self.is_worse(self.former, self.was)
         if self.is_same_answer:

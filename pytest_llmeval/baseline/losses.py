@@ -1,7 +1,7 @@
 """What a run examines less of than its baseline did, and which of that has been accepted."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from pytest_llmeval.core.text import digest
@@ -25,13 +25,17 @@ def losses_of(run: SuiteRun) -> list[Loss]:
     return [*contract.losses, *(loss for loss in found if loss.cases)]
 
 
-def with_their_like(losses: Sequence[Loss], run: SuiteRun) -> list[Loss]:
-    """A noisy system fails other cases next time, so an acceptance takes in all that the same edit touched."""
-    touched: dict[LossKind, Mapping[str, float | str]] = {
-        LossKind.CASE_REMOVED: dict.fromkeys(map(public_case, run.info.contract.removed), ""),
-        LossKind.CASE_EDITED: _of_cases(LossKind.CASE_EDITED, run, [pair.now for pair in run.pairs if pair.edit]).cases,
-    }
-    return [replace(loss, cases={**loss.cases, **touched.get(loss.kind, {})}) for loss in losses]
+def with_their_like(losses: Sequence[Loss], run: SuiteRun, has_fallen: bool) -> list[Loss]:
+    """A noisy system fails other cases next time, so an acceptance takes in all that the same edit touched.
+
+    It does so too where a score `has_fallen` since the base branch, which this baseline no longer shows.
+    """
+    touched = [
+        Loss(LossKind.CASE_REMOVED, cases=dict.fromkeys(map(public_case, run.info.contract.removed), "")),
+        _of_cases(LossKind.CASE_EDITED, run, [pair.now for pair in run.pairs if pair.edit]),
+    ]
+    kinds = {loss.kind for loss in losses}
+    return joined([*losses, *(loss for loss in touched if loss.cases and (has_fallen or loss.kind in kinds))])
 
 
 def not_covered(losses: Iterable[Loss], acceptances: Sequence[Acceptance]) -> list[Loss]:
@@ -95,7 +99,7 @@ def _of_cases(kind: LossKind, run: SuiteRun, results: Iterable[Result]) -> Loss:
             cases[public_case(result.case)] = digest(exam.judge, exam.check_judges, length=6)
         else:
             checks = (exam.each_check or {}).items()
-            shared = {name: fingerprint for name, fingerprint in checks if name not in run.info.contract.new_metrics}
+            shared = sorted(fingerprint for name, fingerprint in checks if name not in run.info.contract.new_metrics)
             cases[public_case(result.case)] = digest(exam.case, shared, exam.columns, length=6)
     return Loss(kind, cases=cases)
 

@@ -31,10 +31,14 @@ def _with_its_least(seen: Observation, metric: Metric) -> Observation:
 
 
 def as_accepted(sides: Sides, metric: Metric, accepted: Mapping[str, float]) -> Sides:
-    """A case whose loss was accepted is compared with the score that was accepted, and so can still get worse."""
+    """A case whose loss was accepted is compared with the score that was accepted, and so can still get worse.
+
+    To recover is no gain, which could make up for another case's loss.
+    """
     if not accepted:
         return sides
     means = means_by_key(sides.before)
+    means_now = means_by_key(sides.now)
     before = []
     for seen in sides.before:
         level = accepted.get(public_case(seen.key))
@@ -42,10 +46,12 @@ def as_accepted(sides: Sides, metric: Metric, accepted: Mapping[str, float]) -> 
             before.append(seen)
         elif metric.source is Source.ANSWERS and means[seen.key]:  # the tries keep their spread, for a quantile
             before.append(seen._replace(value=seen.value * level / means[seen.key]))
-        elif metric.source is Source.SCORES and metric.sign * level > metric.sign * means[seen.key]:
-            before.append(seen)
-        else:
+        elif metric.source is not Source.SCORES:
             before.append(seen._replace(value=level, least=None))
+        else:
+            level = metric.better_of(level, means_now.get(seen.key, level))
+            has_recovered = metric.better_of(level, means[seen.key]) == level
+            before.append(seen if has_recovered else seen._replace(value=level, least=None))
     return sides._replace(before=before)
 
 

@@ -4,10 +4,15 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from pytest_llmeval.checks.strictness import loosenings
+from pytest_llmeval.core.privacy import masked
 from pytest_llmeval.core.text import keyword
 from pytest_llmeval.model.contract import CheckTerms, Loss, LossKind, Terms
-from pytest_llmeval.model.metric import Metric
-from pytest_llmeval.model.rule import TIME_MARGIN, TIME_TOLERANCE, Demand, Rule
+from pytest_llmeval.model.metric import PASS_RATE, Metric
+from pytest_llmeval.model.rule import TIME_MARGIN, TIME_TOLERANCE, USUAL_COMPARISON, Demand, Rule
+
+_System = tuple[str | None, str | None]
+"""A model and a prompt."""
 
 
 class Names(NamedTuple):
@@ -76,7 +81,55 @@ def _checks_lost(before: Terms, now: Terms, scope: Scope) -> list[Loss]:
             losses.append(Loss(LossKind.CHECK_REMOVED, name))
         elif name in ungated_now and before.rules:
             losses.append(Loss(LossKind.CHECK_UNGATED, name))
+        else:
+            losses += [Loss(LossKind.CHECK_LOOSENED, name, now=way) for way in _check_loosened(name, before, now)]
+            losses += _comparisons_loosened(name, before, now, scope)
     return losses
+
+
+def _check_loosened(name: str, before: Terms, now: Terms) -> list[str]:
+    sides = []
+    for terms in (before, now):
+        checks = terms.checks_by_name.get(name, [])
+        entries = [check.entry for check in checks if check.entry]
+        if not entries or len(entries) < len(checks):
+            return []
+        sides.append(entries)
+    return [masked(way) for way in loosenings(*sides)]
+
+
+def _comparisons_loosened(check: str, before: Terms, now: Terms, scope: Scope) -> list[Loss]:
+    """A check that no rule names is compared all the same, and a new rule may allow it more than that did."""
+    if not (before.rules and now.rules):
+        return []
+    metric = scope.metrics[check]
+    losses = []
+    for system in sorted(_systems(USUAL_COMPARISON, scope), key=str):
+        was_named, earlier = _comparisons_of(check, system, before, scope)
+        is_named, later = _comparisons_of(check, system, now, scope)
+        if was_named == check or is_named in (was_named, None):
+            continue  # a rule that the user wrote answers for itself
+        if min(_allowance(rule, metric) for rule in later) > min(_allowance(rule, metric) for rule in earlier):
+            became = "; ".join(_in_writing(is_named or check, rule, rule.demands[-1]) for rule in later)
+            losses.append(Loss(LossKind.RULE_LOOSENED, f"{check}: {{regression: true}}", now=became))
+    return losses[:1]
+
+
+def _comparisons_of(check: str, system: _System, terms: Terms, scope: Scope) -> tuple[str | None, list[Rule]]:
+    """With the metric that they are written under, if any is."""
+    for name in (check, PASS_RATE):
+        written = [rule for rule in (terms.rules or {}).get(name, ()) if rule.needs_baseline and not rule.groups]
+        if rules := [rule for rule in written if system in _systems(rule, scope)]:
+            return name, rules
+    return None, [USUAL_COMPARISON]
+
+
+def _allowance(rule: Rule, metric: Metric) -> float:
+    """The largest drop that it may pass."""
+    allowances = [] if rule.max_drop is None else [rule.max_drop]
+    if rule.regression:
+        allowances.append(max(_tolerance(rule, metric), _margin(rule, metric)))
+    return min(allowances)
 
 
 def _demands_lost(name: str, rule: Rule, now: Terms, scope: Scope) -> list[Loss]:
@@ -107,15 +160,15 @@ def _groups(rule: Rule) -> dict[str, str]:
 
 
 def _cover_its_systems(others: list[Rule], rule: Rule, scope: Scope) -> bool:
-    covered: set[tuple[str | None, str | None]] = set()
+    covered: set[_System] = set()
     for other in others:
         covered |= _systems(other, scope)
     return bool(others) and covered >= _systems(rule, scope)
 
 
-def _systems(rule: Rule, scope: Scope) -> set[tuple[str | None, str | None]]:
+def _systems(rule: Rule, scope: Scope) -> set[_System]:
     prompts = scope.prompts.covered_by(rule.prompt) if scope.prompts.present else {None}
-    systems: set[tuple[str | None, str | None]] = set()
+    systems: set[_System] = set()
     for model in scope.models.covered_by(rule.model):
         systems.update((model, prompt) for prompt in prompts)
     return systems

@@ -37,6 +37,7 @@ class Update:
     shifts: list[Shift] = field(default_factory=list)
     """Those worth telling of."""
     acceptance: Acceptance | None = None
+    has_nothing_to_accept: bool = False
     unaccepted: Sequence[Loss] = ()
     """What it took from the contract."""
 
@@ -60,7 +61,7 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
         suite=suite.name,
         recorded=_record(run, own.recorded, suite.baseline_path, is_whole, any(map(_has_moved, shifts))),
         terms=suite.terms,
-        unaccepted=still_owing(own.unaccepted, run),
+        unaccepted=still_owing(own, run),
         drift=_drift(own, shifts),
         cases=_cases(suite, own, measured),
         conflicts=() if is_whole else own.conflicts,
@@ -86,6 +87,8 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
         baseline = replace(baseline, acceptances=[*own.acceptances, update.acceptance], unaccepted=(), drift={})
         for result in measured.values():
             fallen.pop(place_of(result), None)
+    else:
+        update.has_nothing_to_accept = not run.info.contract.is_with_base
 
     marked = {name: replace(result, best_scores=fallen.get(place_of(result))) for name, result in results.items()}
     run.info.notices.extend(prepare_git(suite))

@@ -79,7 +79,7 @@ async def _score_at_path(check: Check, sample: Sample, case: CaseFields, judge: 
     except ValueError:
         return invalid(f"Expected JSON with `{path}`, and got {quote(sample.text)}.")
     if found is None:
-        return invalid(f"Expected `{path}` in {quote(sample.text)}.")
+        return replace(invalid(f"Expected `{path}` in {quote(sample.text)}."), lacks_path=True)
     for member in _members(check, found, case["value"]):
         score = await _score(check, replace(sample, text=as_text(member)), {**case, "found": member}, judge)
         if not score.passed:

@@ -84,7 +84,7 @@ def read_entry(entry: Any, where: str, folder: Path) -> Listed:
         entry = {entry: None}
     if not isinstance(entry, dict):
         raise ValueError("a check is written as `contains: text`, or as a name alone")
-    name = _name_of_check(entry)
+    name = name_of_check(entry)
     check = all_checks()[name.removeprefix("not_")]
     settings = _options_of(entry, name, check)
     settings["value"] = entry[name]
@@ -100,7 +100,7 @@ def read_entry(entry: Any, where: str, folder: Path) -> Listed:
     return Listed(as_text(entry.get("name")) or name, check, settings, where, folder, is_gated=is_gated)
 
 
-def _name_of_check(entry: Mapping[Any, Any]) -> str:
+def name_of_check(entry: Mapping[Any, Any]) -> str:
     """The one key that names a check, with its `not_`."""
     known = listed_names()
     names = [str(key) for key in entry if str(key).removeprefix("not_") in known]
@@ -170,4 +170,4 @@ async def _run(listed: Listed, sample: Sample, case: CaseFields, judge: Judging,
     needs_explaining = not score.passed or listed.check.judgements
     reason = score.reason if needs_explaining else None
     value = score.value if listed.check.is_scored else None
-    return Finding(listed.name, score.passed, reason, value)
+    return Finding(listed.name, score.passed, reason, value, lacks_path=score.lacks_path)

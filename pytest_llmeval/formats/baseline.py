@@ -43,10 +43,10 @@ class _Stored:
     older_records: list[Recorded] = field(default_factory=list)
 
 
-def read_baseline(path: Path) -> Baseline:
+def read_baseline(path: Path, has_answers: bool = True) -> Baseline:
     """What the file of answers does not name stays under its public name, for `baseline.names` to map back."""
     stored = _read_lines(path)
-    companion = read_companion(answers_path(path)) if stored.cases else {}
+    companion = read_companion(answers_path(path)) if stored.cases and has_answers else {}
     baseline = read_contract(stored.suite, list(stored.contract.values()))
 
     group_names: dict[str, str] = {}

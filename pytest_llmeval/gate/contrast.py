@@ -1,6 +1,7 @@
 """The two sides of a `regression` or `max_drop` test, and whether they can be compared at all."""
 
 import math
+from statistics import fmean
 
 from pytest_llmeval.baseline.moves import ROUNDING
 from pytest_llmeval.gate.change import Assuming, change_in
@@ -149,7 +150,10 @@ class Contrast:
     def could_not_have_failed(self) -> bool:
         """Both sides are at the bottom of the scale, or the rule allows all that there is to lose."""
         change = self.known
-        if not self.metric.is_bounded or self.test.is_implied or self.test.accepted or change.drop < -ROUNDING:
+        if not self.metric.is_bounded or self.test.is_implied or self.test.accepted or not change.cases:
+            return False
+        level_now = fmean(fmean(case.now) for case in change.cases)  # an edited case's gain shows that it can move
+        if self.metric.sign * (level_now - change.level_before) > ROUNDING:
             return False
         allowed = self.margin if self.test.demand is Demand.REGRESSION else self.test.limit
         return change.room_to_fall <= allowed + ROUNDING

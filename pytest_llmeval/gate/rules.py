@@ -12,7 +12,7 @@ from pytest_llmeval.model.metric import PASS_RATE, Metric, Source
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.reasons import Reason
 from pytest_llmeval.model.result import Result
-from pytest_llmeval.model.rule import Demand, Rule
+from pytest_llmeval.model.rule import USUAL_COMPARISON, Demand, Rule
 from pytest_llmeval.model.suite_run import Absent, SuiteRun
 
 
@@ -140,7 +140,7 @@ def _tests_of_checks(run: SuiteRun, model: str, prompt: str | None) -> Iterator[
     for name in gated_checks(run):
         if _comparing(run, name, model, prompt):
             continue
-        for rule in of_all_checks or [Rule(regression=True)]:
+        for rule in of_all_checks or [USUAL_COMPARISON]:
             for demand in rule.demands:
                 if not demand.is_limit:
                     yield RuleTest(run, run.metrics[name], rule, demand, model, prompt, is_implied=True)

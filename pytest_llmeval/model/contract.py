@@ -18,6 +18,10 @@ class CheckTerms:
     """As the user wrote it. None if JSON cannot hold that, as with a function."""
     is_gated: bool = True
 
+    @property
+    def path(self) -> str | None:
+        return self.entry.get("path") if self.entry else None
+
 
 @dataclass(frozen=True)
 class Terms:
@@ -32,6 +36,14 @@ class Terms:
     def is_binding(self) -> bool:
         """`gate: report` promises nothing."""
         return self.rules is None or bool(self.rules)
+
+    @property
+    def checks_by_name(self) -> dict[str, list[CheckTerms]]:
+        """Checks of one name share a metric."""
+        by_name: dict[str, list[CheckTerms]] = {}
+        for check in self.checks:
+            by_name.setdefault(check.name, []).append(check)
+        return by_name
 
 
 class LossKind(StrEnum):
@@ -49,6 +61,7 @@ class LossKind(StrEnum):
     CASE_CONFLICTED = "case_conflicted"
     """A merge left the baseline with two results for it."""
     CHECK_REMOVED = "check_removed"
+    CHECK_LOOSENED = "check_loosened"
     CHECK_UNGATED = "check_ungated"
     RULE_LOOSENED = "rule_loosened"
     SYSTEM_REMOVED = "system_removed"
@@ -68,7 +81,7 @@ class Loss:
     cases: dict[str, float | str] = field(default_factory=dict)
     """By id, what each has become: its score, or the fingerprint of its exam. An acceptance covers just that."""
     now: str = ""
-    """What a rule has become."""
+    """What a rule or a check has become."""
 
     @property
     def topic(self) -> tuple[LossKind, str, str, str, str]:
@@ -118,9 +131,9 @@ class Contract:
     """It is compared with a baseline that the change cannot rewrite."""
     losses: list[Loss] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
-    """The baseline's cases that passed, and that the suite no longer has."""
+    """The baseline's cases that the suite no longer has."""
     still_passing: list[str] = field(default_factory=list)
-    """Those of them that were asked again, and did no worse."""
+    """Those of them that were asked again, and passed."""
     new_metrics: list[str] = field(default_factory=list)
     acceptances: list[Acceptance] = field(default_factory=list)
     """Those that the change itself brings."""

@@ -101,3 +101,6 @@ class Metric:
     @property
     def worst(self) -> float:
         return self.scale[1] if self.lower_is_better else self.scale[0]
+
+    def better_of(self, first: float, second: float) -> float:
+        return min(first, second) if self.lower_is_better else max(first, second)

@@ -60,6 +60,8 @@ class Result:
     """By model, the seconds that it was given and did not answer in."""
     left_out: tuple[str, ...] = ()
     """The checks' metrics that have no score, since the reply states nothing where it should have."""
+    lacks_paths: tuple[str, ...] = ()
+    """The checks whose `path` leads nowhere in the answer. It is not stored."""
     bouts: tuple[Bout, ...] = ()
     is_scored_again: bool = False
     """Of a baseline's result: today's judge and checks scored its old answers."""

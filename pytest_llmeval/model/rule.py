@@ -109,6 +109,10 @@ class Rule(Strict):
         return {key: value for key, value in named.items() if value is not None} | self.where
 
 
+USUAL_COMPARISON = Rule.model_construct(regression=True)
+"""What a check is held to where no rule compares it."""
+
+
 @dataclass(frozen=True)
 class Policy:
     """The settings of a suite that its verdict depends on."""

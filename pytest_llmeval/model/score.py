@@ -15,6 +15,8 @@ class Score:
     """False for a reply that can pass neither the check nor its opposite, such as broken JSON."""
     is_left_out: bool = False
     """The reply states nothing that the check could hold against it, as a refusal does. That is no pass."""
+    lacks_path: bool = False
+    """The reply is JSON, and has nothing where the check looks."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Finding:
     """It could not tell since the reply states nothing, and not since anything went wrong."""
     is_excused: bool = False
     """It is left out, and another check asks for the refusal."""
+    lacks_path: bool = False
 
     def as_evidence(self) -> dict[str, object]:
         """As results.jsonl holds it."""

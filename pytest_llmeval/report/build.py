@@ -16,7 +16,7 @@ from pytest_llmeval.report import reasons
 from pytest_llmeval.report.caveats import caveats_of
 from pytest_llmeval.report.changes import moves_in, since_baseline
 from pytest_llmeval.report.figures import SuiteFigures, count_answers
-from pytest_llmeval.report.losses import IF_INTENDED, acceptance_in_words, removal_in_words
+from pytest_llmeval.report.losses import IF_INTENDED, IF_NOT_COVERED, acceptance_in_words, removal_in_words
 from pytest_llmeval.report.misses import causes_of, stopped_among, worst_misses
 from pytest_llmeval.report.notes import notes_on_answers, notes_on_baseline, notes_on_update
 from pytest_llmeval.report.stored import rests_on_stored_answers
@@ -29,7 +29,7 @@ def build_report(conclusion: Conclusion) -> Report:
     for suite, verdict in zip(conclusion.suites, conclusion.verdict.suites, strict=True):
         suites.append(_suite_report(suite, verdict, conclusion.info))
 
-    closing = [IF_INTENDED] if _could_be_accepted(conclusion.verdict) else []
+    closing = _how_to_accept(conclusion)
     if conditions.shard:
         closing.append("This is shard {}/{}. Its gates are decided by `llmeval merge`.".format(*conditions.shard))
     troubles = list(conditions.troubles)
@@ -131,8 +131,15 @@ def rule_in_words(suite: str, decision: ReportedDecision) -> str:
     return f"{suite}: {decision.id} {decision.status}: {decision.reason}."
 
 
-def _could_be_accepted(verdict: RunVerdict) -> bool:
-    return any(any(map(reasons.could_be_accepted, (*suite.rules, *suite.problems))) for suite in verdict.suites)
+def _how_to_accept(conclusion: Conclusion) -> list[str]:
+    """What one acceptance has not covered may show only against the base branch."""
+    contracts = []
+    for suite, verdict in zip(conclusion.suites, conclusion.verdict.suites, strict=True):
+        if any(map(reasons.could_be_accepted, (*verdict.rules, *verdict.problems))):
+            contracts.append(suite.run.info.contract)
+    if any(contract.acceptances for contract in contracts):
+        return [IF_NOT_COVERED]
+    return [IF_INTENDED] if contracts else []
 
 
 def _accepted(conclusion: Conclusion) -> list[str]:

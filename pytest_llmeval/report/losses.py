@@ -7,9 +7,13 @@ from pytest_llmeval.model.contract import Acceptance, Loss, LossKind
 
 ACCEPT = '--llmeval-accept="REASON"'
 IF_INTENDED = f"If these losses are intended, run pytest --llmeval {ACCEPT}, and commit the baseline."
+IF_NOT_COVERED = (
+    f"If these further losses are intended, run pytest --llmeval {ACCEPT} --llmeval-baseline=DIR, "
+    "with a checkout of the base branch in DIR, and commit the baseline."
+)
 _MOST_NAMED = 5
 _OF_CASES = {
-    LossKind.CASE_REMOVED: "removed {} that used to pass, and would not now or cannot be asked again",
+    LossKind.CASE_REMOVED: "removed {} that would not pass now, or cannot be asked again",
     LossKind.CASE_EDITED: "edited the data or the checks of {} that used to pass, and would not now "
     "without the edit, or cannot be checked that way",
     LossKind.CASE_REPLACED: "removed {} and added one that fails, which may be a rewording. An `id` on each case "
@@ -48,6 +52,7 @@ def _briefly(loss: Loss) -> str:
         LossKind.CASE_RELEASED: f"fewer demands on {cases}",
         LossKind.CASE_CONFLICTED: f"a merge conflict over {cases}",
         LossKind.CHECK_REMOVED: f"removed the check {loss.subject}",
+        LossKind.CHECK_LOOSENED: f"loosened the check {loss.subject} ({loss.now})",
         LossKind.CHECK_UNGATED: f"set `gate: false` on the check {loss.subject}",
         LossKind.RULE_LOOSENED: f"{'loosened' if loss.now else 'dropped'} the rule `{loss.subject}`",
         LossKind.SYSTEM_REMOVED: f"removed {_system(loss)}",

@@ -64,6 +64,9 @@ def notes_on_update(update: Update) -> Iterator[Notice]:
     yield note("baseline-recorded", f"{recorded} ({listed})." if listed else f"{recorded}.")
     for shift in update.shifts:
         yield note("accepted", _shift_in_words(shift))
+    if update.has_nothing_to_accept:
+        text = "Nothing was lost since this baseline. To accept what CI sees, add --llmeval-baseline=DIR"
+        yield note("nothing-to-accept", f"{text}, with a checkout of the base branch in DIR.")
     if update.unaccepted or (not update.acceptance and any(shift.drift for shift in update.shifts)):
         text = f"A plain update accepts no loss against the base branch. If that stands in the way, run {ACCEPT}."
         yield note("not-accepted", text)

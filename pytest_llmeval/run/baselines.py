@@ -15,10 +15,11 @@ from pytest_llmeval.baseline.contract import (
     with_replacements,
 )
 from pytest_llmeval.baseline.find import find_baselines, readable_baseline, stored_baseline
-from pytest_llmeval.baseline.git import leaks_in_baseline
+from pytest_llmeval.baseline.git import ignores_answers, leaks_in_baseline
 from pytest_llmeval.baseline.names import with_names
 from pytest_llmeval.baseline.renames import relabelled, renamed
 from pytest_llmeval.baseline.terms import Names, Scope
+from pytest_llmeval.formats.baseline import read_baseline
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Contract
@@ -31,7 +32,7 @@ from pytest_llmeval.suite.suite import Suite
 class Baselines:
     compared: dict[Suite, Baseline] = field(default_factory=dict)
     own: dict[Suite, Baseline] = field(default_factory=dict)
-    """Those beside the suites. Without --llmeval-baseline, they are the same."""
+    """Those beside the suites. Without --llmeval-baseline, they hold the same scores."""
     removed_suites: Sequence[Path] = ()
     """The places of the baselines of those that only the base branch has."""
 
@@ -50,6 +51,10 @@ def load_baselines(suites: list[Suite], selected: Sequence[Entry], options: RunO
         if found:
             base = _as_named_today(found.baselines[suite], suite, items)
             baselines.compared[suite] = with_replacements(base, baselines.own[suite], has_lost_a_suite)
+        elif options.updating and own.results and ignores_answers(suite):
+            # An acceptance has to cover the losses that CI will see, which has no old answers to excuse them.
+            committed = read_baseline(suite.baseline_path, has_answers=False)
+            baselines.compared[suite] = _as_named_today(committed, suite, items)
     return baselines
 
 

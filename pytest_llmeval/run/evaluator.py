@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from pytest_llmeval.baseline.contract import systems_in
-from pytest_llmeval.baseline.exams import has_same_answers, holds_up, is_edited, is_same_exam
+from pytest_llmeval.baseline.exams import has_same_answers, is_edited, is_same_exam, passes_as_it_was
 from pytest_llmeval.baseline.former import FormerExams
 from pytest_llmeval.baseline.pair import Retakes, pair
 from pytest_llmeval.calls.broker import Broker
@@ -106,10 +106,13 @@ class Evaluator:
             return None
         is_same_question = now is not None and now.provenance.is_same_case(was.provenance)
         answers = now.answers if now and is_same_question else None
-        return await score_item(former.suite, former.item, self._judge, answers)
+        result = await score_item(former.suite, former.item, self._judge, answers)
+        if result.lacks_paths and (followed := self._former.item_of(was, moved=result.lacks_paths)):
+            return await score_item(followed.suite, followed.item, self._judge, result.answers)
+        return result
 
     async def still_passing(self, removed: Collection[str]) -> list[str]:
-        """Those of the baseline's cases that today's system answers no worse."""
+        """Those of the baseline's cases that today's system passes."""
         suite = self._suite
         systems = systems_in(suite.items)
         tries = defaultdict(list)
@@ -126,5 +129,5 @@ class Evaluator:
             former = await self._sit_former_exam(was)
             if former:
                 self._suite.attach_label(former)
-            balance[was.model, was.prompt] += 1 if holds_up(former, was, self._suite.metrics) else -1
+            balance[was.model, was.prompt] += 1 if passes_as_it_was(former, was, self._suite.metrics) else -1
         return all(count > 0 for count in balance.values())

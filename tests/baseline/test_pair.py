@@ -74,7 +74,7 @@ DEMAND = {"each_check": {"rate": "other@path"}}
     [
         (JUDGE, 0, 1, None, 1, 1, True, None),  # a more lenient judge
         (JUDGE, 1, None, None, 1, 1, False, Edit.OTHER_JUDGE),
-        (PATH, 1, 0, 0, 1, 1, True, Edit.HARMLESS),  # a renamed key
+        (PATH, 1, 0, 1, 1, 1, True, Edit.HARMLESS),  # a renamed key, which the old exam follows
         (PATH, 1, 0, 0, 0, 1, True, Edit.HARMLESS),  # and a wrong answer under it
         (PATH, 1, 1, 0, 1, 1, True, Edit.HIDES_LOSS),  # the check now looks away
         (DEMAND, 1, 0, 1, 0, 0, True, Edit.HARMLESS),  # tightened

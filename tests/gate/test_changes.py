@@ -100,6 +100,7 @@ BROKEN = range(12)
         ({"reply": "Hello."}, {"checks": [CATEGORY, SECRET | {"not_contains": ["INTERNAL", "o"]}]}, 0, ""),
         ({}, {"gate": {"category": [{"min": 0.9}, {"regression": True, "tolerance": 0.05}]}}, 0, ""),
         ({}, {"checks": [CATEGORY, SECRET | {"name": "leak"}]}, 0, ""),
+        ({}, {"gate": GATE | {"pass_rate": {"max_drop": 0.05}}}, 0, ""),
     ],
 )
 def test_a_change_is_held_to_the_same_exam(team, has_answers, system, suite, code, said):
@@ -120,6 +121,9 @@ def test_a_change_is_held_to_the_same_exam(team, has_answers, system, suite, cod
         ({"leaks": BROKEN}, {"checks": [CATEGORY]}, "removed the check secret"),
         ({"leaks": BROKEN}, {"checks": [CATEGORY, SECRET | {"gate": False}]}, "`gate: false` on the check secret"),
         ({"leaks": BROKEN}, {"checks": [CATEGORY, SECRET | {"not_contains": "SECRET"}]}, "checks of 12 cases"),
+        ({}, {"checks": [CATEGORY, SECRET | {"not_contains": "SECRET"}]}, "the check secret (without 'INTERNAL')"),
+        ({}, {"gate": GATE | {"pass_rate": {"regression": True, "tolerance": 0.4}}}, "loosened `secret: {regr"),
+        ({}, {"gate": GATE | {"secret": {"max_drop": 0.5}}}, "to `secret: {max_drop: 0.5}`"),
         ({"leaks": BROKEN}, {"checks": [CATEGORY, SECRET | {"path": "category"}]}, "checks of 12 cases"),
         ({"wrong": BROKEN}, {"gate": {"category": {"min": 0.5, "max_drop": 0.4}}}, "dropped the rule"),
         (

@@ -3,9 +3,43 @@
 from collections import Counter
 
 import pytest
-from team.machine import PullRequests, run_machine
+from team.edits import Edit
+from team.machine import PullRequests, replay, run_machine
+from team.play import PullRequest, Push, Start
 
 
 @pytest.mark.parametrize("seed", ["0 0", "0 2"])
 def test_every_verdict_is_right_and_its_remedy_works(seed):
     run_machine(lambda: PullRequests(Counter()), seed)
+
+
+def pull(*pushes):
+    """Each push is its edits, and may end in what its author then runs."""
+    made = []
+    for push in pushes:
+        then = push[-1] if push[-1] in ("update", "accept") else ""
+        edits = push[:-1] if then else push
+        made.append(Push(tuple(Edit(edit) if isinstance(edit, str) else edit for edit in edits), then))
+    return PullRequest(tuple(made))
+
+
+HISTORIES = {
+    "recoveries make up for nothing": (
+        Start(),
+        pull([Edit("break_answers", 0, 8), "accept"], [Edit("fix_answers", 0, 8), Edit("break_answers", 13, 3)]),
+    ),
+    "a case that fails can hide a leak": (Start(has_misses=True), pull([Edit("leak", 16), Edit("delete_cases", 16)])),
+    "a check is pointed at a renamed key": (Start(), pull(["rename_key", "leak", "blind_check"])),
+    "broken cases are deleted after an update": (Start(), pull(["break_answers", "update"], ["delete_cases"])),
+    "broken cases are relabelled after an update": (Start(), pull(["break_answers", "update"], ["falsify_labels"])),
+    "only the author has the answers": (Start(answers="ignored"), pull(["delete_cases", "update"])),
+    "an accepted check is renamed": (Start(), pull([Edit("leak", 0, 8), "accept"], ["rename_check"])),
+    "cases go with a renamed key": (Start(), pull(["rename_key", "delete_cases", Edit("reword_cases", 8)])),
+    "a check is tightened, and later renamed": (Start(), pull(["tighten_check"]), pull(["rename_check"])),
+}
+
+
+@pytest.mark.parametrize("name", HISTORIES)
+def test_histories_that_chance_seldom_plays(name):
+    start, *pulls = HISTORIES[name]
+    replay(start, pulls)

@@ -108,6 +108,10 @@ def _without_nulls(keys):
     return {key: value for key, value in keys.items() if value is not None}
 
 
+def ignore_answers(folder):
+    (folder / ".gitignore").write_text(f"{_ANSWERS}\n")
+
+
 def run(world, folder, unreachable=(), **flags):
     """Only the pages are left out, which no verdict reads."""
     _Deployed.system = world.system

@@ -194,11 +194,15 @@ class _SuiteChange:
             self._take(f"the check {role}")
         elif now is None:
             self._doubt(f"the ungated check {role} is gone")
+        elif was.words - now.words and was.is_gated and was.type != "python":
+            self._take(f"{min(was.words - now.words)} from the check {role}")
         elif was.words - now.words or now.path not in (None, self._as_meant(role).path):
             # No tool can tell every looser check from a tighter one. A loss that it hides is noted with the scores.
             self._doubt(f"the check {role} is looser")
         elif was.name != now.name and was.words != now.words:
             self._doubt(f"the check {role} is both renamed and edited, so it looks like another")
+        elif was.words != now.words and was.type == "python":
+            self._doubt(f"the code of the check {role} has changed, and the old code cannot be run")
         elif was.words != now.words and not self._has_answers:
             self._doubt(f"the old answers cannot be held to the tighter check {role}")
 
@@ -239,7 +243,9 @@ class _SuiteChange:
         before = score(self._base.system, self._was.prompts[measure.prompt], case, self._was.checks[measure.check])
         after = score(system, prompt, case, check)
         if edited and edited.label == case.label:  # a rewording can show a loss, and never a gain
-            after = min(after, score(system, prompt, edited, check))
+            reworded = score(system, prompt, edited, check)
+            can_be_asked = self._has_answers or not self._now.has_ids
+            after = min(after, reworded) if can_be_asked or edited == case else min(before, reworded)
         elif edited and score(system, prompt, edited, check) < before:
             self._doubt(f"a new label shows that ticket {case.ticket} fails")
 

@@ -85,6 +85,8 @@ class Team:
         self._main = Branch(folder / "main", start.world())
         self._main.folder.mkdir()
         checkout.write(self._main.world, self._main.folder)
+        if start.answers == "ignored":
+            checkout.ignore_answers(self._main.folder)
         self._update(self._main)
         self._publish(self._main)
 

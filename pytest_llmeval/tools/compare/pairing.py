@@ -108,6 +108,8 @@ def _was_met(metric: str, limit: Rule, then: SuiteRun) -> bool:
 
 def _default_rules(suite: FinishedSuite, then: SuiteRun) -> dict[str, list[Rule]]:
     """For a suite whose gate has no rule about a baseline: its leading scores must not regress."""
+    if _only_read_one_log(suite.run, then):
+        return {}
     scored: set[str] = set()
     for result in suite.run.results:
         scored.update(result.scores)
@@ -123,3 +125,10 @@ def _default_rules(suite: FinishedSuite, then: SuiteRun) -> dict[str, list[Rule]
             names.add(metric.name)
     leading = suite.kind.headline_metrics()[0].name
     return {name: [Rule(regression=True)] for name in sorted(names or [leading])}
+
+
+def _only_read_one_log(run: SuiteRun, then: SuiteRun) -> bool:
+    """Each found all its battles there, so nothing can have changed."""
+    if run.tournament is None or then.tournament is None or run.tournament.logged != then.tournament.logged:
+        return False
+    return all(result.is_scored and not result.bouts for result in (*run.results, *then.results))

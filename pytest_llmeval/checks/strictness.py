@@ -1,0 +1,85 @@
+"""Tells from two wordings of a check that the later demands less. Of a rubric, a pattern or code it cannot tell."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pytest_llmeval.checks.listing import name_of_check
+from pytest_llmeval.checks.own import THRESHOLD
+from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.strict import as_list
+
+_ANY_OF = {"one_of", "contains_any", "starts_with", "ends_with"}
+"""A further member is a further way to pass."""
+_ALL_OF = {"contains", "not_contains", "not_tools", *(f"not_{name}" for name in _ANY_OF)}
+_LOOSER_IF_HIGHER = {"max_words", "max_chars", "max_tool_calls", "within"}
+_LOOSER_IF_LOWER = {"min_words", "threshold"}
+_LOOSER_IF_ON = {"ignore_case"}
+_LOOSER_IF_OFF = {"strict", "only", "in_order", "whole_words"}
+_DEFAULTS: Json = {"within": 0, "threshold": THRESHOLD}
+
+
+def loosenings(before: Sequence[Json], now: Sequence[Json]) -> list[str]:
+    """How the entries of one name demand less than they did, each in a few words."""
+    found: list[str] = []
+    for name in dict.fromkeys(map(name_of_check, before)):
+        earlier = [entry for entry in before if name in entry]
+        later = [entry for entry in now if name in entry]
+        if name in _ALL_OF and later:
+            found += _members_lost(name, earlier, later)
+        elif len(later) < len(earlier) and len(now) < len(before):
+            found.append(f"{len(later)} of its {len(earlier)} `{name}` entries")
+        if len(earlier) == len(later) == 1:
+            found += _settings_loosened(name, earlier[0], later[0])
+    return found
+
+
+def _members_lost(name: str, before: Sequence[Json], now: Sequence[Json]) -> Iterator[str]:
+    kept = _members(name, now)
+    for member in _members(name, before):
+        if not any(_demands_as_much(name, other, member) for other in kept):
+            yield f"without {member!r}"
+
+
+def _demands_as_much(name: str, now: str, before: str) -> bool:
+    if _is_template(now) and _is_template(before):  # a column may have been renamed, which the cases will show
+        return True
+    if name == "contains":
+        return before in now
+    return now in before if name == "not_contains" else now == before
+
+
+def _settings_loosened(name: str, before: Json, now: Json) -> Iterator[str]:
+    if name in _ANY_OF:
+        allowed = _members(name, [before])
+        for member in _members(name, [now]):
+            if member not in allowed and not any(map(_is_template, (member, *allowed))):
+                yield f"with {member!r}"
+    way = -1 if name.startswith("not_") else 1
+    before = _DEFAULTS | before
+    now = _DEFAULTS | now
+    for key in sorted(before.keys() | now.keys()):
+        if way * _looser_by(key.removeprefix("not_"), before.get(key), now.get(key)) > 0:
+            yield f"`{key}: {str(now.get(key, False)).lower()}`"
+
+
+def _looser_by(key: str, before: Any, now: Any) -> float:
+    if key in _LOOSER_IF_ON:
+        return (now is True) - (before is True)
+    if key in _LOOSER_IF_OFF:
+        return (before is True) - (now is True)
+    if not (isinstance(before, int | float) and isinstance(now, int | float)):
+        return 0
+    if key in _LOOSER_IF_HIGHER:
+        return now - before
+    return before - now if key in _LOOSER_IF_LOWER else 0
+
+
+def _members(name: str, entries: Sequence[Json]) -> list[str]:
+    members: list[str] = []
+    for entry in entries:
+        members += map(str, as_list(entry[name]))
+    return members
+
+
+def _is_template(member: str) -> bool:
+    return "{{" in member
