@@ -36,11 +36,14 @@ def contract_with(
     if systems is not None:
         for model, prompt in sorted(systems_in(baseline.results.values()) - set(systems)):
             contract.losses.append(Loss(LossKind.SYSTEM_REMOVED, model=model, prompt=prompt))
-    if baseline.conflicts:
-        conflicts = dict.fromkeys(map(public_case, baseline.conflicts), "")
-        contract.losses.append(Loss(LossKind.CASE_CONFLICTED, cases=dict(conflicts)))
+    contract.losses += conflicts_in(baseline)
     contract.removed = sorted(_scored_cases(baseline.results.values()).intersection(removed))
     return contract
+
+
+def conflicts_in(baseline: Baseline) -> list[Loss]:
+    cases: dict[str, float | str] = dict.fromkeys(map(public_case, baseline.conflicts), "")
+    return [Loss(LossKind.CASE_CONFLICTED, cases=cases)] if cases else []
 
 
 def _metrics_in(results: Iterable[Result]) -> set[str]:

@@ -8,6 +8,7 @@ from pytest_llmeval.baseline.absent import Absences
 from pytest_llmeval.baseline.accept import reason_for_removal
 from pytest_llmeval.baseline.contract import (
     acceptances_since,
+    conflicts_in,
     contract_with,
     kept_by,
     systems_in,
@@ -79,6 +80,8 @@ def contract_of(
     if options.baseline:
         contract.is_with_base = True
         contract.acceptances = acceptances_since(baseline.acceptances, own.acceptances)
+        if not (options.updating or baseline.conflicts):  # once merged, its conflict would block every later change
+            contract.losses += conflicts_in(own)
     return contract
 
 

@@ -1,6 +1,7 @@
 """Teams open pull requests against a system of known quality. benchmarks/pull_requests.py plays thousands."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from team.edits import Edit
@@ -35,6 +36,12 @@ HISTORIES = {
     "only the author has the answers": (Start(answers="ignored"), pull(["delete_cases", "update"])),
     "an accepted check is renamed": (Start(), pull([Edit("leak", 0, 8), "accept"], ["rename_check"])),
     "cases go with a renamed key": (Start(), pull(["rename_key", "delete_cases", Edit("reword_cases", 8)])),
+    "an accepted case is eased": (Start(), pull(["break_answers", "accept"], ["ease_cases"])),
+    "a conflict is not merged": (
+        Start(),
+        replace(pull(["narrow_check"]), beside=pull(["add_check"])),
+        pull(["reword_replies"]),
+    ),
     "a check is tightened, and later renamed": (Start(), pull(["tighten_check"]), pull(["rename_check"])),
 }
 

@@ -254,7 +254,8 @@ class _SuiteChange:
         elif after < before and check.is_gated and self._was.gate.is_binding:
             self._change.fallen[measure, case.ticket] = before - after
             is_hidden = edited is None or (edited.label != case.label and score(system, prompt, edited, check))
-            if is_hidden and _passes(self._base, self._was, self._was.prompts[measure.prompt], case):
-                self._take(f"ticket {case.ticket}, which passed and would not now")
+            is_eased = edited is not None and self._has_answers and score(system, prompt, edited, check) > after
+            if is_hidden or is_eased:
+                self._take(f"ticket {case.ticket}, which would score lower as it was")
         elif after < before:
             self._doubt(f"{measure.check} fell on ticket {case.ticket}, where the base does not gate it")
