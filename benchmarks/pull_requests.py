@@ -66,7 +66,7 @@ MECHANISMS = {
     "terms-of-rules": {"baseline.terms._demands_lost": lambda *_: []},
     "acceptances": {"run.baselines.acceptances_since": lambda base, own: []},
     "accepted-once": {"run.baselines.acceptances_since": lambda base, own: list(own)},
-    "coverage": {"gate.contract.not_covered": lambda losses, acceptances: [] if acceptances else list(losses)},
+    "coverage": {"baseline.losses.not_covered": lambda losses, covered: [] if covered else list(losses)},
     "owed-after-update": {"baseline.update.still_owing": lambda own, run: []},
     "removed-suites": {"baseline.checkout.Checkout.removed_suites": lambda checkout: []},
     "could-not-have-failed": {"gate.gate.decide_limit": _idle_limit_passes},

@@ -61,8 +61,7 @@ def lost_scores(shifts: Sequence[Shift], fallen: Fallen) -> Iterator[Loss]:
 
 def still_owing(own: Baseline, run: SuiteRun) -> list[Loss]:
     """The losses of earlier plain updates that still stand, and those of this run."""
-    losses = [loss for loss in losses_of(run) if _is_the_changes_own(loss, run)]
-    losses = with_their_like(losses, run, _touches_a_fallen_case(own, run))
+    losses = with_their_like(losses_of(run), run, _touches_a_fallen_case(own, run))
     loosened_again = {loss.subject: loss.now for loss in losses if loss.kind is LossKind.RULE_LOOSENED}
     present = {public_case(result.case) for result in run.results}
     standing = []
@@ -77,11 +76,6 @@ def still_owing(own: Baseline, run: SuiteRun) -> list[Loss]:
 def _touches_a_fallen_case(own: Baseline, run: SuiteRun) -> bool:
     touched = {*run.info.contract.removed, *(pair.now.case for pair in run.pairs if pair.edit)}
     return any(result.best_scores and result.case in touched for result in own.results.values())
-
-
-def _is_the_changes_own(loss: Loss, run: SuiteRun) -> bool:
-    """An update settles a conflict in its own baseline, and not one in the base branch's."""
-    return loss.kind is not LossKind.CASE_CONFLICTED or run.info.contract.is_with_base
 
 
 def acceptance_of(reason: str, losses: Sequence[Loss]) -> Acceptance:

@@ -36,14 +36,13 @@ def contract_with(
     if systems is not None:
         for model, prompt in sorted(systems_in(baseline.results.values()) - set(systems)):
             contract.losses.append(Loss(LossKind.SYSTEM_REMOVED, model=model, prompt=prompt))
-    contract.losses += conflicts_in(baseline)
     contract.removed = sorted(_scored_cases(baseline.results.values()).intersection(removed))
     return contract
 
 
-def conflicts_in(baseline: Baseline) -> list[Loss]:
+def conflicts_in(baseline: Baseline, kind: LossKind) -> list[Loss]:
     cases: dict[str, float | str] = dict.fromkeys(map(public_case, baseline.conflicts), "")
-    return [Loss(LossKind.CASE_CONFLICTED, cases=cases)] if cases else []
+    return [Loss(kind, cases=cases)] if cases else []
 
 
 def _metrics_in(results: Iterable[Result]) -> set[str]:
@@ -81,6 +80,7 @@ def kept_by(own: Baseline, selected: Sequence[Item], terms: Terms, scope: Scope)
         lacks_items=any(item.id not in own.results for item in selected),
         lacks_terms=own.terms is not None and bool(taken_from(terms, own.terms, scope) or _lacks_checks(own, terms)),
         acceptances=list(own.acceptances),
+        unaccepted=list(own.unaccepted),
     )
 
 

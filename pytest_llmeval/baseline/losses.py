@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from pytest_llmeval.core.text import digest
-from pytest_llmeval.model.contract import Acceptance, Loss, LossKind
+from pytest_llmeval.model.contract import Loss, LossKind
 from pytest_llmeval.model.names import DEFAULT_ID, public_case
 from pytest_llmeval.model.pair import Edit, Match, Pair
 from pytest_llmeval.model.result import Result
@@ -38,12 +38,26 @@ def with_their_like(losses: Sequence[Loss], run: SuiteRun, has_fallen: bool) -> 
     return joined([*losses, *(loss for loss in touched if loss.cases and (has_fallen or loss.kind in kinds))])
 
 
-def not_covered(losses: Iterable[Loss], acceptances: Sequence[Acceptance]) -> list[Loss]:
-    """Each with only those of its cases that no acceptance has seen as they are now."""
+def uncovered_losses(run: SuiteRun) -> list[Loss]:
+    accepted: list[Loss] = []
+    for acceptance in run.info.contract.acceptances:
+        accepted += acceptance.losses
+    return not_covered(losses_of(run), accepted)
+
+
+def shows_only_against_the_base(run: SuiteRun) -> bool:
+    """Whether it has a loss that an acceptance might not see, if that went by the suite's own baseline."""
+    contract = run.info.contract
+    if not contract.is_with_base or contract.kept is None or contract.kept.is_the_bases:
+        return False
+    return bool(contract.acceptances or not_covered(uncovered_losses(run), contract.kept.unaccepted))
+
+
+def not_covered(losses: Iterable[Loss], covered: Sequence[Loss]) -> list[Loss]:
+    """Each with only those of its cases that are not among the `covered` as they are now."""
     seen: dict[object, set[tuple[str, float | str]]] = {}
-    for acceptance in acceptances:
-        for accepted in acceptance.losses:
-            seen.setdefault(accepted.topic, set()).update(accepted.cases.items())
+    for loss in covered:
+        seen.setdefault(loss.topic, set()).update(loss.cases.items())
     left = []
     for loss in losses:
         if loss.topic not in seen:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pytest_llmeval.baseline.losses import losses_of, not_covered
+from pytest_llmeval.baseline.losses import uncovered_losses
 from pytest_llmeval.baseline.moves import Direction, direction
 from pytest_llmeval.baseline.pair import earlier_results
 from pytest_llmeval.gate.rules import failed_checks, gated_checks
@@ -16,7 +16,7 @@ from pytest_llmeval.model.suite_run import SuiteRun
 
 def breaches(run: SuiteRun) -> list[Decision]:
     decisions = []
-    for loss in not_covered(losses_of(run), run.info.contract.acceptances):
+    for loss in uncovered_losses(run):
         name = loss.kind.value.replace("_", "-")
         decision = Decision(id=name, metric="baseline", status="inconclusive", reason=ExaminesLess(loss))
         decision.at_fault = {result.id: None for result in run.results if result.case in loss.cases}

@@ -59,7 +59,9 @@ class LossKind(StrEnum):
     CASE_RELEASED = "case_released"
     """It got worse, and has lost the `critical` mark or the tag by which that would have counted."""
     CASE_CONFLICTED = "case_conflicted"
-    """A merge left the baseline with two results for it."""
+    """A merge left the baseline with two results for it, which an update settles."""
+    BASE_CONFLICTED = "base_conflicted"
+    """The same in the base branch's baseline, which no update settles."""
     CHECK_REMOVED = "check_removed"
     CHECK_LOOSENED = "check_loosened"
     CHECK_UNGATED = "check_ungated"
@@ -116,6 +118,9 @@ class Kept:
     lacks_items: bool = False
     lacks_terms: bool = False
     acceptances: list[Acceptance] = field(default_factory=list)
+    unaccepted: list[Loss] = field(default_factory=list)
+    is_the_bases: bool = False
+    """The change has not updated it."""
 
     def has(self, measure: Measure) -> bool:
         return (measure.model, measure.prompt) in self.systems and not self.lacks_items

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from datetime import UTC, datetime
 
+from pytest_llmeval.baseline.losses import shows_only_against_the_base
 from pytest_llmeval.baseline.moves import Direction
 from pytest_llmeval.core import plugins
 from pytest_llmeval.core.text import plural
@@ -16,7 +17,7 @@ from pytest_llmeval.report import reasons
 from pytest_llmeval.report.caveats import caveats_of
 from pytest_llmeval.report.changes import moves_in, since_baseline
 from pytest_llmeval.report.figures import SuiteFigures, count_answers
-from pytest_llmeval.report.losses import IF_INTENDED, IF_NOT_COVERED, acceptance_in_words, removal_in_words
+from pytest_llmeval.report.losses import IF_INTENDED, IF_INTENDED_OF_THE_BASE, acceptance_in_words, removal_in_words
 from pytest_llmeval.report.misses import causes_of, stopped_among, worst_misses
 from pytest_llmeval.report.notes import notes_on_answers, notes_on_baseline, notes_on_update
 from pytest_llmeval.report.stored import rests_on_stored_answers
@@ -132,14 +133,13 @@ def rule_in_words(suite: str, decision: ReportedDecision) -> str:
 
 
 def _how_to_accept(conclusion: Conclusion) -> list[str]:
-    """What one acceptance has not covered may show only against the base branch."""
-    contracts = []
+    runs = []
     for suite, verdict in zip(conclusion.suites, conclusion.verdict.suites, strict=True):
         if any(map(reasons.could_be_accepted, (*verdict.rules, *verdict.problems))):
-            contracts.append(suite.run.info.contract)
-    if any(contract.acceptances for contract in contracts):
-        return [IF_NOT_COVERED]
-    return [IF_INTENDED] if contracts else []
+            runs.append(suite.run)
+    if any(map(shows_only_against_the_base, runs)):
+        return [IF_INTENDED_OF_THE_BASE]
+    return [IF_INTENDED] if runs else []
 
 
 def _accepted(conclusion: Conclusion) -> list[str]:

@@ -7,8 +7,8 @@ from pytest_llmeval.model.contract import Acceptance, Loss, LossKind
 
 ACCEPT = '--llmeval-accept="REASON"'
 IF_INTENDED = f"If these losses are intended, run pytest --llmeval {ACCEPT}, and commit the baseline."
-IF_NOT_COVERED = (
-    f"If these further losses are intended, run pytest --llmeval {ACCEPT} --llmeval-baseline=DIR, "
+IF_INTENDED_OF_THE_BASE = (
+    f"If these losses are intended, run pytest --llmeval {ACCEPT} --llmeval-baseline=DIR, "
     "with a checkout of the base branch in DIR, and commit the baseline."
 )
 _MOST_NAMED = 5
@@ -19,6 +19,7 @@ _OF_CASES = {
     LossKind.CASE_REPLACED: "removed {} and added one that fails, which may be a rewording. An `id` on each case "
     "would tell",
     LossKind.CASE_OTHER_JUDGE: "has another judge for {}, whose old answers could not be judged again",
+    LossKind.BASE_CONFLICTED: "cannot be compared on {}, for which a merge left the base's baseline with two results",
     LossKind.CASE_RELEASED: "took `critical` or a tag from {} that got worse, or put them under a gate",
 }
 
@@ -51,6 +52,7 @@ def _briefly(loss: Loss) -> str:
         LossKind.CASE_OTHER_JUDGE: f"another judge for {cases}",
         LossKind.CASE_RELEASED: f"fewer demands on {cases}",
         LossKind.CASE_CONFLICTED: f"a merge conflict over {cases}",
+        LossKind.BASE_CONFLICTED: f"the base's merge conflict over {cases}",
         LossKind.CHECK_REMOVED: f"removed the check {loss.subject}",
         LossKind.CHECK_LOOSENED: f"loosened the check {loss.subject} ({loss.now})",
         LossKind.CHECK_UNGATED: f"set `gate: false` on the check {loss.subject}",

@@ -62,7 +62,7 @@ def could_be_accepted(decision: Decision) -> bool:
     if decision.status == "passed":
         return False
     if isinstance(decision.reason, reasons.ExaminesLess):
-        return True
+        return decision.reason.loss.kind is not LossKind.CASE_CONFLICTED
     change = decision.comparison
     is_against_baseline = change is not None and change.against is None and change.worse_count > 0
     return is_against_baseline and isinstance(decision.reason, _OF_A_DROP)
@@ -290,7 +290,7 @@ def _(reason: reasons.NewSinceBaseline, decision: Decision) -> str:
 @_explain.register
 def _(reason: reasons.ExaminesLess, decision: Decision) -> str:
     if reason.loss.kind is LossKind.CASE_CONFLICTED:
-        return f"{loss_in_words(reason.loss)}. Run {_UPDATE}, unless the conflict is the base branch's"
+        return f"{loss_in_words(reason.loss)}. Run {_UPDATE}"
     return loss_in_words(reason.loss)
 
 

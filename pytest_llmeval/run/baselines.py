@@ -23,7 +23,7 @@ from pytest_llmeval.baseline.terms import Names, Scope
 from pytest_llmeval.formats.baseline import read_baseline
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.model.baseline import Baseline
-from pytest_llmeval.model.contract import Contract
+from pytest_llmeval.model.contract import Contract, LossKind
 from pytest_llmeval.run.options import RunOptions
 from pytest_llmeval.run.order import Entry
 from pytest_llmeval.suite.suite import Suite
@@ -80,8 +80,11 @@ def contract_of(
     if options.baseline:
         contract.is_with_base = True
         contract.acceptances = acceptances_since(baseline.acceptances, own.acceptances)
-        if not (options.updating or baseline.conflicts):  # once merged, its conflict would block every later change
-            contract.losses += conflicts_in(own)
+        contract.kept.is_the_bases = own.results == baseline.results and own.terms == baseline.terms
+        if contract.is_binding:
+            contract.losses += conflicts_in(baseline, LossKind.BASE_CONFLICTED)
+    if contract.is_binding and not options.updating:
+        contract.losses += conflicts_in(own, LossKind.CASE_CONFLICTED)
     return contract
 
 

@@ -66,6 +66,7 @@ class Branch:
     accepted: list[World] = field(default_factory=list)
     may_conflict: bool = False
     is_merged: bool = False
+    has_accepted_unasked: bool = False
 
     @property
     def may_need_an_update(self):
@@ -120,6 +121,7 @@ class Team:
             checkout.write(branch.world, branch.folder)
             if push.then == "accept":
                 self._accept(branch, with_base=bool(self._main.world.suites.keys() - branch.world.suites.keys()))
+                branch.has_accepted_unasked = True
             elif push.then:
                 self._update(branch, () if push.then == "update" else _OUTAGE)
         if pull.meets_outage:
@@ -190,6 +192,8 @@ class Team:
             return False
         if unreachable:
             return True
+        if truth.kind is Kind.ACCEPTED and branch.has_accepted_unasked and _remedy(verdict) == "accept with the base":
+            return True  # the acceptance went by the branch's own baseline, and CI sees more
         may_need_an_update = branch.may_need_an_update or self._main.may_conflict
         return may_need_an_update and all(_UPDATE in reason for reason in verdict.reasons)
 
@@ -207,6 +211,7 @@ class Team:
         self._update(branch, accept="We meant it", baseline=self._folder / "base" if with_base else None)
         branch.accepted = [*branch.accepted, branch.world]
         branch.is_merged = False
+        branch.has_accepted_unasked = False
 
 
 def _remedy(verdict):
