@@ -5,8 +5,9 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from pytest_llmeval.baseline.contract import systems_in
 from pytest_llmeval.baseline.drift import Shift
-from pytest_llmeval.baseline.losses import joined, losses_of, with_their_like
+from pytest_llmeval.baseline.losses import joined, losses_of, of_fallen_cases
 from pytest_llmeval.baseline.moves import Direction, direction
 from pytest_llmeval.core.privacy import masked
 from pytest_llmeval.core.text import digest
@@ -61,21 +62,31 @@ def lost_scores(shifts: Sequence[Shift], fallen: Fallen) -> Iterator[Loss]:
 
 def still_owing(own: Baseline, run: SuiteRun) -> list[Loss]:
     """The losses of earlier plain updates that still stand, and those of this run."""
-    losses = with_their_like(losses_of(run), run, _touches_a_fallen_case(own, run))
+    fallen = {result.case for result in own.results.values() if result.best_scores}
+    losses = [*losses_of(run), *of_fallen_cases(run, fallen)]
     loosened_again = {loss.subject: loss.now for loss in losses if loss.kind is LossKind.RULE_LOOSENED}
-    present = {public_case(result.case) for result in run.results}
     standing = []
     for loss in own.unaccepted:
-        if loss.kind is not LossKind.CASE_REMOVED:
+        if loss.cases:
+            settled = _cases_back_or_edited(loss, run)
+            if cases := {case: now for case, now in loss.cases.items() if case not in settled}:
+                standing.append(replace(loss, cases=cases))
+        elif not _may_be_made_good(loss, run):
             standing.append(replace(loss, now=loosened_again.get(loss.now, loss.now)))
-        elif gone := {case: now for case, now in loss.cases.items() if case not in present}:
-            standing.append(replace(loss, cases=gone))
     return joined([*standing, *losses])
 
 
-def _touches_a_fallen_case(own: Baseline, run: SuiteRun) -> bool:
-    touched = {*run.info.contract.removed, *(pair.now.case for pair in run.pairs if pair.edit)}
-    return any(result.best_scores and result.case in touched for result in own.results.values())
+def _cases_back_or_edited(loss: Loss, run: SuiteRun) -> set[str]:
+    if loss.kind in (LossKind.CASE_REMOVED, LossKind.CASE_REPLACED):
+        return {public_case(result.case) for result in run.results}
+    return {public_case(pair.now.case) for pair in run.pairs if pair.edit}
+
+
+def _may_be_made_good(loss: Loss, run: SuiteRun) -> bool:
+    """If not after all, the base branch will show it. Left owing, it would pass to some later acceptance."""
+    if loss.kind is LossKind.SYSTEM_REMOVED:
+        return (loss.model, loss.prompt) in systems_in(run.results)
+    return run.info.contract.kept is not None and run.info.contract.kept.lacks_terms
 
 
 def acceptance_of(reason: str, losses: Sequence[Loss]) -> Acceptance:

@@ -1,6 +1,7 @@
 """Another checkout of the project, such as the base branch's, and which of its suites are which of ours."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -41,9 +42,11 @@ class Checkout:
         return sum(self._has(root, stem) for stem in self._theirs)
 
     def _has(self, root: Path, stem: Path) -> bool:
-        """A suite that Python code defines leaves no trace but its baseline."""
+        """A suite that is passed to `evaluate()` leaves no trace but its baseline."""
         if root / stem in self._ours or _with(root / stem, SUITE_SUFFIX).exists():
             return True
+        if _is_defined_as_a_test(self._folder / stem):
+            return _is_defined_as_a_test(root / stem)
         return not _with(self._folder / stem, SUITE_SUFFIX).exists() and _with(root / stem, BASELINE_SUFFIX).exists()
 
     def _claim(self, ours: Path) -> Path | None:
@@ -92,6 +95,16 @@ class Checkout:
         return bool(baseline.results) and (baseline.terms is None or baseline.terms.is_binding)
 
 
+def _is_defined_as_a_test(stem: Path) -> bool:
+    """The baseline of a user's own test is named after its module and its function."""
+    module, *within = stem.name.split(".")
+    file = stem.with_name(f"{module}.py")
+    if not within or not file.is_file():
+        return False
+    source = file.read_text(encoding="utf-8", errors="replace")
+    return bool(re.search(rf"^\s*(async\s+)?def\s+{re.escape(within[-1])}\b", source, re.MULTILINE))
+
+
 def _stem(path: Path, suffix: str) -> Path:
     return path.with_name(path.name.removesuffix(suffix))
 
@@ -121,7 +134,7 @@ def _read_terms(path: Path) -> Terms | None:
         return None
     try:
         data, place = load_yaml(path)
-        keys = {key: data[key] for key in ("kind", "gate", "max_unscored", "checks") if key in data}
-        return terms_in(validate(SuiteConfig, keys, place))
+        keys = {key: data[key] for key in ("kind", "gate", "max_unscored", "checks", "labels") if key in data}
+        return terms_in(validate(SuiteConfig, keys, place), _with(_stem(path, SUITE_SUFFIX), ".audit.json").exists())
     except (ConfigError, TypeError, ValueError):
         return None

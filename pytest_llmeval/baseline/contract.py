@@ -1,5 +1,6 @@
 """Sets a suite beside its baseline's contract, before any of its results is in."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -8,7 +9,7 @@ from pytest_llmeval.baseline.terms import Scope, renamed_checks, taken_from
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.metrics.systems import mean_scores
 from pytest_llmeval.model.baseline import Baseline
-from pytest_llmeval.model.contract import Acceptance, Contract, Kept, Loss, LossKind, Terms
+from pytest_llmeval.model.contract import Acceptance, Contract, Kept, Loss, LossKind, Measure, Terms
 from pytest_llmeval.model.metric import Source
 from pytest_llmeval.model.names import public_case
 from pytest_llmeval.model.result import Result
@@ -141,3 +142,15 @@ def _of_renamed(losses: Sequence[Loss], names: Mapping[str, str]) -> list[Loss]:
 
 def _renamed(by_name: Mapping[str, T], names: Mapping[str, str]) -> dict[str, T]:
     return {names.get(name, name): value for name, value in by_name.items()}
+
+
+def promises_beyond(base: Baseline, own: Baseline) -> list[tuple[Measure, list[str]]]:
+    """New cases and checks are compared with nothing, and yet every later change will be held to these scores."""
+    is_full: dict[Measure, dict[str, bool]] = defaultdict(dict)
+    known = {(result.model, result.prompt, result.case): result.scores for result in base.results.values()}
+    for result in own.results.values():
+        for metric, score in result.scores.items():
+            if metric not in known.get((result.model, result.prompt, result.case), ()):
+                by_case = is_full[Measure(result.model, result.prompt or "", metric)]
+                by_case[result.case] = score == 1 and by_case.get(result.case, True)
+    return [(measure, [case for case, full in cases.items() if full]) for measure, cases in is_full.items()]

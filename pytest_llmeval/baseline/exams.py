@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from enum import IntEnum, auto
 
-from pytest_llmeval.model.metric import PASS_RATE, Metric
-from pytest_llmeval.model.provenance import CODE_MARK, PATH_MARK
+from pytest_llmeval.model.metric import PASS_RATE, Metric, Source
+from pytest_llmeval.model.provenance import AND_MARK, CODE_MARK, PATH_MARK
 from pytest_llmeval.model.result import Result
 
 
@@ -15,6 +15,8 @@ class Difference(IntEnum):
     UNSURE = auto()
     """The baseline has no fingerprint of what its checks read, nor of their code."""
     JUDGE = auto()
+    ADDED = auto()
+    """All that was demanded still is, and more under the same name."""
     PATH = auto()
     """A check looks elsewhere in the answer for the same thing."""
     SOME_CHECK = auto()
@@ -27,7 +29,7 @@ class Difference(IntEnum):
 
 def difference(metric: Metric, now: Result, was: Result) -> Difference:
     """For a metric that the baseline's result has."""
-    found = [_in_checks(metric.name, now, was)]
+    found = [_in_checks(metric, now, was), _in_assertions(now, was)]
     if metric.is_judged and not _is_judged_alike(now, was):
         found.append(Difference.JUDGE)
     if not now.provenance.is_same_case(was.provenance):
@@ -63,7 +65,20 @@ def passes_as_it_was(former: Result | None, was: Result, metrics: Mapping[str, M
     """Whether today's system is known to pass the old exam."""
     if former is None or former.outcome != "good":
         return False
-    return all(difference(metric, former, was) <= Difference.PATH for metric in metrics_of(was, metrics))
+    for metric in metrics_of(was, metrics):
+        if difference(metric, former, was) > Difference.PATH:
+            return False
+        if has_fallen(metric, was.scores[metric.name], former.scores.get(metric.name)):
+            return False
+    return True
+
+
+def has_fallen(metric: Metric, before: float | None, now: float | None) -> bool:
+    """In one try. A judge's grades waver a little, so only a clear fall in those counts."""
+    if before is None or now is None or metric.source is not Source.SCORES or not metric.is_bounded:
+        return False
+    wavering = metric.span / 5 if metric.is_judged else 0
+    return metric.sign * (before - now) > wavering + 1e-9
 
 
 def is_same_exam(now: Result, was: Result) -> bool:
@@ -85,12 +100,23 @@ def _is_judged_alike(now: Result, was: Result) -> bool:
     return now.provenance.is_judged_like(was.provenance)
 
 
-def _in_checks(name: str, now: Result, was: Result) -> Difference:
+def _in_assertions(now: Result, was: Result) -> Difference:
+    today = now.provenance.assertions
+    earlier = was.provenance.assertions
+    if today is None or earlier is None or today == earlier:
+        return Difference.NONE
+    return Difference.ADDED if set(earlier) <= set(today) else Difference.DEMAND
+
+
+def _in_checks(metric: Metric, now: Result, was: Result) -> Difference:
+    name = metric.name
     if now.provenance.is_checked_like(was.provenance):
         return Difference.UNSURE if _is_unsure(now, was) else Difference.NONE
     today = now.provenance.each_check or {}
     earlier = was.provenance.each_check
     if earlier is None:
+        if now.is_scored and name not in (*now.scores, *now.left_out) and not metric.min_coverage:
+            return Difference.DEMAND  # the case has lost this check
         is_of_checks = not today or name in today or name == PASS_RATE
         return Difference.SOME_CHECK if is_of_checks else Difference.NONE
     names = list(earlier) if name == PASS_RATE else earlier.keys() & {name}
@@ -100,13 +126,17 @@ def _in_checks(name: str, now: Result, was: Result) -> Difference:
 
 
 def _in_one_check(today: str | None, earlier: str, has_same_columns: bool) -> Difference:
-    if earlier.startswith(CODE_MARK) and not has_same_columns:
+    if today is None or (CODE_MARK in earlier and not has_same_columns):
         return Difference.DEMAND
     if today == earlier:
         return Difference.NONE
-    if today and today.partition(PATH_MARK)[0] == earlier.partition(PATH_MARK)[0]:
-        return Difference.PATH
-    return Difference.DEMAND
+    if set(today.split(AND_MARK)) >= set(earlier.split(AND_MARK)):
+        return Difference.ADDED
+    return Difference.PATH if _demands_in(today) >= _demands_in(earlier) else Difference.DEMAND
+
+
+def _demands_in(fingerprint: str) -> set[str]:
+    return {part.partition(PATH_MARK)[0] for part in fingerprint.split(AND_MARK)}
 
 
 def fails_only_new_checks(result: Result, was: Result) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from shlex import quote
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.records import find_files
@@ -25,8 +26,14 @@ _NOT_IGNORED = 1
 """What `git check-ignore` exits with."""
 
 
-def prepare_git(suite: Suite) -> list[Notice]:
-    """Before an update writes the suite's baseline. The notices say what is left for the user to do."""
+class Prepared(NamedTuple):
+    notices: list[Notice]
+    """What is left for the user to do."""
+    may_store_answers: bool = True
+
+
+def prepare_git(suite: Suite) -> Prepared:
+    """Before an update writes the suite's baseline."""
     answers = answers_path(suite.baseline_path)
     answers.parent.mkdir(parents=True, exist_ok=True)
     notices = []
@@ -41,14 +48,17 @@ def prepare_git(suite: Suite) -> list[Notice]:
         elif not repository.may_hold(_sources_of(suite)):
             why = "the cases or saved answers are not for this repository to hold"
         else:
-            return notices
+            return Prepared(notices)
         if repository.check_ignore([answers]) != _IGNORED and _ignore(answers):
             text = f"{answers.name} is git-ignored, since {why}. Commit {shown(answers.with_name('.gitignore'))} too."
             notices.append(note("answers-ignored", text))
-    if _is_tracked(answers):
-        text = f"git still tracks {shown(answers)}, though {why}. Run `git rm --cached {quote(shown(answers))}`."
-        notices.append(warning("answers-tracked", f"{text} Earlier commits keep what it held."))
-    return notices
+    if not _is_tracked(answers):
+        return Prepared(notices)
+    text = (
+        f"No new answer is stored, since git tracks {shown(answers)}, and {why}. "
+        f"Run `git rm --cached {quote(shown(answers))}`, and update again. Earlier commits keep what it held."
+    )
+    return Prepared([*notices, warning("answers-tracked", text)], may_store_answers=False)
 
 
 def ignores_answers(suite: Suite) -> bool:

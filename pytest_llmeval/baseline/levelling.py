@@ -12,6 +12,7 @@ from pytest_llmeval.baseline.exams import (
     difference,
     fails_only_new_checks,
     former_score,
+    has_fallen,
     has_same_answers,
     metrics_of,
 )
@@ -95,10 +96,10 @@ class _Scores:
         return self.is_worse(self.metric.worst, self.was)
 
     def _hides_loss(self) -> bool:
-        if not (self.metric.is_rate and self._could_have_fallen()) or self.is_worse(self.now, self.to_compare):
+        if not has_fallen(self.metric, self.was, self.metric.worst) or self.is_worse(self.now, self.to_compare):
             return False
         if self.former is not None:
-            return self.is_worse(self.former, self.was)
+            return has_fallen(self.metric, self.was, self.former)
         if self.is_same_answer:
             return False
         if self.difference is Difference.SOME_CHECK:

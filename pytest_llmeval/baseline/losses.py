@@ -1,7 +1,7 @@
 """What a run examines less of than its baseline did, and which of that has been accepted."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from pytest_llmeval.core.text import digest
@@ -25,17 +25,15 @@ def losses_of(run: SuiteRun) -> list[Loss]:
     return [*contract.losses, *(loss for loss in found if loss.cases)]
 
 
-def with_their_like(losses: Sequence[Loss], run: SuiteRun, has_fallen: bool) -> list[Loss]:
-    """A noisy system fails other cases next time, so an acceptance takes in all that the same edit touched.
-
-    It does so too where a score `has_fallen` since the base branch, which this baseline no longer shows.
-    """
-    touched = [
-        Loss(LossKind.CASE_REMOVED, cases=dict.fromkeys(map(public_case, run.info.contract.removed), "")),
-        _of_cases(LossKind.CASE_EDITED, run, [pair.now for pair in run.pairs if pair.edit]),
+def of_fallen_cases(run: SuiteRun, fallen: Collection[str]) -> list[Loss]:
+    """What removing or editing these hides. They fell in a plain update, so their baseline no longer shows it."""
+    removed = [public_case(case) for case in run.info.contract.removed if case in fallen]
+    edited = [pair.now for pair in run.pairs if pair.edit and pair.now.case in fallen]
+    losses = [
+        Loss(LossKind.CASE_REMOVED, cases=dict.fromkeys(removed, "")),
+        _of_cases(LossKind.CASE_EDITED, run, edited),
     ]
-    kinds = {loss.kind for loss in losses}
-    return joined([*losses, *(loss for loss in touched if loss.cases and (has_fallen or loss.kind in kinds))])
+    return [loss for loss in losses if loss.cases]
 
 
 def uncovered_losses(run: SuiteRun) -> list[Loss]:
@@ -50,7 +48,9 @@ def shows_only_against_the_base(run: SuiteRun) -> bool:
     contract = run.info.contract
     if not contract.is_with_base or contract.kept is None or contract.kept.is_the_bases:
         return False
-    return bool(contract.acceptances or not_covered(uncovered_losses(run), contract.kept.unaccepted))
+    if contract.acceptances or any(pair.edit for pair in run.pairs):
+        return True
+    return bool(not_covered(uncovered_losses(run), contract.kept.unaccepted))
 
 
 def not_covered(losses: Iterable[Loss], covered: Sequence[Loss]) -> list[Loss]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 
-from pytest_llmeval.baseline.same_case import StoredCase, renumbered_cases, same_cases
+from pytest_llmeval.baseline.same_case import StoredCase, content_of, renumbered_cases, same_cases
 from pytest_llmeval.baseline.setup import setup_of
 from pytest_llmeval.core.privacy import masked
 from pytest_llmeval.kinds.base import Item
@@ -33,9 +33,18 @@ def with_names(baseline: Baseline, suite: Suite, items: Iterable[Item]) -> Basel
     )
 
 
-def as_named_in(results: Iterable[Result], baseline: Baseline) -> Baseline:
+def as_named_in(results: Sequence[Result], baseline: Baseline) -> Baseline:
     """For a stored run beside a later one, where no suite is at hand."""
     later = {result.alias.case: result for result in results if result.alias}
+    by_content = _once_each(results)
+    once_stored = _once_each(baseline.results.values())
+    moved_to = {}
+    for content, stored in once_stored.items():
+        same = by_content.get(content)
+        if same and same.case != stored.case and has_usual_id(same):
+            moved_to[stored.case] = same
+    taken = {same.case for same in moved_to.values()}
+
     renamed = {}
     for stored in baseline.results.values():
         now = later.get(stored.case)
@@ -43,8 +52,37 @@ def as_named_in(results: Iterable[Result], baseline: Baseline) -> Baseline:
         if now and now.alias and now.alias.version == stored.provenance.case:
             result = _of_case(stored, now.case, now.provenance.case)
             result.id = stored.id.replace(_case_in_id(now.under_its_alias()), _case_in_id(now))
+        elif same := moved_to.get(stored.case):
+            result = _of_case(stored, same.case, same.provenance.case)
+            result.id = id_of_repeat(plain_id(stored.model, stored.prompt, "") + _case_in_id(same), 0, stored.repeat)
+        elif stored.case in taken:
+            result = _displaced(stored)
         renamed[result.id] = result
     return replace(baseline, results=renamed)
+
+
+def _former_name(case: str) -> str:
+    return f"{case} (former)"
+
+
+def _displaced(stored: Result) -> Result:
+    """Of a case that is gone, and whose id has passed to another."""
+    result = _of_case(stored, _former_name(stored.case), stored.provenance.case)
+    result.id = id_of_repeat(plain_id(result.model, result.prompt, result.case), 0, result.repeat)
+    return result
+
+
+def _content_of(result: Result) -> str:
+    return content_of(result.provenance.case, result.provenance.inputs or {})
+
+
+def _once_each(results: Iterable[Result]) -> dict[str, Result]:
+    """A result for each content that only one case has."""
+    by_content: dict[str, dict[str, Result]] = defaultdict(dict)
+    for result in results:
+        if result.provenance.case:
+            by_content[_content_of(result)][result.case] = result
+    return {content: cases.popitem()[1] for content, cases in by_content.items() if len(cases) == 1}
 
 
 def _case_in_id(result: Result) -> str:
@@ -91,7 +129,7 @@ class _Names:
         return {self._if_displaced(case): row for case, row in stored.items() if case not in moved}
 
     def _if_displaced(self, case: str) -> str:
-        return f"{case} (former)" if case in self._taken else case
+        return _former_name(case) if case in self._taken else case
 
     def _index_public_forms(self, items: Sequence[Item]) -> None:
         for name in (*self._cases, *(item.id for item in items if not item.case)):
@@ -106,8 +144,7 @@ class _Names:
             result = _of_case(result, same.id, same.version())
             result.id = self._id_of(stored, result.case)
         elif result.case in self._taken:
-            result = _of_case(result, self._if_displaced(result.case), result.provenance.case)
-            result.id = id_of_repeat(plain_id(result.model, result.prompt, result.case), 0, result.repeat)
+            result = _displaced(result)
         else:
             result.id = self._id_of(stored, result.case)
         if result.groups:

@@ -60,7 +60,7 @@ def renumbered_cases(results: Iterable[Result], cases: Mapping[str, Case]) -> di
         columns = tuple(sorted(inputs[stored]))
         if columns not in by_content:
             by_content[columns] = _by_content(free, columns)
-        alike = by_content[columns].get(_content(stored.version, inputs[stored]), [])
+        alike = by_content[columns].get(content_of(stored.version, inputs[stored]), [])
         if len(alike) == 1:
             moved[stored] = alike[0]
     claims = Counter(case.id for case in moved.values())
@@ -75,11 +75,11 @@ def _fits(case: Case, stored: StoredCase, inputs: dict[str, str]) -> bool:
 def _by_content(cases: Iterable[Case], columns: Sequence[str]) -> dict[str, list[Case]]:
     by_content = defaultdict(list)
     for case in cases:
-        by_content[_content(case.version(), case.hashes_of(columns))].append(case)
+        by_content[content_of(case.version(), case.hashes_of(columns))].append(case)
     return by_content
 
 
-def _content(version: str, inputs: dict[str, str]) -> str:
+def content_of(version: str, inputs: dict[str, str]) -> str:
     return digest(version, sorted(item for item in inputs.items() if item[0] not in ("id", SIMULATED_USER)))
 
 

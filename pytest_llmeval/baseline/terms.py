@@ -45,6 +45,8 @@ def taken_from(before: Terms, now: Terms, scope: Scope) -> list[Loss]:
     for name, rules in before.rules.items():
         for rule in rules:
             losses += _demands_lost(name, rule, now, scope)
+    for evidence in sorted(set(before.judge_evidence) - set(now.judge_evidence)):
+        losses.append(Loss(LossKind.JUDGE_UNMEASURED, evidence))
     if now.rules and now.max_unscored > before.max_unscored:
         subject = f"max_unscored: {before.max_unscored:g}"
         losses.append(Loss(LossKind.RULE_LOOSENED, subject, now=f"max_unscored: {now.max_unscored:g}"))

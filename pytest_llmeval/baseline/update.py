@@ -91,8 +91,9 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
         update.has_nothing_to_accept = not run.info.contract.is_with_base
 
     marked = {name: replace(result, best_scores=fallen.get(place_of(result))) for name, result in results.items()}
-    run.info.notices.extend(prepare_git(suite))
-    write_baseline(suite.baseline_path, replace(baseline, results=marked))
+    git = prepare_git(suite)
+    run.info.notices.extend(git.notices)
+    write_baseline(suite.baseline_path, replace(baseline, results=marked), git.may_store_answers)
     return update
 
 

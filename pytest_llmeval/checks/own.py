@@ -12,6 +12,7 @@ from typing import Any
 
 from pytest_llmeval.checks import values
 from pytest_llmeval.checks.base import CaseFields, Score, check
+from pytest_llmeval.checks.fingerprint.columns import columns_read_by
 from pytest_llmeval.checks.fingerprint.walk import fingerprint
 from pytest_llmeval.core.errors import Unscored, with_place
 from pytest_llmeval.core.secrets import redact_error
@@ -34,6 +35,10 @@ class _Function:
     version: str
     """Of all the code that decides its score, so that a baseline is checked again after an edit."""
     call: Callable[..., Any] = field(repr=False)
+
+    def may_read(self, column: str) -> bool:
+        columns = columns_read_by(self.call.__code__) if inspect.isfunction(self.call) else None
+        return columns is None or column in columns
 
 
 def _read_function(given: Any, folder: Path) -> _Function:

@@ -43,6 +43,7 @@ def contract_lines(baseline: Baseline) -> list[Json]:
 
 def _terms_lines(terms: Terms) -> list[Json]:
     lines: list[Json] = [{"gate": terms.rules is not None, "max_unscored": terms.max_unscored}]
+    lines += [{"judge_evidence": evidence} for evidence in terms.judge_evidence]
     for metric, rules in (terms.rules or {}).items():
         lines += [{"metric": metric, "rule": rule.model_dump(mode="json", exclude_unset=True)} for rule in rules]
     for check in terms.checks:
@@ -74,6 +75,8 @@ class ContractLine(BaseModel, extra="forbid", allow_inf_nan=False, defer_build=T
 
     gate: bool = True
     max_unscored: float | None = None
+
+    judge_evidence: str | None = None
 
     metric: str = ""
     rule: Rule | None = None
@@ -131,4 +134,5 @@ def _read_terms(lines: Sequence[ContractLine]) -> Terms | None:
             checks.append(CheckTerms(line.check, None if line.masked else line.entry, line.gate))
     if not limits:
         return None
-    return Terms(rules if is_gated or rules else None, min(limits), tuple(checks))
+    evidence = tuple(line.judge_evidence for line in lines if line.judge_evidence)
+    return Terms(rules if is_gated or rules else None, min(limits), tuple(checks), evidence)

@@ -35,7 +35,7 @@ class Author(Protocol):
 
     def home(self, cache: Path) -> str | None: ...
 
-    def origin(self, cache: Path) -> Json | None: ...
+    def origin(self, cache: Path, was_watched: bool = True) -> Json | None: ...
 
     def is_unchanged_since(self, origin: Json) -> bool: ...
 
@@ -107,7 +107,7 @@ class Cache:
         if stored.origin and "is_watched" in stored.origin:
             return stored
         # Format 1 kept no origin, and format 2 no file but modules. With today's, a later change is at least noticed.
-        origin = author.origin(self._folder)
+        origin = author.origin(self._folder, was_watched=False)
         if origin and stored.origin:
             origin["files"] = stored.origin["files"] | origin["files"]
         if origin:

@@ -6,12 +6,18 @@ from pytest_llmeval.baseline.losses import uncovered_losses
 from pytest_llmeval.baseline.moves import Direction, direction
 from pytest_llmeval.baseline.pair import earlier_results
 from pytest_llmeval.gate.rules import failed_checks, gated_checks
+from pytest_llmeval.metrics.observation import means_by_key
+from pytest_llmeval.metrics.observe import observe
 from pytest_llmeval.metrics.systems import mean_scores
 from pytest_llmeval.model.contract import Measure
 from pytest_llmeval.model.decision import Decision
 from pytest_llmeval.model.metric import PASS_RATE, Source
-from pytest_llmeval.model.reasons import CheckUnread, ExaminesLess
+from pytest_llmeval.model.reasons import BaselineOutdated, CheckUnread, ExaminesLess
 from pytest_llmeval.model.suite_run import SuiteRun
+from pytest_llmeval.stats.paired import binomial_tail
+
+_SLIPS_BY_CHANCE = 0.09
+_RARELY = 0.01
 
 
 def breaches(run: SuiteRun) -> list[Decision]:
@@ -22,6 +28,23 @@ def breaches(run: SuiteRun) -> list[Decision]:
         decision.at_fault = {result.id: None for result in run.results if result.case in loss.cases}
         decisions.append(decision)
     return decisions
+
+
+def broken_promises(run: SuiteRun) -> list[Decision]:
+    """Once merged, a baseline that its own system does not meet would fail the next change, however innocent."""
+    kept = run.info.contract.kept
+    gated = {*run.policy.baseline_rules, *gated_checks(run)} if run.policy.rules else set()
+    for measure, cases in kept.promises if kept else ():
+        metric = run.metrics.get(measure.metric)
+        if metric is None or metric.name not in gated or metric.best != 1:
+            continue
+        results = [result for result in run.results if (result.prompt or "") == measure.prompt]
+        means = means_by_key(observe(run, metric, results, measure.model))
+        missed = sum(means.get(case) == 0 for case in cases)
+        if missed and binomial_tail(missed, len(cases), _SLIPS_BY_CHANCE) < _RARELY:
+            reason = BaselineOutdated(metric.name, missed)
+            return [Decision(id="baseline-outdated", metric="baseline", status="inconclusive", reason=reason)]
+    return []
 
 
 def unread_checks(run: SuiteRun) -> list[Decision]:

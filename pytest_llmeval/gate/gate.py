@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, islice
 
-from pytest_llmeval.gate.contract import breaches, gains_not_kept, unread_checks
+from pytest_llmeval.gate.contract import breaches, broken_promises, gains_not_kept, unread_checks
 from pytest_llmeval.gate.contrast import Contrast
 from pytest_llmeval.gate.doubts import doubt_about_rule
 from pytest_llmeval.gate.limits import decide_limit
@@ -97,7 +97,7 @@ def _suite_verdict(
     if not conditions.shard:
         verdict.problems = problems_of(run, has_decided_rules=bool(verdict.rules))
     if not conditions.shard and not conditions.updating:
-        verdict.problems += [*breaches(run), *unread_checks(run)]
+        verdict.problems += [*breaches(run), *broken_promises(run), *unread_checks(run)]
         verdict.gains = gains_not_kept(run, decisions)
     _number_namesakes(verdict.problems)
 

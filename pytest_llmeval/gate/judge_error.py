@@ -35,7 +35,9 @@ def _error_on(run: SuiteRun, check: str | None) -> JudgeError:
         return JudgeError(True, visible_share(labelled), is_measured=True, labels=labelled.good + labelled.bad)
     audited = run.info.audited
     if audited and check and audited.by_check is not None:
-        audited = audited.by_check.get(check)
+        # What was found under a name that is gone may be of this check, since renamed.
+        orphans = [counts for name, counts in audited.by_check.items() if name not in run.info.checks]
+        audited = audited.by_check.get(check) or min(filter(is_enough, orphans), key=visible_share, default=None)
     if audited and is_enough(audited):
         return JudgeError(True, visible_share(audited), is_measured=True)
     return JudgeError(is_judged=True)

@@ -18,7 +18,7 @@ from pytest_llmeval.kinds.case import Case, normalized
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.contract import CheckTerms
 from pytest_llmeval.model.metric import PASS_RATE
-from pytest_llmeval.model.provenance import CODE_MARK, PATH_MARK
+from pytest_llmeval.model.provenance import AND_MARK, CODE_MARK, PATH_MARK
 from pytest_llmeval.model.strict import as_list
 
 _EXPECTED = ("reference", "answerable", "constraints", "expected_tools")
@@ -134,8 +134,9 @@ class SharedChecks:
         for listed in checks.in_order():
             _require_something_to_go_by(listed, columns, where)
         checks.fingerprints = _fingerprints(checks, case)
-        if any(listed.check is python for listed in checks.in_order()):
-            checks.columns = case.hashes_of([*case.metadata, *expectation_of(case)])
+        if functions := [listed.settings["value"] for listed in checks.in_order() if listed.check is python]:
+            read = [name for name in case.metadata if any(function.may_read(name) for function in functions)]
+            checks.columns = case.hashes_of([*read, *expectation_of(case)])
         return checks
 
     def _read(self, entries: Any, where: str) -> list[Listed]:
@@ -161,21 +162,17 @@ def _as_json(entry: Any) -> Json | None:
 
 
 def _fingerprints(checks: CaseChecks, case: Case) -> dict[str, str]:
-    demands = defaultdict(list)
-    paths = defaultdict(list)
+    parts = defaultdict(list)
     for turn, of_turn in enumerate([checks.whole, *checks.turns]):
         for listed in of_turn:
-            demands[listed.name].append(_demand(listed, turn, case))
-            paths[listed.name].append(listed.settings["path"])
-    of_code = {listed.name for listed in checks.in_order() if listed.check is python}
-    fingerprints = {}
-    for name, of_name in demands.items():
-        fingerprints[name] = digest(sorted(of_name), length=8)
-        if name in of_code:
-            fingerprints[name] = CODE_MARK + fingerprints[name]
-        if any(paths[name]):
-            fingerprints[name] += PATH_MARK + digest(sorted(zip(of_name, paths[name], strict=True)), length=4)
-    return fingerprints
+            demand = _demand(listed, turn, case)
+            part = digest([demand], length=8)
+            if listed.check is python:
+                part = CODE_MARK + part
+            if path := listed.settings["path"]:
+                part += PATH_MARK + digest([(demand, path)], length=4)
+            parts[listed.name].append(part)
+    return {name: AND_MARK.join(sorted(of_name)) for name, of_name in parts.items()}
 
 
 def _demand(listed: Listed, turn: int, case: Case) -> str:

@@ -50,6 +50,11 @@ class Labels:
         self._checks = checks
         self._verdicts = Verdicts.among(kind.metrics(), checks.names, checks.exact_names)
         self._check_by_code = {_code_of(name): name for name in self._verdicts.checks}
+        self._check_by_version: dict[str, str] = {}
+        """Which follows a check that has been renamed."""
+        for of_case in checks.by_case.values():
+            for name in of_case.fingerprints.keys() & set(self._verdicts.checks):
+                self._check_by_version[of_case.fingerprints[name]] = name
         self._is_good: dict[str, bool] = {}
         self._sampled: dict[str, list[Label]] = {}
         self._chosen: dict[str, list[Label]] = {}
@@ -79,7 +84,7 @@ class Labels:
         if self._is_good.setdefault(key, good) != good:
             raise ConfigError(f"{place}: this answer was already given the other label. Keep one.")
         item, answer, code, version, *_ = f"{key}---".split("-")
-        check = self._check_by_code.get(code)
+        check = self._check_by_code.get(code) or self._check_by_version.get(version)
         is_of_main_verdicts = not code and bool(self._verdicts.own or self._verdicts.checks)
         if not (check or is_of_main_verdicts):
             return False

@@ -31,6 +31,8 @@ class Terms:
     """As in a Policy: None without a gate, and empty for `gate: report`."""
     max_unscored: float = 0.05
     checks: Sequence[CheckTerms] = ()
+    judge_evidence: tuple[str, ...] = ()
+    """Of `labels` and `audit`, those by which its judge is measured."""
 
     @property
     def is_binding(self) -> bool:
@@ -65,6 +67,7 @@ class LossKind(StrEnum):
     CHECK_REMOVED = "check_removed"
     CHECK_LOOSENED = "check_loosened"
     CHECK_UNGATED = "check_ungated"
+    JUDGE_UNMEASURED = "judge_unmeasured"
     RULE_LOOSENED = "rule_loosened"
     SYSTEM_REMOVED = "system_removed"
     """A model or a prompt."""
@@ -119,6 +122,8 @@ class Kept:
     lacks_terms: bool = False
     acceptances: list[Acceptance] = field(default_factory=list)
     unaccepted: list[Loss] = field(default_factory=list)
+    promises: list[tuple[Measure, list[str]]] = field(default_factory=list)
+    """The cases that always have a full score in it, and none in the base branch's."""
     is_the_bases: bool = False
     """The change has not updated it."""
 

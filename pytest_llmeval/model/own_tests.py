@@ -19,6 +19,8 @@ class OwnTest(NamedTuple):
     repeat: int
     label: str
     """The system that it is a test of. Empty if its parameters name none."""
+    assertions: list[str] | None = None
+    """A hash of each. None if its source cannot be read."""
 
 
 class CheckOutcome(NamedTuple):

@@ -7,6 +7,8 @@ SIMULATED_USER = "simulated user"
 """Its name among the inputs."""
 PATH_MARK = "@"
 """In a check's fingerprint, it parts what the check demands from where in the answer it looks."""
+AND_MARK = "+"
+"""Joins the fingerprints of checks that share a name."""
 CODE_MARK = "py:"
 """Starts the fingerprint of a check that is the user's code, and so may read any of `columns`."""
 
@@ -33,6 +35,8 @@ class Provenance:
     """The same for each check by its name, with its code and all that it reads of the case."""
     columns: dict[str, str] | None = None
     """Of each of the case's columns, where a check is the user's code."""
+    assertions: list[str] | None = None
+    """Of each that a user's own test makes."""
     relevance: str | None = None
     """Of the passages that it should have retrieved."""
 
@@ -62,6 +66,7 @@ class Provenance:
             and self.is_judged_like(other)
             and self.is_checked_like(other)
             and self.relevance == other.relevance
+            and (self.assertions is None or other.assertions in (None, self.assertions))
         )
 
 

@@ -277,6 +277,12 @@ class CheckUnread(Reason):
     failing: int
 
 
+@dataclass
+class BaselineOutdated(Reason):
+    metric: str
+    missed: int
+
+
 # Why a suite cannot pass early.
 
 

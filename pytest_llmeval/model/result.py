@@ -61,7 +61,7 @@ class Result:
     left_out: tuple[str, ...] = ()
     """The checks' metrics that have no score, since the reply states nothing where it should have."""
     lacks_paths: tuple[str, ...] = ()
-    """The checks whose `path` leads nowhere in the answer. It is not stored."""
+    """The checks whose `path` leads nowhere in the answer."""
     bouts: tuple[Bout, ...] = ()
     is_scored_again: bool = False
     """Of a baseline's result: today's judge and checks scored its old answers."""

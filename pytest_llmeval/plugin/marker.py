@@ -1,11 +1,13 @@
 """Reads an own test's `llmeval` marker and parameters: which suite it is in, and what it is a test of."""
 
+import inspect
 import json
 from collections.abc import Iterable
 from typing import Any
 
 import pytest
 
+from pytest_llmeval.checks.fingerprint.assertions import assertions_in
 from pytest_llmeval.model.answer import CaseArgument
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.own_tests import OwnTest
@@ -52,8 +54,13 @@ def describe_test(test: pytest.Item) -> OwnTest:
     case = parameters.get("case")
     if isinstance(case, CaseArgument):
         position, repeat = case.place
-        return OwnTest(name, position, repeat, label)
-    return OwnTest(name, None, 0, label)
+        return OwnTest(name, position, repeat, label, _assertions_of(test))
+    return OwnTest(name, None, 0, label, _assertions_of(test))
+
+
+def _assertions_of(test: pytest.Item) -> list[str] | None:
+    function = inspect.unwrap(getattr(test, "function", len))
+    return assertions_in(function.__code__) if inspect.isfunction(function) else None
 
 
 def _naming_the_system(keywords: Json, parameters: dict[str, Any]) -> Iterable[str]:

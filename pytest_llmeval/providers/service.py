@@ -184,7 +184,7 @@ class Service(Generic[Options]):
     def assume(self, recorded: Makeup) -> None:
         """In a replay, what it cannot find out about itself here is as it was recorded."""
 
-    def origin(self, cache: Path) -> Json | None:
+    def origin(self, cache: Path, was_watched: bool = True) -> Json | None:
         """What is stored beside a reply, for `is_unchanged_since` to check. It may be known only after the call."""
         return None
 

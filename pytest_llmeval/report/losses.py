@@ -56,6 +56,7 @@ def _briefly(loss: Loss) -> str:
         LossKind.CHECK_REMOVED: f"removed the check {loss.subject}",
         LossKind.CHECK_LOOSENED: f"loosened the check {loss.subject} ({loss.now})",
         LossKind.CHECK_UNGATED: f"set `gate: false` on the check {loss.subject}",
+        LossKind.JUDGE_UNMEASURED: f"removed the {loss.subject} by which the judge was measured",
         LossKind.RULE_LOOSENED: f"{'loosened' if loss.now else 'dropped'} the rule `{loss.subject}`",
         LossKind.SYSTEM_REMOVED: f"removed {_system(loss)}",
         LossKind.SUITE_REMOVED: f"removed the suite {loss.subject}",

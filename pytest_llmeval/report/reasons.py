@@ -300,3 +300,11 @@ def _(reason: reasons.CheckUnread, decision: Decision) -> str:
         f"the check {reason.check} fails on {plural(reason.failing, 'case')}, and has neither a rule nor a baseline. "
         f"Record one with {_UPDATE}, or give the check a rule or `gate: false`"
     )
+
+
+@_explain.register
+def _(reason: reasons.BaselineOutdated, decision: Decision) -> str:
+    return (
+        f"the change's own baseline has {reason.metric} passing on {plural(reason.missed, 'case')} where it now fails. "
+        f"Mend that, or run {_UPDATE}"
+    )

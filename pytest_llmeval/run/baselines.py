@@ -11,6 +11,7 @@ from pytest_llmeval.baseline.contract import (
     conflicts_in,
     contract_with,
     kept_by,
+    promises_beyond,
     systems_in,
     with_renamed_checks,
     with_replacements,
@@ -81,6 +82,7 @@ def contract_of(
         contract.is_with_base = True
         contract.acceptances = acceptances_since(baseline.acceptances, own.acceptances)
         contract.kept.is_the_bases = own.results == baseline.results and own.terms == baseline.terms
+        contract.kept.promises = promises_beyond(baseline, own)
         if contract.is_binding:
             contract.losses += conflicts_in(baseline, LossKind.BASE_CONFLICTED)
     if contract.is_binding and not options.updating:

@@ -69,11 +69,13 @@ def _require_nothing_about_cases(config: OwnTestsConfig, place: Place) -> None:
 def item_of_test(suite: Suite, position: int, test: OwnTest) -> Item:
     case = None if test.case is None else suite.cases[test.case]
     unit = case.id if case else test.name
-    return Item(test.name, test.label or KIND, (PASS_RATE,), case, repeat=test.repeat, unit=unit, position=position)
+    label = test.label or KIND
+    return Item(test.name, label, (PASS_RATE,), case, repeat=test.repeat, unit=unit, detail=test, position=position)
 
 
 def pair_of_test(suite: Suite, item: Item, test: OwnTestOutcome, baseline: Baseline) -> Pair:
     result = suite.blank_result(item)
+    result.provenance.assertions = item.detail.assertions
     result.end_as(test.outcome, test.reason)
     if result.is_scored:
         result.scores[PASS_RATE] = 1.0 if result.outcome == "good" else 0.0

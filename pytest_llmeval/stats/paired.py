@@ -17,13 +17,16 @@ _MOST_EXACT = 1000
 
 def sign_test(worse: int, better: int) -> float:
     """McNemar's exact test, one-sided: the chance of this many changes for the worse if both ways were as likely."""
-    changed = worse + better
-    log_common_factor = math.lgamma(changed + 1) - changed * math.log(2)
-    binomial_chances = [
-        math.exp(log_common_factor - math.lgamma(count + 1) - math.lgamma(changed - count + 1))
-        for count in range(worse, changed + 1)
-    ]
-    return min(1.0, math.fsum(binomial_chances))
+    return binomial_tail(worse, worse + better, 0.5)
+
+
+def binomial_tail(count: int, tries: int, chance: float) -> float:
+    """The chance of at least this count."""
+    terms = []
+    for hits in range(count, tries + 1):
+        log_ways = math.lgamma(tries + 1) - math.lgamma(hits + 1) - math.lgamma(tries - hits + 1)
+        terms.append(math.exp(log_ways + hits * math.log(chance) + (tries - hits) * math.log1p(-chance)))
+    return min(1.0, math.fsum(terms))
 
 
 def sign_flip_test(differences: Floats) -> float:

@@ -56,7 +56,7 @@ class Suite(Contents):
 
     @property
     def terms(self) -> Terms:
-        return terms_in(self.config)
+        return terms_in(self.config, has_audit=self.audit is not None)
 
     @property
     def is_compared(self) -> bool:
@@ -171,5 +171,10 @@ class Suite(Contents):
         return result
 
 
-def terms_in(config: SuiteConfig) -> Terms:
-    return Terms(config.gate, config.max_unscored, terms_of_checks(config.checks))
+def terms_in(config: SuiteConfig, has_audit: bool) -> Terms:
+    evidence = []
+    if has_audit:
+        evidence.append("audit")
+    if config.labels:
+        evidence.append("labels")
+    return Terms(config.gate, config.max_unscored, terms_of_checks(config.checks), tuple(evidence))

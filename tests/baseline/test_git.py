@@ -153,7 +153,10 @@ def test_cases_that_are_ignored_later(repository):
     repository.evaluate(UPDATE)
     commit()
     repository.write(".gitignore", "*.csv\n")
+    repository.write("cases.csv", repository.read("cases.csv").replace("?", " in private?"))
+    assert "in private" in repository.read("cases.csv")
     assert f"git rm --cached {ANSWERS}" in repository.evaluate(UPDATE).flat
+    assert "in private" not in repository.read(ANSWERS)
     assert is_ignored(ANSWERS)
 
 

@@ -98,14 +98,16 @@ def test_a_module_that_was_imported_earlier_depends_on_the_files_that_it_names(p
     assert project.run().outcomes == ["bad"]
 
 
-def test_a_new_document_is_a_change_and_a_log_is_none(project):
+@pytest.mark.parametrize("added", ["docs/b.md", "docs/th/b.md", "override.md"])
+def test_a_new_document_is_a_change_and_a_log_is_none(project, added):
     project.write(
         "myapp.py",
         "from pathlib import Path\n"
         "def answer():\n"
         "    log = Path('asked.txt')\n"
         "    log.write_text(log.read_text() + '.')\n"
-        "    return sorted(file.read_text() for file in Path('docs').glob('*.md'))[-1]",
+        "    if Path('override.md').exists(): return 'wrong'\n"
+        "    return sorted(file.read_text() for file in Path('docs').rglob('*.md'))[-1]",
     )
     project.write("asked.txt", "")
     project.write("docs/a.md", "right")
@@ -113,8 +115,21 @@ def test_a_new_document_is_a_change_and_a_log_is_none(project):
     checked(project)
     project.run()
     assert project.run().report["answers"]["stored"] == 1
-    project.write("docs/b.md", "wrong")
+    project.write(added, "wrong")
     assert project.run().outcomes == ["bad"]
+
+
+def test_a_reply_that_nobody_watched_depends_on_the_files_that_the_source_names(project):
+    project.write("myapp.py", "def answer(): return open('said.txt').read()")
+    project.write("said.txt", "right")
+    project.settings(prod={**APP, "version": "1"})
+    checked(project)
+    project.spawn()
+    with closing(sqlite3.connect(project.path / ".llmeval/calls.sqlite")) as cache, cache:
+        cache.execute("UPDATE calls SET origin = NULL")
+    assert project.spawn().report["answers"]["stored"] == 1
+    project.write("said.txt", "wrong")
+    assert project.spawn().outcomes == ["bad"]
 
 
 @pytest.mark.parametrize(("takes", "fresh"), [("question", 0), ("question, case", 1)])

@@ -26,7 +26,7 @@ class Author:
     def home(self, cache):
         return self.folder
 
-    def origin(self, cache):
+    def origin(self, cache, was_watched=True):
         return {"home": self.folder, "version": self.version, "files": {}} if self.folder else None
 
     def is_unchanged_since(self, origin):

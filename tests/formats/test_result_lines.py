@@ -32,6 +32,7 @@ WHOLE = replace(
     skipped_metrics=("rate",),
     timeouts={"prod": 5.0},
     left_out=("faithful",),
+    lacks_paths=("category",),
     bouts=(
         Bout(Battle("prod", "rival", "tie", "q1"), "c1", "Why?", ("A", "A"), is_unseated=True),
         Bout(Battle("prod", "rival", "invalid", "q2")),

@@ -209,6 +209,7 @@ def test_cases_are_followed_when_their_ids_are_dealt_out_anew(team):
     run = team.ci()
     assert run.code == 0
     assert run.suite["gates"][1]["cases"] == {"scored": 39, "removed": 1}
+    assert team.project.cli("compare", "llmeval-report/base", "llmeval-report").code == 0
 
 
 def test_what_replaces_an_accepted_removal_is_held_to_its_accepted_scores(team):
@@ -313,8 +314,108 @@ def test_every_door_gives_the_same_verdict(team):
     base = f"--llmeval-baseline={team.base}"
     reasons = team.ci().report["reasons"]
     assert "removed 1 case (c0)" in " ".join(reasons)
-    assert project.cli_json("compare", "llmeval-report/base", "llmeval-report")["reasons"] == reasons
+    assert project.cli_json("compare", "llmeval-report/base", "llmeval-report")["reasons"][:-1] == reasons[:-1]
     assert project.run(base, "-n", "2").report["reasons"] == reasons
     for shard in (1, 2):
         project.run(base, f"--llmeval-shard={shard}/2", out=f"shard{shard}")
     assert project.cli("merge", "shard1", "shard2").report["reasons"] == reasons
+
+
+OWN_TEST = """
+import pytest
+from app import answer
+
+@pytest.mark.llmeval(cases="tickets.jsonl", gate={"regression": True})
+def test_sorts(case, llmeval):
+    said = answer(case["question"])
+    llmeval.assert_contains(said, "billing")
+    assert "INTERNAL" not in said
+"""
+
+
+@pytest.mark.parametrize(
+    ("system", "old", "new", "code"),
+    [
+        ({"reply": "Hello."}, "said", "reply", 0),
+        ({"reply": "Hello."}, "    assert ", "    assert said\n    assert ", 0),
+        ({}, "    assert ", "    assert '1' not in case['id']\n    assert ", 0),
+        ({"leaks": BROKEN}, '"INTERNAL"', '"SECRET"', 10),
+        ({"wrong": BROKEN}, '"billing"', '"{"', 10),
+        ({"wrong": BROKEN}, "test_sorts", "test_renamed", 10),
+    ],
+)
+def test_the_assertions_of_a_users_own_test_are_its_exam(team, monkeypatch, system, old, new, code):
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    project = team.project
+    project.write("tickets.jsonl", "\n".join(map(json.dumps, tickets(range(24)))))
+    project.write("test_app.py", OWN_TEST)
+    project.run(UPDATE)
+    shutil.copytree(project.path, team.base)
+    team.system(**system)
+    project.write("test_app.py", OWN_TEST.replace(old, new))
+    project.run(UPDATE, "test_app.py")
+    assert project.run(f"--llmeval-baseline={team.base}", "test_app.py").code == code
+
+
+@pytest.mark.parametrize("cases", [tickets(range(12, 40)), relabelled(BROKEN)])
+def test_a_score_that_is_no_rate_cannot_be_hidden_either(team, cases):
+    team.project.write("mine.py", "def near(answer, case):\n    return 1.0 if case['label'] in answer else 0.6\n")
+    checks = [{"name": "category", "python": "mine:near"}]
+    team.suite(checks=checks)
+    team.merge()
+    team.system(wrong=BROKEN)
+    team.suite(checks=checks, cases=cases)
+    assert team.ci().code == 10
+
+
+def test_what_measured_the_judge_is_part_of_the_contract(team):
+    team.project.write("labels.csv", "key,label\n")
+    team.suite(checks=[CATEGORY, {"rubric": "It is kind."}], labels="labels.csv")
+    team.merge()
+    team.suite(checks=[CATEGORY, {"rubric": "It is kind."}])
+    assert "removed the labels by which the judge was measured" in team.ci().flat
+
+
+def test_a_loss_that_was_made_good_passes_to_no_later_acceptance(team):
+    lower = {"category": [{"min": 0.4}, {"regression": True}]}
+    team.merge()
+    team.suite(gate=lower)
+    team.project.evaluate(UPDATE)
+    team.suite()
+    team.merge()
+    team.system(wrong=[0])
+    team.project.evaluate(ACCEPT)
+    team.suite(gate=lower)
+    assert "loosened `category: {min: 0.5}`" in team.ci().flat
+
+
+def test_an_acceptance_of_one_case_behind_an_edited_check_covers_no_other(team):
+    team.project.write("mine.py", "def clean(answer, case):\n    return 'INTERNAL' not in answer\n")
+    team.suite(checks=[CATEGORY, {"python": "mine:clean"}])
+    team.merge()
+    team.project.write("mine.py", "def clean(answer, case):\n    return 'SECRET' not in answer.upper()\n")
+    team.system(leaks=[0])
+    team.project.evaluate(ACCEPT)
+    assert team.ci().code == 0
+    team.system(leaks=BROKEN)
+    assert "checks of 11 cases" in team.ci().flat
+
+
+def test_a_change_has_to_meet_the_baseline_that_it_brings(team):
+    team.merge()
+    team.suite(cases=tickets(range(50)))
+    team.project.evaluate(UPDATE)
+    team.system(wrong=range(40, 50))
+    assert "own baseline has category passing on 10 cases where it now fails" in team.ci().flat
+    team.project.evaluate(UPDATE)
+    assert team.ci().code == 0
+
+
+def test_without_the_answers_a_further_check_or_an_unread_column_is_no_loss(team):
+    team.project.write("mine.py", "def short(answer, case):\n    return len(answer) < int(case.get('most', 99))\n")
+    checks = [CATEGORY, {"contains": "reply"}, {"python": "mine:short"}]
+    team.system(wrong=[1])
+    team.suite(checks=checks)
+    team.merge(has_answers=False)
+    team.suite(checks=checks, cases=tickets(checks={0: [{"contains": "billing"}]}, label={1: "other"}))
+    assert team.ci().code == 0

@@ -51,8 +51,10 @@ class PythonFunction(Application[PythonOptions]):
     def home(self, cache: Path) -> str:
         return Path(os.path.relpath(self.place.folder.resolve(), cache.resolve())).as_posix()
 
-    def origin(self, cache: Path) -> Json:
-        return {"home": self.home(cache), "files": self._sources.so_far(), "is_watched": True}
+    def origin(self, cache: Path, was_watched: bool = True) -> Json:
+        """Of a call that nobody watched, the files that its source names stand for those that it read."""
+        assumed = self._sources.awaited() | ({} if was_watched else self._sources.named)
+        return {"home": self.home(cache), "files": assumed | self._sources.so_far(), "is_watched": True}
 
     def is_unchanged_since(self, origin: Json) -> bool:
         return all(self._sources.today(name) == old_hash for name, old_hash in origin["files"].items())

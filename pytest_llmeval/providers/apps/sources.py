@@ -1,6 +1,7 @@
 """The project's files that a Python application is made of: its modules, and whatever they read."""
 
 import ast
+import fnmatch
 import os
 from contextlib import suppress
 from functools import cached_property
@@ -9,12 +10,14 @@ from pathlib import Path
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.model.function_call import FileUse
 from pytest_llmeval.providers.apps.imports import edited_since_import, imported_files, loaded_modules
-from pytest_llmeval.providers.apps.watching import ANYONE, WATCHER, hash_of, is_file, is_near
+from pytest_llmeval.providers.apps.watching import ANYONE, GENERATED, WATCHER, hash_of, is_file, is_near
 
 Hashes = dict[str, str | None]
-"""By a file's path from the application's folder. A name such as `docs/*.md` stands for which files there are."""
+"""By a file's path from the application's folder. A name such as `docs/*.md` stands for which such files there are,
+at any depth."""
 
 _PROMPT_SUFFIXES = (".txt", ".md", ".j2", ".jinja", ".jinja2", ".prompt")
+_DATA_SUFFIXES = (*_PROMPT_SUFFIXES, ".json", ".jsonl", ".yaml", ".yml", ".toml", ".csv")
 _LONGEST_NAME = 200
 
 
@@ -28,6 +31,7 @@ class Sources:
         self._today: Hashes = {}
         self._known: Hashes = {}
         self._known_at = -1
+        self._written: set[str] = set()
         WATCHER.watch(folder)
 
     def so_far(self) -> Hashes:
@@ -43,6 +47,30 @@ class Sources:
 
     def modules(self) -> Hashes:
         return self._hashes([])
+
+    @cached_property
+    def named(self) -> Hashes:
+        hashes: Hashes = {}
+        for module in self._own_modules:
+            for name in map(self._name_of, _files_named_in(module, self._folder)):
+                hashes[name] = self.today(name)
+        return hashes
+
+    def awaited(self) -> Hashes:
+        """Files that its source names, and that are not there. Python does not tell when it looks for one."""
+        self.so_far()
+        return dict.fromkeys(self._missing - self._written)
+
+    @cached_property
+    def _missing(self) -> set[str]:
+        missing = set()
+        for module in self._own_modules - self._scripts:
+            names = _short_strings(module)
+            for base in _usual_folders(module, self._folder) | _folders_named(names, module, self._folder):
+                for name in names:
+                    if name.endswith(_DATA_SUFFIXES) and "*" not in name and not is_file(base / name):
+                        missing.add(self._name_of(base / name))
+        return missing
 
     def today(self, name: str) -> str | None:
         if name not in self._today:
@@ -88,6 +116,7 @@ class Sources:
                     users.add(use.path)
                     pending.append(use.path)
         written = {use.path for use in uses if _has_written(use)}
+        self._written = set(map(self._name_of, written))
         return [use for use in uses if use.path not in written]
 
     def _note_named_files(self) -> None:
@@ -113,8 +142,8 @@ class Sources:
                 continue
             path = Path(use.path)
             hashes[self._name_of(path)] = use.hash
-            if path.parent in listed:  # a new file like this one would be read too
-                pattern = self._name_of(path.with_name(f"*{path.suffix}"))
+            if searched := [folder for folder in path.parents if folder in listed]:
+                pattern = self._name_of(searched[-1] / f"*{path.suffix}")  # a new file like this would be read too
                 hashes[pattern] = self.today(pattern)
         return hashes
 
@@ -129,18 +158,37 @@ def _has_written(use: FileUse) -> bool:
 
 
 def _hash_of_listing(pattern: Path) -> str | None:
-    names = sorted(file.name for file in pattern.parent.glob(pattern.name) if file.is_file())
-    return digest(names) if names else None
+    found = []
+    for folder, subfolders, names in os.walk(pattern.parent):
+        subfolders[:] = [name for name in subfolders if _may_be_searched(Path(folder, name))]
+        for name in fnmatch.filter(names, pattern.name):
+            found.append(Path(folder, name).relative_to(pattern.parent).as_posix())
+    return digest(sorted(found)) if found else None
+
+
+def _may_be_searched(folder: Path) -> bool:
+    if folder.name.startswith(".") or folder.name in GENERATED:
+        return False
+    return not any((folder / mark).exists() for mark in ("pyvenv.cfg", "results.jsonl"))
+
+
+def _usual_folders(module: Path, folder: Path) -> set[Path]:
+    return {module.parent, folder, Path.cwd()}
+
+
+def _folders_named(names: set[str], module: Path, folder: Path) -> set[Path]:
+    named = set()
+    for base in {*_usual_folders(module, folder), module.parent.parent}:
+        named |= {base / name for name in names if name.strip("./") and os.path.isdir(base / name)}  # noqa: PTH112
+    return named
 
 
 def _files_named_in(module: Path, folder: Path) -> set[Path]:
     """By a name, a pattern or a suffix, in a usual folder or in one that it names too."""
     names = _short_strings(module)
-    homes = {module.parent, folder, Path.cwd()}
+    homes = _usual_folders(module, folder)
     usual = {*homes, module.parent.parent}
-    named = set()
-    for base in usual:
-        named |= {base / name for name in names if name.strip("./") and os.path.isdir(base / name)}  # noqa: PTH112
+    named = _folders_named(names, module, folder)
 
     files: set[Path] = set()
     for name in names:

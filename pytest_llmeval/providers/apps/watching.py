@@ -25,7 +25,7 @@ ANYONE = ""
 
 _CALLERS = (str(OURS / "providers" / "apps" / "function.py"), str(OURS / "core" / "threads.py"))
 _READERS_OF_SOURCE = ("<frozen importlib._bootstrap_external>", "tokenize.py")
-_GENERATED = frozenset({".cache", ".git", ".llmeval", "__pycache__", "node_modules"})
+GENERATED = frozenset({".cache", ".git", ".llmeval", "__pycache__", "node_modules"})
 _LARGEST_HASHED = 100_000_000
 
 
@@ -188,7 +188,7 @@ def is_near(path: Path, folder: Path) -> bool:
     is_inside = shared == path.parent or (shared == folder and folder != folder.parent)
     if not is_inside and shared in _too_wide():
         return False
-    return _GENERATED.isdisjoint(path.relative_to(shared).parts) and is_the_projects(path)
+    return GENERATED.isdisjoint(path.relative_to(shared).parts) and is_the_projects(path)
 
 
 def is_file(path: Path) -> bool:
