@@ -48,7 +48,7 @@ def shows_only_against_the_base(run: SuiteRun) -> bool:
     contract = run.info.contract
     if not contract.is_with_base or contract.kept is None or contract.kept.is_the_bases:
         return False
-    if contract.acceptances or any(pair.edit for pair in run.pairs):
+    if contract.acceptances or contract.kept.lacks_items or any(pair.edit for pair in run.pairs):
         return True
     return bool(not_covered(uncovered_losses(run), contract.kept.unaccepted))
 

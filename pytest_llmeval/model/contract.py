@@ -128,7 +128,7 @@ class Kept:
     """The change has not updated it."""
 
     def has(self, measure: Measure) -> bool:
-        return (measure.model, measure.prompt) in self.systems and not self.lacks_items
+        return (measure.model, measure.prompt) in self.systems
 
 
 @dataclass

@@ -42,6 +42,11 @@ HISTORIES = {
         replace(pull(["narrow_check"]), beside=pull(["add_check"])),
         pull(["reword_replies"]),
     ),
+    "deleted cases come back broken": (
+        Start(),
+        pull([Edit("delete_cases", 16, 8), "update"], [Edit("add_failing_cases", 0, 8)]),
+    ),
+    "a recorded prompt gains cases": (Start(), pull(["add_prompt", "update"], ["add_cases"])),
     "a check is tightened, and later renamed": (Start(), pull(["tighten_check"]), pull(["rename_check"])),
 }
 
