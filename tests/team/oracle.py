@@ -43,6 +43,7 @@ class Change:
 
     fallen: dict[tuple[Measure, int], float] = field(default_factory=dict)
     """By how much, for each ticket."""
+    ungated_falls: set[tuple[Measure, int]] = field(default_factory=set)
     risen: Counter[Measure] = field(default_factory=Counter)
     taken: set[str] = field(default_factory=set)
     """What it certainly examines less of."""
@@ -97,7 +98,8 @@ def _below_the_record(world, recorded):
     """A small loss can be merged with no update. It is then still a loss, for as long as its case is listed."""
     below = set()
     for earlier in recorded:
-        for measure, ticket in change_between(earlier, world, has_answers=True).fallen:
+        change = change_between(earlier, world, has_answers=True)
+        for measure, ticket in (*change.fallen, *change.ungated_falls):
             if ticket in world.suites[measure.suite].cases:
                 below.add((measure, ticket))
     return below
@@ -258,4 +260,5 @@ class _SuiteChange:
             if is_hidden or is_eased:
                 self._take(f"ticket {case.ticket}, which would score lower as it was")
         elif after < before:
+            self._change.ungated_falls.add((measure, case.ticket))
             self._doubt(f"{measure.check} fell on ticket {case.ticket}, where the base does not gate it")
