@@ -1,10 +1,12 @@
 """Another checkout of the project, such as the base branch's, and which of its suites are which of ours."""
 
+import ast
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import IntEnum, auto
 from pathlib import Path
+from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.validation import validate
@@ -45,8 +47,8 @@ class Checkout:
         """A suite that is passed to `evaluate()` leaves no trace but its baseline."""
         if root / stem in self._ours or _with(root / stem, SUITE_SUFFIX).exists():
             return True
-        if _is_defined_as_a_test(self._folder / stem):
-            return _is_defined_as_a_test(root / stem)
+        if (theirs := _test_at(self._folder / stem)) is not _Test.ABSENT:
+            return _test_at(root / stem) >= theirs
         return not _with(self._folder / stem, SUITE_SUFFIX).exists() and _with(root / stem, BASELINE_SUFFIX).exists()
 
     def _claim(self, ours: Path) -> Path | None:
@@ -95,14 +97,29 @@ class Checkout:
         return bool(baseline.results) and (baseline.terms is None or baseline.terms.is_binding)
 
 
-def _is_defined_as_a_test(stem: Path) -> bool:
-    """The baseline of a user's own test is named after its module and its function."""
+class _Test(IntEnum):
+    ABSENT = auto()
+    UNGATED = auto()
+    GATED = auto()
+
+
+def _test_at(stem: Path) -> _Test:
+    """The baseline of a user's own test is named after its module, its classes and its function."""
     module, *within = stem.name.split(".")
-    file = stem.with_name(f"{module}.py")
-    if not within or not file.is_file():
-        return False
-    source = file.read_text(encoding="utf-8", errors="replace")
-    return bool(re.search(rf"^\s*(async\s+)?def\s+{re.escape(within[-1])}\b", source, re.MULTILINE))
+    try:
+        scope: Any = ast.parse(stem.with_name(f"{module}.py").read_bytes())
+    except (OSError, SyntaxError, ValueError):
+        return _Test.ABSENT
+    marks: list[ast.AST] = []
+    for name in within:
+        marks += [statement for statement in scope.body if isinstance(statement, ast.Assign)]
+        scope = next((statement for statement in scope.body if getattr(statement, "name", None) == name), None)
+        if scope is None:
+            return _Test.ABSENT
+        marks += scope.decorator_list
+    if not within:
+        return _Test.ABSENT
+    return _Test.GATED if any("gate=" in ast.unparse(mark) for mark in marks) else _Test.UNGATED
 
 
 def _stem(path: Path, suffix: str) -> Path:

@@ -81,7 +81,6 @@ def kept_by(own: Baseline, selected: Sequence[Item], terms: Terms, scope: Scope)
         lacks_items=any(item.id not in own.results for item in selected),
         lacks_terms=own.terms is not None and bool(taken_from(terms, own.terms, scope) or _lacks_checks(own, terms)),
         acceptances=list(own.acceptances),
-        unaccepted=list(own.unaccepted),
     )
 
 
@@ -130,14 +129,8 @@ def with_renamed_checks(baseline: Baseline, terms: Terms) -> Baseline:
         baseline,
         results=results,
         terms=replace(baseline.terms, rules=rules, checks=checks),
-        acceptances=[replace(each, losses=_of_renamed(each.losses, names)) for each in baseline.acceptances],
-        unaccepted=_of_renamed(baseline.unaccepted, names),
         drift={at._replace(metric=names.get(at.metric, at.metric)): size for at, size in baseline.drift.items()},
-    )
-
-
-def _of_renamed(losses: Sequence[Loss], names: Mapping[str, str]) -> list[Loss]:
-    return [replace(loss, subject=names.get(loss.subject, loss.subject)) for loss in losses]
+    ).with_losses(lambda loss: replace(loss, subject=names.get(loss.subject, loss.subject)))
 
 
 def _renamed(by_name: Mapping[str, T], names: Mapping[str, str]) -> dict[str, T]:

@@ -43,16 +43,6 @@ def uncovered_losses(run: SuiteRun) -> list[Loss]:
     return not_covered(losses_of(run), accepted)
 
 
-def shows_only_against_the_base(run: SuiteRun) -> bool:
-    """Whether it has a loss that an acceptance might not see, if that went by the suite's own baseline."""
-    contract = run.info.contract
-    if not contract.is_with_base or contract.kept is None or contract.kept.is_the_bases:
-        return False
-    if contract.acceptances or contract.kept.lacks_items or any(pair.edit for pair in run.pairs):
-        return True
-    return bool(not_covered(uncovered_losses(run), contract.kept.unaccepted))
-
-
 def not_covered(losses: Iterable[Loss], covered: Sequence[Loss]) -> list[Loss]:
     """Each with only those of its cases that are not among the `covered` as they are now."""
     seen: dict[object, set[tuple[str, float | str]]] = {}
@@ -120,7 +110,11 @@ def _of_cases(kind: LossKind, run: SuiteRun, results: Iterable[Result]) -> Loss:
 
 def _was_released(pair: Pair, run: SuiteRun) -> bool:
     before = pair.before
-    if before is None or before.outcome != "good" or pair.compared.outcome != "bad":
+    if before is None or before.outcome != "good":
+        return False
+    if pair.now.outcome == "skipped":  # which a gate would not have let pass
+        return not (run.policy.is_gated or run.info.contract.had_no_gate)
+    if pair.compared.outcome != "bad":
         return False
     stood_alone = before.critical or run.info.contract.had_no_gate
     if stood_alone and run.policy.leaves_to_rules(pair.now):

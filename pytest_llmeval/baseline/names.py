@@ -12,6 +12,7 @@ from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.contract import Loss, LossKind
 from pytest_llmeval.model.names import first_try_of, has_usual_id, hashed, plain_id, public_case, public_group
 from pytest_llmeval.model.result import Result, id_of_repeat
 from pytest_llmeval.model.sample import Sample
@@ -30,7 +31,7 @@ def with_names(baseline: Baseline, suite: Suite, items: Iterable[Item]) -> Basel
         results={result.id: result for result in results},
         recorded=_with_todays_words(baseline.recorded, suite),
         cases=names.rows(baseline.cases),
-    )
+    ).with_losses(names.followed)
 
 
 def as_named_in(results: Sequence[Result], baseline: Baseline) -> Baseline:
@@ -127,6 +128,12 @@ class _Names:
         """A case that has another id or version today would not pair, were it asked as it was stored."""
         moved = {case.id for case in self._same}
         return {self._if_displaced(case): row for case, row in stored.items() if case not in moved}
+
+    def followed(self, loss: Loss) -> Loss:
+        if loss.kind is not LossKind.WORSE:
+            return loss
+        ids = {public_case(stored.id): public_case(case.id) for stored, case in self._same.items()}
+        return replace(loss, cases={ids.get(case, case): score for case, score in loss.cases.items()})
 
     def _if_displaced(self, case: str) -> str:
         return _former_name(case) if case in self._taken else case

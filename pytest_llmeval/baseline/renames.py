@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.battle import Bout
+from pytest_llmeval.model.contract import Loss, LossKind
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.suite.suite import Suite
 
@@ -12,6 +13,8 @@ from pytest_llmeval.suite.suite import Suite
 def renamed(baseline: Baseline, suite: Suite) -> Baseline:
     """Once the baseline has the new name, the old one is another's, or a leftover, and is left alone."""
     results = baseline.results
+    models = {}
+    prompts = {}
     for label, model in suite.models.items():
         former = model.options.was
         if not former or any(result.involves(label) for result in results.values()):
@@ -19,10 +22,18 @@ def renamed(baseline: Baseline, suite: Suite) -> Baseline:
         moved = _by_id([_with_model(result, former, label) for result in results.values()])
         # Another model may have taken the old label, and is compared with the same results.
         results = moved | results if former in suite.models else moved
+        models[former] = label
     for old, new in _renamed_prompts(baseline, suite).items():
         if not any(result.prompt == new for result in results.values()):
             results = _by_id([_with_prompt(result, old, new) for result in results.values()])
-    return replace(baseline, results=results)
+            prompts[old or ""] = new or ""
+
+    def under_todays_names(loss: Loss) -> Loss:
+        if loss.kind is not LossKind.WORSE:
+            return loss
+        return replace(loss, model=models.get(loss.model, loss.model), prompt=prompts.get(loss.prompt, loss.prompt))
+
+    return replace(baseline, results=results).with_losses(under_todays_names)
 
 
 def _renamed_prompts(baseline: Baseline, suite: Suite) -> dict[str | None, str | None]:

@@ -1,7 +1,7 @@
 """The accepted results that a suite is compared with, and the contract that goes with them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.contract import Acceptance, Loss, Measure, Terms
@@ -26,3 +26,8 @@ class Baseline:
     """By id, what it takes to ask each case again as it was. Only the file of answers has these."""
     conflicts: Sequence[str] = ()
     """The cases for which a merge left different results. None of those is in `results`."""
+
+    def with_losses(self, changed: Callable[[Loss], Loss]) -> "Baseline":
+        """Each that is accepted or owing, as it is after a rename."""
+        acceptances = [replace(each, losses=list(map(changed, each.losses))) for each in self.acceptances]
+        return replace(self, acceptances=acceptances, unaccepted=list(map(changed, self.unaccepted)))

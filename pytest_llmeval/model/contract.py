@@ -121,11 +121,10 @@ class Kept:
     lacks_items: bool = False
     lacks_terms: bool = False
     acceptances: list[Acceptance] = field(default_factory=list)
-    unaccepted: list[Loss] = field(default_factory=list)
     promises: list[tuple[Measure, list[str]]] = field(default_factory=list)
     """The cases that always have a full score in it, and none in the base branch's."""
-    is_the_bases: bool = False
-    """The change has not updated it."""
+    is_rewritten: bool = False
+    """It is not the base branch's."""
 
     def has(self, measure: Measure) -> bool:
         return (measure.model, measure.prompt) in self.systems

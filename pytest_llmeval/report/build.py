@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields
 from datetime import UTC, datetime
 
-from pytest_llmeval.baseline.losses import shows_only_against_the_base
 from pytest_llmeval.baseline.moves import Direction
 from pytest_llmeval.core import plugins
 from pytest_llmeval.core.text import plural
@@ -133,13 +132,14 @@ def rule_in_words(suite: str, decision: ReportedDecision) -> str:
 
 
 def _how_to_accept(conclusion: Conclusion) -> list[str]:
-    runs = []
+    """A baseline that the change has already rewritten may no longer show what the base branch does."""
+    contracts = []
     for suite, verdict in zip(conclusion.suites, conclusion.verdict.suites, strict=True):
         if any(map(reasons.could_be_accepted, (*verdict.rules, *verdict.problems))):
-            runs.append(suite.run)
-    if any(map(shows_only_against_the_base, runs)):
+            contracts.append(suite.run.info.contract)
+    if any(contract.kept and contract.kept.is_rewritten for contract in contracts):
         return [IF_INTENDED_OF_THE_BASE]
-    return [IF_INTENDED] if runs else []
+    return [IF_INTENDED] if contracts else []
 
 
 def _accepted(conclusion: Conclusion) -> list[str]:

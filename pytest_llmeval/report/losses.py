@@ -20,7 +20,8 @@ _OF_CASES = {
     "would tell",
     LossKind.CASE_OTHER_JUDGE: "has another judge for {}, whose old answers could not be judged again",
     LossKind.BASE_CONFLICTED: "cannot be compared on {}, for which a merge left the base's baseline with two results",
-    LossKind.CASE_RELEASED: "took `critical` or a tag from {} that got worse, or put them under a gate",
+    LossKind.CASE_RELEASED: "took `critical` or a tag from {} that got worse, put them under a gate, "
+    "or skips them without one",
 }
 
 

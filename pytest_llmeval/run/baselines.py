@@ -20,7 +20,7 @@ from pytest_llmeval.baseline.find import find_baselines, readable_baseline, stor
 from pytest_llmeval.baseline.git import ignores_answers, leaks_in_baseline
 from pytest_llmeval.baseline.names import with_names
 from pytest_llmeval.baseline.renames import relabelled, renamed
-from pytest_llmeval.baseline.terms import Names, Scope
+from pytest_llmeval.baseline.terms import Names, Scope, taken_from
 from pytest_llmeval.formats.baseline import read_baseline
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.model.baseline import Baseline
@@ -81,7 +81,8 @@ def contract_of(
     if options.baseline:
         contract.is_with_base = True
         contract.acceptances = acceptances_since(baseline.acceptances, own.acceptances)
-        contract.kept.is_the_bases = own.results == baseline.results and own.terms == baseline.terms
+        demands_less = baseline.terms and taken_from(baseline.terms, own.terms or suite.terms, scope)
+        contract.kept.is_rewritten = bool(demands_less) or own.results != baseline.results
         contract.kept.promises = promises_beyond(baseline, own)
         if contract.is_binding:
             contract.losses += conflicts_in(baseline, LossKind.BASE_CONFLICTED)

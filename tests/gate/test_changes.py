@@ -314,7 +314,7 @@ def test_every_door_gives_the_same_verdict(team):
     base = f"--llmeval-baseline={team.base}"
     reasons = team.ci().report["reasons"]
     assert "removed 1 case (c0)" in " ".join(reasons)
-    assert project.cli_json("compare", "llmeval-report/base", "llmeval-report")["reasons"][:-1] == reasons[:-1]
+    assert project.cli_json("compare", "llmeval-report/base", "llmeval-report")["reasons"] == reasons
     assert project.run(base, "-n", "2").report["reasons"] == reasons
     for shard in (1, 2):
         project.run(base, f"--llmeval-shard={shard}/2", out=f"shard{shard}")
@@ -342,6 +342,8 @@ def test_sorts(case, llmeval):
         ({"leaks": BROKEN}, '"INTERNAL"', '"SECRET"', 10),
         ({"wrong": BROKEN}, '"billing"', '"{"', 10),
         ({"wrong": BROKEN}, "test_sorts", "test_renamed", 10),
+        ({"wrong": BROKEN}, ', gate={"regression": True})', ")\n@pytest.mark.xfail", 10),
+        ({}, '(cases="tickets.jsonl", gate={"regression": True})', "\n@pytest.mark.skip", 10),
     ],
 )
 def test_the_assertions_of_a_users_own_test_are_its_exam(team, monkeypatch, system, old, new, code):
@@ -418,4 +420,25 @@ def test_without_the_answers_a_further_check_or_an_unread_column_is_no_loss(team
     team.suite(checks=checks)
     team.merge(has_answers=False)
     team.suite(checks=checks, cases=tickets(checks={0: [{"contains": "billing"}]}, label={1: "other"}))
+    assert team.ci().code == 0
+
+
+def test_an_acceptance_follows_a_renamed_prompt_and_renumbered_cases(team):
+    team.suite(prompts=[{"name": "v1", "template": "Sort: {{question}}"}])
+    team.merge()
+    team.system(wrong=BROKEN)
+    team.project.evaluate(ACCEPT)
+    cases = [row | {"id": f"x{row['id']}"} for row in tickets()]
+    team.suite(prompts=[{"name": "v2", "was": "v1", "template": "Sort: {{question}}"}], cases=cases)
+    team.project.evaluate(UPDATE)
+    assert team.ci().code == 0
+
+
+def test_the_acceptance_that_a_reverted_baseline_needs_names_the_base(team):
+    team.merge()
+    team.system(wrong=BROKEN)
+    (team.project.path / "support.baseline.json").unlink()
+    team.project.evaluate(UPDATE)
+    assert "--llmeval-baseline=DIR" in team.ci().flat
+    team.project.evaluate(ACCEPT, f"--llmeval-baseline={team.base}")
     assert team.ci().code == 0
