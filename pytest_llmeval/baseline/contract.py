@@ -33,6 +33,7 @@ def contract_with(
     if not contract.is_binding:
         return contract
 
+    contract.drift = list(baseline.drift.items())
     contract.losses = taken_from(promised, terms, scope)
     if systems is not None:
         for model, prompt in sorted(systems_in(baseline.results.values()) - set(systems)):
@@ -81,6 +82,7 @@ def kept_by(own: Baseline, selected: Sequence[Item], terms: Terms, scope: Scope)
         lacks_items=any(item.id not in own.results for item in selected),
         lacks_terms=own.terms is not None and bool(taken_from(terms, own.terms, scope) or _lacks_checks(own, terms)),
         acceptances=list(own.acceptances),
+        drift=list(own.drift.items()),
     )
 
 

@@ -1,6 +1,6 @@
 """In what way the exam that a result sat differs from its baseline's, for one metric."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import IntEnum, auto
 
 from pytest_llmeval.model.metric import PASS_RATE, Metric, Source
@@ -65,12 +65,17 @@ def passes_as_it_was(former: Result | None, was: Result, metrics: Mapping[str, M
     """Whether today's system is known to pass the old exam."""
     if former is None or former.outcome != "good":
         return False
-    for metric in metrics_of(was, metrics):
-        if difference(metric, former, was) > Difference.PATH:
-            return False
-        if has_fallen(metric, was.scores[metric.name], former.scores.get(metric.name)):
-            return False
-    return True
+    is_as_it_was = all(difference(metric, former, was) <= Difference.PATH for metric in metrics_of(was, metrics))
+    return is_as_it_was and not has_lost_ground(former, [was], metrics)
+
+
+def has_lost_ground(now: Result, earlier: Sequence[Result], metrics: Mapping[str, Metric]) -> bool:
+    """On any of these tries."""
+    for was in earlier:
+        for metric in metrics_of(was, metrics):
+            if has_fallen(metric, was.scores[metric.name], now.scores.get(metric.name)):
+                return True
+    return False
 
 
 def has_fallen(metric: Metric, before: float | None, now: float | None) -> bool:

@@ -44,7 +44,7 @@ class FormerExams:
         self._present = {case.id: case for case in suite.cases}
         self._checks: dict[tuple[str, ...], SharedChecks] = {}
 
-    def item_of(self, was: Result, moved: tuple[str, ...] = ()) -> FormerItem | None:
+    def item_of(self, was: Result, repeat: int, moved: tuple[str, ...] = ()) -> FormerItem | None:
         """None where too little of it is left, or today's prompts cannot be filled from it.
 
         The checks that have `moved` look where today's do, since their key has been renamed.
@@ -61,7 +61,7 @@ class FormerExams:
         for item in items:
             if (item.model, item.prompt, item.repeat) == (was.model, was.prompt, 0):
                 metrics = item.metrics + suite.checks.metrics_of(case)
-                return FormerItem(suite, replace(item, id=was.id, repeat=was.repeat, metrics=metrics))
+                return FormerItem(suite, replace(item, id=was.id, repeat=repeat, metrics=metrics))
         return None
 
     def _case(self, name: str) -> Case | None:

@@ -41,6 +41,8 @@ class _Scores:
     former: float | None
     is_same_answer: bool
     former_has_todays_answer: bool
+    varies: bool
+    """The baseline's tries gave different answers, so today's first stands for no other."""
 
     def is_worse(self, first: float | None, second: float | None) -> bool:
         return first is not None and second is not None and self.metric.sign * first < self.metric.sign * second
@@ -52,12 +54,20 @@ class _Scores:
     def to_compare(self) -> float:
         if self.is_same_answer and self.now is not None:
             return self.now
-        if self.now is not None and self._is_merely_stricter():
+        if self.again is not None and self._is_stricter_on_some:
+            return self.again
+        if self.now is not None and not self.varies and self._is_merely_stricter():
             return self.now
         # An old answer may fail a new check for its form alone, as when a key is renamed.
         if self.again is not None and self.is_worse(self.was, self.again):
             return self.again
         return self.was
+
+    @property
+    def _is_stricter_on_some(self) -> bool:
+        """Answers that vary miss a tighter check now and then, on both sides. The system holds up at the old one."""
+        is_tighter = self.varies and self.difference is not Difference.PATH and self.is_worse(self.again, self.was)
+        return is_tighter and self.is_as_good(self.former, self.was)
 
     def _is_merely_stricter(self) -> bool:
         """Today's answer holds up at the old exam, and the old answer does no better than it at today's."""
@@ -77,6 +87,8 @@ class _Scores:
         """A gain is the system's own."""
         if self.again is None:
             return self.difference is Difference.UNSURE
+        if self._is_stricter_on_some and not self.is_same_answer:
+            return False
         if self.is_same_answer or self.difference <= Difference.PATH:
             return True
         if self.difference is Difference.SOME_CHECK and self.again == self.was:
@@ -108,7 +120,7 @@ class _Scores:
 
 
 def levelled(
-    now: Result, was: Result, metrics: Mapping[str, Metric], again: Result | None, former: Result | None
+    now: Result, was: Result, metrics: Mapping[str, Metric], again: Result | None, former: Result | None, varies: bool
 ) -> Levelled:
     """`again` is the old answer at today's exam, and `former` today's system at the old one."""
     is_same_answer = now.is_scored and has_same_answers(now, was)
@@ -136,6 +148,7 @@ def levelled(
             former=former_score(metric, former, was),
             is_same_answer=is_same_answer,
             former_has_todays_answer=former is not None and has_same_answers(former, now),
+            varies=varies,
         )
         scores[name] = sittings.to_compare
         if sittings.at_least is not None:

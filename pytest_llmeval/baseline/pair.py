@@ -4,13 +4,16 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from pytest_llmeval.baseline.exams import fails_only_new_checks, is_same_exam
+from pytest_llmeval.baseline.exams import fails_only_new_checks, has_same_answers, is_same_exam
 from pytest_llmeval.baseline.levelling import levelled
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.metric import Metric
-from pytest_llmeval.model.pair import Match, Pair
+from pytest_llmeval.model.names import first_try_of
+from pytest_llmeval.model.pair import Edit, Match, Pair
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.rule import Policy
+
+_MOSTLY = 0.8
 
 
 @dataclass
@@ -42,10 +45,27 @@ def pair(
     return _of_other_exams(paired, metrics or {}, retakes or Retakes())
 
 
+def pair_of_further_try(now: Result, first: Result | None) -> Pair:
+    """`first` is the baseline's. Its other tries, and all that an edit bears on, go with today's first."""
+    if first is None:
+        return Pair(now)
+    return Pair(now, match=Match.SAME, fails_only_new_checks=fails_only_new_checks(now, first))
+
+
+def further_tries_in(baseline: Baseline, repeats: int) -> dict[str, list[Result]]:
+    """By the id of each case's first try."""
+    further = defaultdict(list)
+    for result in baseline.results.values():
+        if result.repeat >= repeats:
+            further[first_try_of(result.id, result.repeat)].append(result)
+    return {first: sorted(tries, key=lambda result: result.repeat) for first, tries in further.items()}
+
+
 def _of_other_exams(paired: Pair, metrics: Mapping[str, Metric], retakes: Retakes) -> Pair:
     now = paired.now
     first = paired.earlier[0]
-    tries = [levelled(now, was, metrics, retakes.again.get(was.id), retakes.former) for was in paired.earlier]
+    varies = any(was.has_its_answers and not has_same_answers(was, first) for was in paired.earlier)
+    tries = [levelled(now, was, metrics, retakes.again.get(was.id), retakes.former, varies) for was in paired.earlier]
     earlier = [attempt.before for attempt in tries]
     uneven: set[str] = set()
     for attempt in tries:
@@ -58,9 +78,18 @@ def _of_other_exams(paired: Pair, metrics: Mapping[str, Metric], retakes: Retake
         later_tries=tuple(earlier),
         match=Match.SCORED_DIFFERENTLY if is_scored_differently else paired.match,
         uneven=tuple(sorted(uneven)) if is_scored_differently else (),
-        edit=tries[0].edit,
+        edit=_edit_of([attempt.edit for attempt in tries]),
         fails_only_new_checks=fails_only_new_checks(now, first),
     )
+
+
+def _edit_of(by_try: list[Edit | None]) -> Edit | None:
+    """A case that was flaky anyway has no loss to hide."""
+    if by_try.count(Edit.HIDES_LOSS) >= _MOSTLY * len(by_try):
+        return Edit.HIDES_LOSS
+    if Edit.OTHER_JUDGE in by_try:
+        return Edit.OTHER_JUDGE
+    return Edit.HARMLESS if any(by_try) else None
 
 
 def _of_battles(paired: Pair, retakes: Retakes) -> Pair:
@@ -75,16 +104,15 @@ def _of_battles(paired: Pair, retakes: Retakes) -> Pair:
 def pair_stored(
     results: Sequence[Result], baseline: Baseline, policy: Policy, metrics: Mapping[str, Metric]
 ) -> list[Pair]:
-    """For results whose items are not at hand. The first result of a case takes the baseline's further rounds."""
-    later_tries = defaultdict(list)
-    if policy.top_up > 1:
-        for before in baseline.results.values():
-            if before.repeat >= policy.repeats:
-                later_tries[before.model, before.prompt, before.case].append(before)
-    return [
-        pair(now, baseline.results.get(now.id), later_tries.pop((now.model, now.prompt, now.case), ()), metrics)
-        for now in results
-    ]
+    """For results whose items are not at hand."""
+    further = further_tries_in(baseline, policy.repeats)
+    pairs = []
+    for now in results:
+        if now.repeat < policy.repeats:
+            pairs.append(pair(now, baseline.results.get(now.id), further.get(now.id, ()), metrics))
+        else:
+            pairs.append(pair_of_further_try(now, baseline.results.get(first_try_of(now.id, now.repeat))))
+    return pairs
 
 
 def cases_that(match: Match, pairs: Sequence[Pair]) -> set[str]:
@@ -93,7 +121,7 @@ def cases_that(match: Match, pairs: Sequence[Pair]) -> set[str]:
 
 
 def earlier_results(pairs: Sequence[Pair]) -> list[Result]:
-    """Each once. A further round of the baseline is in its own round's Pair as well as in the first's."""
+    """Each once. In a run of 0.1.0, a further round is in its own round's Pair as well as in the first's."""
     by_id = {}
     for paired in pairs:
         for before in paired.earlier:

@@ -33,7 +33,8 @@ def _with_its_least(seen: Observation, metric: Metric) -> Observation:
 def as_accepted(sides: Sides, metric: Metric, accepted: Mapping[str, float]) -> Sides:
     """A case whose loss was accepted is compared with the score that was accepted, and so can still get worse.
 
-    To recover is no gain, which could make up for another case's loss.
+    To recover from nothing is no gain, which could make up for another case's loss. A flaky case's rise is one: it was
+    accepted since it happened to fall, and others that happened not to will fall now.
     """
     if not accepted:
         return sides
@@ -49,7 +50,8 @@ def as_accepted(sides: Sides, metric: Metric, accepted: Mapping[str, float]) -> 
         elif metric.source is not Source.SCORES:
             before.append(seen._replace(value=level, least=None))
         else:
-            level = metric.better_of(level, means_now.get(seen.key, level))
+            if level == metric.worst:
+                level = means_now.get(seen.key, level)
             has_recovered = metric.better_of(level, means[seen.key]) == level
             before.append(seen if has_recovered else seen._replace(value=level, least=None))
     return sides._replace(before=before)

@@ -111,7 +111,10 @@ def _comparisons_loosened(check: str, before: Terms, now: Terms, scope: Scope) -
         is_named, later = _comparisons_of(check, system, now, scope)
         if was_named == check or is_named in (was_named, None):
             continue  # a rule that the user wrote answers for itself
-        if min(_allowance(rule, metric) for rule in later) > min(_allowance(rule, metric) for rule in earlier):
+        allows_more = min(_allowance(rule, metric) for rule in later) > min(
+            _allowance(rule, metric) for rule in earlier
+        )
+        if allows_more or min(map(_broken_allowed, later)) > min(map(_broken_allowed, earlier)):
             became = "; ".join(_in_writing(is_named or check, rule, rule.demands[-1]) for rule in later)
             losses.append(Loss(LossKind.RULE_LOOSENED, f"{check}: {{regression: true}}", now=became))
     return losses[:1]
@@ -129,7 +132,7 @@ def _comparisons_of(check: str, system: _System, terms: Terms, scope: Scope) -> 
 def _allowance(rule: Rule, metric: Metric) -> float:
     """The largest drop that it may pass."""
     allowances = [] if rule.max_drop is None else [rule.max_drop]
-    if rule.regression:
+    if Demand.REGRESSION in rule.demands:
         allowances.append(max(_tolerance(rule, metric), _margin(rule, metric)))
     return min(allowances)
 
@@ -185,9 +188,15 @@ def _is_as_strict(demand: Demand, rule: Rule, other: Rule, metric: Metric) -> bo
         return other.limit(demand) <= rule.limit(demand)
     return (
         other.alpha >= rule.alpha
+        and _broken_allowed(other) <= _broken_allowed(rule)
         and _margin(other, metric) <= _margin(rule, metric)
         and _tolerance(other, metric) <= _tolerance(rule, metric)
     )
+
+
+def _broken_allowed(rule: Rule) -> float:
+    """By default, one only where another is fixed."""
+    return 0.5 if rule.max_broken is None else rule.max_broken
 
 
 def _margin(rule: Rule, metric: Metric) -> float:
@@ -209,7 +218,7 @@ def _in_writing(metric: str, rule: Rule, demand: Demand) -> str:
     """Such as `accuracy: {min: 0.9, tag: fees}`."""
     left_out = {other.value for other in Demand if other is not demand}
     if demand is not Demand.REGRESSION:
-        left_out |= {"alpha", "margin", "tolerance"}
+        left_out |= {"alpha", "margin", "tolerance", "max_broken"}
     keys = rule.model_dump(exclude_defaults=True, exclude=left_out)
     written = [f"{key}: {_value_in_writing(value)}" for key, value in keys.items()]
     return f"{metric}: {{{', '.join(written)}}}"

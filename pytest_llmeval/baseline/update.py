@@ -1,6 +1,6 @@
 """Updates a baseline: it takes what was measured, and keeps the rest unless the suite no longer has it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,6 +15,7 @@ from pytest_llmeval.judge import editions
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.contract import Acceptance, Loss, Measure
+from pytest_llmeval.model.names import first_try_of
 from pytest_llmeval.model.pair import Match
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.setup import Recorded
@@ -49,10 +50,14 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
     if not measured:
         return Update(suite.baseline_path)
 
-    concluded = sum(result.outcome != "unscored" for result in run.results)
-    is_whole = concluded == run.info.total and not keeps_other_models
-    placeholders = _placeholders(run.results, earlier)
-    results = (_still_wanted(suite, earlier, run.results) if is_whole else earlier) | placeholders | measured
+    first_round = [result for result in run.results if result.repeat < run.policy.repeats]
+    is_all_concluded = all(result.outcome != "unscored" for result in first_round)
+    is_whole = is_all_concluded and len(run.results) == run.info.total and not keeps_other_models
+    placeholders = _placeholders(first_round, earlier)
+    kept = _still_wanted(earlier, run.results) if is_whole else earlier
+    if run.info.has_all_its_rounds:
+        kept = _less_outdated_tries(kept, measured, run)
+    results = kept | placeholders | measured
 
     shifts = list(shifts_in(run, own.drift))
     fallen = fallen_cases(earlier, shifts)
@@ -73,9 +78,9 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
     update = Update(
         suite.baseline_path,
         measured=len(measured),
-        added=len(measured.keys() - earlier.keys()) if earlier else 0,
+        added=_count_items(measured.keys() - earlier.keys(), measured, run) if earlier else 0,
         edited=sum(pair.match is Match.EDITED and pair.now.id in measured for pair in run.pairs),
-        removed=len(earlier.keys() - results.keys()),
+        removed=_count_items(earlier.keys() - results.keys(), earlier, run),
         unscored=len(placeholders),
         shifts=_worth_listing(shifts, suite),
     )
@@ -120,12 +125,26 @@ def _cases(suite: Suite, own: Baseline, measured: Results) -> dict[str, Json]:
     return own.cases | {case.id: as_stored(case) for case in suite.cases if case.id in asked}
 
 
-def _still_wanted(suite: Suite, earlier: Results, results: list[Result]) -> Results:
-    """Only a whole run can show that an item is gone. It may not have come to every round of `top_up`."""
+def _still_wanted(earlier: Results, results: list[Result]) -> Results:
+    """Only a whole run can show that an item is gone."""
     present = {result.id for result in results}
-    for item in suite.items:
-        present.update(later.id for later in suite.later_rounds(item))
-    return {name: result for name, result in earlier.items() if name in present}
+    return {
+        name: was for name, was in earlier.items() if not present.isdisjoint((name, first_try_of(name, was.repeat)))
+    }
+
+
+def _less_outdated_tries(earlier: Results, measured: Results, run: SuiteRun) -> Results:
+    """Those beyond this run's rounds were another system's."""
+    tries = run.info.rounds * run.policy.repeats
+    return {
+        name: was
+        for name, was in earlier.items()
+        if was.repeat < tries or first_try_of(name, was.repeat) not in measured
+    }
+
+
+def _count_items(names: Iterable[str], results: Results, run: SuiteRun) -> int:
+    return sum(results[name].repeat < run.policy.repeats for name in names)
 
 
 def _is_worth_keeping(result: Result, before: Result | None) -> bool:

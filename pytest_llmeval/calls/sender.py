@@ -13,6 +13,7 @@ from pytest_llmeval.calls.ledger import Ledger
 from pytest_llmeval.calls.limits import Limits, Pace
 from pytest_llmeval.calls.startup import Startup
 from pytest_llmeval.core.errors import (
+    ApplicationRaised,
     CallError,
     FatalError,
     RateLimited,
@@ -202,7 +203,8 @@ class Sender:
 
     def _as_call_error(self, error: Exception) -> CallError:
         cause = str(error) if isinstance(error, Unscored) else f"{type(error).__name__}: {error}"
-        failure = CallError(redact_error(f"'{self.service.label}': {cause}"))
+        kind = ApplicationRaised if isinstance(error, ApplicationRaised) else CallError
+        failure = kind(redact_error(f"'{self.service.label}': {cause}"))
         if isinstance(error, CallError):
             failure.billed_reply = error.billed_reply
         return failure

@@ -1,10 +1,17 @@
 """The two ways things go wrong: bad input stops a run before it starts; a failed call leaves a case unscored."""
 
+import re
 import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
+
+_MOST_CAUSES = 10
+_OF_A_SERVICE = re.compile(
+    r"Connect|Time[dO]?out|TimedOut|RateLimit|Unavailable|Quota|Throttl|APIError|HTTP|URLError|RpcError"
+    r"|\b(socket|ssl|httpx|requests|urllib3|aiohttp|botocore|openai|anthropic)\."
+)
 
 
 class ConfigError(Exception):
@@ -20,6 +27,10 @@ class CallError(Unscored):
 
     billed_reply: Any = None
     """A reply that was of no use, and is paid for all the same."""
+
+
+class ApplicationRaised(CallError):
+    """The user's own code failed, and not a service that it calls."""
 
 
 class Refused(CallError):
@@ -85,3 +96,16 @@ def did_you_mean(given: str, valid: Iterable[str]) -> str | None:
     """None unless some name is close."""
     close = get_close_matches(given, sorted(valid), n=1)
     return f"Did you mean '{close[0]}'?" if close else None
+
+
+def is_a_services(error: BaseException) -> bool:
+    """Whether an exception from the user's code tells of a service that failed, by its type or those of its causes."""
+    cause: BaseException | None = error
+    for _ in range(_MOST_CAUSES):
+        if cause is None:
+            break
+        names = " ".join(f"{kind.__module__}.{kind.__name__}" for kind in type(cause).__mro__)
+        if _OF_A_SERVICE.search(names) or hasattr(cause, "status_code") or isinstance(cause, Unscored):
+            return True
+        cause = cause.__cause__ or cause.__context__
+    return False

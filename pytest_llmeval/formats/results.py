@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 from pytest_llmeval.core.secrets import redact
@@ -39,6 +40,12 @@ def write_line(pair: Pair) -> str:
     return encodable(redact(to_compact_json(record)))
 
 
+def with_follow_ups(line: str, follow_ups: Sequence[Result]) -> str:
+    record = json.loads(line)
+    record["follow_ups"] = [result_as_json(result) for result in follow_ups]
+    return encodable(to_compact_json(record))
+
+
 def read_line(line: str) -> Pair:
     """Without the evidence, of which a large run has too much to hold."""
     record = json.loads(line)
@@ -56,6 +63,7 @@ def read_line(line: str) -> Pair:
             uneven=tuple(record.get("uneven", ())),
             edit=Edit(record["edit"]) if "edit" in record else None,
             fails_only_new_checks=record.get("fails_only_new_checks", False),
+            follow_ups=tuple(map(result_from_json, record.get("follow_ups", ()))),
         )
     if not before and not later_tries:
         return Pair(now)
@@ -104,6 +112,7 @@ def result_from_json(record: Json) -> Result:
         judge_said=data.pop("judge_said", None),
         skipped_metrics=tuple(data.pop("due", ())),
         timeouts=data.pop("timed_out", None),
+        has_raised=data.pop("raised", False),
         left_out=tuple(data.pop("left_out", ())),
         lacks_paths=tuple(data.pop("lacks_paths", ())),
         bouts=_read_bouts(data.pop("battles", []), data.pop("bouts", [])),
@@ -135,6 +144,7 @@ def _data_of(result: Result) -> Json:
         "judge_said": result.judge_said,
         "due": result.skipped_metrics or None,
         "timed_out": result.timeouts,
+        "raised": result.has_raised or None,
         "left_out": result.left_out or None,
         "lacks_paths": result.lacks_paths or None,
         "rejudged": result.is_scored_again or None,

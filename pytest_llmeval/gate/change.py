@@ -11,7 +11,7 @@ import numpy as np
 
 from pytest_llmeval.baseline.moves import ROUNDING
 from pytest_llmeval.gate.evidence import CaseEvidence
-from pytest_llmeval.metrics.observation import Observation, independent_units
+from pytest_llmeval.metrics.observation import Observation
 from pytest_llmeval.model.decision import CaseState
 from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.stats import paired
@@ -21,6 +21,7 @@ from pytest_llmeval.stats.intervals import Floats, index_of, quantile_bounds
 _TAIL_MULTIPLES = (1, 1.5, 2, 4)
 # Two bounds, one on each side, add up to more than their own confidence.
 _EACH_SIDE = 0.78
+_BY_CONTEXTS_ALONE = 0.01
 
 
 class Assuming(Enum):
@@ -80,7 +81,7 @@ class Change:
 
         names = [case.evidence.now[0].case for case in cases]
         contexts = [case.evidence.now[0].result.cluster for case in cases]
-        self._unit_of_case = index_of(independent_units(names, contexts))
+        self._unit_of_case = index_of(names)
         self._context_of_case = index_of([context or name for name, context in zip(names, contexts, strict=True)])
         self.units = len(set(self._unit_of_case.tolist()))
 
@@ -140,11 +141,12 @@ class Change:
 
     @property
     def is_widespread(self) -> bool:
-        """Where contexts are too few to be the units, a drop in a few of them may be one accident each."""
+        """Questions on one context may miss together, so a drop in a few contexts may be one accident each."""
         by_context = np.bincount(self._context_of_case, self.gains)
         if len(by_context) == self.units:
             return True
-        return 2 * int((by_context < -ROUNDING).sum()) > len(by_context)
+        is_in_most = 2 * int((by_context < -ROUNDING).sum()) > len(by_context)
+        return is_in_most or paired.sign_flip_test(by_context.astype(float)) <= _BY_CONTEXTS_ALONE
 
     def p_value(self, margin: float) -> float:
         """Against the hypothesis that it dropped by `margin` at most. For times, that is a share."""
@@ -177,7 +179,7 @@ class Change:
         return self.relative(paired.lower_bound(-self._weighted_by_unit(self.gains), confidence, -room_to_rise))
 
     def _gains_less_one_accident(self) -> Floats:
-        """Where contexts are too few to be the units, the one that rose most may have flaked in the baseline."""
+        """Where questions share contexts, the one that rose most may have flaked in the baseline."""
         gains = self.gains
         by_context = np.bincount(self._context_of_case, gains)
         if 1 < len(by_context) < self.units and by_context.max() > 0:

@@ -1,14 +1,17 @@
 """Ends a suite once an anytime-valid test has cleared each of its rules, and the cases so far pass the gate itself."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 
+from pytest_llmeval.baseline.moves import moves
 from pytest_llmeval.gate.change import Assuming, change_in
 from pytest_llmeval.gate.contrast import Contrast
 from pytest_llmeval.gate.evidence import of_some_pairs
 from pytest_llmeval.gate.gate import decide
 from pytest_llmeval.gate.judge_error import is_near_chance
 from pytest_llmeval.gate.reading_order import ReadingOrder
+from pytest_llmeval.gate.regression import SMALLEST_GROUP
 from pytest_llmeval.gate.rules import RuleTest, rule_tests
 from pytest_llmeval.metrics.observe import observe
 from pytest_llmeval.model.decision import Conditions
@@ -20,6 +23,7 @@ from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.stats.paired import WagerOnHeadroom
 
 _GROWTH_BETWEEN_LOOKS = 1.05
+_FEWEST_OF_A_GROUP = 3
 
 
 def obstacle_to_early_pass(run: SuiteRun) -> Reason | None:
@@ -85,8 +89,11 @@ class EarlyPass:
         self._run = run
         self._order = ReadingOrder(run.results, units)
         self._watches = [_Watch(test, self._order.most_cases) for test in rule_tests(run)]
+        self._lower_is_better = {test.metric.name: test.metric.lower_is_better for test in rule_tests(run)}
         self._read: list[Pair] = []
         self._has_gaps = False
+        sizes = Counter(group for pair in run.pairs if not pair.now.repeat for group in _groups_of(pair))
+        self._groups = {group for group, size in sizes.items() if size >= SMALLEST_GROUP}
         self._next_look = float(sum(result.critical for result in run.results))
 
     def add(self, pair: Pair) -> None:
@@ -106,6 +113,31 @@ class EarlyPass:
         if len(self._read) < self._next_look or not all(watch.wager.is_won for watch in self._watches):
             return
         self._next_look = len(self._read) * _GROWTH_BETWEEN_LOOKS
-        so_far = replace(self._run, pairs=list(self._read))
+        if not self._has_looked_at_each_group():
+            return
+        # A case that may be broken is followed up afterwards, and can still fail the run.
+        so_far = replace(self._run, pairs=list(self._read), info=replace(self._run.info, most_rounds=1))
         if decide([so_far], Conditions(early_pass=True)).status == "passed":
             self.needed = {pair.now.id for pair in self._read}
+
+    def _has_looked_at_each_group(self) -> bool:
+        """A few cases of each tag have been read, and under a third of them got worse on balance."""
+        read = defaultdict(list)
+        for pair in self._read:
+            for group in self._groups.intersection(_groups_of(pair)):
+                read[group].append(pair)
+        for group in self._groups:
+            cases = {pair.now.case for pair in read[group]}
+            balance = sum(
+                move.direction for move in moves(read[group], self._lower_is_better, list(self._lower_is_better))
+            )
+            if len(cases) < _FEWEST_OF_A_GROUP or -3 * balance >= len(cases):
+                return False
+        return True
+
+
+def _groups_of(pair: Pair) -> list[tuple[str, str]]:
+    groups = []
+    for key, values in pair.now.groups.items():
+        groups += [(key, value) for value in values]
+    return groups

@@ -55,7 +55,8 @@ class _LimitWatch:
             return None
         self._since_last_look = 0
         so_far = replace(self.test.run, pairs=list(self._pairs.values()))
-        is_lost = decide_limit(replace(self.test, run=so_far)).status == "failed"
+        decision = decide_limit(replace(self.test, run=so_far))
+        is_lost = decision.status == "failed" and not decision.is_unsettled
         return StoppedEarly(cases=None) if is_lost else None
 
 

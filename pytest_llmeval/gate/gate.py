@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, islice
 
+from pytest_llmeval.gate.breakage import flaky_items
 from pytest_llmeval.gate.contract import breaches, broken_promises, gains_not_kept, unread_checks
 from pytest_llmeval.gate.contrast import Contrast
 from pytest_llmeval.gate.doubts import doubt_about_rule
@@ -41,15 +42,25 @@ def _decide_together(tests: list[RuleTest], conditions: Conditions) -> list[Deci
     regressions = [pending for pending in begun if isinstance(pending, Regression)]
     written = [regression for regression in regressions if not regression.contrast.test.is_implied]
     corrected = _corrected(regressions) | _corrected(written)
+    misses = _first_misses(regressions)
     decisions = []
     for test, decision in zip(tests, begun, strict=True):
         if isinstance(decision, Regression):
-            decision = decision.decide(
-                corrected[decision], len(regressions if test.is_implied else written), conditions
-            )
+            rules = len(regressions if test.is_implied else written)
+            decision = decision.decide(corrected[decision], rules, misses, conditions)
         _reconsider(test, decision, conditions)
         decisions.append(decision)
     return decisions
+
+
+def _first_misses(regressions: list[Regression]) -> int:
+    """Any of these might go on missing by chance."""
+    missed: set[tuple[str, str]] = set()
+    for regression in regressions:
+        if regression.streaks:
+            suite = regression.contrast.test.run.info.name
+            missed.update((suite, item) for item in regression.streaks.first_misses)
+    return len(missed)
 
 
 def _corrected(regressions: list[Regression]) -> dict[Regression, float]:
@@ -94,6 +105,7 @@ def _suite_verdict(
             verdict.rules.append(decision)
         elif decision.comparison:
             verdict.checks_held += 1
+    _gather_cases(verdict, decisions, run)
     if not conditions.shard:
         verdict.problems = problems_of(run, has_decided_rules=bool(verdict.rules))
     if not conditions.shard and not conditions.updating:
@@ -106,6 +118,22 @@ def _suite_verdict(
         statuses.append("inconclusive")
     verdict.status = worst(statuses)
     return verdict
+
+
+def _gather_cases(verdict: SuiteVerdict, decisions: list[Decision], run: SuiteRun) -> None:
+    """A case that is broken by one rule is broken, whatever it is by another."""
+    broken: set[str] = set()
+    fixed: set[str] = set()
+    for decision in decisions:
+        broken.update(result.id for result in decision.breakage.broken)
+        fixed.update(result.id for result in decision.breakage.fixed)
+        verdict.is_unsettled = verdict.is_unsettled or decision.is_unsettled
+        for item, tries in decision.breakage.wanted.items():
+            verdict.wanted[item] = max(tries, verdict.wanted.get(item, 0))
+    fixed -= broken
+    verdict.broken = [result.id for result in run.results if result.id in broken]
+    verdict.fixed = [result.id for result in run.results if result.id in fixed]
+    verdict.flaky = [item for item in flaky_items(run) if item not in broken and item not in fixed]
 
 
 def _excuse_the_weakest(tests: list[RuleTest], decisions: list[Decision]) -> None:

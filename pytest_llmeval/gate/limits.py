@@ -4,6 +4,7 @@ import math
 
 from pytest_llmeval.baseline.moves import ROUNDING
 from pytest_llmeval.gate.evidence import Evidence, of_this_run, status_despite_gaps
+from pytest_llmeval.gate.rounds import answers_identically
 from pytest_llmeval.gate.rules import RuleTest
 from pytest_llmeval.metrics.estimate import estimate, estimate_assuming
 from pytest_llmeval.metrics.observe import has_stored_answers
@@ -18,9 +19,14 @@ from pytest_llmeval.model.reasons import (
     Lack,
     LimitMet,
     LimitMissed,
+    LimitMissedNarrowly,
     NothingToMeasure,
 )
 from pytest_llmeval.model.rule import Demand
+from pytest_llmeval.stats.tries import variance
+
+_ERRORS_TO_FAIL = 2.4
+_ERRORS_TO_STOP_ASKING = 3.3
 
 
 def decide_limit(test: RuleTest) -> Decision:
@@ -51,7 +57,7 @@ def _decide_on(found: Estimate, test: RuleTest, evidence: Evidence) -> Decision:
         fails_at_best=not _meets(test, best.value), passes_at_worst=_meets(test, worst.value) and is_sure
     )
     if status == "failed":
-        return test.decision(status, LimitMissed(test.limit, is_floor))
+        return _missed(test, evidence, abs((best.value or 0) - test.limit))
     if status == "passed" and _meets(test, test.metric.scale[0] if is_floor else test.metric.scale[1]):
         return test.decision("inconclusive", CouldNotHaveFailed())
     if status == "passed":
@@ -60,6 +66,34 @@ def _decide_on(found: Estimate, test: RuleTest, evidence: Evidence) -> Decision:
     if _meets(test, worst.value):
         return test.decision(status, IntervalPastLimit(test.limit))
     return test.decision(status, CouldGoEitherWay(evidence.why_undecided))
+
+
+def _missed(test: RuleTest, evidence: Evidence, shortfall: float) -> Decision:
+    """A score that may be short by chance is worth more tries."""
+    error = _error_between_tries(test, evidence) if test.can_ask_again else 0
+    if test.run.info.rounds > 1 and shortfall < _ERRORS_TO_FAIL * error:
+        decision = test.decision("inconclusive", LimitMissedNarrowly(test.limit))
+    else:
+        decision = test.decision("failed", LimitMissed(test.limit, is_floor=test.demand is Demand.MIN))
+    decision.is_unsettled = shortfall < _ERRORS_TO_STOP_ASKING * error
+    return decision
+
+
+def _error_between_tries(test: RuleTest, evidence: Evidence) -> float:
+    metric = evidence.metric
+    if metric.source is not Source.SCORES or not metric.is_bounded or answers_identically(test.results):
+        return 0
+    cases = [[seen.at_best(metric) for seen in case.now] for case in evidence.cases if case.now]
+    low, high = metric.scale
+    at_most = (test.limit - low) * (high - test.limit)  # if every case were a toss-up at the limit
+    if at_most <= 0:  # one miss is enough
+        return 0
+    total = 0.0
+    for tries in cases:
+        seen = variance(tries)
+        # One more try is reckoned to have gone the other way somewhere, since a few rounds may show no spread by luck.
+        total += (at_most if seen is None else seen + metric.span**2 / (len(cases) * len(tries))) / len(tries)
+    return math.sqrt(max(total, 0)) / len(cases)
 
 
 def _meets(test: RuleTest, value: float | None) -> bool:

@@ -49,6 +49,10 @@ class RuleTest:
         return contract.is_with_base and contract.kept is not None and contract.kept.has(self.measure)
 
     @property
+    def can_ask_again(self) -> bool:
+        return self.run.info.most_rounds > 1 and self.model not in self.run.info.saved_models
+
+    @property
     def reads_baseline(self) -> bool:
         return not self.demand.is_limit and not self.rule.is_within_run
 

@@ -34,7 +34,7 @@ class SuiteConfig(JudgingKeys):
     sample: int | None = Field(None, ge=1, description="Run a seeded sample of this many cases.")
     seed: int = Field(0, ge=0)
     repeats: int = Field(1, ge=1, le=1000)
-    top_up: int = Field(1, ge=1, le=20, description="Run all cases again, up to this often, while a rule is unsettled.")
+    top_up: int | None = Field(None, ge=1, le=20, description="The most rounds. It sizes itself; 1 never asks again.")
     checks: OneOrMore[Any] = Field([], description="What every answer is held to. Each is a metric.")
     gate: dict[str, OneOrMore[Rule]] | None = Field(None, description="Rules by metric, or `report`.")
     max_unscored: Share = 0.05

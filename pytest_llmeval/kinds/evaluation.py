@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from pytest_llmeval.calls.ledger import cost_of
-from pytest_llmeval.core.errors import TookTooLong, Unscored
+from pytest_llmeval.core.errors import ApplicationRaised, TookTooLong, Unscored
 from pytest_llmeval.core.reasoning import Reasoning
 from pytest_llmeval.judge import editions
 from pytest_llmeval.judge.judge import Judge
@@ -89,6 +89,9 @@ class Evaluation(Judging):
             taken = await take_steps(request, turn, partial(self._judge.broker.call, provider, role="answer"))
         except TookTooLong:
             self.result.timeouts = (self.result.timeouts or {}) | {provider.label: provider.options.timeout}
+            raise
+        except ApplicationRaised:
+            self.result.has_raised = True
             raise
         if taken.replies[-1].tool_calls and not turn.keeps_steps:
             raise Unscored(f"'{provider.label}' called a tool instead of answering. Use `kind: checks` for an agent")

@@ -26,6 +26,7 @@ SPELLINGS = {
 }
 NO_ANSWER = "(The context has no answer. A correct reply says so.)"
 """The reference that a labeller sees for an unanswerable case."""
+_USUAL_MOST_ROUNDS = 15
 BY_HAND = "by-hand-"
 """Starts the key of a label that a reviewer chose to give. In the key, it survives the loss of any other column."""
 
@@ -76,7 +77,9 @@ class Labels:
             text = f"{shown(path)}: {plural(unused, 'label')} of no check that a judge decides here. Label again."
             notify(warning("labels-unused", text))
         config = self._kind.config
-        self.corrections = corrections_for(self._chosen, self._checks, config.repeats * config.top_up)
+        self.corrections = corrections_for(
+            self._chosen, self._checks, config.repeats * (config.top_up or _USUAL_MOST_ROUNDS)
+        )
 
     def _add(self, written_key: str, good: bool, place: str) -> bool:
         """Whether the suite has the verdict that it is of."""

@@ -121,6 +121,7 @@ class Kept:
     lacks_items: bool = False
     lacks_terms: bool = False
     acceptances: list[Acceptance] = field(default_factory=list)
+    drift: list[tuple[Measure, float]] = field(default_factory=list)
     promises: list[tuple[Measure, list[str]]] = field(default_factory=list)
     """The cases that always have a full score in it, and none in the base branch's."""
     is_rewritten: bool = False
@@ -143,6 +144,8 @@ class Contract:
     """The baseline's cases that the suite no longer has."""
     still_passing: list[str] = field(default_factory=list)
     """Those of them that were asked again, and passed."""
+    drift: list[tuple[Measure, float]] = field(default_factory=list)
+    """How far the baseline already stands below its best accepted run."""
     new_metrics: list[str] = field(default_factory=list)
     acceptances: list[Acceptance] = field(default_factory=list)
     """Those that the change itself brings."""

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pytest_llmeval.model.estimate import Estimate
 from pytest_llmeval.model.reasons import Reason
+from pytest_llmeval.model.result import Result
 
 Status = Literal["passed", "failed", "inconclusive"]
 WORST_FIRST: tuple[Status, ...] = ("failed", "inconclusive", "passed")
@@ -106,9 +107,26 @@ class DecisionFacts:
     """The items that count against it, each with the one that it was compared with."""
 
 
+@dataclass
+class Breakage:
+    """What asking again has shown of single cases, by one rule. A case goes by its first try."""
+
+    broken: list[Result] = field(default_factory=list)
+    fixed: list[Result] = field(default_factory=list)
+    raising: int = 0
+    """How many of the broken ones are so because the application raises."""
+    maybe_broken: list[Result] = field(default_factory=list)
+    maybe_fixed: int = 0
+    wanted: dict[str, int] = field(default_factory=dict)
+    """By id, how many more tries each of those should get."""
+    is_the_providers: bool = False
+    """A hosted model broke them on the baseline's own requests."""
+
+
 @dataclass(kw_only=True)
 class Decision(DecisionFacts):
     reason: Reason
+    breakage: Breakage = field(default_factory=Breakage)
     doubt: Reason | None = None
     """What kept it from passing, though its scores would have."""
 
@@ -127,6 +145,14 @@ class SuiteVerdict:
     """How many checks that no rule names were compared with their baseline, and are no worse."""
     gains: list[str] = field(default_factory=list)
     """The metrics that have risen above what the suite's baseline keeps."""
+    broken: list[str] = field(default_factory=list)
+    fixed: list[str] = field(default_factory=list)
+    flaky: list[str] = field(default_factory=list)
+    """Each of these lists has the ids of first tries."""
+    is_unsettled: bool = False
+    """Another round might change it."""
+    wanted: dict[str, int] = field(default_factory=dict)
+    """By the id of its first try, how many follow-ups a case should get next."""
 
 
 @dataclass
@@ -143,6 +169,8 @@ class Conditions:
     early_stop: bool = False
     early_pass: bool = False
     shard: tuple[int, int] | None = None
+    planning_shards: int = 0
+    """How many there are, when one of them asks the gate which of its own cases to follow up."""
     cut_short: bool = False
     lacks_suites: bool = False
     """Of the base branch's."""

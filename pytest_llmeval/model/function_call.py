@@ -36,6 +36,8 @@ class FileUse(NamedTuple):
 
 class FunctionFailure(NamedTuple):
     reason: str
+    is_its_own: bool = False
+    """The function raised, and not for want of a service."""
 
 
 FunctionOutcome = Reply | FunctionFailure

@@ -68,3 +68,4 @@ class OwnTestOutcome(NamedTuple):
     outcome: Outcome
     reason: str
     checks: list[CheckOutcome]
+    has_raised: bool = False

@@ -33,12 +33,14 @@ class Pair:
     before: Result | None = None
     """Its scores are those that today's are to be compared with."""
     later_tries: tuple[Result, ...] = ()
-    """The baseline's results for the further rounds of `top_up`, whether or not this run needs those rounds."""
+    """Of a case's first try: the baseline's results for the further rounds, whether or not this run needs those."""
     match: Match = Match.NEW
     uneven: tuple[str, ...] = ()
     """The metrics that were scored differently, if not all were."""
     edit: Edit | None = None
     fails_only_new_checks: bool = False
+    follow_ups: tuple[Result, ...] = ()
+    """Today's further tries of this case alone, as they are `compared`. They are in no figure."""
 
     @property
     def earlier(self) -> tuple[Result, ...]:

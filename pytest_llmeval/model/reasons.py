@@ -97,6 +97,13 @@ class LimitMissed(Reason):
 
 
 @dataclass
+class LimitMissedNarrowly(Reason):
+    """By less than its tries vary."""
+
+    limit: float
+
+
+@dataclass
 class IntervalPastLimit(Reason):
     """With `confident`."""
 
@@ -170,6 +177,24 @@ class Regressed(Reason):
 
 
 @dataclass
+class CasesBroke(Reason):
+    allowed: int | None
+    """The rule's `max_broken`."""
+
+
+@dataclass
+class CasesMayHaveBroken(Reason):
+    """They used to pass, have not passed since, and could not be scored often enough to tell."""
+
+
+@dataclass
+class FellByTolerance(Reason):
+    tolerance: float
+    earlier_drift: float = 0.0
+    """The part of it that earlier changes lost."""
+
+
+@dataclass
 class DropRuledOut(Reason):
     drop: float | None
     """The least that is ruled out: 0 for a drop of any size, and None if the cases are too few for any."""
@@ -211,6 +236,7 @@ class TooCloseToCall(Reason):
     has_own_delay: bool
     baseline_has_fewer_repeats: bool
     can_top_up: bool
+    """It is turned off, or is a shard's."""
     cases_needed: int | None
     tolerance: float | None
     """The least under which it would pass."""

@@ -97,6 +97,7 @@ class SinceBaseline:
 class Miss:
     id: str
     worse: bool = False
+    broken: bool = False
     question: str
     answer: str
     reference: str
@@ -132,6 +133,10 @@ class SuiteReport(SuiteInfo):
     """The metrics that say whether a case got worse, where its outcome stayed the same."""
     worse: int = 0
     better: int = 0
+    broken: list[str] = field(default_factory=list)
+    fixed: list[str] = field(default_factory=list)
+    flaky: list[str] = field(default_factory=list)
+    """Each of these lists has the ids of first tries."""
     misses: list[Miss]
 
 

@@ -58,6 +58,8 @@ class Result:
     """Those that would have applied, had it not been skipped."""
     timeouts: dict[str, float] | None = None
     """By model, the seconds that it was given and did not answer in."""
+    has_raised: bool = False
+    """It is unscored since the user's own code raised, and not for want of a service."""
     left_out: tuple[str, ...] = ()
     """The checks' metrics that have no score, since the reply states nothing where it should have."""
     lacks_paths: tuple[str, ...] = ()

@@ -35,6 +35,7 @@ class Rule(Strict):
     confident: bool = Field(False, description="Test the interval's bound rather than the estimate.")
     regression: bool = Field(False, description="Fail on a significant drop from the baseline.")
     max_drop: float | None = Field(None, ge=0, description="Fail on a larger drop than this, significant or not.")
+    max_broken: int | None = Field(None, ge=0, description="With `regression`: fail only if more cases broke.")
     against: str | None = Field(None, description="Compare with this model of the same run, not with the baseline.")
     against_prompt: str | None = Field(None, description="Compare with this prompt of the same run.")
     alpha: float = Field(0.01, gt=0, le=0.5)
@@ -62,6 +63,8 @@ class Rule(Strict):
             raise ValueError("a rule needs `min`, `max`, `regression: true`, `max_drop`, `against` or `against_prompt`")
         if self.min is not None and self.max is not None and self.min > self.max:
             raise ValueError("`min` is above `max`, so nothing could pass")
+        if self.max_broken is not None and self.is_within_run:
+            raise ValueError("`max_broken` counts against the baseline, and cannot go with `against`")
         if Demand.REGRESSION not in self.demands and (self.margin is not None or self.tolerance is not None):
             raise ValueError("`margin` and `tolerance` belong to a rule with `regression: true`")
         return self
@@ -72,7 +75,7 @@ class Rule(Strict):
 
     @property
     def needs_baseline(self) -> bool:
-        return not self.is_within_run and (self.regression or self.max_drop is not None)
+        return not self.is_within_run and (Demand.REGRESSION in self.demands or self.max_drop is not None)
 
     @property
     def demands(self) -> list[Demand]:
@@ -83,7 +86,7 @@ class Rule(Strict):
             demands.append(Demand.MAX)
         if self.max_drop is not None:
             demands.append(Demand.MAX_DROP)
-        if self.regression or (self.is_within_run and self.max_drop is None):
+        if self.regression or self.max_broken is not None or (self.is_within_run and self.max_drop is None):
             demands.append(Demand.REGRESSION)
         return demands
 
@@ -121,7 +124,8 @@ class Policy:
     """By metric. With None there is no gate, and each case passes or fails by itself. If empty, nothing fails."""
     max_unscored: float = 0.05
     repeats: int = 1
-    top_up: int = 1
+    top_up: int | None = None
+    """The most rounds, if the user has set that."""
     seed: int = 0
 
     @property

@@ -59,6 +59,13 @@ class SuiteInfo:
     notices: list[Notice] = field(default_factory=list)
     model_names: dict[str, str] = field(default_factory=dict)
     """By label."""
+    saved_models: list[str] = field(default_factory=list)
+    """The labels of those that cannot be asked again."""
+    hosted_models: list[str] = field(default_factory=list)
+    rounds: int = 1
+    most_rounds: int = 1
+    has_all_its_rounds: bool = True
+    """No outage, cap or interruption kept it from one that it wanted."""
     judges: list[str] = field(default_factory=list)
     edition: int | None = None
     """Of the judge prompts."""

@@ -16,6 +16,7 @@ from pytest_llmeval.model.calls import Json, Message, Reply
 from pytest_llmeval.model.function_call import FunctionCall, FunctionFailure, FunctionOutcome
 from pytest_llmeval.model.own_tests import AnswerOutcome, CheckOutcome, OwnTest
 from pytest_llmeval.plugin.link import (
+    FurtherTry,
     Group,
     ItemVerdict,
     ListedCase,
@@ -39,6 +40,8 @@ class Operation(StrEnum):
     CHECK = auto()
     ANSWER = auto()
     CHECK_NAMES = auto()
+    FURTHER_TRIES = auto()
+    RECORD_TRY = auto()
 
 
 class ChannelLink:
@@ -70,6 +73,12 @@ class ChannelLink:
 
     def check_names(self) -> list[str]:
         return list(self._ask(Operation.CHECK_NAMES))
+
+    def further_tries(self) -> list[FurtherTry]:
+        return [FurtherTry(*fields) for fields in self._ask(Operation.FURTHER_TRIES)]
+
+    def record_try(self, key: int, outcome: str) -> None:
+        self._ask(Operation.RECORD_TRY, key, outcome)
 
     def _ask(self, operation: Operation, *arguments: object) -> Any:
         with self._lock:
@@ -130,11 +139,11 @@ def _eval_from_json(nodeid: str, group: str, position: int, is_skipped: bool, te
 
 def outcome_as_json(outcome: FunctionOutcome) -> Json:
     if isinstance(outcome, FunctionFailure):
-        return {"failure": outcome.reason}
+        return {"failure": outcome}
     return asdict(outcome)
 
 
 def outcome_from_json(record: Json) -> FunctionOutcome:
     if "failure" in record:
-        return FunctionFailure(record["failure"])
+        return FunctionFailure(*record["failure"])
     return Reply(**record)

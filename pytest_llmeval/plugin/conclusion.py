@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pytest
 
+from pytest_llmeval.core.errors import is_a_services
 from pytest_llmeval.model.own_tests import CheckOutcome, OwnTestOutcome
 from pytest_llmeval.model.result import Outcome
 
@@ -46,6 +47,7 @@ class Conclusion(NamedTuple):
     """pytest would show it as something other than the error that it is."""
     is_unjudged: bool = False
     """A check got no verdict. That fails the test, whatever pytest made of it."""
+    has_raised: bool = False
 
 
 def conclude(seen: Observed, terms: Terms) -> Conclusion:
@@ -65,7 +67,9 @@ def conclude(seen: Observed, terms: Terms) -> Conclusion:
     reason = f"{type(seen.error).__name__}: {str(seen.error).rstrip('.')}."
     if not seen.in_setup:
         reason += ' To count an exception as a miss, give the marker on_error="miss".'
-    return Conclusion("unscored", reason, is_excused, is_error=isinstance(seen.error, pytest.fail.Exception))
+    is_error = isinstance(seen.error, pytest.fail.Exception)
+    has_raised = not (is_error or seen.in_setup or is_a_services(seen.error))
+    return Conclusion("unscored", reason, is_excused, is_error, has_raised=has_raised)
 
 
 def _last_unjudged(seen: Observed, terms: Terms) -> str | None:
@@ -94,4 +98,4 @@ def _is_miss(seen: Observed, terms: Terms) -> bool:
 def joined(earlier: OwnTestOutcome, later: OwnTestOutcome) -> OwnTestOutcome:
     """A test is as bad as its worst subtest, and has the checks of them all."""
     worst = min(earlier, later, key=lambda part: _WORST_FIRST.index(part.outcome))
-    return OwnTestOutcome(worst.outcome, worst.reason, [*earlier.checks, *later.checks])
+    return OwnTestOutcome(worst.outcome, worst.reason, [*earlier.checks, *later.checks], worst.has_raised)

@@ -30,6 +30,10 @@ class GateReports:
             suite = suites[summary.name]
             for decision in (*summary.gates, *summary.problems):
                 self._log(config, self._server.nodeids[suite], decision)
+            shown = {entry.item.id for entry in run.plan.entries if entry.suite is suite and not entry.is_further}
+            for decision in summary.alone:
+                if shown.isdisjoint(decision.at_fault):  # it missed in a further round, which pytest did not see
+                    self._log(config, self._server.nodeids[suite], decision)
             if summary.gated and summary.status != "passed":
                 self._reruns += self._evals_of(suite, summary.kind, run)
         if report.troubles:

@@ -47,6 +47,10 @@ def keep_current_test_variable(config: pytest.Config) -> None:
         os.environ.pop("PYTEST_CURRENT_TEST", None)
 
 
+def run_unreported(test: pytest.Item, following: pytest.Item | None) -> list[pytest.TestReport]:
+    return runner.runtestprotocol(test, log=False, nextitem=following)
+
+
 def keep_snapshots(config: Any, tests: list[pytest.Item]) -> None:
     """syrupy deletes the snapshots of a test that failed early or ran on another shard, but not a skipped one's."""
     if config.pluginmanager.has_plugin("syrupy"):

@@ -84,6 +84,12 @@ class ItemVerdict(NamedTuple):
     """The run ended before this item, for the reason in `message`."""
 
 
+class FurtherTry(NamedTuple):
+    first: int
+    """The key of the test that is to run again."""
+    key: int
+
+
 class Link(Protocol):
     """A mistake in the user's input is not raised here. The controller keeps it for the summary, and nothing runs."""
 
@@ -102,6 +108,11 @@ class Link(Protocol):
     def answer(self, key: int, label: str, messages: list[Message]) -> AnswerOutcome: ...
 
     def check_names(self) -> list[str]: ...
+
+    def further_tries(self) -> list[FurtherTry]:
+        """Of the user's own tests, once this process has run its items. None are left when it is empty."""
+
+    def record_try(self, key: int, outcome: str) -> None: ...
 
 
 LINK = pytest.StashKey[Link]()

@@ -23,8 +23,8 @@ def attach_test_outcome(report: pytest.TestReport, outcome: OwnTestOutcome) -> N
 
 
 def read_test_outcome(attached: str) -> OwnTestOutcome:
-    outcome, reason, checks = json.loads(attached)
-    return OwnTestOutcome(outcome, reason, [CheckOutcome(*fields) for fields in checks])
+    outcome, reason, checks, has_raised = json.loads(attached)
+    return OwnTestOutcome(outcome, reason, [CheckOutcome(*fields) for fields in checks], has_raised)
 
 
 def excuse(report: pytest.TestReport, outcome: Outcome, reason: str) -> None:

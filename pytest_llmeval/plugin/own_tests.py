@@ -23,7 +23,7 @@ _CHECKS = pytest.StashKey[list[CheckOutcome]]()
 """Those that the test has made since its last report."""
 _SO_FAR = pytest.StashKey[OwnTestOutcome]()
 """The outcome of the test's subtests, each of which has a report before the test's own."""
-_PASSED = pytest.StashKey[bool]()
+PASSED = pytest.StashKey[bool]()
 
 
 def fixture_for(test: pytest.Item) -> LLMEval:
@@ -100,7 +100,7 @@ class OwnTests:
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
         selected = session.stash.get(SELECTED_TESTS, ())
-        keep_snapshots(session.config, [test for test in selected if not test.stash.get(_PASSED, False)])
+        keep_snapshots(session.config, [test for test in selected if not test.stash.get(PASSED, False)])
         return (yield)
 
 
@@ -114,11 +114,11 @@ def _finish(test: pytest.Item, call: pytest.CallInfo[None], report: pytest.TestR
         checks=checks,
     )
     conclusion = conclude(seen, _terms_of(test))
-    outcome = OwnTestOutcome(conclusion.outcome, conclusion.reason, checks)
+    outcome = OwnTestOutcome(conclusion.outcome, conclusion.reason, checks, conclusion.has_raised)
     if _SO_FAR in test.stash:
         outcome = joined(test.stash[_SO_FAR], outcome)
     test.stash[_SO_FAR] = outcome
-    test.stash[_PASSED] = report.passed and outcome.outcome == "good"
+    test.stash[PASSED] = report.passed and outcome.outcome == "good"
     _show(conclusion, report)
     attach_test_outcome(report, outcome)
 

@@ -18,6 +18,7 @@ from pytest_llmeval.model.calls import Json, Message
 from pytest_llmeval.model.own_tests import AnswerOutcome, CheckOutcome
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.plugin.link import (
+    FurtherTry,
     Group,
     ItemVerdict,
     ListedCase,
@@ -27,6 +28,7 @@ from pytest_llmeval.plugin.link import (
     Selection,
     resolved,
 )
+from pytest_llmeval.plugin.outcomes import read_test_outcome
 from pytest_llmeval.providers.apps.function import call_function
 from pytest_llmeval.providers.worker_calls import Runner
 from pytest_llmeval.report.terminal import describe_miss
@@ -35,6 +37,7 @@ from pytest_llmeval.run.own_tests import item_of_test
 from pytest_llmeval.run.plan import make_plan
 from pytest_llmeval.run.run import Run
 from pytest_llmeval.run.suites import Suites
+from pytest_llmeval.run.top_up import Batch, further_tries
 from pytest_llmeval.suite.suite import Suite
 
 _ONLY_COLLECTING = ("collectonly", "setuponly", "setupplan", "show_fixtures_per_test")
@@ -56,6 +59,7 @@ class RunServer:
         """Why the run was ended before its last item."""
         self._config = config
         self._schedule: Schedule | None = None
+        self._batches: Iterator[Batch] | None = None
         self._lock = threading.Lock()
 
     @contextmanager
@@ -174,6 +178,20 @@ class RunServer:
         with self._keeping_mistakes():
             return listed_names()
         return []
+
+    def further_tries(self) -> list[FurtherTry]:
+        run = self.run
+        if run is None or self.errors or self.stopped or run.options.engine.dry_run:
+            return []
+        if self._batches is None:
+            self._batches = further_tries(run, of_tests=True)
+        for batch in self._batches:
+            if batch:
+                return [FurtherTry(run.plan.entries[key].first or 0, key) for key in batch]
+        return []
+
+    def record_try(self, key: int, outcome: str) -> None:
+        self._started_run().record_test(key, read_test_outcome(outcome))
 
     def stop(self, reason: str) -> None:
         if not self.stopped and self.run:

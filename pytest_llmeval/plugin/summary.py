@@ -5,15 +5,19 @@ from contextlib import contextmanager
 
 import pytest
 
-from pytest_llmeval.core.text import for_log
+from pytest_llmeval.core.text import for_log, plural
+from pytest_llmeval.gate.rounds import rounds_of_a_baseline
+from pytest_llmeval.gate.streaks import LONGEST_STREAK
 from pytest_llmeval.model.report import Report
 from pytest_llmeval.plugin.gate_reports import RULE
 from pytest_llmeval.plugin.outcomes import LABEL
 from pytest_llmeval.plugin.run_server import RunServer
 from pytest_llmeval.report import terminal
-from pytest_llmeval.report.layout import wrapped
+from pytest_llmeval.report.layout import dollars, wrapped
 from pytest_llmeval.report.terminal import Line, lines_of
 from pytest_llmeval.run.run import Run
+from pytest_llmeval.run.top_up import price_of_a_round
+from pytest_llmeval.suite.suite import Suite
 
 _COLOURS = {"passed": "green", "failed": "red", "inconclusive": "yellow"}
 
@@ -69,11 +73,22 @@ def _dry_run(run: Run) -> list[Line]:
     lines = list(terminal.dry_run(run.engine.broker.ledger.rows()))
     notes = [suite.kind.dry_run_note for suite in run.plan.totals]
     for suite in run.plan.totals:
-        if suite.config.top_up > 1:
-            notes.append(f"With `top_up`, {suite.name} takes up to {suite.config.top_up} times its share of that.")
+        if run.plan.most_rounds(suite) > 1 and not suite.is_tests:
+            notes.append(_on_asking_again(run, suite))
     for note in dict.fromkeys(notes):
         lines += lines_of(wrapped(note))
     return lines
+
+
+def _on_asking_again(run: Run, suite: Suite) -> str:
+    most = run.plan.most_rounds(suite)
+    if run.options.updating:
+        most = suite.config.top_up or rounds_of_a_baseline(run.plan.cases_in(suite), suite.config.repeats)
+    price = price_of_a_round(run, suite)
+    cost = f" and about {dollars(price.dollars)}" if price.dollars else ""
+    said = f"Unless its answers are identical, {suite.name} may take up to {plural(most - 1, 'further round')}"
+    follow_ups = "" if run.options.updating else f" A case that may be broken gets up to {LONGEST_STREAK} tries."
+    return f"{said}, each of {plural(price.calls, 'call')}{cost}.{follow_ups} `top_up` sets the most rounds."
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import pytest
 
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.secrets import redacting_logs, remember_within
+from pytest_llmeval.plugin.asking_again import AskingAgain
 from pytest_llmeval.plugin.channel import CHANNEL, ChannelLink
 from pytest_llmeval.plugin.collection import Collection
 from pytest_llmeval.plugin.ending import Ending
@@ -20,7 +21,14 @@ from pytest_llmeval.plugin.own_tests import OwnTests
 
 def register(config: pytest.Config) -> None:
     keep_current_test_variable(config)
-    plugins: list[object] = [Interpreter(config), Ending(config), Collection(), Outcomes(), OwnTests(config)]
+    plugins: list[object] = [
+        Interpreter(config),
+        Ending(config),
+        Collection(),
+        Outcomes(),
+        OwnTests(config),
+        AskingAgain(),
+    ]
     if worker := getattr(config, "workerinput", None):
         config.stash[LINK] = ChannelLink(worker[CHANNEL], config.rootpath)
         remember_within(os.environ)  # an application may run here, and log

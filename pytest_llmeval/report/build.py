@@ -73,7 +73,7 @@ def _suite_report(suite: FinishedSuite, verdict: SuiteVerdict, run_info: RunInfo
     directions = Counter(move.direction for move in moves.values())
     outcomes = Counter(result.outcome for result in run.results)
     causes = causes_of(run.results, run.info.model_names)
-    notes = [*findings.notes, *notes_on_answers(run, models), *notes_on_baseline(run)]
+    notes = [*findings.notes, *notes_on_answers(run, models), *notes_on_baseline(run, suite.update is not None)]
     report = SuiteReport(
         **vars(run.info),
         status=verdict.status,
@@ -97,7 +97,10 @@ def _suite_report(suite: FinishedSuite, verdict: SuiteVerdict, run_info: RunInfo
         watched=watched,
         worse=directions[Direction.WORSE],
         better=directions[Direction.BETTER],
-        misses=worst_misses(run.results, moves, metrics[0].name),
+        broken=verdict.broken,
+        fixed=verdict.fixed,
+        flaky=verdict.flaky,
+        misses=worst_misses(run.pairs, moves, verdict.broken, metrics[0].name),
     )
     report.notices = [*run.info.notices, *_notices_of_ending(suite)]
     return report

@@ -74,7 +74,7 @@ def _items_not_run(run: SuiteRun, conditions: Conditions) -> Iterator[str]:
         yield f"only {selected:,} of {plural(run.info.total, 'item')} were selected"
     if unneeded := conditions.passed_early.get(run.info.name):
         ran = f"{selected - unneeded:,} of {plural(selected, 'item')}"
-        yield f"it passed early, after {ran}; smaller drops were not looked for, nor those in one tag"
+        yield f"it passed early, after {ran}; smaller drops were not looked for"
 
 
 def _most_in_each_state(run: SuiteRun, verdict: SuiteVerdict) -> Counter[CaseState]:

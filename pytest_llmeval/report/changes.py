@@ -102,11 +102,19 @@ def counts_moves(suite: SuiteReport) -> bool:
     return since.has_comparable and not since.of_battles
 
 
+def told_apart(suite: SuiteReport) -> str:
+    """Such as `2 broken, 5 flaky`."""
+    counts = {"broken": len(suite.broken), "fixed": len(suite.fixed), "flaky": len(suite.flaky)}
+    return ", ".join(f"{count:,} {state}" for state, count in counts.items() if count)
+
+
 def clauses(suite: SuiteReport) -> list[str]:
     """Of the one sentence that says it all, to be joined by semicolons. None where there is no baseline."""
     if suite.since_baseline is None:
         return []
     parts = list(all_in_words(suite.since_baseline))
+    if told := told_apart(suite):
+        parts.insert(0, told)
     if counts_moves(suite):
         parts.insert(0, f"{plural(suite.worse, 'case')} worse and {suite.better:,} better")
     parts[0] = f"Since {baseline_in_words(suite.since_baseline)}: {parts[0]}"

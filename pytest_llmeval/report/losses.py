@@ -69,10 +69,10 @@ def _system(loss: Loss) -> str:
 
 
 def _cases(loss: Loss) -> str:
-    return f"{plural(len(loss.cases), 'case')} ({_some_of(list(loss.cases))})"
+    return f"{plural(len(loss.cases), 'case')} ({some_of(list(loss.cases))})"
 
 
-def _some_of(names: Sequence[str]) -> str:
+def some_of(names: Sequence[str]) -> str:
     more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
     return ", ".join(names[:_MOST_NAMED]) + more
 

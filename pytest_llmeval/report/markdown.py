@@ -62,7 +62,8 @@ def _what_changed(report: Report) -> Iterator[str]:
             sentence = "; ".join(map(_text, changes.clauses(suite)[:_MOST_CLAUSES]))
             yield f"**{_text(suite.name)}.** {sentence}\n"
     misses = verdict.first_misses(report, _MOST_MISSES)
-    yield from _folded("Got worse", [_miss(suite, miss) for suite, miss in misses if miss.worse])
+    yield from _folded("Broken", [_miss(suite, miss) for suite, miss in misses if miss.broken])
+    yield from _folded("Got worse", [_miss(suite, miss) for suite, miss in misses if miss.worse and not miss.broken])
     yield from _folded("Other misses", [_miss(suite, miss) for suite, miss in misses if not miss.worse])
 
 

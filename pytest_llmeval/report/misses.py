@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from pytest_llmeval.baseline.moves import Direction, Move
 from pytest_llmeval.core.text import shorten
+from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.report import Miss
 from pytest_llmeval.model.result import Result
 
@@ -16,35 +17,44 @@ _LONGEST_TEXT = 600
 _PARTICULARS = re.compile(r"(?<![\w.-])(?![45]\d\d(?![\w-]))(?=[\w-]*\d|[\w-]{20})[\w-]+")
 
 
-def worst_misses(results: Sequence[Result], moves: Mapping[str, Move], first_metric: str) -> list[Miss]:
-    """One for each case: those that got worse, then the critical ones, then the lowest scores."""
-    worse = {name: move for name, move in moves.items() if move.direction is Direction.WORSE}
+def worst_misses(
+    pairs: Sequence[Pair], moves: Mapping[str, Move], broken: Collection[str], first_metric: str
+) -> list[Miss]:
+    """One for each case: the broken ones, those that got worse, the critical ones, and then the lowest scores."""
+    earlier = {name: move.before for name, move in moves.items() if move.direction is Direction.WORSE}
+    broken = set(broken)
+    for pair in pairs:
+        if pair.now.id in broken:
+            earlier.setdefault(pair.now.id, max(pair.earlier, key=lambda was: was.outcome == "good"))
 
-    def urgency(result: Result) -> tuple[bool, bool, bool, float]:
+    def urgency(result: Result) -> tuple[bool, bool, bool, bool, float]:
         return (
-            result.id not in worse,
+            result.id not in broken,
+            result.id not in earlier,
             result.outcome != "bad",
             not result.critical,
             result.scores.get(first_metric) or 0,
         )
 
-    missed = [result for result in results if result.outcome == "bad" or result.id in worse]
+    missed = [pair.now for pair in pairs if pair.now.outcome == "bad" or pair.now.id in earlier]
     by_case: dict[str, Result] = {}
     for result in sorted(missed, key=urgency):
         by_case.setdefault(result.case, result)
-    return [_miss(result, worse.get(result.id)) for result in list(by_case.values())[:_MOST_MISSES]]
+    shown = list(by_case.values())[:_MOST_MISSES]
+    return [_miss(result, earlier.get(result.id), result.id in broken) for result in shown]
 
 
-def _miss(result: Result, move: Move | None) -> Miss:
+def _miss(result: Result, before: Result | None, is_broken: bool) -> Miss:
     return Miss(
         id=result.id,
-        worse=move is not None,
+        worse=before is not None,
+        broken=is_broken,
         question=_short(result.question),
         answer=_short(result.answer),
         reference=_short(result.reference),
         reason=_short(result.reason),
         context=_short(_context_of(result)),
-        before=_short(move.before.answer) if move else "",
+        before=_short(before.answer) if before else "",
     )
 
 

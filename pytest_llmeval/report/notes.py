@@ -40,17 +40,27 @@ def _notes_on_delays(run: SuiteRun, label: str, timed: int) -> Iterator[Notice]:
         )
 
 
-def notes_on_baseline(run: SuiteRun) -> Iterator[Notice]:
+def notes_on_baseline(run: SuiteRun, is_updated: bool) -> Iterator[Notice]:
     rivals = sorted(changed_rivals(run.pairs)) if run.tournament else []
     if rivals:
         text = (
             f"Most answers of {', '.join(rivals)} have changed, so unchanged models are not compared by those battles."
         )
         yield note("rivals-changed", text)
+    if not is_updated and _has_one_try_a_case(run):
+        text = "The baseline has one try of each case. After an update, a single broken case is told from a flaky one"
+        yield note("one-try-baseline", f"{text}, and fewer runs are inconclusive.")
     again = [pair.before for pair in run.pairs if pair.before and pair.before.is_scored_again]
     if again:
         text = f"The judge or the checks have changed, so {plural(len(again), 'baseline answer')} were judged again"
         yield note("judged-again", f"{text}.")
+
+
+def _has_one_try_a_case(run: SuiteRun) -> bool:
+    is_compared = run.policy.baseline_rules or run.info.checks
+    if not (run.info.has_baseline and is_compared) or run.info.most_rounds == 1:
+        return False
+    return run.policy.repeats == 1 and not any(pair.later_tries for pair in run.pairs)
 
 
 def notes_on_update(update: Update) -> Iterator[Notice]:

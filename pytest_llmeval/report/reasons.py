@@ -1,14 +1,17 @@
 """The words for each of the gate's reasons. A decision's sentence is its figures, and then its reason."""
 
 import math
+from collections.abc import Sequence
 from functools import singledispatch
 
 from pytest_llmeval.core.text import plural
 from pytest_llmeval.model import reasons
 from pytest_llmeval.model.contract import LossKind
-from pytest_llmeval.model.decision import Decision
+from pytest_llmeval.model.decision import Breakage, Decision
+from pytest_llmeval.model.names import DEFAULT_ID
 from pytest_llmeval.model.reasons import Lack, PairingRemedy, Reason, Unknown
-from pytest_llmeval.report.losses import ACCEPT, loss_in_words
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.report.losses import ACCEPT, loss_in_words, some_of
 from pytest_llmeval.report.phrases import (
     allowing_for,
     compared,
@@ -23,6 +26,8 @@ from pytest_llmeval.report.phrases import (
 _UPDATE = "--llmeval-update-baseline"
 _OF_A_DROP = (
     reasons.Regressed,
+    reasons.CasesBroke,
+    reasons.FellByTolerance,
     reasons.DropTooLarge,
     reasons.TooCloseToCall,
     reasons.SignificantAlone,
@@ -55,7 +60,25 @@ _PAIRING_REMEDIES = {
 
 def sentence(decision: Decision) -> str:
     said = _explain(decision.reason, decision)
-    return f"{said}, but {_explain(decision.doubt, decision)}" if decision.doubt else said
+    if decision.doubt:
+        return f"{said}, but {_explain(decision.doubt, decision)}"
+    if decision.breakage.broken and decision.status == "failed":
+        return f"{said}. {_what_broke(decision.breakage)}"
+    return said
+
+
+def _what_broke(breakage: Breakage) -> str:
+    said = f"Broken: {_named(breakage.broken)}"
+    if breakage.raising:
+        said += f". The application now raises on {breakage.raising:,} of them, every time"
+    if breakage.is_the_providers:
+        said += ". Their requests are the baseline's own, so the model has changed, and not this pull request"
+    return said
+
+
+def _named(results: Sequence[Result]) -> str:
+    """A default id is a hash, and the item's has words in it."""
+    return some_of([result.id if DEFAULT_ID.fullmatch(result.case) else result.case for result in results])
 
 
 def could_be_accepted(decision: Decision) -> bool:
@@ -226,9 +249,9 @@ def _(reason: reasons.TooCloseToCall, decision: Decision) -> str:
     if reason.has_own_delay:
         ways.append("times taken by a less busy process")
     if reason.baseline_has_fewer_repeats:
-        ways.append("a baseline with as many repeats")
+        ways.append(f"a baseline with as many tries ({_UPDATE})")
     if reason.can_top_up and not gaps:
-        ways.append("`top_up: 5`")
+        ways.append("more rounds (`top_up: 10`, and an update)")
     if reason.cases_needed:
         ways.append(f"about {reason.cases_needed:,} cases")
     elif not gaps:
@@ -308,3 +331,33 @@ def _(reason: reasons.BaselineOutdated, decision: Decision) -> str:
         f"the change's own baseline has {reason.metric} passing on {plural(reason.missed, 'case')} where it now fails. "
         f"Mend that, or run {_UPDATE}"
     )
+
+
+@_explain.register
+def _(reason: reasons.CasesBroke, decision: Decision) -> str:
+    breakage = decision.breakage
+    said = f"{plural(len(breakage.broken), 'case')} broke"
+    if reason.allowed is not None:
+        return compared(decision, f"{said}, and `max_broken` is {reason.allowed:,}")
+    return compared(decision, f"{said}, and {len(breakage.fixed):,} got fixed" if breakage.fixed else said)
+
+
+@_explain.register
+def _(reason: reasons.CasesMayHaveBroken, decision: Decision) -> str:
+    cases = decision.breakage.maybe_broken or decision.breakage.broken
+    said = f"{plural(len(cases), 'case')} may be broken, and could not be scored often enough to tell ({_named(cases)})"
+    return compared(decision, f"{said}. Run again once that is possible, or remove what cannot be scored")
+
+
+@_explain.register
+def _(reason: reasons.FellByTolerance, decision: Decision) -> str:
+    if not reason.earlier_drift:
+        return compared(decision, f"these cases are down by the tolerance of {reason.tolerance:.2g} or more")
+    earlier = f"with the {reason.earlier_drift:.2g} that earlier changes lost"
+    return compared(decision, f"{earlier}, that reaches the tolerance of {reason.tolerance:.2g}")
+
+
+@_explain.register
+def _(reason: reasons.LimitMissedNarrowly, decision: Decision) -> str:
+    said = f"it misses {reason.limit:g} by less than its tries vary. Improve it, or loosen the limit"
+    return f"{measured(decision)}: {said}"

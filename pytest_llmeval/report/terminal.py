@@ -86,7 +86,8 @@ def _causes(suite: SuiteReport) -> Counter[str]:
 
 
 def _miss(miss: Miss) -> Iterator[Line]:
-    yield Line(clip(f"{'got worse' if miss.worse else 'missed'} {miss.id}", WIDTH))
+    what = "got worse" if miss.worse else "missed"
+    yield Line(clip(f"{'broken' if miss.broken else what} {miss.id}", WIDTH))
     texts = {
         "question": miss.question,
         "before": miss.before,

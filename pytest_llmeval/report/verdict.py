@@ -95,8 +95,8 @@ def first_misses(report: Report, most: int) -> list[tuple[SuiteReport, Miss]]:
     for suite in worst_first(report.suites):
         found += [(suite, miss) for miss in suite.misses if suite.status != "passed" or miss.worse]
 
-    def place(entry: tuple[SuiteReport, Miss]) -> tuple[bool, bool]:
+    def place(entry: tuple[SuiteReport, Miss]) -> tuple[bool, bool, bool]:
         suite, miss = entry
-        return suite.status == "passed", not miss.worse
+        return suite.status == "passed", not miss.broken, not miss.worse
 
     return sorted(found, key=place)[:most]

@@ -29,7 +29,7 @@ class EarlyEnds:
         due: dict[Suite, list[Pair]] = {suite: [] for suite in plan.totals}
         units: dict[str, dict[str, str]] = defaultdict(dict)
         for entry, unit in reading_units(plan.entries).items():
-            if not entry.is_skipped:
+            if not (entry.is_skipped or entry.is_further):
                 due[entry.suite].append(evaluators[entry.suite].unevaluated(entry.item))
                 units[entry.suite.name][entry.item.id] = unit
         runs = {suite: plan.suite_run(suite, pairs) for suite, pairs in due.items()}
@@ -61,10 +61,13 @@ class EarlyEnds:
     def may_pass_early(self) -> bool:
         return bool(self._passes)
 
+    def has_passed(self, suite: Suite) -> bool:
+        return suite in self._passes and self._passes[suite].needed is not None
+
     def is_unneeded(self, entry: Entry) -> bool:
         """Its suite has passed without it."""
         needed = self._passes[entry.suite].needed if entry.suite in self._passes else None
-        return needed is not None and entry.item.id not in needed
+        return needed is not None and entry.item.id not in needed and not entry.is_further
 
     def unneeded_counts(self) -> dict[str, int]:
         """By name, for each suite that passed before its last item."""

@@ -40,7 +40,11 @@ def write_files(plan: Plan, engine: Engine, finished: dict[Suite, FinishedSuite]
 
 def _has_every_item(suite: FinishedSuite) -> bool:
     results = suite.run.results
-    return len(results) == suite.run.info.total and all(result.outcome != "unscored" for result in results)
+    return (
+        suite.run.info.has_all_its_rounds
+        and len(results) == suite.run.info.total
+        and all(result.outcome != "unscored" for result in results)
+    )
 
 
 @contextmanager

@@ -6,19 +6,23 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from pytest_llmeval.baseline.contract import systems_in
-from pytest_llmeval.baseline.exams import has_same_answers, is_edited, is_same_exam, passes_as_it_was
+from pytest_llmeval.baseline.exams import has_lost_ground, has_same_answers, is_edited, is_same_exam, passes_as_it_was
 from pytest_llmeval.baseline.former import FormerExams
-from pytest_llmeval.baseline.pair import Retakes, pair
+from pytest_llmeval.baseline.pair import Retakes, further_tries_in, pair, pair_of_further_try
 from pytest_llmeval.calls.broker import Broker
 from pytest_llmeval.formats.results import write_line
+from pytest_llmeval.gate.rounds import ROUNDS_TO_BE_IDENTICAL
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.names import first_try_of
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.result import Outcome, Result
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.suite.scoring import score_item
 from pytest_llmeval.suite.suite import Suite
+
+_FURTHER_SITTINGS = 4
 
 
 class Evaluated(NamedTuple):
@@ -38,6 +42,7 @@ class Evaluator:
     def __init__(self, suite: Suite, broker: Broker, baseline: Baseline) -> None:
         self._suite = suite
         self._baseline = baseline.results
+        self._further = further_tries_in(baseline, suite.config.repeats)
         self._former = FormerExams(suite, baseline)
         self._is_bound = (baseline.terms or suite.terms).is_binding
         self._judge = Judge(broker, suite.judges)
@@ -61,11 +66,15 @@ class Evaluator:
         result.end_as(outcome, reason)
         return self._pair(item, result, Retakes())
 
+    def pair_of_test(self, item: Item, result: Result) -> Pair:
+        """A test cannot be run again on old answers, so another judge's results stay as they are."""
+        return self._pair(item, result, Retakes())
+
     def _pair(self, item: Item, now: Result, retakes: Retakes) -> Pair:
+        if item.repeat >= self._suite.config.repeats:
+            return pair_of_further_try(now, self._baseline.get(first_try_of(item.id, item.repeat)))
         before = self._baseline.get(item.id)
-        later_tries = [
-            self._baseline[later.id] for later in self._suite.later_rounds(item) if later.id in self._baseline
-        ]
+        later_tries = self._further.get(item.id, [])
         for earlier in (before, *later_tries, retakes.former, *retakes.again.values()):
             if earlier:
                 self._suite.attach_label(earlier)
@@ -78,9 +87,10 @@ class Evaluator:
     async def _retakes(self, item: Item, now: Result) -> Retakes:
         """Where nothing is demanded, a change is only shown, which is worth no call."""
         retakes = Retakes()
-        if not (self._is_bound or self._suite.is_compared):
+        if not (self._is_bound or self._suite.is_compared) or item.repeat >= self._suite.config.repeats:
             return retakes
-        for attempt in (item, *self._suite.later_rounds(item)):
+        further = [self._suite.further_try(item, was.repeat) for was in self._further.get(item.id, ())]
+        for attempt in (item, *further):
             was = self._baseline.get(attempt.id)
             if was is None or not was.is_scored or is_same_exam(now, was):
                 continue
@@ -88,7 +98,7 @@ class Evaluator:
                 retakes.again[was.id] = await self.score_answers(attempt, was.answers)
                 retakes.again[was.id].drop_evidence()
             if attempt is item and now.is_scored and is_edited(now, was, self._suite.metrics):
-                retakes.former = await self._sit_former_exam(was, now)
+                retakes.former = await self._best_at_former_exam(was, now)
         return retakes
 
     def _is_worth_scoring_again(self, item: Item, now: Result, was: Result) -> bool:
@@ -100,14 +110,28 @@ class Evaluator:
             return self._suite.is_compared
         return not (now.is_scored and has_same_answers(now, was))
 
-    async def _sit_former_exam(self, was: Result, now: Result | None = None) -> Result | None:
-        former = self._former.item_of(was)
+    async def _best_at_former_exam(self, was: Result, now: Result | None = None) -> Result | None:
+        """A system whose answers vary may miss by chance, and so gets a few more tries."""
+        former = await self._sit_former_exam(was, was.repeat, now)
+        tries = [was, *self._further.get(was.id, ())]
+        if not _may_vary(tries) or was.model in self._suite.saved_models:
+            return former
+        for repeat in range(self._suite.config.repeats, self._suite.config.repeats + _FURTHER_SITTINGS):
+            if former is None or not has_lost_ground(former, tries, self._suite.metrics):
+                break
+            further = await self._sit_former_exam(was, repeat)
+            if further and further.is_scored:
+                former = further
+        return former
+
+    async def _sit_former_exam(self, was: Result, repeat: int, now: Result | None = None) -> Result | None:
+        former = self._former.item_of(was, repeat)
         if former is None:
             return None
         is_same_question = now is not None and now.provenance.is_same_case(was.provenance)
         answers = now.answers if now and is_same_question else None
         result = await score_item(former.suite, former.item, self._judge, answers)
-        if result.lacks_paths and (followed := self._former.item_of(was, moved=result.lacks_paths)):
+        if result.lacks_paths and (followed := self._former.item_of(was, repeat, moved=result.lacks_paths)):
             return await score_item(followed.suite, followed.item, self._judge, result.answers)
         return result
 
@@ -126,8 +150,13 @@ class Evaluator:
         """Under each model and prompt, in most of its tries."""
         balance: Counter[tuple[str, str | None]] = Counter()
         for was in tries:
-            former = await self._sit_former_exam(was)
+            former = await self._best_at_former_exam(was)
             if former:
                 self._suite.attach_label(former)
             balance[was.model, was.prompt] += 1 if passes_as_it_was(former, was, self._suite.metrics) else -1
         return all(count > 0 for count in balance.values())
+
+
+def _may_vary(tries: Sequence[Result]) -> bool:
+    """A baseline stops after a few rounds only if the answers are identical."""
+    return len(tries) >= ROUNDS_TO_BE_IDENTICAL or any(was.scores != tries[0].scores for was in tries)

@@ -19,6 +19,12 @@ class Entry:
     suite: Suite
     item: Item
     is_skipped: bool = False
+    first: int | None = None
+    """Of a further try, which is no item of pytest's: the key of its case's first."""
+
+    @property
+    def is_further(self) -> bool:
+        return self.first is not None
 
     @property
     def unit(self) -> str:

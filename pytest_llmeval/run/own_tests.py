@@ -2,18 +2,15 @@
 
 from pathlib import Path
 
-from pytest_llmeval.baseline.pair import pair
 from pytest_llmeval.core.errors import ConfigError, nearest
 from pytest_llmeval.files.validation import validate
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.own_tests import KIND, OwnTestsConfig, OwnTestsKind
 from pytest_llmeval.metrics.table import metric_table
-from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.metric import PASS_RATE
 from pytest_llmeval.model.own_tests import LISTED_CHECKS, CheckOutcome, OwnTest, OwnTestOutcome
-from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.rule import Rule
 from pytest_llmeval.model.sample import Sample
@@ -21,7 +18,7 @@ from pytest_llmeval.suite.cases import load_cases
 from pytest_llmeval.suite.settings import Overrides, load_settings
 from pytest_llmeval.suite.suite import Suite
 
-_KEYWORDS = OwnTestsConfig.model_fields.keys() - {"kind", "models", "checks", "top_up"}
+_KEYWORDS = OwnTestsConfig.model_fields.keys() - {"kind", "models", "checks"}
 _ABOUT_CASES = {"columns", "sheet", "encoding", "sample", "repeats"}
 
 
@@ -73,10 +70,11 @@ def item_of_test(suite: Suite, position: int, test: OwnTest) -> Item:
     return Item(test.name, label, (PASS_RATE,), case, repeat=test.repeat, unit=unit, detail=test, position=position)
 
 
-def pair_of_test(suite: Suite, item: Item, test: OwnTestOutcome, baseline: Baseline) -> Pair:
+def result_of_test(suite: Suite, item: Item, test: OwnTestOutcome) -> Result:
     result = suite.blank_result(item)
     result.provenance.assertions = item.detail.assertions
     result.end_as(test.outcome, test.reason)
+    result.has_raised = test.has_raised
     if result.is_scored:
         result.scores[PASS_RATE] = 1.0 if result.outcome == "good" else 0.0
     result.evidence["checks"] = [check.as_evidence() for check in test.checks]
@@ -87,11 +85,7 @@ def pair_of_test(suite: Suite, item: Item, test: OwnTestOutcome, baseline: Basel
         result.evidence["reference"] = inputs.get("reference", "")
     suite.attach_label(result)
     _note_judges(result, test.checks)
-    before = baseline.results.get(item.id)
-    if before:
-        suite.attach_label(before)
-    # A test cannot be run again on old answers, so another judge's results stay as they are.
-    return pair(result, before, metrics=suite.metrics)
+    return result
 
 
 def _most_telling(checks: list[CheckOutcome]) -> CheckOutcome:

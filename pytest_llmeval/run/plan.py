@@ -11,6 +11,7 @@ from pytest_llmeval.core.errors import ConfigError, nearest
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.formats.recording import editions_in
+from pytest_llmeval.gate.rounds import most_rounds
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Contract
 from pytest_llmeval.model.labels import Corrections
@@ -31,7 +32,7 @@ class Plan:
     selected: Sequence[Entry]
     """On this shard or not."""
     entries: list[Entry]
-    """In the order in which they run. An entry's place here is its key. Each round of `top_up` adds to them."""
+    """In the order in which they run. An entry's place here is its key. Further tries are added to them."""
     totals: dict[Suite, int]
     """Items in each suite that takes part, selected or not."""
     baselines: Baselines
@@ -43,15 +44,29 @@ class Plan:
     def options(self) -> RunOptions:
         return self.suites.options
 
+    def cases_in(self, suite: Suite) -> int:
+        return len(suite.cases) or max(self.totals[suite], 1)
+
+    def most_rounds(self, suite: Suite) -> int:
+        if not suite.can_be_topped_up:
+            return 1
+        return suite.config.top_up or most_rounds(self.cases_in(suite), suite.config.repeats)
+
     def suite_run(self, suite: Suite, pairs: list[Pair], rounds: int = 1) -> SuiteRun:
         baseline = self.baselines.compared[suite]
         absent = self.absences[suite]
         info = SuiteInfo(
             name=suite.name,
             kind=suite.config.kind,
-            total=self.totals[suite] * rounds,
+            total=self.totals[suite] + sum(pair.now.repeat >= suite.config.repeats for pair in pairs),
             notices=list(suite.notices),
             model_names={label: model.name for label, model in suite.models.items()},
+            saved_models=suite.saved_models,
+            hosted_models=[
+                label for label, model in suite.models.items() if model.takes_prompts and not model.takes_turns
+            ],
+            rounds=rounds,
+            most_rounds=self.most_rounds(suite),
             judges=[judge.name for judge in suite.judges.members],
             edition=suite.judges.edition,
             audited=suite.audited,

@@ -28,7 +28,7 @@ from pytest_llmeval.run.early import EarlyEnds
 from pytest_llmeval.run.ending import info_of, write_files
 from pytest_llmeval.run.evaluator import Evaluated, Evaluator, evaluated
 from pytest_llmeval.run.order import Entry
-from pytest_llmeval.run.own_tests import pair_of_test
+from pytest_llmeval.run.own_tests import result_of_test
 from pytest_llmeval.run.plan import Plan
 from pytest_llmeval.run.tally import Tally
 from pytest_llmeval.suite.suite import Suite
@@ -107,6 +107,9 @@ class Run:
     def stops_early(self) -> bool:
         return bool(self._early.lost_rules)
 
+    def has_passed_early(self, suite: Suite) -> bool:
+        return self._early.has_passed(suite)
+
     def result(self, key: int, runner: Runner = call_function) -> Evaluated | None:
         """Blocks until the item is evaluated. None once the run has been stopped."""
         try:
@@ -121,8 +124,8 @@ class Run:
     def record_test(self, key: int, outcome: OwnTestOutcome) -> None:
         """A user's own test is run by pytest, so it has no `result` to wait for."""
         entry = self.plan.entries[key]
-        baseline = self.plan.baselines.compared[entry.suite]
-        self._keep(key, write_line(pair_of_test(entry.suite, entry.item, outcome, baseline)))
+        result = result_of_test(entry.suite, entry.item, outcome)
+        self._keep(key, write_line(self._evaluators[entry.suite].pair_of_test(entry.item, result)))
 
     def record_unevaluated(self, key: int, outcome: Outcome, reason: str) -> Result:
         return self._keep(key, self._unevaluated_line(key, outcome, reason))
@@ -133,7 +136,8 @@ class Run:
 
     def _keep(self, key: int, line: str) -> Result:
         paired = self.tally.add(key, line)
-        self._early.add(self.plan.entries[key].suite, paired)
+        if not self.plan.entries[key].is_further:
+            self._early.add(self.plan.entries[key].suite, paired)
         self._ahead.release(key)
         return paired.now
 
@@ -149,14 +153,7 @@ class Run:
             elif done := self.result(key):
                 self.record(key, done.line)
 
-    def ask_again(self, suite: Suite) -> None:
-        """One further round of all of a suite's selected items."""
-        entries = self.plan.entries
-        first_round = [entry for entry in entries if entry.suite is suite and entry.item.repeat < suite.config.repeats]
-        self.tally.further_rounds[suite] += 1
-        keys = range(len(entries), len(entries) + len(first_round))
-        for entry in first_round:
-            entries.append(replace(entry, item=suite.in_round(entry.item, self.tally.further_rounds[suite])))
+    def take_further(self, keys: Sequence[int]) -> None:
         self._ahead = self._look_ahead(keys)
         self._take(keys)
         self.redo_if_stale()
@@ -171,7 +168,10 @@ class Run:
 
     def verdict_so_far(self, suite: Suite) -> SuiteVerdict:
         runs = self._suite_runs()
-        return decide(list(runs.values()), self._conditions()).suites[list(runs).index(suite)]
+        conditions = self._conditions()
+        if conditions.shard:
+            conditions = replace(conditions, shard=None, planning_shards=conditions.shard[1])
+        return decide(list(runs.values()), conditions).suites[list(runs).index(suite)]
 
     def _suite_runs(self) -> dict[Suite, SuiteRun]:
         """Results that came in after a suite had passed are let go, so that the figures never depend on timing."""

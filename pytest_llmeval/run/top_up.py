@@ -1,52 +1,191 @@
-"""`top_up`: further rounds of a suite while a rule is unsettled. They are no pytest items."""
+"""Asks again: all of a suite's cases while a rule is unsettled, and single ones that may be broken or fixed."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from pytest_llmeval.core.text import plural
-from pytest_llmeval.model.notice import Notice, note
+from pytest_llmeval.gate import rounds
+from pytest_llmeval.model.decision import SuiteVerdict
+from pytest_llmeval.model.notice import note
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.run.order import Entry
 from pytest_llmeval.run.run import Run
 from pytest_llmeval.suite.suite import Suite
 
+Batch = list[int]
+"""The keys of tries. Each must have been recorded before the next batch is asked for."""
+
 
 def top_up(run: Run) -> None:
-    """Once every item has its result."""
+    """For suite files, once every item has its result. Only pytest can run a user's own test again."""
     run.redo_if_stale()
-    if run.stops_early:
-        return
+    for batch in further_tries(run, of_tests=False):
+        run.take_further(batch)
+
+
+def further_tries(run: Run, of_tests: bool) -> Iterator[Batch]:
     for suite in run.plan.totals:
-        if suite.config.top_up > 1:
-            suite.notices.append(_top_up_suite(run, suite))
+        if suite.is_tests == of_tests and run.plan.most_rounds(suite) > 1:
+            yield from _TopUp(run, suite).batches()
 
 
-def _top_up_suite(run: Run, suite: Suite) -> Notice:
-    if run.options.shard:
-        return note("top-up", "A shard cannot top up, so there is one round.")
-    calls_before, spent_before = _spending(run)
-    rounds = 1
-    # All cases go again: to ask only those that flipped would let most real drops pass.
-    while rounds < suite.config.top_up and _needs_another_round(run, suite):
-        run.ask_again(suite)
-        rounds += 1
-
-    calls, spent = _spending(run)
-    text = f"Top-up: {rounds} of at most {suite.config.top_up} rounds"
-    if rounds > 1:
-        text += f", for {plural(calls - calls_before, 'more call')}"
-    if spent > spent_before:
-        text += f" and ${spent - spent_before:.4f}"
-    return note("top-up", f"{text}.")
+def price_of_a_round(run: Run, suite: Suite) -> "Spending":
+    """In a dry run."""
+    before = Spending.so_far(run)
+    run.take_further(_TopUp(run, suite).next_round())
+    return Spending.so_far(run).since(before)
 
 
-def _spending(run: Run) -> tuple[int, float]:
-    """Calls and dollars so far."""
-    usage = run.engine.broker.ledger.usage.values()
-    return sum(row.fresh for row in usage), sum(row.spent for row in usage)
+class Spending(NamedTuple):
+    calls: int
+    dollars: float
+
+    @classmethod
+    def so_far(cls, run: Run) -> "Spending":
+        usage = run.engine.broker.ledger.usage.values()
+        return cls(sum(row.fresh for row in usage), sum(row.spent for row in usage))
+
+    def since(self, earlier: "Spending") -> "Spending":
+        return Spending(self.calls - earlier.calls, self.dollars - earlier.dollars)
 
 
-def _needs_another_round(run: Run, suite: Suite) -> bool:
-    if not run.tally.is_complete or run.engine.broker.stop_reasons():
-        return False
-    if run.options.updating:  # the baseline holds every round that a later run may need
-        return suite.is_compared
-    verdict = run.verdict_so_far(suite)
-    if verdict.status != "inconclusive" or verdict.problems:
-        return False
-    return any(rule.is_unsettled for rule in verdict.rules)
+class _TopUp:
+    def __init__(self, run: Run, suite: Suite) -> None:
+        self._run = run
+        self._suite = suite
+        self._tally = run.tally
+        self._entries = run.plan.entries
+        self._repeats = suite.config.repeats
+        self._firsts: dict[str, int] = {}
+        """By id, the key of each case's first try."""
+        self._keys: dict[tuple[int, int], int] = {}
+        """Of further tries, by the key of the first and their own number."""
+        self._saved = suite.saved_models
+        for key, entry in enumerate(self._entries):
+            if entry.suite is suite and not entry.item.repeat and entry.item.model not in self._saved:
+                self._firsts[entry.item.id] = key
+
+    @property
+    def _rounds(self) -> int:
+        return self._tally.rounds[self._suite]
+
+    def batches(self) -> Iterator[Batch]:
+        before = Spending.so_far(self._run)
+        self._tally.unfinished.add(self._suite)
+        while self._can_go_on():
+            verdict = None if self._run.options.updating else self._run.verdict_so_far(self._suite)
+            if follow_ups := self._follow_ups(verdict):
+                yield follow_ups
+                continue
+            if not self._wants_a_round(verdict):
+                self._tally.unfinished.discard(self._suite)
+                break
+            yield self.next_round()
+            if not self._keeps_last_round():
+                break
+        self._tell(Spending.so_far(self._run).since(before))
+
+    def _can_go_on(self) -> bool:
+        run = self._run
+        return self._tally.is_complete and not (run.stops_early or run.engine.broker.stop_reasons())
+
+    def _follow_ups(self, verdict: SuiteVerdict | None) -> Batch:
+        if verdict is None:
+            return []
+        batch = []
+        for item, count in verdict.wanted.items():
+            first = self._firsts[item]
+            if rounds.has_an_outage(verdict) and self._is_in_the_outage(first):
+                continue
+            repeat = self._rounds * self._repeats
+            while (first, repeat) in self._keys:
+                repeat += 1
+            keys = [self._key_of(first, number) for number in range(repeat, repeat + count)]
+            self._tally.follow_ups[first] += keys
+            batch += keys
+        return batch
+
+    def _is_in_the_outage(self, first: int) -> bool:
+        result = self._tally.pairs[first].now
+        return result.outcome == "unscored" and not result.has_raised
+
+    def _key_of(self, first: int, repeat: int) -> int:
+        if (first, repeat) not in self._keys:
+            self._keys[first, repeat] = len(self._entries)
+            item = self._suite.further_try(self._entries[first].item, repeat)
+            self._entries.append(Entry(self._suite, item, first=first))
+        return self._keys[first, repeat]
+
+    def _wants_a_round(self, verdict: SuiteVerdict | None) -> bool:
+        plan = self._run.plan
+        if self._rounds >= plan.most_rounds(self._suite) or self._run.has_passed_early(self._suite):
+            return False
+        if verdict is None:
+            planned = rounds.rounds_of_a_baseline(plan.cases_in(self._suite), self._repeats)
+            return self._suite.is_compared and self._is_short_of(planned)
+        if self._run.options.shard:
+            planned = rounds.rounds_of_a_shard(plan.cases_in(self._suite), self._repeats)
+            return self._is_short_of(planned if self._baseline_varies() else 1)
+        return rounds.needs_another_round(verdict)
+
+    def _is_short_of(self, planned: int) -> bool:
+        if self._rounds >= (self._suite.config.top_up or planned):
+            return False
+        results = self._results(range(self._rounds * self._repeats))
+        return any(result.is_scored for result in results) and not rounds.answers_identically(results)
+
+    def _baseline_varies(self) -> bool:
+        earlier = list(self._run.plan.baselines.compared[self._suite].results.values())
+        most_tries = max((result.repeat + 1 for result in earlier), default=0)
+        if most_tries > rounds.ROUNDS_TO_BE_IDENTICAL * self._repeats:
+            return True
+        return most_tries > self._repeats and not rounds.answers_identically(earlier)
+
+    def _results(self, repeats: range) -> list[Result]:
+        results = []
+        for key, pair in self._tally.pairs.items():
+            entry = self._entries[key]
+            if entry.suite is self._suite and entry.item.repeat in repeats and entry.item.model not in self._saved:
+                results.append(pair.now)
+        return results
+
+    def next_round(self) -> Batch:
+        """All cases go again, since to ask only those that flipped would let most real drops pass."""
+        batch = []
+        for repeat in self._next_repeats():
+            for first in self._firsts.values():
+                pair = self._tally.pairs.get(first)
+                if not (self._entries[first].is_skipped or (pair and pair.now.outcome == "skipped")):
+                    batch.append(self._key_of(first, repeat))
+        return [key for key in batch if key not in self._tally.pairs]
+
+    def _next_repeats(self) -> range:
+        return range(self._rounds * self._repeats, (self._rounds + 1) * self._repeats)
+
+    def _keeps_last_round(self) -> bool:
+        """One that met an outage or a cap is left out whole, and the verdict stands on the rounds before it."""
+        results = self._results(self._next_repeats())
+        first_round = self._results(range(self._repeats))
+        newly_unscored = _count_unscored(results) - _count_unscored(first_round)
+        if newly_unscored > self._suite.config.max_unscored * len(results):
+            return False
+        self._tally.rounds[self._suite] += 1
+        return True
+
+    def _tell(self, spending: Spending) -> None:
+        followed = [key for key in self._firsts.values() if self._tally.follow_ups.get(key)]
+        is_unfinished = self._suite in self._tally.unfinished and bool(self._keys)
+        if self._rounds == 1 and not (followed or is_unfinished):
+            return
+        text = f"Top-up: {self._rounds} of at most {self._run.plan.most_rounds(self._suite)} rounds"
+        if followed:
+            text += f", and follow-ups of {plural(len(followed), 'case')}"
+        text += f", for {plural(spending.calls, 'more call')}"
+        if spending.dollars:
+            text += f" and ${spending.dollars:.4f}"
+        text += ". A further round could not be scored, and is left out." if is_unfinished else "."
+        self._suite.notices.append(note("top-up", text))
+
+
+def _count_unscored(results: list[Result]) -> int:
+    return sum(result.outcome == "unscored" for result in results)

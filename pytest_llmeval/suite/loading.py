@@ -24,9 +24,7 @@ from pytest_llmeval.suite.cases import columns_in_rules, load_cases
 from pytest_llmeval.suite.catalog import Catalog
 from pytest_llmeval.suite.judges import RoleRefused, seat_judges
 from pytest_llmeval.suite.settings import SETTINGS_FILE, Overrides, load_settings
-from pytest_llmeval.suite.suite import Suite
-
-MAX_ITEMS = 2_000_000
+from pytest_llmeval.suite.suite import MAX_ITEMS, Suite
 
 
 def suites_in(path: Path) -> Iterator[Path]:
@@ -137,7 +135,7 @@ def _review_saved_answers(suite: Suite, model: SavedAnswers, reference_columns: 
     references = {str(getattr(case, "reference", "")) for case in suite.cases}  # not every kind's cases have one
     model.require_own_answers(reference_columns, suite.models, references)
     tries = model.most_tries
-    if tries > suite.config.repeats * suite.config.top_up:
+    if tries > suite.config.repeats * (suite.config.top_up or 1):
         text = f"'{model.label}' has {tries} tries of a case. To use all, set `repeats`."
         suite.notices.append(warning("tries-unused", text))
 
@@ -198,12 +196,12 @@ def _fit_for_pytest(name: str) -> str:
 
 
 def _check_top_up(suite: Suite) -> None:
-    if suite.config.top_up == 1:
+    if suite.config.top_up in (None, 1):
         return
     if any(item.opponent or not item.case for item in suite.items):
         raise ConfigError(f"{suite.place / 'top_up'}: battles cannot be topped up. Raise `battles_per_pair` instead.")
-    if not suite.policy.regression_rules:
-        suite.notices.append(note("top-up-unused", "`top_up` is unused here: the gate has no `regression` rule."))
+    if not suite.policy.rules:
+        suite.notices.append(note("top-up-unused", "`top_up` is unused here: the suite has no rule."))
 
 
 def _add_search(suite: Suite, catalog: Catalog) -> None:

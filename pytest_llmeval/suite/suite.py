@@ -15,17 +15,21 @@ from pytest_llmeval.kinds.own_tests import OwnTestsKind
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.contract import Terms
 from pytest_llmeval.model.metric import Metric
+from pytest_llmeval.model.names import first_try_of
 from pytest_llmeval.model.notice import warning
 from pytest_llmeval.model.result import Result, id_of_repeat
 from pytest_llmeval.model.rule import Policy
 from pytest_llmeval.model.strict import as_list
 from pytest_llmeval.model.suite_run import Audit, JudgeCounts
+from pytest_llmeval.providers.apps.answers import SavedAnswers
 from pytest_llmeval.providers.service import Service
 from pytest_llmeval.search.base import SearchEngine
 from pytest_llmeval.suite.catalog import Catalog
 from pytest_llmeval.suite.judges import seat_judges
 from pytest_llmeval.suite.rules import Nameable, check_rules
 from pytest_llmeval.suite.settings import Settings
+
+MAX_ITEMS = 2_000_000
 
 
 @dataclass(eq=False)
@@ -135,21 +139,30 @@ class Suite(Contents):
             for name in as_list(self.config.labels):
                 self.labels.read(self.place.path(name), where, self.notices.append)
 
-    def in_round(self, item: Item, number: int) -> Item:
-        """The item again, in a round of `top_up` that counts from 0."""
-        repeat = item.repeat + number * self.config.repeats
-        position = item.position + number * len(self.items)
-        return replace(item, id=id_of_repeat(item.id, item.repeat, repeat), repeat=repeat, position=position)
+    def further_try(self, first: Item, repeat: int) -> Item:
+        """Of a case, from its very first. It is placed after all the suite's items."""
+        position = first.position + repeat * MAX_ITEMS
+        return replace(first, id=id_of_repeat(first.id, 0, repeat), repeat=repeat, position=position)
 
-    def later_rounds(self, item: Item) -> list[Item]:
-        """An item of a further round has none of its own."""
-        if item.repeat >= self.config.repeats:
-            return []
-        return [self.in_round(item, number) for number in range(1, self.config.top_up)]
+    @property
+    def saved_models(self) -> list[str]:
+        """Those that cannot be asked again. A file's further tries are used if `top_up` says so."""
+        saved = []
+        for label, model in self.models.items():
+            if isinstance(model, SavedAnswers) and not (self.config.top_up and model.most_tries > self.config.repeats):
+                saved.append(label)
+        return saved
+
+    @property
+    def can_be_topped_up(self) -> bool:
+        has_battles = any(item.opponent or not item.case for item in self.items)
+        can_be_asked = self.is_tests or len(self.saved_models) < len(self.models)
+        return bool(self.policy.rules) and can_be_asked and not has_battles
 
     def blank_result(self, item: Item) -> Result:
         """The item as it stands until it is judged: unscored in every metric that applies to it."""
-        result = Result(self.name, item.id, item.id, item.model, item.opponent, item.prompt, item.repeat)
+        name = first_try_of(item.id, item.repeat) if self.is_tests else item.id
+        result = Result(self.name, item.id, name, item.model, item.opponent, item.prompt, item.repeat)
         result.scores = dict.fromkeys(item.metrics)
         result.provenance.judge = self.judges.version
         result.position = item.position

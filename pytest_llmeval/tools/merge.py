@@ -4,7 +4,7 @@ import argparse
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
@@ -13,14 +13,17 @@ from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.disk import make_ignored_folder, shown
 from pytest_llmeval.formats.report_folder import DEFAULT_FOLDER, clear_report
 from pytest_llmeval.formats.stored_run import StoredRun, open_run, store_run
+from pytest_llmeval.gate.gate import decide
+from pytest_llmeval.gate.rounds import needs_another_round
 from pytest_llmeval.model.calls import total_cost
 from pytest_llmeval.model.decision import EXIT_CODES, Conditions
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.report import Report, RunInfo
+from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.model.usage import Usage
 from pytest_llmeval.report.build import build_report
 from pytest_llmeval.report.render import add_to_step_summary
-from pytest_llmeval.run.conclusion import Conclusion, restore_suites
+from pytest_llmeval.run.conclusion import Conclusion, FinishedSuite, restore_suites
 from pytest_llmeval.tools.report import present
 
 T = TypeVar("T")
@@ -47,7 +50,12 @@ def merge(shards: Sequence[StoredRun], folder: Path) -> StoredRun:
     reports = [shard.report for shard in shards]
     pairs = sorted(chain.from_iterable(shard.pairs for shard in shards), key=_place)
     suites = restore_suites(StoredRun(folder, reports[0], pairs))
+    for suite in suites:  # the first shard's count has its own further tries in it
+        suite.run.info.total -= _count_further(shards[0].pairs_of(suite.run.info.name), suite.run)
+        suite.run.info.total += _count_further(suite.run.pairs, suite.run)
     for position, suite in enumerate(suites):
+        suite.run = _in_rounds(suite.run, min(report.suites[position].rounds for report in reports))
+        suite.run.info.notices = [notice for notice in suite.run.info.notices if notice.code != "top-up"]
         # A user's own tests seat their judges as they run, so a shard may know of only some.
         suite.run.info.judges = _each_once(report.suites[position].judges for report in reports)
         suite.run.info.contract.still_passing = _each_once(
@@ -58,19 +66,46 @@ def merge(shards: Sequence[StoredRun], folder: Path) -> StoredRun:
         cut_short=any(report.cut_short for report in reports),
         troubles=_each_once(report.troubles for report in reports),
     )
+    _stop_where_settled(suites, conditions)
     report = build_report(Conclusion(suites, conditions, _joined_info(reports)))
     make_ignored_folder(folder)
-    return store_run(folder, report, pairs, _joined_lines(shards))
+    pairs = sorted(chain.from_iterable(suite.run.pairs for suite in suites), key=_place)
+    return store_run(folder, report, pairs, _joined_lines(shards, set(map(_place, pairs))))
+
+
+def _stop_where_settled(suites: Sequence[FinishedSuite], conditions: Conditions) -> None:
+    """Shards ask by a plan. Of their rounds, only those count that one run would have asked for."""
+    planned = [suite.run for suite in suites]
+    for suite in suites:
+        suite.run = _in_rounds(suite.run, 1)
+    for position, (suite, whole) in enumerate(zip(suites, planned, strict=True)):
+        while suite.run.info.rounds < whole.info.rounds:
+            if not needs_another_round(decide([each.run for each in suites], conditions).suites[position]):
+                break
+            suite.run = _in_rounds(whole, suite.run.info.rounds + 1)
+
+
+def _in_rounds(run: SuiteRun, rounds: int) -> SuiteRun:
+    if run.info.most_rounds == 1:
+        return run
+    pairs = [pair for pair in run.pairs if pair.now.repeat < rounds * run.policy.repeats]
+    total = run.info.total - len(run.pairs) + len(pairs)
+    return replace(run, pairs=pairs, info=replace(run.info, rounds=rounds, total=total))
+
+
+def _count_further(pairs: Sequence[Pair], run: SuiteRun) -> int:
+    return sum(pair.now.repeat >= run.policy.repeats for pair in pairs)
 
 
 def _place(pair: Pair) -> tuple[str, int]:
     return pair.now.suite, pair.now.position
 
 
-def _joined_lines(shards: Sequence[StoredRun]) -> Iterator[str]:
+def _joined_lines(shards: Sequence[StoredRun], kept: set[tuple[str, int]]) -> Iterator[str]:
     placed = [zip(map(_place, shard.pairs), shard.lines(), strict=True) for shard in shards]
-    for _, line in heapq.merge(*placed):
-        yield line
+    for place, line in heapq.merge(*placed):
+        if place in kept:
+            yield line
 
 
 def _each_once(lists: Iterable[list[T]]) -> list[T]:

@@ -23,6 +23,7 @@ from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.prompt import Prompt, PromptKeys
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.metric import PASS_RATE, Metric
+from pytest_llmeval.model.names import hashed
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.strict import OneOrMore
 from pytest_llmeval.model.transcript import in_words
@@ -93,7 +94,10 @@ class Checks(Kind[ChecksConfig, ChecksCase]):
 
     def prompt_texts(self, suite: Contents) -> dict[str, str]:
         prompts = read_prompts(self.config.prompts, suite.place)
-        return {prompt.name: in_words(prompt.messages) for prompt in prompts if prompt.name}
+        texts = {prompt.name: in_words(prompt.messages) for prompt in prompts if prompt.name}
+        if tools := read_definitions(self.config.tool_definitions, suite.place.folder):
+            texts["tool_definitions"] = hashed(digest(tools))
+        return texts
 
     def _scripts(
         self, case: ChecksCase, prompts: list[Prompt], shared_tools: list[Json], suite: Contents

@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from pytest_llmeval.core.errors import with_place
+from pytest_llmeval.core.errors import is_a_services, with_place
 from pytest_llmeval.core.threads import start_loop
 from pytest_llmeval.model.function_call import FunctionCall, FunctionFailure, FunctionOutcome
 from pytest_llmeval.providers.apps.returned import read_returned
@@ -114,7 +114,9 @@ def call_function(call: FunctionCall) -> FunctionOutcome:
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # pytest.skip and sys.exit among them
-        return FunctionFailure(with_place(error, unless_in=__file__))
+        return FunctionFailure(
+            with_place(error, unless_in=__file__), isinstance(error, Exception) and not is_a_services(error)
+        )
 
 
 def awaited(value: Any) -> Any:

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
-from pytest_llmeval.core.errors import CallError, ConfigError
+from pytest_llmeval.core.errors import ApplicationRaised, CallError, ConfigError
 from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.core.threads import in_thread
 from pytest_llmeval.files.disk import shown
@@ -176,7 +176,7 @@ class PythonFunction(Application[PythonOptions]):
         else:
             outcome = await in_thread(partial(call_function, call))
         if isinstance(outcome, FunctionFailure):
-            raise CallError(outcome.reason)
+            raise ApplicationRaised(outcome.reason) if outcome.is_its_own else CallError(outcome.reason)
         if self.queues:
             for fields in outcome.file_uses or ():
                 WATCHER.add(FileUse(*fields))

@@ -95,7 +95,7 @@ def measure_sensitivity(
     noise_of_one_try = ASSUMED_NOISE
     if noise and noise.share.value is not None:
         noise_of_one_try = noise.share.value
-    noise_of_all_tries = noise_of_one_try / (config.repeats * config.top_up)
+    noise_of_all_tries = noise_of_one_try / (config.repeats * (config.top_up or 1))
 
     detectable_drop = None
     smallest_visible = power.smallest_drop(cases, noise_of_all_tries, alpha)

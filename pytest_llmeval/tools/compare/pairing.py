@@ -46,17 +46,29 @@ def set_against(suite: FinishedSuite, then: SuiteRun, baseline: Baseline) -> Sui
     )
     pairs = []
     for made, stored in zip(pair_stored(results, baseline, run.policy, run.metrics), run.pairs, strict=True):
-        pairs.append(replace(stored, now=made.now) if _has_same_baseline(made, stored, baseline) else made)
+        if _has_same_baseline(made, stored, baseline):
+            pairs.append(replace(stored, now=made.now))
+        else:
+            pairs.append(replace(made, follow_ups=stored.follow_ups))
+    if any(map(_has_moved_unnoticed, pairs, run.pairs)):  # the run had no reason to follow it up, and now none can
+        info.most_rounds = 1
     return replace(run, info=info, pairs=pairs, policy=replace(run.policy, rules=_rules(suite, then)))
 
 
-def _has_same_baseline(made: Pair, stored: Pair, baseline: Baseline) -> bool:
-    """Then the run itself has made the calls that a change of exam takes, which a comparison cannot."""
-    was = baseline.results.get(made.now.id)
-    if was is None or stored.before is None or made.now.provenance.is_same_exam(was.provenance):
+def _has_moved_unnoticed(compared: Pair, stored: Pair) -> bool:
+    if compared.before is None or compared.before.scores == compared.now.scores:
         return False
-    is_its_own = has_same_answers(stored.before, was) and stored.before.provenance.is_same_exam(was.provenance)
-    return is_its_own and len(made.later_tries) == len(stored.later_tries)
+    return stored.before is None or stored.before.scores != compared.before.scores
+
+
+def _has_same_baseline(made: Pair, stored: Pair, baseline: Baseline) -> bool:
+    """Then the run itself may know more: the further tries, and what the calls for a change of exam have shown."""
+    was = baseline.results.get(made.now.id)
+    if was is None or stored.before is None or len(stored.later_tries) < len(made.later_tries):
+        return False
+    if made.now.provenance.is_same_exam(was.provenance) and len(stored.later_tries) == len(made.later_tries):
+        return False
+    return has_same_answers(stored.before, was) and stored.before.provenance.is_same_exam(was.provenance)
 
 
 def _contract(run: SuiteRun, baseline: Baseline) -> Contract:

@@ -1,0 +1,57 @@
+"""How often a suite's cases are asked. A round asks each of them `repeats` times."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+
+from pytest_llmeval.model.decision import SuiteVerdict
+from pytest_llmeval.model.reasons import TooManyUnscored
+from pytest_llmeval.model.result import Result
+
+_ANSWERS_IN_A_BASELINE = 400
+_FEWEST_TRIES = 3
+_MOST_TRIES_IN_A_BASELINE = 15
+_USUAL_MOST_TRIES = 12
+_MOST_ANSWERS = 2400
+_REPEATED_TO_BE_IDENTICAL = 40
+ROUNDS_TO_BE_IDENTICAL = 3
+"""However few its cases, a system that has given the same answers this often is not asked again."""
+
+
+def rounds_of_a_baseline(cases: int, repeats: int) -> int:
+    tries = min(max(math.ceil(_ANSWERS_IN_A_BASELINE / cases), _FEWEST_TRIES), _MOST_TRIES_IN_A_BASELINE)
+    return math.ceil(tries / repeats)
+
+
+def most_rounds(cases: int, repeats: int) -> int:
+    tries = min(_USUAL_MOST_TRIES, _MOST_ANSWERS // cases)
+    return max(math.ceil(tries / repeats), rounds_of_a_baseline(cases, repeats))
+
+
+def rounds_of_a_shard(cases: int, repeats: int) -> int:
+    """It cannot know when the whole is settled, so it takes as many as nearly always do."""
+    return min(math.ceil(_ANSWERS_IN_A_BASELINE / (cases * repeats)), most_rounds(cases, repeats))
+
+
+def answers_identically(results: Iterable[Result]) -> bool:
+    """Whether enough answers have been repeated to say so."""
+    by_case = defaultdict(list)
+    for result in results:
+        if result.is_scored:
+            fingerprints = [answer.fingerprint for answer in result.answers]
+            by_case[result.model, result.prompt, result.case].append((result.scores, fingerprints))
+    if any(each != tries[0] for tries in by_case.values() for each in tries):
+        return False
+    repeated = sum(len(tries) - 1 for tries in by_case.values())
+    return repeated >= min(_REPEATED_TO_BE_IDENTICAL, (ROUNDS_TO_BE_IDENTICAL - 1) * len(by_case))
+
+
+def needs_another_round(verdict: SuiteVerdict) -> bool:
+    decisions = (*verdict.rules, *verdict.alone)
+    if any(decision.status == "failed" and not decision.is_unsettled for decision in decisions):
+        return False
+    return verdict.is_unsettled and not has_an_outage(verdict)
+
+
+def has_an_outage(verdict: SuiteVerdict) -> bool:
+    return any(isinstance(problem.reason, TooManyUnscored) for problem in verdict.problems)

@@ -1,0 +1,170 @@
+"""Tells a broken case from a flaky one, by a streak of misses too long for any true rate to explain.
+
+Such a case is asked again by itself. Those follow-ups may convict it, and never enter a score: to count them would let
+most thinly spread drops pass.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from pytest_llmeval.gate.evidence import CaseEvidence
+from pytest_llmeval.gate.rounds import ROUNDS_TO_BE_IDENTICAL
+from pytest_llmeval.gate.rules import RuleTest
+from pytest_llmeval.metrics.observation import Observation
+from pytest_llmeval.metrics.observe import observe
+from pytest_llmeval.model.decision import CaseState
+from pytest_llmeval.model.metric import Metric
+from pytest_llmeval.model.result import Result
+from pytest_llmeval.stats.tries import chance_of_so_many, streak_chance
+
+LONGEST_STREAK = 60
+_MOSTLY = 0.8
+_MISNAMED = 0.05
+"""Of the cases that are named together, the share that may only be flaky."""
+_GOOD = 0.75
+_BAD = 0.5
+"""Shares of a score's scale. A try between the two is neither a pass nor a miss."""
+
+
+class Streak(NamedTuple):
+    """A case that mostly went one way in the baseline, and has only gone the other way since."""
+
+    first: Result
+    """Today's first try."""
+    agreeing: int
+    tries: int
+    """Of the baseline."""
+    length: int
+    gaps: int
+    """Today's tries that have no score."""
+    has_raised: bool
+
+
+@dataclass(frozen=True)
+class Odds:
+    """What it takes for a streak to be no accident."""
+
+    at_risk: int
+    """How many cases have begun one, in the whole run."""
+    alpha: float
+    if_steady: int
+    """How many further answers it takes in all, where no score has ever varied."""
+
+
+@dataclass
+class Ruling:
+    certain: list[Streak]
+    open: list[Streak]
+    wanted: dict[str, int]
+    """By the id of an open one's first try, how many more it should get at once."""
+
+
+class Streaks:
+    """Of one comparison with the baseline."""
+
+    def __init__(self, test: RuleTest, metric: Metric, cases: Sequence[CaseEvidence]) -> None:
+        self.falling: list[Streak] = []
+        self.rising: list[Streak] = []
+        self.first_misses: set[str] = set()
+        self.first_passes = 0
+        self.unconfirmed: set[str] = set()
+        """The cases that have a single scored try today."""
+        self._metric = metric
+        self._has_varied = False
+        follow_ups = {pair.now.id: pair.follow_ups for pair in test.pairs if pair.follow_ups}
+        paired = [case for case in cases if case.has_both_sides]
+        for case in paired:
+            tries = case.now
+            if further := follow_ups.get(tries[0].result.id):
+                in_rounds = {seen.result.repeat for seen in tries}
+                further = tuple(result for result in further if result.repeat not in in_rounds)
+                tries = [*tries, *observe(test.run, metric, further, test.model)]
+            self._read(case, tries)
+        repeated = sum(len(case.before) > 1 for case in paired)
+        self.is_steady = not self._has_varied and repeated >= _MOSTLY * len(paired)
+        """No case's score has varied within a side, though the baseline gave it the chance."""
+        most_tries = max((len(case.before) for case in paired), default=0)
+        self.is_identical = self.is_steady and most_tries <= ROUNDS_TO_BE_IDENTICAL * test.run.policy.repeats
+        """The baseline stopped asking, as it does when the very answers are the same."""
+
+    def _read(self, case: CaseEvidence, tries: list[Observation]) -> None:
+        before = [seen.value for seen in case.before if seen.value is not None]
+        now = [self._value_of(seen) for seen in tries]
+        scored = [value for value in now if value is not None]
+        self._has_varied = self._has_varied or len(set(before)) > 1 or len(set(scored)) > 1
+        if len(scored) < 2:
+            self.unconfirmed.add(case.key)
+        if not before or any(seen.is_refusal for seen in tries):
+            return
+        has_raised = bool(scored) and all(seen.value is None for seen in tries)
+        streak = Streak(tries[0].result, 0, len(before), len(scored), len(now) - len(scored), has_raised)
+        if all(map(self._is_miss, scored)):
+            passes = sum(map(self._is_pass, before))
+            if passes >= _MOSTLY * len(before):
+                self.falling.append(streak._replace(agreeing=passes))
+        elif all(map(self._is_pass, scored)) and case.state is not CaseState.EDITED:
+            misses = sum(map(self._is_miss, before))
+            if misses >= _MOSTLY * len(before):
+                self.rising.append(streak._replace(agreeing=misses))
+        if now[0] is None or self._is_miss(now[0]):
+            self.first_misses.add(streak.first.id)
+        else:
+            self.first_passes += 1
+
+    def _value_of(self, seen: Observation) -> float | None:
+        return self._metric.worst if seen.value is None and seen.result.has_raised else seen.value
+
+    def _is_pass(self, value: float) -> bool:
+        return abs(value - self._metric.worst) >= _GOOD * self._metric.span
+
+    def _is_miss(self, value: float) -> bool:
+        return abs(value - self._metric.worst) <= _BAD * self._metric.span
+
+    def ruling(self, streaks: list[Streak], odds: Odds, asks_all: bool = False) -> Ruling:
+        """Several are evidence for each other. One that no affordable streak would settle is left out, unless a
+        shard `asks_all`, since it cannot know of the others."""
+        possible = streaks if asks_all else self._long_enough(streaks, odds, at_most=True)
+        certain = self._long_enough(possible, odds, at_most=False)
+        settled = {streak.first.id for streak in certain}
+        ruling = Ruling(certain, [streak for streak in possible if streak.first.id not in settled], {})
+        can_be_asked = [streak for streak in ruling.open if _is_worth_asking(streak)]
+        for streak in can_be_asked:
+            needed = self._needed(streak, len(certain) + len(can_be_asked), odds) or LONGEST_STREAK
+            if needed > streak.length:  # most flaky ones pass at once, so the steps start small
+                ruling.wanted[streak.first.id] = min(needed - streak.length, max(streak.length - 1, 1))
+        return ruling
+
+    def _long_enough(self, streaks: list[Streak], odds: Odds, at_most: bool) -> list[Streak]:
+        """The largest set of which each is, or with `at_most` could become so, given the size of the set."""
+        while True:
+            kept = []
+            for streak in streaks:
+                needed = self._needed(streak, len(streaks), odds)
+                if needed and (at_most or streak.length >= needed):
+                    kept.append(streak)
+            if len(kept) == len(streaks):
+                return kept
+            streaks = kept
+
+    def _needed(self, streak: Streak, together: int, odds: Odds) -> int | None:
+        if self.is_steady and streak.tries > 1:
+            most = 1 + math.ceil(odds.if_steady / together)
+            return min(most, _shortest(streak.agreeing, streak.tries, together, odds) or most)
+        return _shortest(streak.agreeing, streak.tries, together, odds)
+
+
+@lru_cache(maxsize=1024)
+def _shortest(agreeing: int, tries: int, together: int, odds: Odds) -> int | None:
+    for length in range(2, LONGEST_STREAK + 1):
+        expected = odds.at_risk * streak_chance(agreeing, tries, length)
+        if expected <= _MISNAMED * together and chance_of_so_many(together, expected) <= odds.alpha:
+            return length
+    return None
+
+
+def _is_worth_asking(streak: Streak) -> bool:
+    """A call that failed is tried once more, unless it took all of its time."""
+    return streak.gaps < 2 and streak.first.outcome != "skipped" and not streak.first.timeouts

@@ -1,0 +1,58 @@
+"""Runs the user's gated tests again, as often as the run asks. pytest reports only each one's first try."""
+
+import json
+from collections.abc import Generator
+
+import pytest
+
+from pytest_llmeval.model.own_tests import OwnTestOutcome
+from pytest_llmeval.plugin.internals import run_unreported
+from pytest_llmeval.plugin.items import KEY
+from pytest_llmeval.plugin.link import LINK
+from pytest_llmeval.plugin.marker import keywords_of
+from pytest_llmeval.plugin.outcomes import RESULT
+from pytest_llmeval.plugin.own_tests import PASSED, SELECTED_TESTS
+
+_UNFINISHED = json.dumps(OwnTestOutcome("unscored", "the test did not finish", []))
+
+
+class AskingAgain:
+    def __init__(self) -> None:
+        self._reports: list[pytest.TestReport] | None = None
+        """Of the try in progress."""
+
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
+        outcome = yield
+        tests = {test.stash[KEY]: test for test in session.stash.get(SELECTED_TESTS, ()) if KEY in test.stash}
+        if not any(keywords_of(test).get("gate") for test in tests.values()):
+            return outcome
+        link = session.config.stash[LINK]
+        while batch := link.further_tries():
+            for attempt, following in zip(batch, [*batch[1:], None], strict=True):
+                # What the next try needs stays set up, as in pytest's own loop.
+                stays = tests[following.first].parent if following else session
+                link.record_try(attempt.key, self._run_again(tests[attempt.first], attempt.key, stays))
+        return outcome
+
+    def _run_again(self, test: pytest.Item, key: int, stays: object) -> str:
+        first = test.stash[KEY]
+        has_passed = test.stash.get(PASSED, False)
+        test.stash[KEY] = key
+        reports = self._reports = []
+        try:
+            test.ihook.pytest_runtest_protocol(item=test, nextitem=stays)
+        finally:
+            self._reports = None
+            test.stash[KEY] = first
+            test.stash[PASSED] = has_passed
+        outcomes = [getattr(report, RESULT) for report in reports if hasattr(report, RESULT)]
+        return outcomes[-1] if outcomes else _UNFINISHED
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
+        """Through this hook, other plugins' timeouts and filters hold for a further try too."""
+        if self._reports is None:
+            return None
+        self._reports += run_unreported(item, nextitem)
+        return True

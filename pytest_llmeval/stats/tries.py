@@ -1,0 +1,41 @@
+"""What repeated tries of one case can show."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from pytest_llmeval.stats.paired import binomial_tail
+
+_RATES = np.linspace(0.0025, 0.9975, 200).tolist()
+
+
+@cache
+def streak_chance(passes: int, tries: int, streak: int) -> float:
+    """The most that it can be, whatever the true rate of a case that has not changed and has missed once.
+
+    It is the chance of at least so many passes in the earlier tries, and then of so long a streak of misses.
+    """
+    chances = _chances_of(passes, tries)
+    return max(chance * math.pow(1 - rate, streak - 1) for rate, chance in zip(_RATES, chances, strict=True))
+
+
+@cache
+def _chances_of(passes: int, tries: int) -> list[float]:
+    return [binomial_tail(passes, tries, rate) for rate in _RATES]
+
+
+def chance_of_so_many(found: int, expected: float) -> float:
+    """An upper bound, for rare events that are independent."""
+    return math.exp(min(found * math.log(expected) - math.lgamma(found + 1), 0)) if expected else 0.0
+
+
+def variance(values: Sequence[float]) -> float | None:
+    """None for a single value. `statistics.variance` is exact, and a hundred times as slow."""
+    if len(values) < 2:
+        return None
+    if min(values) == max(values):
+        return 0.0
+    mean = sum(values) / len(values)
+    return sum((value - mean) ** 2 for value in values) / (len(values) - 1)
