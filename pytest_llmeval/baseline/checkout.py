@@ -3,6 +3,7 @@
 import ast
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from enum import IntEnum, auto
 from pathlib import Path
@@ -15,6 +16,7 @@ from pytest_llmeval.formats.baseline import read_baseline
 from pytest_llmeval.kinds.config import SUITE_SUFFIX, SuiteConfig
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Terms
+from pytest_llmeval.model.names import public_case
 from pytest_llmeval.suite.loading import may_hold_suites
 from pytest_llmeval.suite.suite import Suite, terms_in
 
@@ -32,6 +34,8 @@ class Checkout:
         self._root = max(self._possible_roots(), key=self._count_under)
         self._orphans = [stem for stem in self._theirs if not self._has(self._root, stem)]
         self._counterparts = {suite: self._claim(stem) for stem, suite in self._ours.items()}
+        for suite, counterpart in self._counterparts.items():
+            self._counterparts[suite] = counterpart or self._claim_by_cases(suite)
 
     def _possible_roots(self) -> list[Path]:
         """The first is taken where nothing tells them apart."""
@@ -59,6 +63,18 @@ class Checkout:
             if stem.name == ours.name:  # it has moved to another folder
                 self._orphans.remove(stem)
                 return stem
+        return None
+
+    def _claim_by_cases(self, suite: Suite) -> Path | None:
+        """A suite that has been renamed still has most of its cases."""
+        ours = {(public_case(case.id), case.version()) for case in suite.cases}
+        for stem in self._orphans:
+            with suppress(ConfigError):
+                results = read_baseline(_with(self._folder / stem, BASELINE_SUFFIX), has_answers=False).results.values()
+                theirs = {(result.case, result.provenance.case) for result in results}
+                if 2 * len(ours & theirs) > len(theirs):
+                    self._orphans.remove(stem)
+                    return stem
         return None
 
     def baseline_path(self, suite: Suite) -> Path | None:

@@ -123,7 +123,8 @@ class Contrast:
         if test.rule.is_within_run:
             return [CaseState.DESELECTED, CaseState.UNRECORDED, CaseState.ADDED, CaseState.REMOVED]
         states = [] if test.is_implied else [CaseState.DESELECTED]
-        if not test.is_recorded_by_the_change:
+        kept = test.run.info.contract.kept
+        if not test.is_recorded_by_the_change or (kept and kept.has_unscored):
             states.append(CaseState.UNRECORDED)
         if self.metric.source is Source.BATTLES and not test.accepted:
             states += [CaseState.ADDED, CaseState.EDITED]  # a battle takes another's place

@@ -121,7 +121,7 @@ def of_some_pairs(test: RuleTest, pairs: Sequence[Pair]) -> Evidence:
     present = {pair.now.id: pair.now for pair in covered}
     for key, tries in before.items():
         if key not in now:
-            cases.append(_no_longer_measured(key, tries, present.get(tries[0].result.id), sides))
+            cases.append(_no_longer_measured(key, tries, present.get(tries[0].result.id)))
     return Evidence(metric, [case for case in cases if case])
 
 
@@ -191,17 +191,14 @@ def _counts_as_before(seen: Observation, is_within_run: bool) -> bool:
     return is_within_run or seen.result.is_scored_again
 
 
-def _no_longer_measured(key: str, before: list[Observation], now: Result | None, sides: Sides) -> CaseEvidence | None:
+def _no_longer_measured(key: str, before: list[Observation], now: Result | None) -> CaseEvidence | None:
     known = [seen for seen in before if seen.value is not None]
     if not known:
         return None
     if now is None:
         return CaseEvidence(key, CaseState.REMOVED)
     unknown = [known[0]._replace(value=None, result=now)]
-    if now.case in sides.edited:
-        # The edit took it out of this metric, which must not hide that it went bad.
-        return CaseEvidence(key, CaseState.EDITED, [] if now.outcome == "good" else unknown, known)
     if not now.is_scored:
         return CaseEvidence(key, CaseState.UNSCORED, unknown, known)
-    # It ran and was scored, but no longer by this metric. For this rule, that is as if it had been removed.
+    # It ran and was scored, but no longer by this metric. As with a removed case, the contract answers for that.
     return CaseEvidence(key, CaseState.REMOVED)

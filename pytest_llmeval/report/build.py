@@ -155,7 +155,7 @@ def _accepted(conclusion: Conclusion) -> list[str]:
     for name, reason in conclusion.info.removed_suites.items():
         if reason:
             lines.append(f'Accepted for {name}: "{reason}" (removed the suite).')
-    return lines
+    return list(dict.fromkeys(lines))
 
 
 def _why_passed(suites: Sequence[SuiteReport], verdict: RunVerdict) -> str:

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from project import UPDATE
+from project import UPDATE, cases
 
 ACCEPT = "--llmeval-accept=We meant it"
 APP = """
@@ -284,7 +284,7 @@ def test_a_gain_asks_for_the_update_that_keeps_it(team):
 
 def test_a_suite_may_be_added_and_is_removed_only_with_a_reason(team):
     team.merge()
-    team.suite("second")
+    team.suite("second", cases=tickets(range(50, 90)))
     assert team.ci().code == 10
     team.project.evaluate(UPDATE)
     assert team.ci().code == 0
@@ -341,7 +341,7 @@ def test_sorts(case, llmeval):
         ({}, "    assert ", "    assert '1' not in case['id']\n    assert ", 0),
         ({"leaks": BROKEN}, '"INTERNAL"', '"SECRET"', 10),
         ({"wrong": BROKEN}, '"billing"', '"{"', 10),
-        ({"wrong": BROKEN}, "test_sorts", "test_renamed", 10),
+        ({"wrong": BROKEN}, "test_sorts", "test_renamed", 1),
         ({"wrong": BROKEN}, ', gate={"regression": True})', ")\n@pytest.mark.xfail", 10),
         ({}, '(cases="tickets.jsonl", gate={"regression": True})', "\n@pytest.mark.skip", 10),
     ],
@@ -359,14 +359,14 @@ def test_the_assertions_of_a_users_own_test_are_its_exam(team, monkeypatch, syst
     assert project.run(f"--llmeval-baseline={team.base}", "test_app.py").code == code
 
 
-@pytest.mark.parametrize("cases", [tickets(range(12, 40)), relabelled(BROKEN)])
-def test_a_score_that_is_no_rate_cannot_be_hidden_either(team, cases):
+@pytest.mark.parametrize("rows", [tickets(range(12, 40)), relabelled(BROKEN)])
+def test_a_score_that_is_no_rate_cannot_be_hidden_either(team, rows):
     team.project.write("mine.py", "def near(answer, case):\n    return 1.0 if case['label'] in answer else 0.6\n")
     checks = [{"name": "category", "python": "mine:near"}]
     team.suite(checks=checks)
     team.merge()
     team.system(wrong=BROKEN)
-    team.suite(checks=checks, cases=cases)
+    team.suite(checks=checks, cases=rows)
     assert team.ci().code == 10
 
 
@@ -428,8 +428,8 @@ def test_an_acceptance_follows_a_renamed_prompt_and_renumbered_cases(team):
     team.merge()
     team.system(wrong=BROKEN)
     team.project.evaluate(ACCEPT)
-    cases = [row | {"id": f"x{row['id']}"} for row in tickets()]
-    team.suite(prompts=[{"name": "v2", "was": "v1", "template": "Sort: {{question}}"}], cases=cases)
+    rows = [row | {"id": f"x{row['id']}"} for row in tickets()]
+    team.suite(prompts=[{"name": "v2", "was": "v1", "template": "Sort: {{question}}"}], cases=rows)
     team.project.evaluate(UPDATE)
     assert team.ci().code == 0
 
@@ -442,3 +442,32 @@ def test_the_acceptance_that_a_reverted_baseline_needs_names_the_base(team):
     assert "--llmeval-baseline=DIR" in team.ci().flat
     team.project.evaluate(ACCEPT, f"--llmeval-baseline={team.base}")
     assert team.ci().code == 0
+
+
+@pytest.mark.parametrize(("wrong", "code"), [((), 0), (BROKEN, 1)])
+def test_a_renamed_suite_is_held_to_its_old_baseline(team, wrong, code):
+    team.merge()
+    for path in team.project.path.glob("support.*"):
+        path.rename(path.with_name(path.name.replace("support", "tickets")))
+    team.system(wrong=wrong)
+    assert team.ci().code == code
+
+
+def test_cases_that_were_merged_without_a_score_are_no_cover(team):
+    team.merge()
+    team.suite(
+        cases=[*tickets(), *({"id": f"x{n}", "question": f"Ticket {n}", "label": "billing"} for n in range(40, 70))]
+    )
+    team.project.write("app.py", APP.replace("    reply =", "    if number >= 40: raise ConnectionError\n    reply ="))
+    team.merge()
+    team.project.write("app.py", APP)
+    team.system(wrong=range(40, 70))
+    assert "Record it again" in team.ci().flat
+
+
+def test_a_case_may_become_unanswerable(project, release):
+    project.trag(24, gate={"answerable_accuracy": {"regression": True}})
+    release(UPDATE)
+    unanswerable = [case | {"reference": "", "answerable": False} for case in cases(24)[:12]]
+    project.trag(cases=[*unanswerable, *cases(24)[12:]], gate={"answerable_accuracy": {"regression": True}})
+    assert release().code == 0
