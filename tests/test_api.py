@@ -37,7 +37,7 @@ def test_a_script_shares_pytests_cache_and_figures(each_kind, server):
     by_pytest = each_kind.run()
     server.calls.clear()
     printed = subprocess.run([sys.executable, "-c", EACH_KIND], capture_output=True, text=True, check=True).stdout
-    assert printed == "failed 14 14 False False\n"
+    assert printed == "failed 22 22 False False\n"
     assert server.calls == []
     assert Outcome(0, "", each_kind.path / "mine").figures() == by_pytest.figures()
 
@@ -48,7 +48,7 @@ def test_a_jupyter_kernel_draws_the_summary(each_kind):
 
     book = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(EACH_KIND)])
     *_, printed, drawn = NotebookClient(book, timeout=120).execute().cells[0].outputs
-    assert printed.text == "failed 14 14 False False\n"
+    assert printed.text == "failed 22 22 False False\n"
     assert "answerable_accuracy&gt;=0.5" in drawn.data["text/html"]
 
 

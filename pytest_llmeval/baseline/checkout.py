@@ -67,7 +67,7 @@ class Checkout:
 
     def _claim_by_cases(self, suite: Suite) -> Path | None:
         """A suite that has been renamed still has most of its cases."""
-        ours = {(public_case(case.id), case.version()) for case in suite.cases}
+        ours = {(public_case(case.id), case.version()) for case in suite.cases if not suite.is_tests}
         for stem in self._orphans:
             with suppress(ConfigError):
                 results = read_baseline(_with(self._folder / stem, BASELINE_SUFFIX), has_answers=False).results.values()

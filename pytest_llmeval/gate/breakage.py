@@ -41,6 +41,7 @@ def breakage_of(contrast: Contrast, streaks: Streaks, misses_in_run: int, condit
     breakage = Breakage(
         broken=_first_tries(broken.certain),
         fixed=_first_tries(fixed.certain),
+        has_history=streaks.has_history,
         raising=sum(streak.has_raised for streak in broken.certain),
     )
     if test.can_ask_again:

@@ -124,10 +124,13 @@ def _gather_cases(verdict: SuiteVerdict, decisions: list[Decision], run: SuiteRu
     """A case that is broken by one rule is broken, whatever it is by another."""
     broken: set[str] = set()
     fixed: set[str] = set()
+    is_lost = any(decision.status == "failed" and not decision.is_unsettled for decision in decisions)
     for decision in decisions:
         broken.update(result.id for result in decision.breakage.broken)
         fixed.update(result.id for result in decision.breakage.fixed)
         verdict.is_unsettled = verdict.is_unsettled or decision.is_unsettled
+        if is_lost and not decision.breakage.has_history:
+            continue  # names would take dozens of tries each, and change nothing
         for item, tries in decision.breakage.wanted.items():
             verdict.wanted[item] = max(tries, verdict.wanted.get(item, 0))
     fixed -= broken

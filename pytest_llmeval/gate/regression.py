@@ -118,7 +118,7 @@ class Regression:
         """Where noise may lead to several looks at the data, each takes a share of the errors."""
         test = self.contrast.test
         has_more_tries_before = any(len(case.before) > test.run.policy.repeats for case in self.contrast.known.cases)
-        has_looks = has_more_tries_before or (test.rule.is_within_run and test.run.info.rounds > 1)
+        has_looks = has_more_tries_before if self.streaks else test.run.info.rounds > 1
         is_steady = self.streaks is not None and self.streaks.is_steady
         return test.rule.alpha * (_SHARE_OF_EACH_LOOK if has_looks and not is_steady else 1)
 

@@ -21,6 +21,7 @@ from pytest_llmeval.model.result import Result
 from pytest_llmeval.stats.tries import chance_of_so_many, streak_chance
 
 LONGEST_STREAK = 60
+_SHORTEST_STREAK = 4
 _MOSTLY = 0.8
 _MISNAMED = 0.05
 """Of the cases that are named together, the share that may only be flaky."""
@@ -84,14 +85,16 @@ class Streaks:
                 tries = [*tries, *observe(test.run, metric, further, test.model)]
             self._read(case, tries)
         repeated = sum(len(case.before) > 1 for case in paired)
-        self.is_steady = not self._has_varied and repeated >= _MOSTLY * len(paired)
+        self.has_history = repeated >= _MOSTLY * len(paired)
+        """The baseline has several tries of most cases."""
+        self.is_steady = self.has_history and not self._has_varied
         """No case's score has varied within a side, though the baseline gave it the chance."""
         most_tries = max((len(case.before) for case in paired), default=0)
         self.is_identical = self.is_steady and most_tries <= ROUNDS_TO_BE_IDENTICAL * test.run.policy.repeats
         """The baseline stopped asking, as it does when the very answers are the same."""
 
     def _read(self, case: CaseEvidence, tries: list[Observation]) -> None:
-        before = [seen.value for seen in case.before if seen.value is not None]
+        before = [seen.at_worst(self._metric) for seen in case.before if seen.value is not None]
         now = [self._value_of(seen) for seen in tries]
         scored = [value for value in now if value is not None]
         self._has_varied = self._has_varied or len(set(before)) > 1 or len(set(scored)) > 1
@@ -158,7 +161,7 @@ class Streaks:
 
 @lru_cache(maxsize=1024)
 def _shortest(agreeing: int, tries: int, together: int, odds: Odds) -> int | None:
-    for length in range(2, LONGEST_STREAK + 1):
+    for length in range(_SHORTEST_STREAK, LONGEST_STREAK + 1):
         expected = odds.at_risk * streak_chance(agreeing, tries, length)
         if expected <= _MISNAMED * together and chance_of_so_many(together, expected) <= odds.alpha:
             return length

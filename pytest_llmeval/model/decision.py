@@ -119,6 +119,8 @@ class Breakage:
     maybe_fixed: int = 0
     wanted: dict[str, int] = field(default_factory=dict)
     """By id, how many more tries each of those should get."""
+    has_history: bool = False
+    """The baseline has several tries of most cases."""
     is_the_providers: bool = False
     """A hosted model broke them on the baseline's own requests."""
 

@@ -103,6 +103,8 @@ def outcomes(suite: SuiteReport) -> str:
     items = plural(suite.selected, "item")
     if suite.selected != suite.total:
         items = f"{suite.selected:,} of {plural(suite.total, 'item')} selected"
+    if suite.rounds > 1:
+        items += f", over {suite.rounds} rounds"
     skipped = suite.selected - suite.good - suite.bad - suite.unscored
     counts = {"good": suite.good, "missed": suite.bad, "unscored": suite.unscored, "skipped": skipped}
     listed = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)

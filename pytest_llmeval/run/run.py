@@ -17,6 +17,7 @@ from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.formats.results import write_line
 from pytest_llmeval.gate.gate import decide
 from pytest_llmeval.model.decision import Conditions, SuiteVerdict
+from pytest_llmeval.model.notice import note
 from pytest_llmeval.model.own_tests import OwnTestOutcome
 from pytest_llmeval.model.result import Outcome, Result
 from pytest_llmeval.model.suite_run import SuiteRun
@@ -56,6 +57,8 @@ class Run:
         self._early = EarlyEnds(plan, self._evaluators)
         self._first_entries = {entry.suite: entry for entry in reversed(plan.selected) if not entry.is_skipped}
         self._evaluated: set[int] = set()
+        self.has_begun_to_top_up = False
+        """Which it does only if nothing has stopped it so far."""
         self._due = 0
         self._done_in_earlier_rounds = 0
         self._ahead = self._look_ahead(range(len(plan.entries)))
@@ -208,7 +211,7 @@ class Run:
             finished[suite] = FinishedSuite(run, suite.kind, obstacle_to_early_pass=self._early.obstacles.get(suite))
         conditions = self._conditions()
         conditions.lost_rules = self._early.lost_rules
-        conditions.troubles = [*troubles, *self.engine.broker.stop_reasons()]
+        conditions.troubles = [*troubles, *self._stop_reasons_that_count([each.run for each in finished.values()])]
         if cut_short:
             conditions.cut_short = True
             conditions.troubles.append(f"The run is incomplete: {cut_short}.")
@@ -216,6 +219,18 @@ class Run:
         conditions.troubles += write_files(self.plan, self.engine, finished, is_whole)
         info = info_of(self.plan, self.engine, time.monotonic() - self._began)
         return Conclusion(list(finished.values()), conditions, info)
+
+    def _stop_reasons_that_count(self, runs: list[SuiteRun]) -> list[str]:
+        """An outage or a cap that only further tries met takes nothing from a verdict that had no need of them."""
+        reasons = self.engine.broker.stop_reasons()
+        if reasons and self.has_begun_to_top_up:
+            verdict = decide(runs, self._conditions())
+            if self.options.updating or not any(
+                suite.is_unsettled or suite.status != "passed" for suite in verdict.suites
+            ):
+                self.engine.notices.update(dict.fromkeys(note("top-up-stopped", reason) for reason in reasons))
+                return []
+        return reasons
 
     def close(self) -> None:
         self.engine.close()

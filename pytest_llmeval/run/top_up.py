@@ -73,6 +73,7 @@ class _TopUp:
         before = Spending.so_far(self._run)
         self._tally.unfinished.add(self._suite)
         while self._can_go_on():
+            self._run.has_begun_to_top_up = True
             verdict = None if self._run.options.updating else self._run.verdict_so_far(self._suite)
             if follow_ups := self._follow_ups(verdict):
                 yield follow_ups
@@ -154,10 +155,14 @@ class _TopUp:
         batch = []
         for repeat in self._next_repeats():
             for first in self._firsts.values():
-                pair = self._tally.pairs.get(first)
-                if not (self._entries[first].is_skipped or (pair and pair.now.outcome == "skipped")):
+                if not self._is_skipped(first):
                     batch.append(self._key_of(first, repeat))
         return [key for key in batch if key not in self._tally.pairs]
+
+    def _is_skipped(self, first: int) -> bool:
+        if self._run.options.engine.dry_run:  # in which pytest skips every item
+            return self._entries[first].is_skipped
+        return self._tally.pairs[first].now.outcome == "skipped"
 
     def _next_repeats(self) -> range:
         return range(self._rounds * self._repeats, (self._rounds + 1) * self._repeats)

@@ -49,8 +49,11 @@ def run(options: argparse.Namespace) -> int:
 def _judged_answers(stored: StoredRun, named: str | None, model: str | None) -> tuple[str, Verdicts, list[Result]]:
     """The suite to label, and those of its results that a judge called right or wrong."""
     by_suite = defaultdict(list)
-    verdicts = {suite.run.info.name: Verdicts.of_run(suite.run) for suite in restore_suites(stored)}
+    runs = {suite.run.info.name: suite.run for suite in restore_suites(stored)}
+    verdicts = {name: Verdicts.of_run(run) for name, run in runs.items()}
     for result in stored.results:
+        if result.repeat >= runs[result.suite].policy.repeats:
+            continue  # further rounds often give the same answers again
         if result.answers and verdicts[result.suite].as_judged(result) and model in (None, result.model):
             by_suite[result.suite].append(result)
     if not by_suite:

@@ -6,6 +6,5 @@ prompts: [strict]
 gate:
   answerable_accuracy:
     - {min: 0.2}  # a low bar, for tiny models
-    # Case by case against rag.baseline.json. Forty cases can rule out a drop of 20 points, and no less.
-    - {regression: true, tolerance: 0.2, model: candidate}
+    - {regression: true, model: candidate}  # case by case against rag.baseline.json
   faithfulness: {min: 0.5}  # the share of its statements that the context supports

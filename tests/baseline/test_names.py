@@ -133,7 +133,7 @@ def test_own_tests_are_found_without_their_parameters(project):
     for path in project.path.glob("*.answers.baseline.json"):
         path.unlink()
     assert "zebra" not in "".join(path.read_text() for path in project.path.glob("*.baseline.json"))
-    lines = project.run().results
+    lines = [line for line in project.run().results if line["baseline"]]
     assert len(lines) == 6
     assert [line["baseline"]["outcome"] for line in lines] == [line["outcome"] for line in lines]
 

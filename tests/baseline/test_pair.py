@@ -17,6 +17,7 @@ from pytest_llmeval.model.contract import Measure
 from pytest_llmeval.model.decision import Conditions
 from pytest_llmeval.model.pair import Edit, Match
 from pytest_llmeval.model.provenance import Provenance
+from pytest_llmeval.model.result import id_of_repeat
 from pytest_llmeval.model.rule import Policy
 from pytest_llmeval.model.sample import Sample
 
@@ -109,11 +110,11 @@ def test_a_new_case_has_nothing_earlier():
 
 
 def test_the_first_result_of_a_case_takes_the_baselines_further_rounds():
-    tries = [result(0, 1, repeat) for repeat in range(3)]
+    tries = [result(0, 1, repeat, id=id_of_repeat("prod-c0", 0, repeat)) for repeat in range(3)]
     baseline = Baseline("s", {earlier.id: earlier for earlier in tries})
-    first, second = pair_stored([result(0, 0, 0), result(0, 0, 1)], baseline, Policy(top_up=3), {})
+    first, second = pair_stored(tries[:2], baseline, Policy(), {})
     assert first.earlier == tuple(tries)
-    assert second.earlier == (tries[1],)
+    assert (second.earlier, second.match) == ((), Match.SAME)
 
 
 @pytest.mark.parametrize(

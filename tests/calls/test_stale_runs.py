@@ -18,7 +18,7 @@ TURNS = ["My ID is 1-1017-00230-70-8, where is my parcel?", "And the second parc
 @pytest.mark.parametrize("flags", [[], ["-n1"]])
 def test_a_new_case_that_shows_a_new_version_redoes_the_stored_ones(project, server, flags):
     server.script = lambda call: completion("right", model="v1")
-    keys = {"kind": "checks", "checks": [{"contains": "right"}], "gate": {"pass_rate": {"min": 0.5}}}
+    keys = {"kind": "checks", "checks": [{"contains": "right"}], "gate": {"pass_rate": {"min": 0.5}}, "top_up": 1}
     project.suite(cases=cases(4), **keys)
     project.evaluate()
     server.script = lambda call: completion("wrong", model="v2")

@@ -31,6 +31,7 @@ WHOLE = replace(
     judge_said=False,
     skipped_metrics=("rate",),
     timeouts={"prod": 5.0},
+    has_raised=True,
     left_out=("faithful",),
     lacks_paths=("category",),
     bouts=(

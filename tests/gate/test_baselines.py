@@ -19,8 +19,8 @@ def test_a_baseline_keeps_its_answers_and_is_stable(project):
     assert project.run(UPDATE).code == 0
     text = project.read(BASELINE)
     results = read_baseline(project.path / BASELINE).results.values()
-    assert [result.outcome for result in results] == ["good"] * 3
-    assert [result.answer for result in results] == ["It is v0x.", "It is v1x.", "It is v2x."]
+    assert [result.outcome for result in results] == ["good"] * 9
+    assert [result.answer for result in results if not result.repeat] == ["It is v0x.", "It is v1x.", "It is v2x."]
     assert project.run(UPDATE).code == 0
     assert project.read(BASELINE) == text
     assert project.run().code == 0
@@ -39,7 +39,7 @@ def test_a_baseline_keeps_its_answers_and_is_stable(project):
     ],
 )
 def test_a_drop(project, release, count, wrong, rule, status, said):
-    project.trag(count, gate={"answerable_accuracy": {"regression": True, **rule}})
+    project.trag(count, top_up=1, gate={"answerable_accuracy": {"regression": True, **rule}})
     release(UPDATE)
     run = release(wrong=range(wrong))
     assert run.gates == [status]
@@ -51,15 +51,17 @@ def test_a_drop(project, release, count, wrong, rule, status, said):
 
 
 def test_the_suggested_tolerance_settles_it(project, release):
-    project.trag(20, gate=REGRESSION)
+    project.trag(20, top_up=1, gate=REGRESSION)
     release(UPDATE)
     suggested = float(re.search(r"tolerance: ([\d.]+)", reason(release(wrong=[0])))[1])
-    project.trag(20, gate={"answerable_accuracy": {"regression": True, "tolerance": suggested}})
+    project.trag(20, top_up=1, gate={"answerable_accuracy": {"regression": True, "tolerance": suggested}})
     assert project.evaluate().gates == ["passed"]
 
 
 def test_rules_are_corrected_together(project, release):
-    project.trag(20, gate={"answerable_accuracy": [{"regression": True}], "over_refusal": {"regression": True}})
+    project.trag(
+        20, top_up=1, gate={"answerable_accuracy": [{"regression": True}], "over_refusal": {"regression": True}}
+    )
     release(UPDATE)
     assert release(wrong=range(7)).gates == ["inconclusive", "passed"]
 
@@ -78,7 +80,7 @@ def test_an_update_never_erases_what_it_did_not_measure(project, release):
     assert project.read(BASELINE) == before
     release(UPDATE, "-k", "c0 or c1", wrong=[0], broken=[1], in_pytest=True)
     results = read_baseline(project.path / BASELINE).results.values()
-    assert [result.outcome for result in results] == ["bad", "good", "good", "good"]
+    assert [result.outcome for result in results] == ["bad"] * 3 + ["good"] * 9
     project.trag(2, gate=REGRESSION)
     release(UPDATE)
     assert len(json.loads(project.read(BASELINE))["cases"]) == 2
@@ -133,7 +135,7 @@ def test_scores_regress_too_and_repeats_are_one_case(project, release):
     assert release(wrong=range(8)).gates == ["failed"]
     project.trag(4, repeats=5, gate=REGRESSION)
     release(UPDATE)
-    assert release(wrong=range(4)).gates == ["inconclusive"]
+    assert "n=4 (4 worse, 0 better): 4 cases broke" in reason(release(wrong=range(4)))
 
 
 def test_against_compares_two_models_of_one_run(project):
@@ -145,7 +147,7 @@ def test_against_compares_two_models_of_one_run(project):
 
 
 def test_latency_rules_need_fresh_times(project, server):
-    project.trag(10, gate={"latency_p50": {"regression": True}})
+    project.trag(10, top_up=1, gate={"latency_p50": {"regression": True}})
     project.evaluate(UPDATE)
     assert "stored replies" in reason(project.evaluate())
     baseline = json.loads(project.read(BASELINE))

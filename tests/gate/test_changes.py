@@ -341,7 +341,7 @@ def test_sorts(case, llmeval):
         ({}, "    assert ", "    assert '1' not in case['id']\n    assert ", 0),
         ({"leaks": BROKEN}, '"INTERNAL"', '"SECRET"', 10),
         ({"wrong": BROKEN}, '"billing"', '"{"', 10),
-        ({"wrong": BROKEN}, "test_sorts", "test_renamed", 1),
+        ({"wrong": BROKEN}, "test_sorts", "test_renamed", 10),
         ({"wrong": BROKEN}, ', gate={"regression": True})', ")\n@pytest.mark.xfail", 10),
         ({}, '(cases="tickets.jsonl", gate={"regression": True})', "\n@pytest.mark.skip", 10),
     ],

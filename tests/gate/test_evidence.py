@@ -11,7 +11,7 @@ from server import error
 
 
 def test_crashes_on_cases_that_were_wrong_are_no_gain(project, release):
-    project.trag(100, gate=REGRESSION)
+    project.trag(100, top_up=1, gate=REGRESSION)
     release(UPDATE, wrong=range(96, 100))
     run = release(wrong=range(7), broken=range(96, 100))
     assert run.code == 10
@@ -19,7 +19,7 @@ def test_crashes_on_cases_that_were_wrong_are_no_gain(project, release):
 
 
 def test_crashes_on_cases_that_were_right_count_as_losses(project, release):
-    project.trag(40, gate={"answerable_accuracy": {"regression": True, "tolerance": 0.5}}, max_unscored=1)
+    project.trag(40, top_up=1, gate={"answerable_accuracy": {"regression": True, "tolerance": 0.5}}, max_unscored=1)
     release(UPDATE)
     assert release(broken=range(7)).code == 10
     assert release(broken=range(2)).code == 0
@@ -27,10 +27,10 @@ def test_crashes_on_cases_that_were_right_count_as_losses(project, release):
 
 def test_another_rule_never_helps(project, release):
     rule = {"regression": True, "tolerance": 0.5}
-    project.trag(40, gate={"answerable_accuracy": rule})
+    project.trag(40, top_up=1, gate={"answerable_accuracy": rule})
     release(UPDATE)
     assert release(wrong=range(7)).code == 1
-    project.trag(40, gate={"answerable_accuracy": rule, "over_refusal": rule})
+    project.trag(40, top_up=1, gate={"answerable_accuracy": rule, "over_refusal": rule})
     assert project.evaluate().code == 10
     assert project.evaluate("--llmeval-early-stop").code == 10
 
@@ -69,7 +69,7 @@ def test_an_edited_case_that_broke_cannot_help(project):
     project.trag(30, gate=REGRESSION)
     project.evaluate(UPDATE)
     project.trag(cases=cases(6, context="Gone.") + cases(30)[6:], gate=REGRESSION)
-    assert project.evaluate().code == 10
+    assert project.evaluate().code == 1
 
 
 def test_refusing_everything_passes_no_count(project):
@@ -127,9 +127,9 @@ def test_a_rule_that_a_selection_leaves_out_is_listed(project):
 
 
 def test_every_view_says_how_far_a_pass_reaches(project):
-    project.trag(20, gate=REGRESSION)
+    project.trag(20, top_up=1, gate=REGRESSION)
     project.evaluate(UPDATE)
-    project.trag(cases=cases(21)[2:], gate=REGRESSION)
+    project.trag(cases=cases(21)[2:], top_up=1, gate=REGRESSION)
     run = project.run("--junitxml=junit.xml")
     assert run.code == 0
     page = project.read("llmeval-report/report.html").partition('<section id="suites">')[0]
@@ -142,7 +142,7 @@ def test_every_view_says_how_far_a_pass_reaches(project):
         assert "a drop of 0.14 is ruled out, as the judge sees it (n=18)" in view
     assert "a drop of 0.14 is ruled out" in project.read("junit.xml")
     assert re.search(r"No answer was made in this run. The oldest is \d+ seconds? old", project.evaluate().flat)
-    project.trag(18, gate={"answerable_accuracy": {"regression": True, "confident": True}})
+    project.trag(18, top_up=1, gate={"answerable_accuracy": {"regression": True, "confident": True}})
     assert project.evaluate().code == 10
 
 

@@ -90,7 +90,7 @@ RULES = {
         suite_run(pairs_of(GOOD, missing(3)), REGRESSION),
         "inconclusive",
         reasons.TooCloseToCall,
-        "It would take `top_up: 5`, or ",
+        "It would take about 81 cases, or ",
     ),
     "unscored cases could be a regression": (
         suite_run(pairs_of(GOOD, missing(8, None)), REGRESSION),

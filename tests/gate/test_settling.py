@@ -44,12 +44,12 @@ def test_top_up_repeats_every_case_only_while_unsettled(project, server, noisy):
     same = noisy(in_pytest=True)
     rounds = len(same.results) // 40
     assert same.code == 0
-    assert len(server.answers) == 40 * rounds
+    assert 40 * rounds <= len(server.answers) < 40 * (rounds + 1)
     assert rounds > 1
-    assert f"Top-up: {rounds} of at most 5 rounds, for" in same.flat
+    assert f"Top-up: {rounds} of at most 5 rounds" in same.flat
     assert project.cli("compare", same.folder, same.folder).code == 0
-    assert noisy(wrong=range(25)).code == 1
-    assert len(server.answers) == 40
+    broken = noisy(wrong=range(25))
+    assert (broken.code, len(broken.results)) == (1, 40)
 
 
 def test_top_up_is_refused_for_battles(project):

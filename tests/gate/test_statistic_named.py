@@ -38,7 +38,7 @@ def test_a_low_score_has_a_tolerance_in_proportion(project, server):
     project.safe(" ".join(facts), cases=asked, gate={"f1_at_178": {"regression": True}})
     project.evaluate(UPDATE)
     server.script = lambda call: None if call.judged else facts[0]
-    assert project.evaluate("--llmeval-refresh=answers").code == 10
+    assert project.evaluate("--llmeval-refresh=answers").code == 1
 
 
 def test_each_parameter_set_has_its_own_verdict(project, monkeypatch):
@@ -68,22 +68,22 @@ def test_elos_interval_reflects_the_battles(project):
 
 
 def test_more_repeats_than_the_baseline_had_are_no_regression(project, server):
-    project.trag(12, gate=REGRESSION)
+    project.trag(12, top_up=1, gate=REGRESSION)
     project.evaluate(UPDATE)
     project.settings(prod=project.model("good", seed=0))
     server.script = lambda call: "It is purple." if call.body.get("seed") == 2 else None
-    project.trag(12, repeats=3, gate=REGRESSION)
+    project.trag(12, repeats=3, top_up=1, gate=REGRESSION)
     assert project.evaluate().code == 10
 
 
-def test_questions_on_one_context_are_one_unit(project, release):
+@pytest.mark.parametrize(("top_up", "two_contexts"), [(None, 1), (1, 10)])
+def test_a_few_contexts_may_be_accidents_until_they_are_asked_again(project, release, top_up, two_contexts):
     shared = [{**case, "context": f"It is g{n // 5}x.", "reference": f"g{n // 5}x"} for n, case in enumerate(cases(60))]
-    project.trag(cases=shared, gate=REGRESSION)
-    release(UPDATE)
-    run = release(wrong=range(10))
-    assert run.code == 10
-    assert "n=12 of 60" in reason(run)
+    project.trag(cases=shared, top_up=top_up, gate=REGRESSION)
+    release(UPDATE, wrong=range(57, 60))
+    assert release(wrong=[*range(10), *range(57, 60)]).code == two_contexts
     assert release(wrong=range(40)).code == 1
+    assert release(wrong=[0]).code == 0
 
 
 def test_one_context_for_all_can_still_fail(project, release):

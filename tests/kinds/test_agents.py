@@ -192,7 +192,7 @@ def test_a_simulated_user(project, server):
 
     server.script = script
     goals = [{"goal": "a"}, {"goal": "b", "max_turns": 1}, {"goal": "broken"}, {"goal": "c", "max_turns": 2}]
-    keys = {"kind": "checks", "cases": [{"simulate": goal} for goal in goals], "max_unscored": 1}
+    keys = {"kind": "checks", "cases": [{"simulate": goal} for goal in goals], "max_unscored": 1, "top_up": 1}
     project.suite(**keys, checks=[{"rubric": "Says Reply"}], gate={"pass_rate": {"max_drop": 1}})
     run = project.evaluate(UPDATE)
     assert run.outcomes == ["good", "bad", "unscored", "good"]

@@ -62,7 +62,7 @@ def test_a_new_check_is_no_loss_and_an_edited_input_is_named(project, server, ti
     project.evaluate(UPDATE)
     tickets(**keys, checks=[*CHECKS, {"max_words": 1}])
     assert project.evaluate().suite["gates"][0]["reason"][:12] == "1.00 to 1.00"
-    assert len(server.calls) == 40
+    assert len(server.calls) == 80  # the update's two rounds
     project.write("tickets.csv", TICKETS.replace("gold", "silver", 3))
     assert project.evaluate().suite["gates"][0]["cases"] == {"scored": 37, "edited": 3}
 

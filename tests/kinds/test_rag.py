@@ -42,7 +42,7 @@ def test_the_example_tells_each_way_of_breaking_apart(project, is_real):
             assert broken.gates == ["passed", "failed"]
         else:
             said = "lost their passage" if name == "retrieval" else "had it and answered wrongly"
-            assert reason(broken).endswith(f"{len(bad)} worse: {len(bad)} {said}")
+            assert f"{len(bad)} worse: {len(bad)} {said}. Broken: " in reason(broken)
 
 
 def test_faithfulness_takes_two_calls_and_leaves_abstentions_out(project, server):

@@ -38,8 +38,8 @@ CONCLUSIONS = {
         STRICT,
         Conclusion("unscored", f"Failed: Timeout >1s.{HINT}", is_excused=True, is_error=True),
     ),
-    "an exception": (RAISED, PLAIN, Conclusion("unscored", f"ValueError: broken.{HINT}")),
-    "an exception, gated": (RAISED, GATED, Conclusion("unscored", f"ValueError: broken.{HINT}", is_excused=True)),
+    "an exception": (RAISED, PLAIN, Conclusion("unscored", f"ValueError: broken.{HINT}", has_raised=True)),
+    "an exception, gated": (RAISED, GATED, Conclusion("unscored", f"ValueError: broken.{HINT}", True, has_raised=True)),
     "an exception, as a miss": (RAISED, STRICT, Conclusion("bad", "broken.", is_excused=True)),
     "nothing in set-up is a miss": (
         Observed("failed", AssertionError("wrong"), in_setup=True),

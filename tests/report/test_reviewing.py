@@ -88,14 +88,14 @@ def test_the_address_holds_the_view(regressed, browse):
 def test_the_comment_and_the_terminal_put_new_failures_first_and_a_rule_once(project, regressed):
     comment = project.read("llmeval-report/report.md")
     assert len(re.sub(r"<details>.*?</details>", "", comment, flags=re.DOTALL).split("\n")) < 30
-    assert comment.index("**failed**") < comment.index("the prompt b changed") < comment.index("Got worse")
-    first = comment.partition("Got worse")[2].partition("open:")
+    assert comment.index("**failed**") < comment.index("the prompt b changed") < comment.index("<summary>Broken")
+    first = comment.partition("<summary>Broken")[2].partition("open:")
     for said in ("id: prod-b-c10", "reference: v10x", "reason:", "context:", "It is v10x"):
         assert said in first[0]
     assert first[2].startswith(" `report.html#case=support::prod-b-c10`")
     assert regressed.flat.count("a significant regression") == 1
     assert "1 failed" in regressed.out.strip().splitlines()[-1]
-    assert re.search(r"^(got worse|missed) \S+", regressed.out, re.MULTILINE)[0] == "got worse prod-b-c10"
+    assert re.search(r"^(broken|got worse|missed) \S+", regressed.out, re.MULTILINE)[0] == "broken prod-b-c10"
     assert not re.search(r"\bbad\b", regressed.out + comment)
 
 

@@ -17,7 +17,7 @@ def shares_caught(audit):
 
 
 def test_a_suite_without_faithfulness_misses_the_invented_sentence(project, server):
-    project.trag(cases=cases(12, unanswerable=2), gate=REGRESSION | {"unanswerable_accuracy": {"min": 1}})
+    project.trag(cases=cases(12, unanswerable=2), top_up=1, gate=REGRESSION | {"unanswerable_accuracy": {"min": 1}})
     project.evaluate(UPDATE)
     asked = len(server.answers)
     found = audited(project)

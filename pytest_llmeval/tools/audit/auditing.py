@@ -90,7 +90,9 @@ def _audit_suite(name: str, suite: Suite, pairs: list[Pair], session: Session, o
     """`name` is the suite's in the stored run, where it may start with a folder."""
     results = [pair.now for pair in pairs]
     _enrol_judges(suite, session)
-    chosen = choose_good_results(suite, results, options.sample, options.seed)
+    chosen = choose_good_results(
+        suite, [result for result in results if result.repeat < suite.config.repeats], options.sample, options.seed
+    )
     evaluator = Evaluator(suite, session.broker, Baseline(suite.name))
     outcomes = TrialOutcomes(session.wait(run_trials(suite, evaluator, chosen)))
 

@@ -1,0 +1,297 @@
+"""Broken, fixed or flaky, through each door and by simulation. benchmarks/small_suites.py has the full table."""
+
+import csv
+import json
+import random
+import re
+import shutil
+from collections import Counter, defaultdict
+
+import pytest
+from noisy import NoisySuite, settled
+from project import REGRESSION, UPDATE, cases, public_data, reason
+
+APP = """
+import json, pathlib, threading
+
+COUNTING = threading.Lock()
+
+def answer(question):
+    system = json.loads(pathlib.Path("system.json").read_text())
+    number = question.split()[-1]
+    with COUNTING, open("calls.log", "a+") as log:
+        log.seek(0)
+        asked = log.read().split().count(number)
+        log.write(number + "\\n")
+    tries = system.get(number, "r")
+    said = tries[asked % len(tries)]
+    if said in "kc":
+        raise {"k": KeyError, "c": ConnectionError}[said](number)
+    return "right" if said == "r" else "wrong"
+"""
+OWN_TEST = """
+import pytest
+from app import answer
+
+@pytest.mark.llmeval(cases="cases.jsonl", gate={"regression": True})
+def test_it(case):
+    assert answer(case["question"]) == "right"
+"""
+
+
+class Shop:
+    """Each case's tries are spelled out, and then start again: right, wrong, KeyError, or a connection that fails."""
+
+    def __init__(self, project):
+        self.project = project
+        project.write("app.py", APP)
+        project.settings(prod={"provider": "python", "function": "app:answer"})
+
+    def suite(self, count, rule=None, **keys):
+        rows = [{"id": f"c{number}", "question": f"Ticket {number}"} for number in range(count)]
+        self.project.write("cases.jsonl", "\n".join(map(json.dumps, rows)))
+        usual = {"kind": "checks", "cases": "cases.jsonl", "checks": [{"equals": "right"}]}
+        self.project.suite(**usual | {"gate": {"pass_rate": rule or {"regression": True}}} | keys)
+
+    def run(self, tries, *flags, door="evaluate", **keywords):
+        self.project.write("system.json", json.dumps(tries))
+        self.project.write("calls.log", "")
+        return getattr(self.project, door)(*flags, **keywords)
+
+    @property
+    def calls(self):
+        return len(self.project.read("calls.log").split())
+
+
+@pytest.fixture
+def shop(project):
+    return Shop(project)
+
+
+def each(numbers, tries):
+    return dict.fromkeys(numbers, tries)
+
+
+def test_a_system_that_answers_identically_costs_little_more(shop):
+    shop.suite(50)
+    shop.run({}, UPDATE)
+    assert shop.calls == 100
+    assert (shop.run({}).code, shop.calls) == (0, 50)
+    one = shop.run({7: "w"})
+    assert (one.code, one.suite["broken"], shop.calls) == (1, ["prod-c7"], 60)
+    assert (len(shop.run(each(range(20), "w")).suite["broken"]), shop.calls) == (20, 70)
+
+
+def test_broken_fixed_and_flaky_are_told_apart_and_shown_first(shop):
+    shop.suite(30)
+    shop.run({0: "w", 1: "rw", 2: "w"}, UPDATE)
+    run = shop.run({1: "wr", 2: "w", 5: "wwr", **each([20, 21, 22], "w")}, door="run")
+    assert run.code == 1
+    assert [run.suite[state] for state in ("broken", "fixed", "flaky")] == [
+        ["prod-c20", "prod-c21", "prod-c22"],
+        ["prod-c0"],
+        ["prod-c1", "prod-c5"],
+    ]
+    assert "3 cases broke, and 1 got fixed. Broken: c20, c21, c22" in run.flat
+    assert re.search(r"broken prod-c20\s+question: +Ticket 20\s+before: +right\s+answer: +wrong", run.out)
+    assert len(run.results) == 30  # follow-ups enter no score
+    assert "↓ broken" in shop.project.read("llmeval-report/report.html")
+
+
+@pytest.mark.parametrize(
+    ("rule", "now", "code"),
+    [
+        ({}, {0: "r", 5: "w", 6: "w"}, 0),
+        ({}, {0: "r", 5: "w", 6: "w", 7: "w"}, 1),
+        ({"max_broken": 0}, {0: "r", 5: "w"}, 1),
+        ({"max_broken": 8}, {0: "w", **each(range(1, 9), "w")}, 0),
+        ({"max_broken": 2}, {0: "w", **each(range(1, 4), "w")}, 1),
+        ({"margin": 0.05}, {0: "w", 5: "w"}, 0),
+        ({}, {0: "w", **each(range(1, 5), "k")}, 1),
+        ({}, {0: "w", 5: "kr"}, 0),
+        ({}, {0: "w", 5: "c"}, 10),
+        ({}, {0: "w", 5: "wc"}, 10),
+        ({}, {0: "k"}, 0),
+    ],
+)
+def test_what_fails_a_rule(shop, rule, now, code):
+    shop.suite(100, {"regression": True} | rule)
+    shop.run({0: "w"}, UPDATE)
+    run = shop.run(now)
+    assert run.code == code, run.out
+
+
+def test_a_baseline_of_one_try_works_and_says_what_an_update_would_gain(shop):
+    shop.suite(100, top_up=1)
+    shop.run({}, UPDATE)
+    shop.suite(100)
+    one = shop.run({0: "w"})
+    assert (one.code, shop.calls) == (0, 100)
+    assert "After an update, a single broken case" in one.flat
+    assert len(shop.run(each(range(4), "w")).suite["broken"]) == 4
+    assert (shop.run(each(range(7), "w")).code, shop.calls) == (1, 100)
+
+
+@pytest.mark.parametrize(
+    ("tries", "code", "calls"),
+    [({}, 0, 30), (each(range(4), "wr"), 0, 60), (each(range(4), "w"), 1, 90), (each(range(20), "w"), 1, 30)],
+)
+def test_a_floor_that_may_be_missed_by_chance_is_asked_again(shop, tries, code, calls):
+    shop.suite(30, {"min": 0.9})
+    assert (shop.run(tries).code, shop.calls) == (code, calls)
+
+
+def test_small_losses_do_not_add_up(shop):
+    shop.suite(100, {"regression": True}, top_up=1)
+    codes = []
+    for broken in (0, 4, 8, 12):
+        codes.append(shop.run(each(range(broken), "w")).code)
+        shop.run(each(range(broken), "w"), UPDATE)
+    assert codes[1:] == [0, 0, 1]
+    assert shop.run(each(range(12), "w")).code == 0
+
+
+def test_an_update_drops_the_tries_of_the_system_before(shop):
+    shop.suite(20)
+    shop.run({0: "rw"}, UPDATE)
+    shop.run({}, UPDATE)
+    assert '"count": 3' in shop.project.read("support.baseline.json")
+    assert '"bad"' not in shop.project.read("support.baseline.json")
+
+
+def test_a_cap_on_further_tries_earns_no_pass(shop):
+    shop.suite(30)
+    shop.run({}, UPDATE)
+    run = shop.run({3: "w"}, "--llmeval-max-calls=33")
+    assert (run.code, shop.calls) == (10, 33)
+
+
+def test_the_dry_run_prices_a_round(project):
+    project.settings(prod=project.model("good", price={"input": 1000, "output": 1000}))
+    project.trag(20, gate=REGRESSION)
+    assert re.search(
+        r"up to 14 further rounds, each of \d+ calls and about \$", project.run("--llmeval-dry-run", UPDATE).flat
+    )
+
+
+def test_further_tries_are_cached_by_their_number(project, server, release):
+    project.trag(20, gate=REGRESSION)
+    release(UPDATE)
+    assert release(wrong=[3]).code == 1
+    server.calls.clear()
+    assert (project.evaluate().code, server.calls) == (1, [])
+
+
+@pytest.mark.parametrize("now", [{1: "wr", 2: "wrr", 3: "rrw"}, {1: "wr", 9: "w"}])
+def test_every_door_agrees(shop, now):
+    shop.suite(24)
+    shop.run({1: "rw", 2: "rrw", 3: "wrr"}, UPDATE, out="before")
+
+    def told(run):
+        return run.code, run.figures(), [run.suite[state] for state in ("broken", "fixed")], len(run.results)
+
+    whole = shop.run(now, out="after")
+    assert told(shop.run(now, "-n2", door="run")) == told(whole)
+    for shard in (1, 2):
+        shop.run(now, f"--llmeval-shard={shard}/2", door="run", out=f"shard{shard}")
+    assert told(shop.project.cli("merge", "shard1", "shard2")) == told(whole)
+    compared = shop.project.cli_json("compare", "before", "after")
+    assert (compared["status"], compared["suites"][0]["broken"]) == (whole.report["status"], whole.suite["broken"])
+
+
+@pytest.mark.parametrize("flags", [[], ["-n2"]])
+def test_a_users_own_test_is_asked_again(shop, flags):
+    shop.suite(30)
+    (shop.project.path / "support.llmeval.yaml").unlink()
+    shop.project.write("test_app.py", OWN_TEST)
+    shop.run({}, UPDATE, *flags, door="run")
+    assert shop.calls == 90
+    run = shop.run({4: "w", 5: "k", 6: "wr"}, *flags, door="run")
+    assert run.code == 1
+    assert run.suite["broken"] == ["test_it[c4]", "test_it[c5]"]
+    assert run.suite["flaky"] == ["test_it[c6]"]
+
+
+def test_a_critical_miss_in_a_later_round_shows_in_pytest(shop):
+    shop.suite(30, {"min": 0.9}, cases=[{"id": n, "question": f"Ticket {n}", "critical": n == 9} for n in range(30)])
+    run = shop.run({9: "rw", **each(range(4), "wr")}, "--junitxml=junit.xml", door="run")
+    assert run.code == 1
+    assert "1 failed" in run.out.splitlines()[-1]
+    assert "1 critical case missed" in shop.project.read("junit.xml")
+
+
+def test_early_pass_looks_at_each_tag(project, release):
+    project.trag(cases=cases(12, tags="fees") + cases(400, tags="rest")[12:], top_up=1, gate=REGRESSION)
+    release(UPDATE)
+    assert release("--llmeval-early-pass", wrong=range(12)).code == 1
+
+
+def test_a_hosted_model_that_changed_is_told_from_the_pull_request(project, server, release):
+    project.trag(20, gate=REGRESSION)
+    release(UPDATE)
+    assert "the model has changed, and not this pull request" in reason(release(wrong=[3]))
+    project.settings(prod=project.model("good", system="Be brief."))
+    server.script = lambda call: (
+        "It is purple." if call.item == 3 and not call.judged and "brief" in str(call.body) else None
+    )
+    run = project.evaluate()
+    assert run.code == 1
+    assert "the model has changed" not in reason(run)
+
+
+def test_an_accepted_noisy_drop_passes_against_the_base(shop):
+    shop.suite(40)
+    shop.run(each(range(4), "rrrw"), UPDATE)
+    base = shop.project.path.with_name("base-of-" + shop.project.path.name)
+    shutil.copytree(shop.project.path, base)
+    worse = {number: "rrrrw"[number % 5 :] + "rrrrw"[: number % 5] for number in range(40)}
+    assert shop.run(worse, f"--llmeval-baseline={base}").code == 1
+    shop.run(worse, "--llmeval-accept=A cheaper model")
+    assert shop.run(worse, f"--llmeval-baseline={base}").code == 0
+
+
+@pytest.mark.parametrize(
+    ("change", "usual"),
+    [
+        (lambda rates: rates, "passed"),
+        (lambda rates: [0, *rates[1:]], "failed"),
+        (lambda rates: [rate * 0.8 for rate in rates], "failed"),
+    ],
+)
+def test_error_rates(change, usual):
+    generator = random.Random(0)
+    statuses = Counter()
+    for _ in range(40):
+        rates = [1, *(generator.betavariate(0.48, 0.09) for _ in range(29))]
+        statuses[settled(NoisySuite("s", rates, change(rates), generator)).status] += 1
+    assert statuses[usual] >= 38
+
+
+def rows_of(name):
+    with public_data(name).open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def test_real_repeated_runs_are_not_red(shop):
+    """Two of the five runs are the baseline, and the other three are today's."""
+    by_task = defaultdict(lambda: defaultdict(str))
+    for row in sorted(rows_of("llm-stability/runs.csv"), key=lambda row: row["run"]):
+        by_task[row["task"]][row["rubric_id"]] += "r" if row["correct"] == "1" else "w"
+    for task in by_task.values():
+        tries = dict(enumerate(list(task.values())[:60]))
+        shop.suite(60, top_up=2)
+        shop.run({number: said[:2] for number, said in tries.items()}, UPDATE)
+        # A case has no sixth answer, so asking for one fails as an outage would.
+        assert shop.run({number: said[2:] + "c" * 60 for number, said in tries.items()}).code != 1
+
+
+def test_the_real_change_to_gpt_4_is_red(shop):
+    by_model = defaultdict(dict)
+    for row in rows_of("llm-drift/primes.csv"):
+        said = re.findall(r"\[(yes|no)\]", row["answer"].lower()) or re.findall(r"\b(yes|no)\b", row["answer"].lower())
+        by_model[row["model"]][row["query"]] = "r" if said and said[-1] == row["ref_answer"].lower() else "w"
+    march, june = (by_model[name] for name in sorted(by_model) if "gpt-4" in name)
+    asked = random.Random(0).sample(sorted(march), 56)
+    shop.suite(56)
+    shop.run({number: march[query] for number, query in enumerate(asked)}, UPDATE)
+    assert shop.run({number: june[query] for number, query in enumerate(asked)}).code == 1
