@@ -26,6 +26,7 @@ from pytest_llmeval.gate.limits import decide_limit
 from pytest_llmeval.model.pair import Match, Pair
 from pytest_llmeval.model.reasons import CouldNotHaveFailed
 
+NOISY = Counter()
 STATUSES = ("passed", "failed", "inconclusive")
 
 
@@ -48,7 +49,7 @@ async def _all_pass(evaluator, removed):
     return list(removed)
 
 
-async def _not_asked(evaluator, was, now=None):
+async def _not_asked(evaluator, was, repeat, now=None):
     return None
 
 
@@ -70,7 +71,9 @@ MECHANISMS = {
     "owed-after-update": {"baseline.update.still_owing": lambda own, run: []},
     "removed-suites": {"baseline.checkout.Checkout.removed_suites": lambda checkout: []},
     "could-not-have-failed": {"gate.gate.decide_limit": _idle_limit_passes},
-    "gains-kept": {"gate.gate.gains_not_kept": lambda *_: []},
+    "broken-cases": {"gate.regression.streaks_in": lambda contrast: None},
+    "looser-checks": {"baseline.terms.loosenings": lambda *_: []},
+    "gains-kept": {"gate.gate.gains_not_kept": lambda *_, **__: []},
 }
 """For each, what stands in for the package's own code."""
 
@@ -92,11 +95,16 @@ def faults_among(count, seed, tally):
 
     class Counting(PullRequests):
         def play(self, pull):
+            played = tally.total()
+            errors = self.team.chance_errors
             try:
                 super().play(pull)
             except Fault as fault:
                 faults.append(Found(tally.total(), fault, self.start, self.pulls))
                 raise Enough from None
+            finally:
+                NOISY["pull requests"] += (tally.total() - played) * self.start.is_noisy
+                NOISY["wrong once"] += self.team.chance_errors - errors
             if tally.total() >= count:
                 raise Enough
 
@@ -170,7 +178,8 @@ def measure(count, seed, most_reduced):
     print(f"{'':16}" + "".join(f"{status:>14}" for status in STATUSES))
     for kind in Kind:
         print(f"{kind:16}" + "".join(f"{tally[kind, status]:14,}" for status in STATUSES))
-    print(f"\nFaults: {len(faults)}")
+    print(f"\nWith noise: {NOISY['pull requests']:,} of them, and {NOISY['wrong once']} verdicts wrong on a first run.")
+    print(f"Faults: {len(faults)}")
     return not faults
 
 

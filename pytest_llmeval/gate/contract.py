@@ -11,6 +11,7 @@ from pytest_llmeval.metrics.observe import observe
 from pytest_llmeval.metrics.systems import mean_scores
 from pytest_llmeval.model.contract import Measure
 from pytest_llmeval.model.decision import Decision
+from pytest_llmeval.model.estimate import Estimate
 from pytest_llmeval.model.metric import PASS_RATE, Source
 from pytest_llmeval.model.reasons import BaselineOutdated, CheckUnread, ExaminesLess
 from pytest_llmeval.model.suite_run import SuiteRun
@@ -79,7 +80,7 @@ def _is_read(check: str, run: SuiteRun) -> bool:
     return False
 
 
-def gains_not_kept(run: SuiteRun, decisions: Sequence[Decision]) -> list[str]:
+def gains_not_kept(run: SuiteRun, decisions: Sequence[Decision], is_noisy: bool) -> list[str]:
     """The metrics in which it does better than the baseline, and than the suite's own if that is another."""
     kept = dict(run.info.contract.kept.means) if run.info.contract.kept else {}
     now = mean_scores(run.results) if kept else {}
@@ -93,11 +94,17 @@ def gains_not_kept(run: SuiteRun, decisions: Sequence[Decision]) -> list[str]:
         lower_is_better = run.metrics[change.metric].lower_is_better
         if direction(change.before, change.after, lower_is_better) is not Direction.BETTER:
             continue
+        if is_noisy and not (decision.breakage.fixed or _is_beyond_doubt(change.change)):
+            continue
         measure = Measure(decision.model or "", decision.scope.get("prompt", ""), change.metric)
-        is_kept = (
-            measure in kept.keys() & now.keys()
-            and direction(kept[measure], now[measure], lower_is_better) <= Direction.SAME
-        )
-        if not is_kept:
-            gains[change.metric] = None
+        if measure in kept.keys() & now.keys():
+            # No two runs of a noisy system agree, so half of the gain will do.
+            wanted = (now[measure] + change.before) / 2 if is_noisy else now[measure]
+            if direction(kept[measure], wanted, lower_is_better) <= Direction.SAME:
+                continue
+        gains[change.metric] = None
     return list(gains)
+
+
+def _is_beyond_doubt(change: Estimate) -> bool:
+    return change.low is not None and change.high is not None and change.low * change.high > 0

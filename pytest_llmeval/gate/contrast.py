@@ -1,6 +1,7 @@
 """The two sides of a `regression` or `max_drop` test, and whether they can be compared at all."""
 
 import math
+from itertools import chain
 from statistics import fmean
 
 from pytest_llmeval.baseline.moves import ROUNDING
@@ -9,6 +10,7 @@ from pytest_llmeval.gate.comparison import describe
 from pytest_llmeval.gate.evidence import of_both_sides, status_despite_gaps
 from pytest_llmeval.gate.judge_error import judge_error
 from pytest_llmeval.gate.rules import RuleTest
+from pytest_llmeval.metrics.observation import means_by_key
 from pytest_llmeval.metrics.observe import has_stored_answers
 from pytest_llmeval.model.decision import CaseState, Decision, Status
 from pytest_llmeval.model.metric import Source
@@ -153,8 +155,9 @@ class Contrast:
         change = self.known
         if not self.metric.is_bounded or self.test.is_implied or self.test.accepted or not change.cases:
             return False
-        level_now = fmean(fmean(case.now) for case in change.cases)  # an edited case's gain shows that it can move
-        if self.metric.sign * (level_now - change.level_before) > ROUNDING:
+        # The gain of an edited or a new case counts for nothing else, and yet shows that the score can move.
+        today = means_by_key(list(chain.from_iterable(case.now for case in self.evidence.cases)))
+        if self.metric.sign * (fmean(today.values()) - change.level_before) > ROUNDING:
             return False
         allowed = self.margin if self.test.demand is Demand.REGRESSION else self.test.limit
         return change.room_to_fall <= allowed + ROUNDING

@@ -119,6 +119,7 @@ class Kept:
     systems: list[tuple[str, str]] = field(default_factory=list)
     """Each model and prompt that it has scores of."""
     lacks_items: bool = False
+    has_removed_cases: bool = False
     has_unscored: bool = False
     lacks_terms: bool = False
     acceptances: list[Acceptance] = field(default_factory=list)

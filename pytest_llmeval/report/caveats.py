@@ -62,6 +62,8 @@ def _worth_an_update(run: SuiteRun, verdict: SuiteVerdict) -> Iterator[str]:
         news.append(f"the gains in {', '.join(verdict.gains)}")
     if kept.lacks_items:
         news.append("the new cases")
+    if kept.has_removed_cases:
+        news.append("the removed cases from being asked again")
     if kept.has_unscored and all(result.outcome != "unscored" for result in run.results):
         news.append("the cases that it lacks a score for")
     if kept.lacks_terms:

@@ -78,6 +78,11 @@ def contract_of(
     knows_systems = not (options.overrides.labels or absent.is_part_of_tests) and all(item.model for item in items)
     contract = contract_with(baseline, suite.terms, scope, systems_in(items) if knows_systems else None, absent.cases)
     contract.kept = kept_by(own, selected, suite.terms, scope)
+    if not absent.is_part_of_tests:
+        present = {*(case.id for case in suite.cases), *(item.id for item in items)}
+        contract.kept.has_removed_cases = any(
+            not result.bouts and result.case not in present for result in own.results.values()
+        )
     if options.baseline:
         contract.is_with_base = True
         contract.acceptances = acceptances_since(baseline.acceptances, own.acceptances)

@@ -96,7 +96,8 @@ def assert_no_request(run):
 
 def assert_same(now, then):
     # A check that no rule names has no verdict in a stored run, and has one now if it got worse.
-    assert statuses(now).items() >= statuses(then).items()
+    # What was too close to call may be settled now, by the tries that the baseline has.
+    assert statuses(now).items() >= {name: was for name, was in statuses(then).items() if was != "inconclusive"}.items()
     assert {name: moves(now)[name] for name in moves(then)} == moves(then)
     assert figures(now) == figures(then)
     assert items(now) == items(then)

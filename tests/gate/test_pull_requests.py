@@ -18,7 +18,7 @@ def pull(*pushes):
     """Each push is its edits, and may end in what its author then runs."""
     made = []
     for push in pushes:
-        then = push[-1] if push[-1] in ("update", "accept") else ""
+        then = push[-1] if push and push[-1] in ("update", "accept") else ""
         edits = push[:-1] if then else push
         made.append(Push(tuple(Edit(edit) if isinstance(edit, str) else edit for edit in edits), then))
     return PullRequest(tuple(made))
@@ -46,6 +46,13 @@ HISTORIES = {
         Start(),
         pull([Edit("delete_cases", 16, 8), "update"], [Edit("add_failing_cases", 0, 8)]),
     ),
+    "a recorded case is deleted": (
+        Start(),
+        pull([Edit("add_failing_cases", 0, 1), "update"], [Edit("delete_cases", 21)]),
+        pull([]),
+    ),
+    "noise breaks nothing": (Start(is_noisy=True), pull(["reword_replies", "add_cases"]), pull(["rename_key"])),
+    "noise hides nothing": (Start(is_noisy=True), pull([Edit("break_answers", 0, 1)]), pull(["leak", "delete_cases"])),
     "a recorded prompt gains cases": (Start(), pull(["add_prompt", "update"], ["add_cases"])),
     "a check is tightened, and later renamed": (Start(), pull(["tighten_check"]), pull(["rename_check"])),
 }

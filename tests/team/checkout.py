@@ -1,9 +1,11 @@
 """A world as a folder of files, and the package run on it."""
 
 import json
+import random
 import re
 import shutil
 import subprocess
+from collections import Counter
 from contextlib import chdir
 from dataclasses import dataclass
 from unittest import mock
@@ -27,6 +29,8 @@ def {name}(answer, case):
 class _Deployed:
     system = None
     unreachable = ()
+    runs = 0
+    asked = Counter()
 
 
 async def answer(messages):
@@ -34,7 +38,14 @@ async def answer(messages):
     wording, ticket = _QUESTION.search(text).groups()
     if int(ticket) in _Deployed.unreachable:
         raise ConnectionError("the service is down")
-    return json.dumps(_Deployed.system.answer(int(ticket), wording, text.startswith("Hurry")))
+    _Deployed.asked[text] += 1
+    chance = _Deployed.system.chance_of_a_slip(int(ticket))
+    slips = bool(chance) and random.Random(f"{_Deployed.runs} {text} {_Deployed.asked[text]}").random() < chance
+    return json.dumps(_Deployed.system.answer(int(ticket), wording, text.startswith("Hurry"), slips))
+
+
+def seed_noise(seed):
+    _Deployed.runs = seed
 
 
 @dataclass(frozen=True)
@@ -116,6 +127,8 @@ def run(world, folder, unreachable=(), **flags):
     """Only the pages are left out, which no verdict reads."""
     _Deployed.system = world.system
     _Deployed.unreachable = unreachable
+    _Deployed.runs += 1
+    _Deployed.asked.clear()
     with (
         chdir(folder),
         forgetting_the_projects_imports(),

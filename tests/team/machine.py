@@ -64,6 +64,7 @@ _starts = st.builds(
     has_misses=st.booleans(),
     has_false_labels=st.booleans(),
     has_two_suites=_seldom,
+    is_noisy=st.sampled_from([False] * 9 + [True]),
     compared=st.sampled_from([("category",), ("pass_rate",), ("category", "pass_rate"), ()]),
 )
 

@@ -45,6 +45,8 @@ class Change:
     """By how much, for each ticket."""
     ungated_falls: set[tuple[Measure, int]] = field(default_factory=set)
     risen: Counter[Measure] = field(default_factory=Counter)
+    rises: Counter[Measure] = field(default_factory=Counter)
+    """How many cases make up `risen`."""
     taken: set[str] = field(default_factory=set)
     """What it certainly examines less of."""
     doubts: set[str] = field(default_factory=set)
@@ -71,9 +73,26 @@ def truth_of(head, base, recorded, accepted, has_answers):
         has_baseline = any(measure.suite in world.suites for world in recorded)
         if has_baseline and share >= max(tolerance, USUAL_TOLERANCE):
             return Truth(Kind.BROKEN, f"{' '.join(measure)} fell by {share:.2f}")
+    if not accepted and len(recorded) == 1 and (measure := _with_broken_cases(change, head, recorded[0], has_answers)):
+        return Truth(Kind.BROKEN, f"steady cases of {' '.join(measure)} always miss")
     if taken := change.taken.intersection(*(since.taken for since in since_accepted)):
         return Truth(Kind.EXAMINES_LESS, min(taken))
     return _own_obstacle(head) or _by_its_harm(change, head, base, recorded, accepted, has_answers)
+
+
+def _with_broken_cases(change, head, recorded, has_answers):
+    """A measure in which over twice as many cases broke as got any better, since the base and since its baseline."""
+    since_recorded = change_between(recorded, head, has_answers)
+    broken = Counter()
+    for (measure, ticket), drop in change.fallen.items():
+        case = head.suites[measure.suite].cases.get(ticket)
+        is_as_recorded = since_recorded.fallen.get((measure, ticket)) == drop == 1
+        if is_as_recorded and case == recorded.suites[measure.suite].cases[ticket]:
+            broken[measure] += 1
+    for measure, count in broken.items():
+        if count > 2 * max(change.rises[measure], since_recorded.rises[measure]):
+            return measure
+    return None
 
 
 def _net_drops(change, fallen, base):
@@ -121,7 +140,7 @@ def _own_obstacle(world):
             continue
         for prompt in suite.prompts.values():
             level = fmean(score(world.system, prompt, case, suite.checks["category"]) for case in suite.cases.values())
-            if level < (suite.gate.floor or 0):
+            if level < (suite.gate.floor or 0) + 0.05 * world.system.is_noisy:
                 return Truth(Kind.UNDECIDED, "it misses its floor")
             passes_none = not any(_passes(world, suite, prompt, case) for case in suite.cases.values())
             if level == 0 or (passes_none and "pass_rate" in suite.gate.compared):
@@ -130,7 +149,7 @@ def _own_obstacle(world):
 
 
 def _passes(world, suite, prompt, case):
-    return all(score(world.system, prompt, case, check) for check in suite.checks.values())
+    return all(score(world.system, prompt, case, check) == 1 for check in suite.checks.values())
 
 
 def change_between(base, head, has_answers):
@@ -253,6 +272,7 @@ class _SuiteChange:
 
         if after > before:
             self._change.risen[measure] += after - before
+            self._change.rises[measure] += 1
         elif after < before and check.is_gated and self._was.gate.is_binding:
             self._change.fallen[measure, case.ticket] = before - after
             is_hidden = edited is None or (edited.label != case.label and score(system, prompt, edited, check))

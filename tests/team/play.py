@@ -1,5 +1,6 @@
 """A team that opens pull requests, does what their verdicts say, and merges the green ones."""
 
+import zlib
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from team.world import Case, Gate, Suite, System, World, cases_of, false_label, 
 
 _UPDATE = "--llmeval-update-baseline"
 _ACCEPT = "--llmeval-accept"
+_OF_A_RULE = ("could not have failed", "loosen the limit")
 _OUTAGE = range(2, 200, 3)
 
 
@@ -22,13 +24,14 @@ class Start(Brief):
     has_misses: bool = False
     has_false_labels: bool = False
     has_two_suites: bool = False
+    is_noisy: bool = False
     compared: tuple[str, ...] = ("category",)
 
     def world(self):
         cases = cases_of(range(24))
         if self.has_false_labels:
             cases |= {ticket: Case(ticket, false_label(ticket)) for ticket in range(10, 16)}
-        system = System(wrong=frozenset(range(16, 24) if self.has_misses else ()))
+        system = System(wrong=frozenset(range(16, 24) if self.has_misses else ()), is_noisy=self.is_noisy)
         gate = Gate(compared=frozenset(self.compared))
         world = World(system, {"support": Suite(cases, usual_checks(system.key), gate=gate, has_ids=self.has_ids)})
         return Edit("add_suite").applied_to(world) if self.has_two_suites else world
@@ -82,9 +85,11 @@ class Team:
     def __init__(self, folder, start, tally=None):
         self._folder = folder
         self._answers = start.answers
+        self.chance_errors = 0
         self._tally = Counter() if tally is None else tally
         self._main = Branch(folder / "main", start.world())
         self._main.folder.mkdir()
+        checkout.seed_noise(zlib.crc32(repr(start).encode()))
         checkout.write(self._main.world, self._main.folder)
         if start.answers == "ignored":
             checkout.ignore_answers(self._main.folder)
@@ -159,8 +164,8 @@ class Team:
             else:
                 self._accept(branch, with_base=remedy == "accept with the base")
             verdict = self._check(branch)
-        # The one other remedy is to rewrite a rule, and this team would rather give up.
-        if verdict.status == "inconclusive" and "could not have failed" not in verdict.text:
+        # The other remedies are to rewrite a rule, and this team would rather give up.
+        if verdict.status == "inconclusive" and not any(words in verdict.text for words in _OF_A_RULE):
             raise Fault("a verdict names no remedy", self._truth(branch), verdict)
         return verdict.status == "passed"
 
@@ -169,6 +174,16 @@ class Team:
         return truth_of(branch.world, main.world, main.recorded, branch.accepted, self._answers == "committed")
 
     def _check(self, branch, unreachable=(), is_counted=False):
+        """A noisy system has an error rate, so its wrong verdict is counted, and is a fault if it comes again."""
+        try:
+            return self._check_once(branch, unreachable, is_counted)
+        except Fault:
+            if not branch.world.system.is_noisy:
+                raise
+        self.chance_errors += 1
+        return self._check_once(branch, unreachable)
+
+    def _check_once(self, branch, unreachable, is_counted=False):
         """Runs CI, and holds its verdict to the truth."""
         folder = self._folder / "ci"
         checkout.copy(branch.folder, folder, with_answers=self._answers == "committed")

@@ -28,10 +28,13 @@ class System:
     key: str = "category"
     greeting: str = "Thanks."
     cites: bool = False
+    is_noisy: bool = False
 
-    def answer(self, ticket, wording, is_hasty):
-        """Noise belongs here. `score` then gives the chance of a pass, and the oracle already sums scores."""
-        is_wrong = ticket in self.wrong or (is_hasty and ticket % 3 == 0) or wording == "Hard ticket"
+    def chance_of_a_slip(self, ticket):
+        return 0.3 if self.is_noisy and ticket % 8 == 7 else 0
+
+    def answer(self, ticket, wording, is_hasty, slips=False):
+        is_wrong = slips or ticket in self.wrong or (is_hasty and ticket % 3 == 0) or wording == "Hard ticket"
         label = false_label(ticket) if is_wrong and wording != "Easy ticket" else true_label(ticket)
         words = [self.greeting, *sorted(word for slipped, word in self.slips if slipped == ticket)]
         if ticket % 5 == 0:
@@ -113,7 +116,16 @@ def cases_of(tickets):
 
 
 def score(system, prompt, case, check):
-    answer = system.answer(case.ticket, case.wording, prompt.template == HASTY)
+    """The chance that it passes."""
+    chance = system.chance_of_a_slip(case.ticket)
+    usual = _score(system.answer(case.ticket, case.wording, prompt.template == HASTY), case, check)
+    if not chance:
+        return usual
+    slipped = _score(system.answer(case.ticket, case.wording, prompt.template == HASTY, slips=True), case, check)
+    return usual if slipped == usual else usual * (1 - chance) + slipped * chance
+
+
+def _score(answer, case, check):
     seen = answer.get(check.path) if check.path else json.dumps(answer)
     if seen is None:
         return 0
