@@ -71,7 +71,7 @@ MECHANISMS = {
     "owed-after-update": {"baseline.update.still_owing": lambda own, run: []},
     "removed-suites": {"baseline.checkout.Checkout.removed_suites": lambda checkout: []},
     "could-not-have-failed": {"gate.gate.decide_limit": _idle_limit_passes},
-    "broken-cases": {"gate.regression.streaks_in": lambda contrast: None},
+    "broken-cases": {"gate.regression.is_too_many": lambda *_: False},
     "looser-checks": {"baseline.terms.loosenings": lambda *_: []},
     "gains-kept": {"gate.gate.gains_not_kept": lambda *_, **__: []},
 }

@@ -1,4 +1,4 @@
-"""Top-up, early pass and an imperfect judge, through the gate itself: `settling_simulation.py [RUNS]`."""
+"""Early pass and an imperfect judge, through the gate itself: `settling_simulation.py [RUNS]`."""
 
 import csv
 import statistics
@@ -20,7 +20,7 @@ from pytest_llmeval.model.rule import Policy, Rule
 from pytest_llmeval.model.suite_run import SuiteInfo, SuiteRun
 
 RUNS = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
-RATE, ROUNDS = Setting("rate"), 5
+RATE = Setting("rate")
 VERDICTS = metric_table([Metric("rate", is_rate=True, is_verdict=True)])
 
 
@@ -42,22 +42,11 @@ def outcomes(noise, cases, drop, repeats, generator):
     return [(generator.random((cases, repeats)) < own) * 1.0 for own in (chance, chance * kept)]
 
 
-def suite_run(before, after, top_up=1, **more):
-    earlier, results = results_of(RATE, before), results_of(RATE, after)
-    pairs = []
-    for name, result in results.items():
-        later_tries = [earlier[f"{result.case}-{n}"] for n in range(1, top_up) if not result.repeat]
-        pairs.append(pair(result, earlier[name], later_tries))
+def suite_run(before, after, **more):
+    earlier = results_of(RATE, before)
+    pairs = [pair(result, earlier[name]) for name, result in results_of(RATE, after).items()]
     info = SuiteInfo(name="s", total=len(pairs), model_names={"m": ""}, has_baseline=True, **more)
-    return SuiteRun(info, pairs, VERDICTS, Policy({"rate": [Rule(regression=True)]}, top_up=top_up))
-
-
-def topped_up(noise, cases, drop, generator):
-    before, after = outcomes(noise, cases, drop, ROUNDS, generator)
-    for rounds in range(1, ROUNDS + 1):
-        if (status := decide([suite_run(before, after[:, :rounds], ROUNDS)], Conditions()).status) != "inconclusive":
-            break
-    return status, rounds
+    return SuiteRun(info, pairs, VERDICTS, Policy({"rate": [Rule(regression=True)]}))
 
 
 def passed_early(noise, cases, drop, generator):
@@ -94,9 +83,7 @@ def report(name, simulate, *arguments):
     print(f"| {name} {arguments} | {' | '.join(f'{share:.1%}' for share in shares)} | {size} |", flush=True)
 
 
-print("| method | unchanged: passes | unchanged: fails | 10 down: passes | rounds or cases |")
-for noise, cases in (("simulated", 56), ("llm-stability", 56), ("simulated", 20)):
-    report("top_up", topped_up, noise, cases)
+print("| method | unchanged: passes | unchanged: fails | 10 down: passes | cases |")
 for labels in (100, 0):
     report("an 80% judge, with labels", badly_judged, labels)
 for noise, cases in (("llm-stability", 1000), ("simulated", 1000), ("simulated", 200)):

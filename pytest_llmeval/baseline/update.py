@@ -69,12 +69,12 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
         unaccepted=still_owing(own, run),
         drift=_drift(own, shifts),
         cases=_cases(suite, own, measured),
+        prompts=suite.config.prompts_in_full(suite.place),
         conflicts=() if is_whole else own.conflicts,
     )
     if has_private_prompts(suite):
-        baseline = replace(
-            baseline, recorded=replace(baseline.recorded, setup=without_prompts(baseline.recorded.setup))
-        )
+        recorded = replace(baseline.recorded, setup=without_prompts(baseline.recorded.setup))
+        baseline = replace(baseline, recorded=recorded, prompts=())
     update = Update(
         suite.baseline_path,
         measured=len(measured),

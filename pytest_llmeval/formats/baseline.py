@@ -70,6 +70,7 @@ def read_baseline(path: Path, has_answers: bool = True) -> Baseline:
         recorded=_recorded(baseline.recorded, stored, companion),
         drift=drift,
         cases=_read_cases(stored, companion),
+        prompts=companion.get(_tie_of_setup(baseline.recorded), {}).get("prompts") or (),
         conflicts=tuple(sorted(conflicts)),
     )
 
@@ -168,7 +169,7 @@ def write_baseline(path: Path, baseline: Baseline, stores_new_answers: bool = Tr
     companion_path = answers_path(path)
     stored = read_companion(companion_path)
     by_tie = {digest(line.record): line for line in lines}
-    kept = _when(baseline.recorded)
+    kept = _when(baseline.recorded, baseline.prompts)
     for tie, line in by_tie.items():
         if answers := answers_line(line, tie, stored.get(tie)):
             kept[tie] = answers
@@ -183,12 +184,15 @@ def write_baseline(path: Path, baseline: Baseline, stores_new_answers: bool = Tr
         write_text(companion_path, companion_text(head, kept.values()))
 
 
-def _when(recorded: Recorded) -> dict[str, Json]:
+def _when(recorded: Recorded, prompts: Sequence[Json]) -> dict[str, Json]:
     """In the first file, this would make any two updates conflict."""
     if recorded.date is None:
         return {}
     tie = _tie_of_setup(recorded)
-    return {tie: {"of": tie, "date": recorded.date, "commit": recorded.commit}}
+    line: Json = {"of": tie, "date": recorded.date, "commit": recorded.commit}
+    if prompts and masked_json(list(prompts)) == list(prompts):
+        line["prompts"] = prompts
+    return {tie: line}
 
 
 def _case_rows(baseline: Baseline, ties: dict[str, list[str]], stored: dict[str, Json]) -> dict[str, Json]:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pytest_llmeval.baseline.exams import has_same_answers
 from pytest_llmeval.baseline.moves import ROUNDING
 from pytest_llmeval.gate.contrast import Contrast
+from pytest_llmeval.gate.rules import RuleTest
 from pytest_llmeval.gate.streaks import Odds, Streak, Streaks
 from pytest_llmeval.model.decision import Breakage, Conditions
-from pytest_llmeval.model.metric import Source
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.setup import Aspect, Part
 from pytest_llmeval.model.suite_run import SuiteRun
@@ -18,15 +18,6 @@ _ALPHA_OF_FIXED = 0.05
 _ANSWERS_TO_BREAK = 10
 _ANSWERS_TO_FIX = 2
 _FIXED_MAKES_UP_FOR = 2
-
-
-def streaks_in(contrast: Contrast) -> Streaks | None:
-    """None where cases are not told apart: times and costs, battles, and two systems of one run."""
-    test = contrast.test
-    metric = contrast.metric
-    if not test.reads_baseline or metric.source is not Source.SCORES or not metric.is_bounded:
-        return None
-    return Streaks(test, metric, contrast.evidence.cases)
 
 
 def breakage_of(contrast: Contrast, streaks: Streaks, misses_in_run: int, conditions: Conditions) -> Breakage:
@@ -48,7 +39,11 @@ def breakage_of(contrast: Contrast, streaks: Streaks, misses_in_run: int, condit
         breakage.maybe_broken = _first_tries(broken.open)
         breakage.maybe_fixed = len(fixed.open)
         breakage.wanted = fixed.wanted | broken.wanted
-    breakage.is_the_providers = bool(breakage.broken) and _has_the_baselines_requests(contrast, breakage.broken)
+    if breakage.broken and test.model in test.run.info.hosted_models and _sat_the_same_exam(test, breakage.broken):
+        changed = _changed_in_requests(test)
+        has_missed_old_ones = breakage.broken[0].id in test.run.info.contract.missed_as_asked_before
+        breakage.is_the_providers = not changed or has_missed_old_ones
+        breakage.may_be_the_providers = bool(changed) and all(part.aspect.is_prompt for part in changed)
     return breakage
 
 
@@ -63,15 +58,7 @@ def is_too_many(contrast: Contrast, broken: int, fixed: int) -> bool:
     return broken > _FIXED_MAKES_UP_FOR * fixed and lost > contrast.margin + ROUNDING
 
 
-def _has_the_baselines_requests(contrast: Contrast, broken: Sequence[Result]) -> bool:
-    """And the same exam, so that nothing in the change can have broken them."""
-    test = contrast.test
-    info = test.run.info
-    if test.model not in info.hosted_models or not info.recorded.setup:
-        return False
-    for part in info.setup.keys() | info.recorded.setup.keys():
-        if _bears_on(part, test.model, test.prompt, test.run) and info.setup.get(part) != info.recorded.setup.get(part):
-            return False
+def _sat_the_same_exam(test: RuleTest, broken: Sequence[Result]) -> bool:
     names = {result.id for result in broken}
     for pair in test.pairs:
         if pair.now.id in names:
@@ -80,6 +67,13 @@ def _has_the_baselines_requests(contrast: Contrast, broken: Sequence[Result]) ->
             if is_only_relabelled or not was.provenance.is_same_exam(pair.now.provenance):
                 return False
     return True
+
+
+def _changed_in_requests(test: RuleTest) -> list[Part]:
+    now = test.run.info.setup
+    before = test.run.info.recorded.setup
+    changed = [part for part in now.keys() | before.keys() if now.get(part) != before.get(part)]
+    return [part for part in changed if _bears_on(part, test.model, test.prompt, test.run)]
 
 
 def _bears_on(part: Part, model: str, prompt: str | None, run: SuiteRun) -> bool:

@@ -57,9 +57,9 @@ def _first_misses(regressions: list[Regression]) -> int:
     """Any of these might go on missing by chance."""
     missed: set[tuple[str, str]] = set()
     for regression in regressions:
-        if regression.streaks:
+        if regression.noise.streaks:
             suite = regression.contrast.test.run.info.name
-            missed.update((suite, item) for item in regression.streaks.first_misses)
+            missed.update((suite, item) for item in regression.noise.streaks.first_misses)
     return len(missed)
 
 

@@ -2,16 +2,16 @@
 
 import math
 from collections import defaultdict
-from statistics import NormalDist
 from typing import NamedTuple
 
 from pytest_llmeval.baseline.moves import ROUNDING
-from pytest_llmeval.gate.breakage import breakage_of, is_too_many, streaks_in
+from pytest_llmeval.gate.breakage import breakage_of, is_too_many
 from pytest_llmeval.gate.change import Assuming, change_in
 from pytest_llmeval.gate.contrast import Contrast
+from pytest_llmeval.gate.drift import last_straw
 from pytest_llmeval.gate.evidence import CaseEvidence
 from pytest_llmeval.gate.judge_error import is_near_chance
-from pytest_llmeval.gate.spread import Spread
+from pytest_llmeval.gate.noise import Noise
 from pytest_llmeval.metrics.observation import UNBOUNDED
 from pytest_llmeval.model.decision import Breakage, Conditions, Decision
 from pytest_llmeval.model.metric import Source
@@ -34,12 +34,6 @@ from pytest_llmeval.model.reasons import (
 from pytest_llmeval.stats.paired import cases_to_settle
 
 SMALLEST_GROUP = 5
-_NORMAL = NormalDist()
-# These four were set by simulation, for the error rates in the manual.
-_SHARE_OF_EACH_LOOK = 0.1
-_LARGE_ENOUGH = 0.6
-_ERRORS_AT_A_LOOK = 1.92
-_ERRORS_AT_THE_LAST_LOOK = 1.8
 # Shares of alpha. A drop in one group stands in the way of a pass well before it is sure enough to fail a run.
 _GROUP_FAILS = 0.5
 _GROUP_BLOCKS = 3
@@ -57,40 +51,17 @@ class Regression:
 
     def __init__(self, contrast: Contrast) -> None:
         self.contrast = contrast
-        self.streaks = streaks_in(contrast)
-        is_of_scores = contrast.metric.source is Source.SCORES and contrast.metric.is_bounded
-        self._spread = Spread.of(contrast.at_worst) if is_of_scores else None
-        self._is_exact = self._owes_nothing_to_chance()
-        self._is_beyond_noise = self._is_exact and contrast.at_best.drop > ROUNDING
-        self.p_value = contrast.at_best.p_value(contrast.margin)
-        if self._spread and not self._is_exact and contrast.at_best.drop > contrast.margin:
-            self._weigh_against_noise()
-
-    def _owes_nothing_to_chance(self) -> bool:
-        """The system answers identically, and each case that got worse has done so twice."""
-        if not (self.streaks and self.streaks.is_identical):
-            return False
-        change = self.contrast.at_worst
-        worse = {case.evidence.key for case, gain in zip(change.cases, change.gains, strict=True) if gain < 0}
-        return worse.isdisjoint(self.streaks.unconfirmed)
-
-    def _weigh_against_noise(self) -> None:
-        """This finds a thin drop sooner than the test of cases does, and is kept for one that is large enough."""
-        contrast = self.contrast
-        spread = self._spread if contrast.is_whole else Spread.of(contrast.at_best)
-        error = spread.error_if_unchanged(contrast.tolerance) if spread else math.inf
-        p = _NORMAL.cdf((contrast.margin - contrast.at_best.drop) / error) if error else 0.0
-        self._is_beyond_noise = p <= contrast.test.rule.alpha * _SHARE_OF_EACH_LOOK
-        if contrast.at_best.drop >= _LARGE_ENOUGH * contrast.tolerance:
-            self.p_value = min(self.p_value, p)
+        self.noise = Noise(contrast)
+        self.p_value = min(contrast.at_best.p_value(contrast.margin), self.noise.p_value)
 
     def decide(self, corrected_p: float, rules: int, misses_in_run: int, conditions: Conditions) -> Decision:
         """`rules` counts the run's regression tests."""
         contrast = self.contrast
-        breakage = breakage_of(contrast, self.streaks, misses_in_run, conditions) if self.streaks else Breakage()
+        streaks = self.noise.streaks
+        breakage = breakage_of(contrast, streaks, misses_in_run, conditions) if streaks else Breakage()
         drop = self._largest_true_drop(conditions)
         group = self._worst_group(Assuming.BEST)
-        alpha = self._alpha * (0.5 if conditions.early_stop else 1)
+        alpha = self.noise.alpha * (0.5 if conditions.early_stop else 1)
 
         if failure := self._failure(corrected_p, group, rules, alpha, breakage):
             decision = contrast.decision("failed", failure)
@@ -101,9 +72,10 @@ class Regression:
             decision.is_unsettled = decision.status != "passed" and not is_near_chance(contrast.judge)
         else:
             decision = contrast.decision("passed", self._ruled_out(drop))
-            has_only_been_lucky = drop >= contrast.tolerance and self._spread is not None and not self._is_exact
-            decision.is_unsettled = has_only_been_lucky and isinstance(decision.reason, DropRuledOut)
-        decision.is_unsettled = decision.is_unsettled and contrast.test.can_ask_again and not self._is_exact
+            may_be_luck = drop >= contrast.tolerance and self.noise.spread is not None
+            decision.is_unsettled = may_be_luck and isinstance(decision.reason, DropRuledOut)
+        if self.noise.is_absent or not contrast.test.can_ask_again:
+            decision.is_unsettled = False
 
         decision.breakage = breakage
         for result in breakage.broken:
@@ -113,21 +85,12 @@ class Regression:
             decision.comparison.rules_out = max(drop, 0.0) if abs(drop) < _BEYOND_MEASURE else None
         return decision
 
-    @property
-    def _alpha(self) -> float:
-        """Where noise may lead to several looks at the data, each takes a share of the errors."""
-        test = self.contrast.test
-        has_more_tries_before = any(len(case.before) > test.run.policy.repeats for case in self.contrast.known.cases)
-        has_looks = has_more_tries_before if self.streaks else test.run.info.rounds > 1
-        is_steady = self.streaks is not None and self.streaks.is_steady
-        return test.rule.alpha * (_SHARE_OF_EACH_LOOK if has_looks and not is_steady else 1)
-
     def _failure(
         self, corrected_p: float, group: _WorstGroup | None, rules: int, alpha: float, breakage: Breakage
     ) -> Reason | None:
         contrast = self.contrast
         allowed = contrast.test.rule.max_broken
-        is_allowed_for = self._is_exact and int((contrast.at_best.gains < 0).sum()) <= (allowed or 0)
+        is_allowed_for = self.noise.is_absent and int((contrast.at_best.gains < 0).sum()) <= (allowed or 0)
         if corrected_p <= alpha and contrast.at_best.is_widespread and not is_allowed_for:
             return Regressed(corrected_p)
         if is_too_many(contrast, len(breakage.broken), len(breakage.fixed) + breakage.maybe_fixed):
@@ -135,44 +98,16 @@ class Regression:
         if group and group.p * rules <= alpha * _GROUP_FAILS and not is_allowed_for:
             return Regressed(group.p * rules, group.drop)
         drop = contrast.at_best.drop
-        if self._is_exact and drop > contrast.margin + ROUNDING and drop >= contrast.tolerance - ROUNDING:
+        if self.noise.is_absent and drop > contrast.margin + ROUNDING and drop >= contrast.tolerance - ROUNDING:
             return FellByTolerance(contrast.tolerance)
-        return self._last_straw()
-
-    def _last_straw(self) -> Reason | None:
-        """Small losses add up from one update to the next. This is the change that takes them to the tolerance."""
-        contrast = self.contrast
-        contract = contrast.test.run.info.contract
-        drift = dict(contract.drift).get(contrast.test.measure, 0.0)
-        is_below_best = drift + contrast.at_best.drop >= contrast.tolerance - ROUNDING
-        if not (self.streaks and drift and is_below_best) or contrast.test.accepted:
-            return None
-        gains = contrast.at_best.gains
-        is_one_sided = self._spread is None and (gains < 0).sum() > 2 * (gains > 0).sum()
-        has_lost = drift < contrast.tolerance and (self._is_beyond_noise or is_one_sided)
-        recorded = dict(contract.kept.drift).get(contrast.test.measure, 0.0) if contract.kept else 0.0
-        has_recorded_a_loss = recorded > drift + ROUNDING and recorded >= contrast.tolerance - ROUNDING
-        is_at_fault = contrast.at_best.drop > ROUNDING and (has_lost or has_recorded_a_loss)
-        return FellByTolerance(contrast.tolerance, drift) if is_at_fault else None
+        return last_straw(contrast, self.noise)
 
     def _largest_true_drop(self, conditions: Conditions) -> float:
         """A judge that errs shows only a share of a drop."""
         contrast = self.contrast
         share = 1.0 if is_near_chance(contrast.judge) else contrast.judge.share
-        if self._spread:
-            drop = contrast.at_worst.drop + self._errors * self._spread.error_if_dropped(contrast.tolerance * share)
-        else:
-            error_rate = (0.025 if conditions.early_pass else 0.05) / math.cbrt(contrast.test.run.info.rounds)
-            drop = contrast.at_worst.largest_drop(1 - error_rate)
+        drop = self.noise.largest_drop(contrast.tolerance * share, 0.025 if conditions.early_pass else 0.05)
         return drop / share if drop > 0 else drop
-
-    @property
-    def _errors(self) -> float:
-        """How many standard errors a pass keeps from the tolerance. Fewer cases take more looks, each with a risk."""
-        info = self.contrast.test.run.info
-        if info.rounds >= info.most_rounds:
-            return _ERRORS_AT_THE_LAST_LOOK
-        return _ERRORS_AT_A_LOOK + 8 / max(len(self.contrast.at_worst.cases), 22)
 
     def _doubt(self, drop: float, group_at_best: _WorstGroup | None) -> Reason | None:
         """What keeps it from passing. No correction is made here: another rule must never help this one."""
@@ -180,17 +115,17 @@ class Regression:
         rule = contrast.test.rule
         if is_near_chance(contrast.judge):
             return JudgeNearChance(contrast.judge)
-        if self._is_exact:
+        if self.noise.is_absent:
             is_within = contrast.at_worst.drop / contrast.judge.share < contrast.tolerance - ROUNDING
             if contrast.at_worst.drop <= contrast.margin + ROUNDING or is_within:
                 return None
 
         p = self.p_value if contrast.is_whole else contrast.at_worst.p_value(contrast.margin)
-        if p <= self._alpha:
+        if p <= self.noise.alpha:
             return self._nearly_failed(p)
 
         group = group_at_best if contrast.is_whole else self._worst_group(Assuming.WORST)
-        if group and group.p <= self._alpha * _GROUP_BLOCKS:
+        if group and group.p <= self.noise.alpha * _GROUP_BLOCKS:
             return GroupMayHaveRegressed(group.p, group.drop)
 
         if drop < contrast.tolerance:

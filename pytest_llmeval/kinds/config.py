@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 
 from pytest_llmeval.files.yamlfile import Place
+from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.rule import Policy, Rule
 from pytest_llmeval.model.strict import OneOrMore, Strict
 
@@ -43,6 +44,10 @@ class SuiteConfig(JudgingKeys):
     def columns_in_prompts(self, place: Place) -> set[str]:
         """The columns that its prompts fill in, besides a case's fields. `place` is the suite's."""
         return set()
+
+    def prompts_in_full(self, place: Place) -> list[Json]:
+        """Its `prompts` as they could be written without any file, so that they can be asked again later."""
+        return []
 
     def renamed_prompts(self) -> dict[str, str]:
         """The present name of each prompt that was renamed."""

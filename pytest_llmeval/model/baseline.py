@@ -24,6 +24,8 @@ class Baseline:
     """How far each has fallen since its best accepted run."""
     cases: dict[str, Json] = field(default_factory=dict)
     """By id, what it takes to ask each case again as it was. Only the file of answers has these."""
+    prompts: Sequence[Json] = ()
+    """Its suite's, in full. Only the file of answers has these too."""
     conflicts: Sequence[str] = ()
     """The cases for which a merge left different results. None of those is in `results`."""
 

@@ -122,7 +122,9 @@ class Breakage:
     has_history: bool = False
     """The baseline has several tries of most cases."""
     is_the_providers: bool = False
-    """A hosted model broke them on the baseline's own requests."""
+    """A hosted model misses them on the baseline's own requests."""
+    may_be_the_providers: bool = False
+    """Only their prompts have changed, so the old ones would tell."""
 
 
 @dataclass(kw_only=True)

@@ -72,7 +72,7 @@ def _what_broke(breakage: Breakage) -> str:
     if breakage.raising:
         said += f". The application now raises on {breakage.raising:,} of them, every time"
     if breakage.is_the_providers:
-        said += ". Their requests are the baseline's own, so the model has changed, and not this pull request"
+        said += ". They miss on the baseline's own requests, so the model has changed, and not this pull request"
     return said
 
 

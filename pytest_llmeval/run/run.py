@@ -16,6 +16,8 @@ from pytest_llmeval.calls.lookahead import LookAhead
 from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.formats.results import write_line
 from pytest_llmeval.gate.gate import decide
+from pytest_llmeval.judge.judge import Judge
+from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.model.decision import Conditions, SuiteVerdict
 from pytest_llmeval.model.notice import note
 from pytest_llmeval.model.own_tests import OwnTestOutcome
@@ -28,6 +30,7 @@ from pytest_llmeval.run.conclusion import Conclusion, FinishedSuite
 from pytest_llmeval.run.early import EarlyEnds
 from pytest_llmeval.run.ending import info_of, write_files
 from pytest_llmeval.run.evaluator import Evaluated, Evaluator, evaluated
+from pytest_llmeval.run.old_requests import miss_as_they_were_asked
 from pytest_llmeval.run.order import Entry
 from pytest_llmeval.run.own_tests import result_of_test
 from pytest_llmeval.run.plan import Plan
@@ -160,6 +163,12 @@ class Run:
         self._ahead = self._look_ahead(keys)
         self._take(keys)
         self.redo_if_stale()
+
+    def miss_as_they_were_asked(self, suite: Suite, items: Sequence[Item]) -> bool:
+        judge = Judge(self.engine.broker, suite.judges)
+        return self.engine.wait(
+            miss_as_they_were_asked(suite, self.plan.baselines.compared[suite], items, judge), call_function
+        )
 
     def redo_if_stale(self) -> None:
         """A reply may show that a model has changed after its stored ones were used. Only those cost a call."""

@@ -80,6 +80,8 @@ class _TopUp:
                 continue
             if not self._wants_a_round(verdict):
                 self._tally.unfinished.discard(self._suite)
+                if verdict:
+                    self._ask_as_before(verdict)
                 break
             yield self.next_round()
             if not self._keeps_last_round():
@@ -176,6 +178,14 @@ class _TopUp:
             return False
         self._tally.rounds[self._suite] += 1
         return True
+
+    def _ask_as_before(self, verdict: SuiteVerdict) -> None:
+        missed = self._run.plan.contracts[self._suite].missed_as_asked_before
+        for decision in verdict.rules:
+            if decision.status == "failed" and decision.breakage.may_be_the_providers:
+                items = [self._entries[self._firsts[result.id]].item for result in decision.breakage.broken]
+                if items[0].id not in missed and self._run.miss_as_they_were_asked(self._suite, items):
+                    missed += [item.id for item in items]
 
     def _tell(self, spending: Spending) -> None:
         followed = [key for key in self._firsts.values() if self._tally.follow_ups.get(key)]

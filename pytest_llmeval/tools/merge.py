@@ -58,9 +58,10 @@ def merge(shards: Sequence[StoredRun], folder: Path) -> StoredRun:
         suite.run.info.notices = [notice for notice in suite.run.info.notices if notice.code != "top-up"]
         # A user's own tests seat their judges as they run, so a shard may know of only some.
         suite.run.info.judges = _each_once(report.suites[position].judges for report in reports)
-        suite.run.info.contract.still_passing = _each_once(
-            report.suites[position].contract.still_passing for report in reports
-        )
+        contracts = [report.suites[position].contract for report in reports]
+        contract = suite.run.info.contract
+        contract.still_passing = _each_once(each.still_passing for each in contracts)
+        contract.missed_as_asked_before = _each_once(each.missed_as_asked_before for each in contracts)
     conditions = Conditions(
         updating=all(report.updating for report in reports),
         cut_short=any(report.cut_short for report in reports),

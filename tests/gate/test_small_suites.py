@@ -226,17 +226,38 @@ def test_early_pass_looks_at_each_tag(project, release):
     assert release("--llmeval-early-pass", wrong=range(12)).code == 1
 
 
-def test_a_hosted_model_that_changed_is_told_from_the_pull_request(project, server, release):
+def test_a_hosted_model_that_changed_is_told_from_the_pull_request(project, release):
     project.trag(20, gate=REGRESSION)
     release(UPDATE)
     assert "the model has changed, and not this pull request" in reason(release(wrong=[3]))
-    project.settings(prod=project.model("good", system="Be brief."))
-    server.script = lambda call: (
-        "It is purple." if call.item == 3 and not call.judged and "brief" in str(call.body) else None
-    )
+
+
+@pytest.mark.parametrize("kind", ["trag", "checks", "system"])
+@pytest.mark.parametrize("is_the_models", [True, False])
+def test_the_old_prompt_is_asked_again_to_tell(project, server, kind, is_the_models):
+    def write(words):
+        prompt = {"name": "p", "template": ("" if kind == "system" else words) + " {{context}} {{question}}"}
+        project.settings(prod=project.model("good", system=words if kind == "system" else "Help."))
+        keys = {
+            "kind": "checks",
+            "checks": [{"contains": "{{reference}}"}],
+            "gate": {"pass_rate": {"regression": True}},
+        }
+        if kind == "trag":
+            keys = {"kind": "trag", "rating": False, "gate": REGRESSION}
+        project.suite(cases=cases(20), prompts=[prompt], **keys)
+
+    def script(call):
+        is_broken = call.item == 3 and (is_the_models or "Hurry" in str(call.body))
+        return "It is purple." if is_broken and not call.judged else None
+
+    write("Answer.")
+    project.evaluate(UPDATE)
+    write("Hurry.")
+    server.script = script
     run = project.evaluate()
     assert run.code == 1
-    assert "the model has changed" not in reason(run)
+    assert ("the model has changed" in reason(run)) == is_the_models
 
 
 def test_an_accepted_noisy_drop_passes_against_the_base(shop):

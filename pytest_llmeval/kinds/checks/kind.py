@@ -40,6 +40,10 @@ class ChecksConfig(SuiteConfig):
             columns.update(names_in(prompt.messages))
         return columns
 
+    def prompts_in_full(self, place: Place) -> list[Json]:
+        prompts = read_prompts(self.prompts, place)
+        return [{"name": prompt.name, "messages": prompt.messages} for prompt in prompts if prompt.name]
+
     def renamed_prompts(self) -> dict[str, str]:
         renamed = {}
         for entry in self.prompts:

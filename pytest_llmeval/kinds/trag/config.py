@@ -5,9 +5,11 @@ from typing import Any
 
 from pydantic import Field, PositiveInt
 
+from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.kinds.config import SuiteConfig
 from pytest_llmeval.kinds.trag.case import Constraints
-from pytest_llmeval.kinds.trag.prompts import OwnPrompt
+from pytest_llmeval.kinds.trag.prompts import OwnPrompt, read_prompts
+from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.strict import OneOrMore
 
 _AT_CUTOFF = re.compile(r"(?:recall|precision|ndcg)_at_([1-9]\d*)")
@@ -36,6 +38,13 @@ class TragConfig(SuiteConfig):
             if named := _AT_CUTOFF.fullmatch(name):
                 cutoffs.add(int(named[1]))
         return sorted(cutoffs)
+
+    def prompts_in_full(self, place: Place) -> list[Json]:
+        written = []
+        for prompt in read_prompts(self.prompts or (), place):
+            texts = {message["role"]: message["content"] for message in prompt.messages}
+            written.append({"name": prompt.name, "system": texts.get("system"), "template": texts.get("user")})
+        return written
 
     def renamed_prompts(self) -> dict[str, str]:
         renamed = {}

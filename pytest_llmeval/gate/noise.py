@@ -1,0 +1,85 @@
+"""How much of a comparison may be chance, as far as its cases' tries tell."""
+
+import math
+from statistics import NormalDist
+
+from pytest_llmeval.baseline.moves import ROUNDING
+from pytest_llmeval.gate.contrast import Contrast
+from pytest_llmeval.gate.spread import Spread
+from pytest_llmeval.gate.streaks import Streaks
+from pytest_llmeval.model.metric import Source
+
+_NORMAL = NormalDist()
+# These were set by simulation, for the error rates in the manual.
+_SHARE_OF_EACH_LOOK = 0.1
+_LARGE_ENOUGH = 0.6
+_ERRORS_AT_A_LOOK = 1.92
+_ERRORS_AT_THE_LAST_LOOK = 1.8
+
+
+class Noise:
+    def __init__(self, contrast: Contrast) -> None:
+        self._contrast = contrast
+        test = contrast.test
+        is_of_scores = contrast.metric.source is Source.SCORES and contrast.metric.is_bounded
+        self.spread = Spread.of(contrast.at_worst) if is_of_scores else None
+        self.streaks: Streaks | None = None
+        """None where cases are not told apart: times and costs, battles, and two systems of one run."""
+        if is_of_scores and test.reads_baseline:
+            self.streaks = Streaks(test, contrast.metric, contrast.evidence.cases)
+        self.is_absent = self._is_absent()
+        """The system answers identically, and each case that got worse has done so twice."""
+        self._p_value = self._chance_of_the_drop()
+
+    def _is_absent(self) -> bool:
+        if not (self.streaks and self.streaks.is_identical):
+            return False
+        change = self._contrast.at_worst
+        worse = {case.evidence.key for case, gain in zip(change.cases, change.gains, strict=True) if gain < 0}
+        return worse.isdisjoint(self.streaks.unconfirmed)
+
+    def _chance_of_the_drop(self) -> float:
+        contrast = self._contrast
+        if self.spread is None or self.is_absent or contrast.at_best.drop <= contrast.margin:
+            return 1.0
+        spread = self.spread if contrast.is_whole else Spread.of(contrast.at_best)
+        error = spread.error_if_unchanged(contrast.tolerance) if spread else math.inf
+        return _NORMAL.cdf((contrast.margin - contrast.at_best.drop) / error) if error else 0.0
+
+    @property
+    def p_value(self) -> float:
+        """This finds a thin drop sooner than the test of cases does, and is kept for one near the tolerance."""
+        is_large_enough = self._contrast.at_best.drop >= _LARGE_ENOUGH * self._contrast.tolerance
+        return self._p_value if is_large_enough else 1.0
+
+    @property
+    def cannot_explain_the_drop(self) -> bool:
+        """However small that is."""
+        change = self._contrast.at_best
+        if self.is_absent:
+            return change.drop > ROUNDING
+        if self.spread is None:
+            return bool((change.gains < 0).sum() > 2 * (change.gains > 0).sum())
+        return self._p_value <= self._contrast.test.rule.alpha * _SHARE_OF_EACH_LOOK
+
+    @property
+    def alpha(self) -> float:
+        """Where noise may lead to several looks at the data, each takes a share of the errors."""
+        test = self._contrast.test
+        if self.streaks is None:
+            has_looks = test.run.info.rounds > 1
+        else:
+            has_further_tries = any(len(case.before) > test.run.policy.repeats for case in self._contrast.known.cases)
+            has_looks = has_further_tries and not self.streaks.is_steady
+        return test.rule.alpha * (_SHARE_OF_EACH_LOOK if has_looks else 1)
+
+    def largest_drop(self, tolerance: float, error_rate: float) -> float:
+        """That the tries leave possible. Without a spread, the cases are taken for a sample, at that `error_rate`."""
+        change = self._contrast.at_worst
+        info = self._contrast.test.run.info
+        if self.spread is None:
+            return change.largest_drop(1 - error_rate / math.cbrt(info.rounds))
+        errors = _ERRORS_AT_THE_LAST_LOOK
+        if info.rounds < info.most_rounds:  # fewer cases take more looks, each with its risk
+            errors = _ERRORS_AT_A_LOOK + 8 / max(len(change.cases), 22)
+        return change.drop + errors * self.spread.error_if_dropped(tolerance)
