@@ -34,8 +34,10 @@ def breaches(run: SuiteRun) -> list[Decision]:
 def broken_promises(run: SuiteRun) -> list[Decision]:
     """Once merged, a baseline that its own system does not meet would fail the next change, however innocent."""
     kept = run.info.contract.kept
-    gated = {*run.policy.baseline_rules, *gated_checks(run)} if run.policy.rules else set()
-    for measure, cases in kept.promises if kept else ():
+    if not (kept and kept.promises and run.policy.rules):
+        return []
+    gated = {*run.policy.baseline_rules, *gated_checks(run)}
+    for measure, cases in kept.promises:
         metric = run.metrics.get(measure.metric)
         if metric is None or metric.name not in gated or metric.best != 1:
             continue

@@ -106,6 +106,8 @@ def _suite_verdict(
         elif decision.comparison:
             verdict.checks_held += 1
     _gather_cases(verdict, decisions, run)
+    verdict.wanted = _follow_ups_wanted(decisions)
+    verdict.is_unsettled = any(decision.is_unsettled for decision in decisions)
     if not conditions.shard:
         verdict.problems = problems_of(run, has_decided_rules=bool(verdict.rules))
     if not conditions.shard and not conditions.updating:
@@ -124,19 +126,24 @@ def _gather_cases(verdict: SuiteVerdict, decisions: list[Decision], run: SuiteRu
     """A case that is broken by one rule is broken, whatever it is by another."""
     broken: set[str] = set()
     fixed: set[str] = set()
-    is_lost = any(decision.status == "failed" and not decision.is_unsettled for decision in decisions)
     for decision in decisions:
         broken.update(result.id for result in decision.breakage.broken)
         fixed.update(result.id for result in decision.breakage.fixed)
-        verdict.is_unsettled = verdict.is_unsettled or decision.is_unsettled
-        if is_lost and not decision.breakage.has_history:
-            continue  # names would take dozens of tries each, and change nothing
-        for item, tries in decision.breakage.wanted.items():
-            verdict.wanted[item] = max(tries, verdict.wanted.get(item, 0))
     fixed -= broken
     verdict.broken = [result.id for result in run.results if result.id in broken]
     verdict.fixed = [result.id for result in run.results if result.id in fixed]
     verdict.flaky = [item for item in flaky_items(run) if item not in broken and item not in fixed]
+
+
+def _follow_ups_wanted(decisions: list[Decision]) -> dict[str, int]:
+    is_lost = any(decision.status == "failed" and not decision.is_unsettled for decision in decisions)
+    wanted: dict[str, int] = {}
+    for decision in decisions:
+        if is_lost and not decision.breakage.has_history:
+            continue  # names would take dozens of tries each, and change nothing
+        for item, tries in decision.breakage.wanted.items():
+            wanted[item] = max(tries, wanted.get(item, 0))
+    return wanted
 
 
 def _excuse_the_weakest(tests: list[RuleTest], decisions: list[Decision]) -> None:

@@ -104,18 +104,23 @@ class Streaks:
             return
         has_raised = bool(scored) and all(seen.value is None for seen in tries)
         streak = Streak(tries[0].result, 0, len(before), len(scored), len(now) - len(scored), has_raised)
-        if all(map(self._is_miss, scored)):
-            passes = sum(map(self._is_pass, before))
-            if passes >= _MOSTLY * len(before):
-                self.falling.append(streak._replace(agreeing=passes))
-        elif all(map(self._is_pass, scored)) and case.state is not CaseState.EDITED:
-            misses = sum(map(self._is_miss, before))
-            if misses >= _MOSTLY * len(before):
-                self.rising.append(streak._replace(agreeing=misses))
+        self._keep_if_it_has_turned(streak, before, scored, can_gain=case.state is not CaseState.EDITED)
         if now[0] is None or self._is_miss(now[0]):
             self.first_misses.add(streak.first.id)
         else:
             self.first_passes += 1
+
+    def _keep_if_it_has_turned(self, streak: Streak, before: list[float], now: list[float], can_gain: bool) -> None:
+        if all(map(self._is_miss, now)):
+            streaks = self.falling
+            agreeing = sum(map(self._is_pass, before))
+        elif can_gain and all(map(self._is_pass, now)):
+            streaks = self.rising
+            agreeing = sum(map(self._is_miss, before))
+        else:
+            return
+        if agreeing >= _MOSTLY * len(before):
+            streaks.append(streak._replace(agreeing=agreeing))
 
     def _value_of(self, seen: Observation) -> float | None:
         return self._metric.worst if seen.value is None and seen.result.has_raised else seen.value

@@ -24,7 +24,7 @@ from pytest_llmeval.baseline.terms import Names, Scope, taken_from
 from pytest_llmeval.formats.baseline import read_baseline
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.model.baseline import Baseline
-from pytest_llmeval.model.contract import Contract, LossKind
+from pytest_llmeval.model.contract import Contract, Kept, LossKind
 from pytest_llmeval.run.options import RunOptions
 from pytest_llmeval.run.order import Entry
 from pytest_llmeval.suite.suite import Suite
@@ -77,23 +77,28 @@ def contract_of(
     # A flag may have chosen other models, the selection may have left some tests out, and battles may pick their own.
     knows_systems = not (options.overrides.labels or absent.is_part_of_tests) and all(item.model for item in items)
     contract = contract_with(baseline, suite.terms, scope, systems_in(items) if knows_systems else None, absent.cases)
-    contract.kept = kept_by(own, selected, suite.terms, scope)
-    if not absent.is_part_of_tests:
-        present = {*(case.id for case in suite.cases), *(item.id for item in items)}
-        contract.kept.has_removed_cases = any(
-            not result.bouts and result.case not in present for result in own.results.values()
-        )
+    contract.kept = kept = kept_by(own, selected, suite.terms, scope)
+    kept.has_removed_cases = not absent.is_part_of_tests and _has_removed_cases(own, suite, items)
     if options.baseline:
-        contract.is_with_base = True
-        contract.acceptances = acceptances_since(baseline.acceptances, own.acceptances)
-        demands_less = baseline.terms and taken_from(baseline.terms, own.terms or suite.terms, scope)
-        contract.kept.is_rewritten = bool(demands_less) or own.results != baseline.results
-        contract.kept.promises = promises_beyond(baseline, own)
-        if contract.is_binding:
-            contract.losses += conflicts_in(baseline, LossKind.BASE_CONFLICTED)
+        _set_beside_base(contract, kept, baseline, own, suite, scope)
     if contract.is_binding and not options.updating:
         contract.losses += conflicts_in(own, LossKind.CASE_CONFLICTED)
     return contract
+
+
+def _has_removed_cases(own: Baseline, suite: Suite, items: Sequence[Item]) -> bool:
+    present = {case.id for case in suite.cases} | {item.id for item in items}
+    return any(not result.bouts and result.case not in present for result in own.results.values())
+
+
+def _set_beside_base(contract: Contract, kept: Kept, base: Baseline, own: Baseline, suite: Suite, scope: Scope) -> None:
+    contract.is_with_base = True
+    contract.acceptances = acceptances_since(base.acceptances, own.acceptances)
+    demands_less = base.terms and taken_from(base.terms, own.terms or suite.terms, scope)
+    kept.is_rewritten = bool(demands_less) or own.results != base.results
+    kept.promises = promises_beyond(base, own)
+    if contract.is_binding:
+        contract.losses += conflicts_in(base, LossKind.BASE_CONFLICTED)
 
 
 def _scope(suite: Suite, items: Sequence[Item]) -> Scope:

@@ -18,7 +18,7 @@ from pytest_llmeval.gate.rounds import needs_another_round
 from pytest_llmeval.model.calls import total_cost
 from pytest_llmeval.model.decision import EXIT_CODES, Conditions
 from pytest_llmeval.model.pair import Pair
-from pytest_llmeval.model.report import Report, RunInfo
+from pytest_llmeval.model.report import Report, RunInfo, SuiteReport
 from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.model.usage import Usage
 from pytest_llmeval.report.build import build_report
@@ -50,18 +50,8 @@ def merge(shards: Sequence[StoredRun], folder: Path) -> StoredRun:
     reports = [shard.report for shard in shards]
     pairs = sorted(chain.from_iterable(shard.pairs for shard in shards), key=_place)
     suites = restore_suites(StoredRun(folder, reports[0], pairs))
-    for suite in suites:  # the first shard's count has its own further tries in it
-        suite.run.info.total -= _count_further(shards[0].pairs_of(suite.run.info.name), suite.run)
-        suite.run.info.total += _count_further(suite.run.pairs, suite.run)
     for position, suite in enumerate(suites):
-        suite.run = _in_rounds(suite.run, min(report.suites[position].rounds for report in reports))
-        suite.run.info.notices = [notice for notice in suite.run.info.notices if notice.code != "top-up"]
-        # A user's own tests seat their judges as they run, so a shard may know of only some.
-        suite.run.info.judges = _each_once(report.suites[position].judges for report in reports)
-        contracts = [report.suites[position].contract for report in reports]
-        contract = suite.run.info.contract
-        contract.still_passing = _each_once(each.still_passing for each in contracts)
-        contract.missed_as_asked_before = _each_once(each.missed_as_asked_before for each in contracts)
+        suite.run = _joined_run(suite.run, [report.suites[position] for report in reports], shards[0])
     conditions = Conditions(
         updating=all(report.updating for report in reports),
         cut_short=any(report.cut_short for report in reports),
@@ -72,6 +62,18 @@ def merge(shards: Sequence[StoredRun], folder: Path) -> StoredRun:
     make_ignored_folder(folder)
     pairs = sorted(chain.from_iterable(suite.run.pairs for suite in suites), key=_place)
     return store_run(folder, report, pairs, _joined_lines(shards, set(map(_place, pairs))))
+
+
+def _joined_run(run: SuiteRun, parts: Sequence[SuiteReport], first: StoredRun) -> SuiteRun:
+    """`run` has the pairs of all shards, and what the `first` knows besides."""
+    info = run.info
+    info.total += _count_further(run.pairs, run) - _count_further(first.pairs_of(info.name), run)
+    info.notices = [notice for notice in info.notices if notice.code != "top-up"]
+    # A user's own tests seat their judges as they run, so a shard may know of only some.
+    info.judges = _each_once(part.judges for part in parts)
+    info.contract.still_passing = _each_once(part.contract.still_passing for part in parts)
+    info.contract.missed_as_asked_before = _each_once(part.contract.missed_as_asked_before for part in parts)
+    return _in_rounds(run, min(part.rounds for part in parts))
 
 
 def _stop_where_settled(suites: Sequence[FinishedSuite], conditions: Conditions) -> None:

@@ -96,8 +96,7 @@ def assert_no_request(run):
 
 def assert_same(now, then):
     # A check that no rule names has no verdict in a stored run, and has one now if it got worse.
-    # What was too close to call may be settled now, by the tries that the baseline has.
-    assert statuses(now).items() >= {name: was for name, was in statuses(then).items() if was != "inconclusive"}.items()
+    assert statuses(now).items() >= statuses(then).items()
     assert {name: moves(now)[name] for name in moves(then)} == moves(then)
     assert figures(now) == figures(then)
     assert items(now) == items(then)
@@ -147,7 +146,12 @@ def test_baselines_fail_a_broken_release_as_they_did(second, monkeypatch):
     run = second.run(CACHE, "--llmeval-max-calls=0", "support.llmeval.yaml", "tickets.llmeval.yaml")
     assert run.code == 1, run.out
     assert_no_request(run)
-    assert_same(run, stored("failed"))
+    then = stored("failed")
+    assert moves(run).items() >= moves(then).items()
+    # The other suite is red after one round now, where it took three and stayed inconclusive.
+    assert run.report["suites"][1]["status"] == "failed"
+    for read in (figures, items):
+        assert {key: value for key, value in read(run).items() if key[0] == "support"}.items() <= read(then).items()
     assert_tells_of_the_broken_release(run)
 
 
@@ -156,7 +160,6 @@ def assert_tells_of_the_broken_release(shown):
     assert "8 lost their passage, 1 had it and answered wrongly" in shown.flat
     assert "the version of prod went from 2 to 3" in shown.flat
     assert "1 added, 1 edited, 1 removed" in shown.flat
-    assert "3 of at most 3 rounds" in shown.flat
 
 
 def test_an_update_changes_no_case_and_remembers_the_best_run(second):
@@ -194,6 +197,7 @@ def test_a_failed_run_is_rendered_again(second):
     shown = second.cli("report", "failed")
     assert "llmeval failed" in shown.flat
     assert_tells_of_the_broken_release(shown)
+    assert "3 of at most 3 rounds" in shown.flat
     assert "0.90 to 0.00" in second.read("failed/report.md")
 
 

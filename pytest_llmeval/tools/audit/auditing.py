@@ -121,7 +121,7 @@ def _audit_suite(name: str, suite: Suite, pairs: list[Pair], session: Session, o
         by_harmless=by_change(outcomes.harmless),
         unscored=len(outcomes.unscored),
         flakiness=flakiness,
-        sensitivity=measure_sensitivity(suite.config, results, flakiness.noise, share, options.drop),
+        sensitivity=measure_sensitivity(suite, results, flakiness.noise, share, options.drop),
         notes=notes,
     )
 

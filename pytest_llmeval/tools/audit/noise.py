@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pytest_llmeval.baseline.pair import earlier_results
-from pytest_llmeval.kinds.config import SuiteConfig
+from pytest_llmeval.gate.rounds import rounds_of_a_baseline
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.stats import intervals, power
+from pytest_llmeval.suite.suite import Suite
 from pytest_llmeval.tools.audit.findings import Flakiness, Needed, Noise, Sensitivity
 
 ASSUMED_NOISE = 0.1
@@ -86,16 +87,20 @@ def _timings(result: Result) -> list[str | None]:
 
 
 def measure_sensitivity(
-    config: SuiteConfig, results: Sequence[Result], noise: Noise | None, visible_share: float, wanted_drop: float
+    suite: Suite, results: Sequence[Result], noise: Noise | None, visible_share: float, wanted_drop: float
 ) -> Sensitivity:
     """`visible_share` is how much of a real drop shows in the judge's verdicts."""
+    config = suite.config
     cases = len({result.case for result in results if result.is_scored})
+    rounds = 1
+    if suite.can_be_topped_up and cases:
+        rounds = config.top_up or rounds_of_a_baseline(cases, config.repeats)
     rules = config.policy.regression_rules
     alpha = min((rule.alpha for rule in rules), default=_ASSUMED_ALPHA)
     noise_of_one_try = ASSUMED_NOISE
     if noise and noise.share.value is not None:
         noise_of_one_try = noise.share.value
-    noise_of_all_tries = noise_of_one_try / (config.repeats * (config.top_up or 1))
+    noise_of_all_tries = noise_of_one_try / (config.repeats * rounds)
 
     detectable_drop = None
     smallest_visible = power.smallest_drop(cases, noise_of_all_tries, alpha)
