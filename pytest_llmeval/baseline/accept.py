@@ -89,6 +89,21 @@ def _may_be_made_good(loss: Loss, run: SuiteRun) -> bool:
     return run.info.contract.kept is not None and run.info.contract.kept.lacks_terms
 
 
+def with_raises_as_misses(run: SuiteRun) -> SuiteRun:
+    """To accept that the application raises on a case every time is to accept that it misses it."""
+    answered = {place_of(result) for result in run.results if not result.has_raised}
+    pairs = []
+    for pair in run.pairs:
+        if place_of(pair.now) in answered or not answered:
+            pairs.append(pair)
+        else:
+            scores: dict[str, float | None] = {
+                name: run.metrics[name].worst for name in pair.now.scores if run.metrics[name].is_bounded
+            }
+            pairs.append(replace(pair, now=replace(pair.now, outcome="bad", scores=scores)))
+    return replace(run, pairs=pairs)
+
+
 def acceptance_of(reason: str, losses: Sequence[Loss]) -> Acceptance:
     now = datetime.now(UTC)
     return Acceptance(masked(reason), now.date().isoformat(), joined(losses), id=digest(reason, str(now), length=10))

@@ -26,6 +26,8 @@ class Levelled:
     before: Result
     uneven: list[str]
     """The metrics in which it can show a loss, and no gain."""
+    lowered: list[str]
+    """Those in which this old answer, one of several that vary, misses a tighter check."""
     edit: Edit | None
 
 
@@ -54,7 +56,7 @@ class _Scores:
     def to_compare(self) -> float:
         if self.is_same_answer and self.now is not None:
             return self.now
-        if self.again is not None and self._is_stricter_on_some:
+        if self.again is not None and self.is_stricter_on_some:
             return self.again
         if self.now is not None and not self.varies and self._is_merely_stricter():
             return self.now
@@ -64,7 +66,7 @@ class _Scores:
         return self.was
 
     @property
-    def _is_stricter_on_some(self) -> bool:
+    def is_stricter_on_some(self) -> bool:
         """Answers that vary miss a tighter check now and then, on both sides. The system holds up at the old one."""
         is_tighter = self.varies and self.difference is not Difference.PATH and self.is_worse(self.again, self.was)
         return is_tighter and self.is_as_good(self.former, self.was)
@@ -87,8 +89,6 @@ class _Scores:
         """A gain is the system's own."""
         if self.again is None:
             return self.difference is Difference.UNSURE
-        if self._is_stricter_on_some and not self.is_same_answer:
-            return False
         if self.is_same_answer or self.difference <= Difference.PATH:
             return True
         if self.difference is Difference.SOME_CHECK and self.again == self.was:
@@ -129,32 +129,33 @@ def levelled(
     today = _by_shared_checks(now, was)
     rescored = _by_shared_checks(again, was) if again and again.is_scored else None
 
+    by_metric: dict[str, _Scores] = {}
+    for metric in metrics_of(was, metrics):
+        score = was.scores[metric.name]
+        differs_by = difference(metric, now, was)
+        if score is not None and differs_by is not Difference.NONE:
+            by_metric[metric.name] = _Scores(
+                metric,
+                differs_by,
+                was=score,
+                now=today.scores.get(metric.name),
+                again=rescored.scores.get(metric.name) if rescored else None,
+                former=former_score(metric, former, was),
+                is_same_answer=is_same_answer,
+                former_has_todays_answer=former is not None and has_same_answers(former, now),
+                varies=varies,
+            )
+    return _summed_up(by_metric, was, rescored, today)
+
+
+def _summed_up(by_metric: dict[str, _Scores], was: Result, rescored: Result | None, today: Result) -> Levelled:
     scores = (rescored.scores if rescored else {}) | was.scores
     at_least = {}
-    uneven = []
     edits = set()
-    for metric in metrics_of(was, metrics):
-        name = metric.name
-        score = was.scores[name]
-        differs_by = difference(metric, now, was)
-        if score is None or differs_by is Difference.NONE:
-            continue
-        sittings = _Scores(
-            metric,
-            differs_by,
-            was=score,
-            now=today.scores.get(name),
-            again=rescored.scores.get(name) if rescored else None,
-            former=former_score(metric, former, was),
-            is_same_answer=is_same_answer,
-            former_has_todays_answer=former is not None and has_same_answers(former, now),
-            varies=varies,
-        )
+    for name, sittings in by_metric.items():
         scores[name] = sittings.to_compare
         if sittings.at_least is not None:
             at_least[name] = sittings.at_least
-        if not sittings.is_even:
-            uneven.append(name)
         is_summary = name == PASS_RATE and was.provenance.each_check  # each check speaks for itself
         if not is_summary:
             edits.add(sittings.edit)
@@ -162,7 +163,12 @@ def levelled(
     before = _with_scores(was, scores, [rescored, today])
     before.least_scores = at_least or None
     before.is_scored_again = rescored is not None
-    return Levelled(before, uneven, _gravest(edits))
+    return Levelled(
+        before,
+        uneven=[name for name, sittings in by_metric.items() if not sittings.is_even],
+        lowered=[name for name, sittings in by_metric.items() if sittings.is_stricter_on_some],
+        edit=_gravest(edits),
+    )
 
 
 def _by_shared_checks(result: Result, was: Result) -> Result:

@@ -1,6 +1,6 @@
 """Sets a result beside its baseline. Gates, updates, comparisons and views all read the Pairs that are made here."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -68,8 +68,12 @@ def _of_other_exams(paired: Pair, metrics: Mapping[str, Metric], retakes: Retake
     tries = [levelled(now, was, metrics, retakes.again.get(was.id), retakes.former, varies) for was in paired.earlier]
     earlier = [attempt.before for attempt in tries]
     uneven: set[str] = set()
+    lowered: Counter[str] = Counter()
     for attempt in tries:
         uneven.update(attempt.uneven)
+        lowered.update(attempt.lowered)
+    # Where the old answers nearly all miss a tighter check, to pass it is no chance, and no gain either.
+    uneven.update(name for name, count in lowered.items() if count >= _MOSTLY * len(tries))
     # A result that was never scored says nothing of how it would have been.
     is_scored_differently = bool(uneven) and now.is_scored and paired.match is Match.SAME
     return Pair(

@@ -5,7 +5,14 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pytest_llmeval.baseline.accept import acceptance_of, fallen_cases, lost_scores, place_of, still_owing
+from pytest_llmeval.baseline.accept import (
+    acceptance_of,
+    fallen_cases,
+    lost_scores,
+    place_of,
+    still_owing,
+    with_raises_as_misses,
+)
 from pytest_llmeval.baseline.drift import Shift, shifts_in
 from pytest_llmeval.baseline.former import as_stored
 from pytest_llmeval.baseline.git import has_private_prompts, prepare_git
@@ -38,6 +45,8 @@ class Update:
     shifts: list[Shift] = field(default_factory=list)
     """Those worth telling of."""
     acceptance: Acceptance | None = None
+    is_mixed: bool = False
+    """It could not have all its rounds, so the baseline keeps further tries from before."""
     has_nothing_to_accept: bool = False
     unaccepted: Sequence[Loss] = ()
     """What it took from the contract."""
@@ -46,6 +55,8 @@ class Update:
 def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | None, keeps_other_models: bool) -> Update:
     """`own` is what the files hold, under today's names. With a `reason`, the losses are accepted."""
     earlier = own.results
+    if reason is not None:
+        run = with_raises_as_misses(run)
     measured = {result.id: result for result in run.results if _is_worth_keeping(result, earlier.get(result.id))}
     if not measured:
         return Update(suite.baseline_path)
@@ -55,9 +66,8 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
     is_whole = is_all_concluded and len(run.results) == run.info.total and not keeps_other_models
     placeholders = _placeholders(first_round, earlier)
     kept = _still_wanted(earlier, run.results) if is_whole else earlier
-    if run.info.has_all_its_rounds:
-        kept = _less_outdated_tries(kept, measured, run)
-    results = kept | placeholders | measured
+    current = _less_outdated_tries(kept, measured, run)
+    results = (current if run.info.has_all_its_rounds else kept) | placeholders | measured
 
     shifts = list(shifts_in(run, own.drift))
     fallen = fallen_cases(earlier, shifts)
@@ -82,6 +92,7 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
         edited=sum(pair.match is Match.EDITED and pair.now.id in measured for pair in run.pairs),
         removed=_count_items(earlier.keys() - results.keys(), earlier, run),
         unscored=len(placeholders),
+        is_mixed=not run.info.has_all_its_rounds and len(current) < len(kept),
         shifts=_worth_listing(shifts, suite),
     )
     losses = [*baseline.unaccepted, *lost_scores(shifts, fallen)]

@@ -85,7 +85,9 @@ def _on_asking_again(run: Run, suite: Suite) -> str:
     if run.options.updating:
         most = suite.config.top_up or rounds_of_a_baseline(run.plan.cases_in(suite), suite.config.repeats)
     price = price_of_a_round(run, suite)
-    cost = f" and about {dollars(price.dollars)}" if price.dollars else ""
+    cost = (
+        f" and about {dollars(price.dollars)}, or {dollars(price.dollars * (most - 1))} in all" if price.dollars else ""
+    )
     said = f"Unless its answers are identical, {suite.name} may take up to {plural(most - 1, 'further round')}"
     follow_ups = "" if run.options.updating else f" A case that may be broken gets up to {LONGEST_STREAK} tries."
     return f"{said}, each of {plural(price.calls, 'call')}{cost}.{follow_ups} `top_up` sets the most rounds."

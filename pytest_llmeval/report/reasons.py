@@ -70,7 +70,7 @@ def sentence(decision: Decision) -> str:
 def _what_broke(breakage: Breakage) -> str:
     said = f"Broken: {_named(breakage.broken)}"
     if breakage.raising:
-        said += f". The application now raises on {breakage.raising:,} of them, every time"
+        said += f". The application now raises on {breakage.raising:,} of them, in every try"
     if breakage.is_the_providers:
         said += ". They miss on the baseline's own requests, so the model has changed, and not this pull request"
     return said
@@ -251,7 +251,7 @@ def _(reason: reasons.TooCloseToCall, decision: Decision) -> str:
     if reason.baseline_has_fewer_repeats:
         ways.append(f"a baseline with as many tries ({_UPDATE})")
     if reason.can_top_up and not gaps:
-        ways.append("more rounds (`top_up: 10`, and an update)")
+        ways.append("more rounds, which `top_up` sets")
     if reason.cases_needed:
         ways.append(f"about {reason.cases_needed:,} cases")
     elif not gaps:

@@ -27,6 +27,10 @@ def write_files(plan: Plan, engine: Engine, finished: dict[Suite, FinishedSuite]
             with _noting_failure(troubles):
                 own = plan.baselines.own[suite]
                 done.update = update_baseline(suite, done.run, own, reason, bool(plan.options.overrides.labels))
+                if done.update.is_mixed and is_whole:
+                    troubles.append(
+                        f"The update of {suite.name} lacks some rounds, and keeps older tries. Run it again."
+                    )
     for path in plan.baselines.removed_suites:
         with _noting_failure(troubles):
             if reason and reason_for_removal(path) is None:

@@ -116,7 +116,9 @@ class Evaluator:
         tries = [was, *self._further.get(was.id, ())]
         if not _may_vary(tries) or was.model in self._suite.saved_models:
             return former
-        for repeat in range(self._suite.config.repeats, self._suite.config.repeats + _FURTHER_SITTINGS):
+        for repeat in range(
+            self._suite.config.repeats, self._suite.config.repeats + max(_FURTHER_SITTINGS, len(tries))
+        ):
             if former is None or not has_lost_ground(former, tries, self._suite.metrics):
                 break
             further = await self._sit_former_exam(was, repeat)

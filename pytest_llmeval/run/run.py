@@ -62,6 +62,7 @@ class Run:
         self._evaluated: set[int] = set()
         self.has_begun_to_top_up = False
         """Which it does only if nothing has stopped it so far."""
+        self._is_concluded = False
         self._due = 0
         self._done_in_earlier_rounds = 0
         self._ahead = self._look_ahead(range(len(plan.entries)))
@@ -203,10 +204,12 @@ class Run:
         )
 
     def stop(self) -> None:
-        self._ahead.stop()
+        if not self._is_concluded:  # under -x, a gate's own failure comes after that
+            self._ahead.stop()
 
     def conclude(self, cut_short: str | None = None, troubles: Sequence[str] = ()) -> Conclusion:
         """`cut_short` says what ended the run before its last item, and `troubles` what else kept it from passing."""
+        self._is_concluded = True
         self.engine.close()
         if self.stops_early and not self.tally.is_complete:
             cut_short = _STOPPED_EARLY

@@ -316,3 +316,39 @@ def test_the_real_change_to_gpt_4_is_red(shop):
     shop.suite(56)
     shop.run({number: march[query] for number, query in enumerate(asked)}, UPDATE)
     assert shop.run({number: june[query] for number, query in enumerate(asked)}).code == 1
+
+
+def test_a_failed_gate_ends_well_under_maxfail(shop):
+    shop.suite(20)
+    shop.run({}, UPDATE)
+    run = shop.run({2: "w"}, "-x", "--junitxml=junit.xml", door="run")
+    assert run.code == 1
+    assert "Broken: c2" in shop.project.read("junit.xml")
+
+
+def test_an_update_that_a_cap_leaves_with_older_tries_is_no_pass(shop):
+    shop.suite(30)
+    shop.run({0: "rw"}, UPDATE)
+    run = shop.run({0: "rw", 2: "w"}, UPDATE, "--llmeval-max-calls=45")
+    assert (run.code, "keeps older tries" in run.flat) == (10, True)
+
+
+def test_a_case_that_raises_can_be_accepted(shop):
+    shop.suite(30)
+    shop.run({}, UPDATE)
+    base = f"--llmeval-baseline={shutil.copytree(shop.project.path, f'{shop.project.path}-base')}"
+    assert shop.run({2: "k"}, base).code == 1
+    shop.run({2: "k"}, "--llmeval-accept=It is no longer offered")
+    assert shop.run({2: "k"}, base).code == 0
+    assert shop.run({2: "k"}).code == 0
+
+
+@pytest.mark.parametrize(("broken", "code"), [((), 0), (range(3), 1)])
+def test_a_tighter_check_that_some_answers_always_missed_is_no_loss(shop, broken, code):
+    shop.project.write("app.py", APP.replace('"right" if said == "r"', '"right, " + said if said in "rs"'))
+    shop.suite(30, checks=[{"contains": "right"}, {"not_contains": "zebra"}])
+    wordy = {number: "rrrrs"[number % 5 :] + "rrrrs"[: number % 5] for number in range(30)}
+    shop.run(wordy, UPDATE)
+    shop.suite(30, checks=[{"contains": "right"}, {"not_contains": ["zebra", ", s"]}])
+    later = {number: tries[2:] + tries[:2] for number, tries in wordy.items()}
+    assert shop.run(later | each(broken, "w")).code == code

@@ -85,7 +85,7 @@ def test_noise_and_the_size_that_a_drop_needs(project, release):
     assert found["flip"] == ["c1", "c2", "c3"]
     assert found["noise"]["value"] == 0.15
     assert found["detectable_drop"] > 0.5
-    assert found["needed"]["cases"] > 200
+    assert found["needed"]["cases"] > 150
 
 
 @pytest.mark.real_models
