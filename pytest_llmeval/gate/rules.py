@@ -50,7 +50,9 @@ class RuleTest:
 
     @property
     def can_ask_again(self) -> bool:
-        return self.run.info.most_rounds > 1 and self.model not in self.run.info.saved_models
+        """A file of saved answers may hold further rounds, which `top_up` asks for."""
+        has_more = self.model not in self.run.info.saved_models or self.run.policy.top_up is not None
+        return self.run.info.most_rounds > 1 and has_more
 
     @property
     def reads_baseline(self) -> bool:

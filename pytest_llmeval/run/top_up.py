@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pytest_llmeval.core.text import plural
 from pytest_llmeval.gate import rounds
+from pytest_llmeval.gate.streaks import LONGEST_STREAK
 from pytest_llmeval.model.decision import SuiteVerdict
 from pytest_llmeval.model.notice import note
 from pytest_llmeval.model.result import Result
@@ -60,9 +61,9 @@ class _TopUp:
         """By id, the key of each case's first try."""
         self._keys: dict[tuple[int, int], int] = {}
         """Of further tries, by the key of the first and their own number."""
-        self._saved = suite.saved_models
+        self._exhausted = suite.exhausted_models
         for key, entry in enumerate(self._entries):
-            if entry.suite is suite and not entry.item.repeat and entry.item.model not in self._saved:
+            if entry.suite is suite and not entry.item.repeat and entry.item.model not in self._exhausted:
                 self._firsts[entry.item.id] = key
 
     @property
@@ -97,8 +98,10 @@ class _TopUp:
             return []
         batch = []
         for item, count in verdict.wanted.items():
-            first = self._firsts[item]
-            if rounds.has_an_outage(verdict) and self._is_in_the_outage(first):
+            first = self._firsts.get(item)  # a selection may have left the first try out
+            if first is None or (rounds.has_an_outage(verdict) and self._is_in_the_outage(first)):
+                continue
+            if len(self._tally.follow_ups[first]) >= LONGEST_STREAK:  # a try need not give the score that was wanted
                 continue
             repeat = self._rounds * self._repeats
             while (first, repeat) in self._keys:
@@ -148,7 +151,7 @@ class _TopUp:
         results = []
         for key, pair in self._tally.pairs.items():
             entry = self._entries[key]
-            if entry.suite is self._suite and entry.item.repeat in repeats and entry.item.model not in self._saved:
+            if entry.suite is self._suite and entry.item.repeat in repeats and entry.item.model not in self._exhausted:
                 results.append(pair.now)
         return results
 
@@ -183,8 +186,9 @@ class _TopUp:
         missed = self._run.plan.contracts[self._suite].missed_as_asked_before
         for decision in verdict.rules:
             if decision.status == "failed" and decision.breakage.may_be_the_providers:
-                items = [self._entries[self._firsts[result.id]].item for result in decision.breakage.broken]
-                if items[0].id not in missed and self._run.miss_as_they_were_asked(self._suite, items):
+                firsts = [self._firsts[result.id] for result in decision.breakage.broken if result.id in self._firsts]
+                items = [self._entries[first].item for first in firsts]
+                if items and items[0].id not in missed and self._run.miss_as_they_were_asked(self._suite, items):
                     missed += [item.id for item in items]
 
     def _tell(self, spending: Spending) -> None:

@@ -146,17 +146,21 @@ class Suite(Contents):
 
     @property
     def saved_models(self) -> list[str]:
-        """Those that cannot be asked again. A file's further tries are used if `top_up` says so."""
-        saved = []
+        return [label for label, model in self.models.items() if isinstance(model, SavedAnswers)]
+
+    @property
+    def exhausted_models(self) -> list[str]:
+        """Those that have no further round to give. A file's further tries are used if `top_up` says so."""
+        exhausted = []
         for label, model in self.models.items():
             if isinstance(model, SavedAnswers) and not (self.config.top_up and model.most_tries > self.config.repeats):
-                saved.append(label)
-        return saved
+                exhausted.append(label)
+        return exhausted
 
     @property
     def can_be_topped_up(self) -> bool:
         has_battles = any(item.opponent or not item.case for item in self.items)
-        can_be_asked = self.is_tests or len(self.saved_models) < len(self.models)
+        can_be_asked = self.is_tests or len(self.exhausted_models) < len(self.models)
         return bool(self.policy.rules) and can_be_asked and not has_battles
 
     def blank_result(self, item: Item) -> Result:

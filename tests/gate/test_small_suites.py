@@ -352,3 +352,23 @@ def test_a_tighter_check_that_some_answers_always_missed_is_no_loss(shop, broken
     shop.suite(30, checks=[{"contains": "right"}, {"not_contains": ["zebra", ", s"]}])
     later = {number: tries[2:] + tries[:2] for number, tries in wordy.items()}
     assert shop.run(later | each(broken, "w")).code == code
+
+
+def test_a_selection_without_a_cases_first_try_ends(shop):
+    shop.suite(20, repeats=2)
+    shop.run({}, UPDATE)
+    assert shop.run({2: "w"}, "-k", "r2", door="run").code == 10
+
+
+def test_saved_answers_go_by_the_mean(shop):
+    def save(wrong):
+        rows = [{"id": f"c{number}", "answer": "wrong" if number < wrong else "right"} for number in range(100)]
+        shop.project.write("answers.jsonl", "\n".join(map(json.dumps, rows)))
+
+    shop.project.settings(prod="answers:answers.jsonl")
+    shop.suite(100)
+    save(0)
+    assert len(shop.run({}, UPDATE).results) == 100
+    save(1)
+    run = shop.run({})
+    assert (run.code, run.suite["broken"]) == (0, [])
