@@ -2,6 +2,7 @@
 
 import ast
 import os
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -67,11 +68,13 @@ class Checkout:
 
     def _claim_by_cases(self, suite: Suite) -> Path | None:
         """A suite that has been renamed still has most of its cases."""
-        ours = {(public_case(case.id), case.version()) for case in suite.cases if not suite.is_tests}
+        if suite.is_tests:  # a test's items go by its name
+            return None
+        ours = _marks_of({public_case(case.id): case.version() for case in suite.cases})
         for stem in self._orphans:
             with suppress(ConfigError):
                 results = read_baseline(_with(self._folder / stem, BASELINE_SUFFIX), has_answers=False).results.values()
-                theirs = {(result.case, result.provenance.case) for result in results}
+                theirs = _marks_of({result.case: result.provenance.case for result in results})
                 if 2 * len(ours & theirs) > len(theirs):
                     self._orphans.remove(stem)
                     return stem
@@ -111,6 +114,12 @@ class Checkout:
         except ConfigError:
             return False
         return bool(baseline.results) and (baseline.terms is None or baseline.terms.is_binding)
+
+
+def _marks_of(versions: dict[str, str]) -> set[str]:
+    """What each case is known by: its version, with its id where others have that version too."""
+    uses = Counter(versions.values())
+    return {version if uses[version] == 1 else f"{case} {version}" for case, version in versions.items()}
 
 
 class _Test(IntEnum):

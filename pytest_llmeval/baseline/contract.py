@@ -150,3 +150,8 @@ def promises_beyond(base: Baseline, own: Baseline) -> list[tuple[Measure, list[s
                 by_case = is_full[Measure(result.model, result.prompt or "", metric)]
                 by_case[result.case] = score == 1 and by_case.get(result.case, True)
     return [(measure, [case for case, full in cases.items() if full]) for measure, cases in is_full.items()]
+
+
+def rescored_cases(base: Baseline, own: Baseline) -> list[str]:
+    shared = own.results.keys() & base.results.keys()
+    return sorted({own.results[name].case for name in shared if own.results[name].scores != base.results[name].scores})

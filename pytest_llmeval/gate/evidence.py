@@ -1,13 +1,14 @@
 """The state of each case that a rule expected, and how missing scores limit a verdict."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from pytest_llmeval.baseline.sides import against_baseline, as_accepted, within_run
+from pytest_llmeval.baseline.accepted_scores import as_accepted
+from pytest_llmeval.baseline.sides import against_baseline, within_run
 from pytest_llmeval.gate.rules import RuleTest
-from pytest_llmeval.metrics.observation import Observation, Sides
+from pytest_llmeval.metrics.observation import Observation, Sides, tries_by_key
 from pytest_llmeval.metrics.observe import observe
 from pytest_llmeval.metrics.systems import prompts_of
 from pytest_llmeval.model.decision import CaseState, Status
@@ -93,7 +94,7 @@ def _may_be_overrated(observations: list[Observation]) -> bool:
 def of_this_run(test: RuleTest) -> Evidence:
     """For a rule that compares with a fixed number."""
     metric = test.run.compared_metric(test.metric)
-    by_key = _by_key(observe(test.scoped_run, metric, test.results, test.model))
+    by_key = tries_by_key(observe(test.scoped_run, metric, test.results, test.model))
     cases = [CaseEvidence(key, _first_gap(tries), tries) for key, tries in by_key.items()]
     return _with_absent(test, metric, cases)
 
@@ -113,8 +114,8 @@ def of_some_pairs(test: RuleTest, pairs: Sequence[Pair]) -> Evidence:
     else:
         sides = as_accepted(against_baseline(test.run, metric, covered, test.model), metric, test.accepted)
 
-    before = _by_key(sides.before)
-    now = _by_key(sides.now)
+    before = tries_by_key(sides.before)
+    now = tries_by_key(sides.now)
     cases = []
     for key, tries in now.items():
         cases.append(_still_measured(key, before.get(key, []), tries, sides, test.rule.is_within_run))
@@ -147,13 +148,6 @@ def _with_absent(test: RuleTest, metric: Metric, cases: list[CaseEvidence]) -> E
         for key in keys - ran:
             by_key.setdefault(key, CaseEvidence(key, state))
     return Evidence(metric, [by_key[key] for key in sorted(by_key)])
-
-
-def _by_key(observations: list[Observation]) -> dict[str, list[Observation]]:
-    grouped = defaultdict(list)
-    for seen in sorted(observations, key=lambda seen: seen.result.repeat):
-        grouped[seen.key].append(seen)
-    return grouped
 
 
 def _first_gap(tries: Iterable[Observation]) -> CaseState:

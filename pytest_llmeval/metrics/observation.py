@@ -71,6 +71,13 @@ def independent_units(cases: Sequence[str], contexts: Sequence[str]) -> Sequence
     return shared if len(set(shared)) >= FEWEST_CONTEXTS else cases
 
 
+def tries_by_key(observations: Sequence[Observation]) -> dict[str, list[Observation]]:
+    grouped = defaultdict(list)
+    for seen in sorted(observations, key=lambda seen: seen.result.repeat):
+        grouped[seen.key].append(seen)
+    return grouped
+
+
 def means_by_key(observations: Sequence[Observation]) -> dict[str, float]:
     values = defaultdict(list)
     for seen in observations:

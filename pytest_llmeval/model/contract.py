@@ -126,6 +126,8 @@ class Kept:
     drift: list[tuple[Measure, float]] = field(default_factory=list)
     promises: list[tuple[Measure, list[str]]] = field(default_factory=list)
     """The cases that always have a full score in it, and none in the base branch's."""
+    rescored_cases: list[str] = field(default_factory=list)
+    """Those that it has other scores for than the base branch's has."""
     is_rewritten: bool = False
     """It is not the base branch's."""
 

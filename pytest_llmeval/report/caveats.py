@@ -60,6 +60,9 @@ def _worth_an_update(run: SuiteRun, verdict: SuiteVerdict) -> Iterator[str]:
     news = []
     if verdict.gains:
         news.append(f"the gains in {', '.join(verdict.gains)}")
+    turned = {*verdict.broken, *verdict.fixed}
+    if any(result.id in turned and result.case not in kept.rescored_cases for result in run.results):
+        news.append("track of the cases that were fixed or broke")
     if kept.lacks_items:
         news.append("the new cases")
     if kept.has_removed_cases:

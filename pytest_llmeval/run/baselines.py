@@ -12,6 +12,7 @@ from pytest_llmeval.baseline.contract import (
     contract_with,
     kept_by,
     promises_beyond,
+    rescored_cases,
     systems_in,
     with_renamed_checks,
     with_replacements,
@@ -96,6 +97,7 @@ def _set_beside_base(contract: Contract, kept: Kept, base: Baseline, own: Baseli
     contract.acceptances = acceptances_since(base.acceptances, own.acceptances)
     demands_less = base.terms and taken_from(base.terms, own.terms or suite.terms, scope)
     kept.is_rewritten = bool(demands_less) or own.results != base.results
+    kept.rescored_cases = rescored_cases(base, own)
     kept.promises = promises_beyond(base, own)
     if contract.is_binding:
         contract.losses += conflicts_in(base, LossKind.BASE_CONFLICTED)

@@ -449,6 +449,7 @@ def test_a_renamed_suite_is_held_to_its_old_baseline(team, wrong, code):
     team.merge()
     for path in team.project.path.glob("support.*"):
         path.rename(path.with_name(path.name.replace("support", "tickets")))
+    team.suite("tickets", cases=[row | {"id": f"x{row['id']}"} for row in tickets()])
     team.system(wrong=wrong)
     assert team.ci().code == code
 

@@ -372,3 +372,22 @@ def test_saved_answers_go_by_the_mean(shop):
     save(1)
     run = shop.run({})
     assert (run.code, run.suite["broken"]) == (0, [])
+
+
+def test_a_pass_that_swaps_one_miss_for_another_asks_for_an_update(shop):
+    shop.suite(30)
+    shop.run({0: "w"}, UPDATE)
+    base = f"--llmeval-baseline={shutil.copytree(shop.project.path, f'{shop.project.path}-base')}"
+    run = shop.run({7: "w"}, base)
+    assert (run.code, "to keep track of the cases" in run.flat) == (0, True)
+    shop.run({7: "w"}, UPDATE)
+    assert "to keep" not in shop.run({7: "w"}, base).flat
+
+
+def test_a_flaky_case_stays_one_once_its_dip_is_accepted(shop):
+    shop.suite(30)
+    shop.run({2: "rrw", 3: "rrrrrrw"}, UPDATE)
+    base = f"--llmeval-baseline={shutil.copytree(shop.project.path, f'{shop.project.path}-base')}"
+    shop.run({2: "rw", 3: "rrrw", 7: "w"}, "--llmeval-accept=We meant it")
+    run = shop.run({2: "rrrrw", 3: "wwwwrrrrrrrrrr", 7: "w"}, base)
+    assert (run.code, run.suite["broken"], run.suite["fixed"]) == (0, [], [])
