@@ -69,7 +69,8 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
     current = _less_outdated_tries(kept, measured, run)
     results = (current if run.info.has_all_its_rounds else kept) | placeholders | measured
 
-    shifts = list(shifts_in(run, own.drift))
+    contract = run.info.contract
+    shifts = list(shifts_in(run, dict(contract.drift) if contract.is_with_base else own.drift))
     fallen = fallen_cases(earlier, shifts)
     baseline = replace(
         own,
@@ -104,7 +105,7 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
         for result in measured.values():
             fallen.pop(place_of(result), None)
     else:
-        update.has_nothing_to_accept = not run.info.contract.is_with_base
+        update.has_nothing_to_accept = not contract.is_with_base
 
     marked = {name: replace(result, best_scores=fallen.get(place_of(result))) for name, result in results.items()}
     git = prepare_git(suite)

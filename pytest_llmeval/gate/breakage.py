@@ -41,7 +41,8 @@ def breakage_of(contrast: Contrast, streaks: Streaks, misses_in_run: int, condit
         breakage.wanted = fixed.wanted | broken.wanted
     if breakage.broken and test.model in test.run.info.hosted_models and _sat_the_same_exam(test, breakage.broken):
         changed = _changed_in_requests(test)
-        has_missed_old_ones = breakage.broken[0].id in test.run.info.contract.missed_as_asked_before
+        missed = set(test.run.info.contract.missed_as_asked_before)
+        has_missed_old_ones = all((result.id, test.metric.name) in missed for result in breakage.broken)
         breakage.is_the_providers = not changed or has_missed_old_ones
         breakage.may_be_the_providers = bool(changed) and all(part.aspect.is_prompt for part in changed)
     return breakage

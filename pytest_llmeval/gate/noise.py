@@ -15,6 +15,7 @@ _SHARE_OF_EACH_LOOK = 0.1
 _LARGE_ENOUGH = 0.6
 _ERRORS_AT_A_LOOK = 1.92
 _ERRORS_AT_THE_LAST_LOOK = 1.8
+_ERRORS_FOR_A_JUDGE = 0.2
 
 
 class Noise:
@@ -82,4 +83,6 @@ class Noise:
         errors = _ERRORS_AT_THE_LAST_LOOK
         if info.rounds < info.most_rounds:  # fewer cases take more looks, each with its risk
             errors = _ERRORS_AT_A_LOOK + 8 / max(len(change.cases), 22)
+        if self._contrast.judge.share < 1:  # it adds noise, and so looks, and its share is only an estimate
+            errors += _ERRORS_FOR_A_JUDGE
         return change.drop + errors * self.spread.error_if_dropped(tolerance)

@@ -36,13 +36,13 @@ class Spread:
         return self._error(self._before, [self._now, self._thinned_by(drop)])
 
     def error_if_unchanged(self, drop: float) -> float:
-        """One try does not show today's spread, which is then taken to be that of this drop."""
+        """Where the rounds have shown no spread of today's, it is taken to be that of this drop."""
         pooled = []
         for case, before, now in zip(self._change.cases, self._before, self._now, strict=True):
             weights = [len(case.before) - 1, len(case.now) - 1]
             pooled.append(fmean([before, now], weights) if any(weights) else before)
-        is_one_try = all(len(case.now) == 1 for case in self._change.cases)
-        return self._error(pooled, [pooled, self._thinned_by(drop) if is_one_try else self._now])
+        is_unseen = not any(pooled) or all(len(case.now) == 1 for case in self._change.cases)
+        return self._error(pooled, [pooled, self._thinned_by(drop) if is_unseen else self._now])
 
     def _thinned_by(self, drop: float) -> list[float]:
         """If each try failed outright with the same small chance."""

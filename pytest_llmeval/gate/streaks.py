@@ -129,7 +129,7 @@ class Streaks:
         return abs(value - self._metric.worst) >= _GOOD * self._metric.span
 
     def _is_miss(self, value: float) -> bool:
-        return abs(value - self._metric.worst) <= _BAD * self._metric.span
+        return is_miss(self._metric, value)
 
     def ruling(self, streaks: list[Streak], odds: Odds, asks_all: bool = False) -> Ruling:
         """Several are evidence for each other. One that no affordable streak would settle is left out, unless a
@@ -162,6 +162,10 @@ class Streaks:
             most = 1 + math.ceil(odds.if_steady / together)
             return min(most, _shortest(streak.agreeing, streak.tries, together, odds) or most)
         return _shortest(streak.agreeing, streak.tries, together, odds)
+
+
+def is_miss(metric: Metric, score: float) -> bool:
+    return abs(score - metric.worst) <= _BAD * metric.span
 
 
 @lru_cache(maxsize=1024)

@@ -148,8 +148,8 @@ class Contract:
     """The baseline's cases that the suite no longer has."""
     still_passing: list[str] = field(default_factory=list)
     """Those of them that were asked again, and passed."""
-    missed_as_asked_before: list[str] = field(default_factory=list)
-    """Broken items that miss under the baseline's prompts too."""
+    missed_as_asked_before: list[tuple[str, str]] = field(default_factory=list)
+    """Broken items, each with a metric by which it misses under the baseline's prompts too."""
     drift: list[tuple[Measure, float]] = field(default_factory=list)
     """How far the baseline already stands below its best accepted run."""
     new_metrics: list[str] = field(default_factory=list)

@@ -62,11 +62,11 @@ def _worth_an_update(run: SuiteRun, verdict: SuiteVerdict) -> Iterator[str]:
         news.append(f"the gains in {', '.join(verdict.gains)}")
     turned = {*verdict.broken, *verdict.fixed}
     if any(result.id in turned and result.case not in kept.rescored_cases for result in run.results):
-        news.append("track of the cases that were fixed or broke")
+        news.append("the scores of the cases that were fixed or broke")
     if kept.lacks_items:
         news.append("the new cases")
     if kept.has_removed_cases:
-        news.append("the removed cases from being asked again")
+        news.append("the removal of cases")
     if kept.has_unscored and all(result.outcome != "unscored" for result in run.results):
         news.append("the cases that it lacks a score for")
     if kept.lacks_terms:

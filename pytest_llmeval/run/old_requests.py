@@ -5,21 +5,25 @@ from copy import copy
 from dataclasses import replace
 
 from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.gate.streaks import is_miss
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.model.names import hashed
 from pytest_llmeval.model.setup import Aspect, Part
 from pytest_llmeval.suite.scoring import score_item
 from pytest_llmeval.suite.suite import Suite
 
-_MOST_CASES = 3
+_MOST_CASES = 10
 _TRIES = range(10_000, 10_003)
 """Numbers that no round has, so that no reply from before the model changed is served."""
 
 
-async def miss_as_they_were_asked(suite: Suite, baseline: Baseline, items: Sequence[Item], judge: Judge) -> bool:
-    """Whether the first few of these miss every time under the baseline's prompts too."""
+async def miss_as_they_were_asked(
+    suite: Suite, baseline: Baseline, items: Sequence[Item], metric: Metric, judge: Judge
+) -> bool:
+    """Whether the first few of these miss by this metric every time, under the baseline's prompts too."""
     items = items[:_MOST_CASES]
     try:
         former = _as_prompted_before(suite, baseline, items)
@@ -31,7 +35,8 @@ async def miss_as_they_were_asked(suite: Suite, baseline: Baseline, items: Seque
             return False
         for repeat in _TRIES:
             result = await score_item(former, replace(item, detail=by_id[item.id].detail, repeat=repeat), judge)
-            if result.outcome != "bad":
+            score = result.scores.get(metric.name)
+            if score is None or not is_miss(metric, score):
                 return False
     return True
 

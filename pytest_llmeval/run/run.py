@@ -165,11 +165,12 @@ class Run:
         self._take(keys)
         self.redo_if_stale()
 
-    def miss_as_they_were_asked(self, suite: Suite, items: Sequence[Item]) -> bool:
+    def miss_as_they_were_asked(self, suite: Suite, items: Sequence[Item], metric: str) -> bool:
         judge = Judge(self.engine.broker, suite.judges)
-        return self.engine.wait(
-            miss_as_they_were_asked(suite, self.plan.baselines.compared[suite], items, judge), call_function
+        asking = miss_as_they_were_asked(
+            suite, self.plan.baselines.compared[suite], items, suite.metrics[metric], judge
         )
+        return self.engine.wait(asking, call_function)
 
     def redo_if_stale(self) -> None:
         """A reply may show that a model has changed after its stored ones were used. Only those cost a call."""

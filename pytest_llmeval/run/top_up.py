@@ -188,8 +188,8 @@ class _TopUp:
             if decision.status == "failed" and decision.breakage.may_be_the_providers:
                 firsts = [self._firsts[result.id] for result in decision.breakage.broken if result.id in self._firsts]
                 items = [self._entries[first].item for first in firsts]
-                if items and items[0].id not in missed and self._run.miss_as_they_were_asked(self._suite, items):
-                    missed += [item.id for item in items]
+                if items and self._run.miss_as_they_were_asked(self._suite, items, decision.metric):
+                    missed += [(item.id, decision.metric) for item in items]
 
     def _tell(self, spending: Spending) -> None:
         followed = [key for key in self._firsts.values() if self._tally.follow_ups.get(key)]

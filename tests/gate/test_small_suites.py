@@ -379,7 +379,7 @@ def test_a_pass_that_swaps_one_miss_for_another_asks_for_an_update(shop):
     shop.run({0: "w"}, UPDATE)
     base = f"--llmeval-baseline={shutil.copytree(shop.project.path, f'{shop.project.path}-base')}"
     run = shop.run({7: "w"}, base)
-    assert (run.code, "to keep track of the cases" in run.flat) == (0, True)
+    assert (run.code, "the cases that were fixed or broke" in run.flat) == (0, True)
     shop.run({7: "w"}, UPDATE)
     assert "to keep" not in shop.run({7: "w"}, base).flat
 
@@ -391,3 +391,31 @@ def test_a_flaky_case_stays_one_once_its_dip_is_accepted(shop):
     shop.run({2: "rw", 3: "rrrw", 7: "w"}, "--llmeval-accept=We meant it")
     run = shop.run({2: "rrrrw", 3: "wwwwrrrrrrrrrr", 7: "w"}, base)
     assert (run.code, run.suite["broken"], run.suite["fixed"]) == (0, [], [])
+
+
+def test_a_case_that_always_missed_another_check_blames_no_model(project, server):
+    def write(words):
+        checks = [{"contains": "{{reference}}"}, {"not_contains": "rude"}]
+        prompts = [{"name": "p", "template": words + " {{context}} {{question}}"}]
+        project.suite(kind="checks", cases=cases(20), prompts=prompts, checks=checks, gate={"contains": {"min": 0.5}})
+
+    server.script = lambda call: ("No, rude." if "Hurry" in str(call.body) else "No.") if call.item == 3 else None
+    write("Answer.")
+    project.evaluate(UPDATE)
+    write("Hurry.")
+    run = project.evaluate()
+    assert (run.code, "the model has changed" in run.flat) == (1, False)
+
+
+def test_two_like_rounds_are_no_proof_once_a_follow_up_has_differed(shop):
+    shop.suite(30)
+    shop.run({}, UPDATE)
+    assert shop.run(each([4, 5], "wwrrrrrrrrrrrrr")).code == 0
+
+
+def test_an_acceptance_against_the_base_counts_a_drop_once(shop):
+    shop.suite(30)
+    shop.run({}, UPDATE)
+    base = f"--llmeval-baseline={shutil.copytree(shop.project.path, f'{shop.project.path}-base')}"
+    shop.run(each(range(3), "w"), UPDATE)
+    assert "(1.00) it has drifted by -0.10" in shop.run(each(range(3), "w"), "--llmeval-accept=Meant", base).flat
