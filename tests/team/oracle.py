@@ -178,6 +178,9 @@ class _SuiteChange:
         self._note_rules()
         for role, check in self._was.checks.items():
             self._note_check(role, check, self._now.checks.get(role))
+        for role, check in self._now.checks.items():
+            if role != "category" and check != self._was.checks.get(role):
+                self._note_what_only_it_sees(role, check)
         for ticket, case in self._was.cases.items():
             self._note_case(case, self._now.cases.get(ticket))
         for prompt in self._was.prompts:
@@ -226,6 +229,13 @@ class _SuiteChange:
             self._doubt(f"the code of the check {role} has changed, and the old code cannot be run")
         elif was.words != now.words and not self._has_answers:
             self._doubt(f"the old answers cannot be held to the tighter check {role}")
+
+    def _note_what_only_it_sees(self, role, check):
+        """A new or a stricter check may show a true loss that the base's could not."""
+        prompt = self._was.prompts["first"]
+        for case in self._was.cases.values():
+            if score(self._head.system, prompt, case, check) < score(self._base.system, prompt, case, check):
+                self._doubt(f"today's check {role} shows a loss")
 
     def _note_case(self, was, now):
         if now == was:
