@@ -80,11 +80,17 @@ def kept_by(own: Baseline, selected: Sequence[Item], terms: Terms, scope: Scope)
         means=list(mean_scores(scored).items()),
         systems=sorted(systems_in(scored)),
         lacks_items=any(item.id not in own.results for item in selected),
+        varies=_varies(scored),
         has_unscored=any(result.outcome == "unscored" for result in own.results.values()),
         lacks_terms=own.terms is not None and bool(taken_from(terms, own.terms, scope) or _lacks_checks(own, terms)),
         acceptances=list(own.acceptances),
         drift=list(own.drift.items()),
     )
+
+
+def _varies(results: Sequence[Result]) -> bool:
+    seen = {(result.model, result.prompt, result.case, result.outcome) for result in results}
+    return len(seen) > len({(result.model, result.prompt, result.case) for result in results})
 
 
 def _lacks_checks(own: Baseline, terms: Terms) -> bool:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from pytest_llmeval.baseline.losses import uncovered_losses
-from pytest_llmeval.baseline.moves import Direction, direction
+from pytest_llmeval.baseline.moves import ROUNDING, Direction, direction
 from pytest_llmeval.baseline.pair import earlier_results
 from pytest_llmeval.gate.rules import failed_checks, gated_checks
 from pytest_llmeval.metrics.observation import means_by_key
 from pytest_llmeval.metrics.observe import observe
 from pytest_llmeval.metrics.systems import mean_scores
-from pytest_llmeval.model.contract import Measure
+from pytest_llmeval.model.contract import Kept, Measure
 from pytest_llmeval.model.decision import Decision
 from pytest_llmeval.model.estimate import Estimate
 from pytest_llmeval.model.metric import PASS_RATE, Source
@@ -19,6 +19,8 @@ from pytest_llmeval.stats.paired import binomial_tail
 
 _SLIPS_BY_CHANCE = 0.09
 _RARELY = 0.01
+_LUCKY_SHARE = 0.075
+"""Of its scale, by which one run of a noisy system may beat its baseline."""
 
 
 def breaches(run: SuiteRun) -> list[Decision]:
@@ -82,30 +84,35 @@ def _is_read(check: str, run: SuiteRun) -> bool:
     return False
 
 
-def gains_not_kept(run: SuiteRun, decisions: Sequence[Decision], is_noisy: bool) -> list[str]:
+def gains_not_kept(run: SuiteRun, decisions: Sequence[Decision], has_flaky_cases: bool) -> list[str]:
     """The metrics in which it does better than the baseline, and than the suite's own if that is another."""
-    kept = dict(run.info.contract.kept.means) if run.info.contract.kept else {}
-    now = mean_scores(run.results) if kept else {}
+    kept = run.info.contract.kept or Kept()
+    is_noisy = has_flaky_cases or kept.varies
+    kept_means = dict(kept.means)
+    now = mean_scores(run.results) if kept_means else {}
     gains: dict[str, None] = {}
     for decision in decisions:
-        change = decision.comparison
-        if change is None or change.against or run.metrics[change.metric].source is Source.ANSWERS:
+        if not _has_gained(run, decision, is_noisy):
             continue
-        if change.metric in run.info.contract.new_metrics:
-            continue
-        lower_is_better = run.metrics[change.metric].lower_is_better
-        if direction(change.before, change.after, lower_is_better) is not Direction.BETTER:
-            continue
-        if is_noisy and not (decision.breakage.fixed or _is_beyond_doubt(change.change)):
-            continue
-        measure = Measure(decision.model or "", decision.scope.get("prompt", ""), change.metric)
-        if measure in kept.keys() & now.keys():
-            # No two runs of a noisy system agree, so half of the gain will do.
-            wanted = (now[measure] + change.before) / 2 if is_noisy else now[measure]
-            if direction(kept[measure], wanted, lower_is_better) <= Direction.SAME:
-                continue
-        gains[change.metric] = None
+        metric = run.compared_metric(run.metrics[decision.metric])
+        measure = Measure(decision.model or "", decision.scope.get("prompt", ""), metric.name)
+        luck = _LUCKY_SHARE * metric.span if is_noisy and metric.is_bounded else ROUNDING
+        is_kept = (
+            measure in kept_means and measure in now and metric.sign * (now[measure] - kept_means[measure]) <= luck
+        )
+        if not is_kept:
+            gains[metric.name] = None
     return list(gains)
+
+
+def _has_gained(run: SuiteRun, decision: Decision, is_noisy: bool) -> bool:
+    change = decision.comparison
+    if change is None or change.against or change.metric in run.info.contract.new_metrics:
+        return False
+    metric = run.metrics[change.metric]
+    if metric.source is Source.ANSWERS or (is_noisy and not _is_beyond_doubt(change.change)):
+        return False
+    return direction(change.before, change.after, metric.lower_is_better) is Direction.BETTER
 
 
 def _is_beyond_doubt(change: Estimate) -> bool:

@@ -120,6 +120,8 @@ class Kept:
     """Each model and prompt that it has scores of."""
     lacks_items: bool = False
     has_removed_cases: bool = False
+    varies: bool = False
+    """A case has both passed and missed in it."""
     has_unscored: bool = False
     lacks_terms: bool = False
     acceptances: list[Acceptance] = field(default_factory=list)

@@ -210,6 +210,8 @@ class Team:
         if truth.kind is Kind.ACCEPTED and branch.has_accepted_unasked and _remedy(verdict) == "accept with the base":
             return True  # the acceptance went by the branch's own baseline, and CI sees more
         may_need_an_update = branch.may_need_an_update or self._main.may_conflict
+        if self._main.may_conflict and any("base-conflicted" in reason for reason in verdict.reasons):
+            return True  # a merge that was not checked again has left the base in conflict
         if self._answers != "committed" and all("-unread" in reason for reason in verdict.reasons):
             return True  # a new check fails, and no old answer tells whether it would have before
         return may_need_an_update and all(_UPDATE in reason for reason in verdict.reasons)
