@@ -128,7 +128,8 @@ def _gather_cases(verdict: SuiteVerdict, decisions: list[Decision], run: SuiteRu
     fixed: set[str] = set()
     for decision in decisions:
         broken.update(result.id for result in decision.breakage.broken)
-        fixed.update(result.id for result in decision.breakage.fixed)
+        if decision.metric not in run.info.contract.new_metrics:  # to pass a new check mends nothing
+            fixed.update(result.id for result in decision.breakage.fixed)
     fixed -= broken
     verdict.broken = [result.id for result in run.results if result.id in broken]
     verdict.fixed = [result.id for result in run.results if result.id in fixed]
