@@ -105,19 +105,17 @@ def _comparisons_loosened(check: str, before: Terms, now: Terms, scope: Scope) -
     if not (before.rules and now.rules):
         return []
     metric = scope.metrics[check]
-    losses = []
     for system in sorted(_systems(USUAL_COMPARISON, scope), key=str):
         was_named, earlier = _comparisons_of(check, system, before, scope)
         is_named, later = _comparisons_of(check, system, now, scope)
         if was_named == check or is_named in (was_named, None):
             continue  # a rule that the user wrote answers for itself
-        allows_more = min(_allowance(rule, metric) for rule in later) > min(
-            _allowance(rule, metric) for rule in earlier
-        )
-        if allows_more or min(map(_broken_allowed, later)) > min(map(_broken_allowed, earlier)):
+        allowed_before = min(_allowance(rule, metric) for rule in earlier)
+        allowed_now = min(_allowance(rule, metric) for rule in later)
+        if allowed_now > allowed_before or min(map(_broken_allowed, later)) > min(map(_broken_allowed, earlier)):
             became = "; ".join(_in_writing(is_named or check, rule, rule.demands[-1]) for rule in later)
-            losses.append(Loss(LossKind.RULE_LOOSENED, f"{check}: {{regression: true}}", now=became))
-    return losses[:1]
+            return [Loss(LossKind.RULE_LOOSENED, f"{check}: {{regression: true}}", now=became)]
+    return []
 
 
 def _comparisons_of(check: str, system: _System, terms: Terms, scope: Scope) -> tuple[str | None, list[Rule]]:

@@ -88,8 +88,9 @@ class EarlyPass:
         """Once it has passed, the ids of the results that it passed on."""
         self._run = run
         self._order = ReadingOrder(run.results, units)
-        self._watches = [_Watch(test, self._order.most_cases) for test in rule_tests(run)]
-        self._lower_is_better = {test.metric.name: test.metric.lower_is_better for test in rule_tests(run)}
+        tests = list(rule_tests(run))
+        self._watches = [_Watch(test, self._order.most_cases) for test in tests]
+        self._lower_is_better = {test.metric.name: test.metric.lower_is_better for test in tests}
         self._read: list[Pair] = []
         self._has_gaps = False
         sizes = Counter(group for pair in run.pairs if not pair.now.repeat for group in _groups_of(pair))

@@ -56,8 +56,7 @@ class _LimitWatch:
         self._since_last_look = 0
         so_far = replace(self.test.run, pairs=list(self._pairs.values()))
         decision = decide_limit(replace(self.test, run=so_far))
-        is_lost = decision.status == "failed" and not decision.is_unsettled
-        return StoppedEarly(cases=None) if is_lost else None
+        return StoppedEarly(cases=None) if decision.is_lost else None
 
 
 class EarlyStop:

@@ -137,7 +137,7 @@ def _gather_cases(verdict: SuiteVerdict, decisions: list[Decision], run: SuiteRu
 
 
 def _follow_ups_wanted(decisions: list[Decision]) -> dict[str, int]:
-    is_lost = any(decision.status == "failed" and not decision.is_unsettled for decision in decisions)
+    is_lost = any(decision.is_lost for decision in decisions)
     wanted: dict[str, int] = {}
     for decision in decisions:
         if is_lost and not decision.breakage.has_history:

@@ -48,7 +48,7 @@ def answers_identically(results: Iterable[Result]) -> bool:
 
 def needs_another_round(verdict: SuiteVerdict) -> bool:
     decisions = (*verdict.rules, *verdict.alone)
-    if any(decision.status == "failed" and not decision.is_unsettled for decision in decisions):
+    if any(decision.is_lost for decision in decisions):
         return False
     return verdict.is_unsettled and not has_an_outage(verdict)
 

@@ -134,6 +134,11 @@ class Decision(DecisionFacts):
     doubt: Reason | None = None
     """What kept it from passing, though its scores would have."""
 
+    @property
+    def is_lost(self) -> bool:
+        """It has failed, and no further round would change that."""
+        return self.status == "failed" and not self.is_unsettled
+
 
 @dataclass
 class SuiteVerdict:
