@@ -43,7 +43,7 @@ class NoisySuite:
 
     def _record_baseline(self):
         results = []
-        for repeat in range(self.baseline_rounds or rounds.rounds_of_a_baseline(len(self.before), 1)):
+        for repeat in range(self.baseline_rounds or rounds.rounds_of_a_baseline(len(self.before), self._policy)):
             if rounds.answers_identically(results) and results:
                 break
             results += [self._result(case, repeat, chance) for case, chance in enumerate(self.before)]
@@ -57,7 +57,7 @@ class NoisySuite:
 
     @property
     def most_rounds(self):
-        return rounds.most_rounds(len(self.now), 1)
+        return rounds.most_rounds(len(self.now), self._policy)
 
     @property
     def cost_in_rounds(self):

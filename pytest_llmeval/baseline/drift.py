@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
-from pytest_llmeval.baseline.moves import ROUNDING, Direction, direction
+from pytest_llmeval.baseline.moves import Direction, direction
 from pytest_llmeval.baseline.sides import against_baseline
 from pytest_llmeval.metrics.observation import means_by_key
 from pytest_llmeval.metrics.systems import models_in, prompts_of
 from pytest_llmeval.model.contract import Measure
-from pytest_llmeval.model.metric import Metric, Source
+from pytest_llmeval.model.metric import ROUNDING, Metric, Source
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.suite_run import SuiteRun
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from enum import IntEnum, auto
 
-from pytest_llmeval.model.metric import PASS_RATE, Metric, Source
+from pytest_llmeval.model.metric import PASS_RATE, ROUNDING, Metric, Source
 from pytest_llmeval.model.provenance import AND_MARK, CODE_MARK, PATH_MARK
 from pytest_llmeval.model.result import Result
 
@@ -83,7 +83,7 @@ def has_fallen(metric: Metric, before: float | None, now: float | None) -> bool:
     if before is None or now is None or metric.source is not Source.SCORES or not metric.is_bounded:
         return False
     wavering = metric.span / 5 if metric.is_judged else 0
-    return metric.sign * (before - now) > wavering + 1e-9
+    return metric.sign * (before - now) > wavering + ROUNDING
 
 
 def is_same_exam(now: Result, was: Result) -> bool:

@@ -7,10 +7,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from pytest_llmeval.baseline.pair import earlier_results
+from pytest_llmeval.model.metric import ROUNDING
 from pytest_llmeval.model.pair import Match, Pair
 from pytest_llmeval.model.result import Result
-
-ROUNDING = 1e-9
 
 
 class Direction(IntEnum):

@@ -52,11 +52,11 @@ def pair_of_further_try(now: Result, first: Result | None) -> Pair:
     return Pair(now, match=Match.SAME, fails_only_new_checks=fails_only_new_checks(now, first))
 
 
-def further_tries_in(baseline: Baseline, repeats: int) -> dict[str, list[Result]]:
+def further_tries_in(baseline: Baseline, policy: Policy) -> dict[str, list[Result]]:
     """By the id of each case's first try."""
     further = defaultdict(list)
     for result in baseline.results.values():
-        if result.repeat >= repeats:
+        if policy.is_further_try(result.repeat):
             further[first_try_of(result.id, result.repeat)].append(result)
     return {first: sorted(tries, key=lambda result: result.repeat) for first, tries in further.items()}
 
@@ -109,13 +109,13 @@ def pair_stored(
     results: Sequence[Result], baseline: Baseline, policy: Policy, metrics: Mapping[str, Metric]
 ) -> list[Pair]:
     """For results whose items are not at hand."""
-    further = further_tries_in(baseline, policy.repeats)
+    further = further_tries_in(baseline, policy)
     pairs = []
     for now in results:
-        if now.repeat < policy.repeats:
-            pairs.append(pair(now, baseline.results.get(now.id), further.get(now.id, ()), metrics))
-        else:
+        if policy.is_further_try(now.repeat):
             pairs.append(pair_of_further_try(now, baseline.results.get(first_try_of(now.id, now.repeat))))
+        else:
+            pairs.append(pair(now, baseline.results.get(now.id), further.get(now.id, ()), metrics))
     return pairs
 
 

@@ -61,7 +61,7 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
     if not measured:
         return Update(suite.baseline_path)
 
-    first_round = [result for result in run.results if result.repeat < run.policy.repeats]
+    first_round = [result for result in run.results if not run.policy.is_further_try(result.repeat)]
     is_all_concluded = all(result.outcome != "unscored" for result in first_round)
     is_whole = is_all_concluded and len(run.results) == run.info.total and not keeps_other_models
     placeholders = _placeholders(first_round, earlier)
@@ -156,7 +156,7 @@ def _less_outdated_tries(earlier: Results, measured: Results, run: SuiteRun) -> 
 
 
 def _count_items(names: Iterable[str], results: Results, run: SuiteRun) -> int:
-    return sum(results[name].repeat < run.policy.repeats for name in names)
+    return sum(not run.policy.is_further_try(results[name].repeat) for name in names)
 
 
 def _is_worth_keeping(result: Result, before: Result | None) -> bool:

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from pytest_llmeval.baseline.exams import has_same_answers
-from pytest_llmeval.baseline.moves import ROUNDING
 from pytest_llmeval.gate.contrast import Contrast
 from pytest_llmeval.gate.rules import RuleTest
 from pytest_llmeval.gate.streaks import Odds, Streak, Streaks
 from pytest_llmeval.model.decision import Breakage, Conditions
+from pytest_llmeval.model.metric import ROUNDING
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.setup import Aspect, Part
 from pytest_llmeval.model.suite_run import SuiteRun

@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pytest_llmeval.baseline.moves import ROUNDING
 from pytest_llmeval.gate.evidence import CaseEvidence
 from pytest_llmeval.metrics.observation import Observation
 from pytest_llmeval.model.decision import CaseState
-from pytest_llmeval.model.metric import Metric
+from pytest_llmeval.model.metric import ROUNDING, Metric
 from pytest_llmeval.stats import paired
 from pytest_llmeval.stats.intervals import Floats, index_of, quantile_bounds
 

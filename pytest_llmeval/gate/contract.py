@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pytest_llmeval.baseline.losses import uncovered_losses
-from pytest_llmeval.baseline.moves import ROUNDING, Direction, direction
+from pytest_llmeval.baseline.moves import Direction, direction
 from pytest_llmeval.baseline.pair import earlier_results
 from pytest_llmeval.gate.rules import failed_checks, gated_checks
 from pytest_llmeval.metrics.observation import means_by_key
@@ -12,7 +12,7 @@ from pytest_llmeval.metrics.systems import mean_scores
 from pytest_llmeval.model.contract import Kept, Measure
 from pytest_llmeval.model.decision import Decision
 from pytest_llmeval.model.estimate import Estimate
-from pytest_llmeval.model.metric import PASS_RATE, Source
+from pytest_llmeval.model.metric import PASS_RATE, ROUNDING, Source
 from pytest_llmeval.model.reasons import BaselineOutdated, CheckUnread, ExaminesLess
 from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.stats.paired import binomial_tail

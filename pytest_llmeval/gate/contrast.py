@@ -4,7 +4,6 @@ import math
 from itertools import chain
 from statistics import fmean
 
-from pytest_llmeval.baseline.moves import ROUNDING
 from pytest_llmeval.gate.change import Assuming, change_in
 from pytest_llmeval.gate.comparison import describe
 from pytest_llmeval.gate.evidence import of_both_sides, status_despite_gaps
@@ -13,7 +12,7 @@ from pytest_llmeval.gate.rules import RuleTest
 from pytest_llmeval.metrics.observation import means_by_key
 from pytest_llmeval.metrics.observe import has_stored_answers
 from pytest_llmeval.model.decision import CaseState, Decision, Status
-from pytest_llmeval.model.metric import Source
+from pytest_llmeval.model.metric import ROUNDING, Source
 from pytest_llmeval.model.reasons import (
     CouldGoEitherWay,
     CouldNotHaveFailed,

@@ -1,8 +1,8 @@
 """Small losses add up from one update to the next. The change that takes them to the tolerance fails."""
 
-from pytest_llmeval.baseline.moves import ROUNDING
 from pytest_llmeval.gate.contrast import Contrast
 from pytest_llmeval.gate.noise import Noise
+from pytest_llmeval.model.metric import ROUNDING
 from pytest_llmeval.model.reasons import FellByTolerance
 
 

@@ -2,7 +2,6 @@
 
 import math
 
-from pytest_llmeval.baseline.moves import ROUNDING
 from pytest_llmeval.gate.evidence import Evidence, of_this_run, status_despite_gaps
 from pytest_llmeval.gate.rounds import answers_identically
 from pytest_llmeval.gate.rules import RuleTest
@@ -11,7 +10,7 @@ from pytest_llmeval.metrics.observe import has_stored_answers
 from pytest_llmeval.metrics.table import COST
 from pytest_llmeval.model.decision import Decision
 from pytest_llmeval.model.estimate import Estimate
-from pytest_llmeval.model.metric import Source
+from pytest_llmeval.model.metric import ROUNDING, Source
 from pytest_llmeval.model.reasons import (
     CouldGoEitherWay,
     CouldNotHaveFailed,

@@ -3,11 +3,10 @@
 import math
 from statistics import NormalDist
 
-from pytest_llmeval.baseline.moves import ROUNDING
 from pytest_llmeval.gate.contrast import Contrast
 from pytest_llmeval.gate.spread import Spread
 from pytest_llmeval.gate.streaks import Streaks
-from pytest_llmeval.model.metric import Source
+from pytest_llmeval.model.metric import ROUNDING, Source
 
 _NORMAL = NormalDist()
 # These were set by simulation, for the error rates in the manual.

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from pytest_llmeval.baseline.moves import ROUNDING
 from pytest_llmeval.gate.doubts import doubt_about_cases
 from pytest_llmeval.model.decision import Decision, Status
+from pytest_llmeval.model.metric import ROUNDING
 from pytest_llmeval.model.reasons import CasesStandAlone, CriticalSkipped, NoRuleApplies, Reason, TooManyUnscored
 from pytest_llmeval.model.result import Outcome, Result
 from pytest_llmeval.model.suite_run import SuiteRun

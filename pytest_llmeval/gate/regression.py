@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
-from pytest_llmeval.baseline.moves import ROUNDING
 from pytest_llmeval.gate.breakage import breakage_of, is_too_many
 from pytest_llmeval.gate.change import Assuming, change_in
 from pytest_llmeval.gate.contrast import Contrast
@@ -14,7 +13,7 @@ from pytest_llmeval.gate.judge_error import is_near_chance
 from pytest_llmeval.gate.noise import Noise
 from pytest_llmeval.metrics.observation import UNBOUNDED
 from pytest_llmeval.model.decision import Breakage, Conditions, Decision
-from pytest_llmeval.model.metric import Source
+from pytest_llmeval.model.metric import ROUNDING, Source
 from pytest_llmeval.model.reasons import (
     CasesBroke,
     CasesMayHaveBroken,

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pytest_llmeval.model.decision import SuiteVerdict
 from pytest_llmeval.model.reasons import TooManyUnscored
 from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.rule import Policy
 
 _ANSWERS_IN_A_BASELINE = 400
 _FEWEST_TRIES = 3
@@ -18,19 +19,20 @@ ROUNDS_TO_BE_IDENTICAL = 3
 """However few its cases, a system that has given the same answers this often is not asked again."""
 
 
-def rounds_of_a_baseline(cases: int, repeats: int) -> int:
+def rounds_of_a_baseline(cases: int, policy: Policy) -> int:
     tries = min(max(math.ceil(_ANSWERS_IN_A_BASELINE / cases), _FEWEST_TRIES), _MOST_TRIES_IN_A_BASELINE)
-    return math.ceil(tries / repeats)
+    return policy.top_up or math.ceil(tries / policy.repeats)
 
 
-def most_rounds(cases: int, repeats: int) -> int:
+def most_rounds(cases: int, policy: Policy) -> int:
     tries = min(_USUAL_MOST_TRIES, _MOST_ANSWERS // cases)
-    return max(math.ceil(tries / repeats), rounds_of_a_baseline(cases, repeats))
+    return policy.top_up or max(math.ceil(tries / policy.repeats), rounds_of_a_baseline(cases, policy))
 
 
-def rounds_of_a_shard(cases: int, repeats: int) -> int:
+def rounds_of_a_shard(cases: int, policy: Policy) -> int:
     """It cannot know when the whole is settled, so it takes as many as nearly always do."""
-    return min(math.ceil(_ANSWERS_IN_A_BASELINE / (cases * repeats)), most_rounds(cases, repeats))
+    usual = math.ceil(_ANSWERS_IN_A_BASELINE / (cases * policy.repeats))
+    return policy.top_up or min(usual, most_rounds(cases, policy))
 
 
 def answers_identically(results: Iterable[Result]) -> bool:

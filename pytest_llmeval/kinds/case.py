@@ -89,7 +89,9 @@ class Case(BaseModel):
 
     @property
     def loaded_row(self) -> LoadedRow:
-        return self._loaded_row or LoadedRow()
+        # pydantic's own way to a private attribute is ten times as slow, and this is read for every item.
+        private = self.__pydantic_private__ or {}
+        return private.get("_loaded_row") or LoadedRow()
 
     @loaded_row.setter
     def loaded_row(self, row: LoadedRow) -> None:

@@ -11,6 +11,8 @@ from pytest_llmeval.model.sample import Sample
 COUNT = (0.0, math.inf)
 """The scale of what has no upper end."""
 PASS_RATE = "pass_rate"
+ROUNDING = 1e-9
+"""Scores that differ by no more are the same."""
 
 
 class Source(Enum):

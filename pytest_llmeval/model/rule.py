@@ -153,6 +153,10 @@ class Policy:
     def regression_rules(self) -> list[Rule]:
         return [rule for _, rule in self.all_rules if Demand.REGRESSION in rule.demands]
 
+    def is_further_try(self, repeat: int) -> bool:
+        """Whether it comes after the first round, and so is no item of the suite."""
+        return repeat >= self.repeats
+
     def leaves_to_rules(self, result: Result) -> bool:
         """Whether the rules decide, and not the item by itself."""
         return self.is_gated and not result.critical

@@ -83,7 +83,7 @@ def _dry_run(run: Run) -> list[Line]:
 def _on_asking_again(run: Run, suite: Suite) -> str:
     most = run.plan.most_rounds(suite)
     if run.options.updating:
-        most = suite.config.top_up or rounds_of_a_baseline(run.plan.cases_in(suite), suite.config.repeats)
+        most = rounds_of_a_baseline(run.plan.cases_in(suite), suite.policy)
     price = price_of_a_round(run, suite)
     cost = (
         f" and about {dollars(price.dollars)}, or {dollars(price.dollars * (most - 1))} in all" if price.dollars else ""

@@ -42,7 +42,8 @@ class Evaluator:
     def __init__(self, suite: Suite, broker: Broker, baseline: Baseline) -> None:
         self._suite = suite
         self._baseline = baseline.results
-        self._further = further_tries_in(baseline, suite.config.repeats)
+        self._policy = suite.policy
+        self._further = further_tries_in(baseline, self._policy)
         self._former = FormerExams(suite, baseline)
         self._is_bound = (baseline.terms or suite.terms).is_binding
         self._judge = Judge(broker, suite.judges)
@@ -71,7 +72,7 @@ class Evaluator:
         return self._pair(item, result, Retakes())
 
     def _pair(self, item: Item, now: Result, retakes: Retakes) -> Pair:
-        if item.repeat >= self._suite.config.repeats:
+        if self._policy.is_further_try(item.repeat):
             return pair_of_further_try(now, self._baseline.get(first_try_of(item.id, item.repeat)))
         before = self._baseline.get(item.id)
         later_tries = self._further.get(item.id, [])
@@ -87,7 +88,7 @@ class Evaluator:
     async def _retakes(self, item: Item, now: Result) -> Retakes:
         """Where nothing is demanded, a change is only shown, which is worth no call."""
         retakes = Retakes()
-        if not (self._is_bound or self._suite.is_compared) or item.repeat >= self._suite.config.repeats:
+        if not (self._is_bound or self._suite.is_compared) or self._policy.is_further_try(item.repeat):
             return retakes
         further = [self._suite.further_try(item, was.repeat) for was in self._further.get(item.id, ())]
         for attempt in (item, *further):
@@ -143,7 +144,8 @@ class Evaluator:
         systems = systems_in(suite.items)
         tries = defaultdict(list)
         for was in self._baseline.values():
-            if was.case in removed and was.repeat < suite.config.repeats and (was.model, was.prompt or "") in systems:
+            is_of_todays_systems = (was.model, was.prompt or "") in systems
+            if was.case in removed and is_of_todays_systems and not self._policy.is_further_try(was.repeat):
                 tries[was.case].append(was)
         verdicts = await asyncio.gather(*map(self._holds_up, tries.values()))
         return [case for case, holds_up in zip(tries, verdicts, strict=True) if holds_up]

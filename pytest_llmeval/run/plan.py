@@ -50,7 +50,7 @@ class Plan:
     def most_rounds(self, suite: Suite) -> int:
         if not suite.can_be_topped_up:
             return 1
-        return suite.config.top_up or most_rounds(self.cases_in(suite), suite.config.repeats)
+        return most_rounds(self.cases_in(suite), suite.policy)
 
     def suite_run(self, suite: Suite, pairs: list[Pair], rounds: int = 1) -> SuiteRun:
         baseline = self.baselines.compared[suite]
@@ -58,7 +58,7 @@ class Plan:
         info = SuiteInfo(
             name=suite.name,
             kind=suite.config.kind,
-            total=self.totals[suite] + sum(pair.now.repeat >= suite.config.repeats for pair in pairs),
+            total=self.totals[suite] + sum(suite.policy.is_further_try(pair.now.repeat) for pair in pairs),
             notices=list(suite.notices),
             model_names={label: model.name for label, model in suite.models.items()},
             saved_models=suite.saved_models,

@@ -127,15 +127,15 @@ class _TopUp:
         if self._rounds >= plan.most_rounds(self._suite) or self._run.has_passed_early(self._suite):
             return False
         if verdict is None:
-            planned = rounds.rounds_of_a_baseline(plan.cases_in(self._suite), self._repeats)
+            planned = rounds.rounds_of_a_baseline(plan.cases_in(self._suite), self._suite.policy)
             return self._suite.is_compared and self._is_short_of(planned)
         if self._run.options.shard:
-            planned = rounds.rounds_of_a_shard(plan.cases_in(self._suite), self._repeats)
-            return self._is_short_of(planned if self._baseline_varies() else 1)
+            planned = rounds.rounds_of_a_shard(plan.cases_in(self._suite), self._suite.policy)
+            return bool(self._suite.policy.top_up or self._baseline_varies()) and self._is_short_of(planned)
         return rounds.needs_another_round(verdict)
 
     def _is_short_of(self, planned: int) -> bool:
-        if self._rounds >= (self._suite.config.top_up or planned):
+        if self._rounds >= planned:
             return False
         results = self._results(range(self._rounds * self._repeats))
         return any(result.is_scored for result in results) and not rounds.answers_identically(results)

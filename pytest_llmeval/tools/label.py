@@ -52,7 +52,7 @@ def _judged_answers(stored: StoredRun, named: str | None, model: str | None) -> 
     runs = {suite.run.info.name: suite.run for suite in restore_suites(stored)}
     verdicts = {name: Verdicts.of_run(run) for name, run in runs.items()}
     for result in stored.results:
-        if result.repeat >= runs[result.suite].policy.repeats:
+        if runs[result.suite].policy.is_further_try(result.repeat):
             continue  # further rounds often give the same answers again
         if result.answers and verdicts[result.suite].as_judged(result) and model in (None, result.model):
             by_suite[result.suite].append(result)

@@ -97,7 +97,7 @@ def _in_rounds(run: SuiteRun, rounds: int) -> SuiteRun:
 
 
 def _count_further(pairs: Sequence[Pair], run: SuiteRun) -> int:
-    return sum(pair.now.repeat >= run.policy.repeats for pair in pairs)
+    return sum(run.policy.is_further_try(pair.now.repeat) for pair in pairs)
 
 
 def _place(pair: Pair) -> tuple[str, int]:

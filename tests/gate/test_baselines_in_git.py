@@ -55,6 +55,8 @@ def test_an_update_says_what_it_accepts_and_the_drift(project, release):
 
 def test_format_one_migrates_on_an_update(project):
     shutil.copytree(ROOT / "fixtures/formats/1", project.path, dirs_exist_ok=True)
+    # Its cache has one try of each case, and a further one would load the real model.
+    project.write("support.llmeval.yaml", project.read("support.llmeval.yaml") + "\ntop_up: 1\n")
     assert project.evaluate(UPDATE, "--llmeval-cache=cache").code == 0
     assert project.read(BASELINE).startswith('{"format": 3')
     assert project.evaluate("--llmeval-cache=cache").gates == ["passed"]

@@ -41,6 +41,7 @@ class PythonFunction(Application[PythonOptions]):
 
     def configure(self) -> None:
         self._recorded_arguments: list[str] = []
+        self._homes: dict[Path, str] = {}
         self._sources = Sources(
             self.name.partition(":")[0],
             self.place.folder,
@@ -49,7 +50,9 @@ class PythonFunction(Application[PythonOptions]):
         )
 
     def home(self, cache: Path) -> str:
-        return Path(os.path.relpath(self.place.folder.resolve(), cache.resolve())).as_posix()
+        if cache not in self._homes:
+            self._homes[cache] = Path(os.path.relpath(self.place.folder.resolve(), cache.resolve())).as_posix()
+        return self._homes[cache]
 
     def origin(self, cache: Path, was_watched: bool = True) -> Json:
         """Of a call that nobody watched, the files that its source names stand for those that it read."""
@@ -122,9 +125,15 @@ class PythonFunction(Application[PythonOptions]):
         return self.options.run_in == "worker"
 
     @cached_property
-    def _own_arguments(self) -> list[str] | None:
+    def _function(self) -> Callable[..., Any] | None:
         with suppress(Exception):  # `check` reports it, and a replay needs no application
-            return accepted_arguments(import_function(self.options.function, str(self.place.folder)))
+            return import_function(self.options.function, str(self.place.folder))
+        return None
+
+    @cached_property
+    def _own_arguments(self) -> list[str] | None:
+        with suppress(TypeError, ValueError):  # `check` reports it
+            return accepted_arguments(self._function) if self._function else None
         return None
 
     @property
@@ -170,7 +179,8 @@ class PythonFunction(Application[PythonOptions]):
 
     async def call(self, request: Request) -> Reply:
         inputs = {**request.inputs, "messages": request.messages}
-        call = FunctionCall(self.options.function, str(self.place.folder), inputs, request.session, request.judging)
+        function = self.options.function if self.queues else self._function or self.options.function
+        call = FunctionCall(function, str(self.place.folder), inputs, request.session, request.judging)
         if self.queues:
             outcome = await self._worker_calls.run(call, self.options.timeout)
         else:

@@ -46,9 +46,12 @@ class Watcher:
         self._lock = threading.Lock()
 
     def watch(self, folder: Path) -> None:
+        here = Path.cwd()
+        if folder in self._folders and here in self._folders:  # as on every call but the first
+            return
         with self._lock:
             is_first = not self._folders
-            self._folders = self._folders | {folder.resolve(), Path.cwd()}
+            self._folders = self._folders | {folder.resolve(), here}
         if is_first:
             _too_wide()  # finding the temporary folder opens files
             sys.addaudithook(_on_event)
@@ -180,6 +183,7 @@ def _too_wide() -> set[Path]:
     return {home, *home.parents, temporary, *temporary.parents}
 
 
+@lru_cache(maxsize=10_000)
 def is_near(path: Path, folder: Path) -> bool:
     """Whether it is in one project with the folder, and was neither installed nor generated."""
     shared = next((each for each in (folder, *folder.parents) if path.is_relative_to(each)), None)

@@ -91,7 +91,10 @@ def _audit_suite(name: str, suite: Suite, pairs: list[Pair], session: Session, o
     results = [pair.now for pair in pairs]
     _enrol_judges(suite, session)
     chosen = choose_good_results(
-        suite, [result for result in results if result.repeat < suite.config.repeats], options.sample, options.seed
+        suite,
+        [result for result in results if not suite.policy.is_further_try(result.repeat)],
+        options.sample,
+        options.seed,
     )
     evaluator = Evaluator(suite, session.broker, Baseline(suite.name))
     outcomes = TrialOutcomes(session.wait(run_trials(suite, evaluator, chosen)))

@@ -94,7 +94,7 @@ def measure_sensitivity(
     cases = len({result.case for result in results if result.is_scored})
     rounds = 1
     if suite.can_be_topped_up and cases:
-        rounds = config.top_up or rounds_of_a_baseline(cases, config.repeats)
+        rounds = rounds_of_a_baseline(cases, config.policy)
     rules = config.policy.regression_rules
     alpha = min((rule.alpha for rule in rules), default=_ASSUMED_ALPHA)
     noise_of_one_try = ASSUMED_NOISE
