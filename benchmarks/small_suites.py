@@ -30,7 +30,8 @@ class Setting(NamedTuple):
     cases: int
     noise: str = "llm-stability"
     judge_errs: float = 0
-    """On each answer by itself. An audit has measured that."""
+    """On each answer by itself."""
+    is_audited: bool = False
     suites: int = 1
     floor_under: float | None = None
     """How far a floor lies under the true rate."""
@@ -39,7 +40,8 @@ class Setting(NamedTuple):
 SETTINGS = {
     **{f"{cases} cases": Setting(cases) for cases in (20, 30, 56, 100, 200)},
     "56, an agent's noise": Setting(56, "tau-bench"),
-    "56, a judge that errs in 5%": Setting(56, judge_errs=0.05),
+    "56, a judge that errs in 5%": Setting(56, judge_errs=0.05, is_audited=True),
+    "the same, with no audit": Setting(56, judge_errs=0.05),
     "three suites of 56": Setting(56, suites=3),
     "30, a floor 4 points under": Setting(30, floor_under=0.04),
 }
@@ -82,7 +84,9 @@ def suite_of(name, setting, change, generator):
     if setting.floor_under:
         rules.append({"min": fmean(before) - setting.floor_under})
     right = round(100 * (1 - errs))
-    info = {"judges": ["judge"], "audited": JudgeCounts(right, 100, right, 100)} if errs else {}
+    info = {"judges": ["judge"]} if errs else {}
+    if setting.is_audited:
+        info["audited"] = JudgeCounts(right, 100, right, 100)
     return NoisySuite(name, before, now, generator, tuple(rules), info=info)
 
 

@@ -11,6 +11,8 @@ from pytest_llmeval.model.pair import Edit, Match, Pair
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import SuiteRun
 
+_DECOYS_LET_THROUGH = 0.25
+
 
 def losses_of(run: SuiteRun) -> list[Loss]:
     contract = run.info.contract
@@ -20,6 +22,7 @@ def losses_of(run: SuiteRun) -> list[Loss]:
         *_of_removed_cases(run),
         _of_cases(LossKind.CASE_EDITED, run, _mostly(Edit.HIDES_LOSS, run.pairs)),
         _of_cases(LossKind.CASE_OTHER_JUDGE, run, _mostly(Edit.OTHER_JUDGE, run.pairs)),
+        _of_cases(LossKind.JUDGE_LENIENT, run, _with_a_lenient_judge(run.pairs)),
         _of_cases(LossKind.CASE_RELEASED, run, [pair.now for pair in run.pairs if _was_released(pair, run)]),
     ]
     return [*contract.losses, *(loss for loss in found if loss.cases)]
@@ -91,6 +94,13 @@ def _mostly(edit: Edit, pairs: Sequence[Pair]) -> list[Result]:
     return [result for result in marked if 2 * marked_tries[_place(result)] >= tries[_place(result)]]
 
 
+def _with_a_lenient_judge(pairs: Sequence[Pair]) -> list[Result]:
+    """Every judge errs now and then, so it goes by all the cases on which it was tried."""
+    tried = [pair for pair in pairs if pair.passes_decoys is not None]
+    fooled = [pair.now for pair in tried if pair.passes_decoys]
+    return fooled if len(fooled) > _DECOYS_LET_THROUGH * len(tried) else []
+
+
 def _place(result: Result) -> tuple[str, str | None, str]:
     return result.model, result.prompt, result.case
 
@@ -99,7 +109,7 @@ def _of_cases(kind: LossKind, run: SuiteRun, results: Iterable[Result]) -> Loss:
     cases: dict[str, float | str] = {}
     for result in results:
         exam = result.provenance
-        if kind is LossKind.CASE_OTHER_JUDGE:
+        if kind in (LossKind.CASE_OTHER_JUDGE, LossKind.JUDGE_LENIENT):
             cases[public_case(result.case)] = digest(exam.judge, exam.check_judges, length=6)
         else:
             checks = (exam.each_check or {}).items()

@@ -24,6 +24,7 @@ class Retakes:
     """By id, the baseline's answers at today's exam."""
     former: Result | None = None
     """Today's system at the baseline's exam."""
+    passes_decoys: bool | None = None
 
 
 def pair(
@@ -84,6 +85,7 @@ def _of_other_exams(paired: Pair, metrics: Mapping[str, Metric], retakes: Retake
         uneven=tuple(sorted(uneven)) if is_scored_differently else (),
         edit=_edit_of([attempt.edit for attempt in tries]),
         fails_only_new_checks=fails_only_new_checks(now, first),
+        passes_decoys=retakes.passes_decoys,
     )
 
 

@@ -37,6 +37,8 @@ def write_line(pair: Pair) -> str:
         record["edit"] = pair.edit
     if pair.fails_only_new_checks:
         record["fails_only_new_checks"] = True
+    if pair.passes_decoys is not None:
+        record["passes_decoys"] = pair.passes_decoys
     return encodable(redact(to_compact_json(record)))
 
 
@@ -63,6 +65,7 @@ def read_line(line: str) -> Pair:
             uneven=tuple(record.get("uneven", ())),
             edit=Edit(record["edit"]) if "edit" in record else None,
             fails_only_new_checks=record.get("fails_only_new_checks", False),
+            passes_decoys=record.get("passes_decoys"),
             follow_ups=tuple(map(result_from_json, record.get("follow_ups", ()))),
         )
     if not before and not later_tries:

@@ -26,7 +26,7 @@ class Noise:
         self.streaks: Streaks | None = None
         """None where cases are not told apart: times and costs, battles, and two systems of one run."""
         if is_of_scores and test.reads_baseline:
-            self.streaks = Streaks(test, contrast.metric, contrast.evidence.cases)
+            self.streaks = Streaks(test, contrast.metric, contrast.evidence.cases, contrast.judge.is_judged)
         self.is_absent = self._is_absent()
         """The system answers identically, and each case that got worse has done so twice."""
         self._p_value = self._chance_of_the_drop()

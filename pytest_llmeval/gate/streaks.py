@@ -23,6 +23,10 @@ from pytest_llmeval.stats.tries import chance_of_so_many, streak_chance
 LONGEST_STREAK = 60
 _SHORTEST_STREAK = 4
 _MOSTLY = 0.8
+_MOSTLY_TO_A_JUDGE = 0.75
+_MISSES_FOR_EACH_STRAY = 3
+_PRICE_OF_A_STRAY = 3
+"""Each that is allowed gives chance another way to make a streak, and has to be paid for."""
 _MISNAMED = 0.05
 """Of the cases that are named together, the share that may only be flaky."""
 _GOOD = 0.75
@@ -42,6 +46,8 @@ class Streak(NamedTuple):
     gaps: int
     """Today's tries that have no score."""
     has_raised: bool
+    strays: int = 0
+    """Those of its `length` that went the old way, as a judge's own errors do."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,7 @@ class Ruling:
 class Streaks:
     """Of one comparison with the baseline."""
 
-    def __init__(self, test: RuleTest, metric: Metric, cases: Sequence[CaseEvidence]) -> None:
+    def __init__(self, test: RuleTest, metric: Metric, cases: Sequence[CaseEvidence], is_judged: bool) -> None:
         self.falling: list[Streak] = []
         self.rising: list[Streak] = []
         self.first_misses: set[str] = set()
@@ -74,6 +80,7 @@ class Streaks:
         self.unconfirmed: set[str] = set()
         """The cases that have a single scored try today."""
         self._metric = metric
+        self._is_judged = is_judged
         self._has_varied = False
         follow_ups = {pair.now.id: pair.follow_ups for pair in test.pairs if pair.follow_ups}
         paired = [case for case in cases if case.has_both_sides]
@@ -97,7 +104,8 @@ class Streaks:
         before = [seen.at_worst(self._metric) for seen in case.before if seen.value is not None]
         now = [self._value_of(seen) for seen in tries]
         scored = [value for value in now if value is not None]
-        self._has_varied = self._has_varied or len(set(before)) > 1 or len(set(scored)) > 1
+        if len(set(before)) > 1 or len(set(scored)) > 1:
+            self._has_varied = True
         if len(scored) < 2:
             self.unconfirmed.add(case.key)
         if not before or any(seen.is_refusal for seen in tries):
@@ -111,16 +119,21 @@ class Streaks:
             self.first_passes += 1
 
     def _keep_if_it_has_turned(self, streak: Streak, before: list[float], now: list[float], can_gain: bool) -> None:
-        if all(map(self._is_miss, now)):
-            streaks = self.falling
-            agreeing = sum(map(self._is_pass, before))
-        elif can_gain and all(map(self._is_pass, now)):
-            streaks = self.rising
-            agreeing = sum(map(self._is_miss, before))
-        else:
-            return
-        if agreeing >= _MOSTLY * len(before):
-            streaks.append(streak._replace(agreeing=agreeing))
+        passed = sum(map(self._is_pass, before))
+        misses = sum(map(self._is_miss, now))
+        strays = len(now) - misses
+        if self._is_most_of(passed, before) and strays <= self._strays_allowed(misses):
+            self.falling.append(streak._replace(agreeing=passed, strays=strays))
+        missed = sum(map(self._is_miss, before))
+        if can_gain and now and self._is_most_of(missed, before) and all(map(self._is_pass, now)):
+            self.rising.append(streak._replace(agreeing=missed))
+
+    def _is_most_of(self, count: int, tries: list[float]) -> bool:
+        return count >= (_MOSTLY_TO_A_JUDGE if self._is_judged else _MOSTLY) * len(tries)
+
+    def _strays_allowed(self, misses: int) -> int:
+        """A judge passes a wrong answer now and then, and one such pass must not clear a broken case."""
+        return math.ceil(misses / _MISSES_FOR_EACH_STRAY) if self._is_judged else 0
 
     def _value_of(self, seen: Observation) -> float | None:
         return self._metric.worst if seen.value is None and seen.result.has_raised else seen.value
@@ -160,8 +173,8 @@ class Streaks:
     def _needed(self, streak: Streak, together: int, odds: Odds) -> int | None:
         if self.is_steady and streak.tries > 1:
             most = 1 + math.ceil(odds.if_steady / together)
-            return min(most, _shortest(streak.agreeing, streak.tries, together, odds) or most)
-        return _shortest(streak.agreeing, streak.tries, together, odds)
+            return min(most, _shortest(streak.agreeing, streak.tries, streak.strays, together, odds) or most)
+        return _shortest(streak.agreeing, streak.tries, streak.strays, together, odds)
 
 
 def is_miss(metric: Metric, score: float) -> bool:
@@ -169,9 +182,9 @@ def is_miss(metric: Metric, score: float) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _shortest(agreeing: int, tries: int, together: int, odds: Odds) -> int | None:
+def _shortest(agreeing: int, tries: int, strays: int, together: int, odds: Odds) -> int | None:
     for length in range(_SHORTEST_STREAK, LONGEST_STREAK + 1):
-        expected = odds.at_risk * streak_chance(agreeing, tries, length)
+        expected = odds.at_risk * streak_chance(agreeing, tries, length, strays) * _PRICE_OF_A_STRAY**strays
         if expected <= _MISNAMED * together and chance_of_so_many(together, expected) <= odds.alpha:
             return length
     return None

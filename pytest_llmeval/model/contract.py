@@ -58,6 +58,8 @@ class LossKind(StrEnum):
     """It had no id of its own and is gone, and a new case fails, which may be the same one reworded."""
     CASE_OTHER_JUDGE = "case_other_judge"
     """Another judge scored it, and its old answer could not be scored again."""
+    JUDGE_LENIENT = "judge_lenient"
+    """Its answer has changed, and a new judge that passes bad answers is all that vouches for it."""
     CASE_RELEASED = "case_released"
     """It got worse, and has lost the `critical` mark or the tag by which that would have counted."""
     CASE_CONFLICTED = "case_conflicted"

@@ -39,6 +39,8 @@ class Pair:
     """The metrics that were scored differently, if not all were."""
     edit: Edit | None = None
     fails_only_new_checks: bool = False
+    passes_decoys: bool | None = None
+    """Whether a new judge passes bad answers to this case too. None if there was no cause to try."""
     follow_ups: tuple[Result, ...] = ()
     """Today's further tries of this case alone, as they are `compared`. They are in no figure."""
 

@@ -19,6 +19,8 @@ _OF_CASES = {
     LossKind.CASE_REPLACED: "removed {} and added one that fails, which may be a rewording. An `id` on each case "
     "would tell",
     LossKind.CASE_OTHER_JUDGE: "has another judge for {}, whose old answers could not be judged again",
+    LossKind.JUDGE_LENIENT: "has another judge, which did not fail bad answers to {} whose answers have changed, "
+    "and so may have missed a break. Keep the old judge, or choose a stricter one",
     LossKind.BASE_CONFLICTED: "cannot be compared on {}, for which a merge left the base's baseline with two results",
     LossKind.CASE_RELEASED: "took `critical` or a tag from {} that got worse, put them under a gate, "
     "or skips them without one",
@@ -51,6 +53,7 @@ def _briefly(loss: Loss) -> str:
         LossKind.CASE_EDITED: f"edited {cases}",
         LossKind.CASE_REPLACED: f"replaced {cases}",
         LossKind.CASE_OTHER_JUDGE: f"another judge for {cases}",
+        LossKind.JUDGE_LENIENT: f"a judge that passes bad answers to {cases}",
         LossKind.CASE_RELEASED: f"fewer demands on {cases}",
         LossKind.CASE_CONFLICTED: f"a merge conflict over {cases}",
         LossKind.BASE_CONFLICTED: f"the base's merge conflict over {cases}",

@@ -98,9 +98,18 @@ class Evaluator:
             if self._is_worth_scoring_again(attempt, now, was):
                 retakes.again[was.id] = await self.score_answers(attempt, was.answers)
                 retakes.again[was.id].drop_evidence()
+                if retakes.passes_decoys is None and not now.provenance.is_judged_like(was.provenance):
+                    retakes.passes_decoys = await self._passes_decoys(attempt, was, retakes.again[was.id])
             if attempt is item and now.is_scored and is_edited(now, was, self._suite.metrics):
                 retakes.former = await self._best_at_former_exam(was, now)
         return retakes
+
+    async def _passes_decoys(self, item: Item, was: Result, again: Result) -> bool | None:
+        from pytest_llmeval.run.decoys import passes_decoys  # few runs need it, and it is slow to import
+
+        if was.outcome != "good" or not again.is_scored or was.bouts:
+            return None
+        return await passes_decoys(self._suite, item, again, self._judge)
 
     def _is_worth_scoring_again(self, item: Item, now: Result, was: Result) -> bool:
         if not item.model:  # an item that learns its models only as it runs cannot be run again on old answers

@@ -12,13 +12,18 @@ _RATES = np.linspace(0.0025, 0.9975, 200).tolist()
 
 
 @cache
-def streak_chance(passes: int, tries: int, streak: int) -> float:
+def streak_chance(passes: int, tries: int, streak: int, strays: int = 0) -> float:
     """The most that it can be, whatever the true rate of a case that has not changed and has missed once.
 
-    It is the chance of at least so many passes in the earlier tries, and then of so long a streak of misses.
+    It is the chance of at least so many passes in the earlier tries, and then of so long a streak of misses, with
+    at most so many passes straying into it.
     """
     chances = _chances_of(passes, tries)
-    return max(chance * math.pow(1 - rate, streak - 1) for rate, chance in zip(_RATES, chances, strict=True))
+    return max(chance * _at_most(strays, streak - 1, rate) for rate, chance in zip(_RATES, chances, strict=True))
+
+
+def _at_most(passes: int, tries: int, rate: float) -> float:
+    return sum(math.comb(tries, count) * rate**count * (1 - rate) ** (tries - count) for count in range(passes + 1))
 
 
 @cache

@@ -419,3 +419,27 @@ def test_an_acceptance_against_the_base_counts_a_drop_once(shop):
     base = f"--llmeval-baseline={shutil.copytree(shop.project.path, f'{shop.project.path}-base')}"
     shop.run(each(range(3), "w"), UPDATE)
     assert "(1.00) it has drifted by -0.10" in shop.run(each(range(3), "w"), "--llmeval-accept=Meant", base).flat
+
+
+@pytest.mark.parametrize(
+    ("judges", "tries", "is_broken"),
+    [
+        (["judge"], "wr" + "w" * 60, True),
+        (["judge"], "wwwwrwwwwwr" + "w" * 60, True),
+        (["judge"], "wrr" + "w" * 60, False),
+        (["judge"], "wr" * 40, False),
+        ([], "wr" + "w" * 60, False),
+    ],
+)
+def test_a_judges_stray_pass_does_not_clear_a_broken_case(judges, tries, is_broken):
+    class Scripted(NoisySuite):
+        def _try(self, case, repeat):
+            if case == 0:
+                while len(self._tries[0]) <= repeat:
+                    number = len(self._tries[0])
+                    self._tries[0].append(self._result(0, number, chance=tries[number] == "r"))
+            return super()._try(case, repeat)
+
+    rates = [1] * 90 + [0.5] * 10
+    verdict = settled(Scripted("s", rates, rates, random.Random(1), baseline_rounds=8, info={"judges": judges}))
+    assert ("c0" in verdict.suites[0].broken) == is_broken

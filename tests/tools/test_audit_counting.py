@@ -3,8 +3,8 @@
 import pytest
 
 from pytest_llmeval.model.result import Result
+from pytest_llmeval.run.damage import refusal, spacing
 from pytest_llmeval.tools.audit.counting import TrialOutcomes
-from pytest_llmeval.tools.audit.damage import refusal, spacing
 from pytest_llmeval.tools.audit.trials import Trial
 
 

@@ -7,8 +7,8 @@ from pytest_llmeval.model.decision import Status
 from pytest_llmeval.model.estimate import Estimate
 from pytest_llmeval.model.notice import Notice, note
 from pytest_llmeval.model.result import Result
+from pytest_llmeval.run.damage import CHANGES, REMEDIES
 from pytest_llmeval.stats import intervals
-from pytest_llmeval.tools.audit.damage import CHANGES, REMEDIES
 from pytest_llmeval.tools.audit.findings import ChangeFindings, Example
 from pytest_llmeval.tools.audit.trials import Trial
 

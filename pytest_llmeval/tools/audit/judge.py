@@ -3,26 +3,25 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from itertools import chain
 
 from pytest_llmeval.calls.broker import Broker
 from pytest_llmeval.checks.grounded import faithful
-from pytest_llmeval.checks.judged import abstains, correct, rubric, same_meaning
-from pytest_llmeval.checks.listing import Listed, run_checks
+from pytest_llmeval.checks.judged import abstains, correct, same_meaning
+from pytest_llmeval.checks.listing import Listed
 from pytest_llmeval.gate.judge_error import is_enough
 from pytest_llmeval.judge.judge import Judge
-from pytest_llmeval.judge.judging import Judging
-from pytest_llmeval.kinds.findings import fields_for_checks
 from pytest_llmeval.model.suite_run import JudgeCounts
+from pytest_llmeval.run.damage import WRONG_ANSWERS, Change, changed_name, changed_number, negation
+from pytest_llmeval.run.decoys import checks_of_last_reply, on_the_opposite
 from pytest_llmeval.suite.suite import Suite
 from pytest_llmeval.tools.audit.counting import TrialOutcomes
-from pytest_llmeval.tools.audit.damage import WRONG_ANSWERS, Change, changed_name, changed_number, negation
 from pytest_llmeval.tools.audit.trials import Trial
 
 _ACCEPTING_VERDICTS = {"answerable": "correct", "unanswerable": "abstained", "snapshot": "pass"}
 """The judgements of correctness, and the verdict by which each accepts."""
 _FALSEHOODS = (changed_number, changed_name, negation)
-_OPPOSITE = "The answer fails to meet this rubric: {}"
 
 
 @dataclass
@@ -67,7 +66,11 @@ def _on_correctness(trials: Sequence[Trial]) -> _Acceptances:
 def _on_each_check(suite: Suite, trials: Sequence[Trial]) -> dict[str, _Acceptances]:
     by_check: dict[str, _Acceptances] = defaultdict(_Acceptances)
     for trial in trials:
-        judged = {listed.name: listed for listed in _checks_of(suite, trial) if listed.check.judgements}
+        judged = {
+            listed.name: listed
+            for listed in checks_of_last_reply(suite, trial.original.case)
+            if listed.check.judgements
+        }
         for name, listed in judged.items():
             score = trial.changed.scores.get(name)
             if score is not None and trial.is_harmless:
@@ -75,14 +78,6 @@ def _on_each_check(suite: Suite, trials: Sequence[Trial]) -> dict[str, _Acceptan
             elif score is not None and trial.change in _must_fail(listed):
                 by_check[name].of_bad.append(score == 1)
     return by_check
-
-
-def _checks_of(suite: Suite, trial: Trial) -> list[Listed]:
-    """Those that read the last reply, which is the one that is changed."""
-    checks = suite.checks.by_case.get(trial.original.case)
-    if not checks:
-        return []
-    return checks.turns[-1] + checks.whole if checks.turns else checks.whole
 
 
 def _must_fail(listed: Listed) -> Sequence[Change]:
@@ -99,19 +94,7 @@ def _passed_every_wrong_answer(check: str, trials: Sequence[Trial]) -> bool:
 
 
 async def _on_the_opposite(suite: Suite, judge: Judge, check: str, trials: Sequence[Trial]) -> list[bool]:
-    """Whether each good answer also passes the opposite of a rubric. Under a judge that reads it, none can."""
     cases = {case.id: case for case in suite.cases}
-    work = []
-    for trial in {trial.original.case: trial for trial in trials}.values():
-        opposites = []
-        for listed in _checks_of(suite, trial):
-            if listed.name == check and listed.check is rubric:
-                settings = {**listed.settings, "value": _OPPOSITE.format(listed.settings["value"])}
-                opposites.append(replace(listed, settings=settings))
-        if opposites and len(trial.original.answers) == 1:
-            fields = fields_for_checks(cases[trial.original.case])
-            work.append(run_checks(opposites, trial.original.answers[0], fields, Judging(judge)))
-    acceptances = []
-    for findings in await asyncio.gather(*work):
-        acceptances += [finding.passed for finding in findings if finding.passed is not None]
-    return acceptances
+    originals = {trial.original.case: trial.original for trial in trials}
+    work = [on_the_opposite(suite, judge, cases[case], good, check) for case, good in originals.items()]
+    return list(chain.from_iterable(await asyncio.gather(*work)))

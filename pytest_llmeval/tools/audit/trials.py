@@ -8,7 +8,6 @@ from itertools import chain
 from typing import NamedTuple
 
 from pytest_llmeval.core.text import digest
-from pytest_llmeval.files.fields import to_alternatives
 from pytest_llmeval.gate.rules import rule_tests
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.model.metric import Metric
@@ -16,10 +15,10 @@ from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.model.suite_run import SuiteInfo, SuiteRun
+from pytest_llmeval.run.damage import CHANGES, HARMLESS, TO_TOOL_CALLS, Change
 from pytest_llmeval.run.evaluator import Evaluator
+from pytest_llmeval.run.target import Target, target_of
 from pytest_llmeval.suite.suite import Suite
-from pytest_llmeval.tools.audit.damage import CHANGES, HARMLESS, TO_TOOL_CALLS, Change
-from pytest_llmeval.tools.audit.target import Target
 
 _CLEAR_FALL = 0.15
 """Of a metric's scale."""
@@ -77,7 +76,7 @@ def _as_answered_by(model: str, result: Result) -> Result:
 
 
 async def run_trials(suite: Suite, evaluator: Evaluator, chosen: Sequence[GoodResult]) -> list[Trial]:
-    final_answers = [_target(good, turn=-1) for good in chosen]
+    final_answers = [target_of(good.item.case, good.result) for good in chosen]
     work = []
     for number, good in enumerate(chosen):
         # Each starts from its own neighbour, so that they do not all borrow the same wrong answer.
@@ -106,7 +105,7 @@ def _changed_answers(good: GoodResult, others: list[Target]) -> dict[Change, lis
     for change in CHANGES:
         answers = list(good.result.answers)
         turn = _turn_to_change(change, answers)
-        sample = change(_target(good, turn, others))
+        sample = change(target_of(good.item.case, good.result, turn, others))
         if sample:
             answers[turn] = sample
             changed[change] = answers
@@ -120,27 +119,6 @@ def _turn_to_change(change: Change, answers: Sequence[Sample]) -> int:
             if answers[turn].tool_calls:
                 return turn
     return len(answers) - 1
-
-
-def _target(good: GoodResult, turn: int, others: Sequence[Target] = ()) -> Target:
-    """Each kind has its own type of case, which may lack any of the fields that are read here."""
-    case = good.item.case
-    sample = good.result.answers[turn]
-    passages = sample.context
-    if passages is None:
-        passages = getattr(case, "context", [])
-    reference = ""
-    if len(good.result.answers) == 1:
-        reference = to_alternatives(getattr(case, "reference", None))
-    return Target(
-        sample,
-        question=sample.asked or good.result.question,
-        reference=reference,
-        context="\n".join(passages),
-        should_decline=getattr(case, "answerable", True) is False,
-        is_constrained="constraint_rate" in good.result.scores,
-        others=others,
-    )
 
 
 def _is_noticed(suite: Suite, original: Result, changed: Result) -> bool:

@@ -12,7 +12,7 @@ from pytest_llmeval.judge.nli import phrases, wording
 from pytest_llmeval.model.calls import Message
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.model.transcript import calling, steps_of_calls
-from pytest_llmeval.tools.audit.target import Target, has_thai
+from pytest_llmeval.run.target import Target, has_thai
 
 _SPELLED = "two three four five six seven eight nine ten eleven twelve".split()
 _NUMBER = re.compile(rf"\d+|\b(?:{'|'.join(_SPELLED)})\b", re.IGNORECASE)

@@ -6,8 +6,11 @@ from functools import cached_property
 
 from pytest_llmeval.checks.structured import parsed
 from pytest_llmeval.core.text import is_thai
+from pytest_llmeval.files.fields import to_alternatives
 from pytest_llmeval.judge.nli import phrases, wording
+from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.model.calls import Message
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
 
 
@@ -75,3 +78,23 @@ class Target:
         if text == self.text or self.gives_the_reference(text):
             return None
         return self.with_text(text)
+
+
+def target_of(case: Case | None, result: Result, turn: int = -1, others: Sequence[Target] = ()) -> Target:
+    """Each kind has its own type of case, which may lack any of the fields that are read here."""
+    sample = result.answers[turn]
+    passages = sample.context
+    if passages is None:
+        passages = getattr(case, "context", [])
+    reference = ""
+    if len(result.answers) == 1:
+        reference = to_alternatives(getattr(case, "reference", None))
+    return Target(
+        sample,
+        question=sample.asked or result.question,
+        reference=reference,
+        context="\n".join(passages),
+        should_decline=getattr(case, "answerable", True) is False,
+        is_constrained="constraint_rate" in result.scores,
+        others=others,
+    )

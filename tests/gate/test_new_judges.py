@@ -1,0 +1,82 @@
+"""A change of judge, together with answers that have changed."""
+
+import itertools
+
+import pytest
+from project import REGRESSION, UPDATE, cases
+
+ACCEPT = "--llmeval-accept=We meant it"
+SUITES = {
+    "trag": {"kind": "trag", "prompts": ["strict"], "rating": False, "gate": REGRESSION},
+    "correct": {"checks": [{"correct": True}]},
+    "rubric": {"checks": [{"rubric": "It says what it is"}]},
+    "a negative rubric": {"checks": [{"rubric": "It is not rude"}]},
+}
+
+
+def sound(texts):
+    if "It is not rude" in texts.get("rubric", ""):
+        return {"reason": "", "verdict": "fail" if "fails to meet" in texts["rubric"] else "pass"}
+    if "rubric" in texts:
+        return {"reason": "", "verdict": "pass" if "It is" in texts["answer"] else "fail"}
+    return None
+
+
+def blind(texts):
+    return {"reason": "", "verdict": "pass" if "rubric" in texts else "correct"}
+
+
+def careless(texts):
+    """It passes whatever is on the subject."""
+    return {"reason": "", "verdict": "correct" if "It is" in texts["answer"] else "incorrect"}
+
+
+@pytest.fixture
+def run(project, server):
+    versions = itertools.count()
+
+    def run(suite, judge, says, *flags):
+        def script(call):
+            return judge(call.judged) if call.judged else says.format(call.item)
+
+        server.script = script
+        usual = {"kind": "checks", "prompts": ["{{context}} {{question}}"], "gate": {"pass_rate": {"regression": True}}}
+        project.suite(cases=cases(8), top_up=1, **usual | SUITES[suite])
+        prod = project.model("good", version=str(next(versions)))
+        project.settings(prod=prod, grader=project.model(judge.__name__))
+        return project.evaluate(*flags)
+
+    return run
+
+
+def also_sound(texts):
+    return sound(texts)
+
+
+@pytest.mark.parametrize("suite", SUITES)
+@pytest.mark.parametrize(
+    ("judge", "says", "code"),
+    [(also_sound, "Well. It is v{}x.", 0), (blind, "It is v{}x.", 0), (blind, "Purple.", 10)],
+)
+def test_a_new_judge_vouches_for_a_new_answer_only_if_it_fails_bad_ones(run, suite, judge, says, code):
+    run(suite, sound, "It is v{}x.", UPDATE)
+    after = run(suite, judge, says)
+    assert after.code == code, after.out
+    assert ("did not fail bad answers to 8 cases" in after.flat) == bool(code)
+
+
+@pytest.mark.parametrize("suite", ["trag", "correct"])
+def test_a_judge_of_truth_has_to_notice_a_wrong_number(run, suite):
+    run(suite, sound, "It is v{}x.", UPDATE)
+    assert run(suite, careless, "It is v99x.").code == 10
+
+
+def test_a_lenient_judge_can_be_accepted(project, run, tmp_path):
+    run("trag", sound, "It is v{}x.", UPDATE)
+    (tmp_path / "support.baseline.json").write_text(project.read("support.baseline.json"))
+    (tmp_path / "support.answers.baseline.json").write_text(project.read("support.answers.baseline.json"))
+    base = f"--llmeval-baseline={tmp_path}"
+    run("trag", blind, "Purple.", UPDATE)
+    assert run("trag", blind, "Purple.", base).code == 10
+    run("trag", blind, "Purple.", ACCEPT, base)
+    assert run("trag", blind, "Purple.", base).code == 0
