@@ -32,10 +32,7 @@ class _Candidate(NamedTuple):
 
 def same_cases(results: Iterable[Result], cases: Mapping[str, Case]) -> dict[StoredCase, Case]:
     """Only where that is beyond doubt, and never two stored cases for one of today's."""
-    inputs: dict[StoredCase, dict[str, str]] = defaultdict(dict)
-    for result in results:
-        inputs[StoredCase.of(result)].update(result.provenance.inputs or {})
-
+    inputs = _inputs_by_case(results)
     found = {}
     for stored in inputs:
         case = cases.get(stored.id)
@@ -46,10 +43,7 @@ def same_cases(results: Iterable[Result], cases: Mapping[str, Case]) -> dict[Sto
 
 def renumbered_cases(results: Iterable[Result], cases: Mapping[str, Case]) -> dict[StoredCase, Case]:
     """Stored cases whose own id is gone or is now another's, and which are still there, word for word."""
-    inputs: dict[StoredCase, dict[str, str]] = defaultdict(dict)
-    for result in results:
-        if result.provenance.case:
-            inputs[StoredCase.of(result)].update(result.provenance.inputs or {})
+    inputs = _inputs_by_case(result for result in results if result.provenance.case)
     staying = {stored.id for stored in inputs if stored.id in cases and _fits(cases[stored.id], stored, inputs[stored])}
     leaving = [stored for stored in inputs if stored.id not in staying and not DEFAULT_ID.fullmatch(stored.id)]
     free = [case for case in cases.values() if case.id not in staying]
@@ -63,8 +57,19 @@ def renumbered_cases(results: Iterable[Result], cases: Mapping[str, Case]) -> di
         alike = by_content[columns].get(content_of(stored.version, inputs[stored]), [])
         if len(alike) == 1:
             moved[stored] = alike[0]
+    return {stored: case for stored, case in _undisputed(moved).items() if stored.id != case.id}
+
+
+def _inputs_by_case(results: Iterable[Result]) -> dict[StoredCase, dict[str, str]]:
+    inputs: dict[StoredCase, dict[str, str]] = defaultdict(dict)
+    for result in results:
+        inputs[StoredCase.of(result)].update(result.provenance.inputs or {})
+    return inputs
+
+
+def _undisputed(moved: dict[StoredCase, Case]) -> dict[StoredCase, Case]:
     claims = Counter(case.id for case in moved.values())
-    return {stored: case for stored, case in moved.items() if claims[case.id] == 1 and stored.id != case.id}
+    return {stored: case for stored, case in moved.items() if claims[case.id] == 1}
 
 
 def _fits(case: Case, stored: StoredCase, inputs: dict[str, str]) -> bool:
@@ -95,8 +100,7 @@ def _under_other_ids(inputs: dict[StoredCase, dict[str, str]], cases: Mapping[st
         stem, _, suffix = stored.id.partition("-")
         if case := _only_one(by_stem[stem, stored.version], suffix, inputs[stored]):
             moved[stored] = case
-    claims = Counter(case.id for case in moved.values())
-    return {stored: case for stored, case in moved.items() if claims[case.id] == 1}
+    return _undisputed(moved)
 
 
 def _had_version(case: Case, version: str) -> bool:

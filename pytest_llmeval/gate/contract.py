@@ -14,6 +14,7 @@ from pytest_llmeval.model.decision import Decision
 from pytest_llmeval.model.estimate import Estimate
 from pytest_llmeval.model.metric import PASS_RATE, ROUNDING, Source
 from pytest_llmeval.model.reasons import BaselineOutdated, CheckUnread, ExaminesLess
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.stats.paired import binomial_tail
 
@@ -61,17 +62,21 @@ def unread_checks(run: SuiteRun) -> list[Decision]:
     compared = mean_scores(earlier_results(run.pairs)) if unknown else {}
     decisions = []
     for name in unknown:
-        failing = []
-        for result in run.results:
-            measure = Measure(result.model, result.prompt or "", name)
-            if measure not in compared and measure not in kept and name in failed_checks(result, run.info.checks):
-                failing.append(result)
-        if failing:
+        if failing := _failing_unrecorded(name, run, recorded=compared.keys() | kept.keys()):
             reason = CheckUnread(name, len({result.case for result in failing}))
             decision = Decision(id=f"{name}-unread", metric=name, status="inconclusive", reason=reason)
             decision.at_fault = dict.fromkeys(result.id for result in failing)
             decisions.append(decision)
     return decisions
+
+
+def _failing_unrecorded(check: str, run: SuiteRun, recorded: set[Measure]) -> list[Result]:
+    failing = []
+    for result in run.results:
+        is_recorded = Measure(result.model, result.prompt or "", check) in recorded
+        if not is_recorded and check in failed_checks(result, run.info.checks):
+            failing.append(result)
+    return failing
 
 
 def _is_read(check: str, run: SuiteRun) -> bool:

@@ -60,7 +60,7 @@ def describe_test(test: pytest.Item) -> OwnTest:
 
 def _assertions_of(test: pytest.Item) -> list[str] | None:
     function = inspect.unwrap(getattr(test, "function", len))
-    return assertions_in(function.__code__) if inspect.isfunction(function) else None
+    return assertions_in(function) if inspect.isfunction(function) else None
 
 
 def _naming_the_system(keywords: Json, parameters: dict[str, Any]) -> Iterable[str]:

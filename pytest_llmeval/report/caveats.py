@@ -34,10 +34,7 @@ def _left_out(run: SuiteRun, verdict: SuiteVerdict, conditions: Conditions) -> I
         if notice.level is Level.WARNING:
             yield str(notice).rstrip(".")
     yield from _items_not_run(run, conditions)
-    for check in info.contract.new_metrics:
-        failing = {result.case for result in run.results if check in failed_checks(result, info.checks)}
-        if failing:
-            yield f"the new check {check} fails on {plural(len(failing), 'case')}"
+    yield from _new_checks_that_fail(run)
     if overruled := sum(result.judge_said is not None for result in run.results):
         yield f"a reviewer overruled the judge on {plural(overruled, 'answer')}, chosen by hand"
     if verdict.not_checked:
@@ -50,6 +47,13 @@ def _left_out(run: SuiteRun, verdict: SuiteVerdict, conditions: Conditions) -> I
         yield f"the baseline's prompt {', '.join(info.former_prompts)} did not run"
     if conditions.updating and (run.policy.baseline_rules or (run.policy.rules and info.checks)):
         yield "the baseline was updated, so no rule was decided by it"
+
+
+def _new_checks_that_fail(run: SuiteRun) -> Iterator[str]:
+    for check in run.info.contract.new_metrics:
+        failing = {result.case for result in run.results if check in failed_checks(result, run.info.checks)}
+        if failing:
+            yield f"the new check {check} fails on {plural(len(failing), 'case')}"
 
 
 def _worth_an_update(run: SuiteRun, verdict: SuiteVerdict) -> Iterator[str]:

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from pytest_llmeval.checks.fingerprint.assertions import assertions_in
 from pytest_llmeval.checks.fingerprint.walk import fingerprint
 from pytest_llmeval.checks.listing import read_checks
 
@@ -188,3 +189,60 @@ def test_a_function_is_one_check_by_name_or_as_an_object(load):
     module = load()
     named, given = read_checks([{"python": "grading_rules:check"}, {"python": module.check}], "here", module.HERE)
     assert repr(named.settings) == repr(given.settings)
+
+
+@pytest.mark.parametrize(
+    ("body", "saved", "is_same"),
+    [
+        ("return answer not in open('banned.txt').read()", b"fool\n", False),
+        ("return answer not in (HERE / 'banned.txt').read_text()", b"fool\n", False),
+        ("return answer not in LIST.read_text()", b"fool\n", False),
+        ("return answer not in LIST.read_text()", b"fool\r\nidiot\r\n", True),
+        ("return bool(answer)", b"fool\n", True),
+        ("print(answer, file=open('banned.txt', 'a'))", b"fool\n", True),
+    ],
+)
+def test_a_file_that_it_opens_when_called_is_part_of_it(tmp_path, monkeypatch, body, saved, is_same):
+    monkeypatch.chdir(tmp_path)
+    start = "import pathlib\nHERE = pathlib.Path(__file__).parent\nLIST = HERE / 'banned.txt'\n"
+    check = defined_in(tmp_path / "mine.py", f"{start}def check(answer, case):\n    {body}\n")["check"]
+    (tmp_path / "banned.txt").write_bytes(b"fool\nidiot\n")
+    before = fingerprint(check)
+    (tmp_path / "banned.txt").write_bytes(saved)
+    assert (fingerprint(check) == before) == is_same
+
+
+WITH_HELPERS = """
+def ask(question):
+    assert question
+    return "Kindly " + question
+
+def is_polite(reply):
+    return "fool" not in reply
+
+def look_over(reply):
+    assert len(reply) < 100
+    look_over(reply[1:])
+
+def test_it(case):
+    reply = ask(case)
+    look_over(reply)
+    assert is_polite(reply)
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [("< 100", "< 900", False), ('"fool"', '"xyz"', False), ("Kindly", "Now", True), ("assert question", "pass", True)],
+)
+def test_the_exam_of_a_test_takes_in_its_helpers_and_not_the_system(tmp_path, old, new, is_same):
+    before = assertions_in(defined_in(tmp_path / "first.py", WITH_HELPERS)["test_it"])
+    after = assertions_in(defined_in(tmp_path / "second.py", WITH_HELPERS.replace(old, new))["test_it"])
+    assert (before == after) == is_same
+
+
+def defined_in(path, code):
+    path.write_text(code)
+    namespace = {"__name__": path.stem, "__file__": str(path)}
+    exec(compile(code, path, "exec"), namespace)
+    return namespace

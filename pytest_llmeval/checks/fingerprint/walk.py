@@ -15,6 +15,7 @@ from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleTy
 from typing import Any
 
 from pytest_llmeval.checks.fingerprint import values
+from pytest_llmeval.checks.fingerprint.data_files import NamedFiles
 from pytest_llmeval.checks.fingerprint.syntax import Dotted, Import, Passage, globals_read_by, source_of
 from pytest_llmeval.checks.fingerprint.values import Namespace, home_of
 from pytest_llmeval.core.text import digest
@@ -44,11 +45,12 @@ class _Walk:
         self._attributes = {"__call__", getattr(function, "__name__", "")}
         self._changed_by_functions: set[str] = set()
         self._changed_by_method: dict[str, set[str]] = {}
+        self._files = NamedFiles()
         root = self._value(function)
         reached = set()
         while self._waiting:
             reached.add(digest(self._waiting.popleft()()))
-        self.fingerprint = digest(root, sorted(reached))
+        self.fingerprint = digest(root, sorted(reached | self._files.contents()))
 
     @cached_property
     def changed(self) -> set[str]:
@@ -176,6 +178,7 @@ class _Walk:
 
     def _follow(self, passage: Passage, global_names: set[str], namespace: Namespace) -> None:
         self._attributes |= passage.attributes
+        self._files.note(passage, namespace)
         if "globals" in global_names:
             self._whole(namespace)
         for dotted in passage.reads:

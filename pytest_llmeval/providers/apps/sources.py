@@ -1,16 +1,15 @@
 """The project's files that a Python application is made of: its modules, and whatever they read."""
 
-import ast
 import fnmatch
 import os
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.model.function_call import FileUse
 from pytest_llmeval.providers.apps.imports import edited_since_import, imported_files, loaded_modules
-from pytest_llmeval.providers.apps.watching import ANYONE, GENERATED, WATCHER, hash_of, is_file, is_near
+from pytest_llmeval.providers.apps.named_files import files_named_in, folders_named, short_strings, usual_folders
+from pytest_llmeval.providers.apps.watching import ANYONE, GENERATED, WATCHER, hash_of, is_file
 
 Hashes = dict[str, str | None]
 """By a file's path from the application's folder. A name such as `docs/*.md` stands for which such files there are,
@@ -18,7 +17,6 @@ at any depth."""
 
 _PROMPT_SUFFIXES = (".txt", ".md", ".j2", ".jinja", ".jinja2", ".prompt")
 _DATA_SUFFIXES = (*_PROMPT_SUFFIXES, ".json", ".jsonl", ".yaml", ".yml", ".toml", ".csv")
-_LONGEST_NAME = 200
 
 
 class Sources:
@@ -52,7 +50,7 @@ class Sources:
     def named(self) -> Hashes:
         hashes: Hashes = {}
         for module in self._own_modules:
-            for name in map(self._name_of, _files_named_in(module, self._folder)):
+            for name in map(self._name_of, files_named_in(module, self._folder)):
                 hashes[name] = self.today(name)
         return hashes
 
@@ -65,8 +63,8 @@ class Sources:
     def _missing(self) -> set[str]:
         missing = set()
         for module in self._own_modules - self._scripts:
-            names = _short_strings(module)
-            for base in _usual_folders(module, self._folder) | _folders_named(names, module, self._folder):
+            names = short_strings(module)
+            for base in usual_folders(module, self._folder) | folders_named(names, module, self._folder):
                 for name in names:
                     if name.endswith(_DATA_SUFFIXES) and "*" not in name and not is_file(base / name):
                         missing.add(self._name_of(base / name))
@@ -127,7 +125,7 @@ class Sources:
         for module, _ in loaded_modules(unseen):
             user = str(module)
             WATCHER.seen_imported.add(user)
-            for file in _files_named_in(module, self._folder):
+            for file in files_named_in(module, self._folder):
                 if module not in self._scripts or file.suffix in _PROMPT_SUFFIXES:
                     WATCHER.add(FileUse(user, str(file), "read", hash_of(file), importing=user, in_call=False))
 
@@ -170,42 +168,3 @@ def _may_be_searched(folder: Path) -> bool:
     if folder.name.startswith(".") or folder.name in GENERATED:
         return False
     return not any((folder / mark).exists() for mark in ("pyvenv.cfg", "results.jsonl"))
-
-
-def _usual_folders(module: Path, folder: Path) -> set[Path]:
-    return {module.parent, folder, Path.cwd()}
-
-
-def _folders_named(names: set[str], module: Path, folder: Path) -> set[Path]:
-    named = set()
-    for base in {*_usual_folders(module, folder), module.parent.parent}:
-        named |= {base / name for name in names if name.strip("./") and os.path.isdir(base / name)}  # noqa: PTH112
-    return named
-
-
-def _files_named_in(module: Path, folder: Path) -> set[Path]:
-    """By a name, a pattern or a suffix, in a usual folder or in one that it names too."""
-    names = _short_strings(module)
-    homes = _usual_folders(module, folder)
-    usual = {*homes, module.parent.parent}
-    named = _folders_named(names, module, folder)
-
-    files: set[Path] = set()
-    for name in names:
-        for base in usual | named:
-            files.add(base / name)
-        if name.startswith((".", "*")):
-            for base in named:
-                with suppress(OSError, ValueError):
-                    files.update(base.glob(f"*{name.lstrip('*/')}"))
-    found = {Path(os.path.normpath(file)) for file in files if is_file(file)}
-    return {file for file in found if file.suffix != ".log" and any(is_near(file, each) for each in homes)}
-
-
-def _short_strings(module: Path) -> set[str]:
-    strings = set()
-    with suppress(OSError, SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(module.read_bytes())):
-            if isinstance(node, ast.Constant) and isinstance(node.value, str) and len(node.value) < _LONGEST_NAME:
-                strings.add(node.value)
-    return strings
