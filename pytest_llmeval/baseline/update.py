@@ -79,7 +79,7 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
         terms=suite.terms,
         unaccepted=still_owing(own, run),
         drift=_drift(own, shifts),
-        cases=_cases(suite, own, measured),
+        cases=_cases(suite, own, measured, results),
         prompts=suite.config.prompts_in_full(suite.place),
         conflicts=() if is_whole else own.conflicts,
     )
@@ -130,11 +130,13 @@ def _drift(own: Baseline, shifts: Sequence[Shift]) -> dict[Measure, float]:
     return {measure: size for measure, size in drift.items() if size}
 
 
-def _cases(suite: Suite, own: Baseline, measured: Results) -> dict[str, Json]:
+def _cases(suite: Suite, own: Baseline, measured: Results, results: Results) -> dict[str, Json]:
     if suite.is_tests:  # only pytest can run a test
         return {}
     asked = {result.case for result in measured.values()}
-    return own.cases | {case.id: as_stored(case) for case in suite.cases if case.id in asked}
+    staying = {result.case for result in results.values()}
+    kept = {name: row for name, row in own.cases.items() if name in staying}
+    return kept | {case.id: as_stored(case) for case in suite.cases if case.id in asked}
 
 
 def _still_wanted(earlier: Results, results: list[Result]) -> Results:

@@ -1,9 +1,10 @@
 """The one road to the outside: a reply is replayed, or stored, or shared with an identical call, or paid for once."""
 
 import asyncio
+import itertools
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -87,7 +88,11 @@ class Broker:
     def stop_reasons(self) -> list[str]:
         reasons = [sender.health.stopped for sender in self._senders.values() if sender.health.stopped]
         if self.ledger.exhausted:
-            reasons.append(f"{self.ledger.exhausted}. Run again to go on from the stored calls.")
+            can_go_on = not self.options.refresh and all(
+                service.reusable for service in self._senders if service.stored
+            )
+            remedy = "Raise it, or run again to go on from the stored calls" if can_go_on else "Raise it"
+            reasons.append(f"{self.ledger.exhausted}. {remedy}.")
         return list(dict.fromkeys([*reasons, *self.freshness.stop_reasons]))
 
     def stop_messages(self) -> dict[str, str]:
@@ -192,7 +197,13 @@ class Broker:
         reply = await self._send(service, request, role, accept)
         self.freshness.saw(service, reply)
         self._store.keep(key, service, role, reply)
+        if self._store.is_refreshed(role) and not request.repeat:
+            self._store.retire(self._later_tries(service, request))
         return reply
+
+    def _later_tries(self, service: Service[Any], request: Request) -> Iterator[Key]:
+        for repeat in itertools.count(1):
+            yield self._store.own_key(self._key(service, replace(request, repeat=repeat)), service)
 
     async def _send(self, service: Service[Any], request: Request, role: Role, accept: Accept | None) -> Reply:
         sender = self._senders[service]

@@ -138,7 +138,7 @@ class Ledger:
         estimate = self._estimate(service, request)
         self.exhausted = self.cap_in_the_way(service, request) or self.exhausted
         if self.exhausted:
-            raise Unscored(f"{self.exhausted}. Run again to go on from the stored calls")
+            raise Unscored(self.exhausted)
         group = _CallGroup(service.label, request.judging)
         self._sent += 1
         self._reserved += estimate

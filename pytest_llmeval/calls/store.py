@@ -1,5 +1,6 @@
 """Where a run finds replies without a call: in a recording, in the cache, or among those that it has had itself."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,9 @@ from pytest_llmeval.formats.recording import Replay
 from pytest_llmeval.model.calls import Reply, Request, Source
 from pytest_llmeval.model.notice import Notify
 from pytest_llmeval.providers.service import Service
+
+_LONGEST_GAP = 3
+"""Tries are stored by consecutive numbers, but for those that failed."""
 
 
 class Reused(NamedTuple):
@@ -53,7 +57,7 @@ class ReplyStore:
             return _replayed(self._replies, key, service, request), "replayed"
         if self.was_served(key):
             return self._served_before(key, self._replies), self._served[key.present]
-        if not service.reusable or self._is_refreshed(role):
+        if not service.reusable or self.is_refreshed(role):
             return None, "fresh"
         stored = self._replies.get_current(key, service, role, service.options.max_age)
         if stored is None or self._is_stale(service, stored.reply.model_version):
@@ -81,7 +85,7 @@ class ReplyStore:
         stored = cache.get(key)
         return stored.reply if stored else None
 
-    def _is_refreshed(self, role: str) -> bool:
+    def is_refreshed(self, role: str) -> bool:
         return self._refresh == "all" or (self._refresh == "answers" and role == "answer")
 
     def was_served(self, key: Key) -> bool:
@@ -114,6 +118,18 @@ class ReplyStore:
     def forget(self, key: Key) -> None:
         if isinstance(self._replies, Cache):
             self._replies.forget(key)
+
+    def retire(self, later_tries: Iterable[Key]) -> None:
+        """Forgets those of a request that has been refreshed, or a later run would mix them with the new one."""
+        if not isinstance(self._replies, Cache):
+            return
+        missing = 0
+        for key in later_tries:
+            missing = 0 if self._replies.get(key) else missing + 1
+            if missing > _LONGEST_GAP:
+                return
+            if not missing and not self.was_served(key):
+                self._replies.forget(key)
 
     def close(self) -> None:
         if isinstance(self._replies, Cache):

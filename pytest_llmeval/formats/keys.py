@@ -72,7 +72,7 @@ def _released_key(service: str, received: object, request: Request) -> str:
         if request.case_alias and inputs.get("case"):
             inputs = inputs | {"case": inputs["case"] | {"id": request.case_alias}}
         received = [request.messages, inputs]
-    parts = [service, received, request.repeat]
+    parts = [service, received, 0 if request.judging else request.repeat]
     if request.conversation:
         parts += [request.conversation, request.turn]
     return digest(*parts, length=_LENGTH)

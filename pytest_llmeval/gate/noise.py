@@ -12,6 +12,7 @@ _NORMAL = NormalDist()
 # These were set by simulation, for the error rates in the manual.
 _SHARE_OF_EACH_LOOK = 0.1
 _LARGE_ENOUGH = 0.6
+_DOUBT_AT_THE_LAST_LOOK = 0.05
 _ERRORS_AT_A_LOOK = 1.92
 _ERRORS_AT_THE_LAST_LOOK = 1.8
 _ERRORS_FOR_A_JUDGE = 0.2
@@ -60,6 +61,9 @@ class Noise:
             return change.drop > ROUNDING
         if self.spread is None:
             return bool((change.gains < 0).sum() > 2 * (change.gains > 0).sum())
+        info = self._contrast.test.run.info
+        if info.rounds >= info.most_rounds > 1:
+            return self._p_value <= _DOUBT_AT_THE_LAST_LOOK
         return self._p_value <= self._contrast.test.rule.alpha * _SHARE_OF_EACH_LOOK
 
     @property

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pytest_llmeval.gate.breakage import breakage_of, is_too_many
 from pytest_llmeval.gate.change import Assuming, change_in
 from pytest_llmeval.gate.contrast import Contrast
-from pytest_llmeval.gate.drift import last_straw
+from pytest_llmeval.gate.drift import last_straw, may_be_the_last_straw
 from pytest_llmeval.gate.evidence import CaseEvidence
 from pytest_llmeval.gate.judge_error import is_near_chance
 from pytest_llmeval.gate.noise import Noise
@@ -71,8 +71,9 @@ class Regression:
             decision.is_unsettled = decision.status != "passed" and not is_near_chance(contrast.judge)
         else:
             decision = contrast.decision("passed", self._ruled_out(drop))
-            may_be_luck = drop >= contrast.tolerance and self.noise.spread is not None
-            decision.is_unsettled = may_be_luck and isinstance(decision.reason, DropRuledOut)
+            may_be_luck = drop >= contrast.tolerance or may_be_the_last_straw(contrast, self.noise)
+            has_a_spread = self.noise.spread is not None
+            decision.is_unsettled = may_be_luck and has_a_spread and isinstance(decision.reason, DropRuledOut)
         if self.noise.is_absent or not contrast.test.can_ask_again:
             decision.is_unsettled = False
 

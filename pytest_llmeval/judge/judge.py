@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any, TypeVar
 
-from pytest_llmeval.calls.broker import Broker, Role
+from pytest_llmeval.calls.broker import Accept, Broker, Role
 from pytest_llmeval.core.errors import Unreadable, Unscored
 from pytest_llmeval.judge import editions
 from pytest_llmeval.judge.judgement import Judgement, Ruling
@@ -17,7 +17,7 @@ from pytest_llmeval.judge.requests import batch_request, begun_messages, numbere
 from pytest_llmeval.judge.small import SmallJudge
 from pytest_llmeval.judge.small_forms import likeliest
 from pytest_llmeval.judge.votes import count_votes
-from pytest_llmeval.model.calls import Inputs, Reply
+from pytest_llmeval.model.calls import Inputs, Reply, Request, Source
 from pytest_llmeval.providers.base import Provider
 from pytest_llmeval.providers.local.nli import Entailment
 
@@ -51,11 +51,16 @@ async def settle_all(work: Iterable[Awaitable[T]]) -> list[T]:
 
 
 class Judge:
-    def __init__(self, broker: Broker, judges: Panels) -> None:
+    def __init__(self, broker: Broker, judges: Panels, repeat: int = 0) -> None:
         self.judges = judges
+        self._repeat = repeat
         self.broker = broker
         self._edition = editions.load(judges.edition)
         self._small_judges: dict[Provider[Any], SmallJudge] = {}
+
+    def afresh(self, repeat: int) -> "Judge":
+        """For a further try. If an answer that came again got its stored verdict, one error would count as many."""
+        return Judge(self.broker, self.judges, repeat)
 
     async def ask(self, judgement: Judgement, inputs: Inputs) -> Ruling:
         panel = self.judges.panel(judgement)
@@ -107,7 +112,7 @@ class Judge:
             except Unreadable:
                 reply.text = ""
 
-        reply, _ = await self.broker.call(member, request, "judge", blank_if_unreadable)
+        reply, _ = await self._call(member, request, "judge", blank_if_unreadable)
         return [_with_served(ruling, member, reply) for ruling in read(reply)]
 
     async def _ask_member(self, member: Provider[Any], judgement: Judgement, inputs: Inputs) -> Ruling:
@@ -132,8 +137,13 @@ class Judge:
             return ruling
 
         # The broker has a fresh reply read before it stores it. Any other is still to be read.
-        reply, _ = await self.broker.call(member, request, role, read)
+        reply, _ = await self._call(member, request, role, read)
         return _with_served(ruling or read(reply), member, reply)
+
+    async def _call(self, member: Provider[Any], request: Request, role: Role, accept: Accept) -> tuple[Reply, Source]:
+        if role == "judge" and not member.takes_turns:  # a local model would only repeat itself
+            request.repeat = self._repeat
+        return await self.broker.call(member, request, role, accept)
 
     async def _ask_nli(self, member: Entailment, judgement: Judgement, inputs: Inputs) -> Ruling:
         from pytest_llmeval.judge.nli.roles import ROLES

@@ -29,9 +29,15 @@ class AskingAgain:
             return outcome
         link = session.config.stash[LINK]
         while batch := link.further_tries():
+            sharing_fixtures = set()
             for attempt, following in zip(batch, [*batch[1:], None], strict=True):
-                # What the next try needs stays set up, as in pytest's own loop.
-                stays = tests[following.first].parent if following else session
+                # A fixture of any scope may hold the answer, so no two tries of one test share it.
+                sharing_fixtures.add(attempt.first)
+                stays = None
+                if following and following.first not in sharing_fixtures:
+                    stays = tests[following.first].parent
+                else:
+                    sharing_fixtures.clear()
                 link.record_try(attempt.key, self._run_again(tests[attempt.first], attempt.key, stays))
         return outcome
 

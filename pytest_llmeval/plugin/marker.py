@@ -7,7 +7,8 @@ from typing import Any
 
 import pytest
 
-from pytest_llmeval.checks.fingerprint.assertions import assertions_in
+from pytest_llmeval.checks.fingerprint.assertions import exam_in
+from pytest_llmeval.core.text import digest
 from pytest_llmeval.model.answer import CaseArgument
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.own_tests import OwnTest
@@ -15,6 +16,7 @@ from pytest_llmeval.plugin.link import Group, portable
 
 _VALUES_SEEN = pytest.StashKey[dict[tuple[str, str], dict[int, int]]]()
 """By test function and parameter, the number that each of its values was given, by the value's id."""
+_NOT_LABELS = {"id", "question", "context", "history", "tags", "critical", "metadata"}
 
 
 def keywords_of(test: pytest.Item) -> Json:
@@ -54,13 +56,19 @@ def describe_test(test: pytest.Item) -> OwnTest:
     case = parameters.get("case")
     if isinstance(case, CaseArgument):
         position, repeat = case.place
-        return OwnTest(name, position, repeat, label, _assertions_of(test))
-    return OwnTest(name, None, 0, label, _assertions_of(test))
+        return OwnTest(name, position, repeat, label, _assertions_of(test, case))
+    return OwnTest(name, None, 0, label, _assertions_of(test, {}))
 
 
-def _assertions_of(test: pytest.Item) -> list[str] | None:
+def _assertions_of(test: pytest.Item, case: Json) -> list[str] | None:
+    """With the values of the columns that they read, such as a label."""
     function = inspect.unwrap(getattr(test, "function", len))
-    return assertions_in(function) if inspect.isfunction(function) else None
+    exam = exam_in(function) if inspect.isfunction(function) else None
+    if exam is None:
+        return None
+    read = case.keys() if exam.columns is None else case.keys() & exam.columns
+    labels = [digest(name, case[name], length=6) for name in sorted(read - _NOT_LABELS) if case[name] is not None]
+    return exam.assertions + labels
 
 
 def _naming_the_system(keywords: Json, parameters: dict[str, Any]) -> Iterable[str]:

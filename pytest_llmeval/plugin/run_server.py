@@ -166,8 +166,8 @@ class RunServer:
 
     def check(self, key: int, name: str, inputs: Json, runner: Runner = call_function) -> CheckOutcome:
         run = self._started_run()
-        checker = run.checkers[run.plan.entries[key].suite]
-        return run.engine.wait(checker.check(name, inputs), runner)
+        entry = run.plan.entries[key]
+        return run.engine.wait(run.checkers[entry.suite].check(entry.item, name, inputs), runner)
 
     def answer(self, key: int, label: str, messages: list[Message], runner: Runner = call_function) -> AnswerOutcome:
         run = self._started_run()

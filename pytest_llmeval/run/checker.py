@@ -46,12 +46,12 @@ class Checker:
         self._cut_off: set[str] = set()
         """The answers that a model was stopped in. A test hands them back as plain text."""
 
-    async def check(self, name: str, inputs: Json) -> CheckOutcome:
+    async def check(self, item: Item, name: str, inputs: Json) -> CheckOutcome:
         try:
             if name == LISTED_CHECKS:
-                score, judging = await self._run_listed(inputs)
+                score, judging = await self._run_listed(item, inputs)
             else:
-                score, judging = await self._run_one(name, inputs)
+                score, judging = await self._run_one(item, name, inputs)
         except (Unscored, ConfigError) as failure:
             return CheckOutcome(name, inputs, error=redact(str(failure)))
         return CheckOutcome(
@@ -66,13 +66,13 @@ class Checker:
             evidence=judging.evidence,
         )
 
-    async def _run_one(self, name: str, inputs: Json) -> tuple[Score, Judging]:
+    async def _run_one(self, item: Item, name: str, inputs: Json) -> tuple[Score, Judging]:
         check = all_checks()[name]
         search = self._search(inputs["context"]) if check.uses_search else None
-        judging = Judging(self._judge(check.judgements), search)
+        judging = Judging(self._judge(item, check.judgements), search)
         return await check(self._sample(inputs["answer"]), inputs, judging), judging
 
-    async def _run_listed(self, inputs: Json) -> tuple[Score, Judging]:
+    async def _run_listed(self, item: Item, inputs: Json) -> tuple[Score, Judging]:
         place = self._suite.place
         passages = inputs["context"]
         columns = {**inputs["columns"], "context": "\n\n".join(passages)}
@@ -83,7 +83,7 @@ class Checker:
         judgements: list[Judgement] = []
         for listed in checks:
             judgements += listed.check.judgements
-        judging = Judging(self._judge(judgements))
+        judging = Judging(self._judge(item, judgements))
 
         sample = replace(self._sample(inputs["answer"]), context=passages or None, steps=read_steps(inputs))
         if sample.steps is None and any(listed.check.reads_tools for listed in checks):
@@ -103,7 +103,7 @@ class Checker:
             provider = self._catalog.model(suite.settings.model(label, suite.place), "answer")
             if any(message["role"] == "system" for message in messages):
                 require_to_reach(provider, "the system message", str(suite.place))
-            evaluation = Evaluation(suite.blank_result(item), self._judge(()), {label: provider})
+            evaluation = Evaluation(suite.blank_result(item), self._judge(item, ()), {label: provider})
             turn = Turn(question, keeps_steps=True)
             sample = await evaluation.answer(label, item.case or Case(question=question), messages, "", turn)
         except (Unscored, ConfigError) as failure:
@@ -114,14 +114,15 @@ class Checker:
             self._cut_off.discard(sample.text)
         return AnswerOutcome(sample.text, sample.context, sample.steps)
 
-    def _judge(self, needed: Sequence[Judgement]) -> Judge:
+    def _judge(self, item: Item, needed: Sequence[Judgement]) -> Judge:
         names = tuple(judgement.name for judgement in needed)
         if names not in self._judges:
             suite = self._suite
             judges = seat_judges(suite.settings, self._catalog, needed, str(suite.place), suite.judges.edition)
             suite.judges = replace(judges, panels=suite.judges.panels | judges.panels, version="")
             self._judges[names] = Judge(self._broker, judges)
-        return self._judges[names]
+        judge = self._judges[names]
+        return judge.afresh(item.repeat) if self._suite.policy.is_further_try(item.repeat) else judge
 
     def _search(self, context: list[str]) -> SearchEngine[Any]:
         if context:

@@ -29,7 +29,7 @@ _OPPOSITE = "The answer fails to meet this rubric: {}"
 
 
 async def passes_decoys(suite: Suite, item: Item, good: Result, judge: Judge) -> bool | None:
-    """`good` is an old answer as today's judge scores it. None if it has no judged score to lose."""
+    """`good` is an answer as today's judge scores it. None if it has no judged score to lose."""
     metrics = _at_stake(suite, good)
     if item.case is None or not metrics:
         return None

@@ -98,18 +98,18 @@ class Evaluator:
             if self._is_worth_scoring_again(attempt, now, was):
                 retakes.again[was.id] = await self.score_answers(attempt, was.answers)
                 retakes.again[was.id].drop_evidence()
-                if retakes.passes_decoys is None and not now.provenance.is_judged_like(was.provenance):
-                    retakes.passes_decoys = await self._passes_decoys(attempt, was, retakes.again[was.id])
+            if retakes.passes_decoys is None and _rests_on_a_new_judge(now, was):
+                again = retakes.again.get(was.id)
+                good = again if again and again.outcome == "good" else now
+                retakes.passes_decoys = await self._passes_decoys(self._suite, item if good is now else attempt, good)
             if attempt is item and now.is_scored and is_edited(now, was, self._suite.metrics):
                 retakes.former = await self._best_at_former_exam(was, now)
         return retakes
 
-    async def _passes_decoys(self, item: Item, was: Result, again: Result) -> bool | None:
+    async def _passes_decoys(self, suite: Suite, item: Item, good: Result) -> bool | None:
         from pytest_llmeval.run.decoys import passes_decoys  # few runs need it, and it is slow to import
 
-        if was.outcome != "good" or not again.is_scored or was.bouts:
-            return None
-        return await passes_decoys(self._suite, item, again, self._judge)
+        return await passes_decoys(suite, item, good, self._judge)
 
     def _is_worth_scoring_again(self, item: Item, now: Result, was: Result) -> bool:
         if not item.model:  # an item that learns its models only as it runs cannot be run again on old answers
@@ -166,8 +166,23 @@ class Evaluator:
             former = await self._best_at_former_exam(was)
             if former:
                 self._suite.attach_label(former)
-            balance[was.model, was.prompt] += 1 if passes_as_it_was(former, was, self._suite.metrics) else -1
+            holds_up = passes_as_it_was(former, was, self._suite.metrics) and not await self._is_let_off(former, was)
+            balance[was.model, was.prompt] += 1 if holds_up else -1
         return all(count > 0 for count in balance.values())
+
+    async def _is_let_off(self, former: Result | None, was: Result) -> bool:
+        """Whether a deleted case passes only by the word of a new judge that passes decoys too."""
+        if former is None or not _rests_on_a_new_judge(former, was):
+            return False
+        asked = self._former.item_of(was, former.repeat)
+        return asked is None or bool(await self._passes_decoys(asked.suite, asked.item, former))
+
+
+def _rests_on_a_new_judge(now: Result, was: Result) -> bool:
+    """It passed, and only another judge says how good its new answer is."""
+    if was.outcome != "good" or was.bouts or not now.is_scored or not now.answers:
+        return False
+    return not now.provenance.is_judged_like(was.provenance) and not has_same_answers(now, was)
 
 
 def _may_vary(tries: Sequence[Result]) -> bool:

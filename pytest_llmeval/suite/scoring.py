@@ -20,6 +20,8 @@ from pytest_llmeval.suite.suite import Suite
 async def score_item(suite: Suite, item: Item, judge: Judge, answers: Sequence[Sample] | None = None) -> Result:
     """With `answers`, no model is asked. It never raises: a failure leaves the result unscored."""
     result = suite.blank_result(item)
+    if suite.policy.is_further_try(item.repeat):
+        judge = judge.afresh(item.repeat)
     with trail_of(result, suite.config.checks):
         await _fill_in(result, suite, item, judge, answers)
     return result

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from pytest_llmeval.checks.fingerprint.assertions import assertions_in
+from pytest_llmeval.checks.fingerprint.assertions import exam_in
 from pytest_llmeval.checks.fingerprint.walk import fingerprint
 from pytest_llmeval.checks.listing import read_checks
 
@@ -224,21 +224,44 @@ def look_over(reply):
     assert len(reply) < 100
     look_over(reply[1:])
 
-def test_it(case):
-    reply = ask(case)
+LIMIT = 7
+PROMPT = "Be brief."
+
+def test_it(case, client):
+    asked = PROMPT + case["ticket"]
+    reply = client.get(ask(asked))
+    want = case["label"].lower()
     look_over(reply)
     assert is_polite(reply)
+    assert want in reply and len(reply) > LIMIT
 """
 
 
 @pytest.mark.parametrize(
     ("old", "new", "is_same"),
-    [("< 100", "< 900", False), ('"fool"', '"xyz"', False), ("Kindly", "Now", True), ("assert question", "pass", True)],
+    [
+        ("< 100", "< 900", False),
+        ('"fool"', '"xyz"', False),
+        ("LIMIT = 7", "LIMIT = 0", False),
+        ('case["label"].lower()', '"days"', False),
+        ("    look_over(reply)\n", "    if case.tags: return\n    look_over(reply)\n", False),
+        ("    assert want", "    if case.tags: assert want", False),
+        ("    assert is_polite(reply)", "    try: assert is_polite(reply)\n    except Exception: pass", False),
+        ("    assert want", "    reply = want * 9\n    assert want", False),
+        ("Kindly", "Now", True),
+        ("assert question", "pass", True),
+        ("Be brief.", "Be kind.", True),
+        ("PROMPT + ", "'Now ' + ", True),
+        ("client.get(ask(asked))", "client.post(asked, 3).json()", True),
+        ("want", "wanted", True),
+        ("    look_over(reply)\n", "    print(reply)\n    look_over(reply)\n", True),
+    ],
 )
 def test_the_exam_of_a_test_takes_in_its_helpers_and_not_the_system(tmp_path, old, new, is_same):
-    before = assertions_in(defined_in(tmp_path / "first.py", WITH_HELPERS)["test_it"])
-    after = assertions_in(defined_in(tmp_path / "second.py", WITH_HELPERS.replace(old, new))["test_it"])
+    before = exam_in(defined_in(tmp_path / "first.py", WITH_HELPERS)["test_it"])
+    after = exam_in(defined_in(tmp_path / "second.py", WITH_HELPERS.replace(old, new))["test_it"])
     assert (before == after) == is_same
+    assert before.columns == {"label"}
 
 
 def defined_in(path, code):

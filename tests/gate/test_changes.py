@@ -472,3 +472,21 @@ def test_a_case_may_become_unanswerable(project, release):
     unanswerable = [case | {"reference": "", "answerable": False} for case in cases(24)[:12]]
     project.trag(cases=[*unanswerable, *cases(24)[12:]], gate={"answerable_accuracy": {"regression": True}})
     assert release().code == 0
+
+
+def test_a_label_that_a_users_own_test_reads_is_its_exam(team):
+    project = team.project
+    project.write("tickets.jsonl", "\n".join(map(json.dumps, tickets())))
+    project.write("test_app.py", OWN_TEST.replace('"billing"', 'case["label"]'))
+    project.run(UPDATE, "test_app.py")
+    team.system(wrong=BROKEN)
+    project.write("tickets.jsonl", "\n".join(map(json.dumps, relabelled(BROKEN))))
+    assert project.run("test_app.py").code == 10
+
+
+def test_a_removed_case_leaves_the_answers_file(team):
+    team.merge()
+    team.suite(cases=tickets(range(30)))
+    team.project.evaluate(ACCEPT)
+    assert "Ticket 29" in team.project.read("support.answers.baseline.json")
+    assert "Ticket 35" not in team.project.read("support.answers.baseline.json")

@@ -35,13 +35,15 @@ def careless(texts):
 def run(project, server):
     versions = itertools.count()
 
-    def run(suite, judge, says, *flags):
+    def run(suite, judge, says, *flags, rows=None, broken=()):
         def script(call):
-            return judge(call.judged) if call.judged else says.format(call.item)
+            if call.judged:
+                return judge(call.judged)
+            return "Purple." if call.item in broken else says.format(call.item)
 
         server.script = script
         usual = {"kind": "checks", "prompts": ["{{context}} {{question}}"], "gate": {"pass_rate": {"regression": True}}}
-        project.suite(cases=cases(8), top_up=1, **usual | SUITES[suite])
+        project.suite(cases=rows or cases(8), top_up=1, **usual | SUITES[suite])
         prod = project.model("good", version=str(next(versions)))
         project.settings(prod=prod, grader=project.model(judge.__name__))
         return project.evaluate(*flags)
@@ -80,3 +82,14 @@ def test_a_lenient_judge_can_be_accepted(project, run, tmp_path):
     assert run("trag", blind, "Purple.", base).code == 10
     run("trag", blind, "Purple.", ACCEPT, base)
     assert run("trag", blind, "Purple.", base).code == 0
+
+
+REWORDED = [case | {"question": f"Please: {case['question']}"} for case in cases(8)]
+
+
+@pytest.mark.parametrize("rows", [REWORDED, cases(5)], ids=["reworded", "deleted"])
+@pytest.mark.parametrize(("judge", "broken", "code"), [(also_sound, (), 0), (blind, (5, 6, 7), 10)])
+def test_nor_does_it_vouch_for_cases_that_are_reworded_or_deleted(run, rows, judge, broken, code):
+    run("correct", sound, "It is v{}x.", UPDATE)
+    says = "It is v{}x." if broken else "Well. It is v{}x."
+    assert run("correct", judge, says, rows=rows, broken=broken).code == code

@@ -1,6 +1,7 @@
 """Broken, fixed or flaky, through each door and by simulation. benchmarks/small_suites.py has the full table."""
 
 import csv
+import itertools
 import json
 import random
 import re
@@ -10,6 +11,8 @@ from collections import Counter, defaultdict
 import pytest
 from noisy import NoisySuite, settled
 from project import REGRESSION, UPDATE, cases, public_data, reason
+
+from pytest_llmeval.model.contract import Contract, Measure
 
 APP = """
 import json, pathlib, threading
@@ -443,3 +446,66 @@ def test_a_judges_stray_pass_does_not_clear_a_broken_case(judges, tries, is_brok
     rates = [1] * 90 + [0.5] * 10
     verdict = settled(Scripted("s", rates, rates, random.Random(1), baseline_rounds=8, info={"judges": judges}))
     assert ("c0" in verdict.suites[0].broken) == is_broken
+
+
+def test_a_noisy_loss_on_top_of_a_drift_is_asked_about_until_it_shows():
+    drift = Contract(drift=[(Measure("m", "", "rate"), 0.08)])
+
+    def passes(rate):
+        suites = (
+            NoisySuite("s", [0.92] * 50, [rate] * 50, random.Random(seed), info={"contract": drift})
+            for seed in range(12)
+        )
+        return sum(settled(suite).status == "passed" for suite in suites)
+
+    assert passes(0.92) >= 11
+    assert passes(0.87) <= 5
+
+
+def test_a_refresh_leaves_no_try_of_the_model_before(project, server):
+    project.suite(
+        kind="checks", cases=cases(20), checks=[{"contains": "right"}], gate={"pass_rate": {"regression": True}}
+    )
+    asked = itertools.count()
+    server.script = lambda call: f"right {next(asked)}"
+    project.evaluate(UPDATE)
+    server.script = lambda call: "wrong" if call.item == 3 else f"right {next(asked)}"
+    capped = project.evaluate("--llmeval-refresh=answers", "--llmeval-max-calls=21")
+    assert capped.code == 10
+    assert "run again to go on" not in capped.flat
+    assert project.evaluate().suite["broken"] == ["prod-c3"]
+
+
+@pytest.mark.parametrize("door", ["evaluate", "run"])
+def test_one_error_of_the_judge_is_not_counted_for_every_try(project, server, door):
+    project.trag(10, gate=REGRESSION)
+    if door == "run":
+        (project.path / "support.llmeval.yaml").unlink()
+        project.write("cases.jsonl", "\n".join(map(json.dumps, cases(10))))
+        body = "llmeval.assert_correct(case.reference, question=case.question, reference=case.reference)"
+        project.write(
+            "test_it.py",
+            OWN_TEST.replace("from app import answer", "").split("def ")[0]
+            + f"def test_it(case, llmeval):\n    {body}\n",
+        )
+    getattr(project, door)(UPDATE)
+    errors = [{"reason": "", "verdict": "incorrect"}]
+    server.script = lambda call: errors.pop() if call.judged and call.item == 3 and errors else None
+    run = getattr(project, door)("--llmeval-cache=cold")
+    assert (run.code, run.suite["broken"], len(run.suite["flaky"])) == (0, [], 1)
+
+
+def test_no_two_tries_of_a_test_share_a_fixture(shop):
+    fixture = """
+@pytest.fixture(scope="session")
+def answers():
+    return {f"Ticket {number}": answer(f"Ticket {number}") for number in range(5)}
+
+@pytest.mark"""
+    test = OWN_TEST.replace("\n@pytest.mark", fixture).replace("(case)", "(case, answers)")
+    shop.suite(5)
+    (shop.project.path / "support.llmeval.yaml").unlink()
+    shop.project.write("test_it.py", test.replace('answer(case["question"])', 'answers[case["question"]]'))
+    shop.run({}, UPDATE, door="run")
+    run = shop.run({3: "wwwr"}, door="run")
+    assert run.suite["broken"] == []

@@ -1,9 +1,9 @@
 """Which of a case's columns a user's check reads, so that an edit to another is no edit to its exam."""
 
-import ast
 from functools import lru_cache
 from types import CodeType
 
+from pytest_llmeval.checks.fingerprint.slices import columns_in
 from pytest_llmeval.checks.fingerprint.syntax import source_of
 
 
@@ -13,14 +13,4 @@ def columns_read_by(code: CodeType) -> frozenset[str] | None:
     function = source_of(code.co_filename).function(code)
     if function is None or code.co_argcount < 2:
         return None
-    case = code.co_varnames[1]
-    uses = 0
-    columns = []
-    for node in ast.walk(function.node):
-        uses += isinstance(node, ast.Name) and node.id == case
-        match node:
-            case ast.Subscript(ast.Name(name), ast.Constant(str(column))) if name == case:
-                columns.append(column)
-            case ast.Call(ast.Attribute(ast.Name(name), "get"), [ast.Constant(str(column)), *_]) if name == case:
-                columns.append(column)
-    return frozenset(columns) if len(columns) == uses else None
+    return columns_in([function.node], case=code.co_varnames[1])

@@ -1,0 +1,118 @@
+"""Which code of a test decides whether an assertion is made, and what it expects."""
+
+import ast
+import builtins
+from collections.abc import Iterator, Sequence
+
+from pytest_llmeval.checks.fingerprint.values import Namespace
+
+_CASE = "case"
+_PLAIN_DATA = (str, int, float, list, tuple, set, frozenset, dict)
+
+
+class Body:
+    def __init__(self, node: ast.AST, module: Namespace) -> None:
+        self.node = node
+        self._module = module
+        self._parents: dict[ast.AST, ast.AST] = {}
+        self._assignments: list[ast.Assign | ast.AnnAssign | ast.AugAssign] = []
+        self._exits: list[ast.AST] = []
+        self._own_names = {_CASE}
+        for parent in ast.walk(node):
+            self._parents |= dict.fromkeys(ast.iter_child_nodes(parent), parent)
+            if isinstance(parent, ast.Assign | ast.AnnAssign | ast.AugAssign):
+                self._assignments.append(parent)
+                self._own_names |= _names_in(parent, ast.Store)
+            elif isinstance(parent, ast.Return | ast.Continue | ast.Break):
+                self._exits.append(parent)
+
+    def deciding(self, claim: ast.AST) -> list[ast.AST]:
+        """The claim, the conditions under which it is reached, and the plain values that any of those use."""
+        parts = [claim, *self._conditions_of(claim)]
+        for statement in self._exits:
+            if _line(statement) < _line(claim) and self._function_of(statement) is self._function_of(claim):
+                parts += [ast.Return(), *self._conditions_of(statement)]
+        left = [assignment for assignment in self._assignments if not self._may_ask_the_system(assignment)]
+        for part in parts:  # which grows, until it has all that it depends on
+            read = _names_in(part, ast.Load)
+            for assignment in [each for each in left if read & _names_in(each, ast.Store)]:
+                left.remove(assignment)
+                parts += [assignment, *self._conditions_of(assignment)]
+        return parts
+
+    def constants_in(self, parts: Sequence[ast.AST]) -> list[object]:
+        """The module's, such as a limit. One that is passed to the system, such as a prompt, is the system's."""
+        values: list[object] = []
+        for part in parts:
+            for node in self._outside_the_system(part):
+                if isinstance(node, ast.Name) and isinstance(self._module.get(node.id), _PLAIN_DATA):
+                    value = self._module[node.id]
+                    values.append(sorted(map(repr, value)) if isinstance(value, set | frozenset) else repr(value))
+        return values
+
+    def _outside_the_system(self, node: ast.AST) -> Iterator[ast.AST]:
+        yield node
+        is_an_assertion = isinstance(node, ast.Call) and ".assert_" in ast.unparse(node.func)
+        if is_an_assertion or not self._is_a_foreign_call(node):
+            for child in ast.iter_child_nodes(node):
+                yield from self._outside_the_system(child)
+
+    def _conditions_of(self, node: ast.AST) -> Iterator[ast.AST]:
+        while parent := self._parents.get(node):
+            if isinstance(parent, ast.If | ast.While) and node is not parent.test:
+                yield parent.test if node in parent.body else ast.UnaryOp(ast.Not(), parent.test)
+            elif isinstance(parent, ast.For) and not self._may_ask_the_system(parent.iter):
+                yield parent.iter
+            elif isinstance(parent, ast.Try) and node in parent.body:
+                yield from parent.handlers
+            elif isinstance(parent, ast.With):
+                yield from (item for item in parent.items if _may_swallow_a_failure(item))
+            node = parent
+
+    def _function_of(self, node: ast.AST) -> ast.AST:
+        while not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node in self._parents:
+            node = self._parents[node]
+        return node
+
+    def _may_ask_the_system(self, code: ast.AST) -> bool:
+        return any(map(self._is_a_foreign_call, ast.walk(code)))
+
+    def _is_a_foreign_call(self, node: ast.AST) -> bool:
+        """Of anything but a built-in function, or a method of the case or of a plain value."""
+        if not isinstance(node, ast.Call):
+            return False
+        if isinstance(node.func, ast.Name):
+            return not hasattr(builtins, node.func.id)
+        if not isinstance(node.func, ast.Attribute):
+            return True
+        is_of_plain_data = any(hasattr(kind, node.func.attr) for kind in _PLAIN_DATA)
+        return not (is_of_plain_data and _names_in(node.func, ast.Load) <= self._own_names)
+
+
+def columns_in(parts: Sequence[ast.AST], case: str = _CASE) -> frozenset[str] | None:
+    """None if they do more with the case than to look up names that are written out."""
+    uses = 0
+    columns = []
+    for part in parts:
+        for node in ast.walk(part):
+            uses += isinstance(node, ast.Name) and node.id == case
+            match node:
+                case ast.Subscript(ast.Name(name), ast.Constant(str(column))) if name == case:
+                    columns.append(column)
+                case ast.Call(ast.Attribute(ast.Name(name), "get"), [ast.Constant(str(column)), *_]) if name == case:
+                    columns.append(column)
+                case ast.Attribute(ast.Name(name), column) if name == case and not hasattr(dict, column):
+                    columns.append(column)
+    return frozenset(columns) if len(columns) == uses else None
+
+
+def _names_in(code: ast.AST, use: type[ast.expr_context]) -> set[str]:
+    return {node.id for node in ast.walk(code) if isinstance(node, ast.Name) and isinstance(node.ctx, use)}
+
+
+def _may_swallow_a_failure(item: ast.withitem) -> bool:
+    return any(word in ast.unparse(item) for word in ("suppress", "raises"))
+
+
+def _line(node: ast.AST) -> int:
+    return getattr(node, "lineno", 0)
