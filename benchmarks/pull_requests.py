@@ -18,9 +18,10 @@ from common import ROOT
 
 sys.path.append(str(ROOT / "tests"))
 
+from team.edits import Edit
 from team.machine import PullRequests, replay, run_machine
 from team.oracle import Kind
-from team.play import Fault, PullRequest, Start
+from team.play import Fault, PullRequest, Start, pull
 
 from pytest_llmeval.gate.limits import decide_limit
 from pytest_llmeval.model.pair import Match, Pair
@@ -56,7 +57,7 @@ async def _not_asked(evaluator, was, repeat, now=None):
 MECHANISMS = {
     "same-exam": {"run.evaluator.pair": _paired_as_the_same},
     "never-lower": {"baseline.levelling._Scores.to_compare": property(_checked_again)},
-    "no-gain": {"gate.change.Change._without_unearned_gains": lambda change, before, now: now},
+    "no-gain": {"model.pair.Pair.differs_in": lambda pair, metric: False},
     "hidden-losses": {"baseline.levelling._Scores._hides_loss": lambda scores: False},
     "former-cases": {"run.evaluator.Evaluator._sit_former_exam": _not_asked},
     "removed-cases": {"run.evaluator.Evaluator.still_passing": _all_pass},
@@ -73,9 +74,20 @@ MECHANISMS = {
     "could-not-have-failed": {"gate.gate.decide_limit": _idle_limit_passes},
     "broken-cases": {"gate.regression.is_too_many": lambda *_: False},
     "looser-checks": {"baseline.terms.loosenings": lambda *_: []},
-    "gains-kept": {"gate.gate.gains_not_kept": lambda *_, **__: []},
+    "gains-kept": {"report.caveats._worth_an_update": lambda *_: ()},
 }
 """For each, what stands in for the package's own code."""
+AIMED = {
+    "no-gain": (Start(has_misses=True), [pull([Edit("break_answers", 0, 2), "ease_failing_cases"])]),
+    "broken-cases": (Start(), [pull([Edit("break_answers", 0, 1)])]),
+    "renamed-checks": (Start(), [pull(["rename_check"])]),
+    "looser-checks": (Start(), [pull(["loosen_check"])]),
+    "gains-kept": (
+        Start(has_misses=True),
+        [pull([Edit("fix_answers", 0, 8)]), pull([Edit("break_answers", 16, 8)])],
+    ),
+}
+"""Histories that are played where chance has not met the need for a mechanism."""
 
 
 class Found(NamedTuple):
@@ -94,11 +106,11 @@ def faults_among(count, seed, tally):
     faults = []
 
     class Counting(PullRequests):
-        def play(self, pull):
+        def play(self, request):
             played = tally.total()
             errors = self.team.chance_errors
             try:
-                super().play(pull)
+                super().play(request)
             except Fault as fault:
                 faults.append(Found(tally.total(), fault, self.start, self.pulls))
                 raise Enough from None
@@ -139,31 +151,31 @@ def _simpler_histories(start, pulls):
         yield start, pulls[len(pulls) // 2 :]
         for at in range(len(pulls)):
             yield start, pulls[:at] + pulls[at + 1 :]
-    for at, pull in enumerate(pulls):
-        for simpler in _simpler_pulls(pull):
+    for at, request in enumerate(pulls):
+        for simpler in _simpler_pulls(request):
             yield start, [*pulls[:at], simpler, *pulls[at + 1 :]]
     for name, usual in vars(Start()).items():
         if vars(start)[name] != usual:
             yield replace(start, **{name: usual}), pulls
 
 
-def _simpler_pulls(pull):
-    if pull.beside:
-        yield replace(pull, beside=None)
-        yield pull.beside
-        yield from (replace(pull, beside=simpler) for simpler in _simpler_pulls(pull.beside))
-    if pull.meets_outage:
-        yield replace(pull, meets_outage=False)
-    for at, push in enumerate(pull.pushes):
-        before = pull.pushes[:at]
-        after = pull.pushes[at + 1 :]
+def _simpler_pulls(request):
+    if request.beside:
+        yield replace(request, beside=None)
+        yield request.beside
+        yield from (replace(request, beside=simpler) for simpler in _simpler_pulls(request.beside))
+    if request.meets_outage:
+        yield replace(request, meets_outage=False)
+    for at, push in enumerate(request.pushes):
+        before = request.pushes[:at]
+        after = request.pushes[at + 1 :]
         if before or after:
-            yield replace(pull, pushes=before + after)
+            yield replace(request, pushes=before + after)
         if push.then:
-            yield replace(pull, pushes=(*before, replace(push, then=""), *after))
+            yield replace(request, pushes=(*before, replace(push, then=""), *after))
         for left_out in range(len(push.edits)):
             edits = push.edits[:left_out] + push.edits[left_out + 1 :]
-            yield replace(pull, pushes=(*before, replace(push, edits=edits), *after))
+            yield replace(request, pushes=(*before, replace(push, edits=edits), *after))
 
 
 def measure(count, seed, most_reduced):
@@ -197,11 +209,21 @@ def notices_loss_of(mechanism, count, seed):
         with taken_out(mechanism):
             found = next(faults, None)
         if found is None:
-            print(f"{mechanism:24}MISSED in {count:,}", flush=True)
-            return False
+            return notices_when_aimed(mechanism, count)
         if fault_in(found.start, found.pulls) is None:
             print(f"{mechanism:24}after {found.after:5,}: {found.fault.promise}", flush=True)
             return True
+
+
+def notices_when_aimed(mechanism, count):
+    history = AIMED.get(mechanism)
+    with taken_out(mechanism):
+        fault = history and fault_in(*history)
+    if fault and fault_in(*history) is None:
+        print(f"{mechanism:24}not in {count:,}, but by its own history: {fault.promise}", flush=True)
+        return True
+    print(f"{mechanism:24}MISSED in {count:,}", flush=True)
+    return False
 
 
 def main():

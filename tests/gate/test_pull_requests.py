@@ -6,22 +6,12 @@ from dataclasses import replace
 import pytest
 from team.edits import Edit
 from team.machine import PullRequests, replay, run_machine
-from team.play import PullRequest, Push, Start
+from team.play import Start, pull
 
 
 @pytest.mark.parametrize("seed", ["0 0", "0 2"])
 def test_every_verdict_is_right_and_its_remedy_works(seed):
     run_machine(lambda: PullRequests(Counter()), seed)
-
-
-def pull(*pushes):
-    """Each push is its edits, and may end in what its author then runs."""
-    made = []
-    for push in pushes:
-        then = push[-1] if push and push[-1] in ("update", "accept") else ""
-        edits = push[:-1] if then else push
-        made.append(Push(tuple(Edit(edit) if isinstance(edit, str) else edit for edit in edits), then))
-    return PullRequest(tuple(made))
 
 
 HISTORIES = {

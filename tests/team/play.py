@@ -54,6 +54,16 @@ class PullRequest(Brief):
     """After that merge."""
 
 
+def pull(*pushes):
+    """Each push is its edits, and may end in what its author then runs."""
+    made = []
+    for push in pushes:
+        then = push[-1] if push and push[-1] in ("update", "accept") else ""
+        edits = push[:-1] if then else push
+        made.append(Push(tuple(Edit(edit) if isinstance(edit, str) else edit for edit in edits), then))
+    return PullRequest(tuple(made))
+
+
 class Fault(AssertionError):
     def __init__(self, promise, truth, verdict):
         super().__init__(f"{promise}. Truth: {truth.kind} {truth.why}. Verdict: {verdict.status} {verdict.reasons}")
