@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from pytest_llmeval.baseline.terms import Scope, renamed_checks, taken_from
 from pytest_llmeval.kinds.base import Item
-from pytest_llmeval.metrics.systems import mean_scores
+from pytest_llmeval.metrics.systems import mean_scores, scores_vary
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Acceptance, Contract, Kept, Loss, LossKind, Measure, Terms
 from pytest_llmeval.model.metric import Source
@@ -80,17 +80,12 @@ def kept_by(own: Baseline, selected: Sequence[Item], terms: Terms, scope: Scope)
         means=list(mean_scores(scored).items()),
         systems=sorted(systems_in(scored)),
         lacks_items=any(item.id not in own.results for item in selected),
-        varies=_varies(scored),
+        varies=scores_vary(scored),
         has_unscored=any(result.outcome == "unscored" for result in own.results.values()),
         lacks_terms=own.terms is not None and bool(taken_from(terms, own.terms, scope) or _lacks_checks(own, terms)),
         acceptances=list(own.acceptances),
         drift=list(own.drift.items()),
     )
-
-
-def _varies(results: Sequence[Result]) -> bool:
-    seen = {(result.model, result.prompt, result.case, result.outcome) for result in results}
-    return len(seen) > len({(result.model, result.prompt, result.case) for result in results})
 
 
 def _lacks_checks(own: Baseline, terms: Terms) -> bool:

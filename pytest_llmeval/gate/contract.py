@@ -8,11 +8,11 @@ from pytest_llmeval.baseline.pair import earlier_results
 from pytest_llmeval.gate.rules import failed_checks, gated_checks
 from pytest_llmeval.metrics.observation import means_by_key
 from pytest_llmeval.metrics.observe import observe
-from pytest_llmeval.metrics.systems import mean_scores
+from pytest_llmeval.metrics.systems import mean_scores, scores_vary
 from pytest_llmeval.model.contract import Kept, Measure
 from pytest_llmeval.model.decision import Decision
 from pytest_llmeval.model.estimate import Estimate
-from pytest_llmeval.model.metric import PASS_RATE, ROUNDING, Metric, Source
+from pytest_llmeval.model.metric import PASS_RATE, ROUNDING, Source
 from pytest_llmeval.model.reasons import BaselineOutdated, CheckUnread, ExaminesLess
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import SuiteRun
@@ -21,6 +21,7 @@ from pytest_llmeval.stats.paired import binomial_tail
 _SLIPS_BY_CHANCE = 0.09
 _RARELY = 0.01
 _LUCKY_SHARE = 0.075
+"""Of its scale, by which one run of a noisy system may beat its baseline."""
 
 
 def breaches(run: SuiteRun) -> list[Decision]:
@@ -88,10 +89,10 @@ def _is_read(check: str, run: SuiteRun) -> bool:
     return False
 
 
-def gains_not_kept(run: SuiteRun, decisions: Sequence[Decision], has_flaky_cases: bool) -> list[str]:
+def gains_not_kept(run: SuiteRun, decisions: Sequence[Decision]) -> list[str]:
     """The metrics in which it does better than the baseline, and than the suite's own if that is another."""
     kept = run.info.contract.kept or Kept()
-    is_noisy = has_flaky_cases or kept.varies
+    is_noisy = kept.varies or scores_vary(run.results)
     kept_means = dict(kept.means)
     now = mean_scores(run.results) if kept_means else {}
     gains: dict[str, None] = {}
@@ -100,21 +101,13 @@ def gains_not_kept(run: SuiteRun, decisions: Sequence[Decision], has_flaky_cases
             continue
         metric = run.compared_metric(run.metrics[decision.metric])
         measure = Measure(decision.model or "", decision.scope.get("prompt", ""), metric.name)
-        luck = _luck_of(decision, metric) if is_noisy and metric.is_bounded else ROUNDING
+        luck = _LUCKY_SHARE * metric.span if is_noisy and metric.is_bounded else ROUNDING
         is_kept = (
             measure in kept_means and measure in now and metric.sign * (now[measure] - kept_means[measure]) <= luck
         )
         if not is_kept:
             gains[metric.name] = None
     return list(gains)
-
-
-def _luck_of(decision: Decision, metric: Metric) -> float:
-    """By how much one run of a noisy system may beat its own baseline. The fewer the cases, the more."""
-    change = decision.comparison.change if decision.comparison else None
-    if change is None or change.low is None or change.high is None:
-        return _LUCKY_SHARE * metric.span
-    return max(_LUCKY_SHARE * metric.span, (change.high - change.low) / 2)
 
 
 def _has_gained(run: SuiteRun, decision: Decision, is_noisy: bool) -> bool:

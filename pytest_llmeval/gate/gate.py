@@ -112,7 +112,7 @@ def _suite_verdict(
         verdict.problems = problems_of(run, has_decided_rules=bool(verdict.rules))
     if not conditions.shard and not conditions.updating:
         verdict.problems += [*breaches(run), *broken_promises(run), *unread_checks(run)]
-        verdict.gains = gains_not_kept(run, decisions, has_flaky_cases=bool(verdict.flaky))
+        verdict.gains = gains_not_kept(run, decisions)
     _number_namesakes(verdict.problems)
 
     statuses = [decision.status for decision in (*verdict.rules, *verdict.problems, *verdict.alone)]

@@ -29,3 +29,14 @@ def mean_scores(results: Iterable[Result]) -> dict[Measure, float]:
             if score is not None:
                 scores[result.model, result.prompt or "", name].append(score)
     return {Measure(*measure): fmean(values) for measure, values in scores.items()}
+
+
+def scores_vary(results: Iterable[Result]) -> bool:
+    """Between two tries of any one case."""
+    first_tries: dict[tuple[str, str | None, str | None, str], Result] = {}
+    for result in results:
+        if result.is_scored:
+            first = first_tries.setdefault((result.model, result.opponent, result.prompt, result.case), result)
+            if first.scores != result.scores:
+                return True
+    return False

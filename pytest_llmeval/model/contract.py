@@ -123,7 +123,7 @@ class Kept:
     lacks_items: bool = False
     has_removed_cases: bool = False
     varies: bool = False
-    """A case has both passed and missed in it."""
+    """A case's tries have different scores in it."""
     has_unscored: bool = False
     lacks_terms: bool = False
     acceptances: list[Acceptance] = field(default_factory=list)

@@ -14,6 +14,7 @@ from pytest_llmeval.formats.results import write_line
 from pytest_llmeval.gate.rounds import ROUNDS_TO_BE_IDENTICAL
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.kinds.base import Item
+from pytest_llmeval.metrics.systems import scores_vary
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.names import first_try_of
 from pytest_llmeval.model.pair import Pair
@@ -187,4 +188,4 @@ def _rests_on_a_new_judge(now: Result, was: Result) -> bool:
 
 def _may_vary(tries: Sequence[Result]) -> bool:
     """A baseline stops after a few rounds only if the answers are identical."""
-    return len(tries) >= ROUNDS_TO_BE_IDENTICAL or any(was.scores != tries[0].scores for was in tries)
+    return len(tries) >= ROUNDS_TO_BE_IDENTICAL or scores_vary(tries)

@@ -7,9 +7,11 @@ from records import RATE, result, suite_run
 
 from pytest_llmeval.baseline.pair import pair
 from pytest_llmeval.metrics.estimate import estimate, estimate_assuming
+from pytest_llmeval.metrics.systems import scores_vary
 from pytest_llmeval.metrics.table import metric_table
 from pytest_llmeval.model.battle import Battle, Bout, Tournament
 from pytest_llmeval.model.metric import PASS_RATE, Metric, Source
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
 
 CHECKED = Metric(PASS_RATE, is_rate=True, has_tries=True)
@@ -65,3 +67,10 @@ def test_a_win_rate_counts_logged_battles_and_half_of_a_tie():
     run = replace(run_of(results, [win_rate]), tournament=Tournament([Battle("rival", "prod", "model_a", "q3")]))
     assert estimate(run, win_rate, results, "prod").value == 0.5
     assert estimate(run, win_rate, results, "prod").n == 3
+
+
+@pytest.mark.parametrize(("case", "second", "varies"), [("a", 1.0, True), ("a", 0.0, False), ("b", 1.0, False)])
+def test_scores_may_vary_though_the_outcome_does_not(case, second, varies):
+    first = Result("s", "a", "a", "m", outcome="bad", scores={"tone": 0.0, "facts": 0.0})
+    later = Result("s", "a-r2", case, "m", outcome="bad", scores={"tone": 0.0, "facts": second})
+    assert scores_vary([first, later]) == varies
