@@ -68,8 +68,8 @@ class Checkout:
 
     def _claim_by_cases(self, suite: Suite) -> Path | None:
         """A suite that has been renamed still has most of its cases."""
-        if suite.is_tests:  # a test's items go by its name
-            return None
+        if suite.is_tests:
+            return self._claim_by_function(suite)
         ours = _marks_of({public_case(case.id): case.version() for case in suite.cases})
         for stem in self._orphans:
             with suppress(ConfigError):
@@ -79,6 +79,15 @@ class Checkout:
                     self._orphans.remove(stem)
                     return stem
         return None
+
+    def _claim_by_function(self, suite: Suite) -> Path | None:
+        """A test's items go by its function's name, so they are the same in a file of another name."""
+        _, _, function = suite.name.partition(".")
+        namesakes = [stem for stem in self._orphans if function and stem.name.partition(".")[2] == function]
+        if len(namesakes) != 1:
+            return None
+        self._orphans.remove(namesakes[0])
+        return namesakes[0]
 
     def baseline_path(self, suite: Suite) -> Path | None:
         stem = self._counterparts[suite]

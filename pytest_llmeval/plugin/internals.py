@@ -51,6 +51,12 @@ def run_unreported(test: pytest.Item, following: pytest.Item | None) -> list[pyt
     return runner.runtestprotocol(test, log=False, nextitem=following)
 
 
+def fixtures_of(test: pytest.Item) -> dict[str, object]:
+    """The function of each that it uses, directly or not."""
+    info = getattr(test, "_fixtureinfo", None)
+    return {name: definitions[-1].func for name, definitions in info.name2fixturedefs.items()} if info else {}
+
+
 def keep_snapshots(config: Any, tests: list[pytest.Item]) -> None:
     """syrupy deletes the snapshots of a test that failed early or ran on another shard, but not a skipped one's."""
     if config.pluginmanager.has_plugin("syrupy"):

@@ -7,11 +7,12 @@ from typing import Any
 
 import pytest
 
-from pytest_llmeval.checks.fingerprint.assertions import exam_in
+from pytest_llmeval.checks.fingerprint.assertions import Surroundings, exam_in
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.model.answer import CaseArgument
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.own_tests import OwnTest
+from pytest_llmeval.plugin.internals import fixtures_of
 from pytest_llmeval.plugin.link import Group, portable
 
 _VALUES_SEEN = pytest.StashKey[dict[tuple[str, str], dict[int, int]]]()
@@ -63,12 +64,21 @@ def describe_test(test: pytest.Item) -> OwnTest:
 def _assertions_of(test: pytest.Item, case: Json) -> list[str] | None:
     """With the values of the columns that they read, such as a label."""
     function = inspect.unwrap(getattr(test, "function", len))
-    exam = exam_in(function) if inspect.isfunction(function) else None
+    exam = exam_in(function, _surroundings_of(test)) if inspect.isfunction(function) else None
     if exam is None:
         return None
     read = case.keys() if exam.columns is None else case.keys() & exam.columns
     labels = [digest(name, case[name], length=6) for name in sorted(read - _NOT_LABELS) if case[name] is not None]
     return exam.assertions + labels
+
+
+def _surroundings_of(test: pytest.Item) -> Surroundings:
+    fixtures = []
+    for name, fixture in fixtures_of(test).items():
+        function = getattr(fixture, "__func__", fixture)  # of one in a class
+        if inspect.isfunction(function):
+            fixtures.append((name, function))
+    return Surroundings(tuple(fixtures), getattr(test, "cls", None))
 
 
 def _naming_the_system(keywords: Json, parameters: dict[str, Any]) -> Iterable[str]:

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from pytest_llmeval.checks.fingerprint.assertions import exam_in
+from pytest_llmeval.checks.fingerprint.assertions import Surroundings, exam_in
 from pytest_llmeval.checks.fingerprint.walk import fingerprint
 from pytest_llmeval.checks.listing import read_checks
 
@@ -258,8 +258,8 @@ def test_it(case, client):
     ],
 )
 def test_the_exam_of_a_test_takes_in_its_helpers_and_not_the_system(tmp_path, old, new, is_same):
-    before = exam_in(defined_in(tmp_path / "first.py", WITH_HELPERS)["test_it"])
-    after = exam_in(defined_in(tmp_path / "second.py", WITH_HELPERS.replace(old, new))["test_it"])
+    before = exam_in(defined_in(tmp_path / "first.py", WITH_HELPERS)["test_it"], Surroundings())
+    after = exam_in(defined_in(tmp_path / "second.py", WITH_HELPERS.replace(old, new))["test_it"], Surroundings())
     assert (before == after) == is_same
     assert before.columns == {"label"}
 

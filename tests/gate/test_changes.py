@@ -490,3 +490,58 @@ def test_a_removed_case_leaves_the_answers_file(team):
     team.project.evaluate(ACCEPT)
     assert "Ticket 29" in team.project.read("support.answers.baseline.json")
     assert "Ticket 35" not in team.project.read("support.answers.baseline.json")
+
+
+WITH_FIXTURES = """
+import pytest
+from app import answer
+
+@pytest.fixture
+def said(case):
+    return answer("Now " + case["question"])
+
+@pytest.fixture
+def want(case):
+    return case["label"]
+
+@pytest.fixture
+def verify():
+    def check(text):
+        assert "INTERNAL" not in text
+    return check
+
+class TestBot:
+    def look_over(self, text):
+        assert "reply" in text
+
+    @pytest.mark.llmeval(cases="tickets.jsonl", gate={"regression": True}, top_up=1)
+    def test_sorts(self, case, said, want, verify):
+        assert want in said
+        verify(said)
+        self.look_over(said)
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rows", "code"),
+    [
+        ('"Now "', '"Please "', tickets(range(8)), 0),
+        ('return case["label"]', 'return "{"', tickets(range(8)), 10),
+        ('assert "INTERNAL" not in text', "pass", tickets(range(8)), 10),
+        ('assert "reply" in text', "pass", tickets(range(8)), 10),
+        ("", "", tickets(range(8), label={3: "{"}), 10),
+    ],
+)
+def test_so_are_its_fixtures_and_methods_in_a_file_of_any_name(team, monkeypatch, old, new, rows, code):
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    project = team.project
+    (project.path / "support.llmeval.yaml").unlink()
+    project.write("tickets.jsonl", "\n".join(map(json.dumps, tickets(range(8)))))
+    project.write("test_app.py", WITH_FIXTURES)
+    project.run(UPDATE)
+    shutil.copytree(project.path, team.base)
+    for file in project.path.glob("test_app.*"):
+        file.rename(file.name.replace("test_app", "test_bot"))
+    project.write("tickets.jsonl", "\n".join(map(json.dumps, rows)))
+    project.write("test_bot.py", WITH_FIXTURES.replace(old, new))
+    assert project.run(f"--llmeval-baseline={team.base}").code == code

@@ -1,7 +1,7 @@
 """The exam that a user's own test sets. The rest of its code is the system's, and may change freely."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from functools import lru_cache
 from types import FunctionType, ModuleType
@@ -22,73 +22,100 @@ class Exam(NamedTuple):
     """Those of the case that they read. None if they may read any."""
 
 
+class Surroundings(NamedTuple):
+    """What a test reaches besides the functions of its module."""
+
+    fixtures: tuple[tuple[str, FunctionType], ...] = ()
+    """By name, those that it uses."""
+    test_class: type | None = None
+
+
+class _Assertion(NamedTuple):
+    short_hash: str
+    parts: list[ast.AST]
+    """The code that has a part in it."""
+
+
 @lru_cache(maxsize=256)
-def exam_in(test: FunctionType) -> Exam | None:
+def exam_in(test: FunctionType, surroundings: Surroundings) -> Exam | None:
     """None without the source."""
     if _body_of(test) is None:
         return None
-    hashes = set()
-    columns: frozenset[str] | None = frozenset()
-    for short_hash, parts in _assertions_of(test, seen={test}):
-        hashes.add(short_hash)
-        read = columns_in(parts)
-        columns = None if read is None or columns is None else columns | read
-    return Exam(sorted(hashes), columns)
+    reader = _Reader(test, surroundings)
+    assertions = list(reader.assertions_of(test, seen={test}))
+    for fixture in reader.fixtures.values():
+        assertions += reader.assertions_of(fixture, seen={test, fixture})
+    parts = [part for assertion in assertions for part in assertion.parts]
+    return Exam(sorted({assertion.short_hash for assertion in assertions}), columns_in(parts))
+
+
+class _Reader:
+    def __init__(self, test: FunctionType, surroundings: Surroundings) -> None:
+        self._package = package_of(test)
+        self._class = surroundings.test_class
+        self.fixtures = {name: function for name, function in surroundings.fixtures if self._is_ours(function)}
+
+    def assertions_of(self, function: FunctionType, seen: set[FunctionType]) -> Iterator[_Assertion]:
+        body = _body_of(function)
+        if body is None:
+            return
+        for node in ast.walk(body.node):
+            if isinstance(node, ast.Assert):
+                yield self._assertion(node.test, body, function, self._predicate_in(node.test, function))
+            elif isinstance(node, ast.Call) and ast.unparse(node.func).startswith(f"{_FIXTURE}.assert_"):
+                yield self._assertion(node, body, function)
+            # What is called for no result is there to check. The system is called for its answer.
+            elif isinstance(node, ast.Expr):
+                helper = self._called_by(node.value, function)
+                if helper is None or helper in seen:
+                    continue
+                if within := sorted(each.short_hash for each in self.assertions_of(helper, seen | {helper})):
+                    yield self._assertion(node.value, body, function, within)
+
+    def _assertion(self, claim: ast.AST, body: Body, function: FunctionType, further: Sequence[str] = ()) -> _Assertion:
+        parts = body.deciding(claim)
+        texts = [_anonymous(part, function) for part in parts]
+        for fixture in self._plain_fixtures_in(parts):
+            parts.append(fixture.node)
+            texts.append(Passage(fixture.node).text)
+        return _Assertion(digest(texts, body.constants_in(parts), list(further), length=6), parts)
+
+    def _plain_fixtures_in(self, parts: Sequence[ast.AST]) -> list[Body]:
+        """Those that only work out what to expect. Any other may be the system."""
+        names = {node.id for part in parts for node in ast.walk(part) if isinstance(node, ast.Name)}
+        bodies = [_body_of(self.fixtures[name]) for name in sorted(names & self.fixtures.keys())]
+        return [body for body in bodies if body and body.is_plain]
+
+    def _predicate_in(self, claim: ast.expr, test: FunctionType) -> list[str]:
+        """The code of `is_polite`, in `assert is_polite(reply)`. One from another file may be the system itself."""
+        if isinstance(claim, ast.UnaryOp):
+            claim = claim.operand
+        called = self._called_by(claim, test)
+        body = _body_of(called) if called and called.__globals__ is test.__globals__ else None
+        return [Passage(body.node).text] if body else []
+
+    def _called_by(self, call: ast.expr, caller: FunctionType) -> FunctionType | None:
+        """Only a function of the project's. A fixture stands for the function that it gives."""
+        if isinstance(call, ast.Await):
+            call = call.value
+        if not isinstance(call, ast.Call):
+            return None
+        first, *attributes = ast.unparse(call.func).split(".")
+        if first in self.fixtures and not attributes:
+            return self.fixtures[first]
+        called = self._class if first in ("self", "cls") else caller.__globals__.get(first)
+        for attribute in attributes:
+            called = getattr(called, attribute, None) if isinstance(called, ModuleType | type) else None
+        called = getattr(called, "__func__", called)  # of a class method
+        return called if isinstance(called, FunctionType) and self._is_ours(called) else None
+
+    def _is_ours(self, function: FunctionType) -> bool:
+        return is_of_project(function.__globals__, self._package)
 
 
 def _body_of(function: FunctionType) -> Body | None:
     source = source_of(function.__code__.co_filename).function(function.__code__)
     return Body(source.node, function.__globals__) if source else None
-
-
-def _assertions_of(function: FunctionType, seen: set[FunctionType]) -> Iterator[tuple[str, list[ast.AST]]]:
-    """Each one's hash, and the code that has a part in it."""
-    body = _body_of(function)
-    if body is None:
-        return
-    for node in ast.walk(body.node):
-        further: list[str] = []
-        claim: ast.AST
-        if isinstance(node, ast.Assert):
-            claim = node.test
-            further = _predicate_in(node.test, function)
-        elif isinstance(node, ast.Call) and ast.unparse(node.func).startswith(f"{_FIXTURE}.assert_"):
-            claim = node
-        # What is called for no result is there to check. The system is called for its answer.
-        elif isinstance(node, ast.Expr) and (helper := _called_by(node.value, function)) and helper not in seen:
-            claim = node.value
-            further = sorted(short_hash for short_hash, _ in _assertions_of(helper, seen | {helper}))
-            if not further:
-                continue
-        else:
-            continue
-        parts = body.deciding(claim)
-        texts = [_anonymous(part, function) for part in parts]
-        yield digest(texts, body.constants_in(parts), further, length=6), parts
-
-
-def _predicate_in(claim: ast.expr, test: FunctionType) -> list[str]:
-    """The code of `is_polite`, in `assert is_polite(reply)`. A function from another file may be the system itself."""
-    if isinstance(claim, ast.UnaryOp):
-        claim = claim.operand
-    called = _called_by(claim, test)
-    body = _body_of(called) if called and called.__globals__ is test.__globals__ else None
-    return [Passage(body.node).text] if body else []
-
-
-def _called_by(call: ast.expr, caller: FunctionType) -> FunctionType | None:
-    """Only a function of the project's."""
-    if isinstance(call, ast.Await):
-        call = call.value
-    if not isinstance(call, ast.Call):
-        return None
-    first, *attributes = ast.unparse(call.func).split(".")
-    called = caller.__globals__.get(first)
-    for attribute in attributes:
-        called = vars(called).get(attribute) if isinstance(called, ModuleType) else None
-    if isinstance(called, FunctionType) and is_of_project(called.__globals__, package_of(caller)):
-        return called
-    return None
 
 
 def _anonymous(part: ast.AST, function: FunctionType) -> str:

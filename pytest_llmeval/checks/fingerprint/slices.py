@@ -26,6 +26,11 @@ class Body:
             elif isinstance(parent, ast.Return | ast.Continue | ast.Break):
                 self._exits.append(parent)
 
+    @property
+    def is_plain(self) -> bool:
+        """It calls nothing that could be the system."""
+        return not any(map(self._may_ask_the_system, getattr(self.node, "body", ())))
+
     def deciding(self, claim: ast.AST) -> list[ast.AST]:
         """The claim, the conditions under which it is reached, and the plain values that any of those use."""
         parts = [claim, *self._conditions_of(claim)]
