@@ -70,7 +70,8 @@ def _decide_on(found: Estimate, test: RuleTest, evidence: Evidence) -> Decision:
 def _missed(test: RuleTest, evidence: Evidence, shortfall: float) -> Decision:
     """A score that may be short by chance is worth more tries."""
     error = _error_between_tries(test, evidence) if test.can_ask_again else 0
-    if test.run.info.rounds > 1 and shortfall < _ERRORS_TO_FAIL * error:
+    may_vary = test.run.info.rounds > 1 or not test.run.info.has_all_its_rounds
+    if may_vary and shortfall < _ERRORS_TO_FAIL * error:
         decision = test.decision("inconclusive", LimitMissedNarrowly(test.limit))
     else:
         decision = test.decision("failed", LimitMissed(test.limit, is_floor=test.demand is Demand.MIN))

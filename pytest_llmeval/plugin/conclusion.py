@@ -68,7 +68,7 @@ def conclude(seen: Observed, terms: Terms) -> Conclusion:
     if not seen.in_setup:
         reason += ' To count an exception as a miss, give the marker on_error="miss".'
     is_error = isinstance(seen.error, pytest.fail.Exception)
-    has_raised = not (is_error or seen.in_setup or is_a_services(seen.error))
+    has_raised = not (is_error or is_a_services(seen.error))
     return Conclusion("unscored", reason, is_excused, is_error, has_raised=has_raised)
 
 

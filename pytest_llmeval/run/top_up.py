@@ -8,6 +8,7 @@ from pytest_llmeval.gate import rounds
 from pytest_llmeval.gate.streaks import LONGEST_STREAK
 from pytest_llmeval.model.decision import SuiteVerdict
 from pytest_llmeval.model.notice import note
+from pytest_llmeval.model.reasons import LimitMissed, LimitMissedNarrowly
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.run.order import Entry
 from pytest_llmeval.run.run import Run
@@ -130,8 +131,7 @@ class _TopUp:
             planned = rounds.rounds_of_a_baseline(plan.cases_in(self._suite), self._suite.policy)
             return self._suite.is_compared and self._is_short_of(planned)
         if self._run.options.shard:
-            planned = rounds.rounds_of_a_shard(plan.cases_in(self._suite), self._suite.policy)
-            return bool(self._suite.policy.top_up or self._baseline_varies()) and self._is_short_of(planned)
+            return self._is_in_the_plan_of_shards(verdict)
         return rounds.needs_another_round(verdict)
 
     def _is_short_of(self, planned: int) -> bool:
@@ -140,12 +140,21 @@ class _TopUp:
         results = self._results(range(self._rounds * self._repeats))
         return any(result.is_scored for result in results) and not rounds.answers_identically(results)
 
-    def _baseline_varies(self) -> bool:
+    def _is_in_the_plan_of_shards(self, verdict: SuiteVerdict) -> bool:
+        """The merge has only the rounds that every shard made, so one whose own cases are steady keeps to it too."""
+        policy = self._suite.policy
+        planned = rounds.rounds_of_a_shard(self._run.plan.cases_in(self._suite), policy)
         earlier = list(self._run.plan.baselines.compared[self._suite].results.values())
         most_tries = max((result.repeat + 1 for result in earlier), default=0)
-        if most_tries > rounds.ROUNDS_TO_BE_IDENTICAL * self._repeats:
-            return True
-        return most_tries > self._repeats and not rounds.answers_identically(earlier)
+        if policy.top_up or most_tries > rounds.ROUNDS_TO_BE_IDENTICAL * self._repeats:
+            return self._rounds < planned
+        if most_tries > self._repeats:
+            return self._rounds < planned and not rounds.answers_identically(earlier)
+        # No baseline tells whether the answers vary. If the whole misses a limit, so does a shard, which finds out.
+        has_missed_a_limit = any(
+            isinstance(decision.reason, LimitMissed | LimitMissedNarrowly) for decision in verdict.rules
+        )
+        return (has_missed_a_limit or self._rounds > 1) and self._is_short_of(planned)
 
     def _results(self, repeats: range) -> list[Result]:
         results = []

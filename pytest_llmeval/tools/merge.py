@@ -15,6 +15,7 @@ from pytest_llmeval.formats.report_folder import DEFAULT_FOLDER, clear_report
 from pytest_llmeval.formats.stored_run import StoredRun, open_run, store_run
 from pytest_llmeval.gate.gate import decide
 from pytest_llmeval.gate.rounds import needs_another_round
+from pytest_llmeval.metrics.systems import scores_vary
 from pytest_llmeval.model.calls import total_cost
 from pytest_llmeval.model.decision import EXIT_CODES, Conditions
 from pytest_llmeval.model.pair import Pair
@@ -73,7 +74,10 @@ def _joined_run(run: SuiteRun, parts: Sequence[SuiteReport], first: StoredRun) -
     info.judges = _each_once(part.judges for part in parts)
     info.contract.still_passing = _each_once(part.contract.still_passing for part in parts)
     info.contract.missed_as_asked_before = _each_once(part.contract.missed_as_asked_before for part in parts)
-    return _in_rounds(run, min(part.rounds for part in parts))
+    rounds = min(part.rounds for part in parts)
+    if rounds == 1 and scores_vary(run.results):  # one shard found no cause to ask again, and another did
+        info.has_all_its_rounds = False
+    return _in_rounds(run, rounds)
 
 
 def _stop_where_settled(suites: Sequence[FinishedSuite], conditions: Conditions) -> None:

@@ -509,3 +509,32 @@ def answers():
     shop.run({}, UPDATE, door="run")
     run = shop.run({3: "wwwr"}, door="run")
     assert run.suite["broken"] == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "before", "now", "whole", "merged"),
+    [
+        ({"regression": True}, {1: "rrw", 3: "rwr"}, {1: "wrr", 3: "wrr"}, 0, 0),
+        ({"min": 0.8}, None, dict.fromkeys(range(8), "w" + "r" * 11), 0, 0),
+        ({"min": 0.92}, None, dict.fromkeys(range(2), "wrrrrr"), 0, 10),
+        ({"min": 0.92}, None, dict.fromkeys(range(2), "w"), 1, 1),
+    ],
+)
+def test_shards_ask_as_often_as_the_merge_needs_or_it_says_so(shop, rule, before, now, whole, merged):
+    shop.suite(20, rule)
+    if before:
+        shop.run(before, UPDATE)
+    for shard in (1, 2, 3):
+        shop.run(now, f"--llmeval-shard={shard}/3", door="run", out=f"shard{shard}")
+    assert shop.project.cli("merge", "shard1", "shard2", "shard3").code == merged
+    assert shop.run(now).code == whole
+
+
+def test_a_case_on_which_a_fixture_now_raises_is_broken(shop):
+    shop.suite(10)
+    (shop.project.path / "support.llmeval.yaml").unlink()
+    fixture = '@pytest.fixture\ndef said(case):\n    return answer(case["question"])\n\n@pytest.mark'
+    test = OWN_TEST.replace('answer(case["question"])', "said").replace("(case)", "(case, said)")
+    shop.project.write("test_it.py", test.replace("@pytest.mark", fixture))
+    shop.run({}, UPDATE, door="run")
+    assert shop.run({4: "k"}, door="run").suite["broken"] == ["test_it[c4]"]

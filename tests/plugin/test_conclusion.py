@@ -44,7 +44,7 @@ CONCLUSIONS = {
     "nothing in set-up is a miss": (
         Observed("failed", AssertionError("wrong"), in_setup=True),
         STRICT,
-        Conclusion("unscored", "AssertionError: wrong.", is_excused=True),
+        Conclusion("unscored", "AssertionError: wrong.", is_excused=True, has_raised=True),
     ),
     "but for pytest.xfail": (
         Observed("skipped", pytest.xfail.Exception("known"), in_setup=True, was_xfail=True),
