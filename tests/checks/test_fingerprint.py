@@ -224,6 +224,19 @@ def look_over(reply):
     assert len(reply) < 100
     look_over(reply[1:])
 
+class Checker:
+    FEWEST = 5
+
+    def __init__(self):
+        self.is_strict = True
+
+    def check(self, reply):
+        if self.is_strict:
+            assert len(reply) >= self.FEWEST
+
+class Limits:
+    MOST = 80
+
 LIMIT = 7
 PROMPT = "Be brief."
 
@@ -232,6 +245,8 @@ def test_it(case, client):
     reply = client.get(ask(asked))
     want = case["label"].lower()
     look_over(reply)
+    Checker().check(reply)
+    assert len(reply) < Limits.MOST
     assert is_polite(reply)
     assert want in reply and len(reply) > LIMIT
 """
@@ -248,6 +263,11 @@ def test_it(case, client):
         ("    assert want", "    if case.tags: assert want", False),
         ("    assert is_polite(reply)", "    try: assert is_polite(reply)\n    except Exception: pass", False),
         ("    assert want", "    reply = want * 9\n    assert want", False),
+        ("FEWEST = 5", "FEWEST = 1", False),
+        ("MOST = 80", "MOST = 800", False),
+        ("is_strict = True", "is_strict = False", False),
+        ("assert len(reply) >= self.FEWEST", "pass", False),
+        ("Checker().check(reply)", "pass", False),
         ("Kindly", "Now", True),
         ("assert question", "pass", True),
         ("Be brief.", "Be kind.", True),

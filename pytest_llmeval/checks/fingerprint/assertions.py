@@ -1,10 +1,11 @@
 """The exam that a user's own test sets. The rest of its code is the system's, and may change freely."""
 
 import ast
+import inspect
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from functools import lru_cache
-from types import FunctionType, ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import NamedTuple
 
 from pytest_llmeval.checks.fingerprint.slices import Body, columns_in
@@ -54,6 +55,7 @@ class _Reader:
         self._package = package_of(test)
         self._class = surroundings.test_class
         self.fixtures = {name: function for name, function in surroundings.fixtures if self._is_ours(function)}
+        self._modules = [function.__globals__ for function in (test, *self.fixtures.values())]
 
     def assertions_of(self, function: FunctionType, seen: set[FunctionType]) -> Iterator[_Assertion]:
         body = _body_of(function)
@@ -75,6 +77,7 @@ class _Reader:
     def _assertion(self, claim: ast.AST, body: Body, function: FunctionType, further: Sequence[str] = ()) -> _Assertion:
         parts = body.deciding(claim)
         texts = [_anonymous(part, function) for part in parts]
+        texts += _settings_of_self(parts, function)
         for fixture in self._plain_fixtures_in(parts):
             parts.append(fixture.node)
             texts.append(Passage(fixture.node).text)
@@ -106,11 +109,37 @@ class _Reader:
         called = self._class if first in ("self", "cls") else caller.__globals__.get(first)
         for attribute in attributes:
             called = getattr(called, attribute, None) if isinstance(called, ModuleType | type) else None
-        called = getattr(called, "__func__", called)  # of a class method
-        return called if isinstance(called, FunctionType) and self._is_ours(called) else None
+        if called is None and isinstance(call.func, ast.Attribute):
+            return self._method_named(call.func.attr, caller)
+        return self._if_ours(called)
+
+    def _method_named(self, name: str, caller: FunctionType) -> FunctionType | None:
+        """The code does not say which class an object is of, so any that the test can see will do."""
+        for module in (caller.__globals__, *self._modules):
+            for value in module.values():
+                cls = value if isinstance(value, type) else type(value)
+                if method := self._if_ours(inspect.getattr_static(cls, name, None)):
+                    return method
+        return None
+
+    def _if_ours(self, member: object) -> FunctionType | None:
+        if isinstance(member, MethodType | classmethod | staticmethod):
+            member = member.__func__
+        return member if isinstance(member, FunctionType) and self._is_ours(member) else None
 
     def _is_ours(self, function: FunctionType) -> bool:
         return is_of_project(function.__globals__, self._package)
+
+
+def _settings_of_self(parts: Sequence[ast.AST], function: FunctionType) -> list[str]:
+    """For `self.LIMIT`, each plain value that its file gives to that name."""
+    names = set()
+    for part in parts:
+        names |= {dotted[1] for dotted in Passage(part).reads if len(dotted) > 1 and dotted[0] in ("self", "cls")}
+    if not names:
+        return []
+    file = Body(source_of(function.__code__.co_filename).tree, function.__globals__)
+    return [Passage(assignment).text for assignment in file.plain_assignments_to(names)]
 
 
 def _body_of(function: FunctionType) -> Body | None:

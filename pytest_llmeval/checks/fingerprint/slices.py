@@ -3,7 +3,9 @@
 import ast
 import builtins
 from collections.abc import Iterator, Sequence
+from types import ModuleType
 
+from pytest_llmeval.checks.fingerprint.syntax import Passage
 from pytest_llmeval.checks.fingerprint.values import Namespace
 
 _CASE = "case"
@@ -45,15 +47,32 @@ class Body:
                 parts += [assignment, *self._conditions_of(assignment)]
         return parts
 
+    def plain_assignments_to(self, names: set[str]) -> list[ast.AST]:
+        """As variables, or as attributes of anything."""
+        found: list[ast.AST] = []
+        for assignment in self._assignments:
+            assigned = {dotted[-1] for dotted in Passage(assignment).changes}
+            if assigned & names and not self._may_ask_the_system(assignment):
+                found.append(assignment)
+        return found
+
     def constants_in(self, parts: Sequence[ast.AST]) -> list[object]:
         """The module's, such as a limit. One that is passed to the system, such as a prompt, is the system's."""
         values: list[object] = []
         for part in parts:
             for node in self._outside_the_system(part):
-                if isinstance(node, ast.Name) and isinstance(self._module.get(node.id), _PLAIN_DATA):
-                    value = self._module[node.id]
+                value = self._value_of(node)
+                if isinstance(value, _PLAIN_DATA):
                     values.append(sorted(map(repr, value)) if isinstance(value, set | frozenset) else repr(value))
         return values
+
+    def _value_of(self, node: ast.AST) -> object:
+        """Of `LIMIT`, `limits.WORDS` or `Limits.WORDS`. An object's attributes may change as the tests run."""
+        if isinstance(node, ast.Name):
+            return self._module.get(node.id)
+        if isinstance(node, ast.Attribute) and isinstance(owner := self._value_of(node.value), ModuleType | type):
+            return vars(owner).get(node.attr)
+        return None
 
     def _outside_the_system(self, node: ast.AST) -> Iterator[ast.AST]:
         yield node

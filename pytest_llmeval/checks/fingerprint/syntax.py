@@ -86,6 +86,7 @@ class Source:
     """Of a file, or of a notebook's cell."""
 
     def __init__(self, tree: ast.Module) -> None:
+        self.tree = tree
         self._definitions: dict[int, list[Passage]] = {}
         for node in ast.walk(tree):
             if isinstance(node, _Definition):
