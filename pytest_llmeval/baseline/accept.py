@@ -17,7 +17,7 @@ from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Acceptance, Loss, LossKind
 from pytest_llmeval.model.metric import Source
 from pytest_llmeval.model.names import public_case
-from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.result import Result, place_of
 from pytest_llmeval.model.suite_run import SuiteRun
 
 Fallen = dict[tuple[str, str, str], dict[str, float]]
@@ -40,10 +40,6 @@ def fallen_cases(earlier: Mapping[str, Result], shifts: Sequence[Shift]) -> Fall
             if direction(best, means.now, shift.metric.lower_is_better) is Direction.WORSE:
                 fallen.setdefault((model, prompt, case), {})[name] = best
     return fallen
-
-
-def place_of(result: Result) -> tuple[str, str, str]:
-    return result.model, result.prompt or "", result.case
 
 
 def lost_scores(shifts: Sequence[Shift], fallen: Fallen) -> Iterator[Loss]:

@@ -8,7 +8,7 @@ from pytest_llmeval.core.text import digest
 from pytest_llmeval.model.contract import Loss, LossKind
 from pytest_llmeval.model.names import DEFAULT_ID, public_case
 from pytest_llmeval.model.pair import Edit, Match, Pair
-from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.result import Result, place_of
 from pytest_llmeval.model.suite_run import SuiteRun
 
 _DECOYS_LET_THROUGH = 0.25
@@ -89,9 +89,9 @@ def _mostly(edit: Edit, pairs: Sequence[Pair]) -> list[Result]:
     marked = [pair.now for pair in pairs if pair.edit is edit and pair.now.is_scored]
     if not marked:
         return []
-    marked_tries = Counter(map(_place, marked))
-    tries = Counter(_place(pair.now) for pair in pairs if pair.edit and pair.now.is_scored)
-    return [result for result in marked if 2 * marked_tries[_place(result)] >= tries[_place(result)]]
+    marked_tries = Counter(map(place_of, marked))
+    tries = Counter(place_of(pair.now) for pair in pairs if pair.edit and pair.now.is_scored)
+    return [result for result in marked if 2 * marked_tries[place_of(result)] >= tries[place_of(result)]]
 
 
 def _with_a_lenient_judge(pairs: Sequence[Pair]) -> list[Result]:
@@ -99,10 +99,6 @@ def _with_a_lenient_judge(pairs: Sequence[Pair]) -> list[Result]:
     tried = [pair for pair in pairs if pair.passes_decoys is not None]
     fooled = [pair.now for pair in tried if pair.passes_decoys]
     return fooled if len(fooled) > _DECOYS_LET_THROUGH * len(tried) else []
-
-
-def _place(result: Result) -> tuple[str, str | None, str]:
-    return result.model, result.prompt, result.case
 
 
 def _of_cases(kind: LossKind, run: SuiteRun, results: Iterable[Result]) -> Loss:

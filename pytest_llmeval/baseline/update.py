@@ -9,7 +9,6 @@ from pytest_llmeval.baseline.accept import (
     acceptance_of,
     fallen_cases,
     lost_scores,
-    place_of,
     still_owing,
     with_raises_as_misses,
 )
@@ -24,7 +23,7 @@ from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.contract import Acceptance, Loss, Measure
 from pytest_llmeval.model.names import first_try_of
 from pytest_llmeval.model.pair import Match
-from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.result import Result, place_of
 from pytest_llmeval.model.setup import Recorded
 from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.suite.suite import Suite

@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, islice
 
-from pytest_llmeval.gate.breakage import flaky_items
+from pytest_llmeval.gate.breakage import breakage_of, flaky_items
 from pytest_llmeval.gate.contract import breaches, broken_promises, gains_not_kept, unread_checks
 from pytest_llmeval.gate.contrast import Contrast
 from pytest_llmeval.gate.doubts import doubt_about_rule
 from pytest_llmeval.gate.limits import decide_limit
+from pytest_llmeval.gate.noise import Noise
 from pytest_llmeval.gate.problems import failures_without_a_rule, problems_of
 from pytest_llmeval.gate.regression import Regression
 from pytest_llmeval.gate.rules import RuleTest, rule_tests
-from pytest_llmeval.model.decision import CaseState, Conditions, Decision, RunVerdict, SuiteVerdict, worst
+from pytest_llmeval.model.decision import Breakage, CaseState, Conditions, Decision, RunVerdict, SuiteVerdict, worst
 from pytest_llmeval.model.reasons import BaselineUpdated, CouldNotHaveFailed, NewSinceBaseline
 from pytest_llmeval.model.rule import Demand
 from pytest_llmeval.model.suite_run import SuiteRun
@@ -71,13 +72,23 @@ def _begin(test: RuleTest, conditions: Conditions) -> Decision | Regression:
     if test.demand.is_limit:
         return decide_limit(test)
     if conditions.updating and test.reads_baseline:
-        return test.decision("passed", BaselineUpdated())
+        return _of_an_update(test, conditions)
     contrast = Contrast(test)
     if contrast.obstacle:
         return contrast.decision("inconclusive", contrast.obstacle)
     if test.demand is Demand.MAX_DROP:
         return contrast.decide_max_drop()
     return Regression(contrast)
+
+
+def _of_an_update(test: RuleTest, conditions: Conditions) -> Decision:
+    """It passes, and still tells which cases it records as broken or fixed."""
+    decision = test.decision("passed", BaselineUpdated())
+    contrast = Contrast(test)
+    if test.demand is Demand.REGRESSION and not contrast.obstacle and (streaks := Noise(contrast).streaks):
+        found = breakage_of(contrast, streaks, len(streaks.first_misses), conditions)
+        decision.breakage = Breakage(broken=found.broken, fixed=found.fixed)
+    return decision
 
 
 def _reconsider(test: RuleTest, decision: Decision, conditions: Conditions) -> None:
@@ -109,7 +120,7 @@ def _suite_verdict(
     verdict.wanted = _follow_ups_wanted(decisions)
     verdict.is_unsettled = any(decision.is_unsettled for decision in decisions)
     if not conditions.shard:
-        verdict.problems = problems_of(run, has_decided_rules=bool(verdict.rules))
+        verdict.problems = problems_of(run, has_decided_rules=bool(verdict.rules), is_update=conditions.updating)
     if not conditions.shard and not conditions.updating:
         verdict.problems += [*breaches(run), *broken_promises(run), *unread_checks(run)]
         verdict.gains = gains_not_kept(run, decisions)

@@ -6,7 +6,7 @@ from pytest_llmeval.gate.doubts import doubt_about_cases
 from pytest_llmeval.model.decision import Decision, Status
 from pytest_llmeval.model.metric import ROUNDING
 from pytest_llmeval.model.reasons import CasesStandAlone, CriticalSkipped, NoRuleApplies, Reason, TooManyUnscored
-from pytest_llmeval.model.result import Outcome, Result
+from pytest_llmeval.model.result import Outcome, Result, place_of
 from pytest_llmeval.model.suite_run import SuiteRun
 
 _ALONE: tuple[tuple[Outcome, str, Status], ...] = (
@@ -28,13 +28,13 @@ def failures_without_a_rule(run: SuiteRun) -> list[Decision]:
     return decisions
 
 
-def problems_of(run: SuiteRun, has_decided_rules: bool) -> list[Decision]:
+def problems_of(run: SuiteRun, has_decided_rules: bool, is_update: bool) -> list[Decision]:
     problems = []
     skipped = sum(result.critical and result.outcome == "skipped" for result in run.results)
     if skipped:
         problems.append(_problem("critical", "skipped", CriticalSkipped(skipped)))
     if run.policy.is_gated:
-        problems += _too_many_unscored(run)
+        problems += _too_many_unscored(run, _known_to_raise(run, is_update))
     elif doubt := doubt_about_cases(run):
         problems.append(_problem("judge", "judge", doubt))
     if run.policy.rules and not has_decided_rules:
@@ -46,7 +46,18 @@ def _problem(name: str, subject: str, reason: Reason) -> Decision:
     return Decision(id=name, metric=subject, status="inconclusive", reason=reason)
 
 
-def _too_many_unscored(run: SuiteRun) -> list[Decision]:
+def _known_to_raise(run: SuiteRun, is_update: bool) -> set[str]:
+    """The tries that raise on a case which the baseline has as a miss, or is about to. They hide nothing."""
+    if not any(result.is_scored for result in run.results):
+        return set()
+    known = set()
+    for pair in run.pairs:
+        if pair.earlier and (is_update or all(was.outcome == "bad" for was in pair.earlier)):
+            known.add(place_of(pair.now))
+    return {result.id for result in run.results if result.has_raised and place_of(result) in known}
+
+
+def _too_many_unscored(run: SuiteRun, excused: set[str]) -> list[Decision]:
     """For each model and prompt by itself. A skipped item is in no denominator."""
     by_system: dict[tuple[str, str], list[Result]] = defaultdict(list)
     for result in run.results:
@@ -58,7 +69,7 @@ def _too_many_unscored(run: SuiteRun) -> list[Decision]:
 
     problems = []
     for (model, prompt), results in sorted(by_system.items()):
-        unscored = [result.id for result in results if result.outcome == "unscored"]
+        unscored = [result.id for result in results if result.outcome == "unscored" and result.id not in excused]
         if len(unscored) <= run.policy.max_unscored * len(results) + ROUNDING:
             continue
         system = [name for name in (model, prompt) if name] if len(by_system) > 1 else []

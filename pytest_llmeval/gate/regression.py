@@ -157,6 +157,7 @@ class Regression:
             has_own_delay=contrast.evidence.has_own_delay,
             baseline_has_fewer_repeats=any(len(case.before) < len(case.now) for case in cases),
             can_top_up=can_be_repeated and (run.policy.top_up == 1 or run.info.rounds < run.info.most_rounds),
+            has_lost_a_round=not run.info.has_all_its_rounds,
             cases_needed=needed,
             tolerance=self._rounded_up(drop) if is_measurable else None,
         )

@@ -237,6 +237,7 @@ class TooCloseToCall(Reason):
     baseline_has_fewer_repeats: bool
     can_top_up: bool
     """It is turned off, or is a shard's."""
+    has_lost_a_round: bool
     cases_needed: int | None
     tolerance: float | None
     """The least under which it would pass."""

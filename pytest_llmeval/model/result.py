@@ -145,6 +145,11 @@ class Result:
         self.evidence = kept
 
 
+def place_of(result: Result) -> tuple[str, str, str]:
+    """The same for every try of one case, by one model under one prompt."""
+    return result.model, result.prompt or "", result.case
+
+
 def _is_missing(answer: Sample) -> bool:
     return answer.withheld is not None and not (answer.text or answer.steps or answer.context or answer.asked)
 

@@ -250,7 +250,9 @@ def _(reason: reasons.TooCloseToCall, decision: Decision) -> str:
         ways.append("times taken by a less busy process")
     if reason.baseline_has_fewer_repeats:
         ways.append(f"a baseline with as many tries ({_UPDATE})")
-    if reason.can_top_up and not gaps:
+    if reason.has_lost_a_round:
+        ways.append("another run, since a further round could not be scored")
+    elif reason.can_top_up and not gaps:
         ways.append("more rounds, which `top_up` sets")
     if reason.cases_needed:
         ways.append(f"about {reason.cases_needed:,} cases")

@@ -182,10 +182,10 @@ class _TopUp:
         return range(self._rounds * self._repeats, (self._rounds + 1) * self._repeats)
 
     def _keeps_last_round(self) -> bool:
-        """One that met an outage or a cap is left out whole, and the verdict stands on the rounds before it."""
-        results = self._results(self._next_repeats())
+        """One that an outage or a cap took too much of is left out whole, and the verdict stands on those before."""
+        results = self._results(range(self._next_repeats().stop))
         first_round = self._results(range(self._repeats))
-        newly_unscored = _count_unscored(results) - _count_unscored(first_round)
+        newly_unscored = _count_unscored(results) - _count_unscored(first_round) * (self._rounds + 1)
         if newly_unscored > self._suite.config.max_unscored * len(results):
             return False
         self._tally.rounds[self._suite] += 1

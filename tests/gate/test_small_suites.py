@@ -538,3 +538,25 @@ def test_a_case_on_which_a_fixture_now_raises_is_broken(shop):
     shop.project.write("test_it.py", test.replace("@pytest.mark", fixture))
     shop.run({}, UPDATE, door="run")
     assert shop.run({4: "k"}, door="run").suite["broken"] == ["test_it[c4]"]
+
+
+def test_a_few_failed_calls_do_not_end_the_asking(shop):
+    shop.suite(30)
+    shop.run(dict.fromkeys(range(4), "rw"), UPDATE)
+    assert shop.run({**dict.fromkeys(range(4), "wr"), 20: "rc" + "r" * 20, 21: "rc" + "r" * 20}).code == 0
+
+
+def test_cases_that_raise_can_be_accepted_however_many(shop):
+    shop.suite(20)
+    shop.run({}, UPDATE)
+    raising = {3: "k", 4: "k"}
+    assert shop.run(raising).code == 1
+    assert shop.run(raising, "--llmeval-accept=They are out of scope").code == 0
+    assert shop.run(raising).code == 0
+
+
+def test_an_update_names_what_it_records_as_broken(shop):
+    shop.suite(30)
+    shop.run({3: "w", 5: "rw"}, UPDATE)
+    run = shop.run({9: "w", 5: "rw"}, UPDATE)
+    assert (run.code, run.suite["broken"], run.suite["fixed"]) == (0, ["prod-c9"], ["prod-c3"])
