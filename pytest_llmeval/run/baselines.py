@@ -95,8 +95,11 @@ def _has_removed_cases(own: Baseline, suite: Suite, items: Sequence[Item]) -> bo
 def _set_beside_base(contract: Contract, kept: Kept, base: Baseline, own: Baseline, suite: Suite, scope: Scope) -> None:
     contract.is_with_base = True
     contract.acceptances = acceptances_since(base.acceptances, own.acceptances)
-    demands_less = base.terms and taken_from(base.terms, own.terms or suite.terms, scope)
-    kept.is_rewritten = bool(demands_less) or own.results != base.results
+    recorded = own.terms or suite.terms
+    has_other_terms = base.terms and (
+        taken_from(base.terms, recorded, scope) or taken_from(recorded, base.terms, scope)
+    )
+    kept.is_rewritten = bool(has_other_terms) or own.results != base.results
     kept.rescored_cases = rescored_cases(base, own)
     kept.promises = promises_beyond(base, own)
     if contract.is_binding:

@@ -43,6 +43,7 @@ HISTORIES = {
     ),
     "noise breaks nothing": (Start(is_noisy=True), pull(["reword_replies", "add_cases"]), pull(["rename_key"])),
     "noise hides nothing": (Start(is_noisy=True), pull([Edit("break_answers", 0, 1)]), pull(["leak", "delete_cases"])),
+    "a floor is raised, recorded and dropped": (Start(), pull(["raise_floor", "update"], ["only_report"])),
     "a recorded prompt gains cases": (Start(), pull(["add_prompt", "update"], ["add_cases"])),
     "a check is tightened, and later renamed": (Start(), pull(["tighten_check"]), pull(["rename_check"])),
 }
