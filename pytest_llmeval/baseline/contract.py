@@ -142,12 +142,12 @@ def _renamed(by_name: Mapping[str, T], names: Mapping[str, str]) -> dict[str, T]
 
 
 def promises_beyond(base: Baseline, own: Baseline) -> list[tuple[Measure, list[str]]]:
-    """New cases and checks are compared with nothing, and yet every later change will be held to these scores."""
+    """New cases and checks, and gains, have no such score in the base. Yet every later change will be held to it."""
     is_full: dict[Measure, dict[str, bool]] = defaultdict(dict)
     known = {(result.model, result.prompt, result.case): result.scores for result in base.results.values()}
     for result in own.results.values():
         for metric, score in result.scores.items():
-            if metric not in known.get((result.model, result.prompt, result.case), ()):
+            if known.get((result.model, result.prompt, result.case), {}).get(metric) != 1:
                 by_case = is_full[Measure(result.model, result.prompt or "", metric)]
                 by_case[result.case] = score == 1 and by_case.get(result.case, True)
     return [(measure, [case for case, full in cases.items() if full]) for measure, cases in is_full.items()]

@@ -40,14 +40,16 @@ def broken_promises(run: SuiteRun) -> list[Decision]:
     if not (kept and kept.promises and run.policy.rules):
         return []
     gated = {*run.policy.baseline_rules, *gated_checks(run)}
+    is_steady = run.info.most_rounds > 1 and not (kept.varies or scores_vary(run.results))
     for measure, cases in kept.promises:
         metric = run.metrics.get(measure.metric)
         if metric is None or metric.name not in gated or metric.best != 1:
             continue
         results = [result for result in run.results if (result.prompt or "") == measure.prompt]
         means = means_by_key(observe(run, metric, results, measure.model))
-        missed = sum(means.get(case) == 0 for case in cases)
-        if missed and binomial_tail(missed, len(cases), _SLIPS_BY_CHANCE) < _RARELY:
+        raising = {result.case for result in results if result.has_raised and result.model == measure.model}
+        missed = sum(means.get(case, 0 if case in raising else None) == 0 for case in cases)
+        if missed and (is_steady or binomial_tail(missed, len(cases), _SLIPS_BY_CHANCE) < _RARELY):
             reason = BaselineOutdated(metric.name, missed)
             return [Decision(id="baseline-outdated", metric="baseline", status="inconclusive", reason=reason)]
     return []

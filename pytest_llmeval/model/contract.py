@@ -129,7 +129,7 @@ class Kept:
     acceptances: list[Acceptance] = field(default_factory=list)
     drift: list[tuple[Measure, float]] = field(default_factory=list)
     promises: list[tuple[Measure, list[str]]] = field(default_factory=list)
-    """The cases that always have a full score in it, and none in the base branch's."""
+    """The cases that always have a full score in it, and not in the base branch's."""
     rescored_cases: list[str] = field(default_factory=list)
     """Those that it has other scores for than the base branch's has."""
     is_rewritten: bool = False

@@ -236,11 +236,9 @@ class Run:
     def _stop_reasons_that_count(self, runs: list[SuiteRun]) -> list[str]:
         """An outage or a cap that only further tries met takes nothing from a verdict that had no need of them."""
         reasons = self.engine.broker.stop_reasons()
-        if reasons and self.has_begun_to_top_up:
+        if reasons and self.has_begun_to_top_up and not self.options.updating:  # an update needs all its rounds
             verdict = decide(runs, self._conditions())
-            if self.options.updating or not any(
-                suite.is_unsettled or suite.status != "passed" for suite in verdict.suites
-            ):
+            if not any(suite.is_unsettled or suite.status != "passed" for suite in verdict.suites):
                 self.engine.notices.update(dict.fromkeys(note("top-up-stopped", reason) for reason in reasons))
                 return []
         return reasons

@@ -545,3 +545,27 @@ def test_so_are_its_fixtures_and_methods_in_a_file_of_any_name(team, monkeypatch
     project.write("tickets.jsonl", "\n".join(map(json.dumps, rows)))
     project.write("test_bot.py", WITH_FIXTURES.replace(old, new))
     assert project.run(f"--llmeval-baseline={team.base}").code == code
+
+
+@pytest.mark.parametrize(("base_misses", "count"), [((), 41), ([40], 41), ((), 44)])
+def test_one_case_that_a_change_recorded_as_passing_and_then_broke_needs_an_update(team, base_misses, count):
+    team.system(wrong=base_misses)
+    team.suite(cases=tickets(range(40 + len(base_misses))))
+    team.merge()
+    team.system()
+    team.suite(cases=tickets(range(count)))
+    team.project.evaluate(UPDATE)
+    team.system(wrong=[40])
+    assert "baseline-outdated" in team.ci().flat
+    team.project.evaluate(UPDATE)
+    assert team.ci().code == 0
+
+
+@pytest.mark.parametrize(("wrong", "code"), [(BROKEN, 10), ((), 0)])
+def test_a_comparison_of_three_runs_keeps_what_the_first_step_lost(team, wrong, code):
+    team.project.evaluate(UPDATE, out="first")
+    team.system(wrong=wrong)
+    team.suite(cases=tickets(range(12, 40)))
+    team.project.evaluate(UPDATE, out="second")
+    team.project.evaluate(out="third")
+    assert team.project.cli("compare", "first", "second", "third").code == code

@@ -560,3 +560,8 @@ def test_an_update_names_what_it_records_as_broken(shop):
     shop.run({3: "w", 5: "rw"}, UPDATE)
     run = shop.run({9: "w", 5: "rw"}, UPDATE)
     assert (run.code, run.suite["broken"], run.suite["fixed"]) == (0, ["prod-c9"], ["prod-c3"])
+
+
+def test_a_first_update_that_a_cap_cuts_short_is_no_pass(shop):
+    shop.suite(30)
+    assert shop.run({1: "rw"}, UPDATE, "--llmeval-max-calls=45").code == 10

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from pytest_llmeval.baseline.find import baseline_in_run
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.formats.stored_run import StoredRun
 from pytest_llmeval.model.decision import Conditions, worst
-from pytest_llmeval.model.report import Report, RunInfo, SuiteReport
+from pytest_llmeval.model.report import Report, ReportedDecision, RunInfo, SuiteReport
 from pytest_llmeval.report.build import build_report, rule_in_words
 from pytest_llmeval.run.conclusion import Conclusion, restore_suites
 from pytest_llmeval.tools.compare.pairing import set_against
@@ -23,8 +24,10 @@ def compare(runs: Sequence[StoredRun], names: Sequence[str]) -> StoredRun:
             f"{runs[-2].folder} and {runs[-1].folder} have no suite in common. Compare runs of the same suites."
         )
     if len(runs) > 2:
+        lost = _losses_on_the_way(runs[:-1])
         for since_first in _gate_between(runs[0], runs[-1]).report.suites:
             _add_drift(report, since_first, names[0])
+            _add_standing_losses(report, since_first, names[0], lost)
     report.reach[:0] = _suites_that_some_lack(runs, names)
     for suite in report.suites:
         if suite.since_baseline:
@@ -57,15 +60,37 @@ def _add_drift(report: Report, since_first: SuiteReport, first: str) -> None:
         has_dropped = gate.comparison is not None and gate.comparison.worse_count > gate.comparison.better_count
         is_news = worst([gate.status, status_now.get(gate.id, "passed")]) != status_now.get(gate.id, "passed")
         if is_news and (has_dropped or (gate.status == "failed" and gate.comparison)):
-            drift = replace(gate, id=f"{gate.id}-since-{first}", since_first=True)
-            suite.gates.append(drift)
-            if report.status == "passed":
-                report.reasons.clear()
-            suite.status = worst([suite.status, gate.status])
-            report.status = worst([report.status, gate.status])
-            report.reasons.insert(0, rule_in_words(suite.name, drift))
+            suite.gates.append(_counted(gate, report, suite, first))
         elif gate.comparison:
             suite.notes.append(f"Against {first}, {gate.id} is {gate.status}: {gate.reason}.")
+
+
+def _losses_on_the_way(runs: Sequence[StoredRun]) -> set[tuple[str, str]]:
+    """By suite and id. Only a run knows whether the cases that it edited or deleted still passed."""
+    lost = set()
+    for earlier, later in pairwise(runs):
+        for suite in _gate_between(earlier, later).report.suites:
+            lost |= {(suite.name, problem.id) for problem in suite.problems if problem.metric == "baseline"}
+    return lost
+
+
+def _add_standing_losses(report: Report, since_first: SuiteReport, first: str, lost: set[tuple[str, str]]) -> None:
+    """What an earlier step came to examine less of, and nobody has restored or accepted since."""
+    suite = report.suite(since_first.name)
+    for problem in since_first.problems:
+        if suite and (suite.name, problem.id) in lost:
+            suite.problems.append(_counted(problem, report, suite, first))
+
+
+def _counted(gate: ReportedDecision, report: Report, suite: SuiteReport, first: str) -> ReportedDecision:
+    """Makes a decision against the first run a part of the verdict."""
+    renamed = replace(gate, id=f"{gate.id}-since-{first}", since_first=True)
+    if report.status == "passed":
+        report.reasons.clear()
+    suite.status = worst([suite.status, gate.status])
+    report.status = worst([report.status, gate.status])
+    report.reasons.insert(0, rule_in_words(suite.name, renamed))
+    return renamed
 
 
 def _gate_between(earlier: StoredRun, later: StoredRun) -> StoredRun:
