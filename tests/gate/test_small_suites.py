@@ -333,7 +333,7 @@ def test_an_update_that_a_cap_leaves_with_older_tries_is_no_pass(shop):
     shop.suite(30)
     shop.run({0: "rw"}, UPDATE)
     run = shop.run({0: "rw", 2: "w"}, UPDATE, "--llmeval-max-calls=45")
-    assert (run.code, "keeps older tries" in run.flat) == (10, True)
+    assert (run.code, "max-calls=45 was reached" in run.flat) == (10, True)
 
 
 def test_a_case_that_raises_can_be_accepted(shop):
