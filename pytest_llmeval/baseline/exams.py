@@ -91,11 +91,9 @@ def is_same_exam(now: Result, was: Result) -> bool:
 
 
 def _is_unsure(now: Result, was: Result) -> bool:
-    """It is worth finding out only where that could explain a move: a gain, or another score for the same answer."""
-    if was.provenance.each_check or not now.provenance.each_check or not now.is_scored or now.scores == was.scores:
-        return False
-    has_gained = any((now.scores.get(name) or 0) > (was.scores.get(name) or 0) for name in now.provenance.each_check)
-    return has_gained or has_same_answers(now, was)
+    """It is worth finding out only where that could explain a move. The checks themselves may read better by now."""
+    has_no_fingerprints = not was.provenance.each_check and bool(now.provenance.each_check)
+    return has_no_fingerprints and now.is_scored and now.scores != was.scores
 
 
 def _is_judged_alike(now: Result, was: Result) -> bool:

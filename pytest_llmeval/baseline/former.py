@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.files.cells import Unquoted, typed
+from pytest_llmeval.files.cells import Undecided, Unquoted, Untyped
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.checking import SharedChecks
@@ -16,6 +16,8 @@ from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.suite.suite import Suite
+
+_MARKS = {"$undecided": Undecided, "$untyped": Untyped, "$unquoted": Unquoted}
 
 
 class FormerItem(NamedTuple):
@@ -28,13 +30,36 @@ def as_stored(case: Case) -> Json:
     row = case.loaded_row
     fields = case.model_dump(exclude_defaults=True)
     stored = {"fields": fields, "extras": dict(row.extras), "aliases": dict(row.aliases), "main": row.main_column}
-    plain: Json = json.loads(json.dumps(typed(stored), default=str))
+    cells = {column: cell for column, cell in row.cells.items() if cell != fields.get(column) or _mark_of(cell)}
+    if cells or row.absent:
+        stored |= {"cells": cells, "absent": sorted(row.absent)}
+    plain: Json = json.loads(json.dumps(_with_marks(stored), default=str))
     return plain
 
 
+def _mark_of(value: Any) -> str | None:
+    return next((name for name, mark in _MARKS.items() if isinstance(value, mark)), None)
+
+
+def _with_marks(value: Any) -> Any:
+    """JSON would lose a number's spelling, and that a cell may take a type."""
+    if isinstance(value, dict):
+        return {key: _with_marks(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return [_with_marks(member) for member in value]
+    mark = _mark_of(value)
+    return {mark: str(value)} if mark else value
+
+
 def _as_read(stored: Any) -> Any:
-    """As if from a user's file, where a number keeps its spelling."""
-    return json.loads(json.dumps(stored), parse_int=Unquoted, parse_float=Unquoted)
+    """As if from a user's file."""
+    return json.loads(json.dumps(stored), parse_int=Unquoted, parse_float=Unquoted, object_hook=_as_marked)
+
+
+def _as_marked(record: Json) -> Any:
+    if len(record) == 1 and (name := next(iter(record))) in _MARKS:
+        return _MARKS[name](record[name])
+    return record
 
 
 class FormerExams:
@@ -73,7 +98,11 @@ class FormerExams:
             case.metadata = self._present[name].metadata | case.metadata
         case.id = name
         case.loaded_row = case.loaded_row._replace(
-            extras=stored["extras"], aliases=stored["aliases"], main_column=stored["main"]
+            extras=stored["extras"],
+            aliases=stored["aliases"],
+            main_column=stored["main"],
+            cells=stored.get("cells", {}),
+            absent=stored.get("absent", ()),
         )
         return case
 

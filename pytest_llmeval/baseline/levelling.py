@@ -56,7 +56,7 @@ class _Scores:
     def to_compare(self) -> float:
         if self.is_same_answer and self.now is not None:
             return self.now
-        if self.again is not None and self.is_stricter_on_some:
+        if self.again is not None and (self.is_stricter_on_some or self.difference is Difference.UNSURE):
             return self.again
         if self.now is not None and not self.varies and self._is_merely_stricter():
             return self.now
@@ -162,7 +162,8 @@ def _summed_up(by_metric: dict[str, _Scores], was: Result, rescored: Result | No
 
     before = _with_scores(was, scores, [rescored, today])
     before.least_scores = at_least or None
-    before.is_scored_again = rescored is not None
+    is_only_a_doubt = all(sittings.difference is Difference.UNSURE for sittings in by_metric.values())
+    before.is_scored_again = rescored is not None and not (by_metric and is_only_a_doubt and scores == was.scores)
     return Levelled(
         before,
         uneven=[name for name, sittings in by_metric.items() if not sittings.is_even],

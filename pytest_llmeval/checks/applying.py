@@ -1,5 +1,6 @@
 """What every listed check can do: read each reply of a conversation, follow a `path`, be negated, and mind gaps."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,8 @@ from pytest_llmeval.checks.gaps import Gaps
 from pytest_llmeval.checks.structured import parsed
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.paths import follow
-from pytest_llmeval.files.template import as_text
+from pytest_llmeval.core.text import without_markdown
+from pytest_llmeval.files.cells import ABSENT, as_text
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 
@@ -75,13 +77,16 @@ def _forbids_text(check: Check, case: CaseFields) -> bool:
 async def _score_at_path(check: Check, sample: Sample, case: CaseFields, judge: Judging) -> Score:
     path = case["path"]
     try:
-        found = follow(parsed(sample.text), path)
+        found = follow(parsed(sample.text), path, missing=ABSENT)
     except ValueError:
         return invalid(f"Expected JSON with `{path}`, and got {quote(sample.text)}.")
-    if found is None:
+    if found is ABSENT:
         return replace(invalid(f"Expected `{path}` in {quote(sample.text)}."), lacks_path=True)
     for member in _members(check, found, case["value"]):
-        score = await _score(check, replace(sample, text=as_text(member)), {**case, "found": member}, judge)
+        if member is None and not (check.reads_null or check.reads_json):
+            return invalid(f"Expected `{path}` to have a value, and got null.")
+        text = "null" if member is None else as_text(member)
+        score = await _score(check, replace(sample, text=text), {**case, "found": member}, judge)
         if not score.passed:
             break
     return score
@@ -91,7 +96,7 @@ def _members(check: Check, found: Any, wanted: Any) -> list[Any]:
     """A list is checked member by member, unless the check is about the list itself."""
     if not isinstance(found, list) or not found:
         return [found]
-    if not check.of_each or check.reads_json or _expects_a_list(check, wanted):
+    if not (check.of_each or check.of_members) or check.reads_json or _expects_a_list(check, wanted):
         return [found]
     return found
 
@@ -110,7 +115,24 @@ def _is_a_list(value: Any) -> bool:
 
 async def _score(check: Check, sample: Sample, case: CaseFields, judge: Judging) -> Score:
     score = await check(sample, case, judge)
+    if not (score.passed or case["negated"]) and "ignore_case" in check.options:
+        return replace(score, reason=score.reason + await _near_miss(check, sample, case, judge))
     if not case["negated"] or not score.is_valid or score.is_left_out:
         return score
     opposite_value = None if score.value is None else 1 - score.value
     return replace(score, passed=not score.passed, value=opposite_value)
+
+
+async def _near_miss(check: Check, sample: Sample, case: CaseFields, judge: Judging) -> str:
+    """Says so where a text check misses by form alone."""
+    unmarked = replace(sample, text=without_markdown(sample.text))
+    in_any_case = {**case, "ignore_case": True}
+    for said, reply, settings in (
+        (" Only the Markdown differs.", unmarked, case),
+        (" Only the case differs, which `ignore_case: true` allows.", sample, in_any_case),
+        (" Only the Markdown and the case differ.", unmarked, in_any_case),
+    ):
+        with suppress(Unscored):
+            if (await check(reply, settings, judge)).passed:
+                return said
+    return ""

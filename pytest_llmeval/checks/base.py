@@ -10,7 +10,7 @@ from typing import Any
 
 from pytest_llmeval.checks.values import Reader
 from pytest_llmeval.core.text import shorten
-from pytest_llmeval.files.template import as_text
+from pytest_llmeval.files.cells import as_text
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
@@ -36,6 +36,10 @@ class Check:
     reads_tools: bool = False
     of_each: bool = False
     """It holds for each reply of a conversation, and each member of a list, and not for them run together."""
+    of_members: bool = False
+    """It holds for each member of a list, though for a conversation as a whole."""
+    reads_null: bool = False
+    """A null at its `path` is a value to it. Any other check has nothing to read there."""
     reads_json: bool = False
     """A list that its `path` leads to is one JSON value to it, and is not checked member by member."""
     takes_one_value: bool = False

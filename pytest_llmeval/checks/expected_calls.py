@@ -9,9 +9,8 @@ from pytest_llmeval.checks import values
 from pytest_llmeval.checks.structured import is_same
 from pytest_llmeval.core.errors import nearest
 from pytest_llmeval.core.text import shorten
-from pytest_llmeval.files.cells import unpacked
+from pytest_llmeval.files.cells import as_text, unpacked
 from pytest_llmeval.files.fields import to_tags
-from pytest_llmeval.files.template import as_text
 
 _ARGUMENT_KEYS = ("args", "arguments", "kwargs", "input_parameters")
 _CALL_KEYS = {"name", "id", "type", *_ARGUMENT_KEYS}

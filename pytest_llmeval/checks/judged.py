@@ -6,7 +6,7 @@ from typing import Any
 
 from pytest_llmeval.checks import values
 from pytest_llmeval.checks.base import CaseFields, Score, check, invalid, quote
-from pytest_llmeval.files.cells import typed
+from pytest_llmeval.files.cells import Unquoted, Untyped, as_text
 from pytest_llmeval.files.fields import to_alternatives
 from pytest_llmeval.judge.judgement import Judgement, Ruling
 from pytest_llmeval.judge.judging import Judging
@@ -18,7 +18,7 @@ from pytest_llmeval.model.sample import Sample
 
 def _read_reference(given: Any, folder: Path) -> str | None:
     """None stands for the case's own, which `true` asks for."""
-    if given is None or typed(given) is True:
+    if given is None or (isinstance(given, Unquoted | Untyped | bool) and as_text(given).lower() == "true"):
         return None
     reference = to_alternatives(given)
     if not reference:

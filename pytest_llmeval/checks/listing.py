@@ -9,14 +9,19 @@ from typing import Any
 from pytest_llmeval.checks.applying import apply_check
 from pytest_llmeval.checks.base import CaseFields, Check, all_checks
 from pytest_llmeval.checks.gaps import Allowed, Gaps, gaps_in
+from pytest_llmeval.checks.values import NoMembers
 from pytest_llmeval.core.errors import ConfigError, Unscored, nearest
-from pytest_llmeval.files.cells import typed, unpacked
-from pytest_llmeval.files.template import as_text, names_in, render
+from pytest_llmeval.files.cells import as_text, typed, unpacked
+from pytest_llmeval.files.template import names_in, render
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.model.score import Finding
 
 _COMMON_OPTIONS = ("name", "path", "gate")
+
+
+class NothingListed(ConfigError):
+    """A check's list is empty."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,8 @@ class Listed:
     def _mistake(self, key: str, case: str, error: Exception) -> ConfigError:
         place = f"{self.where}, for the case {case}" if case else self.where
         setting = self.name if key == "value" else f"{self.name}, `{key}`"
-        return ConfigError(f"{place}: {setting}: {str(error).rstrip('.')}.")
+        kind = NothingListed if isinstance(error, NoMembers) else ConfigError
+        return kind(f"{place}: {setting}: {str(error).rstrip('.')}.")
 
 
 def listed_names() -> list[str]:

@@ -4,7 +4,6 @@ import asyncio
 import inspect
 import numbers
 from collections.abc import Callable
-from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -18,6 +17,7 @@ from pytest_llmeval.core.errors import Unscored, with_place
 from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.core.text import encodable
 from pytest_llmeval.core.threads import in_thread
+from pytest_llmeval.files.cells import typed
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.answer import Answer, CaseArgument
 from pytest_llmeval.model.sample import Sample
@@ -66,11 +66,11 @@ def _imported(given: str | Callable[..., Any], folder: Path) -> Callable[..., An
     return function
 
 
-@check(takes=_read_function, threshold=values.number, is_scored=True)
+@check(takes=_read_function, threshold=values.share, is_scored=True)
 async def python(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     function: _Function = case["value"]
     answer = Answer.of(sample)
-    columns = CaseArgument(deepcopy(case["columns"]))
+    columns = CaseArgument(typed(case["columns"]))
     try:
         async with asyncio.timeout(_SECONDS):
             returned = await in_thread(lambda: _call(function, answer, columns))

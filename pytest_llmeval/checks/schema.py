@@ -7,23 +7,29 @@ from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pytest_llmeval.checks import patterns, values
+from pytest_llmeval.checks import formats, patterns, values
 from pytest_llmeval.core.errors import nearest
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.files.cells import typed, unpacked
 from pytest_llmeval.files.data import read_data
 
-# Keywords that a validator may not list as its own: notes, parts of other keywords, and those of other dialects.
-_OTHER_KEYWORDS = """
-    title description default examples example deprecated readOnly writeOnly definitions
-    then else minContains maxContains contentEncoding contentMediaType contentSchema id
-    required exclusiveMinimum exclusiveMaximum nullable discriminator propertyOrdering
-""".split()
+_NOTES = "title description default examples example deprecated readOnly writeOnly id propertyOrdering".split()
+_KNOWN_EVERYWHERE = (*_NOTES, "definitions", "nullable", "discriminator")
+_READ_BY = {
+    "then": "if",
+    "else": "if",
+    "minContains": "contains",
+    "maxContains": "contains",
+    "exclusiveMinimum": "minimum",
+    "exclusiveMaximum": "maximum",
+}
+"""Keywords that a validator may not list, since another reads them."""
 _HOLD_SCHEMAS = """
     allOf anyOf oneOf not if then else items prefixItems additionalItems unevaluatedItems contains
     additionalProperties unevaluatedProperties propertyNames contentSchema extends
 """.split()
 _HOLD_SCHEMAS_BY_NAME = ("properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions")
+_OF_REFERENCES = ("$id", "$defs", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$comment", "$vocabulary")
 _MATCHES_NOTHING = "(?!)"
 
 
@@ -43,7 +49,7 @@ def read(given: Any, folder: Path) -> str:
         if isinstance(schema.get(wrapper), dict):
             schema = schema[wrapper]
     text = json.dumps(schema)
-    _refuse_unknown_keywords(schema, {*_validator(text).VALIDATORS, *_OTHER_KEYWORDS})
+    _refuse_what_is_not_enforced(schema, set(_validator(text).VALIDATORS))
     return text
 
 
@@ -57,20 +63,37 @@ def find_fault(schema_text: str, answer: Any) -> Fault | None:
     return Fault(error.json_path, shorten(error.message, 200))
 
 
-def _refuse_unknown_keywords(schema: Any, known: set[str]) -> None:
+def _refuse_what_is_not_enforced(schema: Any, enforced: set[str]) -> None:
     """A validator ignores what it does not know, so a mistyped schema would accept anything."""
     if isinstance(schema, list):
         for member in schema:
-            _refuse_unknown_keywords(member, known)
+            _refuse_what_is_not_enforced(member, enforced)
     if not isinstance(schema, dict):
         return
     for key, value in schema.items():
-        if key not in known and not key.startswith(("$", "x-")):
-            raise ValueError(f"the schema has no keyword '{key}'. {nearest(key, known)}")
+        _require_enforced(key, schema, enforced)
         if key in _HOLD_SCHEMAS:
-            _refuse_unknown_keywords(value, known)
+            _refuse_what_is_not_enforced(value, enforced)
         elif key in _HOLD_SCHEMAS_BY_NAME and isinstance(value, dict):
-            _refuse_unknown_keywords(list(value.values()), known)
+            _refuse_what_is_not_enforced(list(value.values()), enforced)
+
+
+def _require_enforced(key: str, schema: dict[str, Any], enforced: set[str]) -> None:
+    is_modern = "unevaluatedProperties" in enforced  # from the draft of 2019
+    if key == "format":
+        formats.require_known(schema[key])
+    if key == "$schema" or key in _KNOWN_EVERYWHERE or key.startswith("x-") or key in _OF_REFERENCES:
+        return
+    if "$ref" in schema and key != "$ref" and not is_modern:
+        raise ValueError(f"this draft ignores '{key}' beside '$ref'. Put the two under allOf")
+    if key in enforced:
+        return
+    reader = _READ_BY.get(key)
+    if reader is None or reader not in enforced or (reader == "contains" and not is_modern):
+        known = enforced.union(_KNOWN_EVERYWHERE)
+        raise ValueError(f"the schema has no keyword '{key}' that can be checked. {nearest(key, known)}")
+    if reader not in schema:
+        raise ValueError(f"'{key}' does nothing without '{reader}' beside it. Add that")
 
 
 @lru_cache(maxsize=256)
@@ -85,8 +108,19 @@ def _validator(schema_text: str) -> Any:
     except jsonschema.SchemaError as error:
         raise ValueError(f"the schema is not valid at {error.json_path}: {shorten(error.message, 200)}") from None
     _refuse_outside_references(schema)
+    # A part that names its draft would be given to that draft's plain validator.
+    schema = _without_drafts(schema)
     # With an empty registry, no reference is ever fetched.
-    return _with_safe_patterns(draft)(schema, registry=referencing.Registry(), format_checker=draft.FORMAT_CHECKER)
+    return _extended(draft)(schema, registry=referencing.Registry(), format_checker=formats.checker())
+
+
+def _without_drafts(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return [_without_drafts(member) for member in schema]
+    if not isinstance(schema, dict):
+        return schema
+    kept = {key: value for key, value in schema.items() if key != "$schema" or not isinstance(value, str)}
+    return {key: value if key in ("const", "enum") else _without_drafts(value) for key, value in kept.items()}
 
 
 def _refuse_outside_references(schema: Any) -> None:
@@ -113,16 +147,23 @@ def _references(schema: Any) -> Iterator[str]:
 
 
 @cache
-def _with_safe_patterns(draft: Any) -> Any:
-    """The draft's validator, with a time limit on each keyword that runs a pattern."""
+def _extended(draft: Any) -> Any:
+    """The draft's validator, with OpenAPI's `nullable`, and a time limit on each keyword that runs a pattern."""
     from jsonschema import validators
 
-    keywords = {
+    keywords = draft.VALIDATORS | {
         "pattern": _validate_pattern,
         "patternProperties": partial(_validate_by_names, draft, "patternProperties"),
         "additionalProperties": partial(_validate_by_names, draft, "additionalProperties"),
     }
-    return validators.extend(draft, keywords)  # type: ignore[no-untyped-call]
+    nullable = {keyword: partial(_unless_null_is_allowed, validate) for keyword, validate in keywords.items()}
+    return validators.extend(draft, nullable)  # type: ignore[no-untyped-call]
+
+
+def _unless_null_is_allowed(validate: Any, validator: Any, value: Any, instance: Any, schema: Any) -> Any:
+    if instance is None and schema.get("nullable") is True:
+        return ()
+    return validate(validator, value, instance, schema)
 
 
 def _validate_pattern(validator: Any, pattern: str, instance: Any, schema: Any) -> Iterator[Exception]:

@@ -14,7 +14,7 @@ _ALL_OF = {"contains", "not_contains", "not_tools", *(f"not_{name}" for name in 
 _LOOSER_IF_HIGHER = {"max_words", "max_chars", "max_tool_calls", "within"}
 _LOOSER_IF_LOWER = {"min_words", "threshold"}
 _LOOSER_IF_ON = {"ignore_case"}
-_LOOSER_IF_OFF = {"strict", "only", "in_order", "whole_words"}
+_LOOSER_IF_OFF = {"strict", "only", "in_order", "whole_words", "verbatim"}
 _DEFAULTS: Json = {"within": 0, "threshold": THRESHOLD}
 
 

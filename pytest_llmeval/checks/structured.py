@@ -2,12 +2,13 @@
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
 from pytest_llmeval.checks import schema, values
 from pytest_llmeval.checks.base import CaseFields, Score, check, expected, invalid, quote
-from pytest_llmeval.core.text import normalize
-from pytest_llmeval.files.cells import Unquoted, typed, unpacked
+from pytest_llmeval.core.text import normalize, without_typography
+from pytest_llmeval.files.cells import NULL, Undecided, Unquoted, Untyped, meant, number_in, unpacked
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 
@@ -30,23 +31,31 @@ def _refuse_constant(constant: str) -> None:
     raise ValueError(f"{constant} is not JSON")
 
 
-def is_same(wanted: Any, got: Any) -> bool:
+def as_compared(text: str) -> str:
+    return normalize(without_typography(text))
+
+
+def is_same(wanted: Any, got: Any, plain: Callable[[str], str] = as_compared) -> bool:
     """As JSON values. What was written without quotes may be meant as text or as a number."""
+    if wanted is NULL:
+        return got is None
     if isinstance(wanted, dict):
         if not isinstance(got, dict) or wanted.keys() != got.keys():
             return False
-        return all(is_same(wanted[key], got[key]) for key in got)
+        return all(is_same(wanted[key], got[key], plain) for key in got)
     if isinstance(wanted, list):
         if not isinstance(got, list) or len(wanted) != len(got):
             return False
-        return all(map(is_same, wanted, got))
+        return all(is_same(ours, theirs, plain) for ours, theirs in zip(wanted, got, strict=True))
     if isinstance(wanted, str) and isinstance(got, str):
-        return normalize(wanted) == normalize(got)
-    if isinstance(wanted, Unquoted):
-        record = unpacked(wanted)
+        return plain(wanted) == plain(got)
+    if isinstance(wanted, Unquoted | Untyped):
+        record = unpacked(wanted, even_one_number=True)
         if not isinstance(record, str):
-            return is_same(record, got)
-        wanted = typed(wanted)
+            return is_same(record, got, plain)
+        if isinstance(got, int | float) and not isinstance(got, bool) and isinstance(wanted, Undecided):
+            return number_in(wanted) == got
+        wanted = meant(wanted)
     # To Python, true equals 1.
     return bool(wanted == got) and isinstance(wanted, bool) == isinstance(got, bool)
 

@@ -1,29 +1,54 @@
 """Checks on an answer's text, which need no judge."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.checks import patterns, values
-from pytest_llmeval.checks.base import CaseFields, Score, check, expected, invalid, quote
-from pytest_llmeval.checks.structured import is_same, parsed
-from pytest_llmeval.core.text import UNSPACED, fold, normalize
+from pytest_llmeval.checks.base import CaseFields, Score, check, expected, quote
+from pytest_llmeval.checks.structured import as_compared, is_same, parsed
+from pytest_llmeval.core.text import UNSPACED, is_letter, normalize, without_typography
 from pytest_llmeval.core.words import count_words, language_code, language_of
-from pytest_llmeval.files.cells import Unquoted, unpacked
-from pytest_llmeval.files.template import as_text
+from pytest_llmeval.files.cells import NULL, Untyped, as_text, unpacked
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 
-_NUMBER = re.compile(r"(?:(?<![\w)])-)?(?:\d+(?:,\d{3}(?!\d))*(?:\.\d+)?|(?<!\w)\.\d+)(?:[eE][-+]?\d+\b)?")
 _IN_A_WORD = rf"[^\W{UNSPACED}]"
 
 
-def _plain(text: str, case: CaseFields) -> str:
-    """Without the differences that the check ignores."""
-    plain = fold(text) if case.get("ignore_case") else normalize(text)
-    return plain.replace("’", "'")
+_OPTIONS = {"ignore_case": values.flag, "verbatim": values.flag}
+_PLAINER_IN_A_PATTERN = re.compile(r"(?<!\\.)(?<=\w)[’ʼ‐‑\u00a0\u202f](?=\w)|[\u0e01-\u0e5b]+")
+
+
+@dataclass(frozen=True)
+class _Wording:
+    """The form in which an answer is held to one phrase."""
+
+    ignores_case: bool
+    is_verbatim: bool
+    keeps_typography: bool
+
+    @classmethod
+    def of(cls, phrase: str, case: CaseFields) -> "_Wording":
+        """One that is only punctuation, such as a dash, is about just that character."""
+        is_about_a_sign = not phrase.isascii() and not any(map(is_letter, phrase))
+        return cls(bool(case.get("ignore_case")), bool(case.get("verbatim")), is_about_a_sign)
+
+    def __call__(self, text: str) -> str:
+        if not self.is_verbatim:
+            text = normalize(text) if self.keeps_typography else as_compared(text)
+        return text.casefold() if self.ignores_case else text
+
+    def of_phrase(self, phrase: str) -> str:
+        """A space that was typed at either end counts."""
+        plain = self(phrase)
+        if self.is_verbatim or not plain:
+            return plain
+        return " " * phrase.startswith(" ") + plain + " " * phrase.endswith(" ")
 
 
 def _unescaped(text: str) -> str:
@@ -48,47 +73,61 @@ def _strings_in(value: Any) -> Iterator[str]:
 
 
 def _read_any_value(given: Any, folder: Path) -> Any:
-    is_empty_cell = isinstance(given, Unquoted) and not given
-    if given is None or is_empty_cell:
+    if isinstance(given, Untyped) and not given:  # a CSV file cannot tell an empty text from a cell that was forgotten
         raise ValueError(values.EMPTY)
-    return given
+    return None if given is NULL else given
+
+
+def _read_choices(given: Any, folder: Path) -> list[str | None]:
+    listed = unpacked(given)
+    if not isinstance(listed, list) or None not in listed:
+        return list(values.texts(given, folder))
+    return [None if choice is None else values.text(choice, folder) for choice in listed]
 
 
 def _is_equal(sample: Sample, wanted: Any, case: CaseFields) -> bool:
-    if _plain(sample.text, case) == _plain(as_text(wanted), case):
+    if wanted is None:
+        return case["found"] is None if "found" in case else sample.text == "null"
+    wording = _Wording.of(as_text(wanted), case)
+    if case.get("found", "") is None:  # a CSV file has only the word for it
+        return as_text(wanted) == "null"
+    if wording(sample.text) == wording(as_text(wanted)):
         return True
     with suppress(ValueError):  # JSON may be laid out, and a number written, in many ways
         record = unpacked(wanted)
         if isinstance(record, dict | list) or case.get("path"):
-            return is_same(record, parsed(sample.text))
+            return is_same(record, parsed(sample.text), wording)
     return False
 
 
-@check(takes=_read_any_value, takes_one_value=True, of_each=True, silent_values=("",), ignore_case=values.flag)
+@check(takes=_read_any_value, takes_one_value=True, of_each=True, reads_null=True, silent_values=("",), **_OPTIONS)
 async def equals(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     holds = _is_equal(sample, case["value"], case)
-    return expected(case, holds, f"to be {quote(case['value'])}", quote(sample.text))
+    wanted = "null" if case["value"] is None else quote(case["value"])
+    return expected(case, holds, f"to be {wanted}", quote(sample.text))
 
 
-@check(takes=values.texts, of_each=True, ignore_case=values.flag)
+@check(takes=_read_choices, of_each=True, reads_null=True, **_OPTIONS)
 async def one_of(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     holds = any(_is_equal(sample, choice, case) for choice in case["value"])
     return expected(case, holds, f"to be one of {quote(*case['value'])}", quote(sample.text))
 
 
-def _has_phrase(answer: str, plain_answer: str, phrase: str, case: CaseFields) -> bool:
-    plain = _plain(phrase, case)
+def _has_phrase(answer: str, plain_answer: Callable[[_Wording], str], phrase: str, case: CaseFields) -> bool:
+    wording = _Wording.of(phrase, case)
+    plain = wording.of_phrase(phrase)
     if not plain:  # it is a space or a line break
         return phrase in answer
-    if plain not in plain_answer:
+    if plain not in plain_answer(wording):
         return False
     if not case.get("whole_words"):
         return True
-    return bool(re.search(f"(?<!{_IN_A_WORD}){re.escape(plain)}(?!{_IN_A_WORD})", plain_answer))
+    return bool(re.search(f"(?<!{_IN_A_WORD}){re.escape(plain.strip())}(?!{_IN_A_WORD})", plain_answer(wording)))
 
 
 def _containing(sample: Sample, case: CaseFields, needs_all: bool) -> Score:
-    plain_answer = _plain(f"{sample.text}\0{_unescaped(sample.text)}", case)
+    searched = sample.text if case.get("verbatim") else f"{sample.text}\0{_unescaped(sample.text)}"
+    plain_answer = cache(lambda wording: wording(searched))
     found = []
     lacking = []
     for phrase in case["value"]:
@@ -102,31 +141,35 @@ def _containing(sample: Sample, case: CaseFields, needs_all: bool) -> Score:
     return expected(case, holds, f"to contain {phrases}", quote(sample.text))
 
 
-@check(takes=values.texts, ignore_case=values.flag, whole_words=values.flag)
+@check(takes=values.texts, whole_words=values.flag, **_OPTIONS)
 async def contains(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     """Its opposite is to contain none of them."""
     return _containing(sample, case, needs_all=not case.get("negated"))
 
 
-@check(takes=values.texts, ignore_case=values.flag, whole_words=values.flag)
+@check(takes=values.texts, whole_words=values.flag, **_OPTIONS)
 async def contains_any(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     return _containing(sample, case, needs_all=False)
 
 
-def _affixes(case: CaseFields) -> tuple[str, ...]:
+def _has_affix(sample: Sample, case: CaseFields, has: Callable[[str, str], bool]) -> bool:
     """One that is only space stays as written, since every text starts and ends with an empty one."""
-    return tuple(_plain(affix, case) or affix for affix in case["value"])
+    for affix in case["value"]:
+        wording = _Wording.of(affix, case)
+        if has(wording(sample.text), wording.of_phrase(affix) or affix):
+            return True
+    return False
 
 
-@check(takes=values.texts, of_each=True, ignore_case=values.flag)
+@check(takes=values.texts, of_each=True, **_OPTIONS)
 async def starts_with(sample: Sample, case: CaseFields, judge: Judging) -> Score:
-    holds = _plain(sample.text, case).startswith(_affixes(case))
+    holds = _has_affix(sample, case, lambda text, start: text.startswith(start.lstrip(" ") or start))
     return expected(case, holds, f"to start with {quote(*case['value'])}", quote(sample.text))
 
 
-@check(takes=values.texts, of_each=True, ignore_case=values.flag)
+@check(takes=values.texts, of_each=True, **_OPTIONS)
 async def ends_with(sample: Sample, case: CaseFields, judge: Judging) -> Score:
-    holds = _plain(sample.text, case).endswith(_affixes(case))
+    holds = _has_affix(sample, case, lambda text, end: text.endswith(end.rstrip(" ") or end))
     return expected(case, holds, f"to end with {quote(*case['value'])}", f"…{quote(sample.text[-150:])}")
 
 
@@ -136,32 +179,25 @@ def _read_pattern(given: Any, folder: Path) -> str:
     return pattern
 
 
-@check(takes=_read_pattern, silent_values=("^$", r"^\s*$"), ignore_case=values.flag)
+@check(takes=_read_pattern, silent_values=("^$", r"^\s*$"), **_OPTIONS)
 async def regex(sample: Sample, case: CaseFields, judge: Judging) -> Score:
-    pattern = case["value"]
-    wanted = f"to match {quote(pattern)}"
-    strings = [string for string in _unescaped(sample.text).split("\0") if string]
-    for text in (sample.text, *strings):
+    wanted = f"to match {quote(case['value'])}"
+    for pattern, text in _searches(case["value"], sample.text, case):
         if match := patterns.search(pattern, text, case.get("ignore_case", False)):
             return expected(case, True, wanted, quote(match[0]))
     return expected(case, False, wanted, quote(sample.text))
 
 
-@check(takes=values.number, within=values.number)
-async def number(sample: Sample, case: CaseFields, judge: Judging) -> Score:
-    """The last one counts, as it does after a line of working."""
-    numbers = _NUMBER.findall(sample.text.replace("−", "-"))
-    if not numbers:
-        return invalid(f"Expected a number, and got {quote(sample.text)}.")
-    got = numbers[-1]
-    wanted = case["value"]
-    within = abs(case.get("within", 0))
-    rounding_error = 1e-12 * abs(wanted)
-    is_near = abs(float(got.replace(",", "")) - wanted) <= within + rounding_error
-    what = f"to be {wanted:.15g}"
-    if within:
-        what += f" within {within:g}"
-    return expected(case, is_near, what, got)
+def _searches(pattern: str, answer: str, case: CaseFields) -> list[tuple[str, str]]:
+    """As written, and in plain typography. A pattern that names a dash or a quote by itself keeps it."""
+    if case.get("verbatim"):
+        return [(pattern, answer)]
+    plain_pattern = _PLAINER_IN_A_PATTERN.sub(lambda sign: without_typography(sign[0]), pattern)
+    searches: dict[tuple[str, str], None] = {}
+    for text in (answer, *filter(None, _unescaped(answer).split("\0"))):
+        searches[pattern, text] = None
+        searches[plain_pattern, without_typography(text)] = None
+    return list(searches)
 
 
 @check(takes=values.count, of_each=True)

@@ -1,18 +1,27 @@
 """What a check may be given. Each reader takes what was written and its folder, and raises ValueError."""
 
-import math
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from pytest_llmeval.core.numerals import whole_number
 from pytest_llmeval.core.text import shorten
-from pytest_llmeval.files.cells import unpacked
+from pytest_llmeval.files.cells import Formatted, as_text, number_in, unpacked
 from pytest_llmeval.files.fields import to_flag
-from pytest_llmeval.files.template import as_text
 
 Reader = Callable[[Any, Path], Any]
 EMPTY = "its value is empty, so it would check nothing. Fill it in, or put this check on the cases that it is for"
+
+
+class Percentage(float):
+    """The number before the sign."""
+
+    def __repr__(self) -> str:
+        return f"{float(self)}%"
+
+
+class NoMembers(ValueError):
+    """It was given an empty list."""
 
 
 def flag(given: Any, folder: Path) -> bool:
@@ -38,16 +47,23 @@ def texts(given: Any, folder: Path) -> list[str]:
     if not isinstance(listed, list):
         return [text(given, folder)]
     if not listed:
-        raise ValueError(EMPTY)
+        raise NoMembers(EMPTY)
     return [text(member, folder) for member in listed]
 
 
 def number(given: Any, folder: Path) -> float:
-    with suppress(ValueError):
-        value = float(text(given, folder).replace(",", ""))
-        if math.isfinite(value):
-            return value
-    raise ValueError(f"'{shorten(as_text(given), 40)}' is not a number")
+    written = given if isinstance(given, str) else as_text(given)
+    # A workbook's number counts as it is shown, as it would in a CSV file that was saved from it.
+    value = number_in(str(written) if isinstance(written, Formatted) else written)
+    if value is None:
+        raise ValueError(f"'{shorten(as_text(given), 40)}' is not a number")
+    read = whole_number(written)
+    return Percentage(value) if read and read.is_percentage else value
+
+
+def share(given: Any, folder: Path) -> float:
+    value = number(given, folder)
+    return value / 100 if isinstance(value, Percentage) else value
 
 
 def count(given: Any, folder: Path) -> int:

@@ -14,6 +14,16 @@ _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 _SPLIT_SARA_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)\u0e32")
 UNSPACED = "\u0e01-\u0e3a\u0e40-\u0e4e\u0e80-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 """The letters of scripts that put no space between words, for a character class."""
+_TYPOGRAPHY = str.maketrans(
+    {
+        **dict.fromkeys("‘’‚‛ʼ′‹›＇", "'"),
+        **dict.fromkeys("“”„‟″«»＂", '"'),
+        **dict.fromkeys("‐‑‒–—―−﹣－", "-"),
+        **dict.fromkeys("\u00a0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B))), " "),
+        "…": "...",
+    }
+)
+_MARKDOWN = re.compile(r"```\w*|[*`]+|~~|\b_+|_+\b|^ *(?:#+|>|[-+]|\d+\.) +", re.MULTILINE)
 _FORMULA = re.compile(r"[\t\r]|\s*[-=+@]")
 _RUNNER_COMMAND = re.compile(r"((?<!\S):(?=:[\w-]+.*::)|#(?=#(?:vso|teamcity)?\[))")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -22,10 +32,22 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 
 def normalize(text: str) -> str:
     """The form in which texts that look the same compare equal. Tone marks are kept."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
-        text = _SPLIT_SARA_AM.sub("\\1\u0e33", text)
-    return " ".join(text.split())
+    return " ".join((text if text.isascii() else _composed(text)).split())
+
+
+def _composed(text: str) -> str:
+    return _SPLIT_SARA_AM.sub("\\1\u0e33", unicodedata.normalize("NFC", _INVISIBLE.sub("", text)))
+
+
+def without_typography(text: str) -> str:
+    """With the quotes, dashes and spaces of a plain keyboard. Line breaks stay."""
+    if text.isascii():
+        return text
+    return _composed(text).translate(_TYPOGRAPHY)
+
+
+def without_markdown(text: str) -> str:
+    return _MARKDOWN.sub("", text).strip()
 
 
 def fold(text: str) -> str:

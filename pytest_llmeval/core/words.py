@@ -6,8 +6,6 @@ from typing import Any
 
 from pytest_llmeval.core.text import UNSPACED, fold, is_letter, is_thai, normalize
 
-_LETTERS = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0dff])+"
-_WORD = re.compile(rf"([{UNSPACED}]+)|{_LETTERS}(?:(?:['’-]|(?<=\d)[.,:](?=\d)){_LETTERS})*")
 _NOT_PROSE = re.compile(r"https?://\S+|(?<!\S)\S+@\S+|`[^`]*`")
 # Thai business writing is full of English product names, each of which outweighs a Thai word in letters.
 _THAI_SHARE = 0.3
@@ -35,9 +33,19 @@ _CODES = {
 }
 
 
+@cache
+def _word() -> Any:
+    """`re` has no class for the marks that Arabic, Hebrew and Indian scripts put on their letters."""
+    import regex
+
+    letters = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]+"
+    first = rf"(?=[\p{{L}}\p{{N}}]){letters}"
+    return regex.compile(rf"(?V1)([{UNSPACED}]+)|{first}(?:(?:['’ʼ‐‑-]|(?<=\d)[.,:](?=\d)){letters})*")
+
+
 def count_words(text: str) -> int:
     """Scripts without spaces are split by ICU's dictionaries."""
-    matches = _WORD.findall(normalize(text))  # a run of unspaced script, or "" for any other word
+    matches = _word().findall(normalize(text))  # a run of unspaced script, or "" for any other word
     unspaced = [run for run in matches if run]
     spaced_words = len(matches) - len(unspaced)
     if not unspaced:
@@ -49,12 +57,12 @@ def count_words(text: str) -> int:
     return spaced_words + len(words)
 
 
-def prose_letters(text: str) -> list[str]:
+def _prose_letters(text: str) -> list[str]:
     prose = _NOT_PROSE.sub("", text)
     return [character for character in prose if is_letter(character) and not character.isdigit()]
 
 
-def is_mostly_thai(letters: list[str]) -> bool:
+def _is_mostly_thai(letters: list[str]) -> bool:
     return sum(map(is_thai, letters)) >= _THAI_SHARE * len(letters)
 
 
@@ -77,10 +85,10 @@ def language_code(name: str) -> str:
 def language_of(text: str, expected: str) -> str:
     if not text.strip():
         return "no language"
-    letters = prose_letters(text)
+    letters = _prose_letters(text)
     if not letters:  # a bare number is in no language, and so in no wrong one
         return expected
-    if is_mostly_thai(letters):
+    if _is_mostly_thai(letters):
         return "th"
     likelihoods = dict(_identifier().rank(_NOT_PROSE.sub("", text)[:5000]))
     likeliest: str = next(code for code in likelihoods if code != "th")

@@ -8,11 +8,20 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
-from pytest_llmeval.core.text import encodable
+from pytest_llmeval.core.numerals import whole_number
+from pytest_llmeval.core.text import encodable, keyword
 
 MAX_CELL_CHARACTERS = 5_000_000
 _TEXT_KEYS = ("text", "content", "page_content", "answer", "passage")
 _OTHER_TEXT_KEYS = ("aliases", "value", "completion", "data")
+YES_OR_NO = {
+    **dict.fromkeys("true yes ใช่ จริง wahr ja oui vrai sí verdadero".split(), True),
+    **dict.fromkeys("false no ไม่ ไม่ใช่ เท็จ falsch nein non faux falso".split(), False),
+}
+_DIGIT = re.compile(r"\d")
+_LONGEST_VALUE = 40
+_ZERO_PADDED = re.compile(r"0\d")
+_LIST_OF_NUMBERS = re.compile(r"\[[-\d.\s,]+\]")
 
 _OPENS_A_LIST_OR_RECORD = re.compile(r"""\s*(array\()?(\[\s*(["'{\[\]]|np\.str_\()|\{\s*["'])""")
 _TOKEN = re.compile(
@@ -35,6 +44,40 @@ class Unquoted(str):
     """A number or a truth value that is kept as text, so that `0812` and `1.10` keep their spelling."""
 
 
+class Formatted(Unquoted):
+    """A workbook's number as the sheet shows it, such as `$1,200.00`."""
+
+    number: float
+
+
+class Untyped(str):
+    """A text cell of a table that could be more than text. It takes a type only where one is needed."""
+
+
+class Undecided(Untyped):
+    """The same, in a file where a comma may mark decimals."""
+
+
+class Joined(str):
+    """Passages, which read as one text, and which a template can still go through one by one."""
+
+    members: list[Any]
+
+
+NULL = Unquoted("")
+"""A null, where it fills a placeholder that stands alone."""
+ABSENT = object()
+"""To a template, a column that only other cases have."""
+
+
+def marked(cell: str, mark: type[Untyped] = Untyped) -> str:
+    """A table's text, marked if it could be more."""
+    if len(cell) > _LONGEST_VALUE and not cell.startswith("["):
+        return cell
+    could_be_more = not cell.strip() or _DIGIT.search(cell) or keyword(cell) in YES_OR_NO
+    return mark(cell) if could_be_more else cell
+
+
 def is_blank(value: Any) -> bool:
     return value is None or value == [] or (isinstance(value, str) and not value.strip())
 
@@ -44,6 +87,14 @@ def is_textual(value: Any) -> bool:
     if isinstance(value, dict):
         return any(key in value for key in _TEXT_KEYS)
     return isinstance(value, str)
+
+
+def has_text(value: Any) -> bool:
+    """Whether `to_text` can read it. Any other record is data."""
+    if isinstance(value, dict):
+        keys = [key for key in (*_TEXT_KEYS, *_OTHER_TEXT_KEYS) if key in value]
+        return bool(keys) and has_text(value[keys[0]])
+    return not isinstance(value, list) or all(map(has_text, value))
 
 
 def to_text(value: Any) -> str:
@@ -78,12 +129,53 @@ def typed(value: Any) -> Any:
         return {key: typed(member) for key, member in value.items()}
     if isinstance(value, list):
         return [typed(member) for member in value]
+    if value is NULL:
+        return None
+    if isinstance(value, Formatted) and not _ZERO_PADDED.match(value):
+        return value.number
     if isinstance(value, Unquoted):
         return _number_or_text(value)
-    return value
+    return str(value) if isinstance(value, Untyped | Joined) else value
 
 
-def _number_or_text(value: Unquoted) -> int | float | str:
+def meant(cell: Unquoted | Untyped, as_condition: bool = False) -> Any:
+    """Where a type is needed. Only a condition takes a word such as `no` for a truth value."""
+    if isinstance(cell, Unquoted):
+        return typed(cell)
+    if as_condition and (word := keyword(cell)) in YES_OR_NO:
+        return YES_OR_NO[word]
+    if as_condition and (number := whole_number(cell)):
+        return number.value
+    return _number_or_text(cell.strip())
+
+
+def number_in(cell: str) -> float | None:
+    """None unless all of it is one number. Raises ValueError if that can be read in two ways."""
+    if isinstance(cell, Formatted):
+        return float(cell.number)
+    number = whole_number(cell)
+    if number is None:
+        return None
+    if isinstance(cell, Undecided) and whole_number(cell, ",") != number:
+        raise ValueError(
+            f"'{cell}' is ambiguous, since a comma may mark decimals in this file. "
+            "Write it with no mark between thousands, and with other than three decimals"
+        )
+    return number.value if number.scaled is None else number.scaled
+
+
+def as_text(value: Any) -> str:
+    """A cell as it stands within a prompt. Raises ValueError for one that is broken."""
+    if isinstance(value, Broken):
+        raise ValueError(value)
+    if isinstance(value, str):
+        return encodable(str(value))
+    if value is None:
+        return ""
+    return encodable(json.dumps(typed(value), ensure_ascii=False, default=str))
+
+
+def _number_or_text(value: str) -> int | float | str:
     try:
         parsed = json.loads(value.lower())
     except ValueError:
@@ -95,8 +187,10 @@ def _number_or_text(value: Unquoted) -> int | float | str:
     return str(value)
 
 
-def unpacked(value: Any) -> Any:
+def unpacked(value: Any, even_one_number: bool = False) -> Any:
     """A list or record that was saved into one cell, as JSON, or as Python or NumPy prints it."""
+    if isinstance(value, Untyped) and _LIST_OF_NUMBERS.fullmatch(value) and ("," in value or even_one_number):
+        return _parse(value) or value  # `[1]` may as well be a citation
     if not isinstance(value, str) or not _OPENS_A_LIST_OR_RECORD.match(value) or value.rstrip()[-1] not in "]})":
         return value
     parsed = _parse(value.strip())

@@ -1,4 +1,4 @@
-"""Reads CSV and TSV files as people save them. Every cell stays text."""
+"""Reads CSV and TSV files as people save them. Every cell stays text, and one that could be more is marked."""
 
 import csv
 import io
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.files.cells import MAX_CELL_CHARACTERS
+from pytest_llmeval.files.cells import MAX_CELL_CHARACTERS, Undecided, Untyped, marked
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.tables import TITLE_ROWS, Line, Recognise, Row, filled_lines, find_header, under_header
 from pytest_llmeval.model.notice import Notify
@@ -31,9 +31,23 @@ class _Fit(NamedTuple):
     cells: int
 
 
-def delimited_rows(text: str, path: Path, recognise: Recognise, notify: Notify) -> Iterator[Row]:
-    _, lines = _split(text, path, recognise)
-    return under_header(lines, recognise, notify)
+def delimited_rows(
+    text: str, path: Path, recognise: Recognise, notify: Notify, are_rows_whole: bool = True
+) -> Iterator[Row]:
+    delimiter, lines = _split(text, path, recognise)
+    mark = Undecided if _may_have_decimal_commas(text, delimiter) else Untyped
+    marked_lines = (Line(where, [marked(cell, mark) for cell in cells]) for where, cells in lines)
+    return under_header(marked_lines, recognise, notify, are_rows_whole)
+
+
+def _may_have_decimal_commas(text: str, delimiter: str) -> bool:
+    """A cell such as `12,50` shows it. Spreadsheets save with semicolons just where the comma is taken."""
+    edge = '"' if delimiter == "," else rf'["\n{re.escape(delimiter)}]'
+
+    def has_decimals_after(mark: str) -> bool:
+        return bool(re.search(rf"{edge}[-€ ]*[\d. ]{{0,20}}\d{mark}\d\d?[ €%]*(?:{edge}|\Z)", text))
+
+    return has_decimals_after(",") or (delimiter == ";" and not has_decimals_after(r"\."))
 
 
 def layout_of(text: str, path: Path, recognise: Recognise) -> Layout:

@@ -7,14 +7,15 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from pytest_llmeval.core.text import keyword, shorten
-from pytest_llmeval.files.cells import distinct_texts, is_textual, to_text, unpacked
+from pytest_llmeval.files.cells import YES_OR_NO, as_text, distinct_texts, has_text, is_textual, to_text, unpacked
 from pytest_llmeval.files.passages import passages_in_cell
 from pytest_llmeval.model.calls import Message
 
-_YES = frozenset("true t yes y 1 1.0 x ✓ ✔ on answerable ใช่ จริง ได้ มี ตอบได้ wahr ja oui vrai sí si verdadero".split())
-_NO = frozenset(
-    "false f no n 0 0.0 ✗ ✘ off unanswerable ไม่ ไม่ใช่ เท็จ ไม่ได้ ไม่มี ตอบไม่ได้ falsch nein non faux falso".split()
-)
+_FLAGS = {
+    **YES_OR_NO,
+    **dict.fromkeys("t y 1 1.0 x ✓ ✔ on answerable ได้ มี ตอบได้ si".split(), True),
+    **dict.fromkeys("f n 0 0.0 ✗ ✘ off unanswerable ไม่ได้ ไม่มี ตอบไม่ได้".split(), False),
+}
 _ROLES = {
     **dict.fromkeys(("user", "human"), "user"),
     **dict.fromkeys(("assistant", "ai", "bot", "agent", "gpt"), "assistant"),
@@ -25,13 +26,15 @@ _SPEAKER = re.compile(r"^(user|human|assistant|ai|bot)\s*:", re.IGNORECASE | re.
 
 def to_flag(value: Any) -> bool:
     word = keyword(to_text(value))
-    if word not in _YES and word not in _NO:
+    if word not in _FLAGS:
         raise ValueError(f"'{shorten(word, 40)}' is neither yes nor no. Write true or false")
-    return word in _YES
+    return _FLAGS[word]
 
 
 def to_alternatives(value: Any) -> str:
     """As `to_text`, and a list in a cell is read as one. Any other JSON is itself the text."""
+    if not has_text(value):
+        return as_text(value)
     listed = unpacked(value)
     is_list_of_texts = isinstance(listed, list) and all(map(is_textual, listed))
     is_squad = isinstance(listed, dict) and isinstance(listed.get("text"), list)

@@ -22,6 +22,7 @@ from pytest_llmeval.model.notice import Notify
 _JSON = (".json", ".jsonl", ".ndjson")
 _YAML = (".yaml", ".yml")
 _WORKBOOK = (".xlsx", ".xlsm")
+STRUCTURED_SUFFIXES = (*_JSON, *_YAML, *_WORKBOOK, ".parquet")
 _CODE_FENCE = re.compile(r"```\w*\n(.*\n)```\s*", re.DOTALL)
 _DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 
@@ -36,6 +37,8 @@ class Reading:
     notify: Notify = ignore
     where: str = ""
     """The place in the settings that names the file."""
+    are_rows_whole: bool = True
+    """False for a file that we add columns to, which leaves its earlier rows short."""
 
 
 def find_files(pattern: str, place: Place) -> list[Path]:
@@ -71,7 +74,7 @@ def read_records(path: Path, reading: Reading) -> Iterator[Row]:
         return json_rows(text, shown(path), reading.recognise)
     if suffix in _YAML:
         return _yaml_rows(text, path, reading.recognise)
-    return delimited_rows(text, path, reading.recognise, reading.notify)
+    return delimited_rows(text, path, reading.recognise, reading.notify, reading.are_rows_whole)
 
 
 def _yaml_rows(text: str, path: Path, recognise: Recognise) -> Iterator[Row]:

@@ -41,9 +41,11 @@ class Table:
         self._matches = {layout: self._match(layout, where) for layout, where in self.layouts.items()}
         self.taken: dict[str, str] = {}
         """Our field to their column."""
+        self.fields_by_column: dict[str, str] = {}
         self._used: set[str] = set()
         for matched in self._matches.values():
             self.taken |= matched
+            self.fields_by_column |= {column: field for field, column in matched.items()}
             self._used.update(matched.values())
         opened = {name.partition(".")[0] for name in self.names if "." in name}
         unused = self._filled - self._used - opened

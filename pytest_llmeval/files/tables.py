@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import plural
-from pytest_llmeval.files.cells import Unnamed
+from pytest_llmeval.files.cells import Unnamed, Untyped
 from pytest_llmeval.files.columns import OWN_NAME_POINTS, QUESTION_POINTS
 from pytest_llmeval.model.notice import Notice, Notify, note, warning
 
@@ -35,7 +35,10 @@ def filled_lines(lines: Iterable[Line]) -> Iterator[Line]:
     return (line for line in lines if _holds_text(line.cells))
 
 
-def under_header(lines: Iterator[Line], recognise: Recognise, notify: Notify) -> Iterator[Row]:
+def under_header(
+    lines: Iterator[Line], recognise: Recognise, notify: Notify, are_rows_whole: bool = False
+) -> Iterator[Row]:
+    """`are_rows_whole` says that a row has every cell, even an empty one, as in CSV and unlike in a sheet."""
     filled = filled_lines(lines)
     head = list(islice(filled, TITLE_ROWS))
     if not head:
@@ -46,7 +49,7 @@ def under_header(lines: Iterator[Line], recognise: Recognise, notify: Notify) ->
         notify(_title_notice(head[:position], header))
     names = [cell.strip() for cell in header.cells]
     _check_names(names, header.where, recognise)
-    yield from _rows(header, names, chain(head[position + 1 :], filled))
+    yield from _rows(header, names, chain(head[position + 1 :], filled), are_rows_whole)
 
 
 def find_header(head: list[Line], recognise: Recognise) -> int:
@@ -84,7 +87,7 @@ def _check_names(names: list[str], where: str, recognise: Recognise) -> None:
             raise ConfigError(f"{where}: two columns are named '{name}'. Rename or remove one.")
 
 
-def _rows(header: Line, names: list[str], lines: Iterable[Line]) -> Iterator[Row]:
+def _rows(header: Line, names: list[str], lines: Iterable[Line], are_rows_whole: bool) -> Iterator[Row]:
     named = _named_columns(names)
     unnamed = _unnamed_columns(named, len(names))
     are_all_named = len(named) == len(names)
@@ -96,7 +99,9 @@ def _rows(header: Line, names: list[str], lines: Iterable[Line]) -> Iterator[Row
             continue
         if _holds_text(cells[len(names) :]):
             raise _too_many_cells(where, cells, names)
-        cells += [""] * (len(names) - len(cells))
+        if are_rows_whole and any(names[len(cells) :]):
+            raise _too_few_cells(where, cells, names)
+        cells += [Untyped("")] * (len(names) - len(cells))
         row = {name: cells[position] for name, position in named.items()}
         if not _holds_text(row.values()):
             continue
@@ -130,6 +135,14 @@ def _too_many_cells(where: str, cells: list[str], names: list[str]) -> ConfigErr
     return ConfigError(
         f"{where}: this row has {len(cells)} cells, and the header has {last_named}. "
         "Put quotes around any cell that holds the separator."
+    )
+
+
+def _too_few_cells(where: str, cells: list[str], names: list[str]) -> ConfigError:
+    last_named = max(number for number, name in enumerate(names, 1) if name)
+    return ConfigError(
+        f"{where}: this row has {plural(len(cells), 'cell')}, and the header has {last_named}. "
+        "Add a separator for each empty cell, or put quotes around a cell that holds a line break."
     )
 
 

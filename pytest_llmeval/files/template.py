@@ -7,13 +7,14 @@ whatever else is in braces as it is, and never runs Jinja. `render` is for a cas
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
-from typing import Any, NamedTuple
+from importlib import import_module
+from types import ModuleType
+from typing import Any
 
 from pytest_llmeval.core.errors import nearest
 from pytest_llmeval.core.paths import follow, split_head
 from pytest_llmeval.core.text import encodable, fold
-from pytest_llmeval.files.cells import Broken, Unquoted, typed, unpacked
+from pytest_llmeval.files.cells import ABSENT, NULL, Joined, Unquoted, Untyped, as_text, typed, unpacked
 
 # A column's name may be Thai, or hold spaces. Quotes and colons mark an example of JSON.
 _PLACEHOLDER = re.compile(r"""\{\{\s*([^\s{}"':|][^{}"':|\n]*?)\s*\}\}""")
@@ -47,7 +48,7 @@ def fill_json(template: Any, values: Mapping[str, Any]) -> Any:
     def fill_one(text: str) -> Any:
         alone = _PLACEHOLDER.fullmatch(text)
         if alone and _IDENTIFIER.fullmatch(alone[1]):
-            return values[alone[1]]
+            return typed(values[alone[1]])
         return fill(text, {name: json_as_text(value) for name, value in values.items()})
 
     return _map_texts(template, fill_one)
@@ -59,18 +60,7 @@ def json_as_text(value: Any) -> str:
         return value
     if value is None:
         return ""
-    return json.dumps(value, ensure_ascii=False)
-
-
-def as_text(value: Any) -> str:
-    """A cell as it stands within a prompt. Raises ValueError for one that is broken."""
-    if isinstance(value, Broken):
-        raise ValueError(value)
-    if isinstance(value, str):
-        return encodable(str(value))
-    if value is None:
-        return ""
-    return encodable(json.dumps(typed(value), ensure_ascii=False, default=str))
+    return json.dumps(typed(value), ensure_ascii=False)
 
 
 def names_in(template: Any) -> Iterator[str]:
@@ -82,7 +72,7 @@ def names_in(template: Any) -> Iterator[str]:
         for member in template:
             yield from names_in(member)
     elif isinstance(template, str) and _JINJA_SYNTAX.search(template):
-        yield from _compile_jinja(template).names
+        yield from _jinja().compiled(template).names
     elif isinstance(template, str):
         yield from _PLACEHOLDER.findall(template)
 
@@ -91,12 +81,8 @@ def render_text(template: str, values: Mapping[str, Any]) -> str:
     """Raises ValueError for a column that is not there."""
     if not _JINJA_SYNTAX.search(template):
         return _PLACEHOLDER.sub(lambda placeholder: as_text(_column(placeholder[1], values)), template)
-    try:
-        compiled = _compile_jinja(template)
-        columns = {name: unpacked(value) for name, value in values.items()}
-        return encodable(compiled.template.render(columns))
-    except Exception as error:
-        raise ValueError(f"the template cannot be filled ({error})") from None
+    rendered: str = _jinja().render(template, values)
+    return encodable(rendered)
 
 
 def render(template: Any, values: Mapping[str, Any]) -> Any:
@@ -107,11 +93,23 @@ def render(template: Any, values: Mapping[str, Any]) -> Any:
         if not alone:
             return render_text(text, values)
         value = _column(alone[1], values)
-        if value is None or isinstance(value, str):
-            return Unquoted(as_text(value).strip())
-        return value
+        return _standing_alone(value)
 
     return _map_texts(template, render_one)
+
+
+def _standing_alone(value: Any) -> Any:
+    """A space at one end of a cell is a slip, and one at both ends is meant."""
+    if value is None:
+        return NULL
+    if not isinstance(value, str) or isinstance(value, Unquoted):
+        return value
+    text = as_text(value)
+    if not (text.startswith(" ") and text.endswith(" ") and text.strip()):
+        text = text.strip()
+    if isinstance(value, Untyped):
+        return type(value)(text)
+    return Untyped(text) if text else text
 
 
 def _map_texts(template: Any, replace: Callable[[str], Any]) -> Any:
@@ -126,6 +124,13 @@ def _map_texts(template: Any, replace: Callable[[str], Any]) -> Any:
 
 
 def _column(name: str, values: Mapping[str, Any]) -> Any:
+    value = _look_up(name, values)
+    if value is ABSENT:
+        raise ValueError(f"this case has no '{name}'. Give it one, or put that part under `{{% if {name} %}}`")
+    return value
+
+
+def _look_up(name: str, values: Mapping[str, Any]) -> Any:
     """By its exact name, by its name in another case, or by a path into it."""
     if name in values:
         return values[name]
@@ -134,27 +139,11 @@ def _column(name: str, values: Mapping[str, Any]) -> Any:
             return value
     head, path = split_head(name)
     if head in values:
-        value = follow(unpacked(values[head]), path)
-        if value is not None:
-            return value
+        root = values[head]
+        return follow(root.members if isinstance(root, Joined) else unpacked(root), path, missing=ABSENT)
     raise ValueError(f"there is no column '{name}'. {nearest(name, values).rstrip('.')}")
 
 
-class _Jinja(NamedTuple):
-    template: Any
-    names: set[str]
-
-
-@lru_cache(maxsize=256)
-def _compile_jinja(source: str) -> _Jinja:
-    from jinja2 import StrictUndefined, TemplateError, meta
-    from jinja2.sandbox import SandboxedEnvironment
-
-    environment = SandboxedEnvironment(undefined=StrictUndefined, keep_trailing_newline=True)
-    environment.filters["dump"] = lambda value: json.dumps(typed(value), ensure_ascii=False)  # as Nunjucks has it
-    try:
-        template = environment.from_string(source)
-        names = meta.find_undeclared_variables(environment.parse(source))
-    except TemplateError as error:
-        raise ValueError(f"the template is not valid Jinja ({error})") from None
-    return _Jinja(template, names)
+def _jinja() -> ModuleType:
+    """Few templates need it, and it is slow to import."""
+    return import_module("pytest_llmeval.files.jinja")

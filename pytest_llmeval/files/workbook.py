@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError, nearest
-from pytest_llmeval.files.cells import Broken
+from pytest_llmeval.files.cells import Broken, Formatted, Unquoted, Untyped, marked
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.tables import MAX_COLUMNS, TITLE_ROWS, Line, Recognise, Row, under_header
 from pytest_llmeval.files.text import MAX_FILE_BYTES, require_file
@@ -93,7 +93,7 @@ def _get(cells: list[str], column: int) -> str | None:
 
 def _put(cells: list[str], column: int, text: str) -> None:
     if column <= MAX_COLUMNS:
-        cells += [""] * (column - len(cells))
+        cells += [Untyped("")] * (column - len(cells))
         cells[column - 1] = text
 
 
@@ -134,12 +134,24 @@ def _cell_text(cell: Any) -> str:
     """The cell as the spreadsheet shows it."""
     value = cell.value
     if value is None:
-        return ""
-    if not isinstance(value, str | bool):
+        return Untyped("")
+    if isinstance(value, bool):
+        return Unquoted(str(value).lower())
+    if isinstance(value, int | float):
+        return _as_number(_formatted(cell), value)
+    if not isinstance(value, str):
         return _formatted(cell)
     if value in _EXCEL_ERRORS:
         return Broken(f"the cell {cell.coordinate} holds the formula error {value}. Fix or clear it")
-    return str(value).replace("_x000D_", "").replace("\r\n", "\n")
+    return marked(str(value).replace("_x000D_", "").replace("\r\n", "\n"))
+
+
+def _as_number(shown: str, value: float) -> str:
+    if isinstance(shown, Broken):
+        return shown
+    number = Formatted(shown)
+    number.number = value
+    return number
 
 
 def _formatted(cell: Any) -> str:

@@ -46,7 +46,7 @@ def log_in(path: Path) -> Path:
 def read_battles(path: Path, where: str = "", notify: Notify = ignore) -> Iterator[Battle]:
     columns = Columns(FIELDS, {})
     readers: dict[tuple[str, ...], RowReader] = {}  # the lines of a .jsonl file may differ in their keys
-    for place, row in read_records(path, Reading(columns.recognise, notify=notify, where=where)):
+    for place, row in read_records(path, Reading(columns.recognise, notify=notify, where=where, are_rows_whole=False)):
         names = tuple(row)
         reader = readers.get(names)
         if reader is None:

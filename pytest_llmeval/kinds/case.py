@@ -1,6 +1,6 @@
 """The fields that every case has."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
@@ -8,10 +8,10 @@ from typing import Any, ClassVar, NamedTuple, Self
 from pydantic import BaseModel, ConfigDict
 
 from pytest_llmeval.core.text import digest, normalize
+from pytest_llmeval.files.cells import ABSENT, Joined, Unquoted, Untyped, as_text, is_blank, unpacked
 from pytest_llmeval.files.columns import CASE_NAMES
 from pytest_llmeval.files.fields import Flag, Tags, Text, Verbatim
 from pytest_llmeval.files.table import Table
-from pytest_llmeval.files.template import as_text
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.notice import Notice
@@ -45,6 +45,10 @@ class LoadedRow(NamedTuple):
     """What stands for the question, in a file that has none."""
     selectors: Mapping[str, list[str]] = {}
     """Its values in the columns that rules select by."""
+    cells: Mapping[str, Any] = {}
+    """Of the columns that became fields, what the file has."""
+    absent: Collection[str] = ()
+    """The columns that only other cases have."""
     former_column: str = ""
     alias: CaseAlias | None = None
     """What stored runs, labels and replies may know it as, where `former_column` gives another id or version."""
@@ -104,13 +108,20 @@ class Case(BaseModel):
     def template_values(self) -> Json:
         """What templates and a user's checks can read: our fields, and every column under its own name."""
         fields = {name: value for name, value in self if name != "metadata" and not isinstance(value, BaseModel)}
-        if "context" in fields:
-            fields["context"] = "\n\n".join(fields["context"])
-        values = {name: value for name, value in fields.items() if value or name == "tags"}
-        for column, name in self.loaded_row.aliases.items():
-            if name in fields:
-                values[column] = fields[name]
+        row = self.loaded_row
+        values = {name: value for name, value in fields.items() if value or name == "tags" or _is_zero(name, value)}
+        if fields.get("context"):
+            values["context"] = _joined(fields["context"], fields["context"])
+        for column, cell in row.cells.items():
+            name = row.aliases.get(column, column)
+            if name not in fields:
+                continue
+            values[column] = _as_column(cell, name, fields[name], is_named_so=column == name)
+            values.setdefault(name, cell)
         return values | self.metadata
+
+    def columns_for_templates(self) -> Json:
+        return dict.fromkeys(self.loaded_row.absent, ABSENT) | self.template_values()
 
     def own_checks(self, shared: Sequence[Any], place: Place) -> OwnChecks:
         """`shared` is the suite's `checks` as written, and `place` is that key's."""
@@ -167,8 +178,36 @@ class Case(BaseModel):
         return groups
 
     def as_dict(self) -> dict[str, Any]:
-        """The case as a user's own code receives it: our fields, and their other columns."""
-        return {**self.metadata, **self.model_dump(mode="json")}
+        """Our fields, and its other columns. Stored replies are keyed by this, and a user's code gets it `typed`."""
+        untyped: Json = {"metadata": self.metadata}
+        if "reference" in type(self).model_fields:
+            untyped["reference"] = getattr(self, "reference", None)
+        return {**self.metadata, **self.model_dump(mode="json"), **untyped}
+
+
+def _is_zero(name: str, value: Any) -> bool:
+    return name == "reference" and isinstance(value, int | float | dict)
+
+
+def _as_column(cell: Any, field: str, value: Any, is_named_so: bool) -> Any:
+    """A column reads as the file has it, whatever field it feeds. Only what a prompt needs in words is in words."""
+    if is_blank(cell):
+        if field == "context":
+            return _joined([], [])
+        return value if is_named_so and field == "tags" else cell
+    if field == "context":
+        members = unpacked(cell)
+        return _joined(value, members if isinstance(members, list) else value)
+    is_scalar = isinstance(cell, Unquoted | Untyped) and cell == value
+    if field == "question" and not (is_scalar or isinstance(cell, dict)):
+        return value
+    return value if is_named_so and field not in ("id", "question") else cell
+
+
+def _joined(passages: list[str], members: list[Any]) -> Joined:
+    joined = Joined("\n\n".join(passages))
+    joined.members = members
+    return joined
 
 
 CONTEXT_NAMES = (

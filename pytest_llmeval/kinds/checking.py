@@ -3,15 +3,16 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pytest_llmeval.checks.listing import Listed, read_checks, read_entry
+from pytest_llmeval.checks.listing import Listed, NothingListed, read_checks, read_entry
 from pytest_llmeval.checks.own import python
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import digest
-from pytest_llmeval.files.cells import typed, unpacked
+from pytest_llmeval.files.cells import ABSENT, typed, unpacked
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.kinds.case import Case, normalized
@@ -120,11 +121,16 @@ class SharedChecks:
                 by_case[case.id] = checks
         return SuiteChecks(by_case)
 
+    def require_all_used(self, checks: SuiteChecks) -> None:
+        for listed in self._checks:
+            if listed.name not in checks.names:
+                raise ConfigError(f"{listed.where}: {listed.name}: its list is empty for every case. Fill one in.")
+
     def _for_case(self, case: Case) -> CaseChecks | None:
         own = case.own_checks(self._entries, self._place)
         if not (self._checks or own.whole or any(own.turns)):
             return None
-        columns = case.template_values()
+        columns = case.columns_for_templates()
         where = case.loaded_row.where
         whole = self._checks + self._read(own.whole, where)
         turns = [self._read(entries, where) for entries in own.turns]
@@ -191,10 +197,19 @@ def expectation_of(case: Case) -> dict[str, str]:
 
 
 def _filled(checks: list[Listed], columns: Mapping[str, Any], where: str) -> list[Listed]:
-    return [listed.filled(columns, where) for listed in checks]
+    """A case whose column is an empty list does without that check."""
+    filled = []
+    for listed in checks:
+        with suppress(NothingListed):
+            filled.append(listed.filled(columns, where))
+    return filled
 
 
 def _require_something_to_go_by(listed: Listed, columns: Mapping[str, Any], where: str) -> None:
     needs = listed.check.needs
-    if needs and not listed.settings["value"] and not any(columns.get(name) for name in needs):
+    if (
+        needs
+        and not listed.settings["value"]
+        and not any(columns.get(name, ABSENT) not in (ABSENT, None, "", []) for name in needs)
+    ):
         raise ConfigError(f"{where}: {listed.name} has nothing to go by. Give it a {needs[0]}.")

@@ -11,6 +11,7 @@ from pytest_llmeval.checks.listing import listed_names
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.core.text import for_log
+from pytest_llmeval.files.cells import typed
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.config import SUITE_SUFFIX
@@ -86,7 +87,7 @@ class RunServer:
             listing = []
             for position, case in enumerate(suite.cases):
                 for repeat in range(suite.config.repeats):
-                    listing.append(ListedCase(position, repeat, case.as_dict()))
+                    listing.append(ListedCase(position, repeat, typed(case.as_dict())))
             return listing
         return []
 

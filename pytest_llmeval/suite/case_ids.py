@@ -14,6 +14,7 @@ def identify(found: Sequence[Found[C]], notify: Notify, used: Collection[str] = 
     """The first case of each id, in the order in which they were found. `used` are the columns that the suite reads."""
     cases = [entry.case for entry in found]
     ids = _ids(cases, [case.id or stem_of(case.identity()) for case in cases])
+    ids = _apart_by_checks(cases, ids, used)
     _add_aliases(cases, ids)
 
     kept: dict[str, Found[C]] = {}
@@ -25,7 +26,7 @@ def identify(found: Sequence[Found[C]], notify: Notify, used: Collection[str] = 
         first = kept.setdefault(case_id, entry)
         if first is entry:
             continue
-        asks_otherwise = has_own_id and first.case.hashes_of(used) != entry.case.hashes_of(used)
+        asks_otherwise = has_own_id and _demands_of(first.case, used) != _demands_of(entry.case, used)
         if asks_otherwise or first.case.version() != entry.case.version():
             clash = f"the id '{case_id}' is already used" if has_own_id else "this question is already asked"
             raise ConfigError(f"{entry.where}: {clash} by a different case at {first.where}. Give each its own `id`.")
@@ -55,6 +56,27 @@ def _ids(cases: Sequence[Case], stems: Sequence[str]) -> list[str]:
     for stem, case in zip(stems, cases, strict=True):
         ids.append(f"{stem}-{suffix_of(case)}" if stem in ambiguous else stem)
     return ids
+
+
+def _apart_by_checks(cases: Sequence[Case], ids: Sequence[str], used: Collection[str]) -> list[str]:
+    """Cases that ask the same and demand something else are each checked. The first keeps the id that it had alone."""
+    uses = Counter(ids)
+    first_demands: dict[str, str] = {}
+    apart = []
+    for case, case_id in zip(cases, ids, strict=True):
+        if uses[case_id] > 1 and not case.id:
+            demands = _demands_of(case, used)
+            if first_demands.setdefault(case_id, demands) != demands:
+                case_id = f"{case_id.partition('-')[0]}-{digest(case_id, demands, length=6)}"
+        apart.append(case_id)
+    return apart
+
+
+def _demands_of(case: Case, used: Collection[str]) -> str:
+    """What its version leaves out, and a prompt or a check still reads."""
+    fields = case.model_dump(include={"turns", "expected_tools", "tool_definitions"})
+    columns = case.hashes_of(set(used) - {"question", "context", "tags"})
+    return digest(fields, dict(case.loaded_row.extras), columns)
 
 
 def _add_aliases(cases: Sequence[Case], ids: Sequence[str]) -> None:

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from pytest_llmeval.checks.listing import listed_names
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import plural
-from pytest_llmeval.files.cells import unpacked
+from pytest_llmeval.files.cells import as_text, has_text, unpacked
 from pytest_llmeval.files.columns import Columns
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.records import Reading, find_files, placed_rows, read_records
@@ -74,6 +74,7 @@ class CaseReader(Generic[C]):
 
     def read(self) -> list[Found[C]]:
         found = []
+        columns: set[str] = set()
         files_by_account: dict[str, list[str]] = defaultdict(list)
         for source in self._sources():
             table = source.table
@@ -88,6 +89,7 @@ class CaseReader(Generic[C]):
                 self._look_for_stray_checks(source, unused)
 
             found += self._cases(source)
+            columns.update(table.names, table.taken)
             self._review_columns(source)
             if source.path and table.has("reference"):
                 self.reference_columns[source.path.resolve()] = table.taken["reference"]
@@ -95,6 +97,11 @@ class CaseReader(Generic[C]):
         for account, files in files_by_account.items():
             subject = files[0] if len(files) == 1 else plural(len(files), "file")
             self._notify(note("columns", f"{subject}: {account}."))
+        for _, case in found:
+            row = case.loaded_row
+            fields = map(row.aliases.get, row.cells)
+            if absent := columns.difference(case.metadata, row.cells, fields):
+                case.loaded_row = row._replace(absent=absent)
         return found
 
     def _sources(self) -> Iterator[_Source]:
@@ -149,7 +156,7 @@ class CaseReader(Generic[C]):
 
     def _cases(self, source: _Source) -> list[Found[C]]:
         table = source.table
-        aliases = {column: field for field, column in table.taken.items()}
+        aliases = table.fields_by_column
         main_column = _main_column(table)
         former_column = former_main_column(table, self._used)
         places_by_loss: dict[str, list[str]] = defaultdict(list)
@@ -163,8 +170,9 @@ class CaseReader(Generic[C]):
                 places_by_loss[loss].append(row.where)
             self._restore_cells(row, cells, table)
             case = self._case(row)
+            taken = {column: cells[column] for column in table.matched(cells).values()}
             case.loaded_row = LoadedRow(
-                row.where, self._extras_of(row), aliases, main_column, former_column=former_column
+                row.where, self._extras_of(row), aliases, main_column, cells=taken, former_column=former_column
             )
             found.append(Found(row.where, case.from_file(source.path) if source.path else case))
 
@@ -185,6 +193,8 @@ class CaseReader(Generic[C]):
 
     def _case(self, row: MatchedRow) -> C:
         values = {"question": "", **row.fields, "metadata": row.others}
+        if not (self._case_type.needs_question or has_text(values["question"])):
+            values["question"] = as_text(values["question"])
         answerable = getattr(self._config, "answerable", None)  # only some kinds have this key
         if answerable is not None and "reference" not in values:
             values.setdefault("answerable", answerable)

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.core.text import digest, fold, keyword
-from pytest_llmeval.files.cells import unpacked
-from pytest_llmeval.files.template import as_text
+from pytest_llmeval.files.cells import as_text, unpacked
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.config import SuiteConfig

@@ -119,6 +119,7 @@ def _add_cases_and_checks(suite: Suite) -> dict[Path, str]:
     reference_columns: dict[Path, str] = {}
     suite.cases = load_cases(suite.kind.case_type, config, suite.place, suite.notices.append, used, reference_columns)
     suite.checks = shared_checks.for_cases(suite.cases)
+    shared_checks.require_all_used(suite.checks)
     return reference_columns
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,22 @@ from pytest_llmeval.model.score import Finding
 
 SCHEMA = {"type": "object", "required": ["n"], "properties": {"n": {"type": "integer", "maximum": 5}}}
 BY_NAME = {"patternProperties": {"^x": {"type": "string"}}, "additionalProperties": False}
+TREE = {
+    "$schema": "http://json-schema.org/draft-07/schema#",
+    "type": "object",
+    "nullable": True,
+    "properties": {"n": {"$ref": "#"}},
+}
+FORMATS = {
+    "date-time": "2026-01-05T10:00:00Z",
+    "time": "10:00:00+07:00",
+    "date": "2026-01-05",
+    "duration": "P3D",
+    "uri": "https://shop.example/a",
+    "hostname": "shop.example",
+    "email": "a.b@shop.example",
+    "uuid": "123e4567-e89b-12d3-a456-426614174000",
+}
 THAI = "เราจะคืนเงินให้ภายในห้าวัน"
 ITEMS = '{"items": [{"c": "a"}, {"c": "b"}]}'
 ROWS = [
@@ -46,6 +63,32 @@ ROWS = [
     ({"one_of": ["a", "b"], "path": "items.c"}, [ITEMS], []),
     ({"equals": ["a", "b"], "path": "items.c"}, [ITEMS], []),
     ({"json_schema": {"type": "array"}, "path": "items.c"}, [ITEMS], []),
+    ({"number": 7, "path": "a"}, ['{"a": [7, 7.0]}', '{"a": "7 days"}'], ['{"a": [99, 7]}', '{"a": null}']),
+    ({"number": 7}, ["[7]"], ["[99, 7]", "See [7]."]),
+    ({"number": 0.5}, ["50%", "0.5%", "1/2"], ["5%"]),
+    ({"number": "50%", "within": "1%"}, ["51 percent", "0.5"], ["0.5%", "52%"]),
+    ({"number": 200, "within": "1%"}, ["202"], ["203"]),
+    ({"number": 1, "within": 0.1}, ["1.1"], ["1.11"]),
+    ({"number": 1234567890123}, ["1,234,567,890,123"], ["1234567890124"]),
+    ({"number": 5000}, ["$5k", "5 thousand"], ["5"]),
+    ({"number": 1250, "decimal": ","}, ["1.250 €"], ["1,250"]),
+    ({"equals": None, "path": "a"}, ['{"a": null}'], ["{}", '{"a": "null"}', '{"a": ""}']),
+    ({"one_of": ["x", None], "path": "a.b"}, ['{"a": [{"b": null}, {"b": "x"}]}'], ['{"a": [{}]}']),
+    ({"not_contains": "x", "path": "a"}, [], ['{"a": null}']),
+    ({"not_contains": "555-0142"}, ["555 0142"], ["555\u20110142", "555–0142"]),
+    ({"not_regex": "can't"}, ["can"], ["can’t"]),
+    ({"regex": "can’t go"}, ["can't\u00a0go", "can’t go"], ["cant go"]),
+    ({"equals": 'a "b" - c...'}, ["a “b” — c…"], ["a b - c"]),
+    ({"not_contains": "—"}, ["well-known"], ["well — known"]),
+    ({"not_regex": r"\w—\w|[“”]"}, ['"well-known"'], ["well—known"]),
+    ({"contains": " no "}, ["I said\nno to it"], ["know", "a note"]),
+    ({"starts_with": "Yes "}, ["Yes it is"], ["Yesterday"]),
+    ({"contains": "a  'b'", "verbatim": True}, ["a  'b'"], ["a 'b'", "a  ‘b’"]),
+    ({"max_words": 2}, ["مَرْحَبًا بِالْعَالَمِ", "שָׁלוֹם עוֹלָם", "well\u2011known ❤️ fact"], ["a—b c"]),
+    ({"json_schema": {"type": "string", "enum": ["a"], "nullable": True}}, ["null", '"a"'], ['"b"']),
+    ({"json_schema": {"type": "string", "nullable": False}}, [], ["null"]),
+    ({"json_schema": TREE}, ['{"n": {"n": null}}'], ['{"n": {"n": 1}}']),
+    *(({"json_schema": {"format": name}}, [f'"{good}"'], ['"next @ Tuesday"']) for name, good in FORMATS.items()),
     ({"python": lambda answer, case: (len(answer) / 4, case.label)}, ["ab"], ["a"]),
 ]
 COLUMNS = {"label": "billing", "count": "3", "options": "['a', 'b']", "braces": "{{label}}", "blank": ""}
@@ -67,6 +110,36 @@ def test_a_check(check, good, bad):
         assert find(check, answer).passed is True, answer
     for answer in bad:
         assert find(check, answer).passed is False, answer
+
+
+@pytest.mark.parametrize(("check", "good", "bad"), ROWS, ids=[next(iter(row[0])) for row in ROWS])
+def test_a_check_and_its_negation_never_both_pass(check, good, bad):
+    name, *_ = check
+    opposite = name.removeprefix("not_") if name.startswith("not_") else f"not_{name}"
+    negation = {opposite if key == name else key: value for key, value in check.items()}
+    draw = random.Random(repr(good))
+    pieces = [*good, *(answer[:50] for answer in bad), *"’“–— \u00a0*-5,.", "\n", "null"]
+    for answer in (*good, *bad, *("".join(draw.choices(pieces, k=2)) for _ in range(12))):
+        assert not (find(check, answer).passed and find(negation, answer).passed), answer
+
+
+@pytest.mark.parametrize(
+    ("check", "answer", "hint"),
+    [
+        ({"starts_with": "Yes"}, "**Yes**, it is", "Only the Markdown differs."),
+        ({"equals": "yes"}, "Yes", "Only the case differs, which `ignore_case: true` allows."),
+        ({"regex": "^yes$"}, "# `Yes`", "Only the Markdown and the case differ."),
+        ({"contains": "yes"}, "**No**", "got '**No**'."),
+    ],
+)
+def test_a_miss_by_form_alone_says_so(check, answer, hint):
+    assert find(check, answer).reason.endswith(hint)
+
+
+@pytest.mark.parametrize("name", ["number", "not_number"])
+def test_a_number_that_is_right_only_in_another_locale_is_not_scored(name):
+    finding = find({name: 1250}, "Es kostet 1.250 €.")
+    assert (finding.passed, "`decimal" in finding.reason) == (None, True)
 
 
 def call(name, **args):
@@ -125,6 +198,10 @@ def test_a_check_on_tool_calls_says_what_was_wrong(check, calls, reason):
         ({"json_schema": {"if": {}, "then": {"additionalProperties": {"maximun": 1}}}}, "'maximum'"),
         ({"json_schema": {"definitions": {"a": {"prefixItems": [{"not": {"tpye": "null"}}]}}}}, "no keyword 'tpye'"),
         ({"tools": {"name": "f", "arg": {}}}, "Did you mean 'args'"),
+        ({"json_schema": {"format": "phone"}}, "format 'phone' cannot be checked"),
+        ({"json_schema": {"then": {"type": "null"}}}, "does nothing without 'if'"),
+        ({"json_schema": {"contentMediaType": "image/png"}}, "no keyword 'contentMediaType'"),
+        ({"json_schema": TREE | {"items": {"$ref": "#", "minLength": 1}}}, "ignores 'minLength'"),
         ({"tools": {"function": "f"}}, "a call is a name"),
         ({"tools": []}, "only with `only: true`"),
     ],

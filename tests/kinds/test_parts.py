@@ -9,6 +9,7 @@ from pytest_llmeval.kinds.checking import SharedChecks
 from pytest_llmeval.kinds.checks.case import ChecksCase
 from pytest_llmeval.kinds.checks.toolbox import playing, read_results
 from pytest_llmeval.kinds.findings import record
+from pytest_llmeval.kinds.trag.case import Constraints
 from pytest_llmeval.kinds.trag.grounding import notes_on
 from pytest_llmeval.kinds.trag.relevance import grades_in
 from pytest_llmeval.model.result import Result
@@ -20,7 +21,9 @@ def test_the_row_that_a_case_came_from_is_no_part_of_it():
     case = Case(question="Why?")
     version = case.version()
     dumped = case.as_dict()
-    case.loaded_row = LoadedRow("cases.csv:2", {"checks": ["is_json"]}, {"Prompt": "question"})
+    case.loaded_row = LoadedRow(
+        "cases.csv:2", {"checks": ["is_json"]}, {"Prompt": "question"}, cells={"Prompt": "Why?"}
+    )
     assert case.version() == version
     assert case.as_dict() == dumped
     assert case.template_values()["Prompt"] == "Why?"
@@ -99,3 +102,11 @@ def test_each_note_on_grounding_has_its_own_code():
     miss = Result("suite", "a", "a", "app", scores={"mrr": 0.0}, answers=[answer], blame="retrieval")
     notes = notes_on([miss], measures_faithfulness=True)
     assert [notice.code for notice in notes] == ["blame", "no-id-is-relevant", "faithfulness-leaves-out"]
+
+
+@pytest.mark.parametrize(
+    ("language", "answer", "is_kept"),
+    [("en", "Le remboursement prend cinq jours.", False), ("en", "It takes five days.", True), ("th", "5 ค่ะ", True)],
+)
+def test_a_constraint_tells_languages_as_the_check_does(language, answer, is_kept):
+    assert (not Constraints(language=language).violations(answer)) == is_kept

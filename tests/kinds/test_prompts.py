@@ -32,15 +32,15 @@ def user(text):
     [
         ({}, True, [user("Context:\na\n\nb\n\nQuestion: Why?")]),
         ({}, False, [user("Why?")]),
-        ({"system": "Be {{brief}}."}, False, [system("Be {{brief}}."), user("Why?")]),
+        ({"system": "Be {{brief}}."}, False, [system("Be short."), user("Why?")]),
         ({"template": "{{question}} {{context}}"}, False, [user("Why? a\n\nb")]),
-        ({"template": "{% if x %}{{question}}{% endif %}"}, True, [user("{% if x %}Why?{% endif %}")]),
-        ({"template_file": "chat.json"}, True, [user('[{"role": "user", "content": "Why?!"}]')]),
+        ({"template": "{% if x %}{{question}}{% endif %}"}, True, [user("Why?")]),
+        ({"template_file": "chat.json"}, True, [user("Why?!")]),
     ],
 )
-def test_trag_fills_in_only_the_question_and_the_context(place, keys, takes_context, sent):
+def test_trag_fills_in_any_column_too(place, keys, takes_context, sent):
     [prompt] = trag.read_prompts([trag.OwnPrompt(name="mine", **keys)], place)
-    case = TragCase(question="Why?", context=["a", "b"])
+    case = TragCase(question="Why?", context=["a", "b"], metadata={"brief": "short", "x": True})
     assert trag.messages_for(prompt, case, "", takes_context) == sent
 
 
@@ -57,14 +57,14 @@ def test_trag_joins_the_system_messages_and_ends_them_with_the_constraints(place
         (["strick"], "no built-in prompt 'strick'"),
         (["plain", "plain"], "two prompts are named 'plain'"),
         ([trag.OwnPrompt(name="a", template="")], "never asks the question"),
-        ([trag.OwnPrompt(name="a", template="{{question}} {{topic}}")], "unknown placeholder 'topic'"),
-        ([trag.OwnPrompt(name="a", system="{{context}}")], "filled in `template`, not in `system`"),
+        ([trag.OwnPrompt(name="a", template="{{context}}")], "never asks the question"),
+        ([trag.OwnPrompt(name="a", template="{{question}} {{topic}}")], "there is no column 'topic'"),
         ([trag.OwnPrompt(name="a", system="", system_file="a")], "give `system` or `system_file`, not both"),
     ],
 )
 def test_what_trag_refuses(place, entries, problem):
     with pytest.raises(ConfigError, match=problem):
-        trag.read_prompts(entries, place)
+        trag.require_to_fill(trag.read_prompts(entries, place)[0], [TragCase(question="Why?")])
 
 
 @pytest.mark.parametrize(

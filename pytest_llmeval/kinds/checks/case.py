@@ -7,10 +7,10 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from pytest_llmeval.core.errors import nearest
 from pytest_llmeval.core.text import digest, normalize
-from pytest_llmeval.files.cells import unpacked
+from pytest_llmeval.files.cells import as_text, unpacked
 from pytest_llmeval.files.columns import CASE_NAMES
 from pytest_llmeval.files.fields import History, Passages, Verbatim
-from pytest_llmeval.files.template import as_text, names_in
+from pytest_llmeval.files.template import names_in
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.kinds.case import CONTEXT_NAMES, REFERENCE_NAMES, Case, Known, OwnChecks
 from pytest_llmeval.model.calls import Json

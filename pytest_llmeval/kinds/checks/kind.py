@@ -7,7 +7,7 @@ from pydantic import Field
 
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import digest
-from pytest_llmeval.files.template import as_text, names_in
+from pytest_llmeval.files.cells import as_text
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.kinds.base import Contents, Item, Kind
@@ -37,12 +37,12 @@ class ChecksConfig(SuiteConfig):
     def columns_in_prompts(self, place: Place) -> set[str]:
         columns: set[str] = set()
         for prompt in read_prompts(self.prompts, place):
-            columns.update(names_in(prompt.messages))
+            columns.update(prompt.columns)
         return columns
 
     def prompts_in_full(self, place: Place) -> list[Json]:
         prompts = read_prompts(self.prompts, place)
-        return [{"name": prompt.name, "messages": prompt.messages} for prompt in prompts if prompt.name]
+        return [prompt.as_written() for prompt in prompts if prompt.name]
 
     def renamed_prompts(self) -> dict[str, str]:
         renamed = {}
@@ -65,7 +65,7 @@ class Checks(Kind[ChecksConfig, ChecksCase]):
         case: ChecksCase = item.case
         script: Script = item.detail
         result = evaluation.result
-        result.provenance.inputs = _hashes_of_inputs(script.lines.prompt, case)
+        result.provenance.inputs = case.hashes_of(sorted(script.lines.prompt.columns))
         if case.reference is not None:
             result.evidence["reference"] = as_text(case.reference)
         samples = await script.play(item.model, case, evaluation)
@@ -116,9 +116,3 @@ class Checks(Kind[ChecksConfig, ChecksCase]):
             raise ConfigError(f"{case.loaded_row.where}: {error}.") from None
         checks = suite.checks.by_case[case.id]
         return [Script(lines, tools, results, self.config.max_steps, checks) for lines in by_prompt]
-
-
-def _hashes_of_inputs(prompt: Prompt, case: ChecksCase) -> dict[str, str]:
-    """An edit to a column changes the case only for the prompts that use it."""
-    columns = case.template_values()
-    return {name: digest(as_text(columns.get(name)), length=6) for name in names_in(prompt.messages)}

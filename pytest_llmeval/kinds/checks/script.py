@@ -30,7 +30,7 @@ class Lines:
 
     def places_context(self, passages: list[str]) -> bool:
         """Whether the prompt decides where the context goes: it words the question, or has the context already."""
-        if self.prompt.asks or "context" in names_in(self.prompt.messages):
+        if self.prompt.asks or "context" in self.prompt.columns:
             return True
         written = "\n".join(message["content"] for message in self.opening)
         return bool(self.prompt.messages) and all(passage in written for passage in passages)
@@ -72,7 +72,7 @@ class Script:
 
 def lines_of(prompt: Prompt, case: ChecksCase, is_sent: bool) -> Lines:
     """`is_sent` says that some model needs words to answer, as an application may not. Raises ValueError."""
-    columns = case.template_values()
+    columns = case.columns_for_templates()
     try:
         opening = prompt.opening(columns, case.history)
         if prompt.asks:

@@ -6,8 +6,7 @@ from typing import Any
 from pytest_llmeval.checks.gaps import gaps_in
 from pytest_llmeval.checks.listing import allowed_by, run_checks
 from pytest_llmeval.core.text import plural
-from pytest_llmeval.files.cells import unpacked
-from pytest_llmeval.files.template import as_text
+from pytest_llmeval.files.cells import as_text, unpacked
 from pytest_llmeval.kinds.checks.case import ChecksCase
 from pytest_llmeval.kinds.checks.script import Script
 from pytest_llmeval.kinds.checks.simulation import ran_out_of_turns

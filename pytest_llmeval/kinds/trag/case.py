@@ -6,8 +6,8 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import BeforeValidator, field_validator, model_validator
 
 from pytest_llmeval.core.errors import ConfigError, nearest
-from pytest_llmeval.core.text import digest, fold, words_only
-from pytest_llmeval.core.words import is_mostly_thai, prose_letters
+from pytest_llmeval.core.text import digest, fold, normalize, words_only
+from pytest_llmeval.core.words import language_code, language_of
 from pytest_llmeval.files.cells import unpacked
 from pytest_llmeval.files.fields import Flag, History, Passages, Text
 from pytest_llmeval.files.table import Table, quoted
@@ -56,22 +56,18 @@ class Constraints(Strict):
             broken.append(f"it does not end in {self.particle}")
         if self.self_name and fold(self.self_name) not in fold(answer):
             broken.append(f"it does not call itself {self.self_name}")
-        if self.language and self._language_of(answer) != self.language:
+        if self.language and not self._is_in(self.language, answer):
             broken.append(f"it is not in {self.language}")
         return broken
 
-    def _language_of(self, answer: str) -> str | None:
-        prose = fold(answer)
+    def _is_in(self, language: str, answer: str) -> bool:
+        """The words that it has to say tell nothing."""
+        prose = answer
         for required in (self.self_name, self.particle):
             if required:
-                prose = prose.replace(fold(required), "")
-        letters = prose_letters(prose)
-        if not letters:  # a bare number is in no language, and so in no wrong one
-            return self.language if answer else None
-        if is_mostly_thai(letters):
-            return "Thai"
-        latin = [letter for letter in letters if letter.isascii()]
-        return "English" if len(latin) > len(letters) / 2 else None
+                prose = re.sub(re.escape(normalize(required)), "", normalize(prose), flags=re.IGNORECASE)
+        code = language_code(language)
+        return language_of(prose, code) == code if prose.strip() else bool(answer)
 
 
 def _constraints_cell(value: Any) -> Any:

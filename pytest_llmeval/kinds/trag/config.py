@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.kinds.config import SuiteConfig
 from pytest_llmeval.kinds.trag.case import Constraints
-from pytest_llmeval.kinds.trag.prompts import OwnPrompt, read_prompts
+from pytest_llmeval.kinds.trag.prompts import OWN_FIELDS, OwnPrompt, read_prompts
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.strict import OneOrMore
 
@@ -40,11 +40,13 @@ class TragConfig(SuiteConfig):
         return sorted(cutoffs)
 
     def prompts_in_full(self, place: Place) -> list[Json]:
-        written = []
+        return [prompt.as_written() for prompt in read_prompts(self.prompts or (), place)]
+
+    def columns_in_prompts(self, place: Place) -> set[str]:
+        columns: set[str] = set()
         for prompt in read_prompts(self.prompts or (), place):
-            texts = {message["role"]: message["content"] for message in prompt.messages}
-            written.append({"name": prompt.name, "system": texts.get("system"), "template": texts.get("user")})
-        return written
+            columns.update(prompt.columns - OWN_FIELDS)
+        return columns
 
     def renamed_prompts(self) -> dict[str, str]:
         renamed = {}

@@ -13,7 +13,7 @@ from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.prompt import Prompt
 from pytest_llmeval.kinds.trag.case import Constraints, TragCase
 from pytest_llmeval.kinds.trag.grounding import CONTEXT_RECALL, Ranking, score_context, score_faithfulness
-from pytest_llmeval.kinds.trag.prompts import messages_for
+from pytest_llmeval.kinds.trag.prompts import OWN_FIELDS, messages_for
 from pytest_llmeval.kinds.trag.relevance import Grades
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
@@ -99,6 +99,8 @@ async def _ask(item: Item, evaluation: Evaluation) -> Sample:
     evidence["answerable"] = case.answerable
     takes_context = evaluation.models[item.model].takes_context
     messages = messages_for(task.prompt, case, task.constraints.instructions(), takes_context)
+    if columns := task.prompt.columns - OWN_FIELDS:
+        evaluation.result.provenance.inputs = case.hashes_of(sorted(columns))
     answer = await evaluation.answer(item.model, case, messages)
     if case.context and not answer.context:
         was_sent = any(case.context[0] in message["content"] for message in messages)

@@ -18,7 +18,7 @@ from pytest_llmeval.kinds.trag.case import Constraints, TragCase
 from pytest_llmeval.kinds.trag.config import TragConfig
 from pytest_llmeval.kinds.trag.grading import Grader, Task
 from pytest_llmeval.kinds.trag.grounding import CONTEXT_RECALL, FAITHFULNESS, Ranking, notes_on
-from pytest_llmeval.kinds.trag.prompts import OwnPrompt, read_prompts
+from pytest_llmeval.kinds.trag.prompts import OwnPrompt, read_prompts, require_to_fill
 from pytest_llmeval.kinds.trag.relevance import Grades, relevant_ids, spelled_like
 from pytest_llmeval.model.findings import Findings
 from pytest_llmeval.model.metric import PASS_RATE, Metric
@@ -104,6 +104,8 @@ class Trag(Kind[TragConfig, TragCase]):
         if self._tests_prompts():
             for label, prompts in prompts_by_model.items():
                 require_prompts_to_reach(suite.models[label], prompts, rewords_question=False)
+        for prompt in {prompt.name: prompt for prompts in prompts_by_model.values() for prompt in prompts}.values():
+            require_to_fill(prompt, suite.cases)
         for case in suite.cases:
             constraints = self.config.constraints.overridden_by(case.constraints)
             grades = self._relevant.get(case.id)

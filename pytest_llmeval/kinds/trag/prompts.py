@@ -1,17 +1,15 @@
-"""TRAG's prompts: three that are built in, and a user's own, which fill in only the question and the context."""
+"""TRAG's prompts: three that are built in, and a user's own."""
 
 from collections.abc import Sequence
 
 from pytest_llmeval.core.errors import ConfigError, nearest
-from pytest_llmeval.files.template import fill, placeholders_in
-from pytest_llmeval.files.text import read_text
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.kinds.prompt import WITH_CONTEXT, Prompt, PromptKeys, PromptReader, with_context
 from pytest_llmeval.kinds.trag.case import TragCase
 from pytest_llmeval.model.calls import Message
-from pytest_llmeval.model.strict import Strict
 
-_PLACEHOLDERS = ("question", "context")
+OWN_FIELDS = frozenset({"question", "context"})
+"""A case's version covers these."""
 _STRICT = (
     "Answer briefly, using only the context, in the language of the question. "
     "If the context does not hold the answer, say that you do not have that information."
@@ -27,17 +25,12 @@ _BUILT_IN = {
 }
 
 
-class OwnPrompt(Strict):
+class OwnPrompt(PromptKeys):
     name: str
-    was: str | None = None
-    system: str | None = None
-    system_file: str | None = None
-    template: str | None = None
-    template_file: str | None = None
 
 
 def read_prompts(entries: Sequence[str | OwnPrompt], suite: Place) -> list[Prompt]:
-    return _Reader(fill).read(entries, suite / "prompts")
+    return _Reader().read(entries, suite / "prompts")
 
 
 def messages_for(prompt: Prompt, case: TragCase, constraints: str, takes_context: bool) -> list[Message]:
@@ -45,7 +38,9 @@ def messages_for(prompt: Prompt, case: TragCase, constraints: str, takes_context
     history = [turn for turn in case.history if turn["content"] or turn["role"] != "system"]
     if constraints:
         history.append({"role": "system", "content": constraints})
-    values = {"question": case.question, "context": "\n\n".join(case.context)}
+    values = case.columns_for_templates()
+    if not case.context:
+        values["context"] = ""
     if prompt.asks:
         asked = prompt.question(values)
     elif case.context and takes_context:
@@ -55,39 +50,27 @@ def messages_for(prompt: Prompt, case: TragCase, constraints: str, takes_context
     return [*prompt.opening(values, history), {"role": "user", "content": asked}]
 
 
+def require_to_fill(prompt: Prompt, cases: Sequence[TragCase]) -> None:
+    """So that a mistake is found before any call."""
+    if not prompt.columns or (prompt.messages[-1]["content"] == WITH_CONTEXT and prompt.columns == OWN_FIELDS):
+        return
+    for case in cases:
+        try:
+            messages_for(prompt, case, "", takes_context=True)
+        except ValueError as error:
+            raise ConfigError(f"{case.loaded_row.where}: in the prompt at {prompt.where}, {error}.") from None
+
+
 class _Reader(PromptReader[str | OwnPrompt]):
     def keys_of(self, entry: str | OwnPrompt, position: int, place: Place) -> PromptKeys:
         if isinstance(entry, OwnPrompt):
-            return PromptKeys.model_validate(entry.model_dump())
+            return entry
         if entry not in _BUILT_IN:
             raise ConfigError(f"{place}: there is no built-in prompt '{entry}'. {nearest(entry, _BUILT_IN)}")
         return PromptKeys.model_validate({"name": entry, **_BUILT_IN[entry]})
 
-    def system_in(self, file: str, place: Place) -> str:
-        return read_text(place.path(file), str(place / "system_file")).strip()
-
-    def template_in(self, file: str, place: Place) -> str:
-        return read_text(place.path(file), str(place / "template_file")).strip()
-
-    def require_usable(self, prompt: Prompt, keys: PromptKeys) -> None:
-        texts = {message["role"]: message["content"] for message in prompt.messages}
-        if keys.template is not None or keys.template_file is not None:
-            _require_question(texts.get("user", ""), prompt)
-        if set(placeholders_in(texts.get("system", ""))).intersection(_PLACEHOLDERS):
+    def require_usable(self, prompt: Prompt) -> None:
+        if not prompt.columns - {"context"} and prompt.asks:
             raise ConfigError(
-                f"{prompt.where}: placeholders are filled in `template`, not in `system`. Move them there."
+                f"{prompt.where}: the template of '{prompt.name}' never asks the question. Add {{{{question}}}}."
             )
-
-
-def _require_question(template: str, prompt: Prompt) -> None:
-    used = set(placeholders_in(template))
-    unknown = used.difference(_PLACEHOLDERS)
-    if unknown:
-        name = min(unknown)
-        raise ConfigError(
-            f"{prompt.where}: the template has an unknown placeholder '{name}'. {nearest(name, _PLACEHOLDERS)}"
-        )
-    if "question" not in used:
-        raise ConfigError(
-            f"{prompt.where}: the template of '{prompt.name}' never asks the question. Add {{{{question}}}}."
-        )

@@ -1,33 +1,24 @@
 """Which passages each case should retrieve: from its `relevant_ids`, or from qrels files."""
 
-import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import plural
 from pytest_llmeval.files.cells import unpacked
-from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.fields import to_tags
 from pytest_llmeval.files.records import find_files
-from pytest_llmeval.files.text import read_text
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.kinds.trag.case import TragCase
+from pytest_llmeval.kinds.trag.qrels import qrels_in, to_grade
 from pytest_llmeval.model.notice import Notify, warning
 
 Grades = dict[str, float]
 """By the passage's id."""
 _GRADED = re.compile(r"(.+): +(-?\d+(?:\.\d+)?)")
 _WHOLE_AS_FLOAT = re.compile(r"(-?\d+)\.0*")
-
-
-class _Qrel(NamedTuple):
-    query: str
-    document: str
-    grade: float
 
 
 def relevant_ids(cases: Sequence[TragCase], qrels: list[str], place: Place, notify: Notify) -> dict[str, Grades]:
@@ -78,7 +69,7 @@ def grades_in(cell: Any) -> Grades:
     """A mapping, `a: 2, b: 1`, or a list of ids, which each get the grade 1."""
     given = unpacked(cell)
     if isinstance(given, dict):
-        return {str(name): _grade(grade) for name, grade in given.items() if grade is not None}
+        return {str(name): to_grade(grade) for name, grade in given.items() if grade is not None}
     if isinstance(given, str):
         graded = _graded_ids(to_tags(given))
         if graded:
@@ -96,40 +87,13 @@ def _graded_ids(parts: list[str]) -> Grades:
         if not graded:
             return {}
         written[graded[1]] = graded[2]
-    return {name: _grade(grade) for name, grade in written.items()}
-
-
-def _grade(value: Any) -> float:
-    grade = float(value)
-    if not math.isfinite(grade):
-        raise ValueError
-    return grade
+    return {name: to_grade(grade) for name, grade in written.items()}
 
 
 def _read_qrels(patterns: list[str], place: Place) -> dict[str, Grades]:
     judged: dict[str, Grades] = defaultdict(dict)
     for pattern in patterns:
         for path in find_files(pattern, place):
-            for qrel in _qrels_in(path):
+            for qrel in qrels_in(path):
                 judged[_plain_id(qrel.query)][qrel.document] = qrel.grade
     return judged
-
-
-def _qrels_in(path: Path) -> Iterator[_Qrel]:
-    """TREC's have four columns, and BEIR's three, under a header."""
-    is_first = True
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if not line.strip():
-            continue
-        separator = "\t" if line.count("\t") >= 2 else None
-        cells = [cell.strip() for cell in line.strip().split(separator)]
-        if len(cells) == 4:
-            del cells[1]  # TREC's iteration, which nothing uses
-        try:
-            query, document, grade = cells
-            yield _Qrel(query, document, _grade(grade))
-        except ValueError:
-            is_header = is_first and len(cells) == 3
-            if not is_header:
-                raise ConfigError(f"{shown(path)}:{number}: expected a query, a document and a grade.") from None
-        is_first = False

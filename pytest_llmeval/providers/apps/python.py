@@ -15,6 +15,7 @@ from pydantic.json_schema import SkipJsonSchema
 from pytest_llmeval.core.errors import ApplicationRaised, CallError, ConfigError
 from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.core.threads import in_thread
+from pytest_llmeval.files.cells import typed
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.model.calls import FunctionInput, Json, Makeup, Reply, Request
 from pytest_llmeval.model.function_call import FileUse, FunctionCall, FunctionFailure
@@ -178,7 +179,7 @@ class PythonFunction(Application[PythonOptions]):
         self._worker_calls = resources.worker_calls
 
     async def call(self, request: Request) -> Reply:
-        inputs = {**request.inputs, "messages": request.messages}
+        inputs = typed(request.inputs) | {"messages": request.messages}
         function = self.options.function if self.queues else self._function or self.options.function
         call = FunctionCall(function, str(self.place.folder), inputs, request.session, request.judging)
         if self.queues:

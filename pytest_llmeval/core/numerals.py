@@ -1,0 +1,163 @@
+"""Reads the numbers in a text: each one whole, or not at all.
+
+Libraries parse a number that has been cut out, in a locale that is known. Here neither is given.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+_SCALES = {
+    **dict.fromkeys(("hundred", "ร้อย", "百"), 10**2),
+    **dict.fromkeys(("thousand", "พัน", "千", "천"), 10**3),
+    **dict.fromkeys(("หมื่น", "万", "萬", "만"), 10**4),
+    **dict.fromkeys(("lakh", "lakhs", "แสน"), 10**5),
+    **dict.fromkeys(("million", "millions", "millionen", "millones", "mio", "ล้าน"), 10**6),
+    **dict.fromkeys(("crore", "crores"), 10**7),
+    **dict.fromkeys(("亿", "億", "억"), 10**8),
+    **dict.fromkeys(("billion", "bn", "milliard", "milliards", "milliarden", "mrd"), 10**9),
+    "trillion": 10**12,
+}
+_LETTER_SCALES = {"k": 10**3, "K": 10**3, "M": 10**6, "B": 10**9}
+_LARGEST_EXPONENT = 300
+_LONGEST = 100
+
+_CODES = "USD|EUR|GBP|THB|JPY|CNY|RMB|INR|CHF|AUD|CAD|SGD|HKD|KRW|BRL|SEK|NOK|DKK|PLN|Rs|Rp|RM|kr|zł"
+CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[¢£¤¥฿₠-₿]|(?:{_CODES})\.?|บาท|円|元|원)"
+_LETTER = "A-Za-zÀ-ÖØ-öø-ɏͰ-ӿ"
+"""Of the scripts that put a space between a word and a number."""
+# A word that goes on, as in "5 millionaires", is no scale, and nor is the prefix of a unit, as in 千克.
+_SCALE = rf"(?i:{'|'.join(sorted(_SCALES, key=len, reverse=True))})(?![{_LETTER}克米瓦分ธ])"
+_DIGITS = r"\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)*|\d+(?:[.,'’]\d+)*|(?<![\w.])\.\d+"
+_NUMBER = re.compile(
+    rf"""
+    (?P<minus>(?<![\d{_LETTER})%-])-|(?<![\d)]\ )(?:\b(?i:minus|negative)\ |(?:ติด)?ลบ\ ?|负))?
+    (?:[*_`]*{CURRENCY}\ ?(?P<inner_minus>-)?)?[*_`]*
+    (?P<digits>{_DIGITS.replace(" ", "[ ]")})
+    (?:\ (?P<part>\d+/\d+)(?![\d/])|\ ?/\ ?(?P<below>\d+(?:\.\d+)?))?
+    (?:(?:[eE]|\ ?[x×*·]\ ?10\^)(?P<exponent>[-+]?\d+)|\^(?P<power>-?\d+))?
+    (?P<rest>(?:[-:/^]\d+(?:[.,]\d+)*)*)
+    [*_`]*(?:(?P<percent>\ ?(?:%|per\ ?cent\b|เปอร์เซ็นต์))|(?P<scale>(?:\ ?{_SCALE})+)|(?P<letter>[kKMB])\b)?
+    """,
+    re.VERBOSE,
+)
+_IN_A_NAME = re.compile(rf"(?:[{_LETTER}]-?|[{_LETTER})}}][_^]-?)\Z")
+"""Before the digits of CO2, GPT-4 and m^2."""
+_WHOLE = re.compile(r"\d+|[1-9]\d{0,2}(?P<mark>[.,'’ ])(?:\d{3}(?P=mark))*\d{3}|[1-9]\d?,(?:\d\d,)+\d{3}")
+_EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+_SIGNS = str.maketrans(
+    {
+        **dict.fromkeys("−‐‑‒–﹣－", "-"),
+        **dict.fromkeys("\u00a0\u2007\u2009\u202f", " "),
+        **dict.fromkeys("\u061c\u200b\u200e\u200f\u2060", ""),
+        **dict(zip("٬％٪＄￥／⁄．", "'%%$¥//.", strict=True)),
+    }
+)
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_ARABIC_POINT = "٫"
+# Each is a pattern and what takes its place, in the order in which they apply.
+_REWRITES = (
+    (r"(?<=\d)\\[,;: ](?=\d)", " "),  # LaTeX's spaces between groups
+    (r"\{([,.])\}|\\!", r"\1"),
+    (r"(?<=\d)(?=\\[dt]?frac)", " "),
+    (r"\\[dt]?frac\s*\{\s*(-?[\d.]+)\s*\}\s*\{\s*([\d.]+)\s*\}", r"\1/\2"),
+    (r"\\(?:times|cdot)\b", "×"),
+    (r"\\([$%])", r"\1"),
+    (r"([_^])\{(-?\d+)\}", r"\1\2"),
+    (r"https?://\S+|\]\([^()\s]*\)", "]"),
+    (r"(?<=\S)\s*(?:\[\^?\d+(?:\s*[,;-]\s*\d+)*\]|【[^【】]*】|<sup>[^<]*</sup>)", " "),  # citation marks
+)
+_COMPILED_REWRITES = [(re.compile(pattern), replacement) for pattern, replacement in _REWRITES]
+_LIST_MARK = re.compile(r"^[ \t#*]*\d+[.)](?=\**\s)", re.MULTILINE)
+
+
+class Number(NamedTuple):
+    value: float
+    """Of a percentage, the number before the sign."""
+    written: str
+    is_percentage: bool = False
+    scaled: float | None = None
+    """If its K, M or B is a scale, and no unit."""
+
+
+def numbers_in(text: str, decimal_mark: str = ".") -> list[Number]:
+    """`decimal_mark` decides only what is otherwise ambiguous, as `1,250` is. A date, a range or a time is none."""
+    plain = _plain(text)
+    numbers: list[Number] = []
+    scale_ends_at = -2
+    for match in _matches_in(plain):
+        number = _number_of(match, decimal_mark)
+        if number is None:
+            continue
+        goes_on = match.start() == scale_ends_at or (match.start() == scale_ends_at + 1 and match["scale"])
+        if goes_on and 0 < number.value < abs(numbers[-1].value):  # as in "2 million 500 thousand"
+            first = numbers.pop()
+            rest = number.value if first.value > 0 else -number.value
+            number = Number(first.value + rest, f"{first.written} {number.written}")
+        numbers.append(number)
+        scale_ends_at = match.end() if match["scale"] else -2
+    return numbers
+
+
+def whole_number(text: str, decimal_mark: str = ".") -> Number | None:
+    """None unless the text is one number, with nothing but its currency or its markup around it."""
+    numbers = numbers_in(text, decimal_mark)
+    if len(numbers) != 1:
+        return None
+    around = _plain(text).replace(numbers[0].written, "", 1)
+    return numbers[0] if re.fullmatch(rf"(?:[\s*_`+]|{CURRENCY})*", around) else None
+
+
+def _plain(text: str) -> str:
+    if not text.isascii():
+        text = re.sub(r"(?<=\d)[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda match: "^" + match[0].translate(_SUPERSCRIPTS), text)
+        text = re.sub(r"[¼-¾⅐-⅞]", lambda match: " " + unicodedata.normalize("NFKC", match[0]), text)
+        text = re.sub(r"(?<=[０-９])，(?=[０-９]{3})", ",", text)
+        text = re.sub(r"\d", lambda match: str(int(match[0])), text.translate(_SIGNS))
+        text = re.sub(rf"{_ARABIC_POINT}(\d+)", r".\g<1>0", text)  # the zero keeps it from reading as a group
+    for pattern, replacement in _COMPILED_REWRITES:
+        text = pattern.sub(replacement, text)
+    is_a_list = len(_LIST_MARK.findall(text)) > 1
+    return _LIST_MARK.sub("", text) if is_a_list else text
+
+
+def _matches_in(plain: str) -> Iterator[re.Match[str]]:
+    for match in _NUMBER.finditer(plain):
+        before = plain[max(match.start("digits") - 3, 0) : match.start("digits")]
+        has_currency = re.search(CURRENCY, plain[match.start() : match.start("digits")])
+        is_in_a_name = _IN_A_NAME.search(before) and not has_currency
+        if not (is_in_a_name or match["rest"] or len(match[0]) > _LONGEST):
+            yield match
+
+
+def _number_of(match: re.Match[str], decimal_mark: str) -> Number | None:
+    size = _size_of(match["digits"], decimal_mark)
+    exponent = int(match["exponent"] or 0)
+    power = int(match["power"] or 1)
+    if size is None or max(abs(exponent), abs(power)) > _LARGEST_EXPONENT:
+        return None
+    try:
+        size = (size + Fraction(match["part"] or 0)) / Fraction(match["below"] or 1)
+        size = size**power * Fraction(10) ** exponent
+        for word in re.findall(_SCALE, match["scale"] or ""):
+            size *= _SCALES[word.lower()]
+        if match["minus"] or match["inner_minus"]:
+            size = -size
+        scaled = float(size * _LETTER_SCALES[match["letter"]]) if match["letter"] else None
+        return Number(float(size), match[0].strip("*_`"), bool(match["percent"]), scaled)
+    except (ZeroDivisionError, OverflowError):
+        return None
+
+
+def _size_of(digits: str, decimal_mark: str) -> Fraction | None:
+    """None for what no locale writes, such as `1.2.3`."""
+    has_decimals = bool(_EITHER_WAY.fullmatch(digits)) and decimal_mark in digits
+    if _WHOLE.fullmatch(digits) and not has_decimals:
+        return Fraction(re.sub(r"\D", "", digits))
+    parts = re.fullmatch(r"(?P<whole>.*)(?P<mark>[.,])(?P<decimals>\d+)", digits)
+    if parts is None or parts["mark"] in parts["whole"] or not _WHOLE.fullmatch(parts["whole"] or "0"):
+        return None
+    return Fraction(f"0{re.sub(r'[^0-9]', '', parts['whole'])}.{parts['decimals']}")

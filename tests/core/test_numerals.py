@@ -1,0 +1,67 @@
+"""The one reader of numbers. The examples are model-written."""
+
+import random
+from decimal import Decimal
+
+import pytest
+from babel.numbers import format_currency, format_decimal, get_decimal_symbol
+
+from pytest_llmeval.core.numerals import numbers_in, whole_number
+
+LAST = {
+    -50: ["-$50", "$-50", "−50", "–50", "-USD 50", "**-50**", "-**50**", r"\boxed{-50}", r"$-\$50$", "ติดลบ 50 บาท"],
+    -5: ["答案是-5", "It is minus 5.", "x = -5", "(-5)", "－５", "€ -5"],
+    5: ["10 - 5", "- 5", "10 minus 5", "5kg", "the 5th", "10-5=5", "5 millionaires", "5千克", "๕", "٥", "well—5"],
+    0.5: ["1/2", "½", r"\frac{1}{2}", r"$\dfrac{1}{2}$", ".5", "0,5", "5e-1", "٠٫٥", "1 / 2"],
+    -0.5: ["-1/2", r"-\frac{1}{2}", r"$-\frac{1}{2}$", r"\frac{-1}{2}", "-½"],
+    1.5: ["1 1/2", "1½", r"1\frac{1}{2}", "1,5", "1.50."],
+    1234.5: ["1.234,50", "1,234.50", "1 234,5", "1\u202f234,50 €", "1'234.50", "1{,}234.5", "١٬٢٣٤٫٥", "CHF1’234.50"],
+    2740: ["2 740", "2,740", r"2\,740", "in 2023 2 740", "2.74e3", "2.74 × 10^3", r"2.74 \times 10^{3}", "2.74×10³"],
+    1234567: ["12,34,567", "1.234.567", "1,234,567"],
+    30: ["30 days [1]", "30 days[1][2].", "30 days [^3]", "30 days【4:0†source】", "30 days.¹", "30, as of 2024-01-05"],
+    12: ["12 kg of CO2", "12 m^2", "12 m²", "12, says GPT-4", "12 of $CO_{2}$", "12 ([a](https://x.example/7))"],
+    100: ["5\n100", "1. Add them.\n2. It is 100.\n3. Done.", "10^2", "50, 100"],
+    2_500_000: ["2.5 million", "2 million 500 thousand", "250万", "2 ล้าน 5 แสน", "25 lakh", "2,5 Millionen"],
+    0.125: ["0,125", "0.125"],
+}
+LOCALES = "en_US de_DE fr_FR de_CH en_IN es_ES pt_BR ru_RU sv_SE th_TH ja_JP nl_NL ar_EG fa_IR he_IL".split()
+
+
+@pytest.mark.parametrize("value", LAST)
+def test_all_of_the_last_number(value):
+    for text in LAST[value]:
+        assert [number.value for number in numbers_in(text)][-1:] == [value], text
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["See [1].", "CO2", "3-5 days", "10:30", "v1.2.3", "1.2.3", "555-0142", "12/05/2024", "1,2,3", "1/0", "9e999"],
+)
+def test_or_none_of_it(text):
+    assert numbers_in(text) == []
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [("-$50", -50), ("12,50 €", 12.5), ("+3", 3), ("5%", 5), ("30 days", None), ("(50)", None), ("1 2", None)],
+)
+def test_a_cell_is_one_number_or_none(cell, value):
+    number = whole_number(cell)
+    assert (number and number.value) == value
+
+
+@pytest.mark.parametrize("locale", LOCALES)
+def test_a_number_in_any_locale_is_read_back(locale):
+    draw = random.Random(locale)
+    mark = "," if get_decimal_symbol(locale) == "," else "."
+    for _ in range(150):
+        value = Decimal(draw.randint(-(10 ** draw.randint(1, 10)), 10 ** draw.randint(1, 10))).scaleb(
+            -draw.randint(0, 4)
+        )
+        plain = format_decimal(value, locale=locale, decimal_quantization=False, numbering_system="default")
+        money = format_currency(value, draw.choice(["USD", "EUR"]), locale=locale, decimal_quantization=False)
+        # Babel's Swiss prices have only one mark between thousands, which is refused.
+        for text in (plain, money) if numbers_in(money) or locale != "de_CH" else (plain,):
+            assert [number.value for number in numbers_in(f"So: {text}.", mark)] == [float(value)], text
+            # Unless it is told the mark, it may be in doubt, and then the two marks give two readings.
+            assert float(value) in {numbers_in(text, each)[0].value for each in ".,"}, text

@@ -1,0 +1,237 @@
+"""A value means what its file says, in prompts, checks and users' code. The cases are model-written."""
+
+import csv
+import io
+import json
+import random
+
+import openpyxl
+import pytest
+import yaml
+from project import UPDATE
+
+from pytest_llmeval import ConfigError, evaluate
+from pytest_llmeval.kinds.trag.qrels import qrels_in
+
+FORMATS = ("csv", "jsonl", "yaml", "xlsx")
+
+
+def save(path, rows):
+    def cell(value):
+        return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+
+    table = [list(rows[0]), *([cell(value) for value in row.values()] for row in rows)]
+    if path.suffix == ".csv":
+        text = io.StringIO()
+        csv.writer(text).writerows([[str(c).lower() if isinstance(c, bool) else c for c in row] for row in table])
+        path.write_text(text.getvalue())
+    elif path.suffix == ".xlsx":
+        book = openpyxl.Workbook()
+        for row in table:
+            book.active.append(row)
+        book.save(path)
+    elif path.suffix == ".yaml":
+        path.write_text(yaml.safe_dump(rows, allow_unicode=True))
+    else:
+        path.write_text("\n".join(map(json.dumps, rows)))
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(rows, suffix="jsonl", app=lambda question: question, checks=({"max_chars": 999},), **keys):
+        path = tmp_path / f"cases.{suffix}"
+        path.write_text(rows) if isinstance(rows, str) else save(path, rows)
+        suite = {"kind": "checks", "cases": path.name, "checks": list(checks), **keys}
+        return evaluate(suite, models={"app": app}).results
+
+    return run
+
+
+def answers(results):
+    return [result["answer"] for result in results]
+
+
+def outcomes(results):
+    return [result["outcome"] for result in results]
+
+
+ROW = {"id": "a", "vip": False, "zero": 0, "tier": 2, "price": 1.5, "zip": "0812", "hint": None, "sizes": [7, 9]}
+TEMPLATES = {
+    "{% if vip %}y{% else %}n{% endif %}{% if zero %}y{% else %}n{% endif %}{% if tier %}y{% endif %}": "nny",
+    "{% if tier == 2 and tier > 1 and price < tier and tier in [1, 2] and vip == false %}y{% endif %}": "y",
+    "{% if vip is false and tier is number and zip == '0812' %}y{% endif %}": "y",
+    "{% if true %}{{ tier + 1 }} {{ tier * price }} {{ 10 - tier }} {{ price | round | int }}{% endif %}": "3 3.0 8 2",
+    "{% if true %}{{vip}} {{zip}} {{price}} {{sizes}} <{{hint}}>{% endif %}": "false 0812 1.5 [7, 9] <>",
+    "{{vip}} {{zip}} {{price}} {{sizes}} <{{hint}}>": "false 0812 1.5 [7, 9] <>",
+    "{% for size in sizes %}{{ size + 1 }};{% endfor %} {{ sizes | sum }} {{ sizes | join('/') }}": "8;10; 16 7/9",
+    "{% for n in range(tier) %}{{zip}}{% endfor %}{% for each in zip %}[{{each}}]{% endfor %}": "08120812[0812]",
+    "{% if hint %}y{% endif %}{{ tier | tojson }} {{ vip | dump }} {{ zip | length }}": "2 false 4",
+}
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_template_goes_by_type_and_prints_by_spelling(run, suffix):
+    assert answers(run([ROW], suffix, prompts=list(TEMPLATES))) == list(TEMPLATES.values())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_table_earns_the_same_scores_however_it_is_saved(run, seed):
+    draw = random.Random(seed)
+    rows = []
+    for number in range(12):
+        row = {"id": f"c{number}", "vip": draw.random() < 0.5, "n": draw.choice([0, 1, -3, 2.5, 1200])}
+        words = draw.sample(["a", "ข", 'say "hi"', "x, y", "007"], draw.randint(0, 3))
+        rows.append(row | {"words": words, "note": draw.choice([None, "None", "a;b", "two\nlines"])})
+    prompt = '{"vip": {{vip}}, "n": {% if n > 0 %}{{n}}{% else %}7{% endif %}, "said": {{ (words | join) | tojson }}}'
+    checks = [
+        {"name": "flag", "path": "vip", "equals": "{{vip}}"},
+        {"name": "same", "path": "n", "equals": "{{n}}"},
+        {"path": "n", "number": "{{n}}"},
+        {"contains": "{{words}}"},
+    ]
+    told = []
+    for suffix in FORMATS:
+        results = run(rows, suffix, checks=checks, prompts=[prompt, "{{id}} {{note}}"])
+        told.append([(result["answer"], result["scores"]) for result in results])
+    assert all(each == told[0] for each in told)
+    assert {scores["number"] for _, scores in told[0]} == {0, 1}
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.parametrize("name", ["documents", "context"])
+def test_a_loop_goes_over_passages(run, suffix, name):
+    rows = [{"id": "a", "documents": ["one", "two"]}, {"id": "b", "documents": "three"}, {"id": "c", "documents": None}]
+    prompt = "{{id}}{% for each in NAME %}<{{each}}>{% endfor %} {{NAME}}".replace("NAME", name)
+    assert answers(run(rows, suffix, prompts=[prompt])) == ["a<one><two> one\n\ntwo", "b<three> three", "c"]
+
+
+def test_a_column_that_one_row_lacks_is_false_there_and_one_that_all_lack_is_a_mistake(run):
+    rows = [{"id": "a", "hint": "x"}, {"id": "b"}]
+    assert answers(run(rows, prompts=["{{id}}{% if hint %} {{hint}}{% endif %}"])) == ["a x", "b"]
+    with pytest.raises(ConfigError, match=r"cases\.jsonl:2.*this case has no 'hint'"):
+        run(rows, prompts=["{{hint}}"])
+    with pytest.raises(ConfigError, match="'hnit' is undefined"):
+        run(rows, prompts=["{% if hnit %}x{% endif %}"])
+
+
+@pytest.mark.parametrize(
+    ("suffix", "seen"),
+    [("csv", ["0.99", "false", "0812", "42"]), *((suffix, [0.99, False, "0812", 42]) for suffix in FORMATS[1:])],
+)
+def test_a_users_code_gets_the_files_types(run, suffix, seen):
+    got = []
+
+    def note(case):
+        got.append([(type(case[name]), case[name]) for name in ("score", "vip", "zip", "reference")])
+        return "ok"
+
+    rows = [{"id": "a", "score": 0.99, "vip": False, "zip": "0812", "expected": 42}]
+    run(rows, suffix, app=note, checks=[{"python": lambda answer, case: bool(note(case))}])
+    assert got == [[(type(value), value) for value in seen]] * 2
+
+
+def test_a_column_reads_the_same_whatever_field_it_feeds(run):
+    rows = [{"question": "billing", "Label": "billing"}]
+    assert outcomes(run(rows, "csv", checks=[{"equals": "{{Label}}"}], columns={"tags": "Label"})) == ["good"]
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_an_object_may_be_what_is_expected(run, suffix):
+    rows = [{"question": '{"total": 5}', "gold": {"total": total}} for total in (5, 6)]
+    assert outcomes(run(rows, suffix, checks=[{"equals": "{{gold}}"}])) == ["good", "bad"]
+
+
+@pytest.mark.parametrize("column", ["due", "expected"])
+def test_null_empty_and_absent_are_three_things(run, column):
+    said = ['{"due": null}', '{"due": ""}', '{"due": "null"}', "{}"]
+    for wanted, good in ((None, 0), ("", 1)):
+        rows = [{"question": answer, column: wanted} for answer in said]
+        found = outcomes(run(rows, checks=[{"path": "due", "equals": f"{{{{{column}}}}}"}]))
+        assert found == ["good" if position == good else "bad" for position in range(4)]
+
+
+def test_an_empty_list_skips_its_check_in_that_row_alone(run):
+    rows = [{"question": "a", "must": ["b"]}, {"question": "c", "must": []}]
+    listed = {"contains": "{{must}}"}
+    assert outcomes(run(rows, checks=[listed, {"max_words": 3}])) == ["bad", "good"]
+    with pytest.raises(ConfigError, match=r"cases\.jsonl:2: nothing is checked"):
+        run(rows, checks=[listed])
+    with pytest.raises(ConfigError, match="empty for every case"):
+        run(rows[1:], checks=[listed, {"max_words": 3}])
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [
+        ("question,reference\na,1\nb\n", r"cases\.csv:3: this row has 1 cell, and the header has 2"),
+        ("question;reference\n1;1,250\n", r"cases\.csv:2.*'1,250' is ambiguous"),
+        ('question,reference\n1,"12,50"\n2,1.250\n', r"cases\.csv:3.*'1\.250' is ambiguous"),
+        ("question,reference\n1,about 5\n", "is not a number"),
+    ],
+)
+def test_what_is_in_doubt_is_an_error_with_its_line(run, text, problem):
+    with pytest.raises(ConfigError, match=problem):
+        run(text, "csv", checks=[{"number": "{{reference}}"}])
+
+
+@pytest.mark.parametrize("text", ["question;n\n12.5;12,50\n", 'question,n\n1250,"1,250"\n', "question;n\n0.5;50 %\n"])
+def test_an_expected_number_is_read_as_an_answer_is(run, text):
+    assert outcomes(run(text, "csv", checks=[{"number": "{{n}}"}])) == ["good"]
+
+
+def test_cases_that_differ_only_in_their_checks_are_both_checked(run):
+    rows = [{"turns": [{"user": "a", "checks": [{"equals": wanted}]}]} for wanted in "abb"]
+    assert outcomes(run(rows)) == ["good", "bad"]
+    with pytest.raises(ConfigError, match="already used by a different case"):
+        run([row | {"id": "same"} for row in rows])
+
+
+def test_a_deleted_case_is_asked_again_with_its_types(project):
+    project.write("app.py", "def answer(question):\n    return question\n")
+    project.settings(prod="python:app:answer")
+    prompt = "{% if vip %}dear {% endif %}{{Price}} {{documents}}{% if hint %}!{% endif %}"
+    keys = {"kind": "checks", "prompts": [prompt], "gate": {"pass_rate": {"regression": True}}}
+    project.suite(cases=["a.csv", "b.jsonl"], checks=[{"regex": r"^1\.10 x"}], **keys)
+    project.write("b.jsonl", '{"id": "z", "vip": false, "Price": 1.10, "documents": ["x"], "hint": 1}')
+    project.write("a.csv", "id,vip,Price,documents\na,FALSE,1.10,x\nb,no,1.10,x y\n")
+    project.evaluate(UPDATE)
+    project.write("a.csv", "id,vip,Price,documents\na,FALSE,1.10,x\n")
+    assert project.evaluate().code == 0
+
+
+def test_a_trag_prompt_takes_any_column_and_an_edit_to_it_is_an_edit(project, server):
+    def run(tier, *flags):
+        rows = [{"id": "a", "question": "What is item 0?", "context": "It is v0x.", "reference": "v0x", "tier": tier}]
+        project.trag(cases=rows, prompts=[{"name": "p", "template": "{{tier}}: {{context}} {{question}}"}])
+        return project.evaluate(*flags)
+
+    run("gold", UPDATE)
+    assert server.answers[0].text == "gold: It is v0x. What is item 0?"
+    assert run("silver").results[0]["match"] == "edited"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "q1 0 d1 2\nq1 0 d2 0\n"),
+        ("a.tsv", "query-id\tcorpus-id\tscore\nq1\td1\t2\nq1\td2\t0\n"),
+        ("a.tsv", "\tquery-id\tcorpus-id\tscore\n0\tq1\td1\t2\n1\tq1\td2\t0\n"),
+        ("a.csv", ',score,"corpus-id",query-id,note\n0,2.0,"d1",q1,"a, b"\n1,0,d2,q1,\n'),
+        ("a.csv", "Judged in May\nqid;docno;rel\nq1;d1;2,0\nq1;d2;0\n"),
+        ("a.csv", "q1, d1, 2\nq1,d2,0\n"),
+        ("a.qrels", "frage\tdokument\tnote\nq1\td1\t2\nq1\td2\t0\n"),
+        ("a.jsonl", '{"query_id": "q1", "doc_id": "d1", "relevance": 2}\n{"qid": "q1", "pid": "d2", "score": 0}'),
+    ],
+)
+def test_qrels_read_as_any_table_does(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert list(qrels_in(tmp_path / name)) == [("q1", "d1", 2), ("q1", "d2", 0)]
+
+
+@pytest.mark.parametrize("text", ["0\tq1\td1\t2\n", "qid,docno,rel\nq1,d1,high\n", "qid,docno,stufe\nq1,d1,0\n"])
+def test_qrels_that_cannot_be_told_are_refused(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text)
+    with pytest.raises(ConfigError, match=r"a\.csv"):
+        list(qrels_in(tmp_path / "a.csv"))
