@@ -1,124 +1,161 @@
-"""Assertions, as checks."""
+"""An assertion, as a check. The tables here are the allow-list."""
 
 import re
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
+from pytest_llmeval.checks import schema
+from pytest_llmeval.files.cells import unpacked
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.model.calls import Json
-from pytest_llmeval.tools.promptfoo.source import NotCarried, Source, inlined, names_a_file
+from pytest_llmeval.tools.promptfoo import patterns
+from pytest_llmeval.tools.promptfoo.cells import comma_separated
+from pytest_llmeval.tools.promptfoo.files import NotCarried, parsed_yaml
+from pytest_llmeval.tools.promptfoo.javascript import as_json, printed
+from pytest_llmeval.tools.promptfoo.schemas import doubtful_keywords
 
-_CHECKS = {
-    "equals": "equals",
-    "contains": "contains",
-    "contains-any": "contains_any",
-    "contains-all": "contains",
-    "starts-with": "starts_with",
-    "regex": "regex",
-    "llm-rubric": "rubric",
-    "model-graded-closedqa": "rubric",
-    "g-eval": "rubric",
-    "factuality": "correct",
-    "model-graded-factuality": "correct",
-    "similar": "same_meaning",
+_KEYS = ("type", "value", "metric", "weight")
+_KEYS_OF_THE_GRADER = ("provider", "rubricPrompt", "threshold")
+_OWN_PROMPT = "is asked of the suite's judge, in our own words, and is a plain pass or fail"
+_STRICTER = f"{_OWN_PROMPT}. promptfoo also passes a subset of the reference, and `correct` may not"
+_JUDGED = {
+    "llm-rubric": ("rubric", _OWN_PROMPT),
+    "model-graded-closedqa": ("rubric", _OWN_PROMPT),
+    "g-eval": ("rubric", _OWN_PROMPT),
+    "factuality": ("correct", _STRICTER),
+    "model-graded-factuality": ("correct", _STRICTER),
+    "similar": ("same_meaning", "asks the suite's judge, and not an embedding"),
+    "context-faithfulness": ("faithful", _OWN_PROMPT),
 }
-"""promptfoo's types that are one of our checks under another name."""
-_CARRIED = (*_CHECKS, "is-json", "word-count", "context-faithfulness")
-_JUDGED = ("rubric", "correct", "same_meaning", "faithful")
 _REMEDIES = {
     "javascript": "JavaScript is not run. Write a `python` check",
     "python": "its code is called in another way. Make it a function of (answer, case), for a `python` check",
     "latency": "this is a rule here: add `latency_p95: {max: SECONDS}` to `gate`",
     "cost": "this is a rule here: add `cost: {max: DOLLARS}` to `gate`",
+    "assert-set": "a set with a `threshold` has no counterpart",
 }
 
-_CELL = re.compile(r"(?P<type>(?:not-)?[a-z][a-z-]*)(?:\((?P<threshold>[\d.]+)\))?(?::\s*(?P<value>.*))?", re.DOTALL)
-_SHORT_TYPES = {"grade": "llm-rubric", "fn": "javascript", "eval": "javascript"}
-_TYPE_FAMILIES = ("is-", "contains-", "icontains", "context-")
-_OTHER_TYPES = (
-    "levenshtein rouge bleu meteor gleu perplexity answer-relevance webhook moderation classifier word-count".split()
-)
+
+class Carried(NamedTuple):
+    check: Json
+    difference: str = ""
 
 
-def checks_of(source: Source, assertions: Any, place: Place) -> list[Json]:
-    checks: list[Json] = []
-    for assertion, where in source.entries(assertions, place):
-        with source.carrying(where, assertion):
-            checks += _checks(source, assertion, where)
-    return checks
+def carried(assertion: Json, value: Any, place: Place) -> Carried:
+    """`value` is the assertion's, with its templates filled and its files read."""
+    kind = assertion["type"].removeprefix("not-")
+    is_negated = kind != assertion["type"]
+    result = _judged(kind, value) if kind in _JUDGED else _EXACT[kind](value)
+    (name, wanted), *options = result.check.items()
+    if is_negated and name == "contains" and isinstance(wanted, list) and len(wanted) > 1:
+        raise NotCarried("`not_contains` forbids each of a list, where this forbids only all of them together")
+    if name == "json_schema":
+        schema.read(wanted, place.folder)
+        if is_negated:
+            result = result._replace(difference="an answer that is not JSON fails here, and passes there")
+    check = {f"not_{name}" if is_negated else name: wanted, **dict(options)}
+    if kind.startswith("icontains"):
+        check["ignore_case"] = True
+    return result._replace(check=check)
+
+
+def require_allowed(assertion: Json) -> None:
+    kind = assertion["type"].removeprefix("not-")
+    if kind not in _JUDGED and kind not in _EXACT:
+        raise NotCarried(_REMEDIES.get(kind, f"there is no check like `{kind}`"))
+    for key in assertion:
+        if key not in _KEYS and not (kind in _JUDGED and key in _KEYS_OF_THE_GRADER):
+            raise NotCarried(f"its `{key}` has no counterpart")
+    if assertion.get("weight") == 0:
+        raise NotCarried("with no weight, it cannot fail")
 
 
 def needs_a_judge(check: Json) -> bool:
-    return any(key.removeprefix("not_") in _JUDGED for key in check)
+    return any(name in check or f"not_{name}" in check for name, _ in _JUDGED.values())
 
 
-def _checks(source: Source, assertion: Json, place: Place) -> list[Json]:
-    is_negated = assertion["type"].startswith("not-")
-    kind = assertion["type"].removeprefix("not-")
-    if "transform" in assertion or "contextTransform" in assertion or assertion.get("weight") == "0":
-        raise NotCarried("it has a transform, or no weight")
-    if kind == "assert-set" and "threshold" not in assertion:
-        return checks_of(source, assertion["assert"], place / "assert")
-    plain_kind = _case_sensitive(kind)
-    if plain_kind not in _CARRIED:
-        raise NotCarried(_REMEDIES.get(kind, f"there is no check like '{kind}'"))
-    values = _values_by_check(plain_kind, inlined(assertion.get("value"), place))
-    if is_negated and (len(values) > 1 or plain_kind == "contains-all"):
-        raise NotCarried("its opposite is not one check")
-    source.leave_out_unknown_keys(assertion, ("type", "value", "metric"), place)
-    if kind == "similar":
-        source.leave_out(place, "`similar` became `same_meaning`, which asks the judge and not an embedding")
-    prefix = "not_" if is_negated else ""
-    options = _options(kind, assertion.get("metric"))
-    return [{prefix + name: value, **options} for name, value in values.items()]
+def _judged(kind: str, value: Any) -> Carried:
+    name, how = _JUDGED[kind]
+    if name == "faithful":
+        value = True
+    elif name == "rubric" and isinstance(value, list):
+        value = _text("\n".join(value))
+    else:
+        value = _text(value)
+    return Carried({name: value}, f"`{kind}` became `{name}`, which {how}")
 
 
-def _case_sensitive(kind: str) -> str:
-    return kind.removeprefix("i") if kind.startswith("icontains") else kind
-
-
-def _options(kind: str, metric: str | None) -> Json:
-    options: Json = {}
-    if kind.startswith("icontains"):
-        options["ignore_case"] = True
-    if kind == "is-json":
-        options["strict"] = True
-    if metric:
-        options["name"] = metric
-    return options
-
-
-def _values_by_check(kind: str, value: Any) -> Json:
-    """The checks that stand for one assertion, each with its value."""
-    if kind == "is-json":
-        return {"json_schema": value} if value else {"is_json": True}
-    if kind == "context-faithfulness":
-        return {"faithful": True}
-    if kind == "word-count":
-        limits = value if isinstance(value, dict) else {"min": value, "max": value}
-        return {f"{end}_words": limits[end] for end in ("min", "max") if end in limits}
-    if value in (None, "", []):
+def _text(value: Any) -> str:
+    if isinstance(value, list | dict):
+        raise NotCarried("its value is not one text")
+    if value in (None, ""):
         raise NotCarried("it has no value")
-    check = _CHECKS[kind]
-    if kind in ("contains-any", "contains-all") and isinstance(value, str):
-        value = [part.strip() for part in value.split(",") if part.strip()]
-    if check == "rubric" and isinstance(value, list):
-        value = "\n".join(value)
-    return {check: value}
+    return printed(value)
 
 
-def assertion_in_cell(text: str) -> Json:
-    """An `__expected` cell. Without a type, it is the answer itself."""
-    text = text.strip()
-    if names_a_file(text):
-        return {"type": "python" if ".py" in text else "javascript", "value": text}
-    cell = _CELL.fullmatch(text)
-    if not cell or not _is_a_type(cell["type"].removeprefix("not-")):
-        return {"type": "equals", "value": text}
-    assertion = {"type": _SHORT_TYPES.get(cell["type"], cell["type"]), "value": cell["value"]}
-    if cell["threshold"]:
-        assertion["threshold"] = cell["threshold"]
-    return assertion
+def _one_text(value: Any) -> str | list[str]:
+    """Alone, a text that looks like a list would be read as one."""
+    text = _text(value)
+    return text if unpacked(text) is text else [text]
 
 
-def _is_a_type(word: str) -> bool:
-    return word in (*_CHECKS, *_REMEDIES, *_SHORT_TYPES, *_OTHER_TYPES) or word.startswith(_TYPE_FAMILIES)
+def _texts(value: Any) -> list[str]:
+    members = comma_separated(value) if isinstance(value, str) else value
+    if not members or not isinstance(members, list):
+        raise NotCarried("it has no list of values")
+    return [_text(member) for member in members]
+
+
+def _equals(value: Any) -> Carried:
+    if isinstance(value, list | dict):
+        # Unlike `equals`, this takes no code fence, and no number for a text.
+        return Carried({"json_schema": {"const": as_json(value)}, "strict": True, "name": "equals"})
+    text = value if isinstance(value, str) else _text(value)
+    if unpacked(text) is not text:
+        return Carried({"regex": rf"\A{re.escape(text)}\Z", "verbatim": True, "name": "equals"})
+    return Carried({"equals": text, "verbatim": True})
+
+
+def _starts_with(value: Any) -> Carried:
+    if _text(value).startswith(" "):  # `starts_with` would overlook that space
+        return Carried({"regex": rf"\A{re.escape(value)}", "verbatim": True, "name": "starts_with"})
+    return Carried({"starts_with": _one_text(value), "verbatim": True})
+
+
+def _is_json(value: Any) -> Carried:
+    if isinstance(value, str):
+        value = parsed_yaml(value)
+    if not value:
+        return Carried({"is_json": True, "strict": True})
+    difference = ""
+    if doubtful := dict.fromkeys(doubtful_keywords(value)):
+        difference = f"the schema has `{'`, `'.join(doubtful)}`, which promptfoo's validator may read in another way"
+    return Carried({"json_schema": as_json(value), "strict": True}, difference)
+
+
+def _word_count(value: Any) -> Carried:
+    limits = value if isinstance(value, dict) else {"min": int(_text(value)), "max": int(_text(value))}
+    least = limits.get("min", 0)
+    most = limits.get("max", least)
+    if not limits or limits.keys() - {"min", "max"} or not (type(least) is type(most) is int and 0 <= least <= most):
+        raise NotCarried("it takes a whole number, or `min` and `max`")
+    return Carried({"regex": patterns.of_word_count(least, limits.get("max")), "verbatim": True, "name": "word_count"})
+
+
+def _verbatim(name: str, read: Callable[[Any], Any]) -> Callable[[Any], Carried]:
+    return lambda value: Carried({name: read(value), "verbatim": True})
+
+
+_EXACT: dict[str, Callable[[Any], Carried]] = {
+    "equals": _equals,
+    "contains": _verbatim("contains", _one_text),
+    "icontains": _verbatim("contains", _one_text),
+    "contains-all": _verbatim("contains", _texts),
+    "icontains-all": _verbatim("contains", _texts),
+    "contains-any": _verbatim("contains_any", _texts),
+    "icontains-any": _verbatim("contains_any", _texts),
+    "starts-with": _starts_with,
+    "regex": _verbatim("regex", lambda value: patterns.translated(_text(value))),
+    "is-json": _is_json,
+    "word-count": _word_count,
+}

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from pytest_llmeval.tools.console import show
-from pytest_llmeval.tools.promptfoo.convert import import_promptfoo
+from pytest_llmeval.tools.promptfoo.writing import import_promptfoo
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
