@@ -10,8 +10,8 @@ from typing import Any
 from pytest_llmeval.files.cells import as_stored, unpacked
 from pytest_llmeval.files.template import names_in, render
 from pytest_llmeval.metrics.table import metric_table
-from pytest_llmeval.model.metric import PASS_RATE
 from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.metric import PASS_RATE, Metric
 from pytest_llmeval.tools.promptfoo import nunjucks
 from pytest_llmeval.tools.promptfoo.assertions import carried, require_allowed
 from pytest_llmeval.tools.promptfoo.cases import Case
@@ -21,7 +21,7 @@ from pytest_llmeval.tools.promptfoo.javascript import trimmed
 from pytest_llmeval.tools.promptfoo.source import Source
 from pytest_llmeval.tools.promptfoo.tests import assertions_of
 
-_OUR_METRICS = {PASS_RATE, *metric_table([], repeats=2)}
+_OUR_METRICS = set(metric_table([Metric(PASS_RATE, is_verdict=True)]))
 _KEYS_OF_A_SET = {"type", "assert", "metric"}
 
 
