@@ -78,8 +78,10 @@ def read_checks(entries: Any, where: str, folder: Path, is_literal: bool = False
             entries = [entries]
         checks = [read_entry(entry, where, folder) for entry in entries]
         for position, listed in enumerate(checks):
-            if is_literal or not any(names_in(listed.settings)):
+            if is_literal:
                 checks[position] = listed.filled(None)
+            elif not any(names_in(listed.settings)):
+                checks[position] = listed.filled({})
     except ValueError as error:
         raise ConfigError(f"{where}: {error}.") from None
     return checks

@@ -39,8 +39,9 @@ class _Wording:
         return cls(bool(case.get("ignore_case")), bool(case.get("verbatim")), is_about_a_sign)
 
     def __call__(self, text: str) -> str:
-        if not self.is_verbatim:
-            text = normalize(text) if self.keeps_typography else as_compared(text)
+        if self.is_verbatim:
+            return text.lower() if self.ignores_case else text
+        text = normalize(text) if self.keeps_typography else as_compared(text)
         return text.casefold() if self.ignores_case else text
 
     def of_phrase(self, phrase: str) -> str:
@@ -152,24 +153,25 @@ async def contains_any(sample: Sample, case: CaseFields, judge: Judging) -> Scor
     return _containing(sample, case, needs_all=False)
 
 
-def _has_affix(sample: Sample, case: CaseFields, has: Callable[[str, str], bool]) -> bool:
+def _has_affix(sample: Sample, case: CaseFields, has: Callable[[str, str], bool], trim: Callable[[str], str]) -> bool:
     """One that is only space stays as written, since every text starts and ends with an empty one."""
     for affix in case["value"]:
         wording = _Wording.of(affix, case)
-        if has(wording(sample.text), wording.of_phrase(affix) or affix):
+        plain = affix if wording.is_verbatim else trim(affix)  # an answer has no space at its own ends
+        if has(wording(sample.text), wording.of_phrase(plain) or affix):
             return True
     return False
 
 
 @check(takes=values.texts, of_each=True, **_OPTIONS)
 async def starts_with(sample: Sample, case: CaseFields, judge: Judging) -> Score:
-    holds = _has_affix(sample, case, lambda text, start: text.startswith(start.lstrip(" ") or start))
+    holds = _has_affix(sample, case, str.startswith, str.lstrip)
     return expected(case, holds, f"to start with {quote(*case['value'])}", quote(sample.text))
 
 
 @check(takes=values.texts, of_each=True, **_OPTIONS)
 async def ends_with(sample: Sample, case: CaseFields, judge: Judging) -> Score:
-    holds = _has_affix(sample, case, lambda text, end: text.endswith(end.rstrip(" ") or end))
+    holds = _has_affix(sample, case, str.endswith, str.rstrip)
     return expected(case, holds, f"to end with {quote(*case['value'])}", f"…{quote(sample.text[-150:])}")
 
 

@@ -71,6 +71,7 @@ _REWRITES = (
     (r"(?<=\S)\s*(?:\[\^?\d+(?:\s*[,;-]\s*\d+)*\]|【[^【】]*】|<sup>[^<]*</sup>)", " "),  # citation marks
 )
 _COMPILED_REWRITES = [(re.compile(pattern), replacement) for pattern, replacement in _REWRITES]
+_BEFORE_A_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 _LIST_MARK = re.compile(r"^[ \t#*]*\d+[.)](?=\**\s)", re.MULTILINE)
 
 
@@ -114,7 +115,9 @@ def whole_number(text: str, decimal_mark: str = ".") -> Number | None:
 def _plain(text: str) -> str:
     if not text.isascii():
         text = re.sub(r"(?<=\d)[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda match: "^" + match[0].translate(_SUPERSCRIPTS), text)
-        text = re.sub(r"[¼-¾⅐-⅞]", lambda match: " " + unicodedata.normalize("NFKC", match[0]), text)
+        text = re.sub(
+            r"[¼-¾⅐-⅞]", lambda match: unicodedata.normalize("NFKC", match[0]), _BEFORE_A_FRACTION.sub(" ", text)
+        )
         text = re.sub(r"(?<=[０-９])，(?=[０-９]{3})", ",", text)
         text = re.sub(r"\d", lambda match: str(int(match[0])), text.translate(_SIGNS))
         text = re.sub(rf"{_ARABIC_POINT}(\d+)", r".\g<1>0", text)  # the zero keeps it from reading as a group

@@ -6,20 +6,15 @@ from pytest_llmeval.baseline.losses import uncovered_losses
 from pytest_llmeval.baseline.moves import Direction, direction
 from pytest_llmeval.baseline.pair import earlier_results
 from pytest_llmeval.gate.rules import failed_checks, gated_checks
-from pytest_llmeval.metrics.observation import means_by_key
-from pytest_llmeval.metrics.observe import observe
 from pytest_llmeval.metrics.systems import mean_scores, scores_vary
 from pytest_llmeval.model.contract import Kept, Measure
 from pytest_llmeval.model.decision import Decision
 from pytest_llmeval.model.estimate import Estimate
 from pytest_llmeval.model.metric import PASS_RATE, ROUNDING, Source
-from pytest_llmeval.model.reasons import BaselineOutdated, CheckUnread, ExaminesLess
+from pytest_llmeval.model.reasons import CheckUnread, ExaminesLess
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import SuiteRun
-from pytest_llmeval.stats.paired import binomial_tail
 
-_SLIPS_BY_CHANCE = 0.09
-_RARELY = 0.01
 _LUCKY_SHARE = 0.075
 """Of its scale, by which one run of a noisy system may beat its baseline."""
 
@@ -32,27 +27,6 @@ def breaches(run: SuiteRun) -> list[Decision]:
         decision.at_fault = {result.id: None for result in run.results if result.case in loss.cases}
         decisions.append(decision)
     return decisions
-
-
-def broken_promises(run: SuiteRun) -> list[Decision]:
-    """Once merged, a baseline that its own system does not meet would fail the next change, however innocent."""
-    kept = run.info.contract.kept
-    if not (kept and kept.promises and run.policy.rules):
-        return []
-    gated = {*run.policy.baseline_rules, *gated_checks(run)}
-    is_steady = run.info.most_rounds > 1 and not (kept.varies or scores_vary(run.results))
-    for measure, cases in kept.promises:
-        metric = run.metrics.get(measure.metric)
-        if metric is None or metric.name not in gated or metric.best != 1:
-            continue
-        results = [result for result in run.results if (result.prompt or "") == measure.prompt]
-        means = means_by_key(observe(run, metric, results, measure.model))
-        raising = {result.case for result in results if result.has_raised and result.model == measure.model}
-        missed = sum(means.get(case, 0 if case in raising else None) == 0 for case in cases)
-        if missed and (is_steady or binomial_tail(missed, len(cases), _SLIPS_BY_CHANCE) < _RARELY):
-            reason = BaselineOutdated(metric.name, missed)
-            return [Decision(id="baseline-outdated", metric="baseline", status="inconclusive", reason=reason)]
-    return []
 
 
 def unread_checks(run: SuiteRun) -> list[Decision]:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from itertools import chain, islice
 
 from pytest_llmeval.gate.breakage import breakage_of, flaky_items
-from pytest_llmeval.gate.contract import breaches, broken_promises, gains_not_kept, unread_checks
+from pytest_llmeval.gate.contract import breaches, gains_not_kept, unread_checks
 from pytest_llmeval.gate.contrast import Contrast
 from pytest_llmeval.gate.doubts import doubt_about_rule
 from pytest_llmeval.gate.limits import decide_limit
 from pytest_llmeval.gate.noise import Noise
 from pytest_llmeval.gate.problems import failures_without_a_rule, problems_of
+from pytest_llmeval.gate.promises import promises_in
 from pytest_llmeval.gate.regression import Regression
 from pytest_llmeval.gate.rules import RuleTest, rule_tests
 from pytest_llmeval.model.decision import Breakage, CaseState, Conditions, Decision, RunVerdict, SuiteVerdict, worst
@@ -122,7 +123,9 @@ def _suite_verdict(
     if not conditions.shard:
         verdict.problems = problems_of(run, has_decided_rules=bool(verdict.rules), is_update=conditions.updating)
     if not conditions.shard and not conditions.updating:
-        verdict.problems += [*breaches(run), *broken_promises(run), *unread_checks(run)]
+        promises = promises_in(run)
+        verdict.wanted = promises.wanted | verdict.wanted
+        verdict.problems += [*breaches(run), *promises.broken, *unread_checks(run)]
         verdict.gains = gains_not_kept(run, decisions)
     _number_namesakes(verdict.problems)
 

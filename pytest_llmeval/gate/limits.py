@@ -70,7 +70,7 @@ def _decide_on(found: Estimate, test: RuleTest, evidence: Evidence) -> Decision:
 def _missed(test: RuleTest, evidence: Evidence, shortfall: float) -> Decision:
     """A score that may be short by chance is worth more tries."""
     error = _error_between_tries(test, evidence) if test.can_ask_again else 0
-    may_vary = test.run.info.rounds > 1 or not test.run.info.has_all_its_rounds
+    may_vary = test.run.info.rounds > 1 or not (test.run.info.has_all_its_rounds or evidence.has_gaps)
     if may_vary and shortfall < _ERRORS_TO_FAIL * error:
         decision = test.decision("inconclusive", LimitMissedNarrowly(test.limit))
     else:

@@ -3,8 +3,10 @@
 from collections import defaultdict
 
 from pytest_llmeval.gate.doubts import doubt_about_cases
+from pytest_llmeval.model.contract import Measure
 from pytest_llmeval.model.decision import Decision, Status
 from pytest_llmeval.model.metric import ROUNDING
+from pytest_llmeval.model.names import public_case
 from pytest_llmeval.model.reasons import CasesStandAlone, CriticalSkipped, NoRuleApplies, Reason, TooManyUnscored
 from pytest_llmeval.model.result import Outcome, Result, place_of
 from pytest_llmeval.model.suite_run import SuiteRun
@@ -48,13 +50,23 @@ def _problem(name: str, subject: str, reason: Reason) -> Decision:
 
 def _known_to_raise(run: SuiteRun, is_update: bool) -> set[str]:
     """The tries that raise on a case which the baseline has as a miss, or is about to. They hide nothing."""
-    if not any(result.is_scored for result in run.results):
+    if not any(result.is_scored for result in run.results) or not any(result.has_raised for result in run.results):
         return set()
     known = set()
     for pair in run.pairs:
-        if pair.earlier and (is_update or all(was.outcome == "bad" for was in pair.earlier)):
+        if pair.earlier and (
+            is_update or all(was.outcome == "bad" for was in pair.earlier) or _is_accepted(pair.now, run)
+        ):
             known.add(place_of(pair.now))
     return {result.id for result in run.results if result.has_raised and place_of(result) in known}
+
+
+def _is_accepted(result: Result, run: SuiteRun) -> bool:
+    for name in result.scores:
+        accepted = run.info.contract.accepted_scores(Measure(result.model, result.prompt or "", name))
+        if accepted.get(public_case(result.case)) == run.metrics[name].worst:
+            return True
+    return False
 
 
 def _too_many_unscored(run: SuiteRun, excused: set[str]) -> list[Decision]:

@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from pytest_llmeval.baseline.contract import systems_in
@@ -23,7 +24,8 @@ from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.suite.scoring import score_item
 from pytest_llmeval.suite.suite import Suite
 
-_FURTHER_SITTINGS = 4
+_FURTHER_SITTINGS = 8
+_MORE_MISSES_BY_CHANCE = 0.25
 
 
 class Evaluated(NamedTuple):
@@ -104,7 +106,7 @@ class Evaluator:
                 good = again if again and again.outcome == "good" else now
                 retakes.passes_decoys = await self._passes_decoys(self._suite, item if good is now else attempt, good)
             if attempt is item and now.is_scored and is_edited(now, was, self._suite.metrics):
-                retakes.former = await self._best_at_former_exam(was, now)
+                retakes.former = await self._usual_at_former_exam(was, now)
         return retakes
 
     async def _passes_decoys(self, suite: Suite, item: Item, good: Result) -> bool | None:
@@ -121,21 +123,28 @@ class Evaluator:
             return self._suite.is_compared
         return not (now.is_scored and has_same_answers(now, was))
 
-    async def _best_at_former_exam(self, was: Result, now: Result | None = None) -> Result | None:
-        """A system whose answers vary may miss by chance, and so gets a few more tries."""
-        former = await self._sit_former_exam(was, was.repeat, now)
+    async def _usual_at_former_exam(self, was: Result, now: Result | None = None) -> Result | None:
+        """A system whose answers vary may miss by chance. After a miss, it must pass nearly as often as it used to."""
+        first = await self._sit_former_exam(was, was.repeat, now)
         tries = [was, *self._further.get(was.id, ())]
+        metrics = self._suite.metrics
+        if first is None or not has_lost_ground(first, tries, metrics):
+            return first
         if not _may_vary(tries) or was.model in self._suite.saved_models:
-            return former
-        for repeat in range(
-            self._suite.config.repeats, self._suite.config.repeats + max(_FURTHER_SITTINGS, len(tries))
-        ):
-            if former is None or not has_lost_ground(former, tries, self._suite.metrics):
-                break
+            return first
+        sittings = max(_FURTHER_SITTINGS, len(tries))
+        missed_before = fmean(has_lost_ground(earlier, tries, metrics) for earlier in tries)
+        misses_left = (missed_before + _MORE_MISSES_BY_CHANCE) * sittings
+        usual = first
+        for repeat in range(self._policy.repeats, self._policy.repeats + sittings):
             further = await self._sit_former_exam(was, repeat)
-            if further and further.is_scored:
-                former = further
-        return former
+            if further and further.is_scored and not has_lost_ground(further, tries, metrics):
+                usual = further
+            else:
+                misses_left -= 1
+            if misses_left < 0:
+                return first
+        return usual
 
     async def _sit_former_exam(self, was: Result, repeat: int, now: Result | None = None) -> Result | None:
         former = self._former.item_of(was, repeat)
@@ -164,7 +173,7 @@ class Evaluator:
         """Under each model and prompt, in most of its tries."""
         balance: Counter[tuple[str, str | None]] = Counter()
         for was in tries:
-            former = await self._best_at_former_exam(was)
+            former = await self._usual_at_former_exam(was)
             if former:
                 self._suite.attach_label(former)
             holds_up = passes_as_it_was(former, was, self._suite.metrics) and not await self._is_let_off(former, was)

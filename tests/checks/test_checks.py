@@ -81,6 +81,7 @@ ROWS = [
     ({"equals": 'a "b" - c...'}, ["a “b” — c…"], ["a b - c"]),
     ({"not_contains": "—"}, ["well-known"], ["well — known"]),
     ({"not_regex": r"\w—\w|[“”]"}, ['"well-known"'], ["well—known"]),
+    ({"contains": "{% raw %}{{x}}{% endraw %}"}, ["a {{x}}"], ["raw"]),
     ({"contains": " no "}, ["I said\nno to it"], ["know", "a note"]),
     ({"starts_with": "Yes "}, ["Yes it is"], ["Yesterday"]),
     ({"contains": "a  'b'", "verbatim": True}, ["a  'b'"], ["a 'b'", "a  ‘b’"]),

@@ -24,7 +24,7 @@ LAST = {
     2_500_000: ["2.5 million", "2 million 500 thousand", "250万", "2 ล้าน 5 แสน", "25 lakh", "2,5 Millionen"],
     0.125: ["0,125", "0.125"],
 }
-LOCALES = "en_US de_DE fr_FR de_CH en_IN es_ES pt_BR ru_RU sv_SE th_TH ja_JP nl_NL ar_EG fa_IR he_IL".split()
+LOCALES = "en_US de_DE fr_FR it_IT en_IN es_ES pt_BR ru_RU sv_SE th_TH ja_JP nl_NL ar_EG fa_IR he_IL".split()
 
 
 @pytest.mark.parametrize("value", LAST)
@@ -60,8 +60,7 @@ def test_a_number_in_any_locale_is_read_back(locale):
         )
         plain = format_decimal(value, locale=locale, decimal_quantization=False, numbering_system="default")
         money = format_currency(value, draw.choice(["USD", "EUR"]), locale=locale, decimal_quantization=False)
-        # Babel's Swiss prices have only one mark between thousands, which is refused.
-        for text in (plain, money) if numbers_in(money) or locale != "de_CH" else (plain,):
+        for text in (plain, money):
             assert [number.value for number in numbers_in(f"So: {text}.", mark)] == [float(value)], text
             # Unless it is told the mark, it may be in doubt, and then the two marks give two readings.
             assert float(value) in {numbers_in(text, each)[0].value for each in ".,"}, text

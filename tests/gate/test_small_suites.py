@@ -546,13 +546,15 @@ def test_a_few_failed_calls_do_not_end_the_asking(shop):
     assert shop.run({**dict.fromkeys(range(4), "wr"), 20: "rc" + "r" * 20, 21: "rc" + "r" * 20}).code == 0
 
 
-def test_cases_that_raise_can_be_accepted_however_many(shop):
+def test_cases_that_raise_can_be_accepted_however_many(shop, tmp_path):
     shop.suite(20)
     shop.run({}, UPDATE)
+    shutil.copytree(shop.project.path, tmp_path / "base")
     raising = {3: "k", 4: "k"}
     assert shop.run(raising).code == 1
     assert shop.run(raising, "--llmeval-accept=They are out of scope").code == 0
     assert shop.run(raising).code == 0
+    assert shop.run(raising, f"--llmeval-baseline={tmp_path / 'base'}").code == 0
 
 
 def test_an_update_names_what_it_records_as_broken(shop):
@@ -565,3 +567,21 @@ def test_an_update_names_what_it_records_as_broken(shop):
 def test_a_first_update_that_a_cap_cuts_short_is_no_pass(shop):
     shop.suite(30)
     assert shop.run({1: "rw"}, UPDATE, "--llmeval-max-calls=45").code == 10
+
+
+@pytest.mark.parametrize(("tries", "code"), [("wrwrr", 10), ("w" + "r" * 20, 0)])
+def test_a_deleted_case_has_to_pass_about_as_often_as_it_did(shop, tries, code):
+    shop.suite(20)
+    shop.run({1: "rw"}, UPDATE)
+    shop.suite(19)
+    assert shop.run({1: "rw", 19: tries}).code == code
+
+
+@pytest.mark.parametrize(("tries", "code"), [("w", 10), ("wwr", 0)])
+def test_a_new_case_that_a_noisy_change_recorded_is_asked_again(shop, tmp_path, tries, code):
+    shop.suite(20)
+    shop.run({1: "rw"}, UPDATE)
+    shutil.copytree(shop.project.path, tmp_path / "base")
+    shop.suite(21)
+    shop.run({1: "rw"}, UPDATE)
+    assert shop.run({1: "rw", 20: tries}, f"--llmeval-baseline={tmp_path / 'base'}").code == code

@@ -140,7 +140,7 @@ def test_it(app, case):
 """
 
 
-@pytest.mark.parametrize(("way", "code"), [("xfail", 1), ("skip", 10), ("raise", 10)])
+@pytest.mark.parametrize(("way", "code"), [("xfail", 1), ("skip", 10), ("raise", 1)])
 def test_no_way_around_a_case_passes_the_gate(project, monkeypatch, way, code):
     project.write("test_app.py", EVASIONS)
     assert project.run("--llmeval-update-baseline").gates == ["passed", "passed"]

@@ -132,6 +132,5 @@ def _as_literal(value: Any) -> Any:
     if isinstance(value, list):
         return [_as_literal(member) for member in value]
     if isinstance(value, str) and ("{%" in value or "{{" in value):
-        # A check that names no column is never rendered, and would keep its `raw` tags.
-        return "{% if id %}{% raw %}" + value + "{% endraw %}{% endif %}"
+        return "{% raw %}" + value + "{% endraw %}"
     return value

@@ -20,7 +20,6 @@ _LIKE_A_NUMBER = re.compile(r"[-+]?[\d.][\d.eE+-]*|(?i:true|false|null)")
 _ALWAYS_DIFFERENT = (
     "space around a reply, and a model's reasoning, are no part of its answer",
     "a reply that is empty or cut off passes no check that silence would pass",
-    "`ignore_case` also takes ß for ss",
 )
 """They turn on the replies, so no line of the configuration can be named for them."""
 _PARTS = {"cases": "case", "prompts": "prompt", "models": "model"}
