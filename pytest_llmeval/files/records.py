@@ -67,14 +67,18 @@ def read_records(path: Path, reading: Reading) -> Iterator[Row]:
         raise ConfigError(
             f"{shown(path)}: cannot read '{suffix}' files. Use CSV, TSV, xlsx, JSON, JSON Lines, Parquet or YAML."
         )
-    text = read_text(path, reading.where, reading.encoding, reading.notify)
-    if fenced := _CODE_FENCE.fullmatch(text):  # as pasted from a chat
-        text = f"\n{fenced[1]}"
+    text = without_fence(read_text(path, reading.where, reading.encoding, reading.notify))
     if suffix in _JSON:
         return json_rows(text, shown(path), reading.recognise)
     if suffix in _YAML:
         return _yaml_rows(text, path, reading.recognise)
     return delimited_rows(text, path, reading.recognise, reading.notify, reading.are_rows_whole)
+
+
+def without_fence(text: str) -> str:
+    """Of a file that was pasted from a chat. Its lines keep their numbers."""
+    fenced = _CODE_FENCE.fullmatch(text)
+    return f"\n{fenced[1]}" if fenced else text
 
 
 def _yaml_rows(text: str, path: Path, recognise: Recognise) -> Iterator[Row]:

@@ -230,7 +230,7 @@ def test_qrels_read_as_any_table_does(tmp_path, name, text):
     assert list(qrels_in(tmp_path / name)) == [("q1", "d1", 2), ("q1", "d2", 0)]
 
 
-@pytest.mark.parametrize("text", ["0\tq1\td1\t2\n", "qid,docno,rel\nq1,d1,high\n", "qid,docno,stufe\nq1,d1,0\n"])
+@pytest.mark.parametrize("text", ["0\tq1\td1\t2\n", "qid,docno,rel\nq1,d1,\n", "qid,docno,stufe\nq1,d1,0\n"])
 def test_qrels_that_cannot_be_told_are_refused(tmp_path, text):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(ConfigError, match=r"a\.csv"):

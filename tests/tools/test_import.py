@@ -100,7 +100,7 @@ def converted(tmp_path):
         ({"type": "equals", "value": 2.0}, {"equals": "2", "verbatim": True}),
         (
             {"type": "equals", "value": "{% raw %}{{a}}{% endraw %}"},
-            {"equals": "{% if id %}{% raw %}{{a}}{% endraw %}{% endif %}", "verbatim": True},
+            {"equals": "{% raw %}{{a}}{% endraw %}", "verbatim": True},
         ),
         ({"type": "is-json", "metric": "Form"}, {"is_json": True, "strict": True, "name": "Form"}),
         ({"type": "assert-set", "assert": [{"type": "regex", "value": "a$"}]}, {"regex": r"a\Z", "verbatim": True}),

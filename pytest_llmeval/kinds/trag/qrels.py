@@ -11,7 +11,7 @@ from pytest_llmeval.files.cells import as_text, number_in, to_text
 from pytest_llmeval.files.columns import Columns
 from pytest_llmeval.files.delimited import delimited_rows
 from pytest_llmeval.files.disk import shown
-from pytest_llmeval.files.records import STRUCTURED_SUFFIXES, Reading, read_records
+from pytest_llmeval.files.records import STRUCTURED_SUFFIXES, Reading, read_records, without_fence
 from pytest_llmeval.files.table import Table
 from pytest_llmeval.files.tables import TITLE_ROWS, Row
 from pytest_llmeval.files.text import ignore, read_text
@@ -36,7 +36,7 @@ def qrels_in(path: Path) -> Iterator[Qrel]:
     columns = Columns(_NAMES, {})
     if path.suffix.lower() in STRUCTURED_SUFFIXES:
         return _in_table(read_records(path, Reading(columns.recognise)), columns, path)
-    text = read_text(path)
+    text = without_fence(read_text(path))
     if _has_a_known_header(text, columns):
         return _in_table(delimited_rows(text, path, columns.recognise, ignore), columns, path)
     return _in_bare_lines(text, path)
@@ -60,11 +60,12 @@ def _in_table(rows: Iterator[Row], columns: Columns, path: Path) -> Iterator[Qre
     """With no column of grades, each passage that it lists is relevant."""
     table = Table(rows, columns)
     columns.require(["query_id", "document_id"], table.names, shown(path))
-    if table.unused and not table.has("grade"):
+    has_grades = "grade" in table.taken
+    if table.unused and not has_grades:
         columns.require(["grade"], table.unused, shown(path))
     for where, fields, _ in table:
         try:
-            grade = to_grade(fields["grade"]) if table.has("grade") else 1.0
+            grade = to_grade(fields["grade"]) if has_grades else 1.0
             yield Qrel(to_text(fields["query_id"]), to_text(fields["document_id"]), grade)
         except (KeyError, ValueError):
             raise _incomplete(where) from None
