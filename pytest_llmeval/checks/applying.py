@@ -115,8 +115,11 @@ def _is_a_list(value: Any) -> bool:
 
 async def _score(check: Check, sample: Sample, case: CaseFields, judge: Judging) -> Score:
     score = await check(sample, case, judge)
-    if not (score.passed or case["negated"]) and "ignore_case" in check.options:
-        return replace(score, reason=score.reason + await _near_miss(check, sample, case, judge))
+    if not score.passed and "ignore_case" in check.options:
+        if not case["negated"]:
+            return replace(score, reason=score.reason + await _near_miss(check, sample, case, judge))
+        if not case.get("verbatim") and (unmarked := without_markdown(sample.text)) != sample.text:
+            score = await check(replace(sample, text=unmarked), case, judge)  # it is said, though in bold
     if not case["negated"] or not score.is_valid or score.is_left_out:
         return score
     opposite_value = None if score.value is None else 1 - score.value

@@ -64,7 +64,9 @@ def _is_near(got: Number, case: CaseFields) -> bool:
         readings.append(readings[0] / 100)
     if is_of_a_percentage and not got.is_percentage:
         readings.append(readings[0] * 100)
-    return any(abs(reading - wanted) <= within + abs(wanted) * _ROUNDING for reading in readings)
+    if wanted.denominator > 1:  # it may have been worked out in binary
+        within += abs(wanted) * _ROUNDING
+    return any(abs(reading - wanted) <= within for reading in readings)
 
 
 def _exact(value: float) -> Fraction:

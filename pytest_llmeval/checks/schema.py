@@ -1,8 +1,10 @@
 """A user's JSON Schema: read strictly, and applied with no fetching and no pattern that can hang."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -152,6 +154,7 @@ def _extended(draft: Any) -> Any:
     from jsonschema import validators
 
     keywords = draft.VALIDATORS | {
+        "multipleOf": _validate_multiple,
         "pattern": _validate_pattern,
         "patternProperties": partial(_validate_by_names, draft, "patternProperties"),
         "additionalProperties": partial(_validate_by_names, draft, "additionalProperties"),
@@ -164,6 +167,16 @@ def _unless_null_is_allowed(validate: Any, validator: Any, value: Any, instance:
     if instance is None and schema.get("nullable") is True:
         return ()
     return validate(validator, value, instance, schema)
+
+
+def _validate_multiple(validator: Any, step: float, instance: Any, schema: Any) -> Iterator[Exception]:
+    """As the two were written. In binary, 19.99 is no multiple of 0.01."""
+    if not validator.is_type(instance, "number"):
+        return
+    if instance in (math.inf, -math.inf) or Fraction(repr(instance)) % Fraction(repr(step)):
+        from jsonschema import ValidationError
+
+        yield ValidationError(f"{instance!r} is not a multiple of {step}")
 
 
 def _validate_pattern(validator: Any, pattern: str, instance: Any, schema: Any) -> Iterator[Exception]:

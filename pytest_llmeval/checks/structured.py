@@ -55,7 +55,8 @@ def is_same(wanted: Any, got: Any, plain: Callable[[str], str] = as_compared) ->
             return is_same(record, got, plain)
         if isinstance(got, int | float) and not isinstance(got, bool) and isinstance(wanted, Undecided):
             return number_in(wanted) == got
-        wanted = meant(wanted)
+        is_a_word = isinstance(got, bool) and number_in(wanted) is None
+        wanted = meant(wanted, as_condition=is_a_word)
     # To Python, true equals 1.
     return bool(wanted == got) and isinstance(wanted, bool) == isinstance(got, bool)
 

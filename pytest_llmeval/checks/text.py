@@ -11,14 +11,11 @@ from typing import Any
 from pytest_llmeval.checks import patterns, values
 from pytest_llmeval.checks.base import CaseFields, Score, check, expected, quote
 from pytest_llmeval.checks.structured import as_compared, is_same, parsed
-from pytest_llmeval.core.text import UNSPACED, is_letter, normalize, without_typography
-from pytest_llmeval.core.words import count_words, language_code, language_of
+from pytest_llmeval.core.text import is_letter, normalize, without_typography
+from pytest_llmeval.core.words import count_words, has_whole_words, language_code, language_of
 from pytest_llmeval.files.cells import NULL, Untyped, as_text, unpacked
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
-
-_IN_A_WORD = rf"[^\W{UNSPACED}]"
-
 
 _OPTIONS = {"ignore_case": values.flag, "verbatim": values.flag}
 _PLAINER_IN_A_PATTERN = re.compile(r"(?<!\\.)(?<=\w)[’ʼ‐‑\u00a0\u202f](?=\w)|[\u0e01-\u0e5b]+")
@@ -123,7 +120,7 @@ def _has_phrase(answer: str, plain_answer: Callable[[_Wording], str], phrase: st
         return False
     if not case.get("whole_words"):
         return True
-    return bool(re.search(f"(?<!{_IN_A_WORD}){re.escape(plain.strip())}(?!{_IN_A_WORD})", plain_answer(wording)))
+    return has_whole_words(plain_answer(wording), plain.strip())
 
 
 def _containing(sample: Sample, case: CaseFields, needs_all: bool) -> Score:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 _SCALES = {
     **dict.fromkeys(("hundred", "ร้อย", "百"), 10**2),
-    **dict.fromkeys(("thousand", "พัน", "千", "천"), 10**3),
+    **dict.fromkeys(("thousand", "tausend", "tsd", "พัน", "千", "천"), 10**3),
     **dict.fromkeys(("หมื่น", "万", "萬", "만"), 10**4),
     **dict.fromkeys(("lakh", "lakhs", "แสน"), 10**5),
     **dict.fromkeys(("million", "millions", "millionen", "millones", "mio", "ล้าน"), 10**6),
@@ -20,7 +20,12 @@ _SCALES = {
     **dict.fromkeys(("billion", "bn", "milliard", "milliards", "milliarden", "mrd"), 10**9),
     "trillion": 10**12,
 }
-_LETTER_SCALES = {"k": 10**3, "K": 10**3, "M": 10**6, "B": 10**9}
+_LETTER_SCALES = {"k": 10**3, "K": 10**3, "T€": 10**3, "M": 10**6, "m": 10**6, "MM": 10**6, "B": 10**9}
+_HALF = "ครึ่ง"
+_PERCENT = r"%|(?i:per[ ]?cent|prozent|pour[ ]cent|por[ ]ciento)\b|เปอร์เซ็นต์"
+_SOURCE = (
+    r"(?i:(?:see )?(?:sources?|doc\w*|cit\w*|ref\w*|quelle|passage|chunk|context|pages?|pp?\.|ที่มา|แหล่ง|เอกสาร|หน้า))"
+)
 _LARGEST_EXPONENT = 300
 _LONGEST = 100
 
@@ -34,12 +39,18 @@ _DIGITS = r"\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)*|\d+(?:[.,'’]\d+)*|(?<![\w.])\
 _NUMBER = re.compile(
     rf"""
     (?P<minus>(?<![\d{_LETTER})%-])-|(?<![\d)]\ )(?:\b(?i:minus|negative)\ |(?:ติด)?ลบ\ ?|负))?
-    (?:[*_`]*{CURRENCY}\ ?(?P<inner_minus>-)?)?[*_`]*
+    (?:[*_`]{{0,3}}(?P<currency>{CURRENCY})\ ?(?P<inner_minus>-)?|(?P<per_hundred>ร้อยละ\ ?))?[*_`]{{0,3}}
     (?P<digits>{_DIGITS.replace(" ", "[ ]")})
     (?:\ (?P<part>\d+/\d+)(?![\d/])|\ ?/\ ?(?P<below>\d+(?:\.\d+)?))?
     (?:(?:[eE]|\ ?[x×*·]\ ?10\^)(?P<exponent>[-+]?\d+)|\^(?P<power>-?\d+))?
     (?P<rest>(?:[-:/^]\d+(?:[.,]\d+)*)*)
-    [*_`]*(?:(?P<percent>\ ?(?:%|per\ ?cent\b|เปอร์เซ็นต์))|(?P<scale>(?:\ ?{_SCALE})+)|(?P<letter>[kKMB])\b)?
+    [*_`]{{0,3}}
+    (?:
+        (?P<percent>\ ?(?:{_PERCENT}))
+        |(?P<scale>(?:[-\ ]?{_SCALE})+)(?P<half>{_HALF})?
+        |\ ?(?P<money_letter>[kKM](?=€)|T€)
+        |(?P<letter>(?(currency)(?:MM|[kKMmB])|[kKMB]))\b
+    )?
     """,
     re.VERBOSE,
 )
@@ -64,11 +75,18 @@ _REWRITES = (
     (r"\{([,.])\}|\\!", r"\1"),
     (r"(?<=\d)(?=\\[dt]?frac)", " "),
     (r"\\[dt]?frac\s*\{\s*(-?[\d.]+)\s*\}\s*\{\s*([\d.]+)\s*\}", r"\1/\2"),
-    (r"\\(?:times|cdot)\b", "×"),
+    (r"\\(?:times|cdot)(?![a-z])", "×"),
+    (r" ?\\(?:text|mathrm|textbf|mathbf)\{\s*([^{}]{0,200})\}", r" \1"),
+    (
+        r"[\d.]{0,20} ?(?:\\sqrt\s*\{[^{}]{0,200}\}|√[\d.]+|\\pi\b|π)(?:\s*/\s*\d+)?",
+        " root ",
+    ),  # no decimal spells these
+    (r"([={]\s*)-(?:\s|\\[,!;])+(?=\d)", r"\1-"),
     (r"\\([$%])", r"\1"),
     (r"([_^])\{(-?\d+)\}", r"\1\2"),
     (r"https?://\S+|\]\([^()\s]*\)", "]"),
-    (r"(?<=\S)\s*(?:\[\^?\d+(?:\s*[,;-]\s*\d+)*\]|【[^【】]*】|<sup>[^<]*</sup>)", " "),  # citation marks
+    (r"(?<=\S)\s{0,9}(?:\[\^?\d+(?:\s*[,;-]\s*\d+)*\]|【[^【】]{0,200}】|<sup>[^<]*</sup>)", " "),  # citation marks
+    (rf"\[{_SOURCE}[^\[\]\n]{{0,80}}\]|\({_SOURCE}[ :][^()\n]{{0,80}}\)", " "),
 )
 _COMPILED_REWRITES = [(re.compile(pattern), replacement) for pattern, replacement in _REWRITES]
 _BEFORE_A_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
@@ -130,8 +148,7 @@ def _plain(text: str) -> str:
 def _matches_in(plain: str) -> Iterator[re.Match[str]]:
     for match in _NUMBER.finditer(plain):
         before = plain[max(match.start("digits") - 3, 0) : match.start("digits")]
-        has_currency = re.search(CURRENCY, plain[match.start() : match.start("digits")])
-        is_in_a_name = _IN_A_NAME.search(before) and not has_currency
+        is_in_a_name = _IN_A_NAME.search(before) and not match["currency"]
         if not (is_in_a_name or match["rest"] or len(match[0]) > _LONGEST):
             yield match
 
@@ -145,12 +162,19 @@ def _number_of(match: re.Match[str], decimal_mark: str) -> Number | None:
     try:
         size = (size + Fraction(match["part"] or 0)) / Fraction(match["below"] or 1)
         size = size**power * Fraction(10) ** exponent
+        if match["half"]:
+            size += Fraction(1, 2)
         for word in re.findall(_SCALE, match["scale"] or ""):
             size *= _SCALES[word.lower()]
         if match["minus"] or match["inner_minus"]:
             size = -size
-        scaled = float(size * _LETTER_SCALES[match["letter"]]) if match["letter"] else None
-        return Number(float(size), match[0].strip("*_`"), bool(match["percent"]), scaled)
+        letter = match["letter"] or match["money_letter"]
+        if letter and (match["currency"] or match["money_letter"]):  # money has no other unit
+            size *= _LETTER_SCALES[letter]
+            letter = None
+        scaled = float(size * _LETTER_SCALES[letter]) if letter else None
+        is_percentage = bool(match["percent"] or match["per_hundred"])
+        return Number(float(size), match[0].strip("*_`"), is_percentage, scaled)
     except (ZeroDivisionError, OverflowError):
         return None
 

@@ -23,7 +23,9 @@ _TYPOGRAPHY = str.maketrans(
         "…": "...",
     }
 )
-_MARKDOWN = re.compile(r"```\w*|[*`]+|~~|\b_+|_+\b|^ *(?:#+|>|[-+]|\d+\.) +", re.MULTILINE)
+_MARKDOWN = re.compile(
+    r"```\w*|`|\*\*|(?<!\d)\*|\*(?!\d)|~~|\b_{1,3}|_{1,3}\b|^ {0,8}(?:#{1,6}|>|[-+]|\d+\.) +", re.MULTILINE
+)
 _FORMULA = re.compile(r"[\t\r]|\s*[-=+@]")
 _RUNNER_COMMAND = re.compile(r"((?<!\S):(?=:[\w-]+.*::)|#(?=#(?:vso|teamcity)?\[))")
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -2,10 +2,13 @@
 
 import re
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 from pytest_llmeval.core.text import UNSPACED, fold, is_letter, is_thai, normalize
 
+_WITHIN_A_NUMBER = re.compile(r"(?<=\d)[.,]\d|(?<=\d[.,])\d")
+_REACH_OF_A_WORD = 200
 _NOT_PROSE = re.compile(r"https?://\S+|(?<!\S)\S+@\S+|`[^`]*`")
 # Thai business writing is full of English product names, each of which outweighs a Thai word in letters.
 _THAI_SHARE = 0.3
@@ -55,6 +58,32 @@ def count_words(text: str) -> int:
     # Thai's marks of repetition and abbreviation are no words.
     words = [word for word in WordBreaker(" ".join(unspaced), "th") if word not in " ๆฯ"]
     return spaced_words + len(words)
+
+
+def has_whole_words(text: str, phrase: str) -> bool:
+    """Whether the phrase is in the text, and starts and ends within no word or number."""
+    start = text.find(phrase)
+    while start >= 0:
+        if _is_a_boundary(text, start) and _is_a_boundary(text, start + len(phrase)):
+            return True
+        start = text.find(phrase, start + 1)
+    return False
+
+
+def _is_a_boundary(text: str, position: int) -> bool:
+    if position in (0, len(text)):
+        return True
+    if _WITHIN_A_NUMBER.match(text, position):
+        return False
+    neighbours = text[position - 1 : position + 1]
+    unspaced = len(re.findall(f"[{UNSPACED}]", neighbours))
+    if unspaced < 2:
+        return unspaced == 1 or not all(is_letter(character) or character == "_" for character in neighbours)
+    from icu4py.breakers import WordBreaker
+
+    start = max(position - _REACH_OF_A_WORD, 0)
+    words = WordBreaker(text[start : position + _REACH_OF_A_WORD], "th")
+    return position - start in accumulate(map(len, words))
 
 
 def _prose_letters(text: str) -> list[str]:

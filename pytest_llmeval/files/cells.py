@@ -8,6 +8,7 @@ import warnings
 from contextlib import suppress
 from typing import Any
 
+from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.numerals import whole_number
 from pytest_llmeval.core.text import encodable, keyword
 
@@ -34,6 +35,10 @@ _PARSING_ERRORS = (ValueError, SyntaxError, TypeError, RecursionError, MemoryErr
 
 class Broken(str):
     """Why a cell has no value. That is an error only if the cell is used."""
+
+
+class NoValue(ConfigError, ValueError):
+    """A broken cell is used. Whoever knows its row catches this as a ValueError, and adds that."""
 
 
 class Unnamed(str):
@@ -100,7 +105,7 @@ def has_text(value: Any) -> bool:
 def to_text(value: Any) -> str:
     """A record gives its text, and a list gives its distinct texts, with slashes between them."""
     if isinstance(value, Broken):
-        raise ValueError(value)
+        raise NoValue(value)
     if isinstance(value, dict):
         for key in (*_TEXT_KEYS, *_OTHER_TEXT_KEYS):
             if key in value:
@@ -167,7 +172,7 @@ def number_in(cell: str) -> float | None:
 def as_text(value: Any) -> str:
     """A cell as it stands within a prompt. Raises ValueError for one that is broken."""
     if isinstance(value, Broken):
-        raise ValueError(value)
+        raise NoValue(value)
     if isinstance(value, str):
         return encodable(str(value))
     if value is None:

@@ -6,11 +6,22 @@ from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from jinja2 import StrictUndefined, Template, TemplateError, Undefined, meta, nodes
+from jinja2 import StrictUndefined, Template, TemplateError, Undefined, meta, nodes, pass_eval_context
 from jinja2.sandbox import SandboxedEnvironment
 
 from pytest_llmeval.core.text import fold
-from pytest_llmeval.files.cells import ABSENT, Broken, Joined, Unquoted, Untyped, as_text, meant, number_in, unpacked
+from pytest_llmeval.files.cells import (
+    ABSENT,
+    NULL,
+    Broken,
+    Joined,
+    Unquoted,
+    Untyped,
+    as_text,
+    meant,
+    number_in,
+    unpacked,
+)
 
 
 class Compiled(NamedTuple):
@@ -57,17 +68,16 @@ def _environment() -> SandboxedEnvironment:
     filters["dump"] = lambda value: _as_json(value, ensure_ascii=False)  # as Nunjucks has it
     filters["truncate"] = lambda text, *more, **named: truncate(environment, _printed(text), *more, **named)
     filters["join"] = _joining(join)
-    for name in ("boolean", "true", "false", "number", "integer", "float", "string"):
+    for name in ("none", "boolean", "true", "false", "number", "integer", "float", "string"):
         tests[name] = _by_type(tests[name])
     return environment
 
 
 def _joining(join: Callable[..., str]) -> Callable[..., str]:
+    @pass_eval_context
     def join_members(context: Any, value: Any, *more: Any, **named: Any) -> str:
-        members = _members(value) if named or len(more) > 1 else map(_printed, _members(value))
-        return join(context, members, *more, **named)
+        return join(context, _members(value), *more, **named)
 
-    vars(join_members).update(vars(join))  # by which Jinja knows to pass its context
     return join_members
 
 
@@ -119,6 +129,8 @@ def _acting_by_type(value: Any) -> Any:
         return {key: _acting_by_type(member) for key, member in value.items()}
     if isinstance(value, list):
         return [_acting_by_type(member) for member in value]
+    if value is None or isinstance(value, bool):  # a filter would spell these as Python does
+        value = NULL if value is None else Unquoted(as_text(value))
     if isinstance(value, Unquoted | Untyped):
         scalar = _Scalar(value)
         scalar.cell = value
@@ -159,6 +171,10 @@ class _Scalar(str):
     def __bool__(self) -> bool:
         return bool(meant(self.cell, as_condition=True))
 
+    def lower(self) -> str:
+        """Jinja orders texts by this, and a number has to stay one."""
+        return self if number_in(self.cell) is not None else super().lower()
+
     def __index__(self) -> int:
         return operator.index(self.as_number())  # type: ignore[arg-type]
 
@@ -175,13 +191,17 @@ class _Scalar(str):
         return -self.as_number()
 
     def as_number(self) -> float:
+        if isinstance(truth := meant(self.cell), bool):
+            return int(truth)
         value = number_in(self.cell)
         if value is None:
             raise ValueError(f"'{self}' is not a number")
         return int(value) if value.is_integer() else value
 
     def beside(self, other: Any) -> Any:
-        if isinstance(other, bool):
+        if self.cell is NULL or other is None:
+            return meant(self.cell)
+        if isinstance(_plain(other), bool):
             return meant(self.cell, as_condition=True)
         is_number = isinstance(other, int | float) or (isinstance(other, _Scalar) and number_in(other.cell) is not None)
         return self.as_number() if is_number and number_in(self.cell) is not None else str(self)

@@ -22,6 +22,7 @@ _Rows = dict[int, list[str]]
 _EXCEL_ERRORS = frozenset({"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"})
 # The first two are shown as each reader's country writes dates, and the others are what programs write unasked.
 _PLAIN_DATES = ("mm-dd-yy", "m/d/yy h:mm", "yyyy-mm-dd h:mm:ss", "yyyy-mm-dd hh:mm:ss", "yyyy-mm-dd", "general")
+_POINT_IN_A_DATE = re.compile(r"(?<=[dmyDMY])\.")
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _UNCOMPUTED = re.compile(
     rb'<(?:\w+:)?c (?![^>]*t="str")[^>]*?\br="([A-Z]+\d+)"[^>]*>\s*<(?:\w+:)?f\b'  # with t="str", empty is its value
@@ -159,6 +160,8 @@ def _formatted(cell: Any) -> str:
     value = cell.value
     layout = cell.number_format or "General"
     if layout.lower() not in (*_PLAIN_DATES, "@"):
+        if isinstance(value, datetime.date):  # the library takes a bare point for that of seconds
+            layout = _POINT_IN_A_DATE.sub(r"\\.", layout)
         try:
             return str(_formatter().format(layout, value)).strip()
         except ValueError:

@@ -22,6 +22,9 @@ LAST = {
     12: ["12 kg of CO2", "12 m^2", "12 m²", "12, says GPT-4", "12 of $CO_{2}$", "12 ([a](https://x.example/7))"],
     100: ["5\n100", "1. Add them.\n2. It is 100.\n3. Done.", "10^2", "50, 100"],
     2_500_000: ["2.5 million", "2 million 500 thousand", "250万", "2 ล้าน 5 แสน", "25 lakh", "2,5 Millionen"],
+    1200: [r"1.2\times10^{3}", "1.2 Tsd. €", "1,2 k€", "1,2 T€", "$1.2k", "1200 [Source 1].", "1200 (see page 3)"],
+    3_500_000: [r"\boxed{\$3.5\text{ million}}", "$3.5m", "$3.5MM", "a $3.5-million deal", "3 ล้านครึ่ง"],
+    -7: [r"\boxed{- 7}", r"\boxed{-\,7}", "x = - 7", "-7m deep"],
     0.125: ["0,125", "0.125"],
 }
 LOCALES = "en_US de_DE fr_FR it_IT en_IN es_ES pt_BR ru_RU sv_SE th_TH ja_JP nl_NL ar_EG fa_IR he_IL".split()
@@ -35,7 +38,20 @@ def test_all_of_the_last_number(value):
 
 @pytest.mark.parametrize(
     "text",
-    ["See [1].", "CO2", "3-5 days", "10:30", "v1.2.3", "1.2.3", "555-0142", "12/05/2024", "1,2,3", "1/0", "9e999"],
+    [
+        "See [1].",
+        "CO2",
+        r"3\sqrt{2}",
+        "3-5 days",
+        "10:30",
+        "v1.2.3",
+        "1.2.3",
+        "555-0142",
+        "12/05/2024",
+        "1,2,3",
+        "1/0",
+        "9e999",
+    ],
 )
 def test_or_none_of_it(text):
     assert numbers_in(text) == []

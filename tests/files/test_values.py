@@ -1,9 +1,11 @@
 """A value means what its file says, in prompts, checks and users' code. The cases are model-written."""
 
 import csv
+import datetime
 import io
 import json
 import random
+from contextlib import nullcontext
 
 import openpyxl
 import pytest
@@ -67,6 +69,8 @@ TEMPLATES = {
     "{{vip}} {{zip}} {{price}} {{sizes}} <{{hint}}>": "false 0812 1.5 [7, 9] <>",
     "{% for size in sizes %}{{ size + 1 }};{% endfor %} {{ sizes | sum }} {{ sizes | join('/') }}": "8;10; 16 7/9",
     "{% for n in range(tier) %}{{zip}}{% endfor %}{% for each in zip %}[{{each}}]{% endfor %}": "08120812[0812]",
+    "{{ [tier, price, 10] | max }} {{ (sizes + [10]) | sort | last }} {{ [tier * 6, price] | min }}": "10 10 1.5",
+    "<{{ hint | upper }}{{ hint ~ vip }}> {{ vip | int }} {{ hint or 'none' }}": "<false> 0 none",
     "{% if hint %}y{% endif %}{{ tier | tojson }} {{ vip | dump }} {{ zip | length }}": "2 false 4",
 }
 
@@ -179,6 +183,24 @@ def test_what_is_in_doubt_is_an_error_with_its_line(run, text, problem):
 @pytest.mark.parametrize("text", ["question;n\n12.5;12,50\n", 'question,n\n1250,"1,250"\n', "question;n\n0.5;50 %\n"])
 def test_an_expected_number_is_read_as_an_answer_is(run, text):
     assert outcomes(run(text, "csv", checks=[{"number": "{{n}}"}])) == ["good"]
+
+
+def test_a_truth_value_in_another_language_is_one(run):
+    rows = 'question;vip\n{"vip": true};WAHR\n{"vip":true};FALSCH\n'
+    assert outcomes(run(rows, "csv", checks=[{"path": "vip", "equals": "{{vip}}"}])) == ["good", "bad"]
+
+
+@pytest.mark.parametrize(("layout", "shown"), [("dd.mm.yyyy", "05.01.2026"), ("d.m.yy", "5.1.26"), ('"x', None)])
+def test_a_workbooks_date_reads_as_it_is_shown_or_is_an_error(tmp_path, monkeypatch, layout, shown):
+    monkeypatch.chdir(tmp_path)
+    book = openpyxl.Workbook()
+    book.active.append(["id", "due"])
+    book.active.append(["a", datetime.date(2026, 1, 5) if shown else "#REF!"])
+    book.active["B2"].number_format = layout
+    book.save("cases.xlsx")
+    suite = {"kind": "checks", "cases": "cases.xlsx", "prompts": ["{{due}}"], "checks": [{"max_words": 5}]}
+    with nullcontext() if shown else pytest.raises(ConfigError, match="B2"):
+        assert answers(evaluate(suite, models={"app": lambda question: question}).results) == [shown]
 
 
 def test_cases_that_differ_only_in_their_checks_are_both_checked(run):
