@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from pytest_llmeval.checks import formats, patterns, values
 from pytest_llmeval.core.errors import nearest
 from pytest_llmeval.core.text import shorten
-from pytest_llmeval.files.cells import typed, unpacked
+from pytest_llmeval.files.cells import Untyped, meant, typed, unpacked
 from pytest_llmeval.files.data import read_data
 
 _NOTES = "title description default examples example deprecated readOnly writeOnly id propertyOrdering".split()
@@ -32,6 +32,8 @@ _HOLD_SCHEMAS = """
 """.split()
 _HOLD_SCHEMAS_BY_NAME = ("properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions")
 _OF_REFERENCES = ("$id", "$defs", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$comment", "$vocabulary")
+_LIMITS = ("min", "max", "exclusiveM", "multipleOf")
+_PATTERN_PART = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\$")
 _MATCHES_NOTHING = "(?!)"
 
 
@@ -42,7 +44,7 @@ class Fault(NamedTuple):
 
 def read(given: Any, folder: Path) -> str:
     """The schema, or that in the file which it names, as JSON. Validators are cached by that text."""
-    schema = typed(unpacked(given))
+    schema = typed(_with_cells_typed(unpacked(given)))
     if isinstance(schema, str):
         schema = read_data(folder / values.text(schema, folder))
     if not isinstance(schema, dict) or not schema:
@@ -53,6 +55,19 @@ def read(given: Any, folder: Path) -> str:
     text = json.dumps(schema)
     _refuse_what_is_not_enforced(schema, set(_validator(text).VALIDATORS))
     return text
+
+
+def _with_cells_typed(schema: Any, keyword: str = "") -> Any:
+    """A limit that a table's cell fills in is a number, and a constant may be either that or its text."""
+    if isinstance(schema, list):
+        members = [_with_cells_typed(member) for member in schema]
+        cells = [member for member in schema if isinstance(member, Untyped) and keyword == "enum"]
+        return members + [meant(cell) for cell in cells if meant(cell) != cell]
+    if not isinstance(schema, dict):
+        return meant(schema) if isinstance(schema, Untyped) and keyword.startswith(_LIMITS) else schema
+    if isinstance(schema.get("const"), Untyped) and "enum" not in schema:
+        schema = {key: value for key, value in schema.items() if key != "const"} | {"enum": [schema["const"]]}
+    return {key: _with_cells_typed(value, key) for key, value in schema.items()}
 
 
 def find_fault(schema_text: str, answer: Any) -> Fault | None:
@@ -180,10 +195,21 @@ def _validate_multiple(validator: Any, step: float, instance: Any, schema: Any) 
 
 
 def _validate_pattern(validator: Any, pattern: str, instance: Any, schema: Any) -> Iterator[Exception]:
-    if isinstance(instance, str) and not patterns.search(pattern, instance):
+    if isinstance(instance, str) and not patterns.search(_as_in_javascript(pattern), instance):
         from jsonschema import ValidationError
 
         yield ValidationError(f"{instance!r} does not match {pattern!r}")
+
+
+def _as_in_javascript(pattern: str) -> str:
+    """Whose rules JSON Schema takes: a digit is one of ten, and no line break may follow `$`."""
+
+    def respelled(part: re.Match[str]) -> str:
+        if part[0].startswith("["):
+            return part[0].replace(r"\d", "0-9")
+        return {r"\d": "[0-9]", "$": r"\Z"}.get(part[0], part[0])
+
+    return _PATTERN_PART.sub(respelled, pattern)
 
 
 def _validate_by_names(draft: Any, keyword: str, validator: Any, value: Any, instance: Any, schema: Any) -> Any:

@@ -49,10 +49,9 @@ def is_same(wanted: Any, got: Any, plain: Callable[[str], str] = as_compared) ->
         return all(is_same(ours, theirs, plain) for ours, theirs in zip(wanted, got, strict=True))
     if isinstance(wanted, str) and isinstance(got, str):
         return plain(wanted) == plain(got)
+    if isinstance(wanted, str) and not isinstance(record := unpacked(wanted, even_one_number=True), str):
+        return is_same(record, got, plain)
     if isinstance(wanted, Unquoted | Untyped):
-        record = unpacked(wanted, even_one_number=True)
-        if not isinstance(record, str):
-            return is_same(record, got, plain)
         if isinstance(got, int | float) and not isinstance(got, bool) and isinstance(wanted, Undecided):
             return number_in(wanted) == got
         is_a_word = isinstance(got, bool) and number_in(wanted) is None

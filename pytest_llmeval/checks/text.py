@@ -13,7 +13,7 @@ from pytest_llmeval.checks.base import CaseFields, Score, check, expected, quote
 from pytest_llmeval.checks.structured import as_compared, is_same, parsed
 from pytest_llmeval.core.text import is_letter, normalize, without_typography
 from pytest_llmeval.core.words import count_words, has_whole_words, language_code, language_of
-from pytest_llmeval.files.cells import NULL, Untyped, as_text, unpacked
+from pytest_llmeval.files.cells import NULL, Unquoted, Untyped, as_text, unpacked
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 
@@ -78,9 +78,19 @@ def _read_any_value(given: Any, folder: Path) -> Any:
 
 def _read_choices(given: Any, folder: Path) -> list[str | None]:
     listed = unpacked(given)
-    if not isinstance(listed, list) or None not in listed:
-        return list(values.texts(given, folder))
-    return [None if choice is None else values.text(choice, folder) for choice in listed]
+    if listed == []:
+        raise values.NoMembers(values.EMPTY)
+    return [_read_choice(choice, folder) for choice in (listed if isinstance(listed, list) else [given])]
+
+
+def _read_choice(given: Any, folder: Path) -> str | None:
+    """As text, which still knows whether it was written as a number."""
+    if given is None or given is NULL:
+        return None
+    text = values.text(given, folder)
+    if isinstance(given, Unquoted | Untyped):
+        return given
+    return text if isinstance(given, str) else Unquoted(text)
 
 
 def _is_equal(sample: Sample, wanted: Any, case: CaseFields) -> bool:
@@ -223,5 +233,5 @@ def _read_language(given: Any, folder: Path) -> str:
 
 @check(takes=_read_language, of_each=True)
 async def language(sample: Sample, case: CaseFields, judge: Judging) -> Score:
-    found = language_of(sample.text, case["value"])
+    found = language_of(_unescaped(sample.text).replace("\0", " ") or sample.text, case["value"])
     return expected(case, found == case["value"], f"to be in {case['value']}", f"{found}: {quote(sample.text)}")

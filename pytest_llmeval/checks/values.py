@@ -53,11 +53,14 @@ def texts(given: Any, folder: Path) -> list[str]:
 
 def number(given: Any, folder: Path) -> float:
     written = given if isinstance(given, str) else as_text(given)
-    # A workbook's number counts as it is shown, as it would in a CSV file that was saved from it.
-    value = number_in(str(written) if isinstance(written, Formatted) else written)
+    value = number_in(written)
     if value is None:
         raise ValueError(f"'{shorten(as_text(given), 40)}' is not a number")
     read = whole_number(written)
+    if read and isinstance(written, Formatted):
+        # A sheet's rounding is what its author saw. A colour for a sign, or thousands left off, is not.
+        stored = value * 100 if read.is_percentage else value
+        value = read.value if abs(read.value - stored) <= 0.5 else stored
     return Percentage(value) if read and read.is_percentage else value
 
 

@@ -3,6 +3,7 @@
 Libraries parse a number that has been cut out, in a locale that is known. Here neither is given.
 """
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -76,14 +77,19 @@ _REWRITES = (
     (r"(?<=\d)(?=\\[dt]?frac)", " "),
     (r"\\[dt]?frac\s*\{\s*(-?[\d.]+)\s*\}\s*\{\s*([\d.]+)\s*\}", r"\1/\2"),
     (r"\\(?:times|cdot)(?![a-z])", "×"),
-    (r" ?\\(?:text|mathrm|textbf|mathbf)\{\s*([^{}]{0,200})\}", r" \1"),
+    (r"\\(?:text|mathrm|textbf|mathbf)\{([^{}]{0,200})\}", r"\1"),
     (
         r"[\d.]{0,20} ?(?:\\sqrt\s*\{[^{}]{0,200}\}|√[\d.]+|\\pi\b|π)(?:\s*/\s*\d+)?",
         " root ",
     ),  # no decimal spells these
     (r"([={]\s*)-(?:\s|\\[,!;])+(?=\d)", r"\1-"),
     (r"\\([$%])", r"\1"),
+    (r"\\[A-Za-z]+\{?|\\[()\[\]]", " "),
     (r"([_^])\{(-?\d+)\}", r"\1\2"),
+    (r"(?<=\d)(?:[$}]{1,2} {1,2}| {2,3})(?=[A-Za-z]{3})", " "),  # what ends a formula, before a word such as million
+    (r"(?<=\d) ?(?:บาท|dollars?|euros?)(?: and)? ?(\d\d) ?(?:สตางค์|cents?)", r".\1"),
+    (rf"(?<=\d)-{CURRENCY}(?=\d)|(?<=\d) - (?=[\d.,]+ ?{CURRENCY})", "-"),  # a range of prices
+    (r":contentReference\[[^\]]{0,40}\]\{[^}]{0,40}\}", " "),
     (r"https?://\S+|\]\([^()\s]*\)", "]"),
     (r"(?<=\S)\s{0,9}(?:\[\^?\d+(?:\s*[,;-]\s*\d+)*\]|【[^【】]{0,200}】|<sup>[^<]*</sup>)", " "),  # citation marks
     (rf"\[{_SOURCE}[^\[\]\n]{{0,80}}\]|\({_SOURCE}[ :][^()\n]{{0,80}}\)", " "),
@@ -131,6 +137,7 @@ def whole_number(text: str, decimal_mark: str = ".") -> Number | None:
 
 
 def _plain(text: str) -> str:
+    text = html.unescape(text)
     if not text.isascii():
         text = re.sub(r"(?<=\d)[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda match: "^" + match[0].translate(_SUPERSCRIPTS), text)
         text = re.sub(

@@ -23,8 +23,10 @@ _TYPOGRAPHY = str.maketrans(
         "…": "...",
     }
 )
+_LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{0,2000}\)")
 _MARKDOWN = re.compile(
-    r"```\w*|`|\*\*|(?<!\d)\*|\*(?!\d)|~~|\b_{1,3}|_{1,3}\b|^ {0,8}(?:#{1,6}|>|[-+]|\d+\.) +", re.MULTILINE
+    r"\\(?=[$%&#_.!-])|```\w*|`|\*\*|(?<!\d)\*|\*(?!\d)|~~|\b_{1,3}|_{1,3}\b|^ {0,8}(?:#{1,6}|>|[-+]|\d+\.) +",
+    re.MULTILINE,
 )
 _FORMULA = re.compile(r"[\t\r]|\s*[-=+@]")
 _RUNNER_COMMAND = re.compile(r"((?<!\S):(?=:[\w-]+.*::)|#(?=#(?:vso|teamcity)?\[))")
@@ -49,7 +51,7 @@ def without_typography(text: str) -> str:
 
 
 def without_markdown(text: str) -> str:
-    return _MARKDOWN.sub("", text).strip()
+    return _MARKDOWN.sub("", _LINK.sub(r"\1", text)).strip()
 
 
 def fold(text: str) -> str:

@@ -19,6 +19,8 @@ YES_OR_NO = {
     **dict.fromkeys("true yes ใช่ จริง wahr ja oui vrai sí verdadero".split(), True),
     **dict.fromkeys("false no ไม่ ไม่ใช่ เท็จ falsch nein non faux falso".split(), False),
 }
+_NOTHING = ("null", "{}")
+_WORDS_OF_VALUES = {*YES_OR_NO, *_NOTHING}
 _DIGIT = re.compile(r"\d")
 _LONGEST_VALUE = 40
 _ZERO_PADDED = re.compile(r"0\d")
@@ -79,7 +81,7 @@ def marked(cell: str, mark: type[Untyped] = Untyped) -> str:
     """A table's text, marked if it could be more."""
     if len(cell) > _LONGEST_VALUE and not cell.startswith("["):
         return cell
-    could_be_more = not cell.strip() or _DIGIT.search(cell) or keyword(cell) in YES_OR_NO
+    could_be_more = not cell.strip() or _DIGIT.search(cell) or keyword(cell) in _WORDS_OF_VALUES
     return mark(cell) if could_be_more else cell
 
 
@@ -149,6 +151,8 @@ def meant(cell: Unquoted | Untyped, as_condition: bool = False) -> Any:
         return typed(cell)
     if as_condition and (word := keyword(cell)) in YES_OR_NO:
         return YES_OR_NO[word]
+    if as_condition and keyword(cell) in _NOTHING:
+        return None
     if as_condition and (number := whole_number(cell)):
         return number.value
     return _number_or_text(cell.strip())
@@ -207,10 +211,14 @@ def unpacked(value: Any, even_one_number: bool = False) -> Any:
 def _parse(text: str) -> Any:
     """None if it is neither JSON nor Python."""
     with suppress(*_PARSING_ERRORS):
-        return json.loads(text)
+        return json.loads(text, parse_float=_with_its_spelling)
     with suppress(*_PARSING_ERRORS), warnings.catch_warnings(action="ignore"):  # it warns of an unknown escape
         return ast.literal_eval(_as_python(text))
     return None
+
+
+def _with_its_spelling(written: str) -> float | Unquoted:
+    return float(written) if repr(float(written)) == written else Unquoted(written)
 
 
 def _as_python(text: str) -> str:

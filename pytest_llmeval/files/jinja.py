@@ -6,7 +6,16 @@ from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from jinja2 import StrictUndefined, Template, TemplateError, Undefined, meta, nodes, pass_eval_context
+from jinja2 import (
+    StrictUndefined,
+    Template,
+    TemplateError,
+    TemplateRuntimeError,
+    Undefined,
+    meta,
+    nodes,
+    pass_eval_context,
+)
 from jinja2.sandbox import SandboxedEnvironment
 
 from pytest_llmeval.core.text import fold
@@ -175,6 +184,10 @@ class _Scalar(str):
         """Jinja orders texts by this, and a number has to stay one."""
         return self if number_in(self.cell) is not None else super().lower()
 
+    def __format__(self, layout: str) -> str:
+        is_of_a_number = layout.endswith((*"defg%,", "_"))
+        return format(self.as_number() if is_of_a_number else str(self), layout)
+
     def __index__(self) -> int:
         return operator.index(self.as_number())  # type: ignore[arg-type]
 
@@ -193,7 +206,10 @@ class _Scalar(str):
     def as_number(self) -> float:
         if isinstance(truth := meant(self.cell), bool):
             return int(truth)
-        value = number_in(self.cell)
+        try:
+            value = number_in(self.cell)
+        except ValueError as doubt:  # which the filters `int` and `float` would turn into 0
+            raise TemplateRuntimeError(str(doubt)) from None
         if value is None:
             raise ValueError(f"'{self}' is not a number")
         return int(value) if value.is_integer() else value
@@ -213,6 +229,8 @@ def _give_operator(name: str, is_reflected: bool = False) -> None:
     apply = getattr(operator, name)
 
     def method(self: _Scalar, other: Any) -> Any:
+        if is_reflected and name == "mod" and isinstance(other, str):
+            return NotImplemented  # it fills in a format, as in '%.2f' % price
         ours = self.beside(other)
         theirs = other.beside(self) if isinstance(other, _Scalar) else other
         return apply(theirs, ours) if is_reflected else apply(ours, theirs)

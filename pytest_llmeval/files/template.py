@@ -7,6 +7,8 @@ whatever else is in braces as it is, and never runs Jinja. `render` is for a cas
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
 from importlib import import_module
 from types import ModuleType
 from typing import Any
@@ -18,6 +20,7 @@ from pytest_llmeval.files.cells import ABSENT, NULL, Joined, Unquoted, Untyped, 
 
 # A column's name may be Thai, or hold spaces. Quotes and colons mark an example of JSON.
 _PLACEHOLDER = re.compile(r"""\{\{\s*([^\s{}"':|][^{}"':|\n]*?)\s*\}\}""")
+_BRACES = re.compile(r"\{\{.{1,500}?\}\}")
 _IDENTIFIER = re.compile(r"[A-Za-z_]\w*(\..*)?")
 _JINJA_SYNTAX = re.compile(r"\{%-?\s*(if|for|set|raw)\b|\{\{[^{}]*\|[^{}]*\}\}")
 
@@ -71,7 +74,7 @@ def names_in(template: Any) -> Iterator[str]:
     elif isinstance(template, list):
         for member in template:
             yield from names_in(member)
-    elif isinstance(template, str) and _JINJA_SYNTAX.search(template):
+    elif isinstance(template, str) and _has_logic(template):
         yield from _jinja().compiled(template).names
     elif isinstance(template, str):
         yield from _PLACEHOLDER.findall(template)
@@ -79,7 +82,7 @@ def names_in(template: Any) -> Iterator[str]:
 
 def render_text(template: str, values: Mapping[str, Any]) -> str:
     """Raises ValueError for a column that is not there."""
-    if not _JINJA_SYNTAX.search(template):
+    if not _has_logic(template):
         return _PLACEHOLDER.sub(lambda placeholder: as_text(_column(placeholder[1], values)), template)
     rendered: str = _jinja().render(template, values)
     return encodable(rendered)
@@ -98,6 +101,18 @@ def render(template: Any, values: Mapping[str, Any]) -> Any:
     return _map_texts(template, render_one)
 
 
+@lru_cache(maxsize=1024)
+def _has_logic(template: str) -> bool:
+    """Double braces may also hold an example of JSON, which is no expression, or names nothing."""
+    if _JINJA_SYNTAX.search(template):
+        return True
+    for braces in _BRACES.findall(template):
+        with suppress(ValueError):
+            if not _PLACEHOLDER.fullmatch(braces) and _jinja().compiled(braces).names:
+                return True
+    return False
+
+
 def _standing_alone(value: Any) -> Any:
     """A space at one end of a cell is a slip, and one at both ends is meant."""
     if value is None:
@@ -107,9 +122,7 @@ def _standing_alone(value: Any) -> Any:
     text = as_text(value)
     if not (text.startswith(" ") and text.endswith(" ") and text.strip()):
         text = text.strip()
-    if isinstance(value, Untyped):
-        return type(value)(text)
-    return Untyped(text) if text else text
+    return type(value)(text) if isinstance(value, Untyped) else text
 
 
 def _map_texts(template: Any, replace: Callable[[str], Any]) -> Any:

@@ -9,6 +9,7 @@ import pytest
 
 from pytest_llmeval import ConfigError, evaluate
 from pytest_llmeval.checks.listing import read_checks, run_checks
+from pytest_llmeval.files.cells import Untyped
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.model.score import Finding
 
@@ -88,6 +89,12 @@ ROWS = [
     ({"json_schema": {"multipleOf": 0.01}}, ["19.99", "0.07", "3"], ["19.991", "1e999"]),
     ({"number": 0.07}, ["ร้อยละ 7", "7 Prozent"], ["7"]),
     ({"number": 1234567890123456}, ["1234567890123456"], ["1234567890123457"]),
+    ({"one_of": [20.0, "{{count}}"], "path": "a"}, ['{"a": 20}', '{"a": 3.0}'], ['{"a": 4}']),
+    ({"not_contains": ["free trial", "50%"]}, ["trial"], ["[free](http://a.example) trial", r"50\%"]),
+    ({"json_schema": {"maximum": "{{count}}"}}, ["3"], ["4"]),
+    ({"json_schema": {"const": "{{count}}"}}, ["3.0", '"3"'], ["4"]),
+    ({"json_schema": {"pattern": r"^\d[\d$]$"}}, ['"12"', '"1$"'], ['"๑๒"', r'"12\n"']),
+    ({"language": "th"}, [json.dumps({"a": THAI})], []),
     ({"contains": " no "}, ["I said\nno to it"], ["know", "a note"]),
     ({"starts_with": "Yes "}, ["Yes it is"], ["Yesterday"]),
     ({"contains": "a  'b'", "verbatim": True}, ["a  'b'"], ["a 'b'", "a  ‘b’"]),
@@ -98,7 +105,7 @@ ROWS = [
     *(({"json_schema": {"format": name}}, [f'"{good}"'], ['"next @ Tuesday"']) for name, good in FORMATS.items()),
     ({"python": lambda answer, case: (len(answer) / 4, case.label)}, ["ab"], ["a"]),
 ]
-COLUMNS = {"label": "billing", "count": "3", "options": "['a', 'b']", "braces": "{{label}}", "blank": ""}
+COLUMNS = {"label": "billing", "count": Untyped("3"), "options": "['a', 'b']", "braces": "{{label}}", "blank": ""}
 
 
 def read(entry):

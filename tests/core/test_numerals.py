@@ -25,6 +25,10 @@ LAST = {
     1200: [r"1.2\times10^{3}", "1.2 Tsd. €", "1,2 k€", "1,2 T€", "$1.2k", "1200 [Source 1].", "1200 (see page 3)"],
     3_500_000: [r"\boxed{\$3.5\text{ million}}", "$3.5m", "$3.5MM", "a $3.5-million deal", "3 ล้านครึ่ง"],
     -7: [r"\boxed{- 7}", r"\boxed{-\,7}", "x = - 7", "-7m deep"],
+    4_500_000: ["$4.5$ million", r"\(4.5\) million", r"\boxed{4.5} million"],
+    42: [r"$41.9\approx42$", r"\pounds42", "$42 :contentReference[oaicite:0]{index=0}", "42&#160;EUR", "$50 - $42"],
+    12.5: ["12 บาท 50 สตางค์", "12 dollars and 50 cents"],
+    -8: [r"-\text{\$}8", r"-\text{€}8"],
     0.125: ["0,125", "0.125"],
 }
 LOCALES = "en_US de_DE fr_FR it_IT en_IN es_ES pt_BR ru_RU sv_SE th_TH ja_JP nl_NL ar_EG fa_IR he_IL".split()
@@ -41,6 +45,8 @@ def test_all_of_the_last_number(value):
     [
         "See [1].",
         "CO2",
+        "$40–$50",
+        "40 – 50 €",
         r"3\sqrt{2}",
         "3-5 days",
         "10:30",

@@ -13,6 +13,8 @@ import yaml
 from project import UPDATE
 
 from pytest_llmeval import ConfigError, evaluate
+from pytest_llmeval.checks import values
+from pytest_llmeval.files.cells import Formatted
 from pytest_llmeval.kinds.trag.qrels import qrels_in
 
 FORMATS = ("csv", "jsonl", "yaml", "xlsx")
@@ -71,6 +73,8 @@ TEMPLATES = {
     "{% for n in range(tier) %}{{zip}}{% endfor %}{% for each in zip %}[{{each}}]{% endfor %}": "08120812[0812]",
     "{{ [tier, price, 10] | max }} {{ (sizes + [10]) | sort | last }} {{ [tier * 6, price] | min }}": "10 10 1.5",
     "<{{ hint | upper }}{{ hint ~ vip }}> {{ vip | int }} {{ hint or 'none' }}": "<false> 0 none",
+    "{{ 'y' if vip else 'n' }} {{ '%.2f' % price }} {{ '{:,.1f}'.format(tier) }}": "n 1.50 2.0",
+    '{{tier}} as {{"a": 1}} or {{"b"}}': '2 as {{"a": 1}} or {{"b"}}',
     "{% if hint %}y{% endif %}{{ tier | tojson }} {{ vip | dump }} {{ zip | length }}": "2 false 4",
 }
 
@@ -201,6 +205,25 @@ def test_a_workbooks_date_reads_as_it_is_shown_or_is_an_error(tmp_path, monkeypa
     suite = {"kind": "checks", "cases": "cases.xlsx", "prompts": ["{{due}}"], "checks": [{"max_words": 5}]}
     with nullcontext() if shown else pytest.raises(ConfigError, match="B2"):
         assert answers(evaluate(suite, models={"app": lambda question: question}).results) == [shown]
+
+
+def test_a_list_in_a_cell_keeps_its_spelling(run):
+    rows = 'question,prices\n19.95 5.05,"[19.90, 5.00]"\n19.90 5.00,"[19.90, 5.00]"\n'
+    assert outcomes(run(rows, "csv", checks=[{"contains": "{{prices}}"}])) == ["bad", "good"]
+
+
+def test_a_filter_makes_no_zero_of_a_number_in_doubt(run):
+    with pytest.raises(ConfigError, match="is ambiguous"):
+        run("id;v\na;1.250\nb;19,99\n", "csv", prompts=["{{ v | float }}"])
+
+
+@pytest.mark.parametrize(
+    ("shown", "stored", "wanted"), [("50.00", -50, -50), ("(50)", -50, -50), ("0.33", 1 / 3, 0.33), ("20%", 0.2, 20)]
+)
+def test_a_workbooks_number_is_expected_as_rounded_and_never_as_disguised(shown, stored, wanted):
+    cell = Formatted(shown)
+    cell.number = stored
+    assert values.number(cell, None) == wanted
 
 
 def test_cases_that_differ_only_in_their_checks_are_both_checked(run):
