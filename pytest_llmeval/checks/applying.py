@@ -10,7 +10,7 @@ from pytest_llmeval.checks.structured import parsed
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.paths import follow
 from pytest_llmeval.core.text import without_markdown
-from pytest_llmeval.files.cells import ABSENT, as_text
+from pytest_llmeval.files.cells import ABSENT, as_text, typed, with_its_spelling
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 
@@ -77,7 +77,7 @@ def _forbids_text(check: Check, case: CaseFields) -> bool:
 async def _score_at_path(check: Check, sample: Sample, case: CaseFields, judge: Judging) -> Score:
     path = case["path"]
     try:
-        found = follow(parsed(sample.text), path, missing=ABSENT)
+        found = follow(parsed(sample.text, read_float=with_its_spelling), path, missing=ABSENT)
     except ValueError:
         return invalid(f"Expected JSON with `{path}`, and got {quote(sample.text)}.")
     if found is ABSENT:
@@ -86,7 +86,7 @@ async def _score_at_path(check: Check, sample: Sample, case: CaseFields, judge: 
         if member is None and not (check.reads_null or check.reads_json):
             return invalid(f"Expected `{path}` to have a value, and got null.")
         text = "null" if member is None else as_text(member)
-        score = await _score(check, replace(sample, text=text), {**case, "found": member}, judge)
+        score = await _score(check, replace(sample, text=text), {**case, "found": typed(member)}, judge)
         if not score.passed:
             break
     return score

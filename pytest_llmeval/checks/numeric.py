@@ -71,7 +71,7 @@ def _is_near(got: Number, case: CaseFields) -> bool:
 
 def _exact(value: float) -> Fraction:
     """As it was written, so that 1.1 is within 0.1 of 1."""
-    return Fraction(repr(float(value)))
+    return Fraction(value) if isinstance(value, int) or abs(value) >= 2**53 else Fraction(repr(float(value)))
 
 
 def _shown(value: float) -> str:

@@ -7,22 +7,23 @@ from typing import Any
 
 from pytest_llmeval.checks import schema, values
 from pytest_llmeval.checks.base import CaseFields, Score, check, expected, invalid, quote
-from pytest_llmeval.core.text import normalize, without_typography
-from pytest_llmeval.files.cells import NULL, Undecided, Unquoted, Untyped, meant, number_in, unpacked
+from pytest_llmeval.core.errors import Unscored
+from pytest_llmeval.core.text import keyword, normalize, without_typography
+from pytest_llmeval.files.cells import NULL, YES_OR_NO, Unquoted, Untyped, meant, unpacked
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 
 _CODE_FENCE = re.compile(r"```(?i:json)?(.*)```", re.DOTALL)
 
 
-def parsed(text: str, strict: bool = False) -> Any:
+def parsed(text: str, strict: bool = False, read_float: Callable[[str], Any] = float) -> Any:
     """Raises ValueError. Unless `strict`, a code fence may stand around the whole."""
     if not strict:
         fenced = _CODE_FENCE.fullmatch(text.strip())
         if fenced:
             text = fenced[1]
     try:
-        return json.loads(text, parse_constant=_refuse_constant)
+        return json.loads(text, parse_float=read_float, parse_constant=_refuse_constant)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
 
@@ -52,12 +53,16 @@ def is_same(wanted: Any, got: Any, plain: Callable[[str], str] = as_compared) ->
     if isinstance(wanted, str) and not isinstance(record := unpacked(wanted, even_one_number=True), str):
         return is_same(record, got, plain)
     if isinstance(wanted, Unquoted | Untyped):
-        if isinstance(got, int | float) and not isinstance(got, bool) and isinstance(wanted, Undecided):
-            return number_in(wanted) == got
-        is_a_word = isinstance(got, bool) and number_in(wanted) is None
-        wanted = meant(wanted, as_condition=is_a_word)
+        wanted = _as_meant_beside(got, wanted)
     # To Python, true equals 1.
     return bool(wanted == got) and isinstance(wanted, bool) == isinstance(got, bool)
+
+
+def _as_meant_beside(got: Any, cell: Unquoted | Untyped) -> Any:
+    try:
+        return meant(cell, as_condition=isinstance(got, bool) and keyword(cell) in YES_OR_NO)
+    except ValueError as doubt:
+        raise Unscored(str(doubt)) from None
 
 
 @check(takes=values.true, of_each=True, reads_json=True, strict=values.flag)

@@ -13,7 +13,7 @@ from pytest_llmeval.checks.base import CaseFields, Score, check, expected, quote
 from pytest_llmeval.checks.structured import as_compared, is_same, parsed
 from pytest_llmeval.core.text import is_letter, normalize, without_typography
 from pytest_llmeval.core.words import count_words, has_whole_words, language_code, language_of
-from pytest_llmeval.files.cells import NULL, Unquoted, Untyped, as_text, unpacked
+from pytest_llmeval.files.cells import NULL, Undecided, Unquoted, Untyped, as_text, unpacked
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 
@@ -80,7 +80,8 @@ def _read_choices(given: Any, folder: Path) -> list[str | None]:
     listed = unpacked(given)
     if listed == []:
         raise values.NoMembers(values.EMPTY)
-    return [_read_choice(choice, folder) for choice in (listed if isinstance(listed, list) else [given])]
+    choices = listed if isinstance(listed, list) else [given]
+    return [_read_choice(choice, folder) for choice in choices]
 
 
 def _read_choice(given: Any, folder: Path) -> str | None:
@@ -99,12 +100,15 @@ def _is_equal(sample: Sample, wanted: Any, case: CaseFields) -> bool:
     wording = _Wording.of(as_text(wanted), case)
     if case.get("found", "") is None:  # a CSV file has only the word for it
         return as_text(wanted) == "null"
-    if wording(sample.text) == wording(as_text(wanted)):
+    is_in_doubt = isinstance(wanted, Undecided) and isinstance(case.get("found"), int | float)
+    if wording(sample.text) == wording(as_text(wanted)) and not is_in_doubt:
         return True
     with suppress(ValueError):  # JSON may be laid out, and a number written, in many ways
         record = unpacked(wanted)
-        if isinstance(record, dict | list) or case.get("path"):
+        if isinstance(record, dict | list):
             return is_same(record, parsed(sample.text), wording)
+        if "found" in case:
+            return is_same(record, case["found"], wording)
     return False
 
 

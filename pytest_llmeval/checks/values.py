@@ -6,7 +6,7 @@ from typing import Any
 
 from pytest_llmeval.core.numerals import whole_number
 from pytest_llmeval.core.text import shorten
-from pytest_llmeval.files.cells import Formatted, as_text, number_in, unpacked
+from pytest_llmeval.files.cells import as_text, number_in, unpacked
 from pytest_llmeval.files.fields import to_flag
 
 Reader = Callable[[Any, Path], Any]
@@ -57,11 +57,12 @@ def number(given: Any, folder: Path) -> float:
     if value is None:
         raise ValueError(f"'{shorten(as_text(given), 40)}' is not a number")
     read = whole_number(written)
-    if read and isinstance(written, Formatted):
-        # A sheet's rounding is what its author saw. A colour for a sign, or thousands left off, is not.
-        stored = value * 100 if read.is_percentage else value
-        value = read.value if abs(read.value - stored) <= 0.5 else stored
-    return Percentage(value) if read and read.is_percentage else value
+    if read is None:
+        return value
+    # A sheet's rounding is what its author saw. A colour for a sign, or thousands left off, is not.
+    if read.is_percentage:
+        return Percentage(read.value if abs(read.value - value * 100) <= 0.5 else value * 100)
+    return read.value if abs(read.value - value) <= 0.5 else value
 
 
 def share(given: Any, folder: Path) -> float:
@@ -71,6 +72,6 @@ def share(given: Any, folder: Path) -> float:
 
 def count(given: Any, folder: Path) -> int:
     value = number(given, folder)
-    if value < 0 or not value.is_integer():
+    if value < 0 or value != int(value):
         raise ValueError(f"{value:g} is not a whole number from 0 up")
     return int(value)

@@ -15,11 +15,11 @@ _SCALES = {
     **dict.fromkeys(("thousand", "tausend", "tsd", "พัน", "千", "천"), 10**3),
     **dict.fromkeys(("หมื่น", "万", "萬", "만"), 10**4),
     **dict.fromkeys(("lakh", "lakhs", "แสน"), 10**5),
-    **dict.fromkeys(("million", "millions", "millionen", "millones", "mio", "ล้าน"), 10**6),
+    **dict.fromkeys(("million", "millions", "millionen", "millones", "mio", "mn", "ล้าน"), 10**6),
     **dict.fromkeys(("crore", "crores"), 10**7),
     **dict.fromkeys(("亿", "億", "억"), 10**8),
     **dict.fromkeys(("billion", "bn", "milliard", "milliards", "milliarden", "mrd"), 10**9),
-    "trillion": 10**12,
+    **dict.fromkeys(("trillion", "billionen"), 10**12),
 }
 _LETTER_SCALES = {"k": 10**3, "K": 10**3, "T€": 10**3, "M": 10**6, "m": 10**6, "MM": 10**6, "B": 10**9}
 _HALF = "ครึ่ง"
@@ -72,9 +72,10 @@ _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _ARABIC_POINT = "٫"
 # Each is a pattern and what takes its place, in the order in which they apply.
 _REWRITES = (
-    (r"(?<=\d)\\[,;: ](?=\d)", " "),  # LaTeX's spaces between groups
+    (r"(?<=\d)\\[,;: ]", " "),  # LaTeX's spaces between groups
     (r"\{([,.])\}|\\!", r"\1"),
     (r"(?<=\d)(?=\\[dt]?frac)", " "),
+    (r"\\[dt]?frac ?(\d) ?(\d)", r"\1/\2"),
     (r"\\[dt]?frac\s*\{\s*(-?[\d.]+)\s*\}\s*\{\s*([\d.]+)\s*\}", r"\1/\2"),
     (r"\\(?:times|cdot)(?![a-z])", "×"),
     (r"\\(?:text|mathrm|textbf|mathbf)\{([^{}]{0,200})\}", r"\1"),
@@ -90,7 +91,7 @@ _REWRITES = (
     (r"(?<=\d) ?(?:บาท|dollars?|euros?)(?: and)? ?(\d\d) ?(?:สตางค์|cents?)", r".\1"),
     (rf"(?<=\d)-{CURRENCY}(?=\d)|(?<=\d) - (?=[\d.,]+ ?{CURRENCY})", "-"),  # a range of prices
     (r":contentReference\[[^\]]{0,40}\]\{[^}]{0,40}\}", " "),
-    (r"https?://\S+|\]\([^()\s]*\)", "]"),
+    (r"\b24/7\b|https?://\S+|\]\([^()\s]*\)", "]"),
     (r"(?<=\S)\s{0,9}(?:\[\^?\d+(?:\s*[,;-]\s*\d+)*\]|【[^【】]{0,200}】|<sup>[^<]*</sup>)", " "),  # citation marks
     (rf"\[{_SOURCE}[^\[\]\n]{{0,80}}\]|\({_SOURCE}[ :][^()\n]{{0,80}}\)", " "),
 )
@@ -117,7 +118,9 @@ def numbers_in(text: str, decimal_mark: str = ".") -> list[Number]:
         number = _number_of(match, decimal_mark)
         if number is None:
             continue
-        goes_on = match.start() == scale_ends_at or (match.start() == scale_ends_at + 1 and match["scale"])
+        goes_on = match.start() == scale_ends_at or (
+            match.start() == scale_ends_at + 1 and (match["scale"] or not plain[scale_ends_at - 1].isascii())
+        )
         if goes_on and 0 < number.value < abs(numbers[-1].value):  # as in "2 million 500 thousand"
             first = numbers.pop()
             rest = number.value if first.value > 0 else -number.value
@@ -181,9 +184,15 @@ def _number_of(match: re.Match[str], decimal_mark: str) -> Number | None:
             letter = None
         scaled = float(size * _LETTER_SCALES[letter]) if letter else None
         is_percentage = bool(match["percent"] or match["per_hundred"])
-        return Number(float(size), match[0].strip("*_`"), is_percentage, scaled)
+        return Number(_as_value(size), match[0].strip("*_`"), is_percentage, scaled)
     except (ZeroDivisionError, OverflowError):
         return None
+
+
+def _as_value(size: Fraction) -> float:
+    """A long whole number stays an int, since a float would lose its last digits."""
+    rounded = float(size)
+    return int(size) if size.denominator == 1 and rounded != size else rounded
 
 
 def _size_of(digits: str, decimal_mark: str) -> Fraction | None:

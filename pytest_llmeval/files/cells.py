@@ -6,6 +6,7 @@ import math
 import re
 import warnings
 from contextlib import suppress
+from fractions import Fraction
 from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError
@@ -146,16 +147,19 @@ def typed(value: Any) -> Any:
 
 
 def meant(cell: Unquoted | Untyped, as_condition: bool = False) -> Any:
-    """Where a type is needed. Only a condition takes a word such as `no` for a truth value."""
+    """Where a type is needed. Only a condition takes a word such as `no` for a truth value. Raises as `number_in`."""
     if isinstance(cell, Unquoted):
         return typed(cell)
-    if as_condition and (word := keyword(cell)) in YES_OR_NO:
+    word = keyword(cell)
+    if word in YES_OR_NO and (as_condition or word in ("true", "false")):
         return YES_OR_NO[word]
-    if as_condition and keyword(cell) in _NOTHING:
-        return None
-    if as_condition and (number := whole_number(cell)):
-        return number.value
-    return _number_or_text(cell.strip())
+    if as_condition and (word in _NOTHING or whole_number(cell)):
+        number = whole_number(cell)
+        return bool(number and number.value)
+    value = None if _ZERO_PADDED.match(cell) else number_in(cell)
+    if value is None:
+        return cell.strip()
+    return int(value) if word.lstrip("-").isdigit() else value
 
 
 def number_in(cell: str) -> float | None:
@@ -170,6 +174,8 @@ def number_in(cell: str) -> float | None:
             f"'{cell}' is ambiguous, since a comma may mark decimals in this file. "
             "Write it with no mark between thousands, and with other than three decimals"
         )
+    if number.is_percentage:
+        return float(Fraction(repr(number.value)) / 100)
     return number.value if number.scaled is None else number.scaled
 
 
@@ -181,7 +187,19 @@ def as_text(value: Any) -> str:
         return encodable(str(value))
     if value is None:
         return ""
-    return encodable(json.dumps(typed(value), ensure_ascii=False, default=str))
+    return encodable(_as_json(value))
+
+
+def _as_json(value: Any) -> str:
+    """As `json.dumps` would, but that 19.90 keeps its zero."""
+    if isinstance(value, dict):
+        members = [f"{_as_json(str(key))}: {_as_json(member)}" for key, member in value.items()]
+        return "{" + ", ".join(members) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_as_json, value)) + "]"
+    if type(value) is Unquoted and isinstance(typed(value), float):
+        return value
+    return json.dumps(typed(value), ensure_ascii=False, default=str)
 
 
 def _number_or_text(value: str) -> int | float | str:
@@ -211,14 +229,15 @@ def unpacked(value: Any, even_one_number: bool = False) -> Any:
 def _parse(text: str) -> Any:
     """None if it is neither JSON nor Python."""
     with suppress(*_PARSING_ERRORS):
-        return json.loads(text, parse_float=_with_its_spelling)
+        return json.loads(text, parse_float=with_its_spelling)
     with suppress(*_PARSING_ERRORS), warnings.catch_warnings(action="ignore"):  # it warns of an unknown escape
         return ast.literal_eval(_as_python(text))
     return None
 
 
-def _with_its_spelling(written: str) -> float | Unquoted:
-    return float(written) if repr(float(written)) == written else Unquoted(written)
+def with_its_spelling(written: str) -> float | Unquoted:
+    number = float(written)
+    return number if repr(number) == written or not math.isfinite(number) else Unquoted(written)
 
 
 def _as_python(text: str) -> str:

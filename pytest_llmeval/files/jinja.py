@@ -18,10 +18,11 @@ from jinja2 import (
 )
 from jinja2.sandbox import SandboxedEnvironment
 
-from pytest_llmeval.core.text import fold
+from pytest_llmeval.core.text import fold, keyword
 from pytest_llmeval.files.cells import (
     ABSENT,
     NULL,
+    YES_OR_NO,
     Broken,
     Joined,
     Unquoted,
@@ -77,7 +78,9 @@ def _environment() -> SandboxedEnvironment:
     filters["dump"] = lambda value: _as_json(value, ensure_ascii=False)  # as Nunjucks has it
     filters["truncate"] = lambda text, *more, **named: truncate(environment, _printed(text), *more, **named)
     filters["join"] = _joining(join)
-    for name in ("none", "boolean", "true", "false", "number", "integer", "float", "string"):
+    tests["true"] = lambda value: _as_truth(value) is True
+    tests["false"] = lambda value: _as_truth(value) is False
+    for name in ("none", "boolean", "number", "integer", "float", "string"):
         tests[name] = _by_type(tests[name])
     return environment
 
@@ -92,6 +95,11 @@ def _joining(join: Callable[..., str]) -> Callable[..., str]:
 
 def _by_type(test: Callable[[Any], bool]) -> Callable[[Any], bool]:
     return lambda value: test(_plain(value))
+
+
+def _as_truth(value: Any) -> Any:
+    is_a_word = isinstance(value, _Scalar) and isinstance(value.cell, Untyped) and keyword(value.cell) in YES_OR_NO
+    return bool(value) if is_a_word else _plain(value)
 
 
 def _printed(value: Any) -> str:
@@ -204,15 +212,15 @@ class _Scalar(str):
         return -self.as_number()
 
     def as_number(self) -> float:
-        if isinstance(truth := meant(self.cell), bool):
-            return int(truth)
         try:
+            if isinstance(truth := meant(self.cell), bool):
+                return int(truth)
             value = number_in(self.cell)
         except ValueError as doubt:  # which the filters `int` and `float` would turn into 0
             raise TemplateRuntimeError(str(doubt)) from None
         if value is None:
             raise ValueError(f"'{self}' is not a number")
-        return int(value) if value.is_integer() else value
+        return int(value) if value == int(value) else value
 
     def beside(self, other: Any) -> Any:
         if self.cell is NULL or other is None:

@@ -29,6 +29,8 @@ LAST = {
     42: [r"$41.9\approx42$", r"\pounds42", "$42 :contentReference[oaicite:0]{index=0}", "42&#160;EUR", "$50 - $42"],
     12.5: ["12 บาท 50 สตางค์", "12 dollars and 50 cents"],
     -8: [r"-\text{\$}8", r"-\text{€}8"],
+    0.75: [r"\frac34", r"\tfrac 3 4", "0.75, with 24/7 support"],
+    1500: ["1 พัน 500 บาท", r"1.5\,\mathrm{thousand}"],
     0.125: ["0,125", "0.125"],
 }
 LOCALES = "en_US de_DE fr_FR it_IT en_IN es_ES pt_BR ru_RU sv_SE th_TH ja_JP nl_NL ar_EG fa_IR he_IL".split()

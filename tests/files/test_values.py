@@ -226,6 +226,33 @@ def test_a_workbooks_number_is_expected_as_rounded_and_never_as_disguised(shown,
     assert values.number(cell, None) == wanted
 
 
+@pytest.mark.parametrize(
+    ("cell", "said", "outcome"),
+    [
+        ("7.5%", "0.075", "good"),
+        ("$1,299.00", "1299", "good"),
+        ("1.299,00", "1299", "good"),
+        ("3.10", "3.1", "good"),
+        ("3.10", '"3.1"', "bad"),
+        ("0812", "812", "bad"),
+        ("NO", '"false"', "bad"),
+        ("1.299", "1.299", "unscored"),
+    ],
+)
+def test_a_cell_takes_the_type_of_what_it_is_set_beside(run, cell, said, outcome):
+    def app(question):
+        return f'{{"p": {said}}}'
+
+    results = run(f"id;p\na;{cell}\nb;19,90\n", "csv", app, checks=[{"path": "p", "equals": "{{p}}"}])
+    assert results[0]["outcome"] == outcome
+
+
+def test_a_template_reads_a_cell_as_a_check_does(run):
+    prompt = "{% if paid is true %}{{ 200 * rate }} {{ prices }}{% endif %}"
+    assert answers(run("id;paid;rate;prices\na;WAHR;7,5%;[19.90]\n", "csv", prompts=[prompt])) == ["15.0 [19.90]"]
+    assert answers(run('{"id": "a", "prices": [19.90]}', prompts=["{{prices}}"])) == ["[19.90]"]
+
+
 def test_cases_that_differ_only_in_their_checks_are_both_checked(run):
     rows = [{"turns": [{"user": "a", "checks": [{"equals": wanted}]}]} for wanted in "abb"]
     assert outcomes(run(rows)) == ["good", "bad"]
