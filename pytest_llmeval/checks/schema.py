@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 from pytest_llmeval.checks import formats, patterns, values
 from pytest_llmeval.core.errors import nearest
 from pytest_llmeval.core.text import shorten
-from pytest_llmeval.files.cells import Untyped, meant, typed, unpacked
+from pytest_llmeval.files.cells import Untyped, typed, unpacked
 from pytest_llmeval.files.data import read_data
+from pytest_llmeval.files.meaning import meant
 
 _NOTES = "title description default examples example deprecated readOnly writeOnly id propertyOrdering".split()
 _KNOWN_EVERYWHERE = (*_NOTES, "definitions", "nullable", "discriminator")

@@ -9,7 +9,8 @@ from pytest_llmeval.checks import schema, values
 from pytest_llmeval.checks.base import CaseFields, Score, check, expected, invalid, quote
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.text import keyword, normalize, without_typography
-from pytest_llmeval.files.cells import NULL, YES_OR_NO, Unquoted, Untyped, meant, unpacked
+from pytest_llmeval.files.cells import NULL, Unquoted, Untyped, unpacked
+from pytest_llmeval.files.meaning import YES_OR_NO, meant
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from pytest_llmeval.core.numerals import whole_number
 from pytest_llmeval.core.text import shorten
-from pytest_llmeval.files.cells import as_text, number_in, unpacked
+from pytest_llmeval.files.cells import as_text, unpacked
 from pytest_llmeval.files.fields import to_flag
+from pytest_llmeval.files.meaning import number_in
 
 Reader = Callable[[Any, Path], Any]
 EMPTY = "its value is empty, so it would check nothing. Fill it in, or put this check on the cases that it is for"

@@ -118,9 +118,9 @@ def numbers_in(text: str, decimal_mark: str = ".") -> list[Number]:
         number = _number_of(match, decimal_mark)
         if number is None:
             continue
-        goes_on = match.start() == scale_ends_at or (
-            match.start() == scale_ends_at + 1 and (match["scale"] or not plain[scale_ends_at - 1].isascii())
-        )
+        gap = plain[scale_ends_at - 1 : match.start()] if match.start() - scale_ends_at in (0, 1) else None
+        # After a word in Latin letters and a space, only a further scale shows that the number goes on.
+        goes_on = gap is not None and (match["scale"] or len(gap) == 1 or not gap.isascii())
         if goes_on and 0 < number.value < abs(numbers[-1].value):  # as in "2 million 500 thousand"
             first = numbers.pop()
             rest = number.value if first.value > 0 else -number.value
@@ -165,28 +165,37 @@ def _matches_in(plain: str) -> Iterator[re.Match[str]]:
 
 def _number_of(match: re.Match[str], decimal_mark: str) -> Number | None:
     size = _size_of(match["digits"], decimal_mark)
-    exponent = int(match["exponent"] or 0)
-    power = int(match["power"] or 1)
-    if size is None or max(abs(exponent), abs(power)) > _LARGEST_EXPONENT:
+    if size is None:
         return None
     try:
-        size = (size + Fraction(match["part"] or 0)) / Fraction(match["below"] or 1)
-        size = size**power * Fraction(10) ** exponent
-        if match["half"]:
-            size += Fraction(1, 2)
-        for word in re.findall(_SCALE, match["scale"] or ""):
-            size *= _SCALES[word.lower()]
+        size = _with_its_scale(_worked_out(size, match), match)
         if match["minus"] or match["inner_minus"]:
             size = -size
-        letter = match["letter"] or match["money_letter"]
-        if letter and (match["currency"] or match["money_letter"]):  # money has no other unit
-            size *= _LETTER_SCALES[letter]
-            letter = None
+        letter = None if match["currency"] else match["letter"]
         scaled = float(size * _LETTER_SCALES[letter]) if letter else None
         is_percentage = bool(match["percent"] or match["per_hundred"])
         return Number(_as_value(size), match[0].strip("*_`"), is_percentage, scaled)
     except (ZeroDivisionError, OverflowError):
         return None
+
+
+def _worked_out(size: Fraction, match: re.Match[str]) -> Fraction:
+    exponent = int(match["exponent"] or 0)
+    power = int(match["power"] or 1)
+    if max(abs(exponent), abs(power)) > _LARGEST_EXPONENT:
+        raise OverflowError
+    size = (size + Fraction(match["part"] or 0)) / Fraction(match["below"] or 1)
+    return size**power * Fraction(10) ** exponent
+
+
+def _with_its_scale(size: Fraction, match: re.Match[str]) -> Fraction:
+    if match["half"]:
+        size += Fraction(1, 2)
+    for word in re.findall(_SCALE, match["scale"] or ""):
+        size *= _SCALES[word.lower()]
+    # After money, a letter can be no unit.
+    letter = match["letter"] if match["currency"] else match["money_letter"]
+    return size * _LETTER_SCALES[letter] if letter else size
 
 
 def _as_value(size: Fraction) -> float:

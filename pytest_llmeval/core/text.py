@@ -25,7 +25,9 @@ _TYPOGRAPHY = str.maketrans(
 )
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{0,2000}\)")
 _MARKDOWN = re.compile(
-    r"\\(?=[$%&#_.!-])|```\w*|`|\*\*|(?<!\d)\*|\*(?!\d)|~~|(?<![\w\\])_{1,3}|(?<!\\)_{1,3}\b|^ {0,8}(?:#{1,6}|>|[-+]|\d+\.) +",
+    r"\\(?=[$%&#_.!-])"  # an escape
+    r"|```\w*|`|\*\*|(?<!\d)\*|\*(?!\d)|~~|(?<![\w\\])_{1,3}|(?<!\\)_{1,3}\b"  # code and emphasis
+    r"|^ {0,8}(?:#{1,6}|>|[-+]|\d+\.) +",  # what starts a heading, a quotation or an item
     re.MULTILINE,
 )
 _FORMULA = re.compile(r"[\t\r]|\s*[-=+@]")

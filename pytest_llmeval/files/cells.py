@@ -6,25 +6,15 @@ import math
 import re
 import warnings
 from contextlib import suppress
-from fractions import Fraction
 from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.numerals import whole_number
-from pytest_llmeval.core.text import encodable, keyword
+from pytest_llmeval.core.text import encodable
 
 MAX_CELL_CHARACTERS = 5_000_000
 _TEXT_KEYS = ("text", "content", "page_content", "answer", "passage")
 _OTHER_TEXT_KEYS = ("aliases", "value", "completion", "data")
-YES_OR_NO = {
-    **dict.fromkeys("true yes ใช่ จริง wahr ja oui vrai sí verdadero".split(), True),
-    **dict.fromkeys("false no ไม่ ไม่ใช่ เท็จ falsch nein non faux falso".split(), False),
-}
-_NOTHING = ("null", "{}")
-_WORDS_OF_VALUES = {*YES_OR_NO, *_NOTHING}
-_DIGIT = re.compile(r"\d")
-_LONGEST_VALUE = 40
-_ZERO_PADDED = re.compile(r"0\d")
+ZERO_PADDED = re.compile(r"0\d")
 _LIST_OF_NUMBERS = re.compile(r"\[[-\d.\s,]+\]")
 
 _OPENS_A_LIST_OR_RECORD = re.compile(r"""\s*(array\()?(\[\s*(["'{\[\]]|np\.str_\()|\{\s*["'])""")
@@ -76,14 +66,6 @@ NULL = Unquoted("")
 """A null, where it fills a placeholder that stands alone."""
 ABSENT = object()
 """To a template, a column that only other cases have."""
-
-
-def marked(cell: str, mark: type[Untyped] = Untyped) -> str:
-    """A table's text, marked if it could be more."""
-    if len(cell) > _LONGEST_VALUE and not cell.startswith("["):
-        return cell
-    could_be_more = not cell.strip() or _DIGIT.search(cell) or keyword(cell) in _WORDS_OF_VALUES
-    return mark(cell) if could_be_more else cell
 
 
 def is_blank(value: Any) -> bool:
@@ -139,44 +121,11 @@ def typed(value: Any) -> Any:
         return [typed(member) for member in value]
     if value is NULL:
         return None
-    if isinstance(value, Formatted) and not _ZERO_PADDED.match(value):
+    if isinstance(value, Formatted) and not ZERO_PADDED.match(value):
         return value.number
     if isinstance(value, Unquoted):
         return _number_or_text(value)
     return str(value) if isinstance(value, Untyped | Joined) else value
-
-
-def meant(cell: Unquoted | Untyped, as_condition: bool = False) -> Any:
-    """Where a type is needed. Only a condition takes a word such as `no` for a truth value. Raises as `number_in`."""
-    if isinstance(cell, Unquoted):
-        return typed(cell)
-    word = keyword(cell)
-    if word in YES_OR_NO and (as_condition or word in ("true", "false")):
-        return YES_OR_NO[word]
-    if as_condition and (word in _NOTHING or whole_number(cell)):
-        number = whole_number(cell)
-        return bool(number and number.value)
-    value = None if _ZERO_PADDED.match(cell) else number_in(cell)
-    if value is None:
-        return cell.strip()
-    return int(value) if word.lstrip("-").isdigit() else value
-
-
-def number_in(cell: str) -> float | None:
-    """None unless all of it is one number. Raises ValueError if that can be read in two ways."""
-    if isinstance(cell, Formatted):
-        return float(cell.number)
-    number = whole_number(cell)
-    if number is None:
-        return None
-    if isinstance(cell, Undecided) and whole_number(cell, ",") != number:
-        raise ValueError(
-            f"'{cell}' is ambiguous, since a comma may mark decimals in this file. "
-            "Write it with no mark between thousands, and with other than three decimals"
-        )
-    if number.is_percentage:
-        return float(Fraction(repr(number.value)) / 100)
-    return number.value if number.scaled is None else number.scaled
 
 
 def as_text(value: Any) -> str:

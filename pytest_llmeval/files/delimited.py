@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.files.cells import MAX_CELL_CHARACTERS, Undecided, Untyped, marked
+from pytest_llmeval.files.cells import MAX_CELL_CHARACTERS, Undecided, Untyped
 from pytest_llmeval.files.disk import shown
+from pytest_llmeval.files.meaning import marked
 from pytest_llmeval.files.tables import TITLE_ROWS, Line, Recognise, Row, filled_lines, find_header, under_header
 from pytest_llmeval.model.notice import Notify
 

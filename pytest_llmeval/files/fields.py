@@ -7,7 +7,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from pytest_llmeval.core.text import keyword, shorten
-from pytest_llmeval.files.cells import YES_OR_NO, as_text, distinct_texts, has_text, is_textual, to_text, unpacked
+from pytest_llmeval.files.cells import as_text, distinct_texts, has_text, is_textual, to_text, unpacked
+from pytest_llmeval.files.meaning import YES_OR_NO
 from pytest_llmeval.files.passages import passages_in_cell
 from pytest_llmeval.model.calls import Message
 

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError, nearest
-from pytest_llmeval.files.cells import Broken, Formatted, Unquoted, Untyped, marked
+from pytest_llmeval.files.cells import Broken, Formatted, Unquoted, Untyped
 from pytest_llmeval.files.disk import shown
+from pytest_llmeval.files.meaning import marked
 from pytest_llmeval.files.tables import MAX_COLUMNS, TITLE_ROWS, Line, Recognise, Row, under_header
 from pytest_llmeval.files.text import MAX_FILE_BYTES, require_file
 from pytest_llmeval.model.notice import Notify, note

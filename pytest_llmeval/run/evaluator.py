@@ -102,12 +102,16 @@ class Evaluator:
                 retakes.again[was.id] = await self.score_answers(attempt, was.answers)
                 retakes.again[was.id].drop_evidence()
             if retakes.passes_decoys is None and _rests_on_a_new_judge(now, was):
-                again = retakes.again.get(was.id)
-                good = again if again and again.outcome == "good" else now
-                retakes.passes_decoys = await self._passes_decoys(self._suite, item if good is now else attempt, good)
+                retakes.passes_decoys = await self._try_new_judge(item, now, attempt, retakes.again.get(was.id))
             if attempt is item and now.is_scored and is_edited(now, was, self._suite.metrics):
                 retakes.former = await self._usual_at_former_exam(was, now)
         return retakes
+
+    async def _try_new_judge(self, item: Item, now: Result, old_item: Item, again: Result | None) -> bool | None:
+        """Decoys are made from the old answer where that can be, since today's may be wrong already."""
+        if again and again.outcome == "good":
+            return await self._passes_decoys(self._suite, old_item, again)
+        return await self._passes_decoys(self._suite, item, now)
 
     async def _passes_decoys(self, suite: Suite, item: Item, good: Result) -> bool | None:
         from pytest_llmeval.run.decoys import passes_decoys  # few runs need it, and it is slow to import

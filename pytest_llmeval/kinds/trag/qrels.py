@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.files.cells import as_text, number_in, to_text
+from pytest_llmeval.files.cells import as_text, to_text
 from pytest_llmeval.files.columns import Columns
 from pytest_llmeval.files.delimited import delimited_rows
 from pytest_llmeval.files.disk import shown
+from pytest_llmeval.files.meaning import number_in
 from pytest_llmeval.files.records import STRUCTURED_SUFFIXES, Reading, read_records, without_fence
 from pytest_llmeval.files.table import Table
 from pytest_llmeval.files.tables import TITLE_ROWS, Row

@@ -1,0 +1,139 @@
+"""A column's value within Jinja: it acts by its type, and prints as it was written."""
+
+import operator
+from typing import Any
+
+from jinja2 import (
+    TemplateRuntimeError,
+)
+
+from pytest_llmeval.files.cells import NULL, Broken, Joined, Unquoted, Untyped, as_text, unpacked
+from pytest_llmeval.files.meaning import meant, number_in
+
+
+def plain_value(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: plain_value(member) for key, member in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain_value(member) for member in value]
+    return meant(value.cell) if isinstance(value, Scalar) else value
+
+
+def of_column(value: Any) -> Any:
+    """A list or a record that was saved into a cell can be looked into."""
+    if isinstance(value, Broken):
+        raise ValueError(value)
+    content = value.members if isinstance(value, Joined) else unpacked(value)
+    if isinstance(content, Untyped) and content.startswith("["):
+        content = unpacked(content, even_one_number=True)
+    if not isinstance(content, list | dict):
+        return _acting_by_type(value)
+    kind = WrittenList if isinstance(content, list) else WrittenRecord
+    return kind(_acting_by_type(content), as_text(value))
+
+
+def _acting_by_type(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _acting_by_type(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return [_acting_by_type(member) for member in value]
+    if value is None or isinstance(value, bool):  # a filter would spell these as Python does
+        value = NULL if value is None else Unquoted(as_text(value))
+    if isinstance(value, Unquoted | Untyped):
+        scalar = Scalar(value)
+        scalar.cell = value
+        return scalar
+    return value
+
+
+class WrittenList(list[Any]):
+    def __init__(self, content: Any, written: str) -> None:
+        super().__init__(content)
+        self._written = written
+
+    def __str__(self) -> str:
+        return self._written
+
+
+class WrittenRecord(dict[str, Any]):
+    def __init__(self, content: Any, written: str) -> None:
+        super().__init__(content)
+        self._written = written
+
+    def __str__(self) -> str:
+        return self._written
+
+
+class Scalar(str):
+    """Text beside other text, and a number or a truth value beside one of those."""
+
+    cell: Unquoted | Untyped
+
+    def __bool__(self) -> bool:
+        return bool(meant(self.cell, as_condition=True))
+
+    def lower(self) -> str:
+        """Jinja orders texts by this, and a number has to stay one."""
+        return self if number_in(self.cell) is not None else super().lower()
+
+    def __format__(self, layout: str) -> str:
+        is_of_a_number = layout.endswith((*"defg%,", "_"))
+        return format(self.as_number() if is_of_a_number else str(self), layout)
+
+    def __index__(self) -> int:
+        return operator.index(self.as_number())  # type: ignore[arg-type]
+
+    def __float__(self) -> float:
+        return float(self.as_number())
+
+    def __round__(self, digits: int | None = None) -> float:
+        return round(self.as_number(), digits)
+
+    def __abs__(self) -> float:
+        return abs(self.as_number())
+
+    def __neg__(self) -> float:
+        return -self.as_number()
+
+    def as_number(self) -> float:
+        try:
+            if isinstance(truth := meant(self.cell), bool):
+                return int(truth)
+            value = number_in(self.cell)
+        except ValueError as doubt:  # which the filters `int` and `float` would turn into 0
+            raise TemplateRuntimeError(str(doubt)) from None
+        if value is None:
+            raise ValueError(f"'{self}' is not a number")
+        return int(value) if value == int(value) else value
+
+    def beside(self, other: Any) -> Any:
+        if self.cell is NULL or other is None:
+            return meant(self.cell)
+        if isinstance(plain_value(other), bool):
+            return meant(self.cell, as_condition=True)
+        is_number = isinstance(other, int | float) or (isinstance(other, Scalar) and number_in(other.cell) is not None)
+        return self.as_number() if is_number and number_in(self.cell) is not None else str(self)
+
+    __hash__ = str.__hash__
+
+
+def _give_operator(name: str, is_reflected: bool = False) -> None:
+    apply = getattr(operator, name)
+
+    def method(self: Scalar, other: Any) -> Any:
+        if is_reflected and name == "mod" and isinstance(other, str):
+            return NotImplemented  # it fills in a format, as in '%.2f' % price
+        ours = self.beside(other)
+        theirs = other.beside(self) if isinstance(other, Scalar) else other
+        return apply(theirs, ours) if is_reflected else apply(ours, theirs)
+
+    setattr(Scalar, f"__r{name}__" if is_reflected else f"__{name}__", method)
+
+
+for _name in ("eq", "ne", "lt", "le", "gt", "ge"):
+    _give_operator(_name)
+
+
+for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow"):
+    _give_operator(_name)
+    _give_operator(_name, is_reflected=True)
