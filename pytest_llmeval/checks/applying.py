@@ -96,7 +96,9 @@ def _members(check: Check, found: Any, wanted: Any) -> list[Any]:
     """A list is checked member by member, unless the check is about the list itself."""
     if not isinstance(found, list) or not found:
         return [found]
-    if not (check.of_each or check.of_members) or check.reads_json or _expects_a_list(check, wanted):
+    if check.of_members:
+        return found
+    if not check.of_each or check.reads_json or _expects_a_list(check, wanted):
         return [found]
     return found
 

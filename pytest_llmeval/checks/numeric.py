@@ -51,7 +51,12 @@ def _at_stake(text: str, mark: str) -> list[Number]:
 
 
 def _is_near(got: Number, case: CaseFields) -> bool:
-    wanted = _exact(case["value"])
+    wanted = case["value"]
+    stored = wanted.stored if isinstance(wanted, values.Expected) else wanted
+    return any(_is_near_to(_exact(each), got, case) for each in {wanted, stored})
+
+
+def _is_near_to(wanted: Fraction, got: Number, case: CaseFields) -> bool:
     within = abs(_exact(case.get("within", 0)))
     is_of_a_percentage = isinstance(case["value"], values.Percentage)
     # Between percentages, a margin in percent is of points.

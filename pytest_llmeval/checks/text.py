@@ -99,7 +99,7 @@ def _is_equal(sample: Sample, wanted: Any, case: CaseFields) -> bool:
         return case["found"] is None if "found" in case else sample.text == "null"
     wording = _Wording.of(as_text(wanted), case)
     if case.get("found", "") is None:  # a CSV file has only the word for it
-        return as_text(wanted) == "null"
+        return isinstance(wanted, Untyped) and wanted.lower() == "null"
     is_in_doubt = isinstance(wanted, Undecided) and isinstance(case.get("found"), int | float)
     if wording(sample.text) == wording(as_text(wanted)) and not is_in_doubt:
         return True
@@ -109,6 +109,8 @@ def _is_equal(sample: Sample, wanted: Any, case: CaseFields) -> bool:
             return is_same(record, parsed(sample.text), wording)
         if "found" in case:
             return is_same(record, case["found"], wording)
+        if sample.text in ("true", "false") and isinstance(wanted, Unquoted | Untyped):
+            return wanted.lower() == sample.text  # a spreadsheet saves these in capitals
     return False
 
 
@@ -192,7 +194,7 @@ def _read_pattern(given: Any, folder: Path) -> str:
     return pattern
 
 
-@check(takes=_read_pattern, silent_values=("^$", r"^\s*$"), **_OPTIONS)
+@check(takes=_read_pattern, of_members=True, silent_values=("^$", r"^\s*$"), **_OPTIONS)
 async def regex(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     wanted = f"to match {quote(case['value'])}"
     for pattern, text in _searches(case["value"], sample.text, case):

@@ -6,7 +6,7 @@ from typing import Any
 
 from pytest_llmeval.core.numerals import whole_number
 from pytest_llmeval.core.text import shorten
-from pytest_llmeval.files.cells import as_text, unpacked
+from pytest_llmeval.files.cells import Formatted, as_text, unpacked
 from pytest_llmeval.files.fields import to_flag
 from pytest_llmeval.files.meaning import number_in
 
@@ -14,7 +14,12 @@ Reader = Callable[[Any, Path], Any]
 EMPTY = "its value is empty, so it would check nothing. Fill it in, or put this check on the cases that it is for"
 
 
-class Percentage(float):
+class Expected(float):
+    stored: float
+    """What a workbook holds, before it is rounded to be shown."""
+
+
+class Percentage(Expected):
     """The number before the sign."""
 
     def __repr__(self) -> str:
@@ -60,10 +65,16 @@ def number(given: Any, folder: Path) -> float:
     read = whole_number(written)
     if read is None:
         return value
-    # A sheet's rounding is what its author saw. A colour for a sign, or thousands left off, is not.
     if read.is_percentage:
-        return Percentage(read.value if abs(read.value - value * 100) <= 0.5 else value * 100)
-    return read.value if abs(read.value - value) <= 0.5 else value
+        return _as_shown(Percentage, read.value, stored=value * 100)
+    return _as_shown(Expected, read.value, stored=value) if isinstance(written, Formatted) else value
+
+
+def _as_shown(kind: type[Expected], shown: float, stored: float) -> Expected:
+    """A sheet's rounding is what its author saw, so that will do too. A colour for a sign will not."""
+    expected = kind(shown if abs(shown - stored) <= 0.5 else stored)
+    expected.stored = round(stored, 12)
+    return expected
 
 
 def share(given: Any, folder: Path) -> float:

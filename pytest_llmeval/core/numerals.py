@@ -15,7 +15,7 @@ _SCALES = {
     **dict.fromkeys(("thousand", "tausend", "tsd", "พัน", "千", "천"), 10**3),
     **dict.fromkeys(("หมื่น", "万", "萬", "만"), 10**4),
     **dict.fromkeys(("lakh", "lakhs", "แสน"), 10**5),
-    **dict.fromkeys(("million", "millions", "millionen", "millones", "mio", "mn", "ล้าน"), 10**6),
+    **dict.fromkeys(("million", "millions", "millionen", "millones", "mio", "mn", "mill", "ล้าน"), 10**6),
     **dict.fromkeys(("crore", "crores"), 10**7),
     **dict.fromkeys(("亿", "億", "억"), 10**8),
     **dict.fromkeys(("billion", "bn", "milliard", "milliards", "milliarden", "mrd"), 10**9),
@@ -50,7 +50,7 @@ _NUMBER = re.compile(
         (?P<percent>\ ?(?:{_PERCENT}))
         |(?P<scale>(?:[-\ ]?{_SCALE})+)(?P<half>{_HALF})?
         |\ ?(?P<money_letter>[kKM](?=€)|T€)
-        |(?P<letter>(?(currency)(?:MM|[kKMmB])|[kKMB]))\b
+        |(?P<letter>(?(currency)(?:MM|m|\ ?[kKMB])|[kKMB]))\b
     )?
     """,
     re.VERBOSE,
@@ -72,27 +72,34 @@ _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _ARABIC_POINT = "٫"
 # Each is a pattern and what takes its place, in the order in which they apply.
 _REWRITES = (
+    (r"\\(?:text|mathrm|textbf|mathbf)\{([^{}]{0,200})\}", r"\1"),
+    (r"\\([$%])", r"\1"),
+    (r"-\\[,;! ](?=\d)", "-"),
     (r"(?<=\d)\\[,;: ]", " "),  # LaTeX's spaces between groups
     (r"\{([,.])\}|\\!", r"\1"),
     (r"(?<=\d)(?=\\[dt]?frac)", " "),
     (r"\\[dt]?frac ?(\d) ?(\d)", r"\1/\2"),
-    (r"\\[dt]?frac\s*\{\s*(-?[\d.]+)\s*\}\s*\{\s*([\d.]+)\s*\}", r"\1/\2"),
+    (r"\\[dt]?frac\s*\{\s*(-?\$?[\d.,]+)\s*\}\s*\{\s*([\d.]+)\s*\}", r"\1/\2"),
+    (r"\\[dt]?frac\{[^{}]{0,200}\}\{[^{}]{0,200}\}", " share "),  # of more than two numbers
     (r"\\(?:times|cdot)(?![a-z])", "×"),
-    (r"\\(?:text|mathrm|textbf|mathbf)\{([^{}]{0,200})\}", r"\1"),
     (
         r"[\d.]{0,20} ?(?:\\sqrt\s*\{[^{}]{0,200}\}|√[\d.]+|\\pi\b|π)(?:\s*/\s*\d+)?",
         " root ",
     ),  # no decimal spells these
     (r"([={]\s*)-(?:\s|\\[,!;])+(?=\d)", r"\1-"),
-    (r"\\([$%])", r"\1"),
     (r"\\[A-Za-z]+\{?|\\[()\[\]]", " "),
     (r"([_^])\{(-?\d+)\}", r"\1\2"),
     (r"(?<=\d)(?:[$}]{1,2} {1,2}| {2,3})(?=[A-Za-z]{3})", " "),  # what ends a formula, before a word such as million
     (r"(?<=\d) ?(?:บาท|dollars?|euros?)(?: and)? ?(\d\d) ?(?:สตางค์|cents?)", r".\1"),
     (rf"(?<=\d)-{CURRENCY}(?=\d)|(?<=\d) - (?=[\d.,]+ ?{CURRENCY})", "-"),  # a range of prices
+    (r"(?<=\d)\.(\d{3}),--?(?!\d)", r".\1,00"),  # a whole price
+    (r"(?is)\n[#* ]{0,8}(?:sources|references|quellen|แหล่งที่มา|อ้างอิง)[*:]{0,5} {0,8}\n.*", ""),
     (r":contentReference\[[^\]]{0,40}\]\{[^}]{0,40}\}", " "),
     (r"\b24/7\b|https?://\S+|\]\([^()\s]*\)", "]"),
-    (r"(?<=\S)\s{0,9}(?:\[\^?\d+(?:\s*[,;-]\s*\d+)*\]|【[^【】]{0,200}】|<sup>[^<]*</sup>)", " "),  # citation marks
+    (
+        r"(?<=\S)\s{0,9}(?:\[[#^]?\d+(?:\s*[,;-]\s*\d+)*(?:†[^\]]{0,80})?\]|【[^【】]{0,200}】|<sup>[^<]*</sup>)",
+        " ",
+    ),  # citation marks
     (rf"\[{_SOURCE}[^\[\]\n]{{0,80}}\]|\({_SOURCE}[ :][^()\n]{{0,80}}\)", " "),
 )
 _COMPILED_REWRITES = [(re.compile(pattern), replacement) for pattern, replacement in _REWRITES]
@@ -146,6 +153,7 @@ def _plain(text: str) -> str:
         text = re.sub(
             r"[¼-¾⅐-⅞]", lambda match: unicodedata.normalize("NFKC", match[0]), _BEFORE_A_FRACTION.sub(" ", text)
         )
+        text = re.sub(r"(?<![\d)%] )(?<![\d)%])− (?=\d)", "−", text)  # unlike a hyphen, this is no bullet
         text = re.sub(r"(?<=[０-９])，(?=[０-９]{3})", ",", text)
         text = re.sub(r"\d", lambda match: str(int(match[0])), text.translate(_SIGNS))
         text = re.sub(rf"{_ARABIC_POINT}(\d+)", r".\g<1>0", text)  # the zero keeps it from reading as a group
@@ -195,7 +203,7 @@ def _with_its_scale(size: Fraction, match: re.Match[str]) -> Fraction:
         size *= _SCALES[word.lower()]
     # After money, a letter can be no unit.
     letter = match["letter"] if match["currency"] else match["money_letter"]
-    return size * _LETTER_SCALES[letter] if letter else size
+    return size * _LETTER_SCALES[letter.strip()] if letter else size
 
 
 def _as_value(size: Fraction) -> float:

@@ -9,6 +9,7 @@ from pytest_llmeval.core.text import UNSPACED, fold, is_letter, is_thai, normali
 
 _WITHIN_A_NUMBER = re.compile(r"(?<=\d)[.,]\d|(?<=\d[.,])\d")
 _REACH_OF_A_WORD = 200
+_THAI = re.compile("[\u0e01-\u0e5b]+")
 _NOT_PROSE = re.compile(r"https?://\S+|(?<!\S)\S+@\S+|`[^`]*`")
 # Thai business writing is full of English product names, each of which outweighs a Thai word in letters.
 _THAI_SHARE = 0.3
@@ -95,6 +96,14 @@ def _is_mostly_thai(letters: list[str]) -> bool:
     return sum(map(is_thai, letters)) >= _THAI_SHARE * len(letters)
 
 
+def _only_quotes_thai(prose: str, letters: list[str]) -> bool:
+    """A sentence in another language has its small words, and starts and ends in that language. A name does neither."""
+    small_words = [word for word in _THAI.sub(" ", prose).split() if word.islower()]
+    if len(small_words) > count_words(" ".join(_THAI.findall(prose))):
+        return True
+    return len(small_words) >= 2 and not (is_thai(letters[0]) or is_thai(letters[-1]))
+
+
 @cache
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
@@ -117,9 +126,10 @@ def language_of(text: str, expected: str) -> str:
     letters = _prose_letters(text)
     if not letters:  # a bare number is in no language, and so in no wrong one
         return expected
-    if _is_mostly_thai(letters):
+    prose = _NOT_PROSE.sub("", text)
+    if _is_mostly_thai(letters) and not _only_quotes_thai(prose, letters):
         return "th"
-    likelihoods = dict(_identifier().rank(_NOT_PROSE.sub("", text)[:5000]))
+    likelihoods = dict(_identifier().rank(_THAI.sub(" ", prose)[:5000]))
     likeliest: str = next(code for code in likelihoods if code != "th")
     if expected != "th" and likelihoods[expected] * _DECISIVE_ODDS >= likelihoods[likeliest]:
         return expected

@@ -31,6 +31,10 @@ LAST = {
     -8: [r"-\text{\$}8", r"-\text{€}8"],
     0.75: [r"\frac34", r"\tfrac 3 4", "0.75, with 24/7 support"],
     1500: ["1 พัน 500 บาท", r"1.5\,\mathrm{thousand}"],
+    5_500_000: ["$5.5 M", "5,5 Mill. Euro"],
+    -9: ["Saldo: − 9 €", r"-\,9"],
+    250: [r"\frac{1{,}000}{4}", r"\frac{\$1000}{4}", r"250 = \frac{x}{4}", "250 [#3] [1†L4-L9]", "300 − 250"],
+    1299: [r"\$1\text{,}299", "1.299,– €", "It is 1299.\n\n**Sources:**\n1. Price list"],
     0.125: ["0,125", "0.125"],
 }
 LOCALES = "en_US de_DE fr_FR it_IT en_IN es_ES pt_BR ru_RU sv_SE th_TH ja_JP nl_NL ar_EG fa_IR he_IL".split()

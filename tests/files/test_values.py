@@ -223,7 +223,9 @@ def test_a_filter_makes_no_zero_of_a_number_in_doubt(run):
 def test_a_workbooks_number_is_expected_as_rounded_and_never_as_disguised(shown, stored, wanted):
     cell = Formatted(shown)
     cell.number = stored
-    assert values.number(cell, None) == wanted
+    expected = values.number(cell, None)
+    assert expected == wanted
+    assert expected.stored == pytest.approx(stored * (100 if "%" in shown else 1))
 
 
 @pytest.mark.parametrize(
