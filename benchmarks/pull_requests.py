@@ -82,6 +82,12 @@ AIMED = {
     "broken-cases": (Start(), [pull([Edit("break_answers", 0, 1)])]),
     "renamed-checks": (Start(), [pull(["rename_check"])]),
     "looser-checks": (Start(), [pull(["loosen_check"])]),
+    "coverage": (Start(), [pull(["remove_check", "accept"], [Edit("remove_check", check="polite")])]),
+    "removed-suites": (Start(has_two_suites=True), [pull(["remove_suite"])]),
+    "accepted-once": (
+        Start(),
+        [pull([Edit("break_answers", 0, 8)]), pull([Edit("fix_answers", 0, 8)]), pull([Edit("break_answers", 0, 8)])],
+    ),
     "gains-kept": (
         Start(has_misses=True),
         [pull([Edit("fix_answers", 0, 8)]), pull([Edit("break_answers", 16, 8)])],

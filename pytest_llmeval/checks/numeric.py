@@ -27,6 +27,8 @@ def _read_mark(given: Any, folder: Path) -> str:
 @check(takes=values.number, of_members=True, within=values.number, decimal=_read_mark)
 async def number(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     """The last one counts, as it does after a line of working."""
+    if isinstance(case.get("found"), dict | list):
+        return invalid(f"Expected `{case['path']}` to be a number, and got {quote(sample.text)}.")
     is_typed = isinstance(case.get("found"), int | float)
     mark = "." if is_typed else case.get("decimal", ".")
     numbers = _at_stake(sample.text, mark)
@@ -65,7 +67,8 @@ def _is_near_to(wanted: Fraction, got: Number, case: CaseFields) -> bool:
     readings = [_exact(got.value)]
     if got.scaled is not None:
         readings.append(_exact(got.scaled))
-    if got.is_percentage and not is_of_a_percentage:
+    # A margin as large as what is expected is in points. Among shares, it would let nearly any percentage pass.
+    if got.is_percentage and not is_of_a_percentage and 2 * within < abs(wanted):
         readings.append(readings[0] / 100)
     if is_of_a_percentage and not got.is_percentage:
         readings.append(readings[0] * 100)

@@ -52,8 +52,12 @@ def without_typography(text: str) -> str:
     return _composed(text).translate(_TYPOGRAPHY)
 
 
+def without_link_addresses(text: str) -> str:
+    return _LINK.sub(r"\1", text)
+
+
 def without_markdown(text: str) -> str:
-    return _MARKDOWN.sub("", _LINK.sub(r"\1", text)).strip()
+    return _MARKDOWN.sub("", without_link_addresses(text)).strip()
 
 
 def fold(text: str) -> str:

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import accumulate
 from typing import Any
 
-from pytest_llmeval.core.text import UNSPACED, fold, is_letter, is_thai, normalize
+from pytest_llmeval.core.text import UNSPACED, fold, is_letter, is_thai, normalize, without_link_addresses
 
 _WITHIN_A_NUMBER = re.compile(r"(?<=\d)[.,]\d|(?<=\d[.,])\d")
 _REACH_OF_A_WORD = 200
@@ -49,7 +49,9 @@ def _word() -> Any:
 
 def count_words(text: str) -> int:
     """Scripts without spaces are split by ICU's dictionaries."""
-    matches = _word().findall(normalize(text))  # a run of unspaced script, or "" for any other word
+    matches = _word().findall(
+        normalize(without_link_addresses(text))
+    )  # a run of unspaced script, or "" for any other word
     unspaced = [run for run in matches if run]
     spaced_words = len(matches) - len(unspaced)
     if not unspaced:

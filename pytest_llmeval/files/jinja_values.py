@@ -117,12 +117,18 @@ class Scalar(str):
     __hash__ = str.__hash__
 
 
+def _are_both_text(first: Scalar, second: Scalar) -> bool:
+    return isinstance(first.cell, Untyped) and isinstance(second.cell, Untyped)
+
+
 def _give_operator(name: str, is_reflected: bool = False) -> None:
     apply = getattr(operator, name)
 
     def method(self: Scalar, other: Any) -> Any:
         if is_reflected and name == "mod" and isinstance(other, str):
             return NotImplemented  # it fills in a format, as in '%.2f' % price
+        if name in ("eq", "ne") and isinstance(other, Scalar) and _are_both_text(self, other):
+            return apply(str(self), str(other))
         ours = self.beside(other)
         theirs = other.beside(self) if isinstance(other, Scalar) else other
         return apply(theirs, ours) if is_reflected else apply(ours, theirs)

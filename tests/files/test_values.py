@@ -225,7 +225,7 @@ def test_a_workbooks_number_is_expected_as_rounded_and_never_as_disguised(shown,
     cell.number = stored
     expected = values.number(cell, None)
     assert expected == wanted
-    assert expected.stored == pytest.approx(stored * (100 if "%" in shown else 1))
+    assert getattr(expected, "stored", expected) == pytest.approx(stored * (100 if "%" in shown else 1))
 
 
 @pytest.mark.parametrize(
@@ -253,6 +253,11 @@ def test_a_template_reads_a_cell_as_a_check_does(run):
     prompt = "{% if paid is true %}{{ 200 * rate }} {{ prices }}{% endif %}"
     assert answers(run("id;paid;rate;prices\na;WAHR;7,5%;[19.90]\n", "csv", prompts=[prompt])) == ["15.0 [19.90]"]
     assert answers(run('{"id": "a", "prices": [19.90]}', prompts=["{{prices}}"])) == ["[19.90]"]
+
+
+def test_two_text_cells_are_equal_only_as_text(run):
+    rows = "id,a,b\nzip,01067,1067\nversion,1.10,1.1\nsame,7,7\n"
+    assert answers(run(rows, "csv", prompts=["{% if a == b %}y{% else %}n{% endif %}"])) == ["n", "n", "y"]
 
 
 def test_cases_that_differ_only_in_their_checks_are_both_checked(run):
