@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from pytest_llmeval.checks import formats, patterns, values
 from pytest_llmeval.core.errors import nearest
-from pytest_llmeval.core.text import shorten
+from pytest_llmeval.core.text import fold, shorten
 from pytest_llmeval.files.cells import Untyped, typed, unpacked
 from pytest_llmeval.files.data import read_data
-from pytest_llmeval.files.meaning import meant
+from pytest_llmeval.files.meaning import YES_OR_NO, meant
 
 _NOTES = "title description default examples example deprecated readOnly writeOnly id propertyOrdering".split()
 _KNOWN_EVERYWHERE = (*_NOTES, "definitions", "nullable", "discriminator")
@@ -63,7 +63,8 @@ def _with_cells_typed(schema: Any, keyword: str = "") -> Any:
     if isinstance(schema, list):
         members = [_with_cells_typed(member) for member in schema]
         cells = [member for member in schema if isinstance(member, Untyped) and keyword == "enum"]
-        return members + [meant(cell) for cell in cells if meant(cell) != cell]
+        values_meant = [YES_OR_NO.get(fold(cell), meant(cell)) for cell in cells]
+        return members + [value for value in values_meant if not isinstance(value, str)]
     if not isinstance(schema, dict):
         return meant(schema) if isinstance(schema, Untyped) and keyword.startswith(_LIMITS) else schema
     if isinstance(schema.get("const"), Untyped) and "enum" not in schema:

@@ -94,6 +94,10 @@ _REWRITES = (
     (rf"(?<=\d)-{CURRENCY}(?=\d)|(?<=\d) - (?=[\d.,]+ ?{CURRENCY})", "-"),  # a range of prices
     (r"(?<=\d)\.(\d{3}),--?(?!\d)", r".\1,00"),  # a whole price
     (r"(?is)\n[#* ]{0,8}(?:sources|references|quellen|แหล่งที่มา|อ้างอิง)[*:]{0,5} {0,8}\n.*", ""),
+    (rf"(?<=\d) ?(%|{CURRENCY}) ?- ?(?=[\d.,]+ ?\1)", "-"),  # a range with its unit at both ends
+    # An accountant means these as negative, and others may not.
+    (rf"(?:\A|(?<=: ))\({CURRENCY}?[\d,]+\.\d\d\)", " debit "),
+    (rf"(?<![\d.,])[\d.]{{1,30}},\d\d-(?= {CURRENCY})", " debit "),
     (r":contentReference\[[^\]]{0,40}\]\{[^}]{0,40}\}", " "),
     (r"\b24/7\b|https?://\S+|\]\([^()\s]*\)", "]"),
     (

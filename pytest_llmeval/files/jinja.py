@@ -12,13 +12,15 @@ from jinja2 import (
     Undefined,
     meta,
     nodes,
+    pass_context,
     pass_eval_context,
 )
 from jinja2.sandbox import SandboxedEnvironment
+from jinja2.visitor import NodeTransformer
 
 from pytest_llmeval.core.text import fold, keyword
 from pytest_llmeval.files.cells import ABSENT, Untyped, as_text
-from pytest_llmeval.files.jinja_values import Scalar, WrittenList, WrittenRecord, of_column, plain_value
+from pytest_llmeval.files.jinja_values import Lookup, Scalar, WrittenList, WrittenRecord, of_column, plain_value
 from pytest_llmeval.files.meaning import YES_OR_NO
 
 
@@ -27,15 +29,38 @@ class Compiled(NamedTuple):
     names: set[str]
 
 
+class _ForCells(NodeTransformer):
+    """Passes what a loop goes over, and each mapping that a template writes out, through our own filters."""
+
+    def visit_For(self, loop: nodes.For) -> nodes.Node:
+        self.generic_visit(loop)
+        loop.iter = _filtered(loop.iter, "members")
+        return loop
+
+    def visit_Dict(self, mapping: nodes.Dict) -> nodes.Node:
+        self.generic_visit(mapping)
+        return _filtered(mapping, "lookup")
+
+
+def _filtered(value: nodes.Node, name: str) -> nodes.Filter:
+    return nodes.Filter(value, name, [], [], None, None, lineno=value.lineno)
+
+
+class _Environment(SandboxedEnvironment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """`order.items` is the order's field, if it has one, and not a method of Python's."""
+        if isinstance(obj, dict) and attribute in obj:
+            return obj[attribute]
+        return super().getattr(obj, attribute)
+
+
 @lru_cache(maxsize=256)
 def compiled(source: str) -> Compiled:
     environment = _environment()
     try:
         tree = environment.parse(source)
         names = meta.find_undeclared_variables(tree)
-        for loop in tree.find_all(nodes.For):
-            loop.iter = nodes.Filter(loop.iter, "members", [], [], None, None, lineno=loop.lineno)
-        return Compiled(environment.from_string(tree), names)
+        return Compiled(environment.from_string(_ForCells().visit(tree)), names)
     except TemplateError as error:
         raise ValueError(f"the template is not valid Jinja ({error})") from None
 
@@ -56,13 +81,15 @@ def render(source: str, columns: Mapping[str, Any]) -> str:
 
 @cache
 def _environment() -> SandboxedEnvironment:
-    environment = SandboxedEnvironment(undefined=StrictUndefined, keep_trailing_newline=True, finalize=_printed)
+    environment = _Environment(undefined=StrictUndefined, keep_trailing_newline=True, finalize=_printed)
     environment.policies["json.dumps_function"] = _as_json
     filters: dict[str, Any] = environment.filters
     tests: dict[str, Any] = environment.tests
     truncate = filters["truncate"]
     join = filters["join"]
     filters["members"] = _members
+    filters["string"] = _printed
+    filters["lookup"] = pass_context(lambda context, mapping: Lookup(mapping))  # or it is folded back into a dict
     filters["dump"] = lambda value: _as_json(value, ensure_ascii=False)  # as Nunjucks has it
     filters["truncate"] = lambda text, *more, **named: truncate(environment, _printed(text), *more, **named)
     filters["join"] = _joining(join)

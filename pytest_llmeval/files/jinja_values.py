@@ -64,6 +64,24 @@ class WrittenRecord(dict[str, Any]):
         return self._written
 
 
+class Lookup(dict[Any, Any]):
+    """A mapping that a template writes out. A cell finds the key that it equals, be that text or a number."""
+
+    def _key_for(self, wanted: Any) -> Any:
+        if not isinstance(wanted, Scalar):
+            return wanted
+        return next((key for key in self if wanted == key), wanted)
+
+    def __getitem__(self, key: Any) -> Any:
+        return super().__getitem__(self._key_for(key))
+
+    def __contains__(self, key: Any) -> bool:
+        return super().__contains__(self._key_for(key))
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        return super().get(self._key_for(key), default)
+
+
 class Scalar(str):
     """Text beside other text, and a number or a truth value beside one of those."""
 

@@ -75,6 +75,8 @@ TEMPLATES = {
     "<{{ hint | upper }}{{ hint ~ vip }}> {{ vip | int }} {{ hint or 'none' }}": "<false> 0 none",
     "{{ 'y' if vip else 'n' }} {{ '%.2f' % price }} {{ '{:,.1f}'.format(tier) }}": "n 1.50 2.0",
     '{{tier}} as {{"a": 1}} or {{"b"}}': '2 as {{"a": 1}} or {{"b"}}',
+    "{% set by = {1: 5, 2: 10, false: 'n', '0812': 'z'} %}{{ by.get(tier, 0) }}{{ by[vip] }}{{ by[zip] }}": "10nz",
+    "{% set order = {'items': sizes} %}{{ order.items | length }} {{ tier | string | tojson }}": '2 "2"',
     "{% if hint %}y{% endif %}{{ tier | tojson }} {{ vip | dump }} {{ zip | length }}": "2 false 4",
 }
 
