@@ -14,6 +14,7 @@ from pytest_llmeval.model.sample import Sample
 
 _OTHER_MARK = {".": ",", ",": "."}
 _BARE_LIST = re.compile(r"\[[-+\d.eE,\s]+\]")
+_BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}")
 _ROUNDING = Fraction(1, 10**15)
 
 
@@ -49,6 +50,8 @@ async def number(sample: Sample, case: CaseFields, judge: Judging) -> Score:
 def _at_stake(text: str, mark: str) -> list[Number]:
     if _BARE_LIST.fullmatch(text):
         return numbers_in(text[1:-1].replace(",", ";"))
+    if boxes := list(_BOXED.finditer(text)):  # the box marks the answer, and its unit or scale may follow it
+        text = text[: boxes[-1].end()] + re.split(r"\d", text[boxes[-1].end() :], maxsplit=1)[0]
     return numbers_in(text, mark)[-1:]
 
 

@@ -28,17 +28,22 @@ class _Wording:
     ignores_case: bool
     is_verbatim: bool
     keeps_typography: bool
+    keeps_lines: bool
 
     @classmethod
     def of(cls, phrase: str, case: CaseFields) -> "_Wording":
-        """One that is only punctuation, such as a dash, is about just that character."""
+        """One that is only punctuation, such as a dash, is about just that character.
+
+        One that starts with a line break is about the start of a line.
+        """
         is_about_a_sign = not phrase.isascii() and not any(map(is_letter, phrase))
-        return cls(bool(case.get("ignore_case")), bool(case.get("verbatim")), is_about_a_sign)
+        return cls(bool(case.get("ignore_case")), bool(case.get("verbatim")), is_about_a_sign, phrase.startswith("\n"))
 
     def __call__(self, text: str) -> str:
         if self.is_verbatim:
             return text.lower() if self.ignores_case else text
-        text = normalize(text) if self.keeps_typography else as_compared(text)
+        plain = normalize if self.keeps_typography else as_compared
+        text = "\n".join(map(plain, text.strip().splitlines())) if self.keeps_lines else plain(text)
         return text.casefold() if self.ignores_case else text
 
     def of_phrase(self, phrase: str) -> str:
@@ -46,7 +51,8 @@ class _Wording:
         plain = self(phrase)
         if self.is_verbatim or not plain:
             return plain
-        return " " * phrase.startswith(" ") + plain + " " * phrase.endswith(" ")
+        before = "\n" if self.keeps_lines else " " * phrase.startswith(" ")
+        return before + plain + " " * phrase.endswith(" ")
 
 
 def _unescaped(text: str) -> str:
@@ -169,8 +175,8 @@ async def contains_any(sample: Sample, case: CaseFields, judge: Judging) -> Scor
 def _has_affix(sample: Sample, case: CaseFields, has: Callable[[str, str], bool], trim: Callable[[str], str]) -> bool:
     """One that is only space stays as written, since every text starts and ends with an empty one."""
     for affix in case["value"]:
-        wording = _Wording.of(affix, case)
-        plain = affix if wording.is_verbatim else trim(affix)  # an answer has no space at its own ends
+        plain = affix if case.get("verbatim") else trim(affix)  # an answer has no space at its own ends
+        wording = _Wording.of(plain, case)
         if has(wording(sample.text), wording.of_phrase(plain) or affix):
             return True
     return False

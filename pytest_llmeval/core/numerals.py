@@ -16,6 +16,7 @@ _SCALES = {
     **dict.fromkeys(("หมื่น", "万", "萬", "만"), 10**4),
     **dict.fromkeys(("lakh", "lakhs", "แสน"), 10**5),
     **dict.fromkeys(("million", "millions", "millionen", "millones", "mio", "mn", "mill", "ล้าน"), 10**6),
+    **dict.fromkeys(("млн", "triệu", "juta"), 10**6),
     **dict.fromkeys(("crore", "crores"), 10**7),
     **dict.fromkeys(("亿", "億", "억"), 10**8),
     **dict.fromkeys(("billion", "bn", "milliard", "milliards", "milliarden", "mrd"), 10**9),
@@ -42,7 +43,7 @@ _NUMBER = re.compile(
     (?P<minus>(?<![\d{_LETTER})%-])-|(?<![\d)]\ )(?:\b(?i:minus|negative)\ |(?:ติด)?ลบ\ ?|负))?
     (?:[*_`]{{0,3}}(?P<currency>{CURRENCY})\ ?(?P<inner_minus>-)?|(?P<per_hundred>ร้อยละ\ ?))?[*_`]{{0,3}}
     (?P<digits>{_DIGITS.replace(" ", "[ ]")})
-    (?:\ (?P<part>\d+/\d+)(?![\d/])|\ ?/\ ?(?P<below>\d+(?:\.\d+)?))?
+    (?:\ (?:and\ )?(?P<part>\d+/\d+)(?![\d/])|\ ?/\ ?(?P<below>\d+(?:\.\d+)?))?
     (?:(?:[eE]|\ ?[x×*·]\ ?10\^)(?P<exponent>[-+]?\d+)|\^(?P<power>-?\d+))?
     (?P<rest>(?:[-:/^]\d+(?:[.,]\d+)*)*)
     [*_`]{{0,3}}
@@ -83,7 +84,8 @@ _REWRITES = (
     (r"\\[dt]?frac\{[^{}]{0,200}\}\{[^{}]{0,200}\}", " share "),  # of more than two numbers
     (r"\\(?:times|cdot)(?![a-z])", "×"),
     (
-        r"[\d.]{0,20} ?(?:\\sqrt\s*\{[^{}]{0,200}\}|√[\d.]+|\\pi\b|π)(?:\s*/\s*\d+)?",
+        r"[\d.]{0,20} ?(?:\\sqrt\s*\{[^{}]{0,200}\}|sqrt\([^()]{0,200}\)|√[\d.]+"
+        r"|\\overline\{\d+\}|\\pi\b|π)(?:\s*/\s*\d+)?",
         " root ",
     ),  # no decimal spells these
     (r"([={]\s*)-(?:\s|\\[,!;])+(?=\d)", r"\1-"),
@@ -96,7 +98,7 @@ _REWRITES = (
     (r"(?is)\n[#* ]{0,8}(?:sources|references|quellen|แหล่งที่มา|อ้างอิง)[*:]{0,5} {0,8}\n.*", ""),
     (rf"(?<=\d) ?(%|{CURRENCY}) ?- ?(?=[\d.,]+ ?\1)", "-"),  # a range with its unit at both ends
     # An accountant means these as negative, and others may not.
-    (rf"(?:\A|(?<=: ))\({CURRENCY}?[\d,]+\.\d\d\)", " debit "),
+    (rf"(?:\A|(?<=: ))\((?:{CURRENCY}[\d,.]+|\d+[,.][\d,.]+)\)|{CURRENCY}\([\d,.]+\)", " debit "),
     (rf"(?<![\d.,])[\d.]{{1,30}},\d\d-(?= {CURRENCY})", " debit "),
     (r":contentReference\[[^\]]{0,40}\]\{[^}]{0,40}\}", " "),
     (r"\b24/7\b|https?://\S+|\]\([^()\s]*\)", "]"),
@@ -104,6 +106,7 @@ _REWRITES = (
         r"(?<=\S)\s{0,9}(?:\[[#^]?\d+(?:\s*[,;-]\s*\d+)*(?:†[^\]]{0,80})?\]|【[^【】]{0,200}】|<sup>[^<]*</sup>)",
         " ",
     ),  # citation marks
+    (r"[(\[][A-Z][^\d()\[\]\n]{1,60}(?:,|et al\.) (?:19|20)\d\d[a-z]?[)\]]", " "),  # an author and a year
     (rf"\[{_SOURCE}[^\[\]\n]{{0,80}}\]|\({_SOURCE}[ :][^()\n]{{0,80}}\)", " "),
 )
 _COMPILED_REWRITES = [(re.compile(pattern), replacement) for pattern, replacement in _REWRITES]

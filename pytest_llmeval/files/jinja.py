@@ -82,7 +82,6 @@ def render(source: str, columns: Mapping[str, Any]) -> str:
 @cache
 def _environment() -> SandboxedEnvironment:
     environment = _Environment(undefined=StrictUndefined, keep_trailing_newline=True, finalize=_printed)
-    environment.policies["json.dumps_function"] = _as_json
     filters: dict[str, Any] = environment.filters
     tests: dict[str, Any] = environment.tests
     truncate = filters["truncate"]
@@ -90,7 +89,7 @@ def _environment() -> SandboxedEnvironment:
     filters["members"] = _members
     filters["string"] = _printed
     filters["lookup"] = pass_context(lambda context, mapping: Lookup(mapping))  # or it is folded back into a dict
-    filters["dump"] = lambda value: _as_json(value, ensure_ascii=False)  # as Nunjucks has it
+    filters["tojson"] = filters["dump"] = _as_json  # the second is its name in Nunjucks
     filters["truncate"] = lambda text, *more, **named: truncate(environment, _printed(text), *more, **named)
     filters["join"] = _joining(join)
     tests["true"] = lambda value: _as_truth(value) is True
@@ -130,8 +129,9 @@ def _members(value: Any) -> Any:
     return value
 
 
-def _as_json(value: Any, **options: Any) -> str:
-    return json.dumps(plain_value(value), **options)
+def _as_json(value: Any, indent: int | None = None) -> str:
+    """Jinja's own is made for a web page: it sorts the keys, and spells Thai and `&` as escapes."""
+    return json.dumps(plain_value(value), ensure_ascii=False, indent=indent)
 
 
 class _Lacking(StrictUndefined):

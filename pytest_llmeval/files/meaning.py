@@ -9,8 +9,8 @@ from pytest_llmeval.core.text import keyword
 from pytest_llmeval.files.cells import ZERO_PADDED, Formatted, Undecided, Unquoted, Untyped, typed
 
 YES_OR_NO = {
-    **dict.fromkeys("true yes ใช่ จริง wahr ja oui vrai sí verdadero".split(), True),
-    **dict.fromkeys("false no ไม่ ไม่ใช่ เท็จ falsch nein non faux falso".split(), False),
+    **dict.fromkeys("true yes y on ใช่ จริง wahr ja oui vrai sí verdadero".split(), True),
+    **dict.fromkeys("false no n off ไม่ ไม่ใช่ เท็จ falsch nein non faux falso".split(), False),
 }
 _NOTHING = ("null", "{}")
 _WORDS_OF_VALUES = {*YES_OR_NO, *_NOTHING}

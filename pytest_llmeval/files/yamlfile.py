@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.files.cells import Unquoted
+from pytest_llmeval.files.cells import Unquoted, Untyped
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.text import read_text
 
@@ -22,6 +22,8 @@ _CONSTANTS = {"true": True, "false": False, "null": None}
 _INTEGER = re.compile(r"[-+]?(0|[1-9]\d{0,17})")
 _FLOAT = re.compile(r"[-+]?((0|[1-9]\d*)\.\d*|\.\d+|\d+(?=[eE]))([eE][-+]?\d+)?")
 _MAY_BE_TYPED = re.compile(r"-?[\d.][\d.eE+-]*$|(?i:true|false)$")
+# Text in YAML 1.2, but people mean them as in 1.1. So they are read as a table's cell is.
+_WORDS_FOR_TRUTH = ("yes", "no", "on", "off")
 # Under these keys nothing is a number: `0812` and `1.10` are text.
 _TEXT_KEYS = frozenset(
     {"cases", "columns", "models", "model", "version", "api_version", "tag", "against", "checks", "tool_definitions"}
@@ -182,6 +184,8 @@ def _scalar(event: Any, as_text: bool) -> Any:
         return text
     if text in ("", "~", "null"):
         return None
+    if as_text and text.lower() in _WORDS_FOR_TRUTH:
+        return Untyped(text)
     if as_text:
         return Unquoted(text) if _MAY_BE_TYPED.match(text) else text
     if text.lower() in _CONSTANTS:

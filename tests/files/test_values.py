@@ -77,6 +77,7 @@ TEMPLATES = {
     '{{tier}} as {{"a": 1}} or {{"b"}}': '2 as {{"a": 1}} or {{"b"}}',
     "{% set by = {1: 5, 2: 10, false: 'n', '0812': 'z'} %}{{ by.get(tier, 0) }}{{ by[vip] }}{{ by[zip] }}": "10nz",
     "{% set order = {'items': sizes} %}{{ order.items | length }} {{ tier | string | tojson }}": '2 "2"',
+    "{{ {'z': 'สมชาย', 'a': 'A & B', 'n': tier} | tojson }}": '{"z": "สมชาย", "a": "A & B", "n": 2}',
     "{% if hint %}y{% endif %}{{ tier | tojson }} {{ vip | dump }} {{ zip | length }}": "2 false 4",
 }
 
@@ -84,6 +85,15 @@ TEMPLATES = {
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_a_template_goes_by_type_and_prints_by_spelling(run, suffix):
     assert answers(run([ROW], suffix, prompts=list(TEMPLATES))) == list(TEMPLATES.values())
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [("yaml", "- {id: a, vip: no}\n- {id: b, vip: Yes}\n"), ("csv", "id,vip\na,N\nb,Y\n")],
+)
+def test_a_word_for_no_is_false_in_a_condition(run, suffix, text):
+    results = run(text, suffix, prompts=["{{id}} {% if vip %}VIP{% else %}std{% endif %}"])
+    assert answers(results) == ["a std", "b VIP"]
 
 
 @pytest.mark.parametrize("seed", range(3))
