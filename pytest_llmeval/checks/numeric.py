@@ -15,6 +15,7 @@ from pytest_llmeval.model.sample import Sample
 _OTHER_MARK = {".": ",", ",": "."}
 _BARE_LIST = re.compile(r"\[[-+\d.eE,\s]+\]")
 _BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}")
+_OF_A_FORMULA = re.compile(r"[^eE{]\+|\d!|\\(?:log|ln|sin|cos|tan)")
 _ROUNDING = Fraction(1, 10**15)
 
 
@@ -50,9 +51,17 @@ async def number(sample: Sample, case: CaseFields, judge: Judging) -> Score:
 def _at_stake(text: str, mark: str) -> list[Number]:
     if _BARE_LIST.fullmatch(text):
         return numbers_in(text[1:-1].replace(",", ";"))
-    if boxes := list(_BOXED.finditer(text)):  # the box marks the answer, and its unit or scale may follow it
-        text = text[: boxes[-1].end()] + re.split(r"\d", text[boxes[-1].end() :], maxsplit=1)[0]
+    if boxes := list(_BOXED.finditer(text)):
+        return _in_box(boxes[-1], mark)
     return numbers_in(text, mark)[-1:]
+
+
+def _in_box(box: re.Match[str], mark: str) -> list[Number]:
+    """A box marks the whole answer, so one that holds a formula or a pair gives no number."""
+    content = box[1].rpartition("=")[2].strip()
+    words_after = re.split(r"\d", box.string[box.end() :], maxsplit=1)[0]  # they may give its scale
+    numbers = numbers_in(content + words_after, mark)
+    return numbers if len(numbers) == 1 and not _OF_A_FORMULA.search(content) else []
 
 
 def _is_near(got: Number, case: CaseFields) -> bool:

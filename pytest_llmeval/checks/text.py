@@ -19,6 +19,7 @@ from pytest_llmeval.model.sample import Sample
 
 _OPTIONS = {"ignore_case": values.flag, "verbatim": values.flag}
 _PLAINER_IN_A_PATTERN = re.compile(r"(?<!\\.)(?<=\w)[’ʼ‐‑\u00a0\u202f](?=\w)|[\u0e01-\u0e5b]+")
+_NAMES_ASCII = re.compile(r"(?i)-(?:~|\\(?:x|u00)7[ef])|:ascii:|\\p\{ascii\}")
 
 
 @dataclass(frozen=True)
@@ -210,8 +211,8 @@ async def regex(sample: Sample, case: CaseFields, judge: Judging) -> Score:
 
 
 def _searches(pattern: str, answer: str, case: CaseFields) -> list[tuple[str, str]]:
-    """As written, and in plain typography. A pattern that names a dash or a quote by itself keeps it."""
-    if case.get("verbatim"):
+    """As written, and in plain typography. A pattern that names a dash, a quote or all of ASCII means just that."""
+    if case.get("verbatim") or _NAMES_ASCII.search(pattern):
         return [(pattern, answer)]
     plain_pattern = _PLAINER_IN_A_PATTERN.sub(lambda sign: without_typography(sign[0]), pattern)
     searches: dict[tuple[str, str], None] = {}

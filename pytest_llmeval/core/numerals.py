@@ -16,18 +16,19 @@ _SCALES = {
     **dict.fromkeys(("หมื่น", "万", "萬", "만"), 10**4),
     **dict.fromkeys(("lakh", "lakhs", "แสน"), 10**5),
     **dict.fromkeys(("million", "millions", "millionen", "millones", "mio", "mn", "mill", "ล้าน"), 10**6),
-    **dict.fromkeys(("млн", "triệu", "juta"), 10**6),
+    **dict.fromkeys(("млн", "triệu", "juta", "milhões", "milhão", "millón"), 10**6),
     **dict.fromkeys(("crore", "crores"), 10**7),
     **dict.fromkeys(("亿", "億", "억"), 10**8),
     **dict.fromkeys(("billion", "bn", "milliard", "milliards", "milliarden", "mrd"), 10**9),
     **dict.fromkeys(("trillion", "billionen"), 10**12),
 }
-_LETTER_SCALES = {"k": 10**3, "K": 10**3, "T€": 10**3, "M": 10**6, "m": 10**6, "MM": 10**6, "B": 10**9}
+_LETTER_SCALES = {"k": 10**3, "K": 10**3, "T€": 10**3, "M": 10**6, "m": 10**6, "MM": 10**6, "B": 10**9, "T": 10**12}
 _HALF = "ครึ่ง"
 _PERCENT = r"%|(?i:per[ ]?cent|prozent|pour[ ]cent|por[ ]ciento)\b|เปอร์เซ็นต์"
 _SOURCE = (
     r"(?i:(?:see )?(?:sources?|doc\w*|cit\w*|ref\w*|quelle|passage|chunk|context|pages?|pp?\.|ที่มา|แหล่ง|เอกสาร|หน้า))"
 )
+_AUTHOR_AND_YEAR = r"[A-Z][^\d()\[\]\n]{1,60}(?:,|et al\.) (?:19|20)\d\d[a-z]?(?:, pp?\. ?[\d-]+)?"
 _LARGEST_EXPONENT = 300
 _LONGEST = 100
 
@@ -51,7 +52,7 @@ _NUMBER = re.compile(
         (?P<percent>\ ?(?:{_PERCENT}))
         |(?P<scale>(?:[-\ ]?{_SCALE})+)(?P<half>{_HALF})?
         |\ ?(?P<money_letter>[kKM](?=€)|T€)
-        |(?P<letter>(?(currency)(?:MM|m|\ ?[kKMB])|[kKMB]))\b
+        |(?P<letter>(?(currency)(?:MM|m|T|\ ?[kKMB])|[kKMB]))\b
     )?
     """,
     re.VERBOSE,
@@ -100,13 +101,14 @@ _REWRITES = (
     # An accountant means these as negative, and others may not.
     (rf"(?:\A|(?<=: ))\((?:{CURRENCY}[\d,.]+|\d+[,.][\d,.]+)\)|{CURRENCY}\([\d,.]+\)", " debit "),
     (rf"(?<![\d.,])[\d.]{{1,30}},\d\d-(?= {CURRENCY})", " debit "),
+    (r"\n\[\^?\d+\]:? [A-Z].*", ""),  # a footnote
     (r":contentReference\[[^\]]{0,40}\]\{[^}]{0,40}\}", " "),
     (r"\b24/7\b|https?://\S+|\]\([^()\s]*\)", "]"),
     (
         r"(?<=\S)\s{0,9}(?:\[[#^]?\d+(?:\s*[,;-]\s*\d+)*(?:†[^\]]{0,80})?\]|【[^【】]{0,200}】|<sup>[^<]*</sup>)",
         " ",
     ),  # citation marks
-    (r"[(\[][A-Z][^\d()\[\]\n]{1,60}(?:,|et al\.) (?:19|20)\d\d[a-z]?[)\]]", " "),  # an author and a year
+    (rf"[(\[]{_AUTHOR_AND_YEAR}(?:; {_AUTHOR_AND_YEAR})*[)\]]", " "),
     (rf"\[{_SOURCE}[^\[\]\n]{{0,80}}\]|\({_SOURCE}[ :][^()\n]{{0,80}}\)", " "),
 )
 _COMPILED_REWRITES = [(re.compile(pattern), replacement) for pattern, replacement in _REWRITES]
