@@ -11,6 +11,8 @@ _WITHIN_A_NUMBER = re.compile(r"(?<=\d)[.,]\d|(?<=\d[.,])\d")
 _REACH_OF_A_WORD = 200
 _THAI = re.compile("[\u0e01-\u0e5b]+")
 _NOT_PROSE = re.compile(r"https?://\S+|(?<!\S)\S+@\S+|`[^`]*`")
+_ADDRESS = re.compile(r"https?://[!-~]+|(?<![\w.+-])[\w.+-]+@[\w.-]+", re.ASCII)
+_LIST_NUMBER = re.compile(r"^ {0,8}\d{1,2}[.)] ", re.MULTILINE)
 # Thai business writing is full of English product names, each of which outweighs a Thai word in letters.
 _THAI_SHARE = 0.3
 # A few words fit many languages, so another must be this much likelier before the text counts as being in it.
@@ -48,10 +50,9 @@ def _word() -> Any:
 
 
 def count_words(text: str) -> int:
-    """Scripts without spaces are split by ICU's dictionaries."""
-    matches = _word().findall(
-        normalize(without_link_addresses(text))
-    )  # a run of unspaced script, or "" for any other word
+    """Scripts without spaces are split by ICU's dictionaries. An address is one word, and a list's number is none."""
+    prose = _ADDRESS.sub(" address ", _LIST_NUMBER.sub("", without_link_addresses(text)))
+    matches = _word().findall(normalize(prose))  # a run of unspaced script, or "" for any other word
     unspaced = [run for run in matches if run]
     spaced_words = len(matches) - len(unspaced)
     if not unspaced:

@@ -128,6 +128,11 @@ ROWS = [
     ({"number": 0.5}, [r"\boxed{50\%}", r"\boxed{50}\%", r"\boxed{\dfrac{1}{2}}"], [r"\boxed{-0.5}"]),
     ({"regex": r"^[\x00-\x7F]*$"}, ["it's"], ["it’s", "a—b"]),
     ({"regex": "^[ -~]+$"}, ["a b"], ["a\u00a0b"]),
+    (
+        {"max_words": 2},
+        ["See https://example.com/help/refunds", "Mail help@example.com.", "1. one\n2. two"],
+        ["See https://example.com now", "1 one two"],
+    ),
     ({"number": 1.5}, ["1 and 1/2 cups"], []),
     ({"contains": " no "}, ["I said\nno to it"], ["know", "a note"]),
     ({"starts_with": "Yes "}, ["Yes it is"], ["Yesterday"]),
