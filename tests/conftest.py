@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from browser import browse, chromium  # noqa: F401
 from hypothesis import settings
-from isolation import forgetting_the_projects_imports
+from isolation import forget_watched_files, forgetting_the_projects_imports
 from project import Project
 from server import Server, error
 
@@ -76,6 +76,7 @@ def project(server, capsys, monkeypatch, request, tmp_path_factory, _preloaded):
     timeout = 900 if request.node.get_closest_marker("real_models") else 120  # they are slow on a busy core
     with forgetting_the_projects_imports():
         yield Project(folder, server, capsys, timeout)
+    forget_watched_files()
 
 
 @pytest.fixture

@@ -5,7 +5,14 @@ import site
 import sys
 from contextlib import contextmanager
 
+from pytest_llmeval.providers.apps.watching import WATCHER
+
 _INSTALLED = (*site.getsitepackages(), site.getusersitepackages())
+
+
+def forget_watched_files():
+    """Or each file that this process opens would be held against the folder of every project that it has run."""
+    WATCHER.__init__()
 
 
 @contextmanager

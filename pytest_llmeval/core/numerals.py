@@ -111,7 +111,6 @@ _REWRITES = (
     (rf"[(\[]{_AUTHOR_AND_YEAR}(?:; {_AUTHOR_AND_YEAR})*[)\]]", " "),
     (rf"\[{_SOURCE}[^\[\]\n]{{0,80}}\]|\({_SOURCE}[ :][^()\n]{{0,80}}\)", " "),
 )
-_COMPILED_REWRITES = [(re.compile(pattern), replacement) for pattern, replacement in _REWRITES]
 _BEFORE_A_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 _LIST_MARK = re.compile(r"^[ \t#*]*\d+[.)](?=\**\s)", re.MULTILINE)
 
@@ -166,8 +165,8 @@ def _plain(text: str) -> str:
         text = re.sub(r"(?<=[０-９])，(?=[０-９]{3})", ",", text)
         text = re.sub(r"\d", lambda match: str(int(match[0])), text.translate(_SIGNS))
         text = re.sub(rf"{_ARABIC_POINT}(\d+)", r".\g<1>0", text)  # the zero keeps it from reading as a group
-    for pattern, replacement in _COMPILED_REWRITES:
-        text = pattern.sub(replacement, text)
+    for pattern, replacement in _REWRITES:
+        text = re.sub(pattern, replacement, text)
     is_a_list = len(_LIST_MARK.findall(text)) > 1
     return _LIST_MARK.sub("", text) if is_a_list else text
 

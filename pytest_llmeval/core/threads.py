@@ -27,6 +27,9 @@ class _DaemonThreads(ThreadPoolExecutor):
         return future
 
 
+_THREADS = _DaemonThreads()
+
+
 def abandoned_calls() -> bool:
     return any(thread.name == _CALL for thread in threading.enumerate())
 
@@ -45,4 +48,4 @@ def start_loop(name: str) -> asyncio.AbstractEventLoop:
 
 
 async def in_thread(work: Callable[[], T]) -> T:
-    return await asyncio.wrap_future(_DaemonThreads().submit(work))
+    return await asyncio.wrap_future(_THREADS.submit(work))

@@ -16,10 +16,10 @@ def as_row(where: str, record: Any) -> Row:
 
 def key_of_records(data: Any, recognise: Recognise) -> str | None:
     """The key under which a wrapper such as {"cases": [...]} holds its records."""
-    if not isinstance(data, dict) or recognise(list(data)):
+    if not isinstance(data, dict):
         return None
     keys = [key for key, value in data.items() if _is_list_of_records(value)]
-    return keys[0] if len(keys) == 1 else None
+    return keys[0] if len(keys) == 1 and not recognise(list(data)) else None
 
 
 def _is_list_of_records(value: Any) -> bool:

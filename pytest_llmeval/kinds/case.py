@@ -107,7 +107,8 @@ class Case(BaseModel):
 
     def template_values(self) -> Json:
         """What templates and a user's checks can read: our fields, and every column under its own name."""
-        fields = {name: value for name, value in self if name != "metadata" and not isinstance(value, BaseModel)}
+        fields = {name: value for name, value in vars(self).items() if not isinstance(value, BaseModel)}
+        del fields["metadata"]
         row = self.loaded_row
         values = {name: value for name, value in fields.items() if value or name == "tags" or _is_zero(name, value)}
         if fields.get("context"):
@@ -160,7 +161,7 @@ class Case(BaseModel):
         """Changes when an edit makes earlier results incomparable."""
         left_out = _BOOKKEEPING.union(self.group_fields)
         fields = {}
-        for name, value in self:
+        for name, value in vars(self).items():
             if value and name not in left_out:
                 fields[name] = normalized(value)
         return digest(fields, length=10)

@@ -193,7 +193,12 @@ def _demand(listed: Listed, turn: int, case: Case) -> str:
 
 def expectation_of(case: Case) -> dict[str, str]:
     """Those of its fields that say what a right answer is."""
-    return {name: repr(normalized(value)) for name, value in case if name in _EXPECTED and value not in (None, "")}
+    expected = {}
+    for name in _EXPECTED:
+        value = vars(case).get(name)
+        if value not in (None, ""):
+            expected[name] = repr(normalized(value))
+    return expected
 
 
 def _filled(checks: list[Listed], columns: Mapping[str, Any], where: str) -> list[Listed]:

@@ -64,7 +64,7 @@ def resampled(
     return percentile_interval(float(values[0]), values[1:], len(truth))
 
 
-def _unseen_weights(generator: np.random.Generator, by_people: Indexes, label_count: int) -> Floats:
+def _unseen_weights(generator: "np.random.Generator", by_people: Indexes, label_count: int) -> Floats:
     """A little weight for each cell of each draw, since a disagreement that the sample never showed is possible."""
     unseen = generator.gamma(1 / label_count, size=(_DRAWS + 1, label_count, label_count))
     unseen[0] = 0
@@ -117,7 +117,7 @@ class _Share:
     def value(self, default: float) -> float:
         return self.yes / self.total if self.total else default
 
-    def draw(self, generator: np.random.Generator) -> Floats:
+    def draw(self, generator: "np.random.Generator") -> Floats:
         """From its Jeffreys posterior. Repeats of a case are worth one observation together."""
         effective_n = len(self.cases)
         effective_yes = self.yes * effective_n / max(self.total, 1)

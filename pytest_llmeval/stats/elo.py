@@ -63,7 +63,7 @@ def shuffled(outcomes: Battles, counts: Indexes, scale: Scale, seed: int) -> Flo
     return np.asarray(finals * 2 * scale.points + scale.start)
 
 
-def _deal(counts: Indexes, generator: np.random.Generator) -> Iterator[Indexes]:
+def _deal(counts: Indexes, generator: "np.random.Generator") -> Iterator[Indexes]:
     """Each row's outcomes in a random order, a few steps at a time, by step and then by row.
 
     They are dealt in blocks, which bounds the memory. The outcome after the last pads a block's shorter rows.

@@ -10,8 +10,9 @@ ACCEPT = "--llmeval-accept=We meant it"
 APP = """
 import json, pathlib
 
+system = json.loads(pathlib.Path("system.json").read_text())
+
 def answer(question):
-    system = json.loads(pathlib.Path("system.json").read_text())
     number = int(question.split()[-1])
     reply = system["reply"] + " INTERNAL" * (number in system["leaks"])
     is_wrong = number in system["wrong"] or question.startswith("Hard")

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, Phase
 from hypothesis import strategies as st
 from hypothesis.internal.conjecture import providers
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+from isolation import forget_watched_files
 
 from team.edits import COVER_UPS, EDITS, HARMLESS, Edit
 from team.play import PullRequest, Push, Start, Team
@@ -91,6 +92,7 @@ class PullRequests(RuleBasedStateMachine):
         self.team.play(pull)
 
     def teardown(self):
+        forget_watched_files()
         self.folder.cleanup()
 
 
@@ -115,3 +117,4 @@ def replay(start, pulls):
         team = Team(Path(folder).resolve(), start)
         for pull in pulls:
             team.play(pull)
+    forget_watched_files()

@@ -12,7 +12,7 @@ import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
@@ -50,11 +50,8 @@ class Watcher:
         if folder in self._folders and here in self._folders:  # as on every call but the first
             return
         with self._lock:
-            is_first = not self._folders
+            _start_listening()
             self._folders = self._folders | {folder.resolve(), here}
-        if is_first:
-            _too_wide()  # finding the temporary folder opens files
-            sys.addaudithook(_on_event)
 
     def uses_by(self, user: str) -> list[FileUse]:
         with self._lock:
@@ -84,7 +81,7 @@ class Watcher:
             self.changes += 1
 
     def note(self, name: object, how: How, frame: FrameType) -> None:
-        if not isinstance(name, str | bytes | os.PathLike):
+        if not (self._folders and isinstance(name, str | bytes | os.PathLike)):
             return
         stack = _read_stack(frame)
         if stack is None or (stack.user == ANYONE and how == "import"):
@@ -97,6 +94,12 @@ class Watcher:
 
 
 WATCHER = Watcher()
+
+
+@cache
+def _start_listening() -> None:
+    _too_wide()  # finding the temporary folder opens files
+    sys.addaudithook(_on_event)
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
