@@ -14,6 +14,7 @@ from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.checking import SharedChecks
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.contract import Terms
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.suite.suite import Suite
 
@@ -115,12 +116,30 @@ class FormerExams:
         terms = self._baseline.terms
         if terms is None or any(check.entry is None for check in terms.checks):
             return list(self._suite.config.checks)
+        today = _paths_today(terms, self._suite.terms)
         entries: list[object] = []
         for name, checks in terms.checks_by_name.items():
-            today = self._suite.terms.checks_by_name.get(name, []) if name in moved else []
             for position, check in enumerate(checks):
                 entry = {**_as_read(check.entry), "name": name}
-                if len(today) == len(checks):
-                    entry["path"] = today[position].path
+                if name in moved and (name, position) in today:
+                    entry["path"] = today[name, position]
                 entries.append(entry)
         return entries
+
+
+def _paths_today(before: Terms, now: Terms) -> dict[tuple[str, int], str | None]:
+    """Of each check, by its name and its place among its namesakes.
+
+    One that no longer looks at a part of the answer tells nothing of where that has gone, but another may.
+    """
+    paths = {}
+    moves = {}
+    for name, checks in before.checks_by_name.items():
+        today = now.checks_by_name.get(name, [])
+        if len(today) != len(checks):
+            continue
+        for position, (was, check) in enumerate(zip(checks, today, strict=True)):
+            paths[name, position] = (was.path, check.path)
+            if was.path and check.path:
+                moves[was.path] = check.path
+    return {place: path or moves.get(former or "") for place, (former, path) in paths.items()}

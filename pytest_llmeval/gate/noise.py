@@ -1,12 +1,15 @@
 """How much of a comparison may be chance, as far as its cases' tries tell."""
 
 import math
+from functools import cached_property
 from statistics import NormalDist
 
 from pytest_llmeval.gate.contrast import Contrast
+from pytest_llmeval.gate.judge_error import is_near_chance
 from pytest_llmeval.gate.spread import Spread
 from pytest_llmeval.gate.streaks import Streaks
 from pytest_llmeval.model.metric import ROUNDING, Source
+from pytest_llmeval.stats.tries import rate_of_odd_tries
 
 _NORMAL = NormalDist()
 # These were set by simulation, for the error rates in the manual.
@@ -16,6 +19,9 @@ _DOUBT_AT_THE_LAST_LOOK = 0.05
 _ERRORS_AT_A_LOOK = 1.92
 _ERRORS_AT_THE_LAST_LOOK = 1.8
 _ERRORS_FOR_A_JUDGE = 0.2
+_SHARE_TO_TRUST_ONE_TRY = 0.94
+_ERRORS_OF_AN_UNMEASURED_JUDGE = 0.05
+"""At most. Any more is taken for the system's own noise."""
 
 
 class Noise:
@@ -77,6 +83,22 @@ class Noise:
             has_looks = has_further_tries and not self.streaks.is_steady
         return test.rule.alpha * (_SHARE_OF_EACH_LOOK if has_looks else 1)
 
+    @cached_property
+    def visible_share(self) -> float:
+        """Of a true drop. Where nobody has measured a judge, the baseline's odd tries may be its errors."""
+        judge = self._contrast.judge
+        if is_near_chance(judge):
+            return 1.0
+        if judge.is_measured or not judge.is_judged or self.spread is None:
+            return judge.share
+        odd_tries = rate_of_odd_tries([case.before for case in self._contrast.known.cases])
+        return 1 - 2 * min(odd_tries, _ERRORS_OF_AN_UNMEASURED_JUDGE)
+
+    @property
+    def may_hide_a_broken_case(self) -> bool:
+        """A judge that errs often may have passed its only try."""
+        return self.visible_share < _SHARE_TO_TRUST_ONE_TRY and self._contrast.test.run.info.rounds == 1
+
     def largest_drop(self, tolerance: float, error_rate: float) -> float:
         """That the tries leave possible. Without a spread, the cases are taken for a sample, at that `error_rate`."""
         change = self._contrast.at_worst
@@ -86,6 +108,6 @@ class Noise:
         errors = _ERRORS_AT_THE_LAST_LOOK
         if info.rounds < info.most_rounds:  # fewer cases take more looks, each with its risk
             errors = _ERRORS_AT_A_LOOK + 8 / max(len(change.cases), 22)
-        if self._contrast.judge.share < 1:  # it adds noise, and so looks, and its share is only an estimate
-            errors += _ERRORS_FOR_A_JUDGE
+        # A judge that errs adds noise, and so looks, and its share is only an estimate.
+        errors += min(2 * (1 - self.visible_share), _ERRORS_FOR_A_JUDGE)
         return change.drop + errors * self.spread.error_if_dropped(tolerance)

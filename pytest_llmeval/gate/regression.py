@@ -71,9 +71,7 @@ class Regression:
             decision.is_unsettled = decision.status != "passed" and not is_near_chance(contrast.judge)
         else:
             decision = contrast.decision("passed", self._ruled_out(drop))
-            may_be_luck = drop >= contrast.tolerance or may_be_the_last_straw(contrast, self.noise)
-            has_a_spread = self.noise.spread is not None
-            decision.is_unsettled = may_be_luck and has_a_spread and isinstance(decision.reason, DropRuledOut)
+            decision.is_unsettled = isinstance(decision.reason, DropRuledOut) and self._may_pass_by_luck(drop)
         if self.noise.is_absent or not contrast.test.can_ask_again:
             decision.is_unsettled = False
 
@@ -84,6 +82,13 @@ class Regression:
             decision.comparison.p = corrected_p
             decision.comparison.rules_out = max(drop, 0.0) if abs(drop) < _BEYOND_MEASURE else None
         return decision
+
+    def _may_pass_by_luck(self, drop: float) -> bool:
+        noise = self.noise
+        if noise.spread is None:
+            return False
+        is_near_the_tolerance = drop >= self.contrast.tolerance or may_be_the_last_straw(self.contrast, noise)
+        return is_near_the_tolerance or noise.may_hide_a_broken_case
 
     def _failure(
         self, corrected_p: float, group: _WorstGroup | None, rules: int, alpha: float, breakage: Breakage
@@ -105,7 +110,7 @@ class Regression:
     def _largest_true_drop(self, conditions: Conditions) -> float:
         """A judge that errs shows only a share of a drop."""
         contrast = self.contrast
-        share = 1.0 if is_near_chance(contrast.judge) else contrast.judge.share
+        share = self.noise.visible_share
         drop = self.noise.largest_drop(contrast.tolerance * share, 0.025 if conditions.early_pass else 0.05)
         return drop / share if drop > 0 else drop
 

@@ -19,8 +19,8 @@ _OF_CASES = {
     LossKind.CASE_REPLACED: "removed {} and added one that fails, which may be a rewording. An `id` on each case "
     "would tell",
     LossKind.CASE_OTHER_JUDGE: "has another judge for {}, whose old answers could not be judged again",
-    LossKind.JUDGE_LENIENT: "has another judge, which did not fail bad answers to {} whose answers have changed, "
-    "and so may have missed a break. Keep the old judge, or choose a stricter one",
+    LossKind.JUDGE_LENIENT: "has another judge, which did not fail bad answers to {}, "
+    "and so would miss a break. Keep the old judge, or choose a stricter one",
     LossKind.BASE_CONFLICTED: "cannot be compared on {}, for which a merge left the base's baseline with two results",
     LossKind.CASE_RELEASED: "took `critical` or a tag from {} that got worse, put them under a gate, "
     "or skips them without one",

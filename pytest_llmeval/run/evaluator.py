@@ -26,6 +26,7 @@ from pytest_llmeval.suite.suite import Suite
 
 _FURTHER_SITTINGS = 8
 _MORE_MISSES_BY_CHANCE = 0.25
+_ITEMS_TO_TRY_A_JUDGE = 20
 
 
 class Evaluated(NamedTuple):
@@ -101,7 +102,7 @@ class Evaluator:
             if self._is_worth_scoring_again(attempt, now, was):
                 retakes.again[was.id] = await self.score_answers(attempt, was.answers)
                 retakes.again[was.id].drop_evidence()
-            if retakes.passes_decoys is None and _rests_on_a_new_judge(now, was):
+            if retakes.passes_decoys is None and _is_a_test_for_a_new_judge(now, was):
                 retakes.passes_decoys = await self._try_new_judge(item, now, attempt, retakes.again.get(was.id))
             if attempt is item and now.is_scored and is_edited(now, was, self._suite.metrics):
                 retakes.former = await self._usual_at_former_exam(was, now)
@@ -192,11 +193,20 @@ class Evaluator:
         return asked is None or bool(await self._passes_decoys(asked.suite, asked.item, former))
 
 
+def _is_a_test_for_a_new_judge(now: Result, was: Result) -> bool:
+    """One that passes anything would wave every later change through, so a few unchanged answers try it too."""
+    is_among_the_few = now.position < _ITEMS_TO_TRY_A_JUDGE and now.provenance.judge != was.provenance.judge
+    return _rests_on_a_new_judge(now, was) or (is_among_the_few and _has_a_pass_to_lose(now, was))
+
+
 def _rests_on_a_new_judge(now: Result, was: Result) -> bool:
     """It passed, and only another judge says how good its new answer is."""
-    if was.outcome != "good" or was.bouts or not now.is_scored or not now.answers:
-        return False
-    return not now.provenance.is_judged_like(was.provenance) and not has_same_answers(now, was)
+    is_another_judge = not now.provenance.is_judged_like(was.provenance)
+    return is_another_judge and _has_a_pass_to_lose(now, was) and not has_same_answers(now, was)
+
+
+def _has_a_pass_to_lose(now: Result, was: Result) -> bool:
+    return was.outcome == "good" and not was.bouts and now.is_scored and bool(now.answers)
 
 
 def _may_vary(tries: Sequence[Result]) -> bool:

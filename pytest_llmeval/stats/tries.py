@@ -1,6 +1,7 @@
 """What repeated tries of one case can show."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
@@ -44,3 +45,19 @@ def variance(values: Sequence[float]) -> float | None:
         return 0.0
     mean = sum(values) / len(values)
     return sum((value - mean) ** 2 for value in values) / (len(values) - 1)
+
+
+def rate_of_odd_tries(cases: Sequence[Sequence[float]]) -> float:
+    """How often a try of a steady case goes the other way.
+
+    At a rate e, the odds of one such try among k against none are k e / (1 - e). Cases with more are flaky themselves.
+    """
+    steady = 0
+    odd = 0.0
+    for tries in cases:
+        others = len(tries) - max(Counter(tries).values())
+        if others == 0:
+            steady += 1
+        elif others == 1:
+            odd += 1 / len(tries)
+    return odd / (steady + odd) if steady else 1.0

@@ -58,9 +58,14 @@ def also_sound(texts):
 @pytest.mark.parametrize("suite", SUITES)
 @pytest.mark.parametrize(
     ("judge", "says", "code"),
-    [(also_sound, "Well. It is v{}x.", 0), (blind, "It is v{}x.", 0), (blind, "Purple.", 10)],
+    [
+        (also_sound, "It is v{}x.", 0),
+        (also_sound, "Well. It is v{}x.", 0),
+        (blind, "It is v{}x.", 10),
+        (blind, "Purple.", 10),
+    ],
 )
-def test_a_new_judge_vouches_for_a_new_answer_only_if_it_fails_bad_ones(run, suite, judge, says, code):
+def test_a_new_judge_is_believed_only_if_it_fails_bad_answers(run, suite, judge, says, code):
     run(suite, sound, "It is v{}x.", UPDATE)
     after = run(suite, judge, says)
     assert after.code == code, after.out

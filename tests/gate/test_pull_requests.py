@@ -45,6 +45,11 @@ HISTORIES = {
     "noise hides nothing": (Start(is_noisy=True), pull([Edit("break_answers", 0, 1)]), pull(["leak", "delete_cases"])),
     "a floor is raised, recorded and dropped": (Start(), pull(["raise_floor", "update"], ["only_report"])),
     "a recorded prompt gains cases": (Start(), pull(["add_prompt", "update"], ["add_cases"])),
+    "a blinded check is restored as a key is renamed": (
+        Start(),
+        pull([Edit("leak", check="polite"), Edit("blind_check", check="polite")]),
+        pull(["restore_checks", "rename_key"]),
+    ),
     "a check is tightened, and later renamed": (Start(), pull(["tighten_check"]), pull(["rename_check"])),
 }
 

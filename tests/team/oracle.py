@@ -1,6 +1,7 @@
 """Which verdicts are right for a change, from the promises of docs/gates.md and the truth alone."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from statistics import fmean
@@ -108,9 +109,23 @@ def _by_its_harm(change, head, base, recorded, accepted, has_answers):
         return Truth(Kind.UNDECIDED, "an earlier change's small loss still counts") if below else Truth(Kind.HEALTHY)
     if accepted and change_between(accepted[-1], head, has_answers).is_harmless:
         seen = change_between(base, accepted[-1], has_answers)
-        if change.loses_no_more_than(seen) and below <= _below_the_record(accepted[-1], recorded):
+        was_hidden = any(_is_hidden_in(accepted[-1], head, measure, ticket) for measure, ticket in change.fallen)
+        if change.loses_no_more_than(seen) and below <= _below_the_record(accepted[-1], recorded) and not was_hidden:
             return Truth(Kind.ACCEPTED)
     return Truth(Kind.UNDECIDED, min(change.doubts, default="a loss that is small, or partly accepted"))
+
+
+def _is_hidden_in(accepted, head, measure, ticket):
+    """The acceptance saw an edit, and not the score that is shown now that the edit is undone."""
+    then, now = (_score_in(world, measure, ticket) for world in (accepted, head))
+    return None not in (then, now) and now < then
+
+
+def _score_in(world, measure, ticket):
+    with suppress(KeyError):
+        suite = world.suites[measure.suite]
+        return score(world.system, suite.prompts[measure.prompt], suite.cases[ticket], suite.checks[measure.check])
+    return None
 
 
 def _below_the_record(world, recorded):
@@ -277,8 +292,12 @@ class _SuiteChange:
             reworded = score(system, prompt, edited, check)
             can_be_asked = self._has_answers or not self._now.has_ids
             after = min(after, reworded) if can_be_asked or edited == case else min(before, reworded)
-        elif edited and score(system, prompt, edited, check) < before:
-            self._doubt(f"a new label shows that ticket {case.ticket} fails")
+        elif edited:
+            relabelled = score(
+                self._base.system, self._was.prompts[measure.prompt], edited, self._was.checks[measure.check]
+            )
+            if score(system, prompt, edited, check) < max(before, relabelled):
+                self._doubt(f"a new label shows that ticket {case.ticket} fails")
 
         if after > before:
             self._change.risen[measure] += after - before

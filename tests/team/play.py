@@ -163,12 +163,13 @@ class Team:
         return (is_sound and not is_checked_again) or self._settle(branch, self._check(branch))
 
     def _settle(self, branch, verdict):
-        """Does what the verdicts say, each thing once. Returns whether that ends in green."""
-        done = set()
+        """Does what the verdicts say, each thing once, or twice with noise. Returns whether that ends in green."""
+        done = Counter()
         while remedy := _remedy(verdict):
-            if remedy in done:
+            if done[remedy] > branch.world.system.is_noisy:
                 raise Fault(f"a remedy does not work: {remedy}", self._truth(branch), verdict)
-            done.add(remedy)
+            self.chance_errors += done[remedy]
+            done[remedy] += 1
             if remedy == "update":
                 self._update(branch)
             else:
