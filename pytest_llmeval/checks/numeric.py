@@ -2,8 +2,9 @@
 
 import re
 from fractions import Fraction
+from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_llmeval.checks import values
 from pytest_llmeval.checks.base import CaseFields, Score, check, expected, invalid, quote
@@ -16,7 +17,20 @@ _OTHER_MARK = {".": ",", ",": "."}
 _BARE_LIST = re.compile(r"\[[-+\d.eE,\s]+\]")
 _BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}")
 _OF_A_FORMULA = re.compile(r"[^eE{]\+|\d!|\\(?:log|ln|sin|cos|tan)")
+_QUALIFIES = re.compile(r"(?i)[^.!?\n]{0,20}(?:±|\+/-|\bout of|\bnot|\bnicht|ไม่ใช่)\s*")
+"""Before a margin, the whole of which the answer is a part, or what the answer is not."""
+_OFFERS_ANOTHER = re.compile(r"(?i)\s*(?:\w+ )?(?:to|or|bis|oder|à|ou|ถึง|หรือ|[~〜至到或])\s*")
+_BETWEEN = re.compile(r"(?i)\b(?:between|zwischen|entre)\s*\Z")
 _ROUNDING = Fraction(1, 10**15)
+
+
+class _Reading(NamedTuple):
+    given: list[Number]
+    """Each has to be right. Only a bare list has several."""
+    other_end: Number | None = None
+    """Of a range or a choice, such as "3 to 5". It keeps a right number from passing."""
+    aside: Number | None = None
+    """In brackets after it. It keeps a wrong number from missing."""
 
 
 def _read_mark(given: Any, folder: Path) -> str:
@@ -33,27 +47,51 @@ async def number(sample: Sample, case: CaseFields, judge: Judging) -> Score:
         return invalid(f"Expected `{case['path']}` to be a number, and got {quote(sample.text)}.")
     is_typed = isinstance(case.get("found"), int | float)
     mark = "." if is_typed else case.get("decimal", ".")
-    numbers = _at_stake(sample.text, mark)
-    if not numbers:
+    reading = _read(sample.text, mark)
+    if not reading.given:
         return invalid(f"Expected a number, and got {quote(sample.text)}.")
-    is_near = all(_is_near(got, case) for got in numbers)
-    written = ", ".join(got.written for got in numbers)
-    if not (is_near or is_typed or "decimal" in case):
-        otherwise = _at_stake(sample.text, _OTHER_MARK[mark])
-        if otherwise and all(_is_near(got, case) for got in otherwise):
-            raise Unscored(f'{written} is right only if a comma marks decimals. Give the check `decimal: ","` or "."')
+    is_near = _are_near(reading.given, case)
+    written = ", ".join(got.written for got in reading.given)
+    if not (is_near or is_typed or "decimal" in case) and _are_near(_read(sample.text, _OTHER_MARK[mark]).given, case):
+        raise Unscored(f'{written} is right only if a comma marks decimals. Give the check `decimal: ","` or "."')
+    rival = reading.other_end if is_near else reading.aside
+    if rival and _is_near(rival, case) != is_near:
+        raise Unscored(
+            f"the answer may be {written} or {rival.written}. Ask for one number, in \\boxed{{}} or at a `path`"
+        )
     what = f"to be {_shown(case['value'])}"
     if case.get("within"):
         what += f" within {_shown(case['within'])}"
     return expected(case, is_near, what, written)
 
 
-def _at_stake(text: str, mark: str) -> list[Number]:
+def _read(text: str, mark: str) -> _Reading:
     if _BARE_LIST.fullmatch(text):
-        return numbers_in(text[1:-1].replace(",", ";"))
+        return _Reading(numbers_in(text[1:-1].replace(",", ";")))
     if boxes := list(_BOXED.finditer(text)):
-        return _in_box(boxes[-1], mark)
-    return numbers_in(text, mark)[-1:]
+        return _Reading(_in_box(boxes[-1], mark))
+    return _last_of(numbers_in(text, mark))
+
+
+def _last_of(numbers: list[Number]) -> _Reading:
+    """Those that only qualify the number before them are passed over."""
+    aside = None
+    depths = list(accumulate(number.lead.count("(") - number.lead.count(")") for number in numbers))
+    outermost = min(depths, default=0)
+    last = len(numbers) - 1
+    while last > 0:
+        if depths[last] > outermost:
+            aside = aside or numbers[last]
+        elif not _QUALIFIES.fullmatch(numbers[last].lead):
+            break
+        last -= 1
+    is_one_of_two = last > 0 and _are_alternatives(numbers[last - 1], numbers[last])
+    return _Reading(numbers[last : last + 1], numbers[last - 1] if is_one_of_two else None, aside)
+
+
+def _are_alternatives(first: Number, second: Number) -> bool:
+    is_a_range = _BETWEEN.search(first.lead[-20:]) and len(second.lead.split()) <= 2
+    return bool(is_a_range or _OFFERS_ANOTHER.fullmatch(second.lead))
 
 
 def _in_box(box: re.Match[str], mark: str) -> list[Number]:
@@ -62,6 +100,10 @@ def _in_box(box: re.Match[str], mark: str) -> list[Number]:
     words_after = re.split(r"\d", box.string[box.end() :], maxsplit=1)[0]  # they may give its scale
     numbers = numbers_in(content + words_after, mark)
     return numbers if len(numbers) == 1 and not _OF_A_FORMULA.search(content) else []
+
+
+def _are_near(numbers: list[Number], case: CaseFields) -> bool:
+    return bool(numbers) and all(_is_near(got, case) for got in numbers)
 
 
 def _is_near(got: Number, case: CaseFields) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 from pytest_llmeval.checks import patterns, values
 from pytest_llmeval.checks.base import CaseFields, Score, check, expected, quote
 from pytest_llmeval.checks.structured import as_compared, is_same, parsed
-from pytest_llmeval.core.text import is_letter, normalize, without_typography
+from pytest_llmeval.core.text import caseless, is_letter, normalize, without_typography
 from pytest_llmeval.core.words import count_words, has_whole_words, language_code, language_of
 from pytest_llmeval.files.cells import NULL, Undecided, Unquoted, Untyped, as_text, unpacked
 from pytest_llmeval.judge.judging import Judging
@@ -45,7 +45,7 @@ class _Wording:
             return text.lower() if self.ignores_case else text
         plain = normalize if self.keeps_typography else as_compared
         text = "\n".join(map(plain, text.strip().splitlines())) if self.keeps_lines else plain(text)
-        return text.casefold() if self.ignores_case else text
+        return caseless(text) if self.ignores_case else text
 
     def of_phrase(self, phrase: str) -> str:
         """A space that was typed at either end counts."""
@@ -84,7 +84,7 @@ def _read_any_value(given: Any, folder: Path) -> Any:
 
 
 def _read_choices(given: Any, folder: Path) -> list[str | None]:
-    listed = unpacked(given)
+    listed = values.members_of(given)
     if listed == []:
         raise values.NoMembers(values.EMPTY)
     choices = listed if isinstance(listed, list) else [given]

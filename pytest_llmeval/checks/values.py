@@ -1,16 +1,18 @@
 """What a check may be given. Each reader takes what was written and its folder, and raises ValueError."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.core.numerals import whole_number
 from pytest_llmeval.core.text import shorten
-from pytest_llmeval.files.cells import Formatted, as_text, unpacked
+from pytest_llmeval.files.cells import Formatted, Untyped, as_text, unpacked
 from pytest_llmeval.files.fields import to_flag
 from pytest_llmeval.files.meaning import number_in
 
 Reader = Callable[[Any, Path], Any]
+_UNQUOTED_LIST = re.compile(r"\[[^\[\],]*,[^\[\]]*\]")
 EMPTY = "its value is empty, so it would check nothing. Fill it in, or put this check on the cases that it is for"
 
 
@@ -48,8 +50,16 @@ def text(given: Any, folder: Path) -> str:
     return written
 
 
-def texts(given: Any, folder: Path) -> list[str]:
+def members_of(given: Any) -> Any:
+    """A list, if it is one or a cell holds one. Taken for one phrase, `[a, b]` would never be found."""
     listed = unpacked(given)
+    if isinstance(listed, Untyped) and _UNQUOTED_LIST.fullmatch(listed.strip()):
+        raise ValueError(f"""'{shorten(listed, 40)}' may be a list or one phrase. Write it as JSON: ["a", "b"]""")
+    return listed
+
+
+def texts(given: Any, folder: Path) -> list[str]:
+    listed = members_of(given)
     if not isinstance(listed, list):
         return [text(given, folder)]
     if not listed:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 _SCALES = {
     **dict.fromkeys(("hundred", "ร้อย", "百"), 10**2),
-    **dict.fromkeys(("thousand", "tausend", "tsd", "พัน", "千", "천"), 10**3),
+    **dict.fromkeys(("thousand", "tausend", "mille", "ribu", "nghìn", "тыс", "tsd", "พัน", "千", "천"), 10**3),
     **dict.fromkeys(("หมื่น", "万", "萬", "만"), 10**4),
     **dict.fromkeys(("lakh", "lakhs", "แสน"), 10**5),
     **dict.fromkeys(("million", "millions", "millionen", "millones", "mio", "mn", "mill", "ล้าน"), 10**6),
@@ -94,6 +94,7 @@ _REWRITES = (
     (r"([_^])\{(-?\d+)\}", r"\1\2"),
     (r"(?<=\d)(?:[$}]{1,2} {1,2}| {2,3})(?=[A-Za-z]{3})", " "),  # what ends a formula, before a word such as million
     (r"(?<=\d) ?(?:บาท|dollars?|euros?)(?: and)? ?(\d\d) ?(?:สตางค์|cents?)", r".\1"),
+    (r"(?<=\d)€(?=\d\d(?![\d.,]?\d))", ","),  # as the French write cents
     (rf"(?<=\d)-{CURRENCY}(?=\d)|(?<=\d) - (?=[\d.,]+ ?{CURRENCY})", "-"),  # a range of prices
     (r"(?<=\d)\.(\d{3}),--?(?!\d)", r".\1,00"),  # a whole price
     (r"(?is)\n[#* ]{0,8}(?:sources|references|quellen|แหล่งที่มา|อ้างอิง)[*:]{0,5} {0,8}\n.*", ""),
@@ -122,27 +123,35 @@ class Number(NamedTuple):
     is_percentage: bool = False
     scaled: float | None = None
     """If its K, M or B is a scale, and no unit."""
+    lead: str = ""
+    """The words between the number before it and itself."""
 
 
 def numbers_in(text: str, decimal_mark: str = ".") -> list[Number]:
     """`decimal_mark` decides only what is otherwise ambiguous, as `1,250` is. A date, a range or a time is none."""
     plain = _plain(text)
     numbers: list[Number] = []
-    scale_ends_at = -2
+    previous = None
     for match in _matches_in(plain):
         number = _number_of(match, decimal_mark)
         if number is None:
             continue
-        gap = plain[scale_ends_at - 1 : match.start()] if match.start() - scale_ends_at in (0, 1) else None
-        # After a word in Latin letters and a space, only a further scale shows that the number goes on.
-        goes_on = gap is not None and (match["scale"] or len(gap) == 1 or not gap.isascii())
-        if goes_on and 0 < number.value < abs(numbers[-1].value):  # as in "2 million 500 thousand"
+        if previous and _may_go_on(previous, match) and 0 < number.value < abs(numbers[-1].value):
             first = numbers.pop()
             rest = number.value if first.value > 0 else -number.value
-            number = Number(first.value + rest, f"{first.written} {number.written}")
-        numbers.append(number)
-        scale_ends_at = match.end() if match["scale"] else -2
+            numbers.append(Number(first.value + rest, f"{first.written} {number.written}", lead=first.lead))
+        else:
+            numbers.append(number._replace(lead=plain[previous.end() if previous else 0 : match.start()]))
+        previous = match
     return numbers
+
+
+def _may_go_on(first: re.Match[str], second: re.Match[str]) -> bool:
+    """As "2 million 500 thousand" does. After a word in Latin letters and a space, only a further scale shows it."""
+    gap = first.string[first.end() : second.start()]
+    if not first["scale"] or len(gap) > 1:
+        return False
+    return bool(second["scale"]) or not gap or not (first[0][-1] + gap).isascii()
 
 
 def whole_number(text: str, decimal_mark: str = ".") -> Number | None:

@@ -60,6 +60,11 @@ def without_markdown(text: str) -> str:
     return _MARKDOWN.sub("", without_link_addresses(text)).strip()
 
 
+def caseless(text: str) -> str:
+    """Unicode folds Turkish İ to an i with a second dot, which nobody types."""
+    return text.replace("İ", "i").casefold()
+
+
 def fold(text: str) -> str:
     return normalize(text).casefold()
 

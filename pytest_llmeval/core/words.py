@@ -36,6 +36,7 @@ _CODES = {
     "russian": "ru",
     "arabic": "ar",
     "hindi": "hi",
+    "nb": "no",
 }
 
 
@@ -90,11 +91,6 @@ def _is_a_boundary(text: str, position: int) -> bool:
     return position - start in accumulate(map(len, words))
 
 
-def _prose_letters(text: str) -> list[str]:
-    prose = _NOT_PROSE.sub("", text)
-    return [character for character in prose if is_letter(character) and not character.isdigit()]
-
-
 def _is_mostly_thai(letters: list[str]) -> bool:
     return sum(map(is_thai, letters)) >= _THAI_SHARE * len(letters)
 
@@ -126,10 +122,10 @@ def language_code(name: str) -> str:
 def language_of(text: str, expected: str) -> str:
     if not text.strip():
         return "no language"
-    letters = _prose_letters(text)
+    prose = _NOT_PROSE.sub("", text)
+    letters = [character for character in prose if is_letter(character) and not character.isdigit()]
     if not letters:  # a bare number is in no language, and so in no wrong one
         return expected
-    prose = _NOT_PROSE.sub("", text)
     if _is_mostly_thai(letters) and not _only_quotes_thai(prose, letters):
         return "th"
     likelihoods = dict(_identifier().rank(_THAI.sub(" ", prose)[:5000]))

@@ -3,9 +3,7 @@
 import operator
 from typing import Any
 
-from jinja2 import (
-    TemplateRuntimeError,
-)
+from jinja2 import TemplateRuntimeError
 
 from pytest_llmeval.files.cells import NULL, Broken, Joined, Unquoted, Untyped, as_text, unpacked
 from pytest_llmeval.files.meaning import meant, number_in
@@ -46,22 +44,23 @@ def _acting_by_type(value: Any) -> Any:
     return value
 
 
-class WrittenList(list[Any]):
+class _Written:
+    """Prints as the file spelled it."""
+
     def __init__(self, content: Any, written: str) -> None:
-        super().__init__(content)
+        super().__init__(content)  # type: ignore[call-arg]
         self._written = written
 
     def __str__(self) -> str:
         return self._written
 
 
-class WrittenRecord(dict[str, Any]):
-    def __init__(self, content: Any, written: str) -> None:
-        super().__init__(content)
-        self._written = written
+class WrittenList(_Written, list[Any]):
+    pass
 
-    def __str__(self) -> str:
-        return self._written
+
+class WrittenRecord(_Written, dict[str, Any]):
+    pass
 
 
 class Lookup(dict[Any, Any]):

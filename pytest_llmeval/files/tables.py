@@ -5,8 +5,8 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.text import plural
-from pytest_llmeval.files.cells import Unnamed, Untyped
+from pytest_llmeval.core.text import keyword, plural
+from pytest_llmeval.files.cells import Unnamed, Unquoted, Untyped, is_blank
 from pytest_llmeval.files.columns import OWN_NAME_POINTS, QUESTION_POINTS
 from pytest_llmeval.model.notice import Notice, Notify, note, warning
 
@@ -14,6 +14,7 @@ MAX_COLUMNS = 1_000
 TITLE_ROWS = 30
 """The header is among this many filled rows."""
 _LONGEST_USUAL_TITLE = 5
+_TOTALS = ("total", "totals", "grand total", "summe", "gesamt", "รวม", "รวมทั้งหมด", "รวมทั้งสิ้น", "合計", "合计")
 
 Row = tuple[str, dict[str, Any]]
 """Where a record stands, and its values by column."""
@@ -144,6 +145,16 @@ def _too_few_cells(where: str, cells: list[str], names: list[str]) -> ConfigErro
         f"{where}: this row has {plural(len(cells), 'cell')}, and the header has {last_named}. "
         "Add a separator for each empty cell, or put quotes around a cell that holds a line break."
     )
+
+
+def refuse_a_total(rows: list[Row]) -> None:
+    """A sheet often ends in one, which would be asked as a case."""
+    if len(rows) < 2:
+        return
+    where, last = rows[-1]
+    texts = [cell for cell in last.values() if not is_blank(cell) and not isinstance(cell, Untyped | Unquoted)]
+    if len(texts) == 1 and isinstance(texts[0], str) and keyword(texts[0]).rstrip(":") in _TOTALS:
+        raise ConfigError(f"{where}: this last row looks like a total. Delete it, or move it up if it is a case.")
 
 
 def _holds_text(cells: Iterable[str]) -> bool:

@@ -133,6 +133,14 @@ ROWS = [
         ["See https://example.com/help/refunds", "Mail help@example.com.", "1. one\n2. two"],
         ["See https://example.com now", "1 one two"],
     ),
+    ({"number": 42}, ["42 (to 2 decimals)", "42 (6 × 7).", "42 ± 3", "42 days, not 30", "42 out of 50"], ["7, not 42"]),
+    (
+        {"number": 42},
+        ["(6 × 7) = 42", "1) 6 2) 42", "(It is 42)", "42.0 or 42", "6 by 7 is 42"],
+        ["9 ± 42", "41 (6 × 7)"],
+    ),
+    ({"number": 5.5}, ["5€50"], ["5€ 50"]),
+    ({"contains": "istanbul", "ignore_case": True}, ["İSTANBUL"], ["Ankara"]),
     ({"number": 1.5}, ["1 and 1/2 cups"], []),
     ({"contains": " no "}, ["I said\nno to it"], ["know", "a note"]),
     ({"starts_with": "Yes "}, ["Yes it is"], ["Yesterday"]),
@@ -193,6 +201,15 @@ def test_a_miss_by_form_alone_says_so(check, answer, hint):
 def test_a_number_that_is_right_only_in_another_locale_is_not_scored(name):
     finding = find({name: 1250}, "Es kostet 1.250 €.")
     assert (finding.passed, "`decimal" in finding.reason) == (None, True)
+
+
+@pytest.mark.parametrize("name", ["number", "not_number"])
+@pytest.mark.parametrize(
+    "answer", ["3 to 5 days", "3 days or 5", "between $3 and $5", "3 ถึง 5 วัน", "8 km (5 miles)", "3〜5日"]
+)
+def test_nor_is_one_of_two_that_could_be_the_answer(name, answer):
+    finding = find({name: 5}, answer)
+    assert (finding.passed, "Ask for one number" in finding.reason) == (None, True)
 
 
 def call(name, **args):

@@ -326,3 +326,24 @@ def test_qrels_that_cannot_be_told_are_refused(tmp_path, text):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(ConfigError, match=r"a\.csv"):
         list(qrels_in(tmp_path / "a.csv"))
+
+
+@pytest.mark.parametrize(
+    ("column", "told"),
+    [("NO SE DK", "yyy"), ("N S E", "yyy"), ("Y N M", "yny"), ("no no n/a", "nny"), ("false x y2", "nyy")],
+)
+def test_the_whole_column_tells_whether_a_word_is_a_truth_value(run, column, told):
+    text = "id,x\n" + "".join(f"c{at},{cell}\n" for at, cell in enumerate(column.split()))
+    assert "".join(answers(run(text, "csv", prompts=["{% if x %}y{% else %}n{% endif %}"]))) == told
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ('question,banned\nWhy?,"[sorry, as an AI]"\n', "cases.csv:2.*may be a list or one phrase"),
+        ("question,banned\nWhy?,1\nHow?,2\nTotal,3\n", "cases.csv:4: this last row looks like a total"),
+    ],
+)
+def test_what_may_not_mean_what_it_says_is_refused(run, text, said):
+    with pytest.raises(ConfigError, match=said):
+        run(text, "csv", checks=[{"not_contains": "{{banned}}"}])
