@@ -46,15 +46,15 @@ def test_a_metric_a_check_and_a_provider_each_take_one_file(project, tmp_path):
     for name, text in blocks(page):
         (tmp_path / name).write_text(text)
     table = tmp_path / "pytest_llmeval/metrics/table.py"
-    with_entry = re.search(r"^COMMON_METRICS = \(\n(    of_answers.*\n)+", page.read_text(), re.MULTILINE)[0]
-    table.write_text(table.read_text().replace("COMMON_METRICS = (\n", with_entry))
+    entries = re.search(r"^SCORES_OF_ANY_ANSWER.*\n(    of_answers.*\n)+\)", page.read_text(), re.MULTILINE)[0]
+    table.write_text(re.sub(r"(?m)^SCORES_OF_ANY_ANSWER.*", entries, table.read_text()))
     project.settings(prod={"provider": "shouting", "marks": 2})
     project.trag(cases=[{"question": "Why", "reference": "WHY!!"}], prompts=["plain"])
     project.write("test_a.py", "def test_a(llmeval): llmeval.assert_short('one\\ntwo', 1)")
     run = project.spawn(PYTHONPATH=str(tmp_path))
     shouted, tested = run.results
     assert run.value("answer_length") == len("WHY!!")
-    assert run.value("cites_a_page") == 0
+    assert shouted["scores"]["cites_a_page"] == 0
     assert shouted["outcome"] == "good"
     assert tested["outcome"] == "bad"
     assert "2 lines" in tested["reason"]

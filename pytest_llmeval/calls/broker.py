@@ -195,7 +195,7 @@ class Broker:
             self.ledger.count(service, role, request, reply, "fresh")
             return reply
         reply = await self._send(service, request, role, accept)
-        self.freshness.saw(service, reply)
+        self.freshness.take_in_version(service, reply)
         self._store.keep(key, service, role, reply)
         if self._store.is_refreshed(role) and not request.repeat:
             self._store.retire(self._later_tries(service, request))

@@ -31,7 +31,8 @@ class Freshness:
         return has_any
 
     def note_use(self, key: Key) -> None:
-        if CURRENT.get() is None:
+        is_of_a_users_test = CURRENT.get() is None
+        if is_of_a_users_test:
             self._used_by_tests.add(key.present)
 
     async def confirm(self, sender: Sender, key: Key, request: Request, role: str) -> None:
@@ -46,16 +47,16 @@ class Freshness:
                 return
             reply = await sender.try_once(request)
             if reply and reply.model_version:
-                self.saw(service, reply)
+                self.take_in_version(service, reply)
                 return
             versions.could_not_confirm(service)
             text = f"'{service.label}' could not be asked whether it is still {stored.model_version}."
             self._notify(note("version-unconfirmed", text))
 
-    def saw(self, service: Service[Any], reply: Reply) -> None:
+    def take_in_version(self, service: Service[Any], reply: Reply) -> None:
         """For a reply that has just arrived."""
         versions = self._store.versions
-        if versions is None or not reply.model_version or not versions.saw(service, reply.model_version):
+        if versions is None or not reply.model_version or not versions.notes_a_change(service, reply.model_version):
             return
         for key, reused in self._store.drop_stale().items():
             label = reused.service.label

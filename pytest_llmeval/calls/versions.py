@@ -46,7 +46,7 @@ class ServedVersions:
     def could_not_confirm(self, service: Service[Any]) -> None:
         self._seen.setdefault(self._model_of(service), set())
 
-    def saw(self, service: Service[Any], version: str) -> bool:
+    def notes_a_change(self, service: Service[Any], version: str) -> bool:
         """For a reply that has just arrived. True if stored ones may have become stale."""
         model = self._model_of(service)
         seen = self._seen.setdefault(model, set())

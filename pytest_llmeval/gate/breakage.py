@@ -27,8 +27,8 @@ def breakage_of(contrast: Contrast, streaks: Streaks, misses_in_run: int, condit
     # A shard guesses generously at the others' cases, so that the merge finds the tries that it needs.
     whole = 2 * conditions.planning_shards if conditions.planning_shards else 1
     to_break = Odds(whole * misses_in_run, test.rule.alpha * _SHARE_OF_ALPHA, _ANSWERS_TO_BREAK)
-    broken = streaks.ruling(streaks.falling, to_break, asks_all=whole > 1)
-    fixed = streaks.ruling(streaks.rising, Odds(whole * streaks.first_passes, _ALPHA_OF_FIXED, _ANSWERS_TO_FIX))
+    broken = streaks.findings(streaks.falling, to_break, asks_all=whole > 1)
+    fixed = streaks.findings(streaks.rising, Odds(whole * streaks.first_passes, _ALPHA_OF_FIXED, _ANSWERS_TO_FIX))
     breakage = Breakage(
         broken=_first_tries(broken.certain),
         fixed=_first_tries(fixed.certain),

@@ -45,6 +45,15 @@ class Noise:
         worse = {case.evidence.key for case, gain in zip(change.cases, change.gains, strict=True) if gain < 0}
         return worse.isdisjoint(self.streaks.unconfirmed)
 
+    @property
+    def only_repeats_itself(self) -> bool:
+        """A count or a cost has been the same in every try of each case, so further tries would tell nothing."""
+        contrast = self._contrast
+        if contrast.metric.is_bounded or contrast.metric.is_time or not contrast.is_whole:
+            return False
+        sides = [side for case in contrast.known.cases for side in (case.before, case.now)]
+        return all(len(side) > 1 and len(set(side)) == 1 for side in sides)
+
     def _chance_of_the_drop(self) -> float:
         contrast = self._contrast
         if self.spread is None or self.is_absent or contrast.at_best.drop <= contrast.margin:

@@ -72,7 +72,7 @@ class Regression:
         else:
             decision = contrast.decision("passed", self._ruled_out(drop))
             decision.is_unsettled = isinstance(decision.reason, DropRuledOut) and self._may_pass_by_luck(drop)
-        if self.noise.is_absent or not contrast.test.can_ask_again:
+        if self.noise.is_absent or self.noise.only_repeats_itself or not contrast.test.can_ask_again:
             decision.is_unsettled = False
 
         decision.breakage = breakage
@@ -157,10 +157,11 @@ class Regression:
             visible = contrast.tolerance * contrast.judge.share
             needed = cases_to_settle(contrast.at_worst.gains, visible, contrast.margin, contrast.test.rule.alpha)
         can_be_repeated = contrast.test.model not in run.info.saved_models and run.tournament is None
+        can_be_repeated = can_be_repeated and not self.noise.only_repeats_itself
         return TooCloseToCall(
             judge=contrast.judge,
             has_own_delay=contrast.evidence.has_own_delay,
-            baseline_has_fewer_repeats=any(len(case.before) < len(case.now) for case in cases),
+            baseline_has_fewer_repeats=can_be_repeated and any(len(case.before) < len(case.now) for case in cases),
             can_top_up=can_be_repeated and (run.policy.top_up == 1 or run.info.rounds < run.info.most_rounds),
             has_lost_a_round=not run.info.has_all_its_rounds,
             cases_needed=needed,

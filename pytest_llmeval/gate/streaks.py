@@ -62,7 +62,7 @@ class Odds:
 
 
 @dataclass
-class Ruling:
+class Findings:
     certain: list[Streak]
     open: list[Streak]
     wanted: dict[str, int]
@@ -144,19 +144,19 @@ class Streaks:
     def _is_miss(self, value: float) -> bool:
         return is_miss(self._metric, value)
 
-    def ruling(self, streaks: list[Streak], odds: Odds, asks_all: bool = False) -> Ruling:
+    def findings(self, streaks: list[Streak], odds: Odds, asks_all: bool = False) -> Findings:
         """Several are evidence for each other. One that no affordable streak would settle is left out, unless a
         shard `asks_all`, since it cannot know of the others."""
         possible = streaks if asks_all else self._long_enough(streaks, odds, at_most=True)
         certain = self._long_enough(possible, odds, at_most=False)
         settled = {streak.first.id for streak in certain}
-        ruling = Ruling(certain, [streak for streak in possible if streak.first.id not in settled], {})
-        can_be_asked = [streak for streak in ruling.open if _is_worth_asking(streak)]
+        findings = Findings(certain, [streak for streak in possible if streak.first.id not in settled], {})
+        can_be_asked = [streak for streak in findings.open if _is_worth_asking(streak)]
         for streak in can_be_asked:
             needed = self._needed(streak, len(certain) + len(can_be_asked), odds) or LONGEST_STREAK
             if needed > streak.length:  # most flaky ones pass at once, so the steps start small
-                ruling.wanted[streak.first.id] = min(needed - streak.length, max(streak.length - 1, 1))
-        return ruling
+                findings.wanted[streak.first.id] = min(needed - streak.length, max(streak.length - 1, 1))
+        return findings
 
     def _long_enough(self, streaks: list[Streak], odds: Odds, at_most: bool) -> list[Streak]:
         """The largest set of which each is, or with `at_most` could become so, given the size of the set."""

@@ -29,8 +29,8 @@ class Panels:
 
     def scoring_with(self, search_identity: object, own_keys: object) -> "Panels":
         """Other evidence, or a kind's other method, makes earlier verdicts as incomparable as another judge does."""
-        judges = self.version.removesuffix(self.method)
-        return replace(self, version=digest(judges, search_identity, own_keys, length=10) + self.method)
+        judges = self.version.removesuffix(self.nli_suffix)
+        return replace(self, version=digest(judges, search_identity, own_keys, length=10) + self.nli_suffix)
 
     def panel(self, judgement: Judgement) -> list[Provider[Any]]:
         return self.panels[judgement.role]
@@ -44,7 +44,7 @@ class Panels:
         return any(isinstance(member, Entailment) for member in self.panels.get(role, ()))
 
     @property
-    def method(self) -> str:
+    def nli_suffix(self) -> str:
         """The end of the version, if any judge is an NLI model."""
         return nli_suffix(self.members)
 

@@ -10,27 +10,30 @@ _MOST_TRIES = 16
 _MOST_FEATURED_CHECKS = 8
 
 
-def of_answers(
-    name: str, read: Callable[[Sample], float | None], *, lower_is_better: bool, is_rate: bool = False
-) -> Metric:
-    """The mean of what `read` takes from each answer: a count or an amount, or for a rate True or False."""
+def of_answers(name: str, read: Callable[[Sample], float], *, lower_is_better: bool, is_rate: bool = False) -> Metric:
+    """A score that `read` takes from an answer: a count or an amount, or for a rate True or False."""
     scale = (0.0, 1.0) if is_rate else COUNT
-    return Metric(name, scale, is_rate, lower_is_better, Source.ANSWERS, is_judged=False, read=read)
+    return Metric(name, scale, is_rate, lower_is_better, Source.SCORES, is_judged=False, read=read)
 
 
-def _of_times(name: str, read: Callable[[Sample], float | None]) -> Metric:
-    return replace(of_answers(name, read, lower_is_better=True), is_time=True)
+SCORES_OF_ANY_ANSWER: tuple[Metric, ...] = ()
+"""Each is made by `of_answers`. They are read as an answer arrives, since a baseline masks or lacks its text."""
 
 
-_LATENCY = replace(_of_times("latency_mean", lambda answer: answer.seconds), counts_timeouts=True)
-COST = of_answers("cost", lambda answer: answer.cost, lower_is_better=True)
+def _of_calls(name: str, read: Callable[[Sample], float | None], is_time: bool = True) -> Metric:
+    return Metric(name, COUNT, lower_is_better=True, source=Source.ANSWERS, is_judged=False, read=read, is_time=is_time)
+
+
+_LATENCY = replace(_of_calls("latency_mean", lambda answer: answer.seconds), counts_timeouts=True)
+COST = _of_calls("cost", lambda answer: answer.cost, is_time=False)
 PANEL_AGREEMENT = Metric("panel_agreement", source=Source.PANEL)
 
 COMMON_METRICS = (
+    *SCORES_OF_ANY_ANSWER,
     _LATENCY,
     replace(_LATENCY, name="latency_p50", quantile=0.5),
     replace(_LATENCY, name="latency_p95", quantile=0.95),
-    replace(_of_times("first_token_p50", lambda answer: answer.first_token), quantile=0.5),
+    replace(_of_calls("first_token_p50", lambda answer: answer.first_token), quantile=0.5),
     COST,
     PANEL_AGREEMENT,
 )

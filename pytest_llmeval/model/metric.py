@@ -25,7 +25,7 @@ class Source(Enum):
     TRIES = auto()
     """The `pass_rate` of a case's repeats, taken together."""
     ANSWERS = auto()
-    """`Metric.read` takes one from each answer."""
+    """A time or a cost, which `Metric.read` takes from each answer."""
     BATTLES = auto()
     """Each battle gives 1, 0.5 or 0."""
     RATINGS = auto()

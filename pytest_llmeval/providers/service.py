@@ -29,7 +29,7 @@ class Price(Strict):
     call: float = Field(0, ge=0, description="US dollars for one call.")
 
 
-_DURATION = re.compile(r"([\d.]+) ?(s|m|h|d|w)(?:ec(?:ond)?|in(?:ute)?|our|ay|eek)?s?")
+_DURATION = re.compile(r"(\d*\.?\d+) ?([smhdw]|(?:sec|second|min|minute|hour|day|week)s?)")
 _DAYS_IN = {"s": 1 / 86_400, "m": 1 / 1440, "h": 1 / 24, "d": 1, "w": 7}
 
 
@@ -39,7 +39,7 @@ def _in_days(value: Any) -> Any:
     if found is None:
         return value
     amount, unit = found.groups()
-    return float(amount) * _DAYS_IN[unit]
+    return float(amount) * _DAYS_IN[unit[0]]
 
 
 class ServiceOptions(Strict):
@@ -80,10 +80,11 @@ class Service(Generic[Options]):
     takes_turns: ClassVar[bool] = False
     """It holds a model in this process's memory, so all its work is queued at once."""
     stored: ClassVar[bool] = True
-    """False for what is only a look-up in a file."""
+    """Its replies are cached and recorded. False for what is only a look-up in a file."""
     starts_at_once: ClassVar[bool] = False
     """After `preload`, its start is too quick to show in another call's time."""
     is_remote: ClassVar[bool] = True
+    """False for what runs in this process."""
 
     def __init__(self, label: str, provider: str, options: Options, place: Place) -> None:
         self.label = label
@@ -161,9 +162,11 @@ class Service(Generic[Options]):
 
     @property
     def revision(self) -> tuple[str | None, list[str]]:
+        """What the user has said of its version: `version`, and the hashes of `depends_on`."""
         return self.options.version, self._dependencies
 
     def identity(self) -> Any:
+        """Its part of every cache key. The methods that follow tell apart systems that share one."""
         return [self.provider, self.settings(), *self.revision]
 
     def home(self, cache: Path) -> str | None:
@@ -185,7 +188,10 @@ class Service(Generic[Options]):
         """In a replay, what it cannot find out about itself here is as it was recorded."""
 
     def origin(self, cache: Path, was_watched: bool = True) -> Json | None:
-        """What is stored beside a reply, for `is_unchanged_since` to check. It may be known only after the call."""
+        """What is stored beside a reply, for `is_unchanged_since` to check. It may be known only after the call.
+
+        `was_watched` is false for an older reply, during whose call nobody noted which files were opened.
+        """
         return None
 
     def is_unchanged_since(self, origin: Json) -> bool:
@@ -193,7 +199,7 @@ class Service(Generic[Options]):
 
     def content_version(self) -> Any:
         """What it is made of, beyond its identity, for what is kept outside the cache."""
-        return None if self.reusable else time.time_ns()
+        return None if self.reusable else time.time_ns()  # which nothing stored will ever match
 
     def _hash_dependencies(self) -> list[str]:
         hashes = set()

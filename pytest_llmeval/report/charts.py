@@ -27,6 +27,7 @@ class Plot(NamedTuple):
     """Places are in percent of the plot, with y downward."""
 
     span: Span
+    """Of y."""
     ticks: list[tuple[str, float]]
     lines: dict[str, list[tuple[float, float]]]
 
@@ -39,7 +40,7 @@ def span_of(metric: MetricInfo, estimates: Iterable[Estimate | None]) -> Span:
             ends += [end for end in (estimate.value, estimate.low, estimate.high) if end is not None]
     low = min(ends, default=0) if metric.low is None else metric.low
     high = max(ends, default=1) if metric.high is None else metric.high
-    return low, high if high > low else low + 1
+    return low, (high if high > low else low + 1)
 
 
 def percent(value: float, span: Span) -> float:
@@ -86,10 +87,10 @@ def line_chart(
     """`also` are further values that must fit."""
     values = [value for value in chain(*series.values(), also) if value is not None] or [0]
     marks = ticks(min(values), max(values))
-    across = (positions[0], max(positions[-1], positions[0] + 1))
-    up = (marks[0], marks[-1])
+    x_span = (positions[0], max(positions[-1], positions[0] + 1))
+    y_span = (marks[0], marks[-1])
     lines = {}
     for name, heights in series.items():
         points = zip(positions, heights, strict=True)
-        lines[name] = [(percent(x, across), 100 - percent(y, up)) for x, y in points if y is not None]
-    return Plot(up, [(f"{mark:g}", 100 - percent(mark, up)) for mark in marks], lines)
+        lines[name] = [(percent(x, x_span), 100 - percent(y, y_span)) for x, y in points if y is not None]
+    return Plot(y_span, [(f"{mark:g}", 100 - percent(mark, y_span)) for mark in marks], lines)

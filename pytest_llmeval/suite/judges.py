@@ -39,7 +39,7 @@ def seat_judges(
     version = version_of(needed, panels, prompts, editions.load(edition))
     names = tuple(judgement.name for judgement in needed)
     seated = Panels(panels, prompts, version, names, edition)
-    return replace(seated, version=version + seated.method)
+    return replace(seated, version=version + seated.nli_suffix)
 
 
 def _no_judge(where: str) -> ConfigError:
@@ -63,7 +63,7 @@ def _known_judgements(settings: Settings, needed: Sequence[Judgement]) -> Sequen
     for check in all_checks().values():
         known += check.judgements
     for name in plugins.names("kinds"):
-        known += plugins.load("kinds", name, "").judgements
+        known += plugins.load("kinds", name, where="").judgements
     return [*known, *needed]
 
 
@@ -115,7 +115,7 @@ def _remedy(role: str) -> str:
     """For a role that an NLI model cannot take."""
     family = role.partition("_")[0]
     other_judge = "Choose a judge that writes, or name one for this role:"
-    if family == "draft":
+    if family == "draft":  # the roles of `llmeval generate`
         return "Name a model that writes, with --model."
     if family == "rating":
         return (

@@ -16,7 +16,7 @@ from pytest_llmeval.kinds.base import Item, Kind
 from pytest_llmeval.kinds.checking import SharedChecks
 from pytest_llmeval.kinds.config import SUITE_SUFFIX, SuiteConfig
 from pytest_llmeval.kinds.delivery import require_to_reach
-from pytest_llmeval.metrics.table import metric_table
+from pytest_llmeval.metrics.table import SCORES_OF_ANY_ANSWER, metric_table
 from pytest_llmeval.model.metric import PASS_RATE
 from pytest_llmeval.model.notice import note, warning
 from pytest_llmeval.providers.apps.answers import SavedAnswers
@@ -186,6 +186,8 @@ def _add_items(suite: Suite) -> None:
         item.position = len(items)
         if suite.check_names:
             item.metrics += suite.checks.metrics_of(item.case)
+        if item.case and not item.opponent:
+            item.metrics += tuple(metric.name for metric in SCORES_OF_ANY_ANSWER)
         items[name] = item
     suite.items = list(items.values())
 

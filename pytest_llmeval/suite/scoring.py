@@ -11,6 +11,7 @@ from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.findings import fields_for_checks, record
+from pytest_llmeval.metrics.table import SCORES_OF_ANY_ANSWER
 from pytest_llmeval.model.provenance import SIMULATED_USER
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
@@ -39,6 +40,9 @@ async def _fill_in(result: Result, suite: Suite, item: Item, judge: Judge, answe
         with _unscored_on_failure(result):
             findings = await run_checks(checks.whole, result.answers[0], fields_for_checks(item.case), evaluation)
             record(result, findings, is_whole_verdict=False)
+    for metric in SCORES_OF_ANY_ANSWER:
+        if has_answer and metric.read and metric.name in result.scores:
+            result.scores[metric.name] = float(metric.read(result.answers[-1]) or 0)
     _note_further_inputs(suite, item, result)
     result.end_as(result.outcome, result.reason)  # a kind may have skipped it
 

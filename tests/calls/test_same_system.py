@@ -8,6 +8,8 @@ from calling import ask, hosted
 from project import cases
 from server import completion
 
+from pytest_llmeval.providers.service import ServiceOptions
+
 APP = {"provider": "python", "function": "myapp:answer"}
 
 
@@ -196,6 +198,17 @@ def test_a_reply_with_no_content_is_unscored_and_not_stored(project, server):
     assert project.run().code == 10
     server.script = lambda call: None
     assert project.run().code == 0
+
+
+@pytest.mark.parametrize(("written", "days"), [("12h", 0.5), ("1.5 days", 1.5), ("1440 mins", 1), ("2w", 14)])
+def test_a_duration(written, days):
+    assert ServiceOptions(max_age=written).max_age == pytest.approx(days)
+
+
+@pytest.mark.parametrize("written", ["500ms", "1sin", "2 months"])
+def test_or_none(written):
+    with pytest.raises(ValueError, match="max_age"):
+        ServiceOptions(max_age=written)
 
 
 @pytest.mark.parametrize(("max_age", "fresh"), [(3, 0), ("36h", 1)])

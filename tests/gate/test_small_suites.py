@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 import pytest
 from noisy import NoisySuite, settled
 from project import REGRESSION, UPDATE, cases, public_data, reason
+from server import completion
 
 from pytest_llmeval.model.contract import Contract, Measure
 
@@ -160,6 +161,34 @@ def test_an_update_drops_the_tries_of_the_system_before(shop):
     shop.run({}, UPDATE)
     assert '"count": 3' in shop.project.read("support.baseline.json")
     assert '"bad"' not in shop.project.read("support.baseline.json")
+
+
+def test_a_cost_that_only_repeats_itself_is_not_asked_on_and_on(project, server):
+    def run(tokens_of_the_first, *flags):
+        def script(call):
+            reply = completion(f"It is v{call.item}x.")
+            reply.body["usage"]["completion_tokens"] = 10 if call.item else tokens_of_the_first
+            return reply
+
+        server.script = script
+        server.calls.clear()
+        project.settings(prod=project.model("good", price={"output": 1}, version=str(tokens_of_the_first)))
+        return project.evaluate(*flags)
+
+    project.suite(kind="checks", cases=cases(24), checks=[{"contains": "It"}], gate={"cost": {"regression": True}})
+    run(10, UPDATE)
+    assert run(60).code == 10
+    assert len(server.calls) == 2 * 24
+
+
+def test_one_try_is_not_enough_by_a_judge_that_seems_to_err():
+    generator = random.Random(0)
+    statuses = Counter()
+    for _ in range(10):
+        suite = NoisySuite("s", [0.95] * 100, [0.95] * 100, generator, info={"judges": ["judge"]})
+        statuses[settled(suite).status] += 1
+        assert suite.rounds > 1
+    assert statuses["passed"] >= 9
 
 
 def test_a_cap_on_further_tries_earns_no_pass(shop):

@@ -10,6 +10,7 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.stats import inter_rater, multitest, proportion
 
 from pytest_llmeval.stats import agreement, intervals, paired
+from pytest_llmeval.stats.tries import rate_of_odd_tries
 
 COUNTS = st.integers(0, 60)
 SCORES = st.lists(st.integers(1, 10), min_size=3, max_size=40).filter(lambda values: len(set(values)) > 1)
@@ -70,6 +71,12 @@ def test_tangos_bound_against_a_numerical_fit(worse, better, same):
     share = optimize.minimize_scalar(misfit, bounds=(max(0, -bound), (1 - bound) / 2), options={"xatol": 1e-9}).x
     score = (better - worse - n * bound) / np.sqrt(n * (2 * share + bound * (1 - bound)))
     assert score == pytest.approx(stats.norm.ppf(0.95), abs=1e-3)
+
+
+@pytest.mark.parametrize("rate", [0, 0.02, 0.05])
+def test_odd_tries_give_the_rate_at_which_steady_cases_slip(rate):
+    tries = np.random.default_rng(0).random((4000, 8)) < rate
+    assert rate_of_odd_tries(tries.tolist()) == pytest.approx(rate, abs=0.005)
 
 
 def test_holm():

@@ -35,7 +35,10 @@ def _path(text: str) -> Path | None:
 
 
 def read_further_flags(flags: list[str], options: argparse.Namespace) -> None:
-    """After `--`, each option may be spelled as pytest spells it, such as `--llmeval-concurrency=4`."""
+    """After `--`, each option may be spelled as pytest spells it, such as `--llmeval-concurrency=4`.
+
+    They are added to `options`.
+    """
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
     add_run_arguments(parser, prefix="--llmeval-")
     try:
