@@ -76,7 +76,7 @@ def _read(text: str, mark: str) -> _Reading:
 def _last_of(numbers: list[Number]) -> _Reading:
     """Those that only qualify the number before them are passed over."""
     aside = None
-    depths = list(accumulate(number.lead.count("(") - number.lead.count(")") for number in numbers))
+    depths = list(accumulate(_brackets_opened(number.lead) for number in numbers))
     outermost = min(depths, default=0)
     last = len(numbers) - 1
     while last > 0:
@@ -87,6 +87,10 @@ def _last_of(numbers: list[Number]) -> _Reading:
         last -= 1
     is_one_of_two = last > 0 and _are_alternatives(numbers[last - 1], numbers[last])
     return _Reading(numbers[last : last + 1], numbers[last - 1] if is_one_of_two else None, aside)
+
+
+def _brackets_opened(text: str) -> int:
+    return sum(map(text.count, "([")) - sum(map(text.count, ")]"))
 
 
 def _are_alternatives(first: Number, second: Number) -> bool:

@@ -19,6 +19,8 @@ from pytest_llmeval.model.sample import Sample
 
 _OPTIONS = {"ignore_case": values.flag, "verbatim": values.flag}
 _PLAINER_IN_A_PATTERN = re.compile(r"(?<!\\.)(?<=\w)[’ʼ‐‑\u00a0\u202f](?=\w)|[\u0e01-\u0e5b]+")
+_END_OF_A_BLOCK = re.compile(r"(?<=[^\s\\])\n\Z")
+"""The line break that YAML leaves after `|` or `>`."""
 _NAMES_ASCII = re.compile(r"(?i)-(?:~|\\(?:x|u00)7[ef])|:ascii:|\\p\{ascii\}")
 
 
@@ -197,6 +199,8 @@ async def ends_with(sample: Sample, case: CaseFields, judge: Judging) -> Score:
 
 def _read_pattern(given: Any, folder: Path) -> str:
     pattern = values.text(given, folder)
+    if "\b" in pattern:
+        raise ValueError("it holds a backspace, which is what YAML makes of \\b in double quotes. Use single ones")
     patterns.compiled(pattern)  # raises if it is not one
     return pattern
 
@@ -212,6 +216,8 @@ async def regex(sample: Sample, case: CaseFields, judge: Judging) -> Score:
 
 def _searches(pattern: str, answer: str, case: CaseFields) -> list[tuple[str, str]]:
     """As written, and in plain typography. A pattern that names a dash, a quote or all of ASCII means just that."""
+    if not case.get("verbatim"):
+        pattern = _END_OF_A_BLOCK.sub("", pattern)
     if case.get("verbatim") or _NAMES_ASCII.search(pattern):
         return [(pattern, answer)]
     plain_pattern = _PLAINER_IN_A_PATTERN.sub(lambda sign: without_typography(sign[0]), pattern)

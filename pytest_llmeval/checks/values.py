@@ -62,9 +62,13 @@ def texts(given: Any, folder: Path) -> list[str]:
     listed = members_of(given)
     if not isinstance(listed, list):
         return [text(given, folder)]
-    if not listed:
+    phrases = []
+    for member in listed:  # a column of lists may stand among other phrases
+        inner = members_of(member) if isinstance(member, Untyped | list) else member
+        phrases += inner if isinstance(inner, list) else [member]
+    if not phrases:
         raise NoMembers(EMPTY)
-    return [text(member, folder) for member in listed]
+    return [text(phrase, folder) for phrase in phrases]
 
 
 def number(given: Any, folder: Path) -> float:

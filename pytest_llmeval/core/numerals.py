@@ -41,7 +41,7 @@ _SCALE = rf"(?i:{'|'.join(sorted(_SCALES, key=len, reverse=True))})(?![{_LETTER}
 _DIGITS = r"\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)*|\d+(?:[.,'’]\d+)*|(?<![\w.])\.\d+"
 _NUMBER = re.compile(
     rf"""
-    (?P<minus>(?<![\d{_LETTER})%-])-|(?<![\d)]\ )(?:\b(?i:minus|negative)\ |(?:ติด)?ลบ\ ?|负))?
+    (?P<minus>(?<![\d{_LETTER})%-])-|(?<![\d)]\ )(?:\b(?i:minus|negative|moins|menos)\ |(?:ติด)?ลบ\ ?|负))?
     (?:[*_`]{{0,3}}(?P<currency>{CURRENCY})\ ?(?P<inner_minus>-)?|(?P<per_hundred>ร้อยละ\ ?))?[*_`]{{0,3}}
     (?P<digits>{_DIGITS.replace(" ", "[ ]")})
     (?:\ (?:and\ )?(?P<part>\d+/\d+)(?![\d/])|\ ?/\ ?(?P<below>\d+(?:\.\d+)?))?
@@ -102,6 +102,7 @@ _REWRITES = (
     # An accountant means these as negative, and others may not.
     (rf"(?:\A|(?<=: ))\((?:{CURRENCY}[\d,.]+|\d+[,.][\d,.]+)\)|{CURRENCY}\([\d,.]+\)", " debit "),
     (rf"(?<![\d.,])[\d.]{{1,30}},\d\d-(?= {CURRENCY})", " debit "),
+    (r"~~[^~\n]{1,40}~~", " "),  # struck out
     (r"\n\[\^?\d+\]:? [A-Z].*", ""),  # a footnote
     (r":contentReference\[[^\]]{0,40}\]\{[^}]{0,40}\}", " "),
     (r"\b24/7\b|https?://\S+|\]\([^()\s]*\)", "]"),

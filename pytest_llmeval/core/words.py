@@ -7,9 +7,11 @@ from typing import Any
 
 from pytest_llmeval.core.text import UNSPACED, fold, is_letter, is_thai, normalize, without_link_addresses
 
-_WITHIN_A_NUMBER = re.compile(r"(?<=\d)[.,]\d|(?<=\d[.,])\d")
+_NO_BOUNDARY = re.compile(r"(?<=\d)[.,]\d|(?<=\d[.,])\d|(?<=[nN])['’][tT]\b")
+"""Within a number, and before the end of can't."""
 _REACH_OF_A_WORD = 200
 _THAI = re.compile("[\u0e01-\u0e5b]+")
+_NAME = re.compile(r"[a-z]?[A-Z][A-Za-z]*")
 _NOT_PROSE = re.compile(r"https?://\S+|(?<!\S)\S+@\S+|`[^`]*`")
 _ADDRESS = re.compile(r"https?://[!-~]+|(?<![\w.+-])[\w.+-]+@[\w.-]+", re.ASCII)
 _LIST_NUMBER = re.compile(r"^ {0,8}\d{1,2}[.)] ", re.MULTILINE)
@@ -78,7 +80,7 @@ def has_whole_words(text: str, phrase: str) -> bool:
 def _is_a_boundary(text: str, position: int) -> bool:
     if position in (0, len(text)):
         return True
-    if _WITHIN_A_NUMBER.match(text, position):
+    if _NO_BOUNDARY.match(text, position):
         return False
     neighbours = text[position - 1 : position + 1]
     unspaced = len(re.findall(f"[{UNSPACED}]", neighbours))
@@ -91,7 +93,13 @@ def _is_a_boundary(text: str, position: int) -> bool:
     return position - start in accumulate(map(len, words))
 
 
-def _is_mostly_thai(letters: list[str]) -> bool:
+def _letters_in(prose: str) -> list[str]:
+    return [character for character in prose if is_letter(character) and not character.isdigit()]
+
+
+def _is_mostly_thai(prose: str, letters: list[str]) -> bool:
+    if is_thai(letters[0]) or is_thai(letters[-1]):
+        letters = _letters_in(_NAME.sub("", prose))
     return sum(map(is_thai, letters)) >= _THAI_SHARE * len(letters)
 
 
@@ -123,10 +131,10 @@ def language_of(text: str, expected: str) -> str:
     if not text.strip():
         return "no language"
     prose = _NOT_PROSE.sub("", text)
-    letters = [character for character in prose if is_letter(character) and not character.isdigit()]
+    letters = _letters_in(prose)
     if not letters:  # a bare number is in no language, and so in no wrong one
         return expected
-    if _is_mostly_thai(letters) and not _only_quotes_thai(prose, letters):
+    if _is_mostly_thai(prose, letters) and not _only_quotes_thai(prose, letters):
         return "th"
     likelihoods = dict(_identifier().rank(_THAI.sub(" ", prose)[:5000]))
     likeliest: str = next(code for code in likelihoods if code != "th")

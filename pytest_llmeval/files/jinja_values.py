@@ -1,12 +1,17 @@
 """A column's value within Jinja: it acts by its type, and prints as it was written."""
 
 import operator
+import re
 from typing import Any
 
 from jinja2 import TemplateRuntimeError
 
-from pytest_llmeval.files.cells import NULL, Broken, Joined, Unquoted, Untyped, as_text, unpacked
+from pytest_llmeval.files.cells import NULL, ZERO_PADDED, Broken, Joined, Unquoted, Untyped, as_text, unpacked
 from pytest_llmeval.files.meaning import meant, number_in
+
+_ORDERINGS = ("lt", "le", "gt", "ge")
+_VERSION = re.compile(r"\d+\.\d+")
+_DAY_OR_MONTH_FIRST = re.compile(r"\d\d?(?:[./-]\d\d?[./-]\d\d|\.?[ -][^\W\d]\S*[ -]\d\d)|[^\W\d]{3,9}\.? \d\d?, \d{4}")
 
 
 def plain_value(value: Any) -> Any:
@@ -134,8 +139,24 @@ class Scalar(str):
     __hash__ = str.__hash__
 
 
-def _are_both_text(first: Scalar, second: Scalar) -> bool:
-    return isinstance(first.cell, Untyped) and isinstance(second.cell, Untyped)
+def _are_equal_only_as_text(first: Scalar, second: Scalar) -> bool:
+    """Two of a table's cells may be amounts, or codes, or versions."""
+    cells = (first.cell, second.cell)
+    if not all(isinstance(cell, Untyped) for cell in cells):
+        return False
+    if str(first) == str(second) or any(map(ZERO_PADDED.match, cells)):
+        return True
+    if all(map(_VERSION.fullmatch, cells)) and float(first) == float(second):
+        raise ValueError(f"{first} and {second} are equal as numbers, and not as text. Add `| float` or `| string`")
+    return False
+
+
+def _require_an_order(value: Any) -> None:
+    """As text, 15.12.2025 would come after 05.01.2026."""
+    if isinstance(value, str) and _DAY_OR_MONTH_FIRST.match(value):
+        raise ValueError(
+            f"the date '{value}' cannot be put in order. Write dates with the year first, as in 2026-01-31"
+        )
 
 
 def _give_operator(name: str, is_reflected: bool = False) -> None:
@@ -144,16 +165,18 @@ def _give_operator(name: str, is_reflected: bool = False) -> None:
     def method(self: Scalar, other: Any) -> Any:
         if is_reflected and name == "mod" and isinstance(other, str):
             return NotImplemented  # it fills in a format, as in '%.2f' % price
-        if name in ("eq", "ne") and isinstance(other, Scalar) and _are_both_text(self, other):
+        if name in ("eq", "ne") and isinstance(other, Scalar) and _are_equal_only_as_text(self, other):
             return apply(str(self), str(other))
         ours = self.beside(other)
         theirs = other.beside(self) if isinstance(other, Scalar) else other
+        if name in _ORDERINGS:
+            _require_an_order(ours)
         return apply(theirs, ours) if is_reflected else apply(ours, theirs)
 
     setattr(Scalar, f"__r{name}__" if is_reflected else f"__{name}__", method)
 
 
-for _name in ("eq", "ne", "lt", "le", "gt", "ge"):
+for _name in ("eq", "ne", *_ORDERINGS):
     _give_operator(_name)
 
 

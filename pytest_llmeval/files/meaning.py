@@ -12,7 +12,9 @@ from pytest_llmeval.files.cells import ZERO_PADDED, Formatted, Undecided, Unquot
 
 YES_OR_NO = {
     **dict.fromkeys("true yes y on ใช่ จริง wahr ja oui vrai sí verdadero".split(), True),
+    **dict.fromkeys("t j si vero waar sim tak มี はい 是 да".split(), True),
     **dict.fromkeys("false no n off ไม่ ไม่ใช่ เท็จ falsch nein non faux falso".split(), False),
+    **dict.fromkeys("f nee nej onwaar não nie ไม่มี いいえ 否 нет".split(), False),
 }
 _OTHER_WORDS_FOR_FALSE = {word for word, truth in YES_OR_NO.items() if not truth and word != "false"}
 _NEITHER = ("n/a", "-", "?", "unknown", "maybe")

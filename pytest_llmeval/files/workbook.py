@@ -142,7 +142,8 @@ def _cell_text(cell: Any) -> str:
     if isinstance(value, int | float):
         return _as_number(_formatted(cell), value)
     if not isinstance(value, str):
-        return _formatted(cell)
+        date = _formatted(cell)
+        return date if isinstance(date, Broken) else Untyped(date)
     if value in _EXCEL_ERRORS:
         return Broken(f"the cell {cell.coordinate} holds the formula error {value}. Fix or clear it")
     return marked(str(value).replace("_x000D_", "").replace("\r\n", "\n"))

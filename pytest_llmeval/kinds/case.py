@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from pytest_llmeval.core.text import digest, normalize
 from pytest_llmeval.files.cells import ABSENT, Joined, Unquoted, Untyped, as_text, is_blank, unpacked
 from pytest_llmeval.files.columns import CASE_NAMES
-from pytest_llmeval.files.fields import Flag, Tags, Text, Verbatim
+from pytest_llmeval.files.fields import Flag, Tags, Text, Verbatim, to_tags
 from pytest_llmeval.files.table import Table
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.model.calls import Json
@@ -122,7 +122,15 @@ class Case(BaseModel):
         return values | self.metadata
 
     def columns_for_templates(self) -> Json:
-        return dict.fromkeys(self.loaded_row.absent, ABSENT) | self.template_values()
+        """A user's code gets tags as a list and a flag as a bool. A template gets them as they were typed."""
+        row = self.loaded_row
+        columns = dict.fromkeys(row.absent, ABSENT) | self.template_values()
+        for column, cell in row.cells.items():
+            if column == "tags" and not is_blank(cell):
+                columns[column] = _as_typed(cell, to_tags(cell)) if isinstance(cell, str) else cell
+            elif isinstance(cell, str) and isinstance(columns.get(column), bool):
+                columns[column] = cell
+        return columns
 
     def own_checks(self, shared: Sequence[Any], place: Place) -> OwnChecks:
         """`shared` is the suite's `checks` as written, and `place` is that key's."""
@@ -206,7 +214,11 @@ def _as_column(cell: Any, field: str, value: Any, is_named_so: bool) -> Any:
 
 
 def _joined(passages: list[str], members: list[Any]) -> Joined:
-    joined = Joined("\n\n".join(passages))
+    return _as_typed("\n\n".join(passages), members)
+
+
+def _as_typed(text: str, members: list[Any]) -> Joined:
+    joined = Joined(text)
     joined.members = members
     return joined
 

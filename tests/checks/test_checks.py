@@ -139,6 +139,11 @@ ROWS = [
         ["(6 × 7) = 42", "1) 6 2) 42", "(It is 42)", "42.0 or 42", "6 by 7 is 42"],
         ["9 ± 42", "41 (6 × 7)"],
     ),
+    ({"number": 49.99}, ["$49.99 [KB 12]", "49,99 € [web:1].", "Now **$49.99** ~~$59.99~~"], ["~~49.99~~ 39"]),
+    ({"language": "th"}, ["รองรับ Visa, Mastercard, American Express และ PayPal ค่ะ"], ["We take Visa in กรุงเทพ"]),
+    ({"contains": "you can", "whole_words": True}, ["Yes, you can.", "'you can'"], ["Sorry, you can’t."]),
+    ({"regex": "full refund\n"}, ["A full refund today."], ["A refund.\n"]),
+    ({"not_contains": ["{{options}}", "c"]}, ["x"], ["a", "c"]),
     ({"number": 5.5}, ["5€50"], ["5€ 50"]),
     ({"contains": "istanbul", "ignore_case": True}, ["İSTANBUL"], ["Ankara"]),
     ({"number": 1.5}, ["1 and 1/2 cups"], []),
@@ -152,7 +157,13 @@ ROWS = [
     *(({"json_schema": {"format": name}}, [f'"{good}"'], ['"next @ Tuesday"']) for name, good in FORMATS.items()),
     ({"python": lambda answer, case: (len(answer) / 4, case.label)}, ["ab"], ["a"]),
 ]
-COLUMNS = {"label": "billing", "count": Untyped("3"), "options": "['a', 'b']", "braces": "{{label}}", "blank": ""}
+COLUMNS = {
+    "label": "billing",
+    "count": Untyped("3"),
+    "options": Untyped("['a', 'b']"),
+    "braces": "{{label}}",
+    "blank": "",
+}
 
 
 def read(entry):

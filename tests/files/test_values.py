@@ -267,9 +267,29 @@ def test_a_template_reads_a_cell_as_a_check_does(run):
     assert answers(run('{"id": "a", "prices": [19.90]}', prompts=["{{prices}}"])) == ["[19.90]"]
 
 
-def test_two_text_cells_are_equal_only_as_text(run):
-    rows = "id,a,b\nzip,01067,1067\nversion,1.10,1.1\nsame,7,7\n"
-    assert answers(run(rows, "csv", prompts=["{% if a == b %}y{% else %}n{% endif %}"])) == ["n", "n", "y"]
+def test_two_cells_are_equal_as_amounts_unless_one_is_a_code(run):
+    rows = "id,a,b\nzip,01067,1067\namount,20.00,20\nsame,1.10,1.10\nother,1.10,1.2\n"
+    assert answers(run(rows, "csv", prompts=["{% if a == b %}y{% else %}n{% endif %}"])) == ["n", "y", "y", "n"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "operator", "said"),
+    [
+        ("1.10,1.1", "==", "equal as numbers, and not as text"),
+        ("15.12.2025,05.01.2026", "<", "cannot be put in order"),
+        ("12/15/25,1/5/26", ">=", "cannot be put in order"),
+        ("15-Dec-25,5-Jan-26", "<", "cannot be put in order"),
+    ],
+)
+def test_a_comparison_that_could_go_either_way_is_refused(run, cells, operator, said):
+    with pytest.raises(ConfigError, match=f"cases.csv:2.*{said}"):
+        run(f"id,a,b\nx,{cells}\n", "csv", prompts=[f"{{% if a {operator} b %}}y{{% endif %}}?"])
+
+
+def test_tags_and_flags_print_as_they_were_typed(run):
+    rows = 'id,tags,critical\na,"VIP, late",Yes\nb,vip,No\n'
+    template = "{{tags}} {{critical}} {% if critical %}!{% endif %}{% for tag in tags %}<{{tag}}>{% endfor %}"
+    assert answers(run(rows, "csv", prompts=[template])) == ["VIP, late Yes !<VIP><late>", "vip No <vip>"]
 
 
 def test_cases_that_differ_only_in_their_checks_are_both_checked(run):
@@ -330,7 +350,16 @@ def test_qrels_that_cannot_be_told_are_refused(tmp_path, text):
 
 @pytest.mark.parametrize(
     ("column", "told"),
-    [("NO SE DK", "yyy"), ("N S E", "yyy"), ("Y N M", "yny"), ("no no n/a", "nny"), ("false x y2", "nyy")],
+    [
+        ("NO SE DK", "yyy"),
+        ("N S E", "yyy"),
+        ("M F", "yy"),
+        ("T F", "yn"),
+        ("J N", "yn"),
+        ("Y N M", "yny"),
+        ("no no n/a", "nny"),
+        ("false x y2", "nyy"),
+    ],
 )
 def test_the_whole_column_tells_whether_a_word_is_a_truth_value(run, column, told):
     text = "id,x\n" + "".join(f"c{at},{cell}\n" for at, cell in enumerate(column.split()))
