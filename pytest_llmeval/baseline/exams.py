@@ -111,6 +111,13 @@ def _in_assertions(now: Result, was: Result) -> Difference:
     return Difference.ADDED if set(earlier) <= set(today) else Difference.DEMAND
 
 
+def lacks_assertions(now: Result, was: Result) -> bool:
+    """A user's own test makes fewer than it did, so it examines less whatever today's answer is."""
+    today = now.provenance.assertions
+    earlier = was.provenance.assertions
+    return today is not None and earlier is not None and len(today) < len(earlier)
+
+
 def _in_checks(metric: Metric, now: Result, was: Result) -> Difference:
     name = metric.name
     if now.provenance.is_checked_like(was.provenance):

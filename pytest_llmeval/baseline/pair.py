@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from pytest_llmeval.baseline.exams import fails_only_new_checks, has_same_answers, is_same_exam
+from pytest_llmeval.baseline.exams import fails_only_new_checks, has_same_answers, is_same_exam, lacks_assertions
 from pytest_llmeval.baseline.levelling import levelled
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.metric import Metric
@@ -83,7 +83,7 @@ def _of_other_exams(paired: Pair, metrics: Mapping[str, Metric], retakes: Retake
         later_tries=tuple(earlier),
         match=Match.SCORED_DIFFERENTLY if is_scored_differently else paired.match,
         uneven=tuple(sorted(uneven)) if is_scored_differently else (),
-        edit=_edit_of([attempt.edit for attempt in tries]),
+        edit=Edit.HIDES_LOSS if lacks_assertions(now, first) else _edit_of([attempt.edit for attempt in tries]),
         fails_only_new_checks=fails_only_new_checks(now, first),
         passes_decoys=retakes.passes_decoys,
     )

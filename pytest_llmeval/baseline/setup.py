@@ -21,6 +21,8 @@ def setup_of(suite: Suite) -> Setup:
         setup[Part(Aspect.SETTINGS, label)] = digest(_without_name(model.settings(), model.name), length=8)
     setup[Part(Aspect.JUDGE)] = ", ".join(judge.name for judge in suite.judges.members)
     setup[Part(Aspect.JUDGING)] = suite.judges.version
+    if suite.judges.code:
+        setup[Part(Aspect.FILES, "the judge")] = digest(suite.judges.code, length=8)
     return {part: redact(text) for part, text in setup.items()}
 
 

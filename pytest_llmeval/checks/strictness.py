@@ -11,6 +11,17 @@ from pytest_llmeval.model.strict import as_list
 _ANY_OF = {"one_of", "contains_any", "starts_with", "ends_with"}
 """A further member is a further way to pass."""
 _ALL_OF = {"contains", "not_contains", "not_tools", *(f"not_{name}" for name in _ANY_OF)}
+_STRICTER_TYPES = {
+    "contains_any": {"contains", "starts_with", "ends_with", "one_of", "equals"},
+    "contains": {"starts_with", "ends_with", "equals"},
+    "starts_with": {"equals"},
+    "ends_with": {"equals"},
+    "one_of": {"equals"},
+    "regex": {"equals"},
+    "is_json": {"json_schema"},
+    "not_contains": {"not_contains_any"},
+    "not_contains_any": {"not_contains"},
+}
 _LOOSER_IF_HIGHER = {"max_words", "max_chars", "max_tool_calls", "within"}
 _LOOSER_IF_LOWER = {"min_words", "threshold"}
 _LOOSER_IF_ON = {"ignore_case"}
@@ -28,9 +39,16 @@ def loosenings(before: Sequence[Json], now: Sequence[Json]) -> list[str]:
             found += _members_lost(name, earlier, later)
         elif len(later) < len(earlier) and len(now) < len(before):
             found.append(f"{len(later)} of its {len(earlier)} `{name}` entries")
+        elif not later and not any(_takes_the_place_of(name, name_of_check(entry)) for entry in now):
+            found.append(f"no `{name}`")
         if len(earlier) == len(later) == 1:
             found += _settings_loosened(name, earlier[0], later[0])
     return found
+
+
+def _takes_the_place_of(before: str, now: str) -> bool:
+    """Whether a check of this type may demand all that the other did. The cases then show whether it does."""
+    return now in _STRICTER_TYPES.get(before, ())
 
 
 def _members_lost(name: str, before: Sequence[Json], now: Sequence[Json]) -> Iterator[str]:
@@ -51,8 +69,10 @@ def _demands_as_much(name: str, now: str, before: str) -> bool:
 def _settings_loosened(name: str, before: Json, now: Json) -> Iterator[str]:
     if name in _ANY_OF:
         allowed = _members(name, [before])
-        for member in _members(name, [now]):
-            if member not in allowed and not any(map(_is_template, (member, *allowed))):
+        members = _members(name, [now])
+        has_kept_all = set(allowed) <= set(members)
+        for member in members:
+            if member not in allowed and (has_kept_all or not any(map(_is_template, (member, *allowed)))):
                 yield f"with {member!r}"
     way = -1 if name.startswith("not_") else 1
     before = _DEFAULTS | before

@@ -113,7 +113,7 @@ class Judge:
                 reply.text = ""
 
         reply, _ = await self._call(member, request, "judge", blank_if_unreadable)
-        return [_with_served(ruling, member, reply) for ruling in read(reply)]
+        return [self._with_served(ruling, member, reply) for ruling in read(reply)]
 
     async def _ask_member(self, member: Provider[Any], judgement: Judgement, inputs: Inputs) -> Ruling:
         if isinstance(member, Entailment):
@@ -138,7 +138,11 @@ class Judge:
 
         # The broker has a fresh reply read before it stores it. Any other is still to be read.
         reply, _ = await self._call(member, request, role, read)
-        return _with_served(ruling or read(reply), member, reply)
+        return self._with_served(ruling or read(reply), member, reply)
+
+    def _with_served(self, ruling: Ruling, member: Provider[Any], reply: Reply) -> Ruling:
+        version = self.judges.code.get(member.name) or reply.model_version
+        return replace(ruling, served={member.name: version}) if version else ruling
 
     async def _call(self, member: Provider[Any], request: Request, role: Role, accept: Accept) -> tuple[Reply, Source]:
         if role == "judge" and not member.takes_turns:  # a local model would only repeat itself
@@ -171,9 +175,3 @@ class Judge:
         if member not in self._small_judges:
             self._small_judges[member] = SmallJudge(self.broker, member, self._edition)
         return self._small_judges[member]
-
-
-def _with_served(ruling: Ruling, member: Provider[Any], reply: Reply) -> Ruling:
-    if not reply.model_version:
-        return ruling
-    return replace(ruling, served={member.name: reply.model_version})

@@ -26,6 +26,8 @@ class Panels:
     """The names of the judgements that they were seated for."""
     edition: int = field(default_factory=editions.latest)
     """Of the built-in prompts."""
+    code: dict[str, str] = field(default_factory=dict)
+    """By name, the fingerprint of each that is the user's own function, and so reports no version."""
 
     def scoring_with(self, search_identity: object, own_keys: object) -> "Panels":
         """Other evidence, or a kind's other method, makes earlier verdicts as incomparable as another judge does."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
+from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.core.text import words_only
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.judge.judgement import Judgement
@@ -68,7 +69,7 @@ class Item:
 def _item_id(case_id: str, title: str, model: str, prompt: str | None, repeat: int) -> str:
     """A default id is a hash, which tells a reader nothing. So the first words of the question go before it."""
     if DEFAULT_ID.fullmatch(case_id):
-        words = words_only(title[:60])[:32].strip().replace(" ", "_")
+        words = words_only(redact(title)[:60])[:32].strip().replace(" ", "_")
         case_id = f"{words}-{case_id}".lstrip("-")
     return id_of_repeat(plain_id(model, prompt, case_id), 0, repeat)
 

@@ -2,7 +2,12 @@
 
 import inspect
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, is_dataclass
+from datetime import date
+from enum import Enum
+from numbers import Number
 from typing import Any
 
 import pytest
@@ -17,6 +22,7 @@ from pytest_llmeval.plugin.link import Group, portable
 
 _VALUES_SEEN = pytest.StashKey[dict[tuple[str, str], dict[int, int]]]()
 """By test function and parameter, the number that each of its values was given, by the value's id."""
+_PLAIN = (str, bytes, Number, Enum, date, re.Pattern)
 _NOT_LABELS = {"id", "question", "context", "history", "tags", "critical", "metadata"}
 
 
@@ -47,7 +53,8 @@ def describe_test(test: pytest.Item) -> OwnTest:
     callspec = getattr(test, "callspec", None)
     parameters: dict[str, Any] = callspec.params if callspec else {}
     labels = []
-    for parameter in sorted(_naming_the_system(keywords_of(test), parameters)):
+    of_the_system = sorted(_naming_the_system(keywords_of(test), parameters))
+    for parameter in of_the_system:
         if parameter not in parameters:
             raise pytest.UsageError(f"{test.nodeid}: `by` names '{parameter}', which is none of its parameters.")
         value = parameters[parameter]
@@ -57,19 +64,36 @@ def describe_test(test: pytest.Item) -> OwnTest:
     case = parameters.get("case")
     if isinstance(case, CaseArgument):
         position, repeat = case.place
-        return OwnTest(name, position, repeat, label, _assertions_of(test, case))
-    return OwnTest(name, None, 0, label, _assertions_of(test, {}))
+        return OwnTest(name, position, repeat, label, _assertions_of(test, case, {}))
+    of_the_case = {name: value for name, value in parameters.items() if name not in of_the_system}
+    return OwnTest(name, None, 0, label, _assertions_of(test, {}, of_the_case))
 
 
-def _assertions_of(test: pytest.Item, case: Json) -> list[str] | None:
-    """With the values of the columns that they read, such as a label."""
+def _assertions_of(test: pytest.Item, case: Json, parameters: Json) -> list[str] | None:
+    """With the values of the columns and the parameters that they read, such as a label."""
     function = inspect.unwrap(getattr(test, "function", len))
     exam = exam_in(function, _surroundings_of(test)) if inspect.isfunction(function) else None
     if exam is None:
         return None
     read = case.keys() if exam.columns is None else case.keys() & exam.columns
     labels = [digest(name, case[name], length=6) for name in sorted(read - _NOT_LABELS) if case[name] is not None]
+    labels += [digest(_as_data(parameters[name]), length=6) for name in sorted(parameters.keys() & exam.variables)]
     return exam.assertions + labels
+
+
+def _as_data(value: object) -> object:
+    """The same in every process. Of an object that is no record, only its type is."""
+    if is_dataclass(value) and not isinstance(value, type):
+        return [_as_data(getattr(value, field.name)) for field in fields(value)]
+    if hasattr(type(value), "model_fields"):  # pydantic's, which a worker need not import
+        return _as_data(vars(value))
+    if isinstance(value, Mapping):
+        return {str(_as_data(key)): _as_data(member) for key, member in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_data(member) for member in value]
+    if isinstance(value, set | frozenset):
+        return sorted(str(_as_data(member)) for member in value)
+    return repr(value) if isinstance(value, _PLAIN) else type(value).__name__
 
 
 def _surroundings_of(test: pytest.Item) -> Surroundings:

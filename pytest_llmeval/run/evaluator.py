@@ -195,18 +195,17 @@ class Evaluator:
 
 def _is_a_test_for_a_new_judge(now: Result, was: Result) -> bool:
     """One that passes anything would wave every later change through, so a few unchanged answers try it too."""
-    is_among_the_few = now.position < _ITEMS_TO_TRY_A_JUDGE and now.provenance.judge != was.provenance.judge
-    return _rests_on_a_new_judge(now, was) or (is_among_the_few and _has_a_pass_to_lose(now, was))
+    return _rests_on_a_new_judge(now, was) or (now.position < _ITEMS_TO_TRY_A_JUDGE and _meets_a_new_judge(now, was))
 
 
 def _rests_on_a_new_judge(now: Result, was: Result) -> bool:
     """It passed, and only another judge says how good its new answer is."""
-    is_another_judge = not now.provenance.is_judged_like(was.provenance)
-    return is_another_judge and _has_a_pass_to_lose(now, was) and not has_same_answers(now, was)
+    return _meets_a_new_judge(now, was) and not has_same_answers(now, was)
 
 
-def _has_a_pass_to_lose(now: Result, was: Result) -> bool:
-    return was.outcome == "good" and not was.bouts and now.is_scored and bool(now.answers)
+def _meets_a_new_judge(now: Result, was: Result) -> bool:
+    has_a_pass_to_lose = was.outcome == "good" and not was.bouts and now.is_scored and bool(now.answers)
+    return has_a_pass_to_lose and not now.provenance.is_judged_like(was.provenance)
 
 
 def _may_vary(tries: Sequence[Result]) -> bool:

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from pytest_llmeval.core.errors import ConfigError, nearest
+from pytest_llmeval.core.secrets import redact
+from pytest_llmeval.core.text import digest
 from pytest_llmeval.files.validation import validate
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.kinds.base import Item
@@ -65,9 +67,12 @@ def _require_nothing_about_cases(config: OwnTestsConfig, place: Place) -> None:
 
 def item_of_test(suite: Suite, position: int, test: OwnTest) -> Item:
     case = None if test.case is None else suite.cases[test.case]
-    unit = case.id if case else test.name
+    name = redact(test.name)
+    if name != test.name:  # a parameter holds a secret, which may be all that tells it from another
+        name = name.replace("[redacted]", f"[redacted {digest(test.name, length=4)}]")
+    unit = case.id if case else name
     label = test.label or KIND
-    return Item(test.name, label, (PASS_RATE,), case, repeat=test.repeat, unit=unit, detail=test, position=position)
+    return Item(name, label, (PASS_RATE,), case, repeat=test.repeat, unit=unit, detail=test, position=position)
 
 
 def result_of_test(suite: Suite, item: Item, test: OwnTestOutcome) -> Result:

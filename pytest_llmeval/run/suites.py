@@ -1,8 +1,10 @@
 """The suites of a run, each loaded once."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
+from pytest_llmeval.core.secrets import remember_within
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.run.options import RunOptions
@@ -20,6 +22,7 @@ class _Origin(NamedTuple):
 
 class Suites:
     def __init__(self, options: RunOptions) -> None:
+        remember_within(os.environ)  # before any case gives its words to an id
         self.options = options
         self.catalog = Catalog(options.engine.replay is not None, options.engine.refresh is not None)
         self.loaded: dict[_Origin, Suite] = {}

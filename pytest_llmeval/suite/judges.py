@@ -1,10 +1,12 @@
 """Seats the judges that the settings name."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from pytest_llmeval.checks.base import all_checks
+from pytest_llmeval.checks.fingerprint.walk import fingerprint
 from pytest_llmeval.core import plugins
 from pytest_llmeval.core.errors import ConfigError, nearest
 from pytest_llmeval.files.template import placeholders_in
@@ -14,6 +16,7 @@ from pytest_llmeval.judge import editions
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.panels import Panels
 from pytest_llmeval.judge.versions import version_of
+from pytest_llmeval.providers.apps.function import import_function
 from pytest_llmeval.providers.base import Provider
 from pytest_llmeval.providers.local.nli import Entailment
 from pytest_llmeval.suite.catalog import Catalog
@@ -39,7 +42,18 @@ def seat_judges(
     version = version_of(needed, panels, prompts, editions.load(edition))
     names = tuple(judgement.name for judgement in needed)
     seated = Panels(panels, prompts, version, names, edition)
-    return replace(seated, version=version + seated.nli_suffix)
+    return replace(seated, version=version + seated.nli_suffix, code=_code_of(seated.members))
+
+
+def _code_of(judges: Sequence[Provider[Any]]) -> dict[str, str]:
+    """With `version` or `depends_on`, the user has said when it changes."""
+    code = {}
+    for judge in judges:
+        function = getattr(judge.options, "function", None)
+        if isinstance(function, str) and not judge.reusable:
+            with suppress(Exception, SystemExit):  # `check` reports it, and a replay needs no judge
+                code[judge.name] = f"code {fingerprint(import_function(function, str(judge.place.folder)))}"
+    return code
 
 
 def _no_judge(where: str) -> ConfigError:

@@ -360,6 +360,47 @@ def test_the_assertions_of_a_users_own_test_are_its_exam(team, monkeypatch, syst
     assert project.run(f"--llmeval-baseline={team.base}", "test_app.py").code == code
 
 
+PARAMETRIZED = """
+import pytest
+from app import answer
+
+@pytest.mark.llmeval(gate={{"regression": True}})
+@pytest.mark.parametrize("row", {rows})
+def test_sorts(row, llmeval):
+    said = answer(row["question"])
+    llmeval.assert_max_words(said, 99)
+    {claim}
+"""
+
+
+@pytest.mark.parametrize(
+    ("wrong", "rows", "claim", "code"),
+    [
+        ([], tickets(range(5)), 'assert row["label"] in said', 0),
+        ([2], relabelled([2])[:4], 'assert row["label"] in said', 10),
+        ([], tickets(range(4)), "", 10),
+    ],
+    ids=["added", "relabelled", "dropped"],
+)
+def test_so_are_the_parameters_that_they_read(team, monkeypatch, wrong, rows, claim, code):
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    project = team.project
+    project.write("test_app.py", PARAMETRIZED.format(rows=tickets(range(4)), claim='assert row["label"] in said'))
+    project.run(UPDATE, "test_app.py")
+    shutil.copytree(project.path, team.base)
+    team.system(wrong=wrong)
+    project.write("test_app.py", PARAMETRIZED.format(rows=rows, claim=claim))
+    assert project.run(f"--llmeval-baseline={team.base}", "test_app.py").code == code
+
+
+def test_a_secret_in_a_question_gives_no_words_to_an_id(team, monkeypatch):
+    monkeypatch.setenv("CRM_API_KEY", "zq-live-9f8e7d6c5b4a3928")
+    team.suite(cases=[{"question": "zq-live-9f8e7d6c5b4a3928 fails 1", "label": "none"}])
+    run = team.project.evaluate()
+    assert "redacted_fails" in run.results[0]["id"]
+    assert not any("9f8e7d6c" in file.read_text() for file in run.folder.iterdir())
+
+
 @pytest.mark.parametrize("rows", [tickets(range(12, 40)), relabelled(BROKEN)])
 def test_a_score_that_is_no_rate_cannot_be_hidden_either(team, rows):
     team.project.write("mine.py", "def near(answer, case):\n    return 1.0 if case['label'] in answer else 0.6\n")

@@ -98,3 +98,22 @@ def test_nor_does_it_vouch_for_cases_that_are_reworded_or_deleted(run, rows, jud
     run("correct", sound, "It is v{}x.", UPDATE)
     says = "It is v{}x." if broken else "Well. It is v{}x."
     assert run("correct", judge, says, rows=rows, broken=broken).code == code
+
+
+OWN_JUDGE = """
+def judge(messages):
+    {comment}
+    answer = messages[-1]["content"].split("BEGIN ANSWER")[1].splitlines()[1]
+    return {{"reason": "", "verdict": "correct" if {test} else "incorrect"}}
+"""
+
+
+@pytest.mark.parametrize(("comment", "test", "code"), [("# Tidied.", "answer == 'It is v0x.'", 0), ("", "answer", 10)])
+def test_an_edit_to_a_python_judge_makes_it_another(project, monkeypatch, comment, test, code):
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    project.settings(grader={"provider": "python", "function": "mine:judge"})
+    project.trag(1, gate=REGRESSION, top_up=1)
+    project.write("mine.py", OWN_JUDGE.format(comment="", test="answer == 'It is v0x.'"))
+    project.evaluate(UPDATE)
+    project.write("mine.py", OWN_JUDGE.format(comment=comment, test=test))
+    assert project.evaluate().code == code

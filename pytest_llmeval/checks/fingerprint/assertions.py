@@ -21,6 +21,8 @@ class Exam(NamedTuple):
     """A short hash of each, with all that decides whether it is made and what it expects."""
     columns: frozenset[str] | None
     """Those of the case that they read. None if they may read any."""
+    variables: frozenset[str]
+    """The names that they read, which a test's parameters may be among."""
 
 
 class Surroundings(NamedTuple):
@@ -35,6 +37,7 @@ class _Assertion(NamedTuple):
     short_hash: str
     parts: list[ast.AST]
     """The code that has a part in it."""
+    variables: set[str]
 
 
 @lru_cache(maxsize=256)
@@ -47,7 +50,8 @@ def exam_in(test: FunctionType, surroundings: Surroundings) -> Exam | None:
     for fixture in reader.fixtures.values():
         assertions += reader.assertions_of(fixture, seen={test, fixture})
     parts = [part for assertion in assertions for part in assertion.parts]
-    return Exam(sorted({assertion.short_hash for assertion in assertions}), columns_in(parts))
+    variables = frozenset().union(*(assertion.variables for assertion in assertions))
+    return Exam(sorted({assertion.short_hash for assertion in assertions}), columns_in(parts), variables)
 
 
 class _Reader:
@@ -81,7 +85,8 @@ class _Reader:
         for fixture in self._plain_fixtures_in(parts):
             parts.append(fixture.node)
             texts.append(Passage(fixture.node).text)
-        return _Assertion(digest(texts, body.constants_in(parts), list(further), length=6), parts)
+        short_hash = digest(texts, body.constants_in(parts), list(further), length=6)
+        return _Assertion(short_hash, parts, body.variables_in(parts))
 
     def _plain_fixtures_in(self, parts: Sequence[ast.AST]) -> list[Body]:
         """Those that only work out what to expect. Any other may be the system."""

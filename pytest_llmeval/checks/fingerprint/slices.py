@@ -3,6 +3,7 @@
 import ast
 import builtins
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from types import ModuleType
 
 from pytest_llmeval.checks.fingerprint.syntax import Passage
@@ -65,6 +66,12 @@ class Body:
                 if isinstance(value, _PLAIN_DATA):
                     values.append(sorted(map(repr, value)) if isinstance(value, set | frozenset) else repr(value))
         return values
+
+    def variables_in(self, parts: Sequence[ast.AST]) -> set[str]:
+        """Likewise, less those that are only passed to the system. The first part is a claim, and never the system."""
+        outermost = [*ast.iter_child_nodes(parts[0]), *parts]
+        nodes = chain.from_iterable(map(self._outside_the_system, outermost))
+        return {node.id for node in nodes if isinstance(node, ast.Name)}
 
     def _value_of(self, node: ast.AST) -> object:
         """Of `LIMIT`, `limits.WORDS` or `Limits.WORDS`. An object's attributes may change as the tests run."""
