@@ -4,8 +4,9 @@ Two further sittings help: the old answer at today's exam, and today's system at
 change of exam never makes a gain.
 """
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import fmean
 
 from pytest_llmeval.baseline.exams import (
     Difference,
@@ -19,6 +20,19 @@ from pytest_llmeval.baseline.exams import (
 from pytest_llmeval.model.metric import PASS_RATE, Metric
 from pytest_llmeval.model.pair import Edit
 from pytest_llmeval.model.result import Result
+
+_WAVERING = 0.35
+
+
+@dataclass
+class Retakes:
+    """The further sittings of an item whose exam has changed."""
+
+    again: dict[str, Result] = field(default_factory=dict)
+    """By id, the baseline's answers at today's exam."""
+    former: Result | None = None
+    """Today's system at the baseline's exam."""
+    passes_decoys: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +59,8 @@ class _Scores:
     former_has_todays_answer: bool
     varies: bool
     """The baseline's tries gave different answers, so today's first stands for no other."""
+    is_judged_much_alike: bool
+    """Over all of the case's tries, a new judge differs from the old by no more than either may waver."""
 
     def is_worse(self, first: float | None, second: float | None) -> bool:
         return first is not None and second is not None and self.metric.sign * first < self.metric.sign * second
@@ -58,6 +74,8 @@ class _Scores:
             return self.now
         if self.again is not None and (self.is_stricter_on_some or self.difference is Difference.UNSURE):
             return self.again
+        if self.again is not None and self.difference is Difference.JUDGE and self.is_judged_much_alike:
+            return self.again  # to keep the better of two judgements of each try would invent a loss
         if self.now is not None and not self.varies and self._is_merely_stricter():
             return self.now
         # An old answer may fail a new check for its form alone, as when a key is renamed.
@@ -119,11 +137,29 @@ class _Scores:
         return self.difference is Difference.DEMAND
 
 
-def levelled(
-    now: Result, was: Result, metrics: Mapping[str, Metric], again: Result | None, former: Result | None, varies: bool
+def levelled(now: Result, earlier: Sequence[Result], metrics: Mapping[str, Metric], retakes: Retakes) -> list[Levelled]:
+    """For each of a case's tries in the baseline."""
+    varies = any(was.has_its_answers and not has_same_answers(was, earlier[0]) for was in earlier)
+    alike = {metric.name for metric in metrics.values() if _is_judged_much_alike(metric, earlier, retakes)}
+    return [_levelled_try(now, was, metrics, retakes, varies, alike) for was in earlier]
+
+
+def _is_judged_much_alike(metric: Metric, earlier: Sequence[Result], retakes: Retakes) -> bool:
+    falls = []
+    for was in earlier:
+        before = was.scores.get(metric.name)
+        again = retakes.again[was.id].scores.get(metric.name) if was.id in retakes.again else None
+        if before is not None and again is not None:
+            falls.append(metric.sign * (before - again))
+    return len(falls) > 1 and metric.is_bounded and fmean(falls) < _WAVERING * metric.span
+
+
+def _levelled_try(
+    now: Result, was: Result, metrics: Mapping[str, Metric], retakes: Retakes, varies: bool, alike: set[str]
 ) -> Levelled:
-    """`again` is the old answer at today's exam, and `former` today's system at the old one."""
-    is_same_answer = now.is_scored and has_same_answers(now, was)
+    again = retakes.again.get(was.id)
+    former = retakes.former
+    is_same_answer = again is None and now.is_scored and has_same_answers(now, was)
     if is_same_answer and now.provenance.is_same_case(was.provenance):
         again = now
     today = _by_shared_checks(now, was)
@@ -144,6 +180,7 @@ def levelled(
                 is_same_answer=is_same_answer,
                 former_has_todays_answer=former is not None and has_same_answers(former, now),
                 varies=varies,
+                is_judged_much_alike=metric.name in alike,
             )
     return _summed_up(by_metric, was, rescored, today)
 

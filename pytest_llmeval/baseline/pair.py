@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
-from pytest_llmeval.baseline.exams import fails_only_new_checks, has_same_answers, is_same_exam, lacks_assertions
-from pytest_llmeval.baseline.levelling import levelled
+from pytest_llmeval.baseline.exams import fails_only_new_checks, is_same_exam, lacks_assertions
+from pytest_llmeval.baseline.levelling import Retakes, levelled
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.model.names import first_try_of
@@ -14,17 +14,6 @@ from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.rule import Policy
 
 _MOSTLY = 0.8
-
-
-@dataclass
-class Retakes:
-    """The further sittings of an item whose exam has changed."""
-
-    again: dict[str, Result] = field(default_factory=dict)
-    """By id, the baseline's answers at today's exam."""
-    former: Result | None = None
-    """Today's system at the baseline's exam."""
-    passes_decoys: bool | None = None
 
 
 def pair(
@@ -65,8 +54,7 @@ def further_tries_in(baseline: Baseline, policy: Policy) -> dict[str, list[Resul
 def _of_other_exams(paired: Pair, metrics: Mapping[str, Metric], retakes: Retakes) -> Pair:
     now = paired.now
     first = paired.earlier[0]
-    varies = any(was.has_its_answers and not has_same_answers(was, first) for was in paired.earlier)
-    tries = [levelled(now, was, metrics, retakes.again.get(was.id), retakes.former, varies) for was in paired.earlier]
+    tries = levelled(now, paired.earlier, metrics, retakes)
     earlier = [attempt.before for attempt in tries]
     uneven: set[str] = set()
     lowered: Counter[str] = Counter()

@@ -4,6 +4,7 @@ import math
 from functools import cached_property
 from statistics import NormalDist
 
+from pytest_llmeval.gate import wording
 from pytest_llmeval.gate.contrast import Contrast
 from pytest_llmeval.gate.judge_error import is_near_chance
 from pytest_llmeval.gate.spread import Spread
@@ -34,6 +35,7 @@ class Noise:
         """None where cases are not told apart: times and costs, battles, and two systems of one run."""
         if is_of_scores and test.reads_baseline:
             self.streaks = Streaks(test, contrast.metric, contrast.evidence.cases, contrast.judge.is_judged)
+        self._cases = [case.evidence for case in contrast.known.cases]
         self.is_absent = self._is_absent()
         """The system answers identically, and each case that got worse has done so twice."""
         self._p_value = self._chance_of_the_drop()
@@ -41,9 +43,18 @@ class Noise:
     def _is_absent(self) -> bool:
         if not (self.streaks and self.streaks.is_identical):
             return False
+        if wording.varies_now(self._cases):
+            return False
         change = self._contrast.at_worst
         worse = {case.evidence.key for case, gain in zip(change.cases, change.gains, strict=True) if gain < 0}
         return worse.isdisjoint(self.streaks.unconfirmed)
+
+    @property
+    def may_show_in_another_round(self) -> bool:
+        """A system that used to answer identically, and now says other things, may have begun to vary."""
+        if self.is_absent:
+            return self._contrast.test.run.info.rounds == 1 and wording.is_reworded(self._cases)
+        return not self.only_repeats_itself
 
     @property
     def only_repeats_itself(self) -> bool:
@@ -59,7 +70,8 @@ class Noise:
         if self.spread is None or self.is_absent or contrast.at_best.drop <= contrast.margin:
             return 1.0
         spread = self.spread if contrast.is_whole else Spread.of(contrast.at_best)
-        error = spread.error_if_unchanged(contrast.tolerance) if spread else math.inf
+        is_baseline_exact = wording.varies_now(self._cases) and wording.was_deterministic(self._cases)
+        error = spread.error_if_unchanged(contrast.tolerance, is_baseline_exact) if spread else math.inf
         return _NORMAL.cdf((contrast.margin - contrast.at_best.drop) / error) if error else 0.0
 
     @property
@@ -108,14 +120,14 @@ class Noise:
         """A judge that errs often may have passed its only try."""
         return self.visible_share < _SHARE_TO_TRUST_ONE_TRY and self._contrast.test.run.info.rounds == 1
 
-    def largest_drop(self, tolerance: float, error_rate: float) -> float:
+    def largest_drop(self, tolerance: float, error_rate: float, has_passed_early: bool) -> float:
         """That the tries leave possible. Without a spread, the cases are taken for a sample, at that `error_rate`."""
         change = self._contrast.at_worst
         info = self._contrast.test.run.info
         if self.spread is None:
             return change.largest_drop(1 - error_rate / math.cbrt(info.rounds))
         errors = _ERRORS_AT_THE_LAST_LOOK
-        if info.rounds < info.most_rounds:  # fewer cases take more looks, each with its risk
+        if info.rounds < info.most_rounds and not has_passed_early:  # fewer cases take more looks, each with its risk
             errors = _ERRORS_AT_A_LOOK + 8 / max(len(change.cases), 22)
         # A judge that errs adds noise, and so looks, and its share is only an estimate.
         errors += min(2 * (1 - self.visible_share), _ERRORS_FOR_A_JUDGE)

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
+from pytest_llmeval.gate import wording
 from pytest_llmeval.gate.breakage import breakage_of, is_too_many
 from pytest_llmeval.gate.change import Assuming, change_in
 from pytest_llmeval.gate.contrast import Contrast
@@ -72,8 +73,8 @@ class Regression:
         else:
             decision = contrast.decision("passed", self._ruled_out(drop))
             decision.is_unsettled = isinstance(decision.reason, DropRuledOut) and self._may_pass_by_luck(drop)
-        if self.noise.is_absent or self.noise.only_repeats_itself or not contrast.test.can_ask_again:
-            decision.is_unsettled = False
+        if decision.is_unsettled:
+            decision.is_unsettled = contrast.test.can_ask_again and self.noise.may_show_in_another_round
 
         decision.breakage = breakage
         for result in breakage.broken:
@@ -111,7 +112,9 @@ class Regression:
         """A judge that errs shows only a share of a drop."""
         contrast = self.contrast
         share = self.noise.visible_share
-        drop = self.noise.largest_drop(contrast.tolerance * share, 0.025 if conditions.early_pass else 0.05)
+        error_rate = 0.025 if conditions.early_pass else 0.05
+        has_passed_early = contrast.test.run.info.name in conditions.passed_early
+        drop = self.noise.largest_drop(contrast.tolerance * share, error_rate, has_passed_early)
         return drop / share if drop > 0 else drop
 
     def _doubt(self, drop: float, group_at_best: _WorstGroup | None) -> Reason | None:
@@ -158,10 +161,11 @@ class Regression:
             needed = cases_to_settle(contrast.at_worst.gains, visible, contrast.margin, contrast.test.rule.alpha)
         can_be_repeated = contrast.test.model not in run.info.saved_models and run.tournament is None
         can_be_repeated = can_be_repeated and not self.noise.only_repeats_itself
+        has_fewer_tries = any(len(case.before) < len(case.now) for case in cases)
         return TooCloseToCall(
             judge=contrast.judge,
             has_own_delay=contrast.evidence.has_own_delay,
-            baseline_has_fewer_repeats=can_be_repeated and any(len(case.before) < len(case.now) for case in cases),
+            baseline_has_fewer_repeats=can_be_repeated and has_fewer_tries and not wording.was_deterministic(cases),
             can_top_up=can_be_repeated and (run.policy.top_up == 1 or run.info.rounds < run.info.most_rounds),
             has_lost_a_round=not run.info.has_all_its_rounds,
             cases_needed=needed,

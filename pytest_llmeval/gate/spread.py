@@ -35,8 +35,10 @@ class Spread:
         """With the spread that such a drop would bring, if that is more than was seen: a steady case would waver."""
         return self._error(self._before, [self._now, self._thinned_by(drop)])
 
-    def error_if_unchanged(self, drop: float) -> float:
+    def error_if_unchanged(self, drop: float, is_baseline_exact: bool) -> float:
         """Where the rounds have shown no spread of today's, it is taken to be that of this drop."""
+        if is_baseline_exact:
+            return self._error(self._before, [self._now, self._thinned_by(drop)])
         pooled = []
         for case, before, now in zip(self._change.cases, self._before, self._now, strict=True):
             weights = [len(case.before) - 1, len(case.now) - 1]

@@ -122,7 +122,9 @@ class Streaks:
         passed = sum(map(self._is_pass, before))
         misses = sum(map(self._is_miss, now))
         strays = len(now) - misses
-        if self._is_most_of(passed, before) and strays <= self._strays_allowed(misses):
+        if streak.has_raised and passed:  # however flaky its answers were, it always gave one
+            self.falling.append(streak._replace(agreeing=len(before)))
+        elif self._is_most_of(passed, before) and strays <= self._strays_allowed(misses):
             self.falling.append(streak._replace(agreeing=passed, strays=strays))
         missed = sum(map(self._is_miss, before))
         if can_gain and now and self._is_most_of(missed, before) and all(map(self._is_pass, now)):

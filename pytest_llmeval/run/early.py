@@ -61,9 +61,6 @@ class EarlyEnds:
     def may_pass_early(self) -> bool:
         return bool(self._passes)
 
-    def has_passed(self, suite: Suite) -> bool:
-        return suite in self._passes and self._passes[suite].needed is not None
-
     def is_unneeded(self, entry: Entry) -> bool:
         """Its suite has passed without it."""
         needed = self._passes[entry.suite].needed if entry.suite in self._passes else None

@@ -3,13 +3,15 @@
 import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
 from pytest_llmeval.baseline.contract import systems_in
 from pytest_llmeval.baseline.exams import has_lost_ground, has_same_answers, is_edited, is_same_exam, passes_as_it_was
 from pytest_llmeval.baseline.former import FormerExams
-from pytest_llmeval.baseline.pair import Retakes, further_tries_in, pair, pair_of_further_try
+from pytest_llmeval.baseline.levelling import Retakes
+from pytest_llmeval.baseline.pair import further_tries_in, pair, pair_of_further_try
 from pytest_llmeval.calls.broker import Broker
 from pytest_llmeval.formats.results import write_line
 from pytest_llmeval.gate.rounds import ROUNDS_TO_BE_IDENTICAL
@@ -51,6 +53,10 @@ class Evaluator:
         self._former = FormerExams(suite, baseline)
         self._is_bound = (baseline.terms or suite.terms).is_binding
         self._judge = Judge(broker, suite.judges)
+
+    @cached_property
+    def _has_varied(self) -> bool:
+        return scores_vary(list(self._baseline.values()))
 
     async def evaluate(self, item: Item) -> Evaluated:
         suite = self._suite
@@ -126,6 +132,13 @@ class Evaluator:
             return False
         if was.bouts:
             return self._suite.is_compared
+        # One verdict of a judge that wavers cannot stand for all the tries of the same answer.
+        if (
+            self._has_varied
+            and self._policy.is_further_try(item.repeat)
+            and not now.provenance.is_judged_like(was.provenance)
+        ):
+            return True
         return not (now.is_scored and has_same_answers(now, was))
 
     async def _usual_at_former_exam(self, was: Result, now: Result | None = None) -> Result | None:

@@ -115,7 +115,7 @@ class Run:
         return bool(self._early.lost_rules)
 
     def has_passed_early(self, suite: Suite) -> bool:
-        return self._early.has_passed(suite)
+        return suite.name in self._early.unneeded_counts()
 
     def result(self, key: int, runner: Runner = call_function) -> Evaluated | None:
         """Blocks until the item is evaluated. None once the run has been stopped."""

@@ -208,7 +208,8 @@ class _TopUp:
         text = f"Top-up: {self._rounds} of at most {self._run.plan.most_rounds(self._suite)} rounds"
         if followed:
             text += f", and follow-ups of {plural(len(followed), 'case')}"
-        text += f", for {plural(spending.calls, 'more call')}"
+        if spending.calls or not self._suite.is_tests:  # we do not see the calls that a test makes by itself
+            text += f", for {plural(spending.calls, 'more call')}"
         if spending.dollars:
             text += f" and ${spending.dollars:.4f}"
         text += ". A further round could not be scored, and is left out." if is_unfinished else "."

@@ -9,8 +9,9 @@ from records import RATE, result, suite_run
 
 from pytest_llmeval.baseline.accept import fallen_cases
 from pytest_llmeval.baseline.drift import shifts_in
+from pytest_llmeval.baseline.levelling import Retakes
 from pytest_llmeval.baseline.moves import Direction, direction, moves
-from pytest_llmeval.baseline.pair import Retakes, pair, pair_stored
+from pytest_llmeval.baseline.pair import pair, pair_stored
 from pytest_llmeval.gate.gate import decide
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Measure

@@ -1,6 +1,7 @@
 """A change of judge, together with answers that have changed."""
 
 import itertools
+from collections import Counter
 
 import pytest
 from project import REGRESSION, UPDATE, cases
@@ -117,3 +118,21 @@ def test_an_edit_to_a_python_judge_makes_it_another(project, monkeypatch, commen
     project.evaluate(UPDATE)
     project.write("mine.py", OWN_JUDGE.format(comment=comment, test=test))
     assert project.evaluate().code == code
+
+
+@pytest.mark.parametrize("is_reworded", [False, True])
+def test_another_judge_that_errs_as_often_invents_no_loss(project, server, is_reworded):
+    asked = Counter()
+
+    def script(call):
+        asked[call.model, call.item] += 1
+        if not call.judged:
+            return f"It is v{call.item}x." + "!" * asked[call.model, call.item] * is_reworded
+        errs = (asked[call.model, call.item] + call.item + len(call.model)) % 6 == 0
+        return {"reason": "", "verdict": "incorrect" if errs else "correct"}
+
+    server.script = script
+    project.trag(6, gate={"answerable_accuracy": {"regression": True}}, top_up=6)
+    project.evaluate(UPDATE)
+    project.settings(grader=project.model("second"))
+    assert project.evaluate().suite["gates"][0]["comparison"]["before"] < 0.9

@@ -13,7 +13,9 @@ from noisy import NoisySuite, settled
 from project import REGRESSION, UPDATE, cases, public_data, reason
 from server import completion
 
+from pytest_llmeval.gate.gate import decide
 from pytest_llmeval.model.contract import Contract, Measure
+from pytest_llmeval.model.decision import Conditions
 
 APP = """
 import json, pathlib, threading
@@ -31,7 +33,7 @@ def answer(question):
     said = tries[asked % len(tries)]
     if said in "kc":
         raise {"k": KeyError, "c": ConnectionError}[said](number)
-    return "right" if said == "r" else "wrong"
+    return ("right" if said == "r" else "wrong") + " " * asked * system.get("rewords", 0) + system.get("ending", "")
 """
 OWN_TEST = """
 import pytest
@@ -54,7 +56,7 @@ class Shop:
     def suite(self, count, rule=None, **keys):
         rows = [{"id": f"c{number}", "question": f"Ticket {number}"} for number in range(count)]
         self.project.write("cases.jsonl", "\n".join(map(json.dumps, rows)))
-        usual = {"kind": "checks", "cases": "cases.jsonl", "checks": [{"equals": "right"}]}
+        usual = {"kind": "checks", "cases": "cases.jsonl", "checks": [{"starts_with": "right"}]}
         self.project.suite(**usual | {"gate": {"pass_rate": rule or {"regression": True}}} | keys)
 
     def run(self, tries, *flags, door="evaluate", **keywords):
@@ -189,6 +191,32 @@ def test_one_try_is_not_enough_by_a_judge_that_seems_to_err():
         statuses[settled(suite).status] += 1
         assert suite.rounds > 1
     assert statuses["passed"] >= 9
+
+
+def test_a_flaky_case_that_now_always_raises_is_broken(shop):
+    shop.suite(30)
+    shop.run({3: "rwr"}, UPDATE)
+    run = shop.run({3: "k"})
+    assert (run.code, run.suite["broken"]) == (1, ["prod-c3"])
+
+
+def test_a_system_that_no_longer_answers_identically_is_held_to_its_exact_scores(shop):
+    shop.suite(20)
+    shop.run({}, UPDATE)
+    assert shop.run({"ending": "."}).code == 0
+    assert shop.calls == 2 * 20
+    # No case misses in the first round, and from then on a tenth do in each.
+    slips = {number: "r" * (1 + number % 10) + "w" + "r" * (9 - number % 10) for number in range(20)}
+    assert shop.run(slips | {"rewords": 1, "ending": "."}).code == 1
+
+
+def test_what_passed_early_is_not_then_too_close_to_call():
+    def status(conditions):
+        suite = NoisySuite("s", [0.9] * 44, [0.9] * 44, random.Random(SEED))
+        return decide([suite.run()], conditions).status
+
+    assert status(Conditions()) == "inconclusive"
+    assert status(Conditions(early_pass=True, passed_early={"s": 16})) == "passed"
 
 
 def test_a_cap_on_further_tries_earns_no_pass(shop):
