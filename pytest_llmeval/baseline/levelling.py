@@ -2,6 +2,10 @@
 
 Two further sittings help: the old answer at today's exam, and today's system at the old one. Whatever they show, a
 change of exam never makes a gain.
+
+                    the old exam    today's exam
+    the old answer  was             again
+    today's answer  former          now
 """
 
 from collections.abc import Mapping, Sequence
@@ -22,6 +26,7 @@ from pytest_llmeval.model.pair import Edit
 from pytest_llmeval.model.result import Result
 
 _WAVERING = 0.35
+"""A share of a score's scale. It allows for one error of a judge in three tries, the fewest that a baseline has."""
 
 
 @dataclass
@@ -78,10 +83,8 @@ class _Scores:
             return self.again  # to keep the better of two judgements of each try would invent a loss
         if self.now is not None and not self.varies and self._is_merely_stricter():
             return self.now
-        # An old answer may fail a new check for its form alone, as when a key is renamed.
-        if self.again is not None and self.is_worse(self.was, self.again):
-            return self.again
-        return self.was
+        # Otherwise the better of the two, since an old answer may fail a new check for its form alone.
+        return self.was if self.again is None else self.metric.better_of(self.was, self.again)
 
     @property
     def is_stricter_on_some(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from pytest_llmeval.checks import values
 from pytest_llmeval.checks.base import CaseFields, Score, check, expected, invalid, quote
 from pytest_llmeval.core.errors import Unscored
-from pytest_llmeval.core.numerals import Number, numbers_in
+from pytest_llmeval.core.numerals import CURRENCY, Number, numbers_in
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 
@@ -17,9 +17,9 @@ _OTHER_MARK = {".": ",", ",": "."}
 _BARE_LIST = re.compile(r"\[[-+\d.eE,\s]+\]")
 _BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}")
 _OF_A_FORMULA = re.compile(r"[^eE{]\+|\d!|\\(?:log|ln|sin|cos|tan)")
-_QUALIFIES = re.compile(r"(?i)[^.!?\n]{0,20}(?:±|\+/-|\bout of|\bnot|\bnicht|ไม่ใช่)\s*")
+_QUALIFIES = re.compile(r"(?i)[^.!?\n]{0,20}(?:±|\+/-|\bout of|\bnot|\bnicht|ไม่ใช่)\s*| ?(?:von|sur|จาก) ?")
 """Before a margin, the whole of which the answer is a part, or what the answer is not."""
-_OFFERS_ANOTHER = re.compile(r"(?i)\s*(?:\w+ )?(?:to|or|bis|oder|à|ou|ถึง|หรือ|[~〜至到或])\s*")
+_OFFERS_ANOTHER = re.compile(r"(?i)\s*(?:[^\s.]+ )?(?:to|or|bis|oder|à|ou|ถึง|หรือ|[~〜至到或])\s*")
 _BETWEEN = re.compile(r"(?i)\b(?:between|zwischen|entre)\s*\Z")
 _ROUNDING = Fraction(1, 10**15)
 
@@ -94,8 +94,9 @@ def _brackets_opened(text: str) -> int:
 
 
 def _are_alternatives(first: Number, second: Number) -> bool:
-    is_a_range = _BETWEEN.search(first.lead[-20:]) and len(second.lead.split()) <= 2
-    return bool(is_a_range or _OFFERS_ANOTHER.fullmatch(second.lead))
+    is_between = _BETWEEN.search(first.lead[-20:]) and len(second.lead.split()) <= 2
+    is_a_range = second.lead == " - " and first.value < second.value
+    return bool(is_between or is_a_range or _OFFERS_ANOTHER.fullmatch(second.lead))
 
 
 def _in_box(box: re.Match[str], mark: str) -> list[Number]:
@@ -119,6 +120,8 @@ def _is_near(got: Number, case: CaseFields) -> bool:
 def _is_near_to(wanted: Fraction, got: Number, case: CaseFields) -> bool:
     within = abs(_exact(case.get("within", 0)))
     is_of_a_percentage = isinstance(case["value"], values.Percentage)
+    if is_of_a_percentage and re.search(CURRENCY, got.written):
+        return False
     # Between percentages, a margin in percent is of points.
     if isinstance(case.get("within"), values.Percentage) and not is_of_a_percentage:
         within *= abs(wanted) / 100

@@ -18,7 +18,10 @@ from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 
 _OPTIONS = {"ignore_case": values.flag, "verbatim": values.flag}
-_PLAINER_IN_A_PATTERN = re.compile(r"(?<!\\.)(?<=\w)[’ʼ‐‑\u00a0\u202f](?=\w)|[\u0e01-\u0e5b]+")
+_PLAINER_IN_A_PATTERN = re.compile(
+    r"(?<!\\.)(?<=\w)[ʼ‐‑\u00a0\u202f](?=\w)|(?<=\d)–(?=\d)|[’„“”«](?=\w)|(?<!\\.)(?<=\w)[“”»]|[\u0e01-\u0e5b]+"
+)
+"""Signs that stand by a literal letter are a part of its wording. Any other is what the pattern is about."""
 _END_OF_A_BLOCK = re.compile(r"(?<=[^\s\\])\n\Z")
 """The line break that YAML leaves after `|` or `>`."""
 _NAMES_ASCII = re.compile(r"(?i)-(?:~|\\(?:x|u00)7[ef])|:ascii:|\\p\{ascii\}")

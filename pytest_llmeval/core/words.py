@@ -19,6 +19,7 @@ _LIST_NUMBER = re.compile(r"^ {0,8}\d{1,2}[.)] ", re.MULTILINE)
 _THAI_SHARE = 0.3
 # A few words fit many languages, so another must be this much likelier before the text counts as being in it.
 _DECISIVE_ODDS = 10
+_ENOUGH_SMALL_WORDS = 3
 _CODES = {
     "thai": "th",
     "ไทย": "th",
@@ -111,6 +112,13 @@ def _only_quotes_thai(prose: str, letters: list[str]) -> bool:
     return len(small_words) >= 2 and not (is_thai(letters[0]) or is_thai(letters[-1]))
 
 
+def _without_names(prose: str) -> str:
+    """They may be of any language. The small words tell, where there are a few."""
+    first, *others = prose.split() or [""]
+    small_words = [word for word in others if not word.lstrip("\"'“„«(*")[:1].isupper()]
+    return " ".join([first, *small_words]) if sum(map(str.islower, small_words)) >= _ENOUGH_SMALL_WORDS else prose
+
+
 @cache
 def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
@@ -136,7 +144,7 @@ def language_of(text: str, expected: str) -> str:
         return expected
     if _is_mostly_thai(prose, letters) and not _only_quotes_thai(prose, letters):
         return "th"
-    likelihoods = dict(_identifier().rank(_THAI.sub(" ", prose)[:5000]))
+    likelihoods = dict(_identifier().rank(_without_names(_THAI.sub(" ", prose)[:5000])))
     likeliest: str = next(code for code in likelihoods if code != "th")
     if expected != "th" and likelihoods[expected] * _DECISIVE_ODDS >= likelihoods[likeliest]:
         return expected

@@ -57,9 +57,15 @@ class Undecided(Untyped):
 
 
 class Joined(str):
-    """Passages, which read as one text, and which a template can still go through one by one."""
+    """Passages or the like, which read as one text, and which a template can still go through one by one."""
 
     members: list[Any]
+
+    @classmethod
+    def of(cls, text: str, members: list[Any]) -> "Joined":
+        joined = cls(text)
+        joined.members = members
+        return joined
 
 
 NULL = Unquoted("")

@@ -10,6 +10,7 @@ from pytest_llmeval.files.cells import NULL, ZERO_PADDED, Broken, Joined, Unquot
 from pytest_llmeval.files.meaning import meant, number_in
 
 _ORDERINGS = ("lt", "le", "gt", "ge")
+_OF_TWELVE_HOURS = re.compile(r"(?i)\d ?[ap]\.?m\b")
 _VERSION = re.compile(r"\d+\.\d+")
 _DAY_OR_MONTH_FIRST = re.compile(r"\d\d?(?:[./-]\d\d?[./-]\d\d|\.?[ -][^\W\d]\S*[ -]\d\d)|[^\W\d]{3,9}\.? \d\d?, \d{4}")
 
@@ -61,7 +62,13 @@ class _Written:
 
 
 class WrittenList(_Written, list[Any]):
-    pass
+    """It equals its own text too, since a list of one may have been written as that member."""
+
+    def __eq__(self, other: object) -> bool:
+        return str(self) == other if isinstance(other, str) else super().__eq__(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
 
 
 class WrittenRecord(_Written, dict[str, Any]):
@@ -151,12 +158,11 @@ def _are_equal_only_as_text(first: Scalar, second: Scalar) -> bool:
     return False
 
 
-def _require_an_order(value: Any) -> None:
-    """As text, 15.12.2025 would come after 05.01.2026."""
-    if isinstance(value, str) and _DAY_OR_MONTH_FIRST.match(value):
-        raise ValueError(
-            f"the date '{value}' cannot be put in order. Write dates with the year first, as in 2026-01-31"
-        )
+def _in_order(text: str) -> str:
+    """With its numbers padded, so that 9:30 comes before 17:00."""
+    if _DAY_OR_MONTH_FIRST.match(text) or _OF_TWELVE_HOURS.search(text):
+        raise ValueError(f"'{text}' cannot be put in order. Write dates and times as in 2026-01-31 17:00")
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text)
 
 
 def _give_operator(name: str, is_reflected: bool = False) -> None:
@@ -169,8 +175,8 @@ def _give_operator(name: str, is_reflected: bool = False) -> None:
             return apply(str(self), str(other))
         ours = self.beside(other)
         theirs = other.beside(self) if isinstance(other, Scalar) else other
-        if name in _ORDERINGS:
-            _require_an_order(ours)
+        if name in _ORDERINGS and isinstance(ours, str) and isinstance(theirs, str):
+            return apply(_in_order(ours), _in_order(theirs))
         return apply(theirs, ours) if is_reflected else apply(ours, theirs)
 
     setattr(Scalar, f"__r{name}__" if is_reflected else f"__{name}__", method)

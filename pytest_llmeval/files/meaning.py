@@ -1,23 +1,19 @@
 """What a table's text means, where a number or a truth value is needed."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
 from pytest_llmeval.core.numerals import whole_number
-from pytest_llmeval.core.text import fold, keyword
+from pytest_llmeval.core.text import keyword
 from pytest_llmeval.files.cells import ZERO_PADDED, Formatted, Undecided, Unquoted, Untyped, typed
 
 YES_OR_NO = {
     **dict.fromkeys("true yes y on ใช่ จริง wahr ja oui vrai sí verdadero".split(), True),
-    **dict.fromkeys("t j si vero waar sim tak มี はい 是 да".split(), True),
+    **dict.fromkeys("t j o si vero waar sim tak มี ได้ はい 是 да".split(), True),
     **dict.fromkeys("false no n off ไม่ ไม่ใช่ เท็จ falsch nein non faux falso".split(), False),
-    **dict.fromkeys("f nee nej onwaar não nie ไม่มี いいえ 否 нет".split(), False),
+    **dict.fromkeys("f nee nej onwaar não nie ไม่มี ไม่ได้ ไม่ใช่ค่ะ ไม่ใช่ครับ いいえ 否 нет".split(), False),
 }
-_OTHER_WORDS_FOR_FALSE = {word for word, truth in YES_OR_NO.items() if not truth and word != "false"}
-_NEITHER = ("n/a", "-", "?", "unknown", "maybe")
 _NOTHING = ("null", "{}")
 _WORDS_OF_VALUES = {*YES_OR_NO, *_NOTHING}
 _DIGIT_OR_LIST = re.compile(r"\d|^\[")
@@ -30,23 +26,6 @@ def marked(cell: str, mark: type[Untyped] = Untyped) -> str:
         return cell
     could_be_more = not cell.strip() or _DIGIT_OR_LIST.search(cell) or keyword(cell) in _WORDS_OF_VALUES
     return mark(cell) if could_be_more else cell
-
-
-def unmark_words_among_text(rows: Sequence[dict[str, Any]]) -> None:
-    """In a column of countries `NO` is Norway, and among directions `N` is north. Only the whole column tells."""
-    truths: dict[str, set[bool]] = defaultdict(set)
-    has_text = set()
-    for row in rows:
-        for column, cell in row.items():
-            if isinstance(cell, Untyped) and keyword(cell) in YES_OR_NO:
-                truths[column].add(YES_OR_NO[keyword(cell)])
-            elif type(cell) is str and column not in has_text and fold(cell) not in _NEITHER:
-                has_text.add(column)
-    for column in has_text:
-        if truths[column] == {False}:
-            for row in rows:
-                if isinstance(row.get(column), Untyped) and keyword(row[column]) in _OTHER_WORDS_FOR_FALSE:
-                    row[column] = str(row[column])
 
 
 def meant(cell: Unquoted | Untyped, as_condition: bool = False) -> Any:

@@ -4,7 +4,7 @@ import math
 from functools import cached_property
 from statistics import NormalDist
 
-from pytest_llmeval.gate import wording
+from pytest_llmeval.gate import determinism
 from pytest_llmeval.gate.contrast import Contrast
 from pytest_llmeval.gate.judge_error import is_near_chance
 from pytest_llmeval.gate.spread import Spread
@@ -43,7 +43,7 @@ class Noise:
     def _is_absent(self) -> bool:
         if not (self.streaks and self.streaks.is_identical):
             return False
-        if wording.varies_now(self._cases):
+        if determinism.varies_now(self._cases):
             return False
         change = self._contrast.at_worst
         worse = {case.evidence.key for case, gain in zip(change.cases, change.gains, strict=True) if gain < 0}
@@ -53,7 +53,7 @@ class Noise:
     def may_show_in_another_round(self) -> bool:
         """A system that used to answer identically, and now says other things, may have begun to vary."""
         if self.is_absent:
-            return self._contrast.test.run.info.rounds == 1 and wording.is_reworded(self._cases)
+            return self._contrast.test.run.info.rounds == 1 and determinism.is_reworded(self._cases)
         return not self.only_repeats_itself
 
     @property
@@ -70,7 +70,7 @@ class Noise:
         if self.spread is None or self.is_absent or contrast.at_best.drop <= contrast.margin:
             return 1.0
         spread = self.spread if contrast.is_whole else Spread.of(contrast.at_best)
-        is_baseline_exact = wording.varies_now(self._cases) and wording.was_deterministic(self._cases)
+        is_baseline_exact = determinism.varies_now(self._cases) and determinism.was_deterministic(self._cases)
         error = spread.error_if_unchanged(contrast.tolerance, is_baseline_exact) if spread else math.inf
         return _NORMAL.cdf((contrast.margin - contrast.at_best.drop) / error) if error else 0.0
 

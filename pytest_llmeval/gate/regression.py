@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
-from pytest_llmeval.gate import wording
+from pytest_llmeval.gate import determinism
 from pytest_llmeval.gate.breakage import breakage_of, is_too_many
 from pytest_llmeval.gate.change import Assuming, change_in
 from pytest_llmeval.gate.contrast import Contrast
@@ -165,7 +165,7 @@ class Regression:
         return TooCloseToCall(
             judge=contrast.judge,
             has_own_delay=contrast.evidence.has_own_delay,
-            baseline_has_fewer_repeats=can_be_repeated and has_fewer_tries and not wording.was_deterministic(cases),
+            baseline_has_fewer_repeats=can_be_repeated and has_fewer_tries and not determinism.was_deterministic(cases),
             can_top_up=can_be_repeated and (run.policy.top_up == 1 or run.info.rounds < run.info.most_rounds),
             has_lost_a_round=not run.info.has_all_its_rounds,
             cases_needed=needed,

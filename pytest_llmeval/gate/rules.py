@@ -44,7 +44,7 @@ class RuleTest:
 
     @property
     def is_recorded_by_the_change(self) -> bool:
-        """What its base branch lacks, it brings a baseline for."""
+        """The pull request's own baseline has this metric, whether or not the base branch's does."""
         contract = self.run.info.contract
         return contract.is_with_base and contract.kept is not None and contract.kept.has(self.measure)
 

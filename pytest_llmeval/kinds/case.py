@@ -127,7 +127,7 @@ class Case(BaseModel):
         columns = dict.fromkeys(row.absent, ABSENT) | self.template_values()
         for column, cell in row.cells.items():
             if column == "tags" and not is_blank(cell):
-                columns[column] = _as_typed(cell, to_tags(cell)) if isinstance(cell, str) else cell
+                columns[column] = Joined.of(cell, to_tags(cell)) if isinstance(cell, str) else cell
             elif isinstance(cell, str) and isinstance(columns.get(column), bool):
                 columns[column] = cell
         return columns
@@ -214,13 +214,7 @@ def _as_column(cell: Any, field: str, value: Any, is_named_so: bool) -> Any:
 
 
 def _joined(passages: list[str], members: list[Any]) -> Joined:
-    return _as_typed("\n\n".join(passages), members)
-
-
-def _as_typed(text: str, members: list[Any]) -> Joined:
-    joined = Joined(text)
-    joined.members = members
-    return joined
+    return Joined.of("\n\n".join(passages), members)
 
 
 CONTEXT_NAMES = (

@@ -1,6 +1,7 @@
 """What a system did with one request. Every provider and saved file becomes this, and every check reads it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from pytest_llmeval.core.reasoning import Reasoning
@@ -83,3 +84,16 @@ class Sample:
             transcript=[*request.messages, {"role": "assistant", "content": text}],
             **known,
         )
+
+
+def as_one(samples: Sequence[Sample]) -> Sample:
+    """Of a whole conversation: all that the system said, retrieved and called."""
+    if len(samples) == 1:
+        return samples[0]
+    passages = []
+    steps = []
+    for sample in samples:
+        passages += sample.context or []
+        steps += sample.steps or []
+    text = "\n\n".join(sample.text for sample in samples)
+    return replace(samples[-1], text=text, steps=steps, context=passages or samples[-1].context)

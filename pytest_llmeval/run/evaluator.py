@@ -108,11 +108,23 @@ class Evaluator:
             if self._is_worth_scoring_again(attempt, now, was):
                 retakes.again[was.id] = await self.score_answers(attempt, was.answers)
                 retakes.again[was.id].drop_evidence()
-            if retakes.passes_decoys is None and _is_a_test_for_a_new_judge(now, was):
+            if retakes.passes_decoys is None and self._is_a_test_for_a_new_judge(now, was):
                 retakes.passes_decoys = await self._try_new_judge(item, now, attempt, retakes.again.get(was.id))
             if attempt is item and now.is_scored and is_edited(now, was, self._suite.metrics):
                 retakes.former = await self._usual_at_former_exam(was, now)
         return retakes
+
+    def _is_a_test_for_a_new_judge(self, now: Result, was: Result) -> bool:
+        """One that passes anything would wave every later change through, so a few unchanged answers try it too.
+
+        They do not where only its provider has replaced it, which is no fault of the change.
+        """
+        earlier = was.provenance.served_judges or {}
+        has_other_code = any(earlier.get(name, code) != code for name, code in self._suite.judges.code.items())
+        is_chosen = has_other_code or now.provenance.judge != was.provenance.judge
+        if is_chosen and now.position < _ITEMS_TO_TRY_A_JUDGE:
+            return _meets_a_new_judge(now, was)
+        return _rests_on_a_new_judge(now, was)
 
     async def _try_new_judge(self, item: Item, now: Result, old_item: Item, again: Result | None) -> bool | None:
         """Decoys are made from the old answer where that can be, since today's may be wrong already."""
@@ -204,11 +216,6 @@ class Evaluator:
             return False
         asked = self._former.item_of(was, former.repeat)
         return asked is None or bool(await self._passes_decoys(asked.suite, asked.item, former))
-
-
-def _is_a_test_for_a_new_judge(now: Result, was: Result) -> bool:
-    """One that passes anything would wave every later change through, so a few unchanged answers try it too."""
-    return _rests_on_a_new_judge(now, was) or (now.position < _ITEMS_TO_TRY_A_JUDGE and _meets_a_new_judge(now, was))
 
 
 def _rests_on_a_new_judge(now: Result, was: Result) -> bool:

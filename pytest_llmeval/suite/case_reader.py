@@ -15,11 +15,11 @@ from pytest_llmeval.core.text import plural
 from pytest_llmeval.files.cells import as_text, has_text, unpacked
 from pytest_llmeval.files.columns import Columns
 from pytest_llmeval.files.disk import shown
-from pytest_llmeval.files.meaning import unmark_words_among_text
 from pytest_llmeval.files.records import Reading, find_files, placed_rows, read_records
 from pytest_llmeval.files.table import MatchedRow, Table
 from pytest_llmeval.files.tables import Row, refuse_a_total
 from pytest_llmeval.files.template import names_in
+from pytest_llmeval.files.whole_columns import read_by_column
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.formats.case_names import former_main_column
 from pytest_llmeval.kinds.case import Case, LoadedRow
@@ -125,7 +125,7 @@ class CaseReader(Generic[C]):
         reading = Reading(self._columns.recognise, self._config.sheet, self._config.encoding, self._notify, str(place))
         rows = list(read_records(path, reading))
         refuse_a_total(rows)
-        unmark_words_among_text([row for _, row in rows])
+        read_by_column([row for _, row in rows])
         if not rows:
             raise ConfigError(f"{shown(path)} holds no cases. Add a row under the header, or remove it from `cases`.")
         return _Source(shown(path), Table(rows, self._columns), path, is_inline=False)

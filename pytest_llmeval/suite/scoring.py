@@ -14,7 +14,7 @@ from pytest_llmeval.kinds.findings import fields_for_checks, record
 from pytest_llmeval.metrics.table import SCORES_OF_ANY_ANSWER
 from pytest_llmeval.model.provenance import SIMULATED_USER
 from pytest_llmeval.model.result import Result
-from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.sample import Sample, as_one
 from pytest_llmeval.suite.suite import Suite
 
 
@@ -42,7 +42,7 @@ async def _fill_in(result: Result, suite: Suite, item: Item, judge: Judge, answe
             record(result, findings, is_whole_verdict=False)
     for metric in SCORES_OF_ANY_ANSWER:
         if has_answer and metric.read and metric.name in result.scores:
-            result.scores[metric.name] = float(metric.read(result.answers[-1]) or 0)
+            result.scores[metric.name] = float(metric.read(as_one(result.answers)) or 0)
     _note_further_inputs(suite, item, result)
     result.end_as(result.outcome, result.reason)  # a kind may have skipped it
 

@@ -144,6 +144,15 @@ ROWS = [
     ({"contains": "you can", "whole_words": True}, ["Yes, you can.", "'you can'"], ["Sorry, you can’t."]),
     ({"regex": "full refund\n"}, ["A full refund today."], ["A refund.\n"]),
     ({"not_contains": ["{{options}}", "c"]}, ["x"], ["a", "c"]),
+    ({"number": 4.5}, ["4,5 von 5 Sternen", "ได้ 4.5 จาก 5 ดาว", "Nr. 7 hat eine Note von 4,5"], ["4 sur 4,5"]),
+    ({"number": "20%"}, ["20"], ["You save $20."]),
+    ({"language": "en"}, ["Yes, Nürnberger Lebkuchen are in stock."], ["Ja, der Black Friday Deal ist noch gültig."]),
+    (
+        {"language": "de"},
+        ["Ihre Bestellung wurde heute an Sie versendet."],
+        ["It has been sent to Müller Straße, München."],
+    ),
+    ({"regex": "3–5 days, „Mein Konto“, [a-z]+’s"}, ['3-5 days, "Mein Konto", it\'s'], ["3 days"]),
     ({"number": 5.5}, ["5€50"], ["5€ 50"]),
     ({"contains": "istanbul", "ignore_case": True}, ["İSTANBUL"], ["Ankara"]),
     ({"number": 1.5}, ["1 and 1/2 cups"], []),
@@ -216,7 +225,17 @@ def test_a_number_that_is_right_only_in_another_locale_is_not_scored(name):
 
 @pytest.mark.parametrize("name", ["number", "not_number"])
 @pytest.mark.parametrize(
-    "answer", ["3 to 5 days", "3 days or 5", "between $3 and $5", "3 ถึง 5 วัน", "8 km (5 miles)", "3〜5日"]
+    "answer",
+    [
+        "3 to 5 days",
+        "3 days or 5",
+        "between $3 and $5",
+        "3 ถึง 5 วัน",
+        "8 km (5 miles)",
+        "3〜5日",
+        "3 – 5 Werktage",
+        "3 € bis 5 €",
+    ],
 )
 def test_nor_is_one_of_two_that_could_be_the_answer(name, answer):
     finding = find({name: 5}, answer)

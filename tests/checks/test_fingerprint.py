@@ -280,7 +280,7 @@ def test_it(case, client):
 def test_the_exam_of_a_test_takes_in_its_helpers_and_not_the_system(tmp_path, old, new, is_same):
     before = exam_in(defined_in(tmp_path / "first.py", WITH_HELPERS)["test_it"], Surroundings())
     after = exam_in(defined_in(tmp_path / "second.py", WITH_HELPERS.replace(old, new))["test_it"], Surroundings())
-    assert (before == after) == is_same
+    assert (before.assertions == after.assertions) == is_same
     assert before.columns == {"label"}
 
 

@@ -278,12 +278,24 @@ def test_two_cells_are_equal_as_amounts_unless_one_is_a_code(run):
         ("1.10,1.1", "==", "equal as numbers, and not as text"),
         ("15.12.2025,05.01.2026", "<", "cannot be put in order"),
         ("12/15/25,1/5/26", ">=", "cannot be put in order"),
+        ("9:30 PM,10:00 AM", "<", "cannot be put in order"),
         ("15-Dec-25,5-Jan-26", "<", "cannot be put in order"),
     ],
 )
 def test_a_comparison_that_could_go_either_way_is_refused(run, cells, operator, said):
     with pytest.raises(ConfigError, match=f"cases.csv:2.*{said}"):
         run(f"id,a,b\nx,{cells}\n", "csv", prompts=[f"{{% if a {operator} b %}}y{{% endif %}}?"])
+
+
+def test_times_and_dates_are_ordered_by_their_numbers(run):
+    rows = "id,a,b\ntime,9:30,17:00\ndate,2026/9/1,2026/10/1\nlater,2026-01-05,2025-12-15\n"
+    assert answers(run(rows, "csv", prompts=["{% if a < b %}y{% else %}n{% endif %}"])) == ["y", "y", "n"]
+
+
+def test_text_among_lists_is_a_list_of_one(run):
+    rows = [{"id": "a", "sizes": ["S", "L"]}, {"id": "b", "sizes": "XL"}]
+    template = "{{sizes | length}} {{sizes[0]}} {{'L' in sizes}} {{sizes == 'XL'}}"
+    assert answers(run(rows, "csv", prompts=[template])) == ["2 S true false", "1 XL false true"]
 
 
 def test_tags_and_flags_print_as_they_were_typed(run):
@@ -354,6 +366,9 @@ def test_qrels_that_cannot_be_told_are_refused(tmp_path, text):
         ("NO SE DK", "yyy"),
         ("N S E", "yyy"),
         ("M F", "yy"),
+        ("x no", "yn"),
+        ("O N", "yn"),
+        ("Yes(gift) No", "yn"),
         ("T F", "yn"),
         ("J N", "yn"),
         ("Y N M", "yny"),

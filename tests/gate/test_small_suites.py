@@ -212,7 +212,8 @@ def test_a_system_that_no_longer_answers_identically_is_held_to_its_exact_scores
 
 def test_what_passed_early_is_not_then_too_close_to_call():
     def status(conditions):
-        suite = NoisySuite("s", [0.9] * 44, [0.9] * 44, random.Random(SEED))
+        rates = [1] * 40 + [0.5, 0.7, 0.8, 0.9]
+        suite = NoisySuite("s", rates, rates, random.Random(4))
         return decide([suite.run()], conditions).status
 
     assert status(Conditions()) == "inconclusive"

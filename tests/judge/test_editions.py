@@ -174,7 +174,7 @@ def test_a_whole_verdict_is_found_under_the_first_editions_prompt_and_keeps_its_
     assert asyncio.run(judging.ask(ANSWERABLE, answer="Five.")).value == "correct"
     assert broker.looked_up[0].messages[0]["content"].startswith("You are an impartial evaluator.")
     assert broker.requests == []
-    assert panels.version == judging.judge_version + panels.method != judging.judge_version
+    assert panels.version == judging.judge_version + panels.nli_suffix != judging.judge_version
 
 
 def test_the_search_and_a_kinds_keys_join_the_version_before_its_suffix(tmp_path):

@@ -15,7 +15,7 @@ from pytest_llmeval.kinds.evaluation import Evaluation
 from pytest_llmeval.kinds.findings import fields_for_checks, record
 from pytest_llmeval.model.metric import PASS_RATE
 from pytest_llmeval.model.result import Result
-from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.sample import Sample, as_one
 from pytest_llmeval.model.transcript import in_words
 
 
@@ -33,7 +33,7 @@ async def check_samples(case: ChecksCase, script: Script, samples: list[Sample],
     gaps = gaps_in(samples, allowed)
     if unfinished:
         gaps = gaps._replace(missing_words="The conversation was never finished.")
-    findings += await run_checks(checks.whole, _as_one(samples), _fields_of_whole(case, samples), evaluation, gaps)
+    findings += await run_checks(checks.whole, as_one(samples), _fields_of_whole(case, samples), evaluation, gaps)
     record(result, findings, is_whole_verdict=True)
     if unfinished:
         _fail_as_unfinished(result, unfinished)
@@ -56,19 +56,6 @@ def _fail_as_unfinished(result: Result, reason: str) -> None:
     result.data["unfinished"] = True  # which no label can mend
     result.left_out = tuple(name for name in result.left_out if name != PASS_RATE)
     result.decide(False, reason)
-
-
-def _as_one(samples: list[Sample]) -> Sample:
-    """Checks on a whole conversation read all that the system said, retrieved and called."""
-    if len(samples) == 1:
-        return samples[0]
-    passages = []
-    steps = []
-    for sample in samples:
-        passages += sample.context or []
-        steps += sample.steps or []
-    text = "\n\n".join(sample.text for sample in samples)
-    return replace(samples[-1], text=text, steps=steps, context=passages or samples[-1].context)
 
 
 def _fields_of_last_turn(case: ChecksCase, samples: list[Sample]) -> dict[str, Any]:

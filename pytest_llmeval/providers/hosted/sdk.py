@@ -54,6 +54,7 @@ class SdkClient:
                 async with aclosing(response):
                     return await self._read(client, response, stream)
         except self._sdk.APIStatusError as error:
+            # With 200, the error came within a stream, whose text has been used up.
             said = json.dumps(error.body) if error.status_code == 200 else error.response.text
             raise Rejected(error.status_code, said, error.response.headers) from None
         except httpx2.HTTPError as error:

@@ -32,7 +32,7 @@ _ONLY_WITH_REASONING = ("max_completion_tokens", "reasoning_effort")
 _OTHER_TOKEN_CAPS = ("maxOutputTokens", "max_output_tokens", "num_predict")
 _MAY_READ_THE_ENVIRONMENT = ("apiBaseUrl", "apiHost", "apiKey", "headers", "passthrough")
 _ID = re.compile(r"(\w+):(?:(chat|messages|responses|completion|embeddings?|assistant|image|realtime):)?(.+)")
-_REASONS = re.compile(r"(^|/)(ft:)?(o[134]|gpt-5)")
+_REASONING_MODEL = re.compile(r"(^|/)(ft:)?(o[134]|gpt-5)")
 _SURELY_CHAT = re.compile(r"gpt-(3\.5-turbo|4|4o|4\.1)(-(turbo|mini|nano))?(-[\d-]+)?")
 """Without `chat:`, promptfoo picks the API from its own lists of models."""
 
@@ -138,7 +138,7 @@ def _take_key(source: Source, spec: Json, rest: Json, place: Place) -> None:
 def _take_sampling(named: _Id, spec: Json, rest: Json) -> None:
     """promptfoo does not send what the model is thought not to take."""
     omits_defaults = rest.pop("omitDefaults", False) or named.service in _WITHOUT_DEFAULTS
-    if _REASONS.search(named.model):
+    if _REASONING_MODEL.search(named.model):
         sent, ignored = _ONLY_WITH_REASONING, tuple(_DEFAULTS)
     else:
         sent, ignored = ("temperature", "max_tokens"), ("max_completion_tokens",)

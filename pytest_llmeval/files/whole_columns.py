@@ -1,0 +1,51 @@
+"""What only a whole column can tell of one of its cells."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from pytest_llmeval.core.text import keyword
+from pytest_llmeval.files.cells import Joined, Untyped, is_blank, unpacked
+from pytest_llmeval.files.meaning import YES_OR_NO
+
+_CODE = re.compile("[A-Z]{1,3}")
+_SHARE_OF_LISTS = 0.25
+
+
+def read_by_column(rows: Sequence[dict[str, Any]]) -> None:
+    """Changes how cells are marked, and never their text."""
+    filled_rows = defaultdict(list)
+    for row in rows:
+        for column, cell in row.items():
+            if not is_blank(cell):
+                filled_rows[column].append(row)
+    for column, its_rows in filled_rows.items():
+        cells = [row[column] for row in its_rows]
+        for row, cell in zip(its_rows, _marked_anew(cells), strict=True):
+            row[column] = cell
+
+
+def _marked_anew(cells: list[Any]) -> list[Any]:
+    if sum(map(_is_a_list, cells)) >= _SHARE_OF_LISTS * len(cells):
+        return [Joined.of(cell, [cell]) if type(cell) is str and not _is_a_list(cell) else cell for cell in cells]
+    if _are_codes(cells):
+        return [str(cell) if _is_a_code(cell) else cell for cell in cells]
+    return cells
+
+
+def _are_codes(cells: list[Any]) -> bool:
+    """Among countries `NO` is Norway, and among directions `N` is north. Beside a `Y` or a tick, they say no."""
+    has_other_codes = any(type(cell) is str and _is_a_code(cell) and cell != "X" for cell in cells)
+    return has_other_codes and not any(isinstance(cell, Untyped) and YES_OR_NO.get(keyword(cell)) for cell in cells)
+
+
+def _is_a_code(cell: Any) -> bool:
+    return isinstance(cell, str) and bool(_CODE.fullmatch(cell))
+
+
+def _is_a_list(cell: Any) -> bool:
+    with suppress(ValueError):  # whatever uses the cell reports that
+        return isinstance(unpacked(cell), list)
+    return False
