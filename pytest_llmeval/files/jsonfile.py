@@ -63,7 +63,7 @@ def _decode(text: str, start: int, name: str, line: int) -> tuple[Any, int]:
             _check_depth(value, MAX_DEPTH)
     except json.JSONDecodeError as error:
         # In JSON Lines, a record that is cut off only fails on a later line.
-        is_json_lines = text.startswith("{", start) and name.endswith("l")
+        is_json_lines = text.startswith("{", start) and name.lower().endswith((".jsonl", ".ndjson"))
         bad_line = line if is_json_lines else error.lineno
         raise ConfigError(
             f"{name}:{bad_line}: not valid JSON ({error.msg}). Look for a stray comma, a comment or a cut-off line."

@@ -49,9 +49,10 @@ class LoadedRow(NamedTuple):
     """Of the columns that became fields, what the file has."""
     absent: Collection[str] = ()
     """The columns that only other cases have."""
-    former_column: str = ""
+    column_in_0_1: str = ""
+    """The one that release 0.1.0 took in its place."""
     alias: CaseAlias | None = None
-    """What stored runs, labels and replies may know it as, where `former_column` gives another id or version."""
+    """What stored runs, labels and replies may know it as, where `column_in_0_1` gives another id or version."""
 
 
 class OwnChecks(NamedTuple):

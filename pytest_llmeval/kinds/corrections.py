@@ -28,7 +28,7 @@ def corrections_for(labels: dict[str, list[Label]], checks: SuiteChecks, tries: 
                 judged.add(listed.name)
             else:
                 exact.add(listed.name)
-    return Corrections(labels, tries, sorted(judged), sorted(judged & exact), pass_marks)
+    return Corrections(labels, tries, sorted(judged), partly_exact=sorted(judged & exact), pass_marks=pass_marks)
 
 
 def _pass_mark(listed: Listed) -> float:
@@ -36,7 +36,7 @@ def _pass_mark(listed: Listed) -> float:
         return 1.0
     threshold: float = listed.settings.get("threshold", THRESHOLD)
     if listed.settings["negated"]:
-        threshold = math.nextafter(1 - threshold, 1)
+        threshold = math.nextafter(1 - threshold, 1)  # a negation passes only above its mark
     return max(threshold, math.nextafter(0, 1))  # False fails under any threshold
 
 
@@ -102,7 +102,7 @@ def _changes(
     """The verdicts that differ from their labels, as they should be."""
     scored = verdicts.as_scored(result)
     wanted: dict[str | None, bool] = {}
-    if None in labels:
+    if None in labels:  # a label on the whole answer, and not on one check
         # A label that names no check cannot say which is at fault, and any that missed will do.
         is_explained = not labels[None] and not verdicts.own and _has_missed(result, verdicts, corrections)
         if not is_explained:

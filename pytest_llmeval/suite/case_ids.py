@@ -73,16 +73,17 @@ def _apart_by_checks(cases: Sequence[Case], ids: Sequence[str], used: Collection
 
 
 def _demands_of(case: Case, used: Collection[str]) -> str:
-    """What its version leaves out, and a prompt or a check still reads."""
+    """What its version leaves out, and a prompt or a check still reads, such as a column of labels."""
     fields = case.model_dump(include={"turns", "expected_tools", "tool_definitions"})
     columns = case.hashes_of(set(used) - {"question", "context", "tags"})
     return digest(fields, dict(case.loaded_row.extras), columns)
 
 
 def _add_aliases(cases: Sequence[Case], ids: Sequence[str]) -> None:
+    """Without a question, a case may have had another id in release 0.1.0. What that stored still has to be found."""
     if not any(case.loaded_row.main_column for case in cases):
         return
-    known = [case.known_by(case.loaded_row.former_column) for case in cases]
+    known = [case.known_by(case.loaded_row.column_in_0_1) for case in cases]
     stems = [case.id or stem_of(then.identity) for case, then in zip(cases, known, strict=True)]
     for case, then, former_id, case_id in zip(cases, known, _ids(cases, stems), ids, strict=True):
         if former_id != case_id or then.version != case.version():

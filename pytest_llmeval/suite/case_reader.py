@@ -161,7 +161,7 @@ class CaseReader(Generic[C]):
         table = source.table
         aliases = table.fields_by_column
         main_column = _main_column(table)
-        former_column = former_main_column(table, self._used)
+        column_in_0_1 = former_main_column(table, self._used)
         places_by_loss: dict[str, list[str]] = defaultdict(list)
         found = []
         for row, (_, cells) in zip(table, table.rows, strict=True):
@@ -175,7 +175,7 @@ class CaseReader(Generic[C]):
             case = self._case(row)
             taken = {column: cells[column] for column in table.matched(cells).values()}
             case.loaded_row = LoadedRow(
-                row.where, self._extras_of(row), aliases, main_column, cells=taken, former_column=former_column
+                row.where, self._extras_of(row), aliases, main_column, cells=taken, column_in_0_1=column_in_0_1
             )
             found.append(Found(row.where, case.from_file(source.path) if source.path else case))
 

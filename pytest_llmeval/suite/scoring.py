@@ -1,7 +1,7 @@
 """Scores one item: the kind evaluates it, and then the suite's checks follow."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from pytest_llmeval.calls.trail import trail_of
 from pytest_llmeval.checks.listing import run_checks
@@ -42,7 +42,8 @@ async def _fill_in(result: Result, suite: Suite, item: Item, judge: Judge, answe
             record(result, findings, is_whole_verdict=False)
     for metric in SCORES_OF_ANY_ANSWER:
         if has_answer and metric.read and metric.name in result.scores:
-            result.scores[metric.name] = float(metric.read(as_one(result.answers)) or 0)
+            with suppress(Exception):  # the score stays unknown, as it does for None
+                result.scores[metric.name] = float(metric.read(as_one(result.answers)))  # type: ignore[arg-type]
     _note_further_inputs(suite, item, result)
     result.end_as(result.outcome, result.reason)  # a kind may have skipped it
 

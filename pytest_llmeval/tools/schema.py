@@ -17,6 +17,7 @@ from pytest_llmeval.tools.console import show_json
 
 _DRAFT = "https://json-schema.org/draft/2020-12/schema"
 _VARIABLE = {"type": "string", "pattern": r"\$\{"}
+"""Any value, a number too, may be written as `${NAME}`."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

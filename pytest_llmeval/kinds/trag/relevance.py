@@ -22,7 +22,7 @@ _WHOLE_AS_FLOAT = re.compile(r"(-?\d+)\.0*")
 
 
 def relevant_ids(cases: Sequence[TragCase], qrels: list[str], place: Place, notify: Notify) -> dict[str, Grades]:
-    """By the case's id, for those that have any. A case's own come before those of the files."""
+    """By the case's id, for those that have any. A case's own take the place of those of the files."""
     judged = _read_qrels(qrels, place)
     found = {}
     for case in cases:
