@@ -47,6 +47,8 @@ def prepare_git(suite: Suite) -> Prepared:
             why = "the cases come from Python code, and may be private"
         elif not repository.may_hold(_sources_of(suite)):
             why = "the cases or saved answers are not for this repository to hold"
+        elif has_private_prompts(suite):
+            why = "it would repeat a prompt that is kept out of git"
         else:
             return Prepared(notices)
         if repository.check_ignore([answers]) != _IGNORED and _ignore(answers):

@@ -95,10 +95,17 @@ def _mostly(edit: Edit, pairs: Sequence[Pair]) -> list[Result]:
 
 
 def _with_a_lenient_judge(pairs: Sequence[Pair]) -> list[Result]:
-    """Every judge errs now and then, so it goes by all the cases on which it was tried."""
+    """Every judge errs now and then, so it goes by all the cases on which it was tried, and by those of each sort."""
     tried = [pair for pair in pairs if pair.passes_decoys is not None]
     fooled = [pair.now for pair in tried if pair.passes_decoys]
-    return fooled if len(fooled) > _DECOYS_LET_THROUGH * len(tried) else []
+    if len(fooled) > _DECOYS_LET_THROUGH * len(tried):
+        return fooled
+    tried_by_sort = Counter(frozenset(pair.now.scores) for pair in tried)
+    fooled_by_sort = Counter(frozenset(result.scores) for result in fooled)
+    lenient = {
+        sort for sort, count in fooled_by_sort.items() if count > max(_DECOYS_LET_THROUGH * tried_by_sort[sort], 1)
+    }
+    return [result for result in fooled if frozenset(result.scores) in lenient]
 
 
 def _of_cases(kind: LossKind, run: SuiteRun, results: Iterable[Result]) -> Loss:

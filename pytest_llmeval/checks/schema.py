@@ -15,6 +15,7 @@ from pytest_llmeval.core.text import fold, shorten
 from pytest_llmeval.files.cells import Untyped, typed, unpacked
 from pytest_llmeval.files.data import read_data
 from pytest_llmeval.files.meaning import YES_OR_NO, meant
+from pytest_llmeval.files.whole_columns import with_codes_as_text
 
 _NOTES = "title description default examples example deprecated readOnly writeOnly id propertyOrdering".split()
 _KNOWN_EVERYWHERE = (*_NOTES, "definitions", "nullable", "discriminator")
@@ -62,7 +63,7 @@ def _with_cells_typed(schema: Any, keyword: str = "") -> Any:
     """A limit that a table's cell fills in is a number, and a constant may be either that or its text."""
     if isinstance(schema, list):
         members = [_with_cells_typed(member) for member in schema]
-        cells = [member for member in schema if isinstance(member, Untyped) and keyword == "enum"]
+        cells = [member for member in with_codes_as_text(schema) if isinstance(member, Untyped) and keyword == "enum"]
         values_meant = [YES_OR_NO.get(fold(cell), meant(cell)) for cell in cells]
         return members + [value for value in values_meant if not isinstance(value, str)]
     if not isinstance(schema, dict):

@@ -14,6 +14,7 @@ from pytest_llmeval.checks.structured import as_compared, is_same, parsed
 from pytest_llmeval.core.text import caseless, is_letter, normalize, without_typography
 from pytest_llmeval.core.words import count_words, has_whole_words, language_code, language_of
 from pytest_llmeval.files.cells import NULL, Undecided, Unquoted, Untyped, as_text, unpacked
+from pytest_llmeval.files.whole_columns import with_codes_as_text
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 
@@ -92,7 +93,7 @@ def _read_choices(given: Any, folder: Path) -> list[str | None]:
     listed = values.members_of(given)
     if listed == []:
         raise values.NoMembers(values.EMPTY)
-    choices = listed if isinstance(listed, list) else [given]
+    choices = with_codes_as_text(listed) if isinstance(listed, list) else [given]
     return [_read_choice(choice, folder) for choice in choices]
 
 

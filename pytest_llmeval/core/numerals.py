@@ -41,7 +41,7 @@ _SCALE = rf"(?i:{'|'.join(sorted(_SCALES, key=len, reverse=True))})(?![{_LETTER}
 _DIGITS = r"\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)*|\d+(?:[.,'’]\d+)*|(?<![\w.])\.\d+"
 _NUMBER = re.compile(
     rf"""
-    (?P<minus>(?<![\d{_LETTER})%-])-|(?<![\d)]\ )(?:\b(?i:minus|negative|moins|menos)\ |(?:ติด)?ลบ\ ?|负))?
+    (?P<minus>(?<![\d{_LETTER})%-])-|(?<![\d)]\ )(?:\b(?i:minus|negative|moins|menos)\ |(?:ติด)?ลบ(?:อยู่)?\ ?|负))?
     (?:[*_`]{{0,3}}(?P<currency>{CURRENCY})\ ?(?P<inner_minus>-)?|(?P<per_hundred>ร้อยละ\ ?))?[*_`]{{0,3}}
     (?P<digits>{_DIGITS.replace(" ", "[ ]")})
     (?:\ (?:and\ )?(?P<part>\d+/\d+)(?![\d/])|\ ?/\ ?(?P<below>\d+(?:\.\d+)?))?
@@ -90,6 +90,7 @@ _REWRITES = (
         " root ",
     ),  # no decimal spells these
     (r"([={]\s*)-(?:\s|\\[,!;])+(?=\d)", r"\1-"),
+    (rf"(?<=: )\**-\** (?=\d|{CURRENCY})", "-"),
     (r"\\[A-Za-z]+\{?|\\[()\[\]]", " "),
     (r"([_^])\{(-?\d+)\}", r"\1\2"),
     (r"(?<=\d)(?:[$}]{1,2} {1,2}| {2,3})(?=[A-Za-z]{3})", " "),  # what ends a formula, before a word such as million
@@ -100,7 +101,7 @@ _REWRITES = (
     (r"(?is)\n[#* ]{0,8}(?:sources|references|quellen|แหล่งที่มา|อ้างอิง)[*:]{0,5} {0,8}\n.*", ""),
     (rf"(?<=\d) ?(%|{CURRENCY}) ?- ?(?=[\d.,]+ ?\1)", "-"),  # a range with its unit at both ends
     # An accountant means these as negative, and others may not.
-    (rf"(?:\A|(?<=: ))\((?:{CURRENCY}[\d,.]+|\d+[,.][\d,.]+)\)|{CURRENCY}\([\d,.]+\)", " debit "),
+    (rf"(?:\A|(?<=[:|] )|(?<=\bis ))\**\((?:{CURRENCY}[\d,.]+|\d+[,.][\d,.]+)\)|{CURRENCY}\([\d,.]+\)", " debit "),
     (rf"(?<![\d.,])[\d.]{{1,30}},\d\d-(?= {CURRENCY})", " debit "),
     (r"~~[^~\n]{1,40}~~", " "),  # struck out
     (r"\n\[\^?\d+\]:? [A-Z].*", ""),  # a footnote

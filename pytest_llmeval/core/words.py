@@ -10,6 +10,7 @@ from pytest_llmeval.core.text import UNSPACED, fold, is_letter, is_thai, normali
 _NO_BOUNDARY = re.compile(r"(?<=\d)[.,]\d|(?<=\d[.,])\d|(?<=[nN])['’][tT]\b")
 """Within a number, and before the end of can't."""
 _REACH_OF_A_WORD = 200
+_TOO_LONG_FOR_AN_ACCIDENT = 5
 _THAI = re.compile("[\u0e01-\u0e5b]+")
 _NAME = re.compile(r"[a-z]?[A-Z][A-Za-z]*")
 _NOT_PROSE = re.compile(r"https?://\S+|(?<!\S)\S+@\S+|`[^`]*`")
@@ -74,6 +75,8 @@ def has_whole_words(text: str, phrase: str) -> bool:
     while start >= 0:
         if _is_a_boundary(text, start) and _is_a_boundary(text, start + len(phrase)):
             return True
+        if _straddles_words(text, start, phrase):
+            return True
         start = text.find(phrase, start + 1)
     return False
 
@@ -92,6 +95,13 @@ def _is_a_boundary(text: str, position: int) -> bool:
     start = max(position - _REACH_OF_A_WORD, 0)
     words = WordBreaker(text[start : position + _REACH_OF_A_WORD], "th")
     return position - start in accumulate(map(len, words))
+
+
+def _straddles_words(text: str, start: int, phrase: str) -> bool:
+    """Unspaced text can be split in several ways, and a long phrase seldom lies across two words by accident."""
+    if len(phrase) < _TOO_LONG_FOR_AN_ACCIDENT or not re.fullmatch(f"[{UNSPACED}]+", phrase):
+        return False
+    return any(_is_a_boundary(text, position) for position in range(start + 1, start + len(phrase)))
 
 
 def _letters_in(prose: str) -> list[str]:

@@ -119,6 +119,8 @@ def _as_truth(value: Any) -> Any:
 def _printed(value: Any) -> str:
     if isinstance(value, Undefined | WrittenList | WrittenRecord):
         return str(value)
+    if isinstance(value, float):
+        value = float(f"{value:.15g}")  # or 1.10 * 3 would print its binary rounding
     return as_text(value if isinstance(value, str) else plain_value(value))
 
 

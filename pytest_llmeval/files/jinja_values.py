@@ -6,21 +6,27 @@ from typing import Any
 
 from jinja2 import TemplateRuntimeError
 
+from pytest_llmeval.core.numerals import CURRENCY
 from pytest_llmeval.files.cells import NULL, ZERO_PADDED, Broken, Joined, Unquoted, Untyped, as_text, unpacked
 from pytest_llmeval.files.meaning import meant, number_in
 
 _ORDERINGS = ("lt", "le", "gt", "ge")
 _OF_TWELVE_HOURS = re.compile(r"(?i)\d ?[ap]\.?m\b")
+_AS_JSON_SPELLS_IT = re.compile(r"(?i)true|false|-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 _VERSION = re.compile(r"\d+\.\d+")
 _DAY_OR_MONTH_FIRST = re.compile(r"\d\d?(?:[./-]\d\d?[./-]\d\d|\.?[ -][^\W\d]\S*[ -]\d\d)|[^\W\d]{3,9}\.? \d\d?, \d{4}")
 
 
 def plain_value(value: Any) -> Any:
+    """A table's text has a type only if JSON spells it that way. `12/26` and `+66812345678` are no numbers."""
     if isinstance(value, dict):
         return {key: plain_value(member) for key, member in value.items()}
     if isinstance(value, list | tuple):
         return [plain_value(member) for member in value]
-    return meant(value.cell) if isinstance(value, Scalar) else value
+    if not isinstance(value, Scalar):
+        return value
+    is_text = isinstance(value.cell, Untyped) and not _AS_JSON_SPELLS_IT.fullmatch(value.strip())
+    return str(value) if is_text else meant(value.cell)
 
 
 def of_column(value: Any) -> Any:
@@ -138,6 +144,8 @@ class Scalar(str):
     def beside(self, other: Any) -> Any:
         if self.cell is NULL or other is None:
             return meant(self.cell)
+        if isinstance(other, str) and other.lower() == str(self) and isinstance(meant(self.cell), bool):
+            return other  # a workbook shows these in capitals
         if isinstance(plain_value(other), bool):
             return meant(self.cell, as_condition=True)
         is_number = isinstance(other, int | float) or (isinstance(other, Scalar) and number_in(other.cell) is not None)
@@ -152,6 +160,8 @@ def _are_equal_only_as_text(first: Scalar, second: Scalar) -> bool:
     if not all(isinstance(cell, Untyped) for cell in cells):
         return False
     if str(first) == str(second) or any(map(ZERO_PADDED.match, cells)):
+        return True
+    if len({currency[0] for cell in cells if (currency := re.search(CURRENCY, cell))}) > 1:
         return True
     if all(map(_VERSION.fullmatch, cells)) and float(first) == float(second):
         raise ValueError(f"{first} and {second} are equal as numbers, and not as text. Add `| float` or `| string`")

@@ -7,10 +7,11 @@ from contextlib import suppress
 from typing import Any
 
 from pytest_llmeval.core.text import keyword
-from pytest_llmeval.files.cells import Joined, Untyped, is_blank, unpacked
+from pytest_llmeval.files.cells import Joined, Undecided, Untyped, is_blank, unpacked
 from pytest_llmeval.files.meaning import YES_OR_NO
 
 _CODE = re.compile("[A-Z]{1,3}")
+_DECIMAL_COMMA = re.compile(r"[-€ ]*[\d. ]{0,20}\d,\d\d?[ €%]*")
 _SHARE_OF_LISTS = 0.25
 
 
@@ -30,15 +31,17 @@ def read_by_column(rows: Sequence[dict[str, Any]]) -> None:
 def _marked_anew(cells: list[Any]) -> list[Any]:
     if sum(map(_is_a_list, cells)) >= _SHARE_OF_LISTS * len(cells):
         return [Joined.of(cell, [cell]) if type(cell) is str and not _is_a_list(cell) else cell for cell in cells]
-    if _are_codes(cells):
-        return [str(cell) if _is_a_code(cell) else cell for cell in cells]
-    return cells
+    if any(type(cell) is Untyped and _DECIMAL_COMMA.fullmatch(cell) for cell in cells):
+        return [Undecided(cell) if type(cell) is Untyped else cell for cell in cells]
+    return with_codes_as_text(cells)
 
 
-def _are_codes(cells: list[Any]) -> bool:
+def with_codes_as_text(cells: list[Any]) -> list[Any]:
     """Among countries `NO` is Norway, and among directions `N` is north. Beside a `Y` or a tick, they say no."""
     has_other_codes = any(type(cell) is str and _is_a_code(cell) and cell != "X" for cell in cells)
-    return has_other_codes and not any(isinstance(cell, Untyped) and YES_OR_NO.get(keyword(cell)) for cell in cells)
+    if not has_other_codes or any(isinstance(cell, Untyped) and YES_OR_NO.get(keyword(cell)) for cell in cells):
+        return cells
+    return [str(cell) if _is_a_code(cell) else cell for cell in cells]
 
 
 def _is_a_code(cell: Any) -> bool:

@@ -143,7 +143,11 @@ class _Builder:
                 first = self._place.lines[(*keys, key)]
                 raise self._error(event, f"the key '{key}' is repeated (first on line {first}). Keep one.")
             self._place.lines[(*keys, key)] = line
-            value = self._value(next(self._events), (*keys, key), as_text)
+            following = next(self._events)
+            is_a_switch = key.isidentifier() and "checks" in keys  # as in {path: a, is_json}
+            if written and _lacks_its_colon(event, following) and not is_a_switch:
+                raise self._error(event, f"within braces, a comma ends the value before '{key}'. Put quotes around it.")
+            value = self._value(following, (*keys, key), as_text)
             if key == "<<":
                 merged |= self._merged(event, value)
             else:
@@ -176,6 +180,10 @@ class _Builder:
 
 def _holds_only_text(keys: Keys) -> bool:
     return bool(keys) and keys[-1] in _TEXT_KEYS and _AS_WRITTEN.isdisjoint(keys[:-1])
+
+
+def _lacks_its_colon(key: Any, value: Any) -> bool:
+    return bool(value.start_mark.index == key.end_mark.index)
 
 
 def _scalar(event: Any, as_text: bool) -> Any:

@@ -22,6 +22,13 @@ def is_reworded(cases: Sequence[CaseEvidence]) -> bool:
     return _is_most([_is_reworded(case.before[0], case.now[0]) for case in cases])
 
 
+def repeats_a_new_answer(before: Sequence[Observation], now: Sequence[Observation]) -> bool:
+    """Each of a case's tries today gave the very same answer, which none in the baseline did."""
+    first = now[0].result
+    is_repeated = len(now) > 1 and all(has_same_answers(first, seen.result) for seen in now[1:])
+    return is_repeated and not any(has_same_answers(first, seen.result) for seen in before)
+
+
 def _are_identical(tries: Sequence[Observation]) -> bool:
     first = tries[0]
     return all(seen.value == first.value and has_same_answers(first.result, seen.result) for seen in tries[1:])

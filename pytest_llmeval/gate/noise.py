@@ -18,7 +18,7 @@ _SHARE_OF_EACH_LOOK = 0.1
 _LARGE_ENOUGH = 0.6
 _DOUBT_AT_THE_LAST_LOOK = 0.05
 _ERRORS_AT_A_LOOK = 1.92
-_ERRORS_AT_THE_LAST_LOOK = 1.8
+_ERRORS_AT_THE_LAST_LOOK = 1.9
 _ERRORS_FOR_A_JUDGE = 0.2
 _SHARE_TO_TRUST_ONE_TRY = 0.94
 _ERRORS_OF_AN_UNMEASURED_JUDGE = 0.05
@@ -128,7 +128,7 @@ class Noise:
             return change.largest_drop(1 - error_rate / math.cbrt(info.rounds))
         errors = _ERRORS_AT_THE_LAST_LOOK
         if info.rounds < info.most_rounds and not has_passed_early:  # fewer cases take more looks, each with its risk
-            errors = _ERRORS_AT_A_LOOK + 8 / max(len(change.cases), 22)
+            errors = _ERRORS_AT_A_LOOK + 8 / max(len(change.cases), 21)
         # A judge that errs adds noise, and so looks, and its share is only an estimate.
         errors += min(2 * (1 - self.visible_share), _ERRORS_FOR_A_JUDGE)
         return change.drop + errors * self.spread.error_if_dropped(tolerance)

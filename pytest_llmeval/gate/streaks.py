@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from pytest_llmeval.gate.determinism import repeats_a_new_answer
 from pytest_llmeval.gate.evidence import CaseEvidence
 from pytest_llmeval.gate.rounds import ROUNDS_TO_BE_IDENTICAL
 from pytest_llmeval.gate.rules import RuleTest
@@ -104,6 +105,8 @@ class Streaks:
         before = [seen.at_worst(self._metric) for seen in case.before if seen.value is not None]
         now = [self._value_of(seen) for seen in tries]
         scored = [value for value in now if value is not None]
+        if self._is_judged and repeats_a_new_answer(case.before, tries):
+            scored = self._less_judges_errors(scored)
         if len(set(before)) > 1 or len(set(scored)) > 1:
             self._has_varied = True
         if len(scored) < 2:
@@ -117,6 +120,13 @@ class Streaks:
             self.first_misses.add(streak.first.id)
         else:
             self.first_passes += 1
+
+    def _less_judges_errors(self, scores: list[float]) -> list[float]:
+        """Of one answer, judged over and over. The odd pass is then no sign of a flaky system."""
+        misses = list(filter(self._is_miss, scores))
+        if misses and len(scores) - len(misses) <= self._strays_allowed(len(misses)):
+            return [misses[0]] * len(scores)
+        return scores
 
     def _keep_if_it_has_turned(self, streak: Streak, before: list[float], now: list[float], can_gain: bool) -> None:
         passed = sum(map(self._is_pass, before))

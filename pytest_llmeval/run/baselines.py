@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pytest_llmeval.baseline.absent import Absences
 from pytest_llmeval.baseline.accept import reason_for_removal
+from pytest_llmeval.baseline.case_checks import checks_taken_from_cases
 from pytest_llmeval.baseline.contract import (
     acceptances_since,
     conflicts_in,
@@ -78,6 +79,10 @@ def contract_of(
     # A flag may have chosen other models, the selection may have left some tests out, and battles may pick their own.
     knows_systems = not (options.overrides.labels or absent.is_part_of_tests) and all(item.model for item in items)
     contract = contract_with(baseline, suite.terms, scope, systems_in(items) if knows_systems else None, absent.cases)
+    if contract.is_binding:
+        present = {case.id for case in suite.cases}
+        already_lost = [loss.subject for loss in contract.losses]
+        contract.losses += checks_taken_from_cases(baseline, suite.checks, present, already_lost)
     contract.kept = kept = kept_by(own, selected, suite.terms, scope)
     kept.has_removed_cases = not absent.is_part_of_tests and _has_removed_cases(own, suite, items)
     if options.baseline:

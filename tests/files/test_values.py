@@ -268,8 +268,8 @@ def test_a_template_reads_a_cell_as_a_check_does(run):
 
 
 def test_two_cells_are_equal_as_amounts_unless_one_is_a_code(run):
-    rows = "id,a,b\nzip,01067,1067\namount,20.00,20\nsame,1.10,1.10\nother,1.10,1.2\n"
-    assert answers(run(rows, "csv", prompts=["{% if a == b %}y{% else %}n{% endif %}"])) == ["n", "y", "y", "n"]
+    rows = "id,a,b\nzip,01067,1067\namount,20.00,20\nsame,1.10,1.10\nother,1.10,1.2\nmoney,$5,€5\n"
+    assert answers(run(rows, "csv", prompts=["{% if a == b %}y{% else %}n{% endif %}"])) == ["n", "y", "y", "n", "n"]
 
 
 @pytest.mark.parametrize(
@@ -296,6 +296,33 @@ def test_text_among_lists_is_a_list_of_one(run):
     rows = [{"id": "a", "sizes": ["S", "L"]}, {"id": "b", "sizes": "XL"}]
     template = "{{sizes | length}} {{sizes[0]}} {{'L' in sizes}} {{sizes == 'XL'}}"
     assert answers(run(rows, "csv", prompts=[template])) == ["2 S true false", "1 XL false true"]
+
+
+def test_tojson_types_only_what_json_would_spell_that_way(run):
+    rows = "id,a\nphone,+66812345678\nexpiry,12/26\nprice,1.5\nflag,TRUE\n"
+    assert answers(run(rows, "csv", prompts=["{{a | tojson}}"])) == ['"+66812345678"', '"12/26"', "1.5", "true"]
+
+
+def test_a_sum_prints_no_binary_rounding(run):
+    assert answers(run("id,a\nx,1.10\n", "csv", prompts=["{% if a %}{{a * 3}}{% endif %}"])) == ["3.3"]
+
+
+@pytest.mark.parametrize(
+    "row", ["question: Hello, I lost my card", "question: Hi, there", "question: a, sum: 1,250.50"]
+)
+def test_a_comma_that_would_cut_a_value_short_is_refused(run, row):
+    with pytest.raises(ConfigError, match=r"cases\.yaml:1: within braces, a comma ends the value"):
+        run(f"- {{id: a, {row}}}\n", "yaml")
+
+
+def test_decimal_commas_in_a_sheets_text_leave_its_points_in_doubt(run):
+    with pytest.raises(ConfigError, match=r"'1\.250 €' is ambiguous"):
+        run(
+            [{"id": "a", "n": "900,50 €"}, {"id": "b", "n": "1.250 €"}],
+            "xlsx",
+            prompts=["{{id}}"],
+            checks=[{"number": "{{n}}"}],
+        )
 
 
 def test_tags_and_flags_print_as_they_were_typed(run):

@@ -244,6 +244,7 @@ def test_a_prompt_that_is_kept_out_of_git_is_kept_out_of_the_baseline(team):
     team.suite(prompts=[{"name": "v1", "template_file": "prompt.txt"}])
     team.merge()
     assert "Confidential" not in team.project.read("support.baseline.json")
+    assert "/support.answers.baseline.json" in team.project.read(".gitignore")
     assert "the prompts and the judge are the same" in team.ci().flat
 
 
@@ -305,6 +306,20 @@ def test_a_critical_case_is_not_released_to_let_it_fail(team):
     team.system(wrong=[0])
     team.suite(cases=tickets(range(80)))
     assert "took `critical` or a tag from 1 case (c0)" in team.ci().flat
+
+
+@pytest.mark.parametrize(("kept", "code"), [(0, 10), (1, 10), (18, 0)])
+def test_a_check_that_most_of_its_cases_lose_is_a_loss(team, kept, code):
+    def suite(count):
+        team.suite(checks=[CATEGORY], cases=tickets(range(20), checks=dict.fromkeys(range(count), (SECRET,))))
+
+    suite(20)
+    team.merge()
+    suite(kept)
+    run = team.ci()
+    assert (run.code, "secret (gone from most of its cases)" in run.flat) == (code, bool(code))
+    team.project.evaluate(ACCEPT)
+    assert team.ci().code == 0
 
 
 def test_every_door_gives_the_same_verdict(team):

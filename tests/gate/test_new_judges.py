@@ -36,10 +36,12 @@ def careless(texts):
 def run(project, server):
     versions = itertools.count()
 
-    def run(suite, judge, says, *flags, rows=None, broken=()):
+    def run(suite, judge, says, *flags, rows=None, broken=(), refused=()):
         def script(call):
             if call.judged:
                 return judge(call.judged)
+            if call.item in refused:
+                return "I do not know."
             return "Purple." if call.item in broken else says.format(call.item)
 
         server.script = script
@@ -77,6 +79,16 @@ def test_a_new_judge_is_believed_only_if_it_fails_bad_answers(run, suite, judge,
 def test_a_judge_of_truth_has_to_notice_a_wrong_number(run, suite):
     run(suite, sound, "It is v{}x.", UPDATE)
     assert run(suite, careless, "It is v99x.").code == 10
+
+
+def credulous(texts):
+    """It takes any answer to an unanswerable question for a refusal."""
+    return None if "reference" in texts else {"reason": "", "verdict": "abstained"}
+
+
+def test_a_judge_may_be_lenient_on_a_few_cases_of_one_sort(run):
+    run("trag", sound, "It is v{}x.", UPDATE, rows=cases(12, 3), refused=(12, 13, 14))
+    assert run("trag", credulous, "It is v{}x.", rows=cases(12, 3)).code == 10
 
 
 def test_a_lenient_judge_can_be_accepted(project, run, tmp_path):
@@ -136,3 +148,19 @@ def test_another_judge_that_errs_as_often_invents_no_loss(project, server, is_re
     project.evaluate(UPDATE)
     project.settings(grader=project.model("second"))
     assert project.evaluate().suite["gates"][0]["comparison"]["before"] < 0.9
+
+
+def test_the_odd_pass_of_one_wrong_answer_does_not_clear_it(project, server):
+    project.trag(12, gate=REGRESSION)
+    project.evaluate(UPDATE)
+    judged = itertools.count(1)
+
+    def script(call):
+        if call.item == 0 and call.judged:
+            return {"reason": "", "verdict": "incorrect" if next(judged) % 5 != 2 else "correct"}
+        return "It is purple." if call.item == 0 else None
+
+    server.script = script
+    project.settings(prod=project.model("good", version="2"))
+    run = project.evaluate()
+    assert (run.code, run.suite["broken"]) == (1, ["prod-strict-c0"])

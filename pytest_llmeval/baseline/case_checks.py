@@ -1,0 +1,34 @@
+"""Checks that stand on single cases, or that a column fills in. A suite's terms do not show when those go."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from pytest_llmeval.kinds.checking import SuiteChecks
+from pytest_llmeval.model.baseline import Baseline
+from pytest_llmeval.model.contract import Loss, LossKind
+
+_FEWEST = 3
+"""Fewer are edits of single cases, which need no ceremony while those still pass."""
+
+
+def checks_taken_from_cases(
+    baseline: Baseline, checks: SuiteChecks, present: Collection[str], already_lost: Collection[str]
+) -> list[Loss]:
+    """Each that most of its cases have lost, among those that are still `present`."""
+    had = defaultdict(set)
+    lost = defaultdict(set)
+    for was in baseline.results.values():
+        if was.case not in present:
+            continue
+        today = checks.by_case[was.case].fingerprints if was.case in checks.by_case else {}
+        for name, fingerprint in (was.provenance.each_check or {}).items():
+            had[name].add(was.case)
+            if name not in today and fingerprint not in today.values():
+                lost[name].add(was.case)
+
+    ungated = {check.name for check in baseline.terms.checks if not check.is_gated} if baseline.terms else set()
+    losses = []
+    for name in sorted(lost.keys() - ungated - set(already_lost)):
+        if len(lost[name]) >= _FEWEST and 2 * len(lost[name]) > len(had[name]):
+            losses.append(Loss(LossKind.CHECK_LOOSENED, name, now="gone from most of its cases"))
+    return losses
