@@ -5,10 +5,14 @@ A deleted or relabelled case says nothing of the system by itself. Asked as it w
 
 import json
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
+from pytest_llmeval.checks.strictness import forbids
+from pytest_llmeval.checks.structured import parsed
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.files.cells import Undecided, Unquoted, Untyped
+from pytest_llmeval.core.paths import follow
+from pytest_llmeval.files.cells import ABSENT, Undecided, Unquoted, Untyped
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.checking import SharedChecks
@@ -89,6 +93,27 @@ class FormerExams:
                 metrics = item.metrics + suite.checks.metrics_of(case)
                 return FormerItem(suite, replace(item, id=was.id, repeat=repeat, metrics=metrics))
         return None
+
+    def is_looked_at_elsewhere(self, now: Result) -> bool:
+        """A check that forbids something has left a key that the answer still has. That is no renaming."""
+        if not self._paths_left or not now.answers:
+            return False
+        try:
+            answer = parsed(now.answers[-1].text)
+        except ValueError:
+            return False
+        return any(follow(answer, path, missing=ABSENT) is not ABSENT for path in self._paths_left)
+
+    @cached_property
+    def _paths_left(self) -> set[str]:
+        terms = self._baseline.terms
+        left = set()
+        for check in terms.checks if terms else ():
+            today = [each.path for each in self._suite.terms.checks_by_name.get(check.name, ())]
+            has_moved = bool(today) and all(today) and check.path not in today
+            if check.entry and check.path and check.is_gated and has_moved and forbids(check.entry):
+                left.add(check.path)
+        return left
 
     def _case(self, name: str) -> Case | None:
         stored = _as_read(self._baseline.cases.get(name))

@@ -38,6 +38,7 @@ class Retakes:
     former: Result | None = None
     """Today's system at the baseline's exam."""
     passes_decoys: bool | None = None
+    is_looked_at_elsewhere: bool = False
 
 
 @dataclass(frozen=True)

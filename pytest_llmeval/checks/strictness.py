@@ -26,6 +26,8 @@ _LOOSER_IF_HIGHER = {"max_words", "max_chars", "max_tool_calls", "within"}
 _LOOSER_IF_LOWER = {"min_words", "threshold"}
 _LOOSER_IF_ON = {"ignore_case"}
 _LOOSER_IF_OFF = {"strict", "only", "in_order", "whole_words", "verbatim"}
+_REMARKS_OF_A_SCHEMA = {"title", "description", "examples", "default", "$comment", "$id", "$schema"}
+_ALLOWANCES_OF_A_SCHEMA = {"additionalProperties", "nullable"}
 _DEFAULTS: Json = {"within": 0, "threshold": THRESHOLD}
 
 
@@ -74,12 +76,46 @@ def _settings_loosened(name: str, before: Json, now: Json) -> Iterator[str]:
         for member in members:
             if member not in allowed and (has_kept_all or not any(map(_is_template, (member, *allowed)))):
                 yield f"with {member!r}"
+    if name == "json_schema" and isinstance(before[name], dict) and isinstance(now[name], dict):
+        yield from (f"its schema's `{place}`" for place in _schema_loosened(before[name], now[name]))
+    if forbids(before) and now.get("path") and not before.get("path"):
+        yield f"only at `{now['path']}`"
     way = -1 if name.startswith("not_") else 1
     before = _DEFAULTS | before
     now = _DEFAULTS | now
     for key in sorted(before.keys() | now.keys()):
         if way * _looser_by(key.removeprefix("not_"), before.get(key), now.get(key)) > 0:
             yield f"`{key}: {str(now.get(key, False)).lower()}`"
+
+
+def forbids(entry: Json) -> bool:
+    """Such a check passes wherever there is little to read, so its `path` is a part of what it demands."""
+    return name_of_check(entry).startswith(("not_", "max_"))
+
+
+def _schema_loosened(before: Json, now: Json, place: str = "") -> Iterator[str]:
+    """The place of each keyword that is gone, or is not plainly as strict."""
+    for keyword, demand in before.items():
+        today = now.get(keyword)
+        if isinstance(demand, dict) and isinstance(today, dict):
+            yield from _schema_loosened(demand, today, f"{place}{keyword}.")
+        elif not _is_as_strict(keyword, demand, today):
+            yield f"{place}{keyword}"
+
+
+def _is_as_strict(keyword: str, before: Any, now: Any) -> bool:
+    is_a_remark = keyword in _REMARKS_OF_A_SCHEMA and not isinstance(before, dict)
+    if before == now or is_a_remark or (before is True and keyword in _ALLOWANCES_OF_A_SCHEMA):
+        return True
+    if now is None:
+        return False
+    if keyword in ("required", "allOf"):
+        return all(member in as_list(now) for member in as_list(before))
+    if keyword in ("enum", "type", "anyOf", "oneOf"):
+        return all(member in as_list(before) for member in as_list(now))
+    if isinstance(before, int | float) and isinstance(now, int | float):
+        return now > before if "min" in keyword.lower() else now < before
+    return False
 
 
 def _looser_by(key: str, before: Any, now: Any) -> float:

@@ -98,7 +98,8 @@ class Contrast:
         has_scores = any(case.before for case in self.evidence.cases)
         if self.metric.name in test.run.info.contract.new_metrics and has_scores:
             return True
-        return not has_scores and (test.is_implied or test.is_recorded_by_the_change)
+        has_cases = any(case.now for case in self.evidence.cases)
+        return not has_scores and (test.is_implied or (has_cases and test.is_recorded_by_the_change))
 
     def _find_obstacle(self) -> Reason | None:
         if self.test.reads_baseline and not self.test.run.info.has_baseline:

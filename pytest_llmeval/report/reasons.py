@@ -182,7 +182,7 @@ def _(reason: reasons.TooFewPaired, decision: Decision) -> str:
 
 @_explain.register
 def _(reason: reasons.NothingPaired, decision: Decision) -> str:
-    return "nothing to measure: no case was scored on both sides"
+    return "nothing to measure: no case was scored on both sides. If the rule has no cases left, add some or remove it"
 
 
 @_explain.register

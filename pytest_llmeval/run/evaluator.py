@@ -112,6 +112,7 @@ class Evaluator:
                 retakes.passes_decoys = await self._try_new_judge(item, now, attempt, retakes.again.get(was.id))
             if attempt is item and now.is_scored and is_edited(now, was, self._suite.metrics):
                 retakes.former = await self._usual_at_former_exam(was, now)
+                retakes.is_looked_at_elsewhere = self._former.is_looked_at_elsewhere(now)
         return retakes
 
     def _is_a_test_for_a_new_judge(self, now: Result, was: Result) -> bool:

@@ -14,6 +14,18 @@ from pytest_llmeval.checks.strictness import loosenings
         ([{"one_of": "{{a}}"}], [{"one_of": ["{{a}}", "b"]}], "with 'b'"),
         ([{"equals": "{{a}}"}], [{"one_of": ["{{a}}", "b"]}], "no `equals`"),
         ([{"json_schema": "a.json"}], [{"is_json": True}], "no `json_schema`"),
+        (
+            [{"json_schema": {"required": ["a", "b"]}}],
+            [{"json_schema": {"required": ["a"]}}],
+            "its schema's `required`",
+        ),
+        (
+            [{"json_schema": {"items": {"enum": [1]}}}],
+            [{"json_schema": {"items": {"title": "a"}}}],
+            "its schema's `items.enum`",
+        ),
+        ([{"json_schema": {"maxLength": 5}}], [{"json_schema": {"maxLength": 9}}], "its schema's `maxLength`"),
+        ([{"not_contains": "a"}], [{"not_contains": "a", "path": "b"}], "only at `b`"),
         ([{"max_words": 50}], [{"max_words": 60}], "`max_words: 60`"),
         ([{"not_max_words": 50}], [{"not_max_words": 40}], "`not_max_words: 40`"),
         ([{"number": "{{n}}"}], [{"number": "{{n}}", "within": 2}], "`within: 2`"),

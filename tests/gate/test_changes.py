@@ -322,6 +322,27 @@ def test_a_check_that_most_of_its_cases_lose_is_a_loss(team, kept, code):
     assert team.ci().code == 0
 
 
+def test_a_limit_that_leaves_its_key_for_another_is_a_loss(team):
+    team.suite(checks=[CATEGORY, {"name": "short", "path": "reply", "max_words": 5}])
+    team.merge()
+    team.suite(checks=[CATEGORY, {"name": "short", "path": "category", "max_words": 5}])
+    assert team.ci().code == 10
+    team.project.evaluate(ACCEPT)
+    assert team.ci().code == 0
+
+
+def test_a_rule_whose_cases_are_all_deleted_does_not_pass(project, tmp_path):
+    gate = {"answerable_accuracy": {"regression": True}, "unanswerable_accuracy": {"regression": True}}
+    project.trag(cases=cases(4, 2), gate=gate)
+    project.evaluate(UPDATE)
+    shutil.copytree(project.path, tmp_path / "base")
+    project.trag(cases=cases(4), gate=gate)
+    project.evaluate(UPDATE)
+    run = project.evaluate(f"--llmeval-baseline={tmp_path / 'base'}")
+    assert run.gates == ["passed", "inconclusive"]
+    assert "If the rule has no cases left" in run.flat
+
+
 def test_every_door_gives_the_same_verdict(team):
     team.merge()
     team.system(wrong=range(4))
