@@ -9,6 +9,7 @@ from pytest_llmeval.model.decision import CaseState, Conditions, SuiteVerdict
 from pytest_llmeval.model.notice import Level
 from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.report import reasons
+from pytest_llmeval.report.layout import first_few
 from pytest_llmeval.report.phrases import missing_cases
 from pytest_llmeval.run.conclusion import Conclusion
 
@@ -29,6 +30,8 @@ def caveats_of(conclusion: Conclusion) -> list[str]:
 def _left_out(run: SuiteRun, verdict: SuiteVerdict, conditions: Conditions) -> Iterator[str]:
     info = run.info
     if verdict.status == "passed" and not (conditions.updating or conditions.shard):
+        if verdict.broken:
+            yield f"it passes, though {plural(len(verdict.broken), 'case')} broke: {first_few(verdict.broken, 5)}"
         yield from _worth_an_update(run, verdict)
     for notice in info.notices:
         if notice.level is Level.WARNING:

@@ -193,6 +193,13 @@ def test_one_try_is_not_enough_by_a_judge_that_seems_to_err():
     assert statuses["passed"] >= 9
 
 
+def test_a_pass_names_the_broken_case_that_a_fix_made_up_for(shop):
+    shop.suite(30)
+    shop.run({3: "w"}, UPDATE)
+    run = shop.run({4: "w"})
+    assert (run.code, "it passes, though 1 case broke: prod-c4" in run.flat) == (0, True)
+
+
 def test_a_flaky_case_that_now_always_raises_is_broken(shop):
     shop.suite(30)
     shop.run({3: "rwr"}, UPDATE)
