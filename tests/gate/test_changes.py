@@ -396,6 +396,21 @@ def test_the_assertions_of_a_users_own_test_are_its_exam(team, monkeypatch, syst
     assert project.run(f"--llmeval-baseline={team.base}", "test_app.py").code == code
 
 
+def test_an_accepted_edit_to_an_assertion_covers_no_later_one(team, monkeypatch):
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    project = team.project
+    project.write("tickets.jsonl", "\n".join(map(json.dumps, tickets(range(4)))))
+    project.write("test_app.py", OWN_TEST)
+    project.run(UPDATE, "test_app.py")
+    shutil.copytree(project.path, team.base)
+    team.system(reply="Hello.")
+    project.write("test_app.py", OWN_TEST.replace("INTERNAL", "SECRET"))
+    project.run(ACCEPT, "test_app.py")
+    assert project.run(f"--llmeval-baseline={team.base}", "test_app.py").code == 0
+    project.write("test_app.py", OWN_TEST.replace("INTERNAL", "?"))
+    assert project.run(f"--llmeval-baseline={team.base}", "test_app.py").code == 10
+
+
 PARAMETRIZED = """
 import pytest
 from app import answer
