@@ -153,6 +153,25 @@ def promises_beyond(base: Baseline, own: Baseline) -> list[tuple[Measure, list[s
     return [(measure, [case for case, full in cases.items() if full]) for measure, cases in is_full.items()]
 
 
+def fallen_below(base: Baseline, own: Baseline) -> list[tuple[Measure, list[str]]]:
+    """Each always passed at the base, and has missed in several tries of an update that accepted nothing."""
+    in_the_base = _scores_by_case(base.results.values())
+    marked = _scores_by_case(result for result in own.results.values() if result.best_scores)
+    fallen = defaultdict(list)
+    for (measure, case), scores in marked.items():
+        if len(scores) > 1 and set(scores) == {0} and set(in_the_base.get((measure, case), ())) == {1}:
+            fallen[measure].append(case)
+    return list(fallen.items())
+
+
+def _scores_by_case(results: Iterable[Result]) -> dict[tuple[Measure, str], list[float | None]]:
+    scores = defaultdict(list)
+    for result in results:
+        for metric, score in result.scores.items():
+            scores[Measure(result.model, result.prompt or "", metric), result.case].append(score)
+    return scores
+
+
 def rescored_cases(base: Baseline, own: Baseline) -> list[str]:
     shared = own.results.keys() & base.results.keys()
     return sorted({own.results[name].case for name in shared if own.results[name].scores != base.results[name].scores})

@@ -1,10 +1,11 @@
 """Finds the baseline that each suite is compared with."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from pytest_llmeval.baseline.checkout import Checkout
+from pytest_llmeval.baseline.git import is_tracked
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.formats.baseline import read_baseline
@@ -24,6 +25,8 @@ class Found(NamedTuple):
     """Where there is none, it is empty."""
     removed_suites: Sequence[Path] = ()
     """The places of their baselines."""
+    deleted: Collection[Suite] = ()
+    """The suites that stay, and whose baseline does not."""
 
 
 def find_baselines(suites: Sequence[Suite], source: Path, out: Path) -> Found:
@@ -35,7 +38,9 @@ def find_baselines(suites: Sequence[Suite], source: Path, out: Path) -> Found:
         return Found({suite: baseline_in_run(earlier, suite.name) for suite in suites})
     if source.is_dir():
         checkout = Checkout(source, suites)
-        return Found({suite: _in_checkout(checkout, suite) for suite in suites}, checkout.removed_suites())
+        baselines = {suite: _in_checkout(checkout, suite) for suite in suites}
+        deleted = [suite for suite in suites if _has_deleted_its_baseline(checkout, suite)]
+        return Found(baselines, checkout.removed_suites(), deleted)
     return Found(_in_one_file(source, suites, [suite for suite in suites if suite.is_compared]))
 
 
@@ -95,6 +100,14 @@ def _open_earlier_run(source: Path, out: Path) -> StoredRun:
     if earlier.report.passed_early:
         raise ConfigError(f"--llmeval-baseline: the run in {shown(source)} passed early. Give one of every case.")
     return earlier
+
+
+def _has_deleted_its_baseline(checkout: Checkout, suite: Suite) -> bool:
+    """One that the base has not committed was recorded there for this run."""
+    theirs = checkout.baseline_path(suite)
+    if theirs is None or theirs.name != suite.baseline_path.name or suite.baseline_path.exists():
+        return False
+    return theirs.exists() and is_tracked(theirs)
 
 
 def _in_checkout(checkout: Checkout, suite: Suite) -> Baseline:

@@ -54,7 +54,7 @@ def prepare_git(suite: Suite) -> Prepared:
         if repository.check_ignore([answers]) != _IGNORED and _ignore(answers):
             text = f"{answers.name} is git-ignored, since {why}. Commit {shown(answers.with_name('.gitignore'))} too."
             notices.append(note("answers-ignored", text))
-    if not _is_tracked(answers):
+    if not is_tracked(answers):
         return Prepared(notices)
     text = (
         f"No new answer is stored, since git tracks {shown(answers)}, and {why}. "
@@ -69,7 +69,7 @@ def ignores_answers(suite: Suite) -> bool:
     if not answers.exists():
         return False
     with _repository_at(answers.parent) as repository:
-        return repository.check_ignore([answers]) == _IGNORED and not _is_tracked(answers)
+        return repository.check_ignore([answers]) == _IGNORED and not is_tracked(answers)
 
 
 def has_private_prompts(suite: Suite) -> bool:
@@ -90,7 +90,7 @@ def has_private_prompts(suite: Suite) -> bool:
 def leaks_in_baseline(suite: Suite) -> list[Notice]:
     """Of a committed baseline that has its answers in it."""
     path = suite.baseline_path
-    if not holds_its_answers(path) or not _is_tracked(path):
+    if not holds_its_answers(path) or not is_tracked(path):
         return []
     with _repository_at(path.parent) as repository:
         has_private_cases = not repository.may_hold(_sources_of(suite))
@@ -166,7 +166,7 @@ def _root_of(folder: Path) -> Path | None:
     return Path(os.fsdecode(answer.stdout).rstrip("\r\n")).resolve() if answer.returncode == 0 else None
 
 
-def _is_tracked(file: Path) -> bool:
+def is_tracked(file: Path) -> bool:
     return _git(file.parent, "--literal-pathspecs", "ls-files", "--error-unmatch", "--", file.name).returncode == 0
 
 

@@ -11,7 +11,7 @@ from pytest_llmeval.gate.doubts import doubt_about_rule
 from pytest_llmeval.gate.limits import decide_limit
 from pytest_llmeval.gate.noise import Noise
 from pytest_llmeval.gate.problems import failures_without_a_rule, problems_of
-from pytest_llmeval.gate.promises import promises_in
+from pytest_llmeval.gate.promises import promises_in, promises_withdrawn
 from pytest_llmeval.gate.regression import Regression
 from pytest_llmeval.gate.rules import RuleTest, rule_tests
 from pytest_llmeval.model.decision import Breakage, CaseState, Conditions, Decision, RunVerdict, SuiteVerdict, worst
@@ -125,7 +125,7 @@ def _suite_verdict(
     if not conditions.shard and not conditions.updating:
         promises = promises_in(run)
         verdict.wanted = promises.wanted | verdict.wanted
-        verdict.problems += [*breaches(run), *promises.broken, *unread_checks(run)]
+        verdict.problems += [*breaches(run), *promises.broken, *promises_withdrawn(run), *unread_checks(run)]
         verdict.gains = gains_not_kept(run, decisions)
     _number_namesakes(verdict.problems)
 

@@ -1,4 +1,5 @@
-"""Once merged, a baseline that its own system does not meet would fail the next change, however innocent."""
+"""The baseline that a change would merge. One that is too high would fail the next change, however innocent, and one
+that is too low would pass it."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from pytest_llmeval.gate.rules import gated_checks
 from pytest_llmeval.metrics.systems import scores_vary
 from pytest_llmeval.model.contract import Measure
 from pytest_llmeval.model.decision import Decision
-from pytest_llmeval.model.reasons import BaselineOutdated
+from pytest_llmeval.model.reasons import BaselineDeleted, BaselineOutdated, BaselineTooLow, Reason
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.stats.paired import binomial_tail
@@ -38,23 +39,46 @@ def promises_in(run: SuiteRun) -> Promises:
         missing = _always_missing(run, measure, set(cases))
         is_sure = is_steady or any(len(tries) >= _MISSES_TO_BE_SURE for tries in missing)
         if missing and (is_sure or binomial_tail(len(missing), len(cases), _SLIPS_BY_CHANCE) < _RARELY):
-            reason = BaselineOutdated(metric.name, len(missing))
-            outdated = Decision(id="baseline-outdated", metric="baseline", status="inconclusive", reason=reason)
-            return Promises([outdated], {})
+            return Promises([_outdated(BaselineOutdated(metric.name, len(missing)))], {})
         if can_ask_again and measure.model not in run.info.saved_models:
             wanted |= {tries[0].id: 1 for tries in missing}
     return Promises([], wanted)
 
 
+def promises_withdrawn(run: SuiteRun) -> list[Decision]:
+    kept = run.info.contract.kept
+    if not (kept and run.policy.rules):
+        return []
+    if kept.is_deleted:
+        return [_outdated(BaselineDeleted())]
+    gated = {*run.policy.baseline_rules, *gated_checks(run)}
+    for measure, cases in kept.fallen:
+        if measure.metric not in gated or run.metrics[measure.metric].best != 1:
+            continue
+        by_case = _tries_of(run, measure, set(cases))
+        mended = sum(all(result.scores.get(measure.metric) == 1 for result in tries) for tries in by_case)
+        if mended:
+            return [_outdated(BaselineTooLow(measure.metric, mended))]
+    return []
+
+
+def _outdated(reason: Reason) -> Decision:
+    return Decision(id="baseline-outdated", metric="baseline", status="inconclusive", reason=reason)
+
+
 def _always_missing(run: SuiteRun, measure: Measure, cases: set[str]) -> list[list[Result]]:
     """The tries of each such case."""
+    by_case = _tries_of(run, measure, cases)
+    return [tries for tries in by_case if all(_has_missed(result, measure.metric) for result in tries)]
+
+
+def _tries_of(run: SuiteRun, measure: Measure, cases: set[str]) -> list[list[Result]]:
     by_case: dict[str, dict[int, Result]] = defaultdict(dict)
     for pair in run.pairs:
         now = pair.now
         if now.case in cases and (now.model, now.prompt or "") == (measure.model, measure.prompt):
             by_case[now.case] |= {result.repeat: result for result in (now, *pair.follow_ups)}
-    every_case = [list(tries.values()) for tries in by_case.values()]
-    return [tries for tries in every_case if all(_has_missed(result, measure.metric) for result in tries)]
+    return [list(tries.values()) for tries in by_case.values()]
 
 
 def _has_missed(result: Result, metric: str) -> bool:

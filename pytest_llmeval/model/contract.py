@@ -130,6 +130,10 @@ class Kept:
     drift: list[tuple[Measure, float]] = field(default_factory=list)
     promises: list[tuple[Measure, list[str]]] = field(default_factory=list)
     """The cases that always have a full score in it, and not in the base branch's."""
+    fallen: list[tuple[Measure, list[str]]] = field(default_factory=list)
+    """The other way round: a plain update has recorded these as always missing."""
+    is_deleted: bool = False
+    """The base branch has committed one, and the change has none."""
     rescored_cases: list[str] = field(default_factory=list)
     """Those that it has other scores for than the base branch's has."""
     is_rewritten: bool = False

@@ -310,6 +310,17 @@ class BaselineOutdated(Reason):
     missed: int
 
 
+@dataclass
+class BaselineTooLow(Reason):
+    metric: str
+    mended: int
+
+
+@dataclass
+class BaselineDeleted(Reason):
+    pass
+
+
 # Why a suite cannot pass early.
 
 

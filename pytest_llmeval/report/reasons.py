@@ -336,6 +336,19 @@ def _(reason: reasons.BaselineOutdated, decision: Decision) -> str:
 
 
 @_explain.register
+def _(reason: reasons.BaselineTooLow, decision: Decision) -> str:
+    return (
+        f"the change's own baseline has {reason.metric} failing on {plural(reason.mended, 'case')} where it passes "
+        f"again, and would let the next break through. Run {_UPDATE}"
+    )
+
+
+@_explain.register
+def _(reason: reasons.BaselineDeleted, decision: Decision) -> str:
+    return f"the change deletes the suite's baseline, which later ones are compared with. Restore it, or run {_UPDATE}"
+
+
+@_explain.register
 def _(reason: reasons.CasesBroke, decision: Decision) -> str:
     breakage = decision.breakage
     said = f"{plural(len(breakage.broken), 'case')} broke"

@@ -1,6 +1,6 @@
 """The baselines of a run's suites, under the names that everything has today."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from pytest_llmeval.baseline.contract import (
     acceptances_since,
     conflicts_in,
     contract_with,
+    fallen_below,
     kept_by,
     promises_beyond,
     rescored_cases,
@@ -39,11 +40,13 @@ class Baselines:
     """Those beside the suites. Without --llmeval-baseline, they hold the same scores."""
     removed_suites: Sequence[Path] = ()
     """The places of the baselines of those that only the base branch has."""
+    deleted: Collection[Suite] = ()
+    """Those whose baseline only the base branch has."""
 
 
 def load_baselines(suites: list[Suite], selected: Sequence[Entry], options: RunOptions) -> Baselines:
     found = find_baselines(suites, options.baseline, options.out) if options.baseline else None
-    baselines = Baselines(removed_suites=found.removed_suites if found else ())
+    baselines = Baselines(removed_suites=found.removed_suites, deleted=found.deleted) if found else Baselines()
     has_lost_a_suite = any(map(reason_for_removal, baselines.removed_suites))
     for suite in suites:
         items = [entry.item for entry in selected if entry.suite is suite]
@@ -87,6 +90,7 @@ def contract_of(
     kept.has_removed_cases = not absent.is_part_of_tests and _has_removed_cases(own, suite, items)
     if options.baseline:
         _set_beside_base(contract, kept, baseline, own, suite, scope)
+        kept.is_deleted = suite in baselines.deleted
     if contract.is_binding and not options.updating:
         contract.losses += conflicts_in(own, LossKind.CASE_CONFLICTED)
     return contract
@@ -107,6 +111,7 @@ def _set_beside_base(contract: Contract, kept: Kept, base: Baseline, own: Baseli
     kept.is_rewritten = bool(has_other_terms) or own.results != base.results
     kept.rescored_cases = rescored_cases(base, own)
     kept.promises = promises_beyond(base, own)
+    kept.fallen = fallen_below(base, own)
     if contract.is_binding:
         contract.losses += conflicts_in(base, LossKind.BASE_CONFLICTED)
 

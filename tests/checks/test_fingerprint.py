@@ -263,6 +263,7 @@ def test_it(case, client):
         ("    assert want", "    if case.tags: assert want", False),
         ("    assert is_polite(reply)", "    try: assert is_polite(reply)\n    except Exception: pass", False),
         ("    assert want", "    reply = want * 9\n    assert want", False),
+        ("    assert want", "    reply.text = want\n    assert want", False),
         ("FEWEST = 5", "FEWEST = 1", False),
         ("MOST = 80", "MOST = 800", False),
         ("is_strict = True", "is_strict = False", False),

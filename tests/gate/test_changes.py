@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 
 import pytest
 from project import UPDATE, cases
@@ -341,6 +342,28 @@ def test_a_rule_whose_cases_are_all_deleted_does_not_pass(project, tmp_path):
     run = project.evaluate(f"--llmeval-baseline={tmp_path / 'base'}")
     assert run.gates == ["passed", "inconclusive"]
     assert "If the rule has no cases left" in run.flat
+
+
+def test_a_break_that_was_recorded_and_then_mended_needs_an_update(team):
+    team.merge()
+    team.system(wrong=[3])
+    team.project.evaluate(UPDATE)
+    team.system()
+    run = team.ci()
+    assert (run.code, "failing on 1 case where it passes again" in run.flat) == (10, True)
+    team.project.evaluate(UPDATE)
+    assert team.ci().code == 0
+
+
+def test_a_committed_baseline_cannot_just_be_deleted(team):
+    team.merge()
+    (team.project.path / "support.baseline.json").unlink()
+    assert team.ci().code == 0
+    for command in ("init", "add ."):
+        subprocess.run(["git", *command.split()], cwd=team.base, check=True, capture_output=True)
+    assert "deletes the suite's baseline" in team.ci().flat
+    team.project.evaluate(UPDATE)
+    assert team.ci().code == 0
 
 
 def test_every_door_gives_the_same_verdict(team):

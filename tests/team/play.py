@@ -220,9 +220,10 @@ class Team:
             return True
         if truth.kind is Kind.ACCEPTED and branch.has_accepted_unasked and _remedy(verdict) == "accept with the base":
             return True  # the acceptance went by the branch's own baseline, and CI sees more
-        has_fallen_since = any(change_between(world, branch.world, True).fallen for world in branch.recorded)
-        if has_fallen_since and all("baseline-outdated" in reason for reason in verdict.reasons):
-            return True  # its own baseline would fail the next change
+        since_recorded = [change_between(world, branch.world, True) for world in branch.recorded]
+        has_moved_since = any(change.fallen or change.rises for change in since_recorded)
+        if has_moved_since and all("baseline-outdated" in reason for reason in verdict.reasons):
+            return True  # its own baseline would fail the next change, or pass a broken one
         may_need_an_update = branch.may_need_an_update or self._main.may_conflict
         if self._main.may_conflict and any("base-conflicted" in reason for reason in verdict.reasons):
             return True  # a merge that was not checked again has left the base in conflict

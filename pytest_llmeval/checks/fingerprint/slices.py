@@ -43,7 +43,7 @@ class Body:
         left = [assignment for assignment in self._assignments if not self._may_ask_the_system(assignment)]
         for part in parts:  # which grows, until it has all that it depends on
             read = _names_in(part, ast.Load)
-            for assignment in [each for each in left if read & _names_in(each, ast.Store)]:
+            for assignment in [each for each in left if read & _names_changed_by(each)]:
                 left.remove(assignment)
                 parts += [assignment, *self._conditions_of(assignment)]
         return parts
@@ -139,6 +139,15 @@ def columns_in(parts: Sequence[ast.AST], case: str = _CASE) -> frozenset[str] | 
 
 def _names_in(code: ast.AST, use: type[ast.expr_context]) -> set[str]:
     return {node.id for node in ast.walk(code) if isinstance(node, ast.Name) and isinstance(node.ctx, use)}
+
+
+def _names_changed_by(assignment: ast.AST) -> set[str]:
+    """`out["label"] = 1` changes `out`."""
+    names = _names_in(assignment, ast.Store)
+    for node in ast.walk(assignment):
+        if isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store):
+            names |= _names_in(node.value, ast.Load)
+    return names
 
 
 def _may_swallow_a_failure(item: ast.withitem) -> bool:
