@@ -105,7 +105,7 @@ def _open_earlier_run(source: Path, out: Path) -> StoredRun:
 def _has_deleted_its_baseline(checkout: Checkout, suite: Suite) -> bool:
     """One that the base has not committed was recorded there for this run."""
     theirs = checkout.baseline_path(suite)
-    if theirs is None or theirs.name != suite.baseline_path.name or suite.baseline_path.exists():
+    if theirs is None or suite.baseline_path.exists():
         return False
     return theirs.exists() and is_tracked(theirs)
 

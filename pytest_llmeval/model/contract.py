@@ -133,7 +133,7 @@ class Kept:
     fallen: list[tuple[Measure, list[str]]] = field(default_factory=list)
     """The other way round: a plain update has recorded these as always missing."""
     is_deleted: bool = False
-    """The base branch has committed one, and the change has none."""
+    """The base branch has committed one, and the change has none under the suite's name."""
     rescored_cases: list[str] = field(default_factory=list)
     """Those that it has other scores for than the base branch's has."""
     is_rewritten: bool = False

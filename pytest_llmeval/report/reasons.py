@@ -345,7 +345,10 @@ def _(reason: reasons.BaselineTooLow, decision: Decision) -> str:
 
 @_explain.register
 def _(reason: reasons.BaselineDeleted, decision: Decision) -> str:
-    return f"the change deletes the suite's baseline, which later ones are compared with. Restore it, or run {_UPDATE}"
+    return (
+        "the change leaves the suite without its baseline, which later ones are compared with. "
+        f"Restore it under the suite's name, or run {_UPDATE}"
+    )
 
 
 @_explain.register

@@ -355,13 +355,16 @@ def test_a_break_that_was_recorded_and_then_mended_needs_an_update(team):
     assert team.ci().code == 0
 
 
-def test_a_committed_baseline_cannot_just_be_deleted(team):
+@pytest.mark.parametrize(
+    ("old", "new"), [("support.baseline.json", "gone"), ("support.llmeval.yaml", "b.llmeval.yaml")]
+)
+def test_a_committed_baseline_cannot_be_left_behind(team, old, new):
     team.merge()
-    (team.project.path / "support.baseline.json").unlink()
+    (team.project.path / old).rename(team.project.path / new)
     assert team.ci().code == 0
     for command in ("init", "add ."):
         subprocess.run(["git", *command.split()], cwd=team.base, check=True, capture_output=True)
-    assert "deletes the suite's baseline" in team.ci().flat
+    assert "leaves the suite without its baseline" in team.ci().flat
     team.project.evaluate(UPDATE)
     assert team.ci().code == 0
 
