@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from shlex import quote
@@ -51,9 +51,11 @@ def prepare_git(suite: Suite) -> Prepared:
             why = "it would repeat a prompt that is kept out of git"
         else:
             return Prepared(notices)
-        if repository.check_ignore([answers]) != _IGNORED and _ignore(answers):
-            text = f"{answers.name} is git-ignored, since {why}. Commit {shown(answers.with_name('.gitignore'))} too."
+        ignore = answers.with_name(".gitignore")
+        if not repository.ignores_for_everyone(answers) and _add_pattern(ignore, b"/" + _escaped(answers.name)):
+            text = f"{answers.name} is git-ignored, since {why}. Commit {shown(ignore)} too."
             notices.append(note("answers-ignored", text))
+    _exclude_in_this_clone(answers)
     if not is_tracked(answers):
         return Prepared(notices)
     text = (
@@ -142,6 +144,13 @@ class _Repository:
         links = [file.parent.resolve() / file.name for file in files if file.is_symlink()]
         return not files or self.check_ignore([*targets, *links]) == _NOT_IGNORED
 
+    def ignores_for_everyone(self, file: Path) -> bool:
+        """By a .gitignore, and not only by this clone's own list."""
+        source = _git(
+            self.root, *self.options, "check-ignore", "--no-index", "-v", str(file.parent.resolve() / file.name)
+        )
+        return self.check_ignore([file]) == _IGNORED and b".gitignore" in source.stdout
+
     def check_ignore(self, files: Sequence[Path]) -> int:
         """By the patterns alone: a file that was committed before it was ignored is meant to be private too."""
         names = b"\0".join(os.fsencode(file.parent.resolve() / file.name) for file in files)
@@ -191,11 +200,23 @@ def _mark_answers(attributes: Path) -> bool:
     return wanted != lines
 
 
-def _ignore(file: Path) -> bool:
-    """Whether it changed the .gitignore beside the file."""
-    ignore = file.with_name(".gitignore")
+def _exclude_in_this_clone(file: Path) -> None:
+    """The file stays on disk when its .gitignore is left on another branch, or in the folder that it is moved from."""
+    answer = _git(file.parent, "rev-parse", "--git-path", "info/exclude")
+    if answer.returncode == 0:
+        exclude = file.parent / os.fsdecode(answer.stdout).rstrip("\r\n")
+        with suppress(OSError):  # a checkout whose git folder is read-only commits nothing
+            exclude.parent.mkdir(exist_ok=True)
+            _add_pattern(exclude, b"**/" + _escaped(file.name))
+
+
+def _escaped(name: str) -> bytes:
+    return re.sub(rb"[\\*?\[]", rb"\\\g<0>", os.fsencode(name))
+
+
+def _add_pattern(ignore: Path, pattern: bytes) -> bool:
+    """Whether it changed the file."""
     lines = _lines_of(ignore)
-    pattern = b"/" + re.sub(rb"[\\*?\[]", rb"\\\g<0>", os.fsencode(file.name))
     if pattern in map(bytes.strip, lines):
         return False
     ignore.write_bytes(b"".join([*lines, pattern, b"\n"]))

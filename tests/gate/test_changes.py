@@ -249,6 +249,22 @@ def test_a_prompt_that_is_kept_out_of_git_is_kept_out_of_the_baseline(team):
     assert "the prompts and the judge are the same" in team.ci().flat
 
 
+def test_private_answers_stay_ignored_without_their_gitignore(team):
+    def git(*arguments):
+        return subprocess.run(["git", *arguments], capture_output=True, check=False).returncode
+
+    git("init")
+    team.project.write(".gitignore", "private.jsonl\n")
+    team.project.write("private.jsonl", "\n".join(map(json.dumps, tickets(range(4)))))
+    team.suite(cases="private.jsonl")
+    for _ in range(2):
+        team.project.evaluate(UPDATE)
+        assert "/support.answers.baseline.json" in team.project.read(".gitignore")
+        team.project.write(".gitignore", "private.jsonl\n")
+    assert git("check-ignore", "support.answers.baseline.json") == 0
+    assert git("check-ignore", "moved/support.answers.baseline.json") == 0
+
+
 def test_a_case_that_fails_one_check_can_still_fail_another(team):
     team.system(wrong=range(10))
     team.suite(gate={"pass_rate": {"regression": True}})
