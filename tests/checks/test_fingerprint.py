@@ -285,6 +285,45 @@ def test_the_exam_of_a_test_takes_in_its_helpers_and_not_the_system(tmp_path, ol
     assert before.columns == {"label"}
 
 
+WITHOUT_ASSERT = """
+import json, pathlib, re, pytest
+
+def golden():
+    return json.loads(pathlib.Path(__file__).with_name("golden.json").read_text())
+
+def test_it(case, client, golden):
+    reply = json.loads(client.get("Be brief."))
+    if len(reply) > 60:
+        pytest.fail("too long")
+    promise = re.search("free|sure", reply)
+    problems = []
+    if "fool" in reply:
+        problems.append("rude")
+    assert not (promise or problems) and golden[case.id] in reply
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        ("> 60", "> 600", False),
+        ("free|", "", False),
+        ('"fool"', '"xyz"', False),
+        ('{"a": "5"}', '{"a": "9"}', False),
+        ("too long", "wordy", True),
+        ("Be brief.", "Be kind.", True),
+    ],
+)
+def test_so_does_what_works_out_a_failure_in_other_ways(tmp_path, old, new, is_same):
+    def exam(folder, edit):
+        folder.mkdir()
+        (folder / "golden.json").write_text(edit('{"a": "5"}'))
+        defined = defined_in(folder / "mine.py", edit(WITHOUT_ASSERT))
+        return exam_in(defined["test_it"], Surroundings((("golden", defined["golden"]),))).assertions
+
+    assert (exam(tmp_path / "first", str) == exam(tmp_path / "second", lambda text: text.replace(old, new))) == is_same
+
+
 def defined_in(path, code):
     path.write_text(code)
     namespace = {"__name__": path.stem, "__file__": str(path)}

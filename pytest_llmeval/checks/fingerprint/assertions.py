@@ -11,9 +11,11 @@ from typing import NamedTuple
 from pytest_llmeval.checks.fingerprint.slices import Body, columns_in
 from pytest_llmeval.checks.fingerprint.syntax import Passage, source_of
 from pytest_llmeval.checks.fingerprint.values import is_of_project, package_of
+from pytest_llmeval.checks.fingerprint.walk import fingerprint
 from pytest_llmeval.core.text import digest
 
 _FIXTURE = "llmeval"
+_FAILURES = ("pytest.fail", "fail", "AssertionError")
 
 
 class Exam(NamedTuple):
@@ -68,6 +70,8 @@ class _Reader:
         for node in ast.walk(body.node):
             if isinstance(node, ast.Assert):
                 yield self._assertion(node.test, body, function, self._predicate_in(node.test, function))
+            elif isinstance(node, ast.Call) and ast.unparse(node.func) in _FAILURES:
+                yield self._assertion(node.func, body, function)  # its message decides nothing
             elif isinstance(node, ast.Call) and ast.unparse(node.func).startswith(f"{_FIXTURE}.assert_"):
                 yield self._assertion(node, body, function)
             # What is called for no result is there to check. The system is called for its answer.
@@ -82,17 +86,17 @@ class _Reader:
         parts = body.deciding(claim)
         texts = [_anonymous(part, function) for part in parts]
         texts += _settings_of_self(parts, function)
-        for fixture in self._plain_fixtures_in(parts):
-            parts.append(fixture.node)
-            texts.append(Passage(fixture.node).text)
+        for fixture, its_body in self._plain_fixtures_in(parts):
+            parts.append(its_body.node)
+            texts.append(fingerprint(fixture))  # with the files that it names
         short_hash = digest(texts, body.constants_in(parts), list(further), length=6)
         return _Assertion(short_hash, parts, body.variables_in(parts))
 
-    def _plain_fixtures_in(self, parts: Sequence[ast.AST]) -> list[Body]:
+    def _plain_fixtures_in(self, parts: Sequence[ast.AST]) -> list[tuple[FunctionType, Body]]:
         """Those that only work out what to expect. Any other may be the system."""
         names = {node.id for part in parts for node in ast.walk(part) if isinstance(node, ast.Name)}
-        bodies = [_body_of(self.fixtures[name]) for name in sorted(names & self.fixtures.keys())]
-        return [body for body in bodies if body and body.is_plain]
+        fixtures = [self.fixtures[name] for name in sorted(names & self.fixtures.keys())]
+        return [(fixture, body) for fixture in fixtures if (body := _body_of(fixture)) and body.is_plain]
 
     def _predicate_in(self, claim: ast.expr, test: FunctionType) -> list[str]:
         """The code of `is_polite`, in `assert is_polite(reply)`. One from another file may be the system itself."""

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from types import ModuleType
@@ -11,6 +12,8 @@ from pytest_llmeval.checks.fingerprint.values import Namespace
 
 _CASE = "case"
 _PLAIN_DATA = (str, int, float, list, tuple, set, frozenset, dict)
+_READING_MODULES = {"re", "json", "csv", "_csv", "yaml", "math", "pathlib", "difflib", "decimal"}
+_WAYS_TO_A_FILE = {"read_text", "read_bytes", "with_name", "joinpath"}
 
 
 class Body:
@@ -18,7 +21,7 @@ class Body:
         self.node = node
         self._module = module
         self._parents: dict[ast.AST, ast.AST] = {}
-        self._assignments: list[ast.Assign | ast.AnnAssign | ast.AugAssign] = []
+        self._assignments: list[ast.AST] = []
         self._exits: list[ast.AST] = []
         self._own_names = {_CASE}
         for parent in ast.walk(node):
@@ -26,6 +29,8 @@ class Body:
             if isinstance(parent, ast.Assign | ast.AnnAssign | ast.AugAssign):
                 self._assignments.append(parent)
                 self._own_names |= _names_in(parent, ast.Store)
+            elif _is_a_filling(parent):
+                self._assignments.append(parent)
             elif isinstance(parent, ast.Return | ast.Continue | ast.Break):
                 self._exits.append(parent)
 
@@ -65,6 +70,8 @@ class Body:
                 value = self._value_of(node)
                 if isinstance(value, _PLAIN_DATA):
                     values.append(sorted(map(repr, value)) if isinstance(value, set | frozenset) else repr(value))
+                elif isinstance(value, re.Pattern):
+                    values.append([value.pattern, value.flags])
         return values
 
     def variables_in(self, parts: Sequence[ast.AST]) -> set[str]:
@@ -76,7 +83,7 @@ class Body:
     def _value_of(self, node: ast.AST) -> object:
         """Of `LIMIT`, `limits.WORDS` or `Limits.WORDS`. An object's attributes may change as the tests run."""
         if isinstance(node, ast.Name):
-            return self._module.get(node.id)
+            return None if node.id == "__file__" else self._module.get(node.id)  # that differs by checkout
         if isinstance(node, ast.Attribute) and isinstance(owner := self._value_of(node.value), ModuleType | type):
             return vars(owner).get(node.attr)
         return None
@@ -108,9 +115,17 @@ class Body:
     def _may_ask_the_system(self, code: ast.AST) -> bool:
         return any(map(self._is_a_foreign_call, ast.walk(code)))
 
+    def _only_reads(self, function: ast.expr) -> bool:
+        if isinstance(function, ast.Attribute) and (
+            function.attr in _WAYS_TO_A_FILE or isinstance(self._value_of(function.value), re.Pattern)
+        ):
+            return True
+        module = getattr(self._value_of(function), "__module__", None) or ""
+        return module.partition(".")[0] in _READING_MODULES
+
     def _is_a_foreign_call(self, node: ast.AST) -> bool:
-        """Of anything but a built-in function, or a method of the case or of a plain value."""
-        if not isinstance(node, ast.Call):
+        """Of anything but Python's own ways to read text and files, or a method of the case or of a plain value."""
+        if not isinstance(node, ast.Call) or self._only_reads(node.func):
             return False
         if isinstance(node.func, ast.Name):
             return not hasattr(builtins, node.func.id)
@@ -141,8 +156,19 @@ def _names_in(code: ast.AST, use: type[ast.expr_context]) -> set[str]:
     return {node.id for node in ast.walk(code) if isinstance(node, ast.Name) and isinstance(node.ctx, use)}
 
 
+def _is_a_filling(statement: ast.AST) -> bool:
+    """Such as `problems.append(word)`."""
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(), "append" | "extend" | "add" | "update"))):
+            return True
+    return False
+
+
 def _names_changed_by(assignment: ast.AST) -> set[str]:
     """`out["label"] = 1` changes `out`."""
+    match assignment:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
+            return {name}
     names = _names_in(assignment, ast.Store)
     for node in ast.walk(assignment):
         if isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store):
