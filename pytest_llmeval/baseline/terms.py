@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from pytest_llmeval.checks.strictness import loosenings
+from pytest_llmeval.checks.strictness import is_plainly_as_strict, loosenings
 from pytest_llmeval.core.privacy import masked
 from pytest_llmeval.core.text import keyword
 from pytest_llmeval.model.contract import CheckTerms, Loss, LossKind, Terms
@@ -54,13 +54,18 @@ def taken_from(before: Terms, now: Terms, scope: Scope) -> list[Loss]:
 
 
 def renamed_checks(before: Terms, now: Terms) -> dict[str, str]:
-    """The present name of each check that has another, and demands the same."""
+    """The present name of each check that has another, and demands the same or plainly more."""
     names_before = {check.name for check in before.checks}
     names_now = {check.name for check in now.checks}
     new = [check for check in now.checks if check.name not in names_before]
     renamed = {}
     for gone in before.checks:
-        alike = [check for check in new if gone.name not in names_now and _demands_the_same(gone, check)]
+        if gone.name in names_now:
+            continue
+        alike = [check for check in new if _demands_the_same(gone, check)]
+        alike += [
+            check for check in new if gone.entry and check.entry and is_plainly_as_strict(gone.entry, check.entry)
+        ]
         if alike:
             renamed[gone.name] = alike[0].name
             new.remove(alike[0])

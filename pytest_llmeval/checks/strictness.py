@@ -48,6 +48,19 @@ def loosenings(before: Sequence[Json], now: Sequence[Json]) -> list[str]:
     return found
 
 
+def is_plainly_as_strict(before: Json, now: Json) -> bool:
+    """Only of a limit or a list of phrases can that be told."""
+    name = name_of_check(before)
+    can_be_told = name in (*_ALL_OF, *_ANY_OF, *_LOOSER_IF_HIGHER, *_LOOSER_IF_LOWER) and name in now
+    if (
+        not can_be_told
+        or before.get("path") != now.get("path")
+        or any(map(_is_template, _members(name, [before, now])))
+    ):
+        return False
+    return not loosenings([before], [now])
+
+
 def _takes_the_place_of(before: str, now: str) -> bool:
     """Whether a check of this type may demand all that the other did. The cases then show whether it does."""
     return now in _STRICTER_TYPES.get(before, ())

@@ -43,8 +43,9 @@ async def passes_decoys(suite: Suite, item: Item, good: Result, judge: Judge) ->
     of_truth = [metric for metric in metrics if _is_of_truth(metric, suite, item.case)]
     falsehood = damage.changed_number(target) or damage.changed_name(target) or damage.negation(target)
     if of_truth and falsehood:
-        if await unmoved_by(falsehood, of_truth):
-            return True
+        for decoy in (falsehood, damage.refusal(target)):
+            if decoy and await unmoved_by(decoy, of_truth):
+                return True
         metrics = [metric for metric in metrics if metric not in of_truth]
 
     for decoy in _plainly_bad(target):

@@ -47,7 +47,7 @@ def test_a_suite_follows_its_baseline_until_that_is_updated(project, server, sec
 
     project.evaluate(UPDATE)
     assert edition_of(project) == 2
-    assert len(server.calls) == len(server.judgements) == 3 * 4  # each case, in three rounds and on a decoy
+    assert len(server.calls) == len(server.judgements) == 3 * 5  # each case, in three rounds and on two decoys
     assert all("Reworded" in call.body["messages"][0]["content"] for call in server.calls)
 
     (project.path / BASELINE).unlink()

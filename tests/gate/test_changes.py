@@ -102,6 +102,7 @@ BROKEN = range(12)
         ({"reply": "Hello."}, {"checks": [CATEGORY, SECRET | {"not_contains": ["INTERNAL", "o"]}]}, 0, ""),
         ({}, {"gate": {"category": [{"min": 0.9}, {"regression": True, "tolerance": 0.05}]}}, 0, ""),
         ({}, {"checks": [CATEGORY, SECRET | {"name": "leak"}]}, 0, ""),
+        ({}, {"checks": [CATEGORY, {"name": "leak", "not_contains": ["INTERNAL", "TOKEN"]}]}, 0, ""),
         ({}, {"gate": GATE | {"pass_rate": {"max_drop": 0.05}}}, 0, ""),
     ],
 )

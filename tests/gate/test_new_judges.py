@@ -81,6 +81,15 @@ def test_a_judge_of_truth_has_to_notice_a_wrong_number(run, suite):
     assert run(suite, careless, "It is v99x.").code == 10
 
 
+def content_with_silence(texts):
+    return blind(texts) if "It is" not in texts["answer"] else None
+
+
+def test_it_has_to_notice_a_refusal_too(run):
+    run("trag", sound, "It is v{}x.", UPDATE)
+    assert run("trag", content_with_silence, "I do not know.").code == 10
+
+
 def credulous(texts):
     """It takes any answer to an unanswerable question for a refusal."""
     return None if "reference" in texts else {"reason": "", "verdict": "abstained"}
