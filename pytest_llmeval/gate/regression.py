@@ -12,6 +12,7 @@ from pytest_llmeval.gate.drift import last_straw, may_be_the_last_straw
 from pytest_llmeval.gate.evidence import CaseEvidence
 from pytest_llmeval.gate.judge_error import is_near_chance
 from pytest_llmeval.gate.noise import Noise
+from pytest_llmeval.gate.rounds import rounds_of_a_baseline
 from pytest_llmeval.metrics.observation import UNBOUNDED
 from pytest_llmeval.model.decision import Breakage, Conditions, Decision
 from pytest_llmeval.model.metric import ROUNDING, Source
@@ -161,7 +162,8 @@ class Regression:
             needed = cases_to_settle(contrast.at_worst.gains, visible, contrast.margin, contrast.test.rule.alpha)
         can_be_repeated = contrast.test.model not in run.info.saved_models and run.tournament is None
         can_be_repeated = can_be_repeated and not self.noise.only_repeats_itself
-        has_fewer_tries = any(len(case.before) < len(case.now) for case in cases)
+        tries_of_an_update = rounds_of_a_baseline(len(cases), run.policy) * run.policy.repeats
+        has_fewer_tries = any(len(case.before) < min(len(case.now), tries_of_an_update) for case in cases)
         return TooCloseToCall(
             judge=contrast.judge,
             has_own_delay=contrast.evidence.has_own_delay,

@@ -333,10 +333,11 @@ def test_an_accepted_noisy_drop_passes_against_the_base(shop):
     shop.run(each(range(4), "rrrw"), UPDATE)
     base = shop.project.path.with_name("base-of-" + shop.project.path.name)
     shutil.copytree(shop.project.path, base)
-    worse = {number: "rrrrw"[number % 5 :] + "rrrrw"[: number % 5] for number in range(40)}
+    worse = {number: "rrrrw"[number % 5 :] + "rrrrw"[: number % 5] for number in range(30)}
     assert shop.run(worse, f"--llmeval-baseline={base}").code == 1
     shop.run(worse, "--llmeval-accept=A cheaper model")
-    assert shop.run(worse, f"--llmeval-baseline={base}").code == 0
+    run = shop.run(worse, f"--llmeval-baseline={base}")
+    assert run.code == 0, run.out
 
 
 @pytest.mark.parametrize(
