@@ -77,7 +77,7 @@ def baseline_in_run(run: StoredRun, name: str) -> Baseline:
 def terms_in_run(suite: SuiteInfo) -> Terms:
     keys = {key: suite.config[key] for key in ("gate", "max_unscored") if key in suite.config}
     config = SuiteConfig.model_validate({"kind": suite.kind, **keys})
-    evidence = ("labels",) if suite.config.get("labels") else ()
+    evidence = ("labels",) if suite.has_labels else ()
     return Terms(config.gate, config.max_unscored, suite.check_terms, evidence)
 
 

@@ -26,6 +26,7 @@ async def factual(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     if not abstained:
         facts = await _checker(case, judge).check(case.get("question", ""), sample.text)
     judge.evidence["facts"] = [asdict(fact) for fact in facts]
+    judge.unrated_facts = len(with_verdict(facts, "unrated"))
     _require_enough_rated(facts, needed, case.get("max_unscored", 0.05))
     parts = _parts(facts, abstained)
     supported = len(with_verdict(facts, "supported"))

@@ -6,6 +6,7 @@ from pytest_llmeval.core.privacy import masked, masked_json
 from pytest_llmeval.files.disk import to_json
 from pytest_llmeval.formats.baseline_cases import Written, cost_of, times_of
 from pytest_llmeval.formats.baseline_tries import CaseLine
+from pytest_llmeval.formats.results import remarks_on, take_remarks
 from pytest_llmeval.model.battle import Bout
 from pytest_llmeval.model.calls import Json, Message
 from pytest_llmeval.model.names import plain_id, public_group, unless_private
@@ -62,8 +63,8 @@ def _try_as_json(result: Result) -> Json:
     record: Json = {}
     if result.blame:
         record["blame"] = result.blame
-    if result.data:
-        record["data"] = masked_json(dict(sorted(result.data.items())))
+    if remarks := remarks_on(result):
+        record["data"] = masked_json(dict(sorted(remarks.items())))
     if result.lacks_its_answers:
         return record
     if result.bouts:
@@ -155,7 +156,7 @@ def with_answers(suite: str, line: CaseLine, stored: Json | None, group_names: d
         result.case = known.case or result.case
         result.question = known.question
         result.blame = tried.blame
-        result.data = tried.data or {}
+        take_remarks(result, tried.data or {})
         result.bouts = tried.bouts or result.bouts
         if tried.answers is not None:
             result.answers = tried.answers

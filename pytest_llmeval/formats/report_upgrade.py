@@ -29,6 +29,7 @@ def _upgrade_suite(suite: Json, troubles: list[str]) -> None:
             suite["model_names"][label] = public_url(name)
     suite["former_models"] = suite.get("former", {}).get("model", [])
     suite["former_prompts"] = suite.get("former", {}).get("prompt", [])
+    suite["has_labels"] = bool(suite["config"].get("labels"))
     gate = suite["config"].get("gate")
     suite["watched"] = list(gate) if isinstance(gate, dict) else [suite["metrics"][0]["name"]]
     for removed in suite["removed"]:

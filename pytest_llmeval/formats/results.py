@@ -124,15 +124,32 @@ def result_from_json(record: Json) -> Result:
         best_scores=data.pop("best", None),
         has_unknown_groups=data.pop("ungrouped", False),
         alias=Alias(*alias) if alias else None,
-        data=data,
     )
+    take_remarks(result, data)
     if not tells_calls and result.outcome == "good":  # format 2 scored it as a pass, and left the doubt to the gate
         result.end_as("unscored", "the reply does not say which tools it called")
     return result
 
 
+def remarks_on(result: Result) -> Json:
+    """The kind's own values, and beside them what a baseline keeps only with the answers."""
+    remarks = {
+        "check_labels": result.check_labels,
+        "judge_verdicts": result.overruled_verdicts,
+        "unfinished": result.is_unfinished,
+    }
+    return result.data | {name: value for name, value in remarks.items() if value}
+
+
+def take_remarks(result: Result, remarks: Json) -> None:
+    result.data = dict(remarks)
+    result.check_labels = result.data.pop("check_labels", None)
+    result.overruled_verdicts = result.data.pop("judge_verdicts", None)
+    result.is_unfinished = result.data.pop("unfinished", False)
+
+
 def _data_of(result: Result) -> Json:
-    """The kind's own values, and beside them each of the rarer fields that is set."""
+    """Its remarks, and each of the rarer fields that is set."""
     provenance = result.provenance
     rarer = {
         "expects": provenance.reference,
@@ -156,7 +173,7 @@ def _data_of(result: Result) -> Json:
         "ungrouped": result.has_unknown_groups or None,
         "alias": result.alias,
     }
-    data = result.data | {name: value for name, value in rarer.items() if value is not None}
+    data = remarks_on(result) | {name: value for name, value in rarer.items() if value is not None}
     if result.bouts:
         data |= _bouts_as_json(result.bouts)
     return data

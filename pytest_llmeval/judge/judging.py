@@ -16,6 +16,9 @@ class Judging:
     def __init__(self, judge: Judge, search: SearchEngine[Any] | None = None) -> None:
         self.served: dict[str, str] = {}
         """The version that each judge said it was."""
+        self.has_ruled = False
+        self.unrated_facts: int | None = None
+        """None until an answer's facts have been checked."""
         self._judge = judge
         self._search = search
         self._evidence: Json = {}
@@ -71,6 +74,7 @@ class Judging:
     def _noted(self, ruling: Ruling) -> Ruling:
         if ruling.was_stored_whole:
             self._version = version_of_whole_verdicts(self._version)
+        self.has_ruled = True
         self.served |= ruling.served
         labels = [vote for vote in ruling.votes if isinstance(vote, str)]
         for one, other in combinations(labels, 2):

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from pytest_llmeval.core.fences import fenced
 from pytest_llmeval.files.template import fill, placeholders_in
@@ -17,11 +19,22 @@ _STAND_IN_FACT = "word " * 8 + "{{key}}"
 _STAND_IN_FACTS = 12
 
 
+class _ReplyForm(NamedTuple):
+    schema: Json
+    in_words: str
+    stand_in: str
+
+
 def single_request(edition: Edition, judgement: Judgement, instructions: str, inputs: Inputs) -> Request:
+    form = _form_of_one(edition, judgement)
+    messages = _messages(edition, instructions, inputs, form.in_words)
+    return Request(messages, dict(inputs), form.schema, judging=True, stand_in=form.stand_in, edition=edition.number)
+
+
+@lru_cache(maxsize=256)  # it is the same for every answer
+def _form_of_one(edition: Edition, judgement: Judgement) -> _ReplyForm:
     schema = _strict_object(_properties(judgement))
-    messages = _messages(edition, instructions, inputs, schema)
-    stand_in = json.dumps(_stand_in(judgement))
-    return Request(messages, dict(inputs), schema, judging=True, stand_in=stand_in, edition=edition.number)
+    return _ReplyForm(schema, _format_line(edition, schema), json.dumps(_stand_in(judgement)))
 
 
 def numbered(shared: Inputs, items: Sequence[Inputs]) -> Inputs:
@@ -38,7 +51,7 @@ def batch_request(edition: Edition, judgement: Judgement, instructions: str, inp
     entry = _strict_object({"id": {"type": "integer"}, **_properties(judgement)})
     schema = _strict_object({"reason": _TEXT, "verdicts": {"type": "array", "items": entry}})
     note = fill(edition.batch_note, {"count": str(count)})
-    messages = _messages(edition, f"{instructions}\n\n{note}", inputs, schema)
+    messages = _messages(edition, f"{instructions}\n\n{note}", inputs, _format_line(edition, schema))
     verdicts = [{"id": number, **_stand_in(judgement)} for number in range(1, count + 1)]
     stand_in = json.dumps({"verdicts": verdicts})
     return Request(messages, schema=schema, judging=True, stand_in=stand_in, edition=edition.number)
@@ -50,10 +63,11 @@ def begun_messages(edition: Edition, judgement: Judgement, instructions: str, in
     begun = f'{{"{judgement.field}": '
     if judgement.labels:
         begun += '"'
-    return [*_messages(edition, instructions, inputs, schema), {"role": "assistant", "content": begun}]
+    prompt = _messages(edition, instructions, inputs, _format_line(edition, schema))
+    return [*prompt, {"role": "assistant", "content": begun}]
 
 
-def _messages(edition: Edition, instructions: str, inputs: Inputs, schema: Json) -> list[Message]:
+def _messages(edition: Edition, instructions: str, inputs: Inputs, format_line: str) -> list[Message]:
     """Inputs go where the instructions place them, and the rest follow."""
     placed = {}
     for name in placeholders_in(instructions):
@@ -64,10 +78,14 @@ def _messages(edition: Edition, instructions: str, inputs: Inputs, schema: Json)
         is_worth_showing = text or name == "answer"  # that an answer is empty is something to judge
         if is_worth_showing and name not in placed:
             parts.append(fenced(name, text))
-    # The format is spelled out for servers that ignore the schema.
-    words = edition.reply_format
-    parts.append(fill(words.line, {"form": _in_words(schema, words)}))
+    parts.append(format_line)
     return [{"role": "system", "content": edition.system}, {"role": "user", "content": "\n\n".join(parts)}]
+
+
+def _format_line(edition: Edition, schema: Json) -> str:
+    """The format is spelled out for servers that ignore the schema."""
+    words = edition.reply_format
+    return fill(words.line, {"form": _in_words(schema, words)})
 
 
 def _in_words(schema: Json, words: ReplyFormat) -> str:

@@ -10,7 +10,7 @@ from pytest_llmeval.kinds.base import Kind
 from pytest_llmeval.kinds.checking import SuiteChecks
 from pytest_llmeval.metrics.labels import label_key
 from pytest_llmeval.metrics.verdicts import Verdicts, all_pass
-from pytest_llmeval.model.labels import Corrections, Label, keep_overruled_verdicts
+from pytest_llmeval.model.labels import Corrections, Label
 from pytest_llmeval.model.metric import PASS_RATE
 from pytest_llmeval.model.result import Result, id_of_repeat
 
@@ -57,7 +57,7 @@ def apply_corrections(result: Result, corrections: Corrections, kind: Kind[Any, 
     if result.scores != scores:  # a kind may decline
         result.judge_said = was_accepted
         if verdicts.checks:
-            keep_overruled_verdicts(result, as_judged)
+            result.overruled_verdicts = as_judged
 
 
 def key_of_answer(result: Result, repeat: int) -> str | None:

@@ -16,7 +16,7 @@ from pytest_llmeval.kinds.checking import SuiteChecks
 from pytest_llmeval.kinds.corrections import apply_corrections, corrections_for, key_of_answer, labels_on
 from pytest_llmeval.metrics.labels import label_key
 from pytest_llmeval.metrics.verdicts import Verdicts
-from pytest_llmeval.model.labels import Corrections, Label, set_check_labels
+from pytest_llmeval.model.labels import Corrections, Label
 from pytest_llmeval.model.notice import Notify, note, warning
 from pytest_llmeval.model.result import Result
 
@@ -108,7 +108,7 @@ class Labels:
         key = key_of_answer(result, result.repeat)
         labels = labels_on(result, result.repeat, self._sampled)
         of_checks = {label.check: label.is_good for label in labels if label.check}
-        set_check_labels(result, of_checks)
+        result.check_labels = of_checks or None
         of_whole = [label.is_good for label in labels if not label.check]
         main = self._verdicts.main(result)
         if not of_whole and of_checks.keys() >= set(main):

@@ -9,7 +9,6 @@ from pytest_llmeval.core.text import digest
 from pytest_llmeval.metrics.table import CORRECTED_ACCURACY, JUDGE_KAPPA
 from pytest_llmeval.metrics.verdicts import Verdicts
 from pytest_llmeval.model.estimate import NOTHING, Estimate
-from pytest_llmeval.model.labels import check_labels
 from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import JudgeCounts, SuiteRun
@@ -32,12 +31,13 @@ def label_key(result: Result, item: str | None = None) -> str:
 def labelled_counts(run: SuiteRun, check: str | None = None) -> JudgeCounts:
     """For one judged check, or else the main verdicts. Each labelled answer counts once, be it the baseline's."""
     verdicts = Verdicts.of_run(run)
-    has_labels = bool(run.info.config.get("labels"))  # a baseline remembers those of checks
     labelled = {}
     for pair in run.pairs:
         for result in (*pair.earlier, pair.now):
-            if check and has_labels and check in check_labels(result):
-                labelled[label_key(result)] = (verdicts.as_judged(result).get(check), check_labels(result)[check])
+            # A baseline remembers the labels of checks, even once the suite has none.
+            of_checks = result.check_labels if run.info.has_labels else None
+            if check and of_checks and check in of_checks:
+                labelled[label_key(result)] = (verdicts.as_judged(result).get(check), of_checks[check])
             elif _is_labelled(result) and (check is None or check in verdicts.main(result)):
                 labelled[label_key(result)] = (verdicts.is_accepted(result), result.label == "good")
     counts = Counter(labelled.values())

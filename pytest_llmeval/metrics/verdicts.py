@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from pytest_llmeval.model.labels import overruled_verdicts
 from pytest_llmeval.model.metric import PASS_RATE, Metric
 from pytest_llmeval.model.report import MetricInfo
 from pytest_llmeval.model.result import Result
@@ -44,7 +43,7 @@ class Verdicts:
 
     def as_judged(self, result: Result) -> dict[str, bool]:
         """Whatever a reviewer has said since."""
-        return self.as_scored(result) | overruled_verdicts(result)
+        return self.as_scored(result) | (result.overruled_verdicts or {})
 
     def is_accepted(self, result: Result) -> bool | None:
         """By the judge, on its main verdicts."""

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from pytest_llmeval.model.result import Result
-
 
 @dataclass(frozen=True)
 class Label:
@@ -27,23 +25,3 @@ class Corrections:
     """Judged checks that share their name with an exact one, whose miss no label may hide."""
     pass_marks: dict[str, float] = field(default_factory=dict)
     """For every check, the score from which it has surely passed."""
-
-
-def check_labels(result: Result) -> dict[str, bool]:
-    """Whether each judged check should have passed, by the labels of a random sample."""
-    return dict(result.data.get("check_labels", {}))
-
-
-def set_check_labels(result: Result, labels: dict[str, bool]) -> None:
-    result.data.pop("check_labels", None)
-    if labels:
-        result.data["check_labels"] = labels
-
-
-def overruled_verdicts(result: Result) -> dict[str, bool]:
-    """What the judge said, by metric, before a reviewer overruled any of it."""
-    return dict(result.data.get("judge_verdicts", {}))
-
-
-def keep_overruled_verdicts(result: Result, verdicts: dict[str, bool]) -> None:
-    result.data["judge_verdicts"] = verdicts

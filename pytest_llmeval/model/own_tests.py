@@ -37,6 +37,10 @@ class CheckOutcome(NamedTuple):
     served: dict[str, str] = {}
     """The version that each judge said it was."""
     evidence: Json = {}
+    is_judged: bool = False
+    """A judge had a part in it. A list of checks may be all exact ones."""
+    is_partly_exact: bool = False
+    """A list has one verdict for all its checks, so its miss may be that of any exact one among them."""
 
     def as_evidence(self) -> Json:
         """As results.jsonl holds it."""

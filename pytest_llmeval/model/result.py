@@ -54,6 +54,16 @@ class Result:
     """What a person said of this answer."""
     judge_said: bool | None = None
     """Whether the judge accepted the answer, where a reviewer has overruled that."""
+    overruled_verdicts: dict[str, bool] | None = None
+    """The same by metric, in a suite that has judged checks."""
+    check_labels: dict[str, bool] | None = None
+    """Whether each judged check should have passed, by the labels of a random sample."""
+    is_unfinished: bool = False
+    """Its conversation ran out of steps or turns, which no label can mend."""
+    is_failed_only_by_judges: bool = False
+    """Of a user's own test that has just run. Then a label can turn it."""
+    grades: dict[str, float] | None = None
+    """Of the passages that it should have retrieved, by id. They are not stored."""
     skipped_metrics: tuple[str, ...] = ()
     """Those that would have applied, had it not been skipped."""
     timeouts: dict[str, float] | None = None
@@ -143,6 +153,7 @@ class Result:
         if self.outcome == "bad" and messages:
             kept["sent"] = messages[-1]["content"][:_LONGEST_SENT]
         self.evidence = kept
+        self.grades = None
 
 
 def place_of(result: Result) -> tuple[str, str, str]:

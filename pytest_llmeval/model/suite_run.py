@@ -71,6 +71,7 @@ class SuiteInfo:
     """Of the judge prompts."""
     audited: JudgeCounts | None = None
     """From an audit of this very judge."""
+    has_labels: bool = False
     has_baseline: bool = False
     removed: list[Absent] = field(default_factory=list)
     """The baseline's cases that the suite no longer has."""
@@ -83,7 +84,8 @@ class SuiteInfo:
     recorded: Recorded = field(default_factory=Recorded)
     """Of its baseline."""
     config: Json = field(default_factory=dict)
-    """Its settings as the user wrote them, less the cases and all that could hold a key."""
+    """Its settings as the user wrote them, less the cases and all that could hold a key. They are validated again
+    before they decide anything."""
     state: Any = None
     """The kind's own."""
     checks: list[str] = field(default_factory=list)

@@ -15,15 +15,17 @@ if TYPE_CHECKING:
     from pytest_llmeval.plugin.fixture import LLMEval
 
 _NOT_ASKED = "an eval: run it with --llmeval"
+_NEVER_TESTS = ("pytest_llmeval.", "anyio.", "asyncio.", "chardet.", "jinja2.", "numpy.", "pydantic.", "yaml.")
 
 
 class _PlainImports:
     """pytest would rewrite every module of a plugin's package, ignoring the bytecode made at install. That takes a
-    second on each run that cannot cache the result, and neither we nor anyio have a test's assertion."""
+    second on each run that cannot cache the result. Even to pass a module over takes it time, and none of these has
+    a test's assertion."""
 
     @staticmethod
     def find_spec(name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if name.startswith(("pytest_llmeval.", "anyio.")):
+        if name.startswith(_NEVER_TESTS):
             return PathFinder.find_spec(name, path)
         return None
 

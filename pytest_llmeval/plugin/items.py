@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pytest
 
@@ -44,6 +44,12 @@ class Marks:
 
 
 class SuiteFile(pytest.File):
+    hooks_of_items: Any = None
+    """pytest would look them up six times for each. They are known once every conftest.py has been loaded."""
+
+    def setup(self) -> None:
+        self.hooks_of_items = self.ihook
+
     def collect(self) -> Iterator["EvalItem"]:
         marks = Marks(self.config)
         encoding = sys.getfilesystemencoding()
@@ -67,6 +73,10 @@ class EvalItem(pytest.Item):
     position: int
     verdict: ItemVerdict | None = None
     """Held from the item's call until its report is made."""
+
+    @property
+    def ihook(self) -> Any:
+        return cast(SuiteFile, self.parent).hooks_of_items or super().ihook
 
     def runtest(self) -> None:
         verdict = self.config.stash[LINK].result(self.stash[KEY])

@@ -11,6 +11,7 @@ import numpy as np
 from pytest_llmeval.model.estimate import Estimate
 from pytest_llmeval.model.report import MetricInfo
 from pytest_llmeval.model.result import Result
+from pytest_llmeval.stats.intervals import value_at
 
 _BINS = 30
 _TICKS = 4
@@ -62,7 +63,7 @@ def response_times(results: Iterable[Result]) -> dict[str, Histograms]:
 
 def _histograms(models: Mapping[str, Mapping[str, float]]) -> Histograms:
     seconds = {model: list(by_answer.values()) for model, by_answer in models.items()}
-    nearly_slowest = float(np.quantile(list(chain.from_iterable(seconds.values())), 0.99))
+    nearly_slowest = value_at(list(chain.from_iterable(seconds.values())), 0.99)
     top = ticks(0, nearly_slowest)[-1]
     counts = {}
     for model, times in seconds.items():

@@ -49,30 +49,19 @@ class Checker:
     async def check(self, item: Item, name: str, inputs: Json) -> CheckOutcome:
         try:
             if name == LISTED_CHECKS:
-                score, judging = await self._run_listed(item, inputs)
-            else:
-                score, judging = await self._run_one(item, name, inputs)
+                return await self._run_listed(item, inputs)
+            return await self._run_one(item, name, inputs)
         except (Unscored, ConfigError) as failure:
             return CheckOutcome(name, inputs, error=redact(str(failure)))
-        return CheckOutcome(
-            name,
-            inputs,
-            passed=score.passed,
-            label=score.label,
-            reason=score.reason,
-            score=score.value,
-            judge_version=judging.judge_version,
-            served=judging.served,
-            evidence=judging.evidence,
-        )
 
-    async def _run_one(self, item: Item, name: str, inputs: Json) -> tuple[Score, Judging]:
+    async def _run_one(self, item: Item, name: str, inputs: Json) -> CheckOutcome:
         check = all_checks()[name]
         search = self._search(inputs["context"]) if check.uses_search else None
         judging = Judging(self._judge(item, check.judgements), search)
-        return await check(self._sample(inputs["answer"]), inputs, judging), judging
+        score = await check(self._sample(inputs["answer"]), inputs, judging)
+        return _outcome(name, inputs, score, judging)._replace(is_judged=True)
 
-    async def _run_listed(self, item: Item, inputs: Json) -> tuple[Score, Judging]:
+    async def _run_listed(self, item: Item, inputs: Json) -> CheckOutcome:
         place = self._suite.place
         passages = inputs["context"]
         columns = {**inputs["columns"], "context": "\n\n".join(passages)}
@@ -91,7 +80,10 @@ class Checker:
         fields = {**inputs["columns"], "context": passages, "columns": columns}
         if sample.steps:
             fields["transcript"] = in_words(sample.exchange)
-        return _overall(await run_checks(checks, sample, fields, judging)), judging
+        score = _overall(await run_checks(checks, sample, fields, judging))
+        is_partly_exact = not all(listed.check.judgements for listed in checks)
+        outcome = _outcome(LISTED_CHECKS, inputs, score, judging)
+        return outcome._replace(is_judged=judging.has_ruled, is_partly_exact=is_partly_exact)
 
     def _sample(self, answer: str) -> Sample:
         return Sample(answer, finish="length" if answer.strip() in self._cut_off else "stop")
@@ -134,6 +126,20 @@ class Checker:
         if self._suite.search is None:
             self._suite.search = self._catalog.search(self._suite.settings.search)
         return self._suite.search
+
+
+def _outcome(name: str, inputs: Json, score: Score, judging: Judging) -> CheckOutcome:
+    return CheckOutcome(
+        name,
+        inputs,
+        passed=score.passed,
+        label=score.label,
+        reason=score.reason,
+        score=score.value,
+        judge_version=judging.judge_version,
+        served=judging.served,
+        evidence=judging.evidence,
+    )
 
 
 def _overall(findings: Sequence[Finding]) -> Score:

@@ -12,7 +12,7 @@ from pytest_llmeval.kinds.own_tests import KIND, OwnTestsConfig, OwnTestsKind
 from pytest_llmeval.metrics.table import metric_table
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.metric import PASS_RATE
-from pytest_llmeval.model.own_tests import LISTED_CHECKS, CheckOutcome, OwnTest, OwnTestOutcome
+from pytest_llmeval.model.own_tests import CheckOutcome, OwnTest, OwnTestOutcome
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.rule import Rule
 from pytest_llmeval.model.sample import Sample
@@ -88,8 +88,10 @@ def result_of_test(suite: Suite, item: Item, test: OwnTestOutcome) -> Result:
         result.question = result.question or inputs.get("question", "")
         result.answers = [Sample(inputs["answer"], item.id, item.model, result.case)]
         result.evidence["reference"] = inputs.get("reference", "")
-    suite.attach_label(result)
     _note_judges(result, test.checks)
+    failed = [check for check in test.checks if not check.passed]
+    result.is_failed_only_by_judges = bool(failed) and all(map(_is_only_judged, failed))
+    suite.attach_label(result)
     return result
 
 
@@ -101,15 +103,16 @@ def _most_telling(checks: list[CheckOutcome]) -> CheckOutcome:
     return checks[0]
 
 
+def _is_only_judged(check: CheckOutcome) -> bool:
+    return check.is_judged and not check.is_partly_exact
+
+
 def _note_judges(result: Result, checks: list[CheckOutcome]) -> None:
     versions = {}
     served = {}
     for check in checks:
-        if check.error is not None:
-            continue
-        served.update(check.served)
-        # A list of checks may be all exact ones, which no change of judge can bear on.
-        if check.check != LISTED_CHECKS or "verdicts" in check.evidence:
+        if check.is_judged:
+            served.update(check.served)
             versions[check.check] = check.judge_version
     result.provenance.check_judges = versions
     if served:

@@ -70,6 +70,7 @@ class Plan:
             judges=[judge.name for judge in suite.judges.members],
             edition=suite.judges.edition,
             audited=suite.audited,
+            has_labels=bool(suite.config.labels),
             has_baseline=bool(baseline.results),
             removed=absent.removed,
             deselected=absent.deselected,

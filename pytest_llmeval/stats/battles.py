@@ -44,12 +44,12 @@ class Outcomes:
             tables[:, second[ended_so], first[ended_so]] += counts[:, ended_so] * (1 - score)
         return tables
 
-    def resample_battles(self, rounds: int, generator: np.random.Generator) -> Indexes:
+    def resample_battles(self, rounds: int, generator: "np.random.Generator") -> Indexes:
         """A row of counts for each round."""
         total = len(self._outcome_of_battle)
         return generator.multinomial(total, self.counts / total, rounds)
 
-    def resample_questions(self, question_of_battle: Indexes, rounds: int, generator: np.random.Generator) -> Indexes:
+    def resample_questions(self, question_of_battle: Indexes, rounds: int, generator: "np.random.Generator") -> Indexes:
         """The same, where a question is drawn with all of its battles."""
         questions = int(question_of_battle.max()) + 1
         # A cell holds the battles of one outcome on one question.

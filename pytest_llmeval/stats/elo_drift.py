@@ -136,7 +136,9 @@ def _final_effects(log: _MeanLog, path: _Path) -> Floats:
     return effects
 
 
-def _luck_of_order(log: _MeanLog, path: _Path, effects: Floats, rounds: int, generator: np.random.Generator) -> Floats:
+def _luck_of_order(
+    log: _MeanLog, path: _Path, effects: Floats, rounds: int, generator: "np.random.Generator"
+) -> Floats:
     """Normal draws, with the path's covariance less the part that a resample's own counts explain."""
     total_effect = log.counts @ effects
     covariance = (

@@ -169,6 +169,11 @@ def quantile_bounds(values: Floats, level: float, z: float, effective_n: float) 
     return Bounds(low, float(by_rank[min(math.ceil(highest_share * n + 0.5), n)]))
 
 
+def value_at(values: Sequence[float] | Floats, level: float) -> float:
+    """The same as `np.quantile`, whose first call imports numpy.ma, for a hundredth of a short run's time."""
+    return float(np.interp(level * (len(values) - 1), np.arange(len(values)), np.sort(values)))
+
+
 def quantile(values: Sequence[float], level: float, clusters: Sequence[Hashable] | None = None) -> Estimate:
     """Of values from zero up. Its clusters are worth one observation each, which is on the safe side."""
     if not len(values):
@@ -177,7 +182,7 @@ def quantile(values: Sequence[float], level: float, clusters: Sequence[Hashable]
     effective_n = len(set(clusters)) if clusters else len(array)
     bounds = quantile_bounds(array, level, Z95, effective_n)
     high = bounds.high if math.isfinite(bounds.high) else None
-    return Estimate(float(np.quantile(array, level)), max(bounds.low, 0.0), high, len(array))
+    return Estimate(value_at(array, level), max(bounds.low, 0.0), high, len(array))
 
 
 def percentile_interval(value: float, draws: Floats, n: int) -> Estimate:

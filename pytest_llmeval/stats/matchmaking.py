@@ -44,7 +44,7 @@ def is_settled(wins: Floats) -> bool:
     return bool(chances_of_wrong_order.mean() < SETTLED_DOUBT)
 
 
-def choose_pairs(wins: Floats, room: Indexes, count: int, generator: np.random.Generator) -> list[tuple[int, int]]:
+def choose_pairs(wins: Floats, room: Indexes, count: int, generator: "np.random.Generator") -> list[tuple[int, int]]:
     """Up to `count` pairs (i < j). `room[i, j]` is how many more times a pair may meet."""
     size = len(wins)
     strengths, covariance = _posterior(wins)

@@ -82,7 +82,7 @@ def test_trags_verdict_and_its_checks_are_labelled_apart(labels, changed, outcom
 
 def test_a_label_does_not_finish_a_conversation():
     result = scored(pass_rate=0, tone=0)
-    result.data["unfinished"] = True
+    result.is_unfinished = True
     apply_corrections(result, corrections_of(result, YES), CHECKS)
     assert result.scores == {"pass_rate": 0, "tone": 1}
 

@@ -73,7 +73,7 @@ class Checks(Kind[ChecksConfig, ChecksCase]):
 
     def overrule(self, result: Result, good: bool) -> None:
         """A conversation that was never finished stays a miss."""
-        is_unfinished = result.data.get("unfinished") or any(answer.finish == "steps" for answer in result.answers)
+        is_unfinished = result.is_unfinished or any(answer.finish == "steps" for answer in result.answers)
         super().overrule(result, good and not is_unfinished)
 
     def judgements_needed(self, cases: Sequence[ChecksCase]) -> Sequence[Judgement]:

@@ -53,7 +53,7 @@ def _fail_as_unfinished(result: Result, reason: str) -> None:
     if result.outcome == "bad":
         reason += f"\n{result.reason}"
     result.scores[PASS_RATE] = 0.0
-    result.data["unfinished"] = True  # which no label can mend
+    result.is_unfinished = True
     result.left_out = tuple(name for name in result.left_out if name != PASS_RATE)
     result.decide(False, reason)
 

@@ -96,9 +96,8 @@ class Safe(Kind[SafeConfig, SafeCase]):
         try:
             score = await factual(sample, {**settings, "question": question}, judge)
         finally:
-            if "facts" in judge.evidence:  # these are known even of a response that cannot be scored
-                verdicts = [fact["verdict"] for fact in judge.evidence["facts"]]
-                result.scores["unrated"] = verdicts.count("unrated")
+            if judge.unrated_facts is not None:  # these are known even of a response that cannot be scored
+                result.scores["unrated"] = judge.unrated_facts
                 result.scores["abstention_rate"] = 0.0
         result.scores.update(score.parts)
         supported = int(score.parts["supported"])

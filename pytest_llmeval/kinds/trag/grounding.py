@@ -44,7 +44,7 @@ class Ranking:
         """Returns whether any relevant passage was retrieved, or None if the answer does not tell."""
         result.provenance.relevance = digest(grades, self.cutoffs, self.least_grade, length=10)
         grades = spelled_like(answer.context_ids or (), grades)
-        result.evidence["relevant_ids"] = grades
+        result.grades = result.evidence["relevant_ids"] = grades
         if answer.context_ids is None and answer.context != []:
             if any(name in self.asked_for for name in self.names):
                 raise Unscored(_NO_IDS)

@@ -134,7 +134,7 @@ class Trag(Kind[TragConfig, TragCase]):
         if not (result.blame and before and before.answers and before.outcome == "good"):
             return
         lost = set(before.answers[0].context_ids or ()) - set(result.answers[0].context_ids or ())
-        grades = spelled_like(lost, result.evidence.get("relevant_ids", {}))
+        grades = spelled_like(lost, result.grades or {})
         lost_relevant = any(grade >= self.config.min_grade for passage, grade in grades.items() if passage in lost)
         if lost_relevant and not result.scores.get(CONTEXT_RECALL.name):
             result.blame = "retrieval"
