@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from pytest_llmeval.baseline.checkout import is_still_there
 from pytest_llmeval.baseline.contract import systems_in
 from pytest_llmeval.baseline.drift import Shift
 from pytest_llmeval.baseline.losses import joined, losses_of, of_fallen_cases
@@ -82,6 +83,8 @@ def _may_be_made_good(loss: Loss, run: SuiteRun) -> bool:
     """If not after all, the base branch will show it. Left owing, it would pass to some later acceptance."""
     if loss.kind is LossKind.SYSTEM_REMOVED:
         return (loss.model, loss.prompt) in systems_in(run.results)
+    if loss.kind is LossKind.ANSWER_SHOWN:
+        return loss.subject not in run.info.contract.answers_in_prompts
     return run.info.contract.kept is not None and run.info.contract.kept.lacks_terms
 
 
@@ -110,12 +113,13 @@ def suite_at(path: Path) -> str:
 
 
 def accept_removal(path: Path, reason: str) -> None:
-    """Of a suite. All that stays of its baseline is the reason why it is gone."""
+    """Of a suite. All that stays of its baseline is the reason why it is gone, unless another job may still run it."""
     name = Path(suite_at(path)).name
-    earlier = read_baseline(path).acceptances if path.exists() else ()
-    acceptance = acceptance_of(reason, [Loss(LossKind.SUITE_REMOVED, name)])
+    earlier = read_baseline(path) if path.exists() else Baseline(name)
+    acceptances = [*earlier.acceptances, acceptance_of(reason, [Loss(LossKind.SUITE_REMOVED, name)])]
+    kept = earlier if is_still_there(path) else Baseline(name)
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_baseline(path, Baseline(name, acceptances=[*earlier, acceptance]))
+    write_baseline(path, replace(kept, acceptances=acceptances))
 
 
 def reason_for_removal(path: Path) -> str | None:
@@ -123,7 +127,7 @@ def reason_for_removal(path: Path) -> str | None:
     if not path.exists():
         return None
     baseline = read_baseline(path)
-    if baseline.results or not baseline.acceptances:
+    if not baseline.acceptances or (baseline.results and not is_still_there(path)):
         return None
     last = baseline.acceptances[-1]
     return last.reason if any(loss.kind is LossKind.SUITE_REMOVED for loss in last.losses) else None

@@ -10,6 +10,7 @@ from enum import IntEnum, auto
 from pathlib import Path
 from typing import Any
 
+from pytest_llmeval.baseline.left_out import is_left_out
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.validation import validate
 from pytest_llmeval.files.yamlfile import load_yaml
@@ -109,8 +110,17 @@ class Checkout:
         return replace(baseline, terms=replace(written, checks=checks))
 
     def removed_suites(self) -> list[Path]:
-        """Where the baseline of each would be, of those that it gates by and we no longer have."""
-        return [_with(self._root / stem, BASELINE_SUFFIX) for stem in self._orphans if self._gates_by(stem)]
+        """Where the baseline of each would be, of those that it gates by and we no longer have, or no longer run."""
+        gone = [*self._orphans, *filter(self._is_newly_left_out, self._theirs)]
+        return [_with(self._root / stem, BASELINE_SUFFIX) for stem in dict.fromkeys(gone) if self._gates_by(stem)]
+
+    def _is_newly_left_out(self, stem: Path) -> bool:
+        if stem in self._counterparts.values():
+            return False
+        file = _with(stem, SUITE_SUFFIX)
+        if not (self._folder / file).exists():
+            file = stem.with_name(f"{stem.name.partition('.')[0]}.py")
+        return is_left_out(self._root, file) and not is_left_out(self._folder, file)
 
     def _gates_by(self, stem: Path) -> bool:
         theirs = self._folder / stem
@@ -123,6 +133,12 @@ class Checkout:
         except ConfigError:
             return False
         return bool(baseline.results) and (baseline.terms is None or baseline.terms.is_binding)
+
+
+def is_still_there(baseline_path: Path) -> bool:
+    """Of a suite that the run has lost: pytest only ignores it."""
+    stem = _stem(baseline_path, BASELINE_SUFFIX)
+    return _with(stem, SUITE_SUFFIX).exists() or _test_at(stem) is _Test.GATED
 
 
 def _marks_of(versions: dict[str, str]) -> set[str]:

@@ -12,7 +12,7 @@ from pytest_llmeval.checks.strictness import forbids
 from pytest_llmeval.checks.structured import parsed
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.paths import follow
-from pytest_llmeval.files.cells import ABSENT, Undecided, Unquoted, Untyped
+from pytest_llmeval.files.cells import ABSENT, Joined, Undecided, Unquoted, Untyped
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.checking import SharedChecks
@@ -22,7 +22,7 @@ from pytest_llmeval.model.contract import Terms
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.suite.suite import Suite
 
-_MARKS = {"$undecided": Undecided, "$untyped": Untyped, "$unquoted": Unquoted}
+_MARKS = {"$undecided": Undecided, "$untyped": Untyped, "$unquoted": Unquoted, "$list_of_one": Joined}
 
 
 class FormerItem(NamedTuple):
@@ -63,7 +63,8 @@ def _as_read(stored: Any) -> Any:
 
 def _as_marked(record: Json) -> Any:
     if len(record) == 1 and (name := next(iter(record))) in _MARKS:
-        return _MARKS[name](record[name])
+        text = record[name]
+        return Joined.of(text, [text]) if _MARKS[name] is Joined else _MARKS[name](text)
     return record
 
 
@@ -79,10 +80,10 @@ class FormerExams:
 
         The checks that have `moved` look where today's do, since their key has been renamed.
         """
+        case = self.case_of(was)
+        if case is None:
+            return None
         try:
-            case = self._case(was.case)
-            if case is None:
-                return None
             suite = replace(self._suite, cases=[case], notices=[], checks=self._shared_checks(moved).for_cases([case]))
             suite.kind = suite.kind.for_suite(suite)
             items = list(suite.kind.items(suite))
@@ -114,6 +115,12 @@ class FormerExams:
             if check.entry and check.path and check.is_gated and has_moved and forbids(check.entry):
                 left.add(check.path)
         return left
+
+    def case_of(self, was: Result) -> Case | None:
+        try:
+            return self._case(was.case)
+        except (ConfigError, ValueError, KeyError, TypeError):  # the file of answers has been edited
+            return None
 
     def _case(self, name: str) -> Case | None:
         stored = _as_read(self._baseline.cases.get(name))

@@ -32,7 +32,7 @@ class Prepared(NamedTuple):
     may_store_answers: bool = True
 
 
-def prepare_git(suite: Suite) -> Prepared:
+def prepare_git(suite: Suite, has_private_prompts: bool, has_texts_as_labels: bool) -> Prepared:
     """Before an update writes the suite's baseline."""
     answers = answers_path(suite.baseline_path)
     answers.parent.mkdir(parents=True, exist_ok=True)
@@ -45,10 +45,14 @@ def prepare_git(suite: Suite) -> Prepared:
     with _repository_at(answers.parent) as repository:
         if _has_cases_from_code(suite):
             why = "the cases come from Python code, and may be private"
+        elif has_texts_as_labels:
+            why = "the test has a text as a parameter, which may be private"
         elif not repository.may_hold(_sources_of(suite)):
             why = "the cases or saved answers are not for this repository to hold"
-        elif has_private_prompts(suite):
+        elif has_private_prompts:
             why = "it would repeat a prompt that is kept out of git"
+        elif private := repository.first_ignored(_drawn_on_by(suite)):
+            why = f"the application reads {shown(private)}, which is kept out of git"
         else:
             return Prepared(notices)
         ignore = answers.with_name(".gitignore")
@@ -130,6 +134,14 @@ def _sources_of(suite: Suite) -> list[Path]:
     return sorted(files)
 
 
+def _drawn_on_by(suite: Suite) -> list[Path]:
+    """The files that its applications may quote. A hidden one, such as `.env`, holds settings."""
+    files = []
+    for model in suite.models.values():
+        files += [file for file in model.files_read() if not file.name.startswith(".")]
+    return files
+
+
 @dataclass(frozen=True)
 class _Repository:
     root: Path
@@ -146,15 +158,26 @@ class _Repository:
 
     def ignores_for_everyone(self, file: Path) -> bool:
         """By a .gitignore, and not only by this clone's own list."""
-        source = _git(
-            self.root, *self.options, "check-ignore", "--no-index", "-v", str(file.parent.resolve() / file.name)
-        )
-        return self.check_ignore([file]) == _IGNORED and b".gitignore" in source.stdout
+        match = self._ask_if_ignored([file], "-v").stdout
+        if not match:
+            return False
+        source, _, pattern, *_ = match.split(b"\0")
+        return source.endswith(b".gitignore") and not pattern.startswith(b"!")
+
+    def first_ignored(self, files: Sequence[Path]) -> Path | None:
+        inside = [file for file in files if file.parent.resolve().is_relative_to(self.root)]
+        if not inside:
+            return None
+        name, _, _ = self._ask_if_ignored(inside).stdout.partition(b"\0")
+        return Path(os.fsdecode(name)) if name else None
 
     def check_ignore(self, files: Sequence[Path]) -> int:
+        return self._ask_if_ignored(files).returncode
+
+    def _ask_if_ignored(self, files: Sequence[Path], *flags: str) -> subprocess.CompletedProcess[bytes]:
         """By the patterns alone: a file that was committed before it was ignored is meant to be private too."""
         names = b"\0".join(os.fsencode(file.parent.resolve() / file.name) for file in files)
-        return _git(self.root, *self.options, "check-ignore", "--no-index", "--stdin", "-z", given=names).returncode
+        return _git(self.root, *self.options, "check-ignore", "--no-index", "--stdin", "-z", *flags, given=names)
 
 
 @contextmanager

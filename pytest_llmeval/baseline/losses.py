@@ -1,7 +1,7 @@
 """What a run examines less of than its baseline did, and which of that has been accepted."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from pytest_llmeval.core.text import digest
@@ -21,11 +21,26 @@ def losses_of(run: SuiteRun) -> list[Loss]:
     found = [
         *_of_removed_cases(run),
         _of_cases(LossKind.CASE_EDITED, run, _mostly(Edit.HIDES_LOSS, run.pairs)),
+        _of_cases(LossKind.ASSERTION_REMOVED, run, _mostly(Edit.FEWER_ASSERTIONS, run.pairs)),
+        _of_cases(LossKind.KEY_UNCHECKED, run, _mostly(Edit.LOOKS_ELSEWHERE, run.pairs)),
         _of_cases(LossKind.CASE_OTHER_JUDGE, run, _mostly(Edit.OTHER_JUDGE, run.pairs)),
         _of_cases(LossKind.JUDGE_LENIENT, run, _with_a_lenient_judge(run.pairs)),
         _of_cases(LossKind.CASE_RELEASED, run, [pair.now for pair in run.pairs if _was_released(pair, run)]),
     ]
-    return [*contract.losses, *(loss for loss in found if loss.cases)]
+    return [*contract.losses, *_answers_shown(run), *(loss for loss in found if loss.cases)]
+
+
+def _answers_shown(run: SuiteRun) -> Iterator[Loss]:
+    for column in run.info.contract.answers_in_prompts:
+        if any(_is_newly_shown(column, pair) for pair in run.pairs):
+            yield Loss(LossKind.ANSWER_SHOWN, column)
+
+
+def _is_newly_shown(column: str, pair: Pair) -> bool:
+    """Under its name or any other. A baseline of 0.1.0 does not say what reached the system."""
+    shown = pair.now.provenance.inputs or {}
+    earlier = pair.before.provenance.inputs if pair.before else None
+    return earlier is not None and column in shown.keys() - earlier.keys() and shown[column] not in earlier.values()
 
 
 def of_fallen_cases(run: SuiteRun, fallen: Collection[str]) -> list[Loss]:

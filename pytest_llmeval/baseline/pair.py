@@ -65,14 +65,18 @@ def _of_other_exams(paired: Pair, metrics: Mapping[str, Metric], retakes: Retake
     uneven.update(name for name, count in lowered.items() if count >= _MOSTLY * len(tries))
     # A result that was never scored says nothing of how it would have been.
     is_scored_differently = bool(uneven) and now.is_scored and paired.match is Match.SAME
-    examines_less = lacks_assertions(now, first) or retakes.is_looked_at_elsewhere
+    edit = _edit_of([attempt.edit for attempt in tries])
+    if lacks_assertions(now, first):
+        edit = Edit.FEWER_ASSERTIONS
+    elif retakes.is_looked_at_elsewhere:
+        edit = Edit.LOOKS_ELSEWHERE
     return Pair(
         now,
         before=earlier.pop(0) if paired.before else None,
         later_tries=tuple(earlier),
         match=Match.SCORED_DIFFERENTLY if is_scored_differently else paired.match,
         uneven=tuple(sorted(uneven)) if is_scored_differently else (),
-        edit=Edit.HIDES_LOSS if examines_less else _edit_of([attempt.edit for attempt in tries]),
+        edit=edit,
         fails_only_new_checks=fails_only_new_checks(now, first),
         passes_decoys=retakes.passes_decoys,
     )

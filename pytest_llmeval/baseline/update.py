@@ -21,7 +21,7 @@ from pytest_llmeval.judge import editions
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.contract import Acceptance, Loss, Measure
-from pytest_llmeval.model.names import first_try_of
+from pytest_llmeval.model.names import first_try_of, stands_for_a_text
 from pytest_llmeval.model.pair import Match
 from pytest_llmeval.model.result import Result, place_of
 from pytest_llmeval.model.setup import Recorded
@@ -82,7 +82,8 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
         prompts=suite.config.prompts_in_full(suite.place),
         conflicts=() if is_whole else own.conflicts,
     )
-    if has_private_prompts(suite):
+    is_prompt_private = has_private_prompts(suite)
+    if is_prompt_private:
         recorded = replace(baseline.recorded, setup=without_prompts(baseline.recorded.setup))
         baseline = replace(baseline, recorded=recorded, prompts=())
     update = Update(
@@ -107,7 +108,7 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
         update.has_nothing_to_accept = not contract.is_with_base
 
     marked = {name: replace(result, best_scores=fallen.get(place_of(result))) for name, result in results.items()}
-    git = prepare_git(suite)
+    git = prepare_git(suite, is_prompt_private, any(stands_for_a_text(result.model) for result in results.values()))
     run.info.notices.extend(git.notices)
     write_baseline(suite.baseline_path, replace(baseline, results=marked), git.may_store_answers)
     return update
@@ -130,8 +131,6 @@ def _drift(own: Baseline, shifts: Sequence[Shift]) -> dict[Measure, float]:
 
 
 def _cases(suite: Suite, own: Baseline, measured: Results, results: Results) -> dict[str, Json]:
-    if suite.is_tests:  # only pytest can run a test
-        return {}
     asked = {result.case for result in measured.values()}
     staying = {result.case for result in results.values()}
     kept = {name: row for name, row in own.cases.items() if name in staying}

@@ -44,6 +44,8 @@ class Check:
     """A list that its `path` leads to is one JSON value to it, and is not checked member by member."""
     takes_one_value: bool = False
     """A list that it is given is the one value expected, as in `equals: [a, b]`, and not several."""
+    is_given_the_answer: bool = False
+    """Its value is what the system should say, so a system that is shown it need only copy."""
     is_scored: bool = False
     """Its metric is its value, and not whether it passed."""
     silent_values: tuple[Any, ...] = ()

@@ -26,7 +26,7 @@ def _read_reference(given: Any, folder: Path) -> str | None:
     return reference
 
 
-@check(ANSWERABLE, takes=_read_reference, needs=("reference", "context"))
+@check(ANSWERABLE, takes=_read_reference, is_given_the_answer=True, needs=("reference", "context"))
 async def correct(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     return await _by_value(ANSWERABLE, sample, case, judge, as_input="reference", verb="agree with")
 
@@ -41,7 +41,7 @@ async def rubric(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     return await _by_value(RUBRIC, sample, case, judge, as_input="rubric", verb="meet")
 
 
-@check(SNAPSHOT, takes=values.text)
+@check(SNAPSHOT, takes=values.text, is_given_the_answer=True)
 async def same_meaning(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     return await _by_value(SNAPSHOT, sample, case, judge, as_input="earlier", verb="mean")
 

@@ -40,7 +40,7 @@ def _read_mark(given: Any, folder: Path) -> str:
     return mark
 
 
-@check(takes=values.number, of_members=True, within=values.number, decimal=_read_mark)
+@check(takes=values.number, is_given_the_answer=True, of_members=True, within=values.number, decimal=_read_mark)
 async def number(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     """The last one counts, as it does after a line of working."""
     if isinstance(case.get("found"), dict | list):

@@ -127,7 +127,15 @@ def _is_equal(sample: Sample, wanted: Any, case: CaseFields) -> bool:
     return False
 
 
-@check(takes=_read_any_value, takes_one_value=True, of_each=True, reads_null=True, silent_values=("",), **_OPTIONS)
+@check(
+    takes=_read_any_value,
+    is_given_the_answer=True,
+    takes_one_value=True,
+    of_each=True,
+    reads_null=True,
+    silent_values=("",),
+    **_OPTIONS,
+)
 async def equals(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     holds = _is_equal(sample, case["value"], case)
     wanted = "null" if case["value"] is None else quote(case["value"])
@@ -168,13 +176,13 @@ def _containing(sample: Sample, case: CaseFields, needs_all: bool) -> Score:
     return expected(case, holds, f"to contain {phrases}", quote(sample.text))
 
 
-@check(takes=values.texts, whole_words=values.flag, **_OPTIONS)
+@check(takes=values.texts, is_given_the_answer=True, whole_words=values.flag, **_OPTIONS)
 async def contains(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     """Its opposite is to contain none of them."""
     return _containing(sample, case, needs_all=not case.get("negated"))
 
 
-@check(takes=values.texts, whole_words=values.flag, **_OPTIONS)
+@check(takes=values.texts, is_given_the_answer=True, whole_words=values.flag, **_OPTIONS)
 async def contains_any(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     return _containing(sample, case, needs_all=False)
 
@@ -189,13 +197,13 @@ def _has_affix(sample: Sample, case: CaseFields, has: Callable[[str, str], bool]
     return False
 
 
-@check(takes=values.texts, of_each=True, **_OPTIONS)
+@check(takes=values.texts, is_given_the_answer=True, of_each=True, **_OPTIONS)
 async def starts_with(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     holds = _has_affix(sample, case, str.startswith, str.lstrip)
     return expected(case, holds, f"to start with {quote(*case['value'])}", quote(sample.text))
 
 
-@check(takes=values.texts, of_each=True, **_OPTIONS)
+@check(takes=values.texts, is_given_the_answer=True, of_each=True, **_OPTIONS)
 async def ends_with(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     holds = _has_affix(sample, case, str.endswith, str.rstrip)
     return expected(case, holds, f"to end with {quote(*case['value'])}", f"…{quote(sample.text[-150:])}")

@@ -29,7 +29,7 @@ def promises_in(run: SuiteRun) -> Promises:
     wanted: dict[str, int] = {}
     if not (kept and kept.promises and run.policy.rules):
         return Promises([], wanted)
-    gated = {*run.policy.baseline_rules, *gated_checks(run)}
+    gated = _gated_metrics(run)
     can_ask_again = run.info.most_rounds > 1
     is_steady = can_ask_again and not (kept.varies or scores_vary(run.results))
     for measure, cases in kept.promises:
@@ -51,7 +51,7 @@ def promises_withdrawn(run: SuiteRun) -> list[Decision]:
         return []
     if kept.is_deleted:
         return [_outdated(BaselineDeleted())]
-    gated = {*run.policy.baseline_rules, *gated_checks(run)}
+    gated = _gated_metrics(run)
     for measure, cases in kept.fallen:
         if measure.metric not in gated or run.metrics[measure.metric].best != 1:
             continue
@@ -60,6 +60,10 @@ def promises_withdrawn(run: SuiteRun) -> list[Decision]:
         if mended:
             return [_outdated(BaselineTooLow(measure.metric, mended))]
     return []
+
+
+def _gated_metrics(run: SuiteRun) -> set[str]:
+    return {*run.policy.baseline_rules, *gated_checks(run)}
 
 
 def _outdated(reason: Reason) -> Decision:

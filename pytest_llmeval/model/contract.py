@@ -54,6 +54,11 @@ class LossKind(StrEnum):
     CASE_REMOVED = "case_removed"
     CASE_EDITED = "case_edited"
     """Its data or its checks were edited, and it no longer passes as it was, or that cannot be told."""
+    ASSERTION_REMOVED = "assertion_removed"
+    KEY_UNCHECKED = "key_unchecked"
+    """A check that forbids something has left a key that the answers still have."""
+    ANSWER_SHOWN = "answer_shown"
+    """A prompt has begun to fill in a column that says what the right answer is."""
     CASE_REPLACED = "case_replaced"
     """It had no id of its own and is gone, and a new case fails, which may be the same one reworded."""
     CASE_OTHER_JUDGE = "case_other_judge"
@@ -161,6 +166,8 @@ class Contract:
     drift: list[tuple[Measure, float]] = field(default_factory=list)
     """How far the baseline already stands below its best accepted run."""
     new_metrics: list[str] = field(default_factory=list)
+    answers_in_prompts: list[str] = field(default_factory=list)
+    """The columns that say what the right answer is, and that today's prompts fill in."""
     acceptances: list[Acceptance] = field(default_factory=list)
     """Those that the change itself brings."""
     kept: Kept | None = None

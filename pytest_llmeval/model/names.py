@@ -9,6 +9,7 @@ from pytest_llmeval.model.result import Result
 DEFAULT_ID = re.compile(r"[0-9a-f]{10}(-[0-9a-f]{6})?")
 """Of a case that has no id of its own."""
 _HASHED = re.compile(r"#[0-9a-f]{12}")
+_NAME = re.compile(r"[!-~]{1,60}|[\w.:/@+-]{1,20}(?: [\w.:/@+-]{1,20})?")
 _WITH_PARAMETERS = re.compile(r"([\w.:]+)\[(.*)\]", re.DOTALL)
 
 
@@ -27,6 +28,15 @@ def public_case(case_id: str) -> str:
 
 def unless_private(name: str) -> str:
     return name if masked(name) == name else hashed(name)
+
+
+def label_of_text(parameter: str, text: str) -> str:
+    """For a test's parameter. A name, such as a model's, stands as it is. Anything else may be a private prompt."""
+    return text if _NAME.fullmatch(text) else f"{parameter}={hashed(text)}"
+
+
+def stands_for_a_text(label: str) -> bool:
+    return bool(_HASHED.search(label))
 
 
 def public_group(value: str) -> str:

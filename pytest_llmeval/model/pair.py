@@ -25,6 +25,10 @@ class Edit(StrEnum):
     """It passes as it is now. As it was, it no longer does, or that cannot be told."""
     OTHER_JUDGE = "other_judge"
     """It cannot be told whether the new judge is merely more lenient."""
+    FEWER_ASSERTIONS = "fewer_assertions"
+    """A user's own test makes fewer than it did, whatever today's answer is."""
+    LOOKS_ELSEWHERE = "looks_elsewhere"
+    """A check that forbids something has left a key that the answer still has."""
 
 
 @dataclass(frozen=True, slots=True)

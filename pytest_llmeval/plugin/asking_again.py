@@ -1,15 +1,19 @@
 """Runs the user's gated tests again, as often as the run asks. pytest reports only each one's first try."""
 
 import json
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from typing import cast
 
 import pytest
 
+from pytest_llmeval.model.answer import CaseArgument
+from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.own_tests import OwnTestOutcome
 from pytest_llmeval.plugin.internals import run_unreported
 from pytest_llmeval.plugin.items import KEY
 from pytest_llmeval.plugin.link import LINK
-from pytest_llmeval.plugin.marker import keywords_of
+from pytest_llmeval.plugin.marker import describe_test, keywords_of
 from pytest_llmeval.plugin.outcomes import RESULT
 from pytest_llmeval.plugin.own_tests import PASSED, SELECTED_TESTS
 
@@ -25,7 +29,7 @@ class AskingAgain:
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
         outcome = yield
         tests = {test.stash[KEY]: test for test in session.stash.get(SELECTED_TESTS, ()) if KEY in test.stash}
-        if not any(keywords_of(test).get("gate") for test in tests.values()):
+        if not any(keywords_of(test).keys() & {"gate", "cases"} for test in tests.values()):
             return outcome
         link = session.config.stash[LINK]
         while batch := link.further_tries():
@@ -38,7 +42,15 @@ class AskingAgain:
                     stays = tests[following.first].parent
                 else:
                     sharing_fixtures.clear()
-                link.record_try(attempt.key, self._run_again(tests[attempt.first], attempt.key, stays))
+                test = tests[attempt.first]
+                if attempt.case is None:
+                    link.record_try(attempt.key, self._run_again(test, attempt.key, stays), None)
+                elif (
+                    isinstance(test, pytest.Function) and "snapshot" not in test.fixturenames
+                ):  # which is its own case's
+                    with _with_case(test, attempt.case):
+                        outcome_of_try = self._run_again(test, attempt.key, stays)
+                        link.record_try(attempt.key, outcome_of_try, describe_test(test).assertions)
         return outcome
 
     def _run_again(self, test: pytest.Item, key: int, stays: object) -> str:
@@ -62,3 +74,16 @@ class AskingAgain:
             return None
         self._reports += run_unreported(item, nextitem)
         return True
+
+
+@contextmanager
+def _with_case(test: pytest.Function, fields: Json) -> Iterator[None]:
+    parameters = test.callspec.params
+    own = parameters["case"]
+    other = CaseArgument(fields)
+    other.place = cast(CaseArgument, own).place
+    parameters["case"] = other
+    try:
+        yield
+    finally:
+        parameters["case"] = own

@@ -77,8 +77,8 @@ class ChannelLink:
     def further_tries(self) -> list[FurtherTry]:
         return [FurtherTry(*fields) for fields in self._ask(Operation.FURTHER_TRIES)]
 
-    def record_try(self, key: int, outcome: str) -> None:
-        self._ask(Operation.RECORD_TRY, key, outcome)
+    def record_try(self, key: int, outcome: str, assertions: list[str] | None) -> None:
+        self._ask(Operation.RECORD_TRY, key, outcome, assertions)
 
     def _ask(self, operation: Operation, *arguments: object) -> Any:
         with self._lock:

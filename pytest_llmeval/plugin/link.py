@@ -88,6 +88,8 @@ class FurtherTry(NamedTuple):
     first: int
     """The key of the test that is to run again."""
     key: int
+    case: Json | None = None
+    """Its fields, if the test is to have another case than its own."""
 
 
 class Link(Protocol):
@@ -112,7 +114,8 @@ class Link(Protocol):
     def further_tries(self) -> list[FurtherTry]:
         """Of the user's own tests, once this process has run its items. None are left when it is empty."""
 
-    def record_try(self, key: int, outcome: str) -> None: ...
+    def record_try(self, key: int, outcome: str, assertions: list[str] | None) -> None:
+        """`assertions` are given only of a try on another case."""
 
 
 LINK = pytest.StashKey[Link]()

@@ -16,6 +16,7 @@ from pytest_llmeval.checks.fingerprint.assertions import Surroundings, exam_in
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.model.answer import CaseArgument
 from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.names import label_of_text
 from pytest_llmeval.model.own_tests import OwnTest
 from pytest_llmeval.plugin.internals import fixtures_of
 from pytest_llmeval.plugin.link import Group, portable
@@ -127,9 +128,9 @@ def _number_of(test: pytest.Item, parameter: str, value: object) -> int:
 
 
 def _label(parameter: str, value: object, number: int) -> str:
-    """As pytest names it. That is the same on every run and worker, and differs for different values."""
+    """Much as pytest names it. That is the same on every run and worker, and differs for different values."""
     if isinstance(value, str) and value:
-        return value
+        return label_of_text(parameter, value)
     if value is None or isinstance(value, str | int | float):
         return f"{parameter}={value}"
     name = getattr(value, "__name__", "")

@@ -38,7 +38,7 @@ from pytest_llmeval.run.own_tests import item_of_test
 from pytest_llmeval.run.plan import make_plan
 from pytest_llmeval.run.run import Run
 from pytest_llmeval.run.suites import Suites
-from pytest_llmeval.run.top_up import Batch, further_tries
+from pytest_llmeval.run.top_up import further_tries
 from pytest_llmeval.suite.suite import Suite
 
 _ONLY_COLLECTING = ("collectonly", "setuponly", "setupplan", "show_fixtures_per_test")
@@ -60,7 +60,7 @@ class RunServer:
         """Why the run was ended before its last item."""
         self._config = config
         self._schedule: Schedule | None = None
-        self._batches: Iterator[Batch] | None = None
+        self._batches: Iterator[list[FurtherTry]] | None = None
         self._lock = threading.Lock()
 
     @contextmanager
@@ -167,12 +167,12 @@ class RunServer:
 
     def check(self, key: int, name: str, inputs: Json, runner: Runner = call_function) -> CheckOutcome:
         run = self._started_run()
-        entry = run.plan.entries[key]
+        entry = run.entry(key)
         return run.engine.wait(run.checkers[entry.suite].check(entry.item, name, inputs), runner)
 
     def answer(self, key: int, label: str, messages: list[Message], runner: Runner = call_function) -> AnswerOutcome:
         run = self._started_run()
-        entry = run.plan.entries[key]
+        entry = run.entry(key)
         return run.engine.wait(run.checkers[entry.suite].answer(entry.item, label, messages), runner)
 
     def check_names(self) -> list[str]:
@@ -185,19 +185,28 @@ class RunServer:
         if run is None or self.errors or self.stopped or run.options.engine.dry_run:
             return []
         if self._batches is None:
-            self._batches = further_tries(run, of_tests=True)
-        for batch in self._batches:
-            if batch:
-                return [FurtherTry(run.plan.entries[key].first or 0, key) for key in batch]
-        return []
+            self._batches = _batches_of_tests(run)
+        return next(filter(None, self._batches), [])
 
-    def record_try(self, key: int, outcome: str) -> None:
-        self._started_run().record_test(key, read_test_outcome(outcome))
+    def record_try(self, key: int, outcome: str, assertions: list[str] | None) -> None:
+        run = self._started_run()
+        if key in run.former_tests.entries:
+            run.former_tests.record(key, read_test_outcome(outcome), assertions)
+        else:
+            run.record_test(key, read_test_outcome(outcome))
 
     def stop(self, reason: str) -> None:
         if not self.stopped and self.run:
             self.stopped = reason
             self.run.stop()
+
+
+def _batches_of_tests(run: Run) -> Iterator[list[FurtherTry]]:
+    for key in run.former_tests.tries():
+        entry = run.entry(key)
+        yield [FurtherTry(entry.first or 0, key, typed(entry.item.case.as_dict()))]
+    for batch in further_tries(run, of_tests=True):
+        yield [FurtherTry(run.entry(key).first or 0, key) for key in batch]
 
 
 def _listed(item: Item, kind: str) -> ListedItem:

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
@@ -201,15 +202,20 @@ class Service(Generic[Options]):
         """What it is made of, beyond its identity, for what is kept outside the cache."""
         return None if self.reusable else time.time_ns()  # which nothing stored will ever match
 
+    def files_read(self) -> list[Path]:
+        """Those that its replies are known to draw on, so far."""
+        return [file for file, _ in self._declared_files()]
+
     def _hash_dependencies(self) -> list[str]:
-        hashes = set()
+        return sorted({_name_and_hash(file, place) for file, place in self._declared_files()})
+
+    def _declared_files(self) -> Iterator[tuple[Path, Place]]:
         for position, pattern in enumerate(self.options.depends_on):
             place = self.place / "depends_on" / position
             files = f"{pattern}/**/*" if place.path(pattern).is_dir() else pattern
             for file in find_files(files, place):
                 if "__pycache__" not in file.parts:
-                    hashes.add(_name_and_hash(file, place))
-        return sorted(hashes)
+                    yield file, place
 
 
 def _name_and_hash(file: Path, place: Place) -> str:

@@ -16,6 +16,8 @@ _OF_CASES = {
     LossKind.CASE_REMOVED: "removed {} that would not pass now, or cannot be asked again",
     LossKind.CASE_EDITED: "edited the data or the checks of {} that used to pass, and would not now "
     "without the edit, or cannot be checked that way",
+    LossKind.ASSERTION_REMOVED: "makes fewer assertions on {}",
+    LossKind.KEY_UNCHECKED: "pointed a check away from a key that is still in the answers to {}",
     LossKind.CASE_REPLACED: "removed {} and added one that fails, which may be a rewording. An `id` on each case "
     "would tell",
     LossKind.CASE_OTHER_JUDGE: "has another judge for {}, whose old answers could not be judged again",
@@ -51,6 +53,9 @@ def _briefly(loss: Loss) -> str:
         LossKind.WORSE: f"{loss.subject} of {_system(loss)} on {cases}",
         LossKind.CASE_REMOVED: f"removed {cases}",
         LossKind.CASE_EDITED: f"edited {cases}",
+        LossKind.ASSERTION_REMOVED: f"fewer assertions on {cases}",
+        LossKind.KEY_UNCHECKED: f"an unchecked key in {cases}",
+        LossKind.ANSWER_SHOWN: f"put the column {loss.subject}, which holds the expected answer, into a prompt",
         LossKind.CASE_REPLACED: f"replaced {cases}",
         LossKind.CASE_OTHER_JUDGE: f"another judge for {cases}",
         LossKind.JUDGE_LENIENT: f"a judge that passes bad answers to {cases}",
@@ -82,7 +87,7 @@ def some_of(names: Sequence[str]) -> str:
 
 def removal_in_words(suites: Iterable[str]) -> str:
     return (
-        f"The base branch has the suite {', '.join(suites)}, and this change does not. Restore it, or run "
-        f"pytest --llmeval {ACCEPT} --llmeval-baseline=DIR, with a checkout of the base in DIR, "
+        f"The base branch has the suite {', '.join(suites)}, and this change has removed it, or has pytest ignore it. "
+        f"Restore it, or run pytest --llmeval {ACCEPT} --llmeval-baseline=DIR, with a checkout of the base in DIR, "
         "and commit what it writes."
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pytest_llmeval.baseline.absent import Absences
 from pytest_llmeval.baseline.accept import reason_for_removal
+from pytest_llmeval.baseline.answer_key import answers_in_prompts
 from pytest_llmeval.baseline.case_checks import checks_taken_from_cases
 from pytest_llmeval.baseline.contract import (
     acceptances_since,
@@ -83,6 +84,7 @@ def contract_of(
     knows_systems = not (options.overrides.labels or absent.is_part_of_tests) and all(item.model for item in items)
     contract = contract_with(baseline, suite.terms, scope, systems_in(items) if knows_systems else None, absent.cases)
     if contract.is_binding:
+        contract.answers_in_prompts = answers_in_prompts(suite)
         present = {case.id for case in suite.cases}
         already_lost = [loss.subject for loss in contract.losses]
         contract.losses += checks_taken_from_cases(baseline, suite.checks, present, already_lost)

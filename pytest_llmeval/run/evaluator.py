@@ -4,30 +4,28 @@ import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from statistics import fmean
 from typing import NamedTuple
 
-from pytest_llmeval.baseline.contract import systems_in
-from pytest_llmeval.baseline.exams import has_lost_ground, has_same_answers, is_edited, is_same_exam, passes_as_it_was
+from pytest_llmeval.baseline.contract import System, systems_in
+from pytest_llmeval.baseline.exams import has_same_answers, is_edited, is_same_exam, passes_as_it_was
 from pytest_llmeval.baseline.former import FormerExams
 from pytest_llmeval.baseline.levelling import Retakes
 from pytest_llmeval.baseline.pair import further_tries_in, pair, pair_of_further_try
 from pytest_llmeval.calls.broker import Broker
 from pytest_llmeval.formats.results import write_line
-from pytest_llmeval.gate.rounds import ROUNDS_TO_BE_IDENTICAL
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.kinds.base import Item
+from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.metrics.systems import scores_vary
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.names import first_try_of
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.result import Outcome, Result
 from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.run.sittings import Sittings
 from pytest_llmeval.suite.scoring import score_item
 from pytest_llmeval.suite.suite import Suite
 
-_FURTHER_SITTINGS = 8
-_MORE_MISSES_BY_CHANCE = 0.25
 _ITEMS_TO_TRY_A_JUDGE = 20
 
 
@@ -77,9 +75,9 @@ class Evaluator:
         result.end_as(outcome, reason)
         return self._pair(item, result, Retakes())
 
-    def pair_of_test(self, item: Item, result: Result) -> Pair:
+    def pair_of_test(self, item: Item, result: Result, former: Result | None = None) -> Pair:
         """A test cannot be run again on old answers, so another judge's results stay as they are."""
-        return self._pair(item, result, Retakes())
+        return self._pair(item, result, Retakes(former=former))
 
     def _pair(self, item: Item, now: Result, retakes: Retakes) -> Pair:
         if self._policy.is_further_try(item.repeat):
@@ -154,28 +152,20 @@ class Evaluator:
             return True
         return not (now.is_scored and has_same_answers(now, was))
 
-    async def _usual_at_former_exam(self, was: Result, now: Result | None = None) -> Result | None:
-        """A system whose answers vary may miss by chance. After a miss, it must pass nearly as often as it used to."""
-        first = await self._sit_former_exam(was, was.repeat, now)
+    def former_case(self, was: Result) -> Case | None:
+        return self._former.case_of(was)
+
+    def sittings_of(self, was: Result) -> Sittings:
         tries = [was, *self._further.get(was.id, ())]
-        metrics = self._suite.metrics
-        if first is None or not has_lost_ground(first, tries, metrics):
-            return first
-        if not _may_vary(tries) or was.model in self._suite.saved_models:
-            return first
-        sittings = max(_FURTHER_SITTINGS, len(tries))
-        missed_before = fmean(has_lost_ground(earlier, tries, metrics) for earlier in tries)
-        misses_left = (missed_before + _MORE_MISSES_BY_CHANCE) * sittings
-        usual = first
-        for repeat in range(self._policy.repeats, self._policy.repeats + sittings):
-            further = await self._sit_former_exam(was, repeat)
-            if further and further.is_scored and not has_lost_ground(further, tries, metrics):
-                usual = further
-            else:
-                misses_left -= 1
-            if misses_left < 0:
-                return first
-        return usual
+        can_be_asked_again = was.model not in self._suite.saved_models
+        return Sittings(tries, self._suite.metrics, self._policy.repeats if can_be_asked_again else None)
+
+    async def _usual_at_former_exam(self, was: Result, now: Result | None = None) -> Result | None:
+        sittings = self.sittings_of(was)
+        sittings.add(await self._sit_former_exam(was, was.repeat, now))
+        while (repeat := sittings.next_repeat) is not None:
+            sittings.add(await self._sit_former_exam(was, repeat))
+        return sittings.usual
 
     async def _sit_former_exam(self, was: Result, repeat: int, now: Result | None = None) -> Result | None:
         former = self._former.item_of(was, repeat)
@@ -190,30 +180,38 @@ class Evaluator:
 
     async def still_passing(self, removed: Collection[str]) -> list[str]:
         """Those of the baseline's cases that today's system passes."""
-        suite = self._suite
-        systems = systems_in(suite.items)
+        by_case = self.tries_of_removed(removed, systems_in(self._suite.items))
+        formers = await asyncio.gather(*map(self._at_former_exams, by_case.values()))
+        return [case for case, sat in zip(by_case, formers, strict=True) if self.holds_up(by_case[case], sat)]
+
+    def tries_of_removed(self, removed: Collection[str], systems: Collection[System]) -> dict[str, list[Result]]:
+        """By case, the baseline's first round."""
         tries = defaultdict(list)
         for was in self._baseline.values():
             is_of_todays_systems = (was.model, was.prompt or "") in systems
             if was.case in removed and is_of_todays_systems and not self._policy.is_further_try(was.repeat):
                 tries[was.case].append(was)
-        verdicts = await asyncio.gather(*map(self._holds_up, tries.values()))
-        return [case for case, holds_up in zip(tries, verdicts, strict=True) if holds_up]
+        return tries
 
-    async def _holds_up(self, tries: list[Result]) -> bool:
-        """Under each model and prompt, in most of its tries."""
-        balance: Counter[tuple[str, str | None]] = Counter()
+    async def _at_former_exams(self, tries: list[Result]) -> list[Result | None]:
+        formers = []
         for was in tries:
             former = await self._usual_at_former_exam(was)
             if former:
                 self._suite.attach_label(former)
-            holds_up = passes_as_it_was(former, was, self._suite.metrics) and not await self._is_let_off(former, was)
-            balance[was.model, was.prompt] += 1 if holds_up else -1
+            formers.append(None if await self._is_let_off(former, was) else former)
+        return formers
+
+    def holds_up(self, tries: Sequence[Result], formers: Sequence[Result | None]) -> bool:
+        """Under each model and prompt, in most of its tries."""
+        balance: Counter[tuple[str, str | None]] = Counter()
+        for was, former in zip(tries, formers, strict=True):
+            balance[was.model, was.prompt] += 1 if passes_as_it_was(former, was, self._suite.metrics) else -1
         return all(count > 0 for count in balance.values())
 
     async def _is_let_off(self, former: Result | None, was: Result) -> bool:
         """Whether a deleted case passes only by the word of a new judge that passes decoys too."""
-        if former is None or not _rests_on_a_new_judge(former, was):
+        if former is None or former.outcome != "good" or not _rests_on_a_new_judge(former, was):
             return False
         asked = self._former.item_of(was, former.repeat)
         return asked is None or bool(await self._passes_decoys(asked.suite, asked.item, former))
@@ -227,8 +225,3 @@ def _rests_on_a_new_judge(now: Result, was: Result) -> bool:
 def _meets_a_new_judge(now: Result, was: Result) -> bool:
     has_a_pass_to_lose = was.outcome == "good" and not was.bouts and now.is_scored and bool(now.answers)
     return has_a_pass_to_lose and not now.provenance.is_judged_like(was.provenance)
-
-
-def _may_vary(tries: Sequence[Result]) -> bool:
-    """A baseline stops after a few rounds only if the answers are identical."""
-    return len(tries) >= ROUNDS_TO_BE_IDENTICAL or scores_vary(tries)

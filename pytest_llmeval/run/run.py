@@ -30,6 +30,7 @@ from pytest_llmeval.run.conclusion import Conclusion, FinishedSuite
 from pytest_llmeval.run.early import EarlyEnds
 from pytest_llmeval.run.ending import info_of, write_files
 from pytest_llmeval.run.evaluator import Evaluated, Evaluator, evaluated
+from pytest_llmeval.run.former_tests import FormerTests
 from pytest_llmeval.run.old_requests import miss_as_they_were_asked
 from pytest_llmeval.run.order import Entry
 from pytest_llmeval.run.own_tests import result_of_test
@@ -57,6 +58,7 @@ class Run:
         """These answer the calls of the user's own tests."""
         self._began = time.monotonic()
         self._evaluators = {suite: Evaluator(suite, broker, plan.baselines.compared[suite]) for suite in plan.totals}
+        self.former_tests = FormerTests(plan, self.tally, self._evaluators)
         self._early = EarlyEnds(plan, self._evaluators)
         self._first_entries = {entry.suite: entry for entry in reversed(plan.selected) if not entry.is_skipped}
         self._evaluated: set[int] = set()
@@ -106,6 +108,9 @@ class Run:
             contract.still_passing = await evaluator.still_passing(set(contract.removed))
         return await evaluator.evaluate(entry.item)
 
+    def entry(self, key: int) -> Entry:
+        return self.former_tests.entries.get(key) or self.plan.entries[key]
+
     def progress(self) -> tuple[int, int]:
         """The items that are done, and all that are due."""
         return self._done_in_earlier_rounds + self._ahead.finished, self._due
@@ -132,6 +137,7 @@ class Run:
         """A user's own test is run by pytest, so it has no `result` to wait for."""
         entry = self.plan.entries[key]
         result = result_of_test(entry.suite, entry.item, outcome)
+        self.former_tests.note(key, result)
         self._keep(key, write_line(self._evaluators[entry.suite].pair_of_test(entry.item, result)))
 
     def record_unevaluated(self, key: int, outcome: Outcome, reason: str) -> Result:

@@ -40,12 +40,18 @@ async def _fill_in(result: Result, suite: Suite, item: Item, judge: Judge, answe
         with _unscored_on_failure(result):
             findings = await run_checks(checks.whole, result.answers[0], fields_for_checks(item.case), evaluation)
             record(result, findings, is_whole_verdict=False)
-    for metric in SCORES_OF_ANY_ANSWER:
-        if has_answer and metric.read and metric.name in result.scores:
-            with suppress(Exception):  # the score stays unknown, as it does for None
-                result.scores[metric.name] = float(metric.read(as_one(result.answers)))  # type: ignore[arg-type]
+    if has_answer:
+        _measure(result)
     _note_further_inputs(suite, item, result)
     result.end_as(result.outcome, result.reason)  # a kind may have skipped it
+
+
+def _measure(result: Result) -> None:
+    answer = as_one(result.answers)
+    for metric in SCORES_OF_ANY_ANSWER:
+        if metric.read and metric.name in result.scores:
+            with suppress(Exception):  # the score stays unknown, as it does for None
+                result.scores[metric.name] = float(metric.read(answer))  # type: ignore[arg-type]
 
 
 def _note_further_inputs(suite: Suite, item: Item, result: Result) -> None:

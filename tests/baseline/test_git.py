@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from isolation import forget_watched_files
 from project import BASELINE, UPDATE
 from records import result
 
@@ -124,6 +125,37 @@ def test_no_text_of_ignored_cases_is_committed(team, is_under_git_yet):
     assert git("grep", "-l", "tries").stdout == f"{BASELINE}\n".encode()
     git("clean", "-fX", ANSWERS)
     assert [line["match"] for line in team.evaluate().results] == ["same", "same"]
+
+
+@pytest.mark.parametrize(("name", "is_private"), [("notes.txt", True), (".env", False)])
+def test_what_an_application_quotes_from_an_ignored_file_is_not_committed(repository, name, is_private):
+    repository.write(".gitignore", f"{name}\n")
+    repository.write(name, "a giraffe")
+    repository.write("app.py", f"def answer(question):\n    return open({name!r}).read()\n")
+    repository.settings(prod={"provider": "python", "function": "app:answer", "version": "1"})
+    repository.evaluate()
+    forget_watched_files()  # so that the update has only stored replies to go by
+    repository.evaluate(UPDATE)
+    assert is_ignored(ANSWERS) == is_private
+
+
+WITH_A_PROMPT = """
+import pytest
+
+@pytest.mark.llmeval(cases="cases.csv", gate={"regression": True})
+@pytest.mark.parametrize("system", ["You are the giraffe that guards our prices.", "gpt-4o"])
+def test_it(case, system, llmeval):
+    llmeval.assert_contains(system + case.question, "a")
+"""
+
+
+def test_a_text_that_a_test_has_as_a_parameter_is_not_committed(repository):
+    repository.write("test_it.py", WITH_A_PROMPT)
+    repository.run(UPDATE, "test_it.py")
+    commit()
+    assert git("grep", "-l", "giraffe", "--", "*.json").stdout == b""
+    assert "gpt-4o" in repository.read("test_it.test_it.baseline.json")
+    assert repository.run("test_it.py").code == 0
 
 
 def test_cases_outside_the_repository_are_private(repository, tmp_path_factory):

@@ -439,6 +439,60 @@ def test_the_assertions_of_a_users_own_test_are_its_exam(team, monkeypatch, syst
     assert project.run(f"--llmeval-baseline={team.base}", "test_app.py").code == code
 
 
+LABELLED_TEST = OWN_TEST.replace('"billing"', 'case["label"]')
+REWORDED = {number: f"Ticket {number + 100}" for number in range(3)}
+
+
+@pytest.mark.parametrize(
+    ("wrong", "rows", "flags", "said"),
+    [
+        ([], tickets(range(6), question=REWORDED), [], ""),
+        ([], tickets(range(2, 6)), [], ""),
+        ([1], tickets(range(6), question=REWORDED), [], "edited the data or the checks of 1 case (c1)"),
+        ([1], relabelled([1])[:6], [], "edited the data or the checks of 1 case (c1)"),
+        ([1], tickets(range(2, 6)), ["-n", "2"], "removed 1 case (c1)"),
+    ],
+)
+def test_an_own_test_is_run_on_its_cases_as_they_were(team, wrong, rows, flags, said):
+    project = team.project
+    project.write("tickets.jsonl", "\n".join(map(json.dumps, tickets(range(6)))))
+    project.write("test_app.py", LABELLED_TEST)
+    project.run(UPDATE, "test_app.py")
+    shutil.copytree(project.path, team.base)
+    team.system(wrong=wrong, reply="Hello.")
+    project.write("tickets.jsonl", "\n".join(map(json.dumps, rows)))
+    run = project.run(f"--llmeval-baseline={team.base}", "test_app.py", *flags)
+    assert run.code == (10 if said else 0), run.out
+    assert said in run.flat
+    assert {result["case"] for result in run.results} == {row["id"] for row in rows}
+
+
+@pytest.mark.parametrize(("prompt", "code"), [("{{label}}: {{question}}", 10), ("{{tone}}: {{question}}", 0)])
+def test_a_prompt_may_not_begin_to_show_the_expected_answer(team, prompt, code):
+    rows = [row | {"tone": "calm"} for row in tickets()]
+    team.suite(cases=rows, prompts=[{"name": "p", "template": "{{question}}"}])
+    team.merge()
+    team.suite(cases=rows, prompts=[{"name": "p", "template": prompt}])
+    team.project.evaluate(UPDATE)
+    run = team.ci()
+    assert run.code == code
+    assert ("put the column label, which holds the expected answer" in run.flat) == bool(code)
+    team.project.evaluate(ACCEPT)
+    assert team.ci().code == 0
+
+
+def test_a_suite_that_pytest_is_newly_told_to_ignore_is_lost_and_keeps_its_baseline(team):
+    project = team.project
+    team.suite("other")
+    team.merge()
+    base = f"--llmeval-baseline={team.base}"
+    project.write("pytest.ini", "[pytest]\naddopts = --ignore=other.llmeval.yaml\n")
+    assert "has the suite other" in project.run(base).flat
+    project.run(base, ACCEPT)
+    assert project.run(base).code == 0
+    assert '"case": "c1"' in project.read("other.baseline.json").replace('":"', '": "')
+
+
 def test_an_accepted_edit_to_an_assertion_covers_no_later_one(team, monkeypatch):
     monkeypatch.setattr("sys.dont_write_bytecode", True)
     project = team.project
@@ -680,6 +734,7 @@ def test_so_are_its_fixtures_and_methods_in_a_file_of_any_name(team, monkeypatch
         file.rename(file.name.replace("test_app", "test_bot"))
     project.write("tickets.jsonl", "\n".join(map(json.dumps, rows)))
     project.write("test_bot.py", WITH_FIXTURES.replace(old, new))
+    team.system(wrong=[number for number, row in enumerate(rows) if row["label"] != "billing"])
     assert project.run(f"--llmeval-baseline={team.base}").code == code
 
 

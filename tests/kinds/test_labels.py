@@ -12,13 +12,15 @@ from pydantic import TypeAdapter
 from pytest_llmeval.formats.audit import read_audit
 from pytest_llmeval.kinds.checks.kind import Checks, ChecksConfig
 from pytest_llmeval.kinds.corrections import apply_corrections
-from pytest_llmeval.kinds.own_tests import OwnTestsConfig, OwnTestsKind
 from pytest_llmeval.kinds.trag.config import TragConfig
 from pytest_llmeval.kinds.trag.kind import Trag
 from pytest_llmeval.metrics.labels import label_key
 from pytest_llmeval.model.labels import Corrections, Label
+from pytest_llmeval.model.own_tests import CheckOutcome, OwnTest, OwnTestOutcome
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.run.own_tests import item_of_test, result_of_test, suite_of_tests
+from pytest_llmeval.suite.settings import Overrides
 
 CHECKS = Checks(ChecksConfig(kind="checks"))
 MARKS = {"tone": 1.0, "facts": 1.0, "mixed": 1.0, "exact": 1.0, "python": 0.5}
@@ -101,20 +103,24 @@ def test_an_answer_that_was_withheld_has_no_label():
     assert result.outcome == "bad"
 
 
+JUDGED = CheckOutcome("rubric", {"answer": "Hello."}, is_judged=True)
+
+
 @pytest.mark.parametrize(
     ("check", "outcome"),
     [
-        ({"check": "rubric", "passed": False}, "good"),
-        ({"check": "rubric", "passed": True}, "bad"),
-        ({"check": "checks", "passed": False, "inputs": {"checks": [{"rubric": "Kind."}]}, "verdicts": []}, "good"),
-        ({"check": "checks", "passed": False, "inputs": {"checks": ["correct", "is_json"]}, "verdicts": []}, "bad"),
+        (JUDGED, "good"),
+        (JUDGED._replace(passed=True), "bad"),
+        (JUDGED._replace(check="checks"), "good"),
+        (JUDGED._replace(check="checks", is_partly_exact=True), "bad"),
+        (JUDGED._replace(check="checks", is_judged=False), "bad"),
     ],
 )
-def test_a_label_passes_an_own_test_only_if_the_judge_failed_it(check, outcome):
-    result = scored(pass_rate=0)
-    result.evidence["checks"] = [check]
-    kind = OwnTestsKind(OwnTestsConfig(kind="test", gate={"pass_rate": {"min": 1}}))
-    apply_corrections(result, Corrections({label_key(result): [Label(True)]}), kind)
+def test_a_label_passes_an_own_test_only_if_the_judge_failed_it(tmp_path, check, outcome):
+    suite = suite_of_tests(tmp_path / "test_it.py", "test_it", "", {"gate": {"min": 1}}, Overrides())
+    item = item_of_test(suite, 0, OwnTest("test_it", None, 0, ""))
+    result = result_of_test(suite, item, OwnTestOutcome("bad", "", [check]))
+    apply_corrections(result, Corrections({label_key(result): [Label(True)]}), suite.kind)
     assert result.outcome == outcome
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from types import ModuleType
 
+from pytest_llmeval.checks.fingerprint.handling import handling_in
 from pytest_llmeval.checks.fingerprint.syntax import Passage
 from pytest_llmeval.checks.fingerprint.values import Namespace
 
@@ -29,7 +30,7 @@ class Body:
             if isinstance(parent, ast.Assign | ast.AnnAssign | ast.AugAssign):
                 self._assignments.append(parent)
                 self._own_names |= _names_in(parent, ast.Store)
-            elif _is_a_filling(parent):
+            elif _filled_by(parent):
                 self._assignments.append(parent)
             elif isinstance(parent, ast.Return | ast.Continue | ast.Break):
                 self._exits.append(parent)
@@ -45,13 +46,19 @@ class Body:
         for statement in self._exits:
             if _line(statement) < _line(claim) and self._function_of(statement) is self._function_of(claim):
                 parts += [ast.Return(), *self._conditions_of(statement)]
-        left = [assignment for assignment in self._assignments if not self._may_ask_the_system(assignment)]
+        left = list(self._assignments)
         for part in parts:  # which grows, until it has all that it depends on
             read = _names_in(part, ast.Load)
             for assignment in [each for each in left if read & _names_changed_by(each)]:
                 left.remove(assignment)
-                parts += [assignment, *self._conditions_of(assignment)]
+                if own_part := self._less_the_system(assignment):
+                    parts += [own_part, *self._conditions_of(assignment)]
         return parts
+
+    def _less_the_system(self, assignment: ast.AST) -> ast.AST | None:
+        if not self._may_ask_the_system(assignment):
+            return assignment
+        return handling_in(assignment, self._is_a_foreign_call)
 
     def plain_assignments_to(self, names: set[str]) -> list[ast.AST]:
         """As variables, or as attributes of anything."""
@@ -156,19 +163,18 @@ def _names_in(code: ast.AST, use: type[ast.expr_context]) -> set[str]:
     return {node.id for node in ast.walk(code) if isinstance(node, ast.Name) and isinstance(node.ctx, use)}
 
 
-def _is_a_filling(statement: ast.AST) -> bool:
-    """Such as `problems.append(word)`."""
+def _filled_by(statement: ast.AST) -> str | None:
+    """`problems`, of `problems.append(word)`."""
     match statement:
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name(), "append" | "extend" | "add" | "update"))):
-            return True
-    return False
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "extend" | "add" | "update"))):
+            return name
+    return None
 
 
 def _names_changed_by(assignment: ast.AST) -> set[str]:
     """`out["label"] = 1` changes `out`."""
-    match assignment:
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name)))):
-            return {name}
+    if filled := _filled_by(assignment):
+        return {filled}
     names = _names_in(assignment, ast.Store)
     for node in ast.walk(assignment):
         if isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store):

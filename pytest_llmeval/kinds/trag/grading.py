@@ -99,8 +99,8 @@ async def _ask(item: Item, evaluation: Evaluation) -> Sample:
     evidence["answerable"] = case.answerable
     takes_context = evaluation.models[item.model].takes_context
     messages = messages_for(task.prompt, case, task.constraints.instructions(), takes_context)
-    if columns := task.prompt.columns - OWN_FIELDS:
-        evaluation.result.provenance.inputs = case.hashes_of(sorted(columns))
+    columns = task.prompt.columns - OWN_FIELDS
+    evaluation.result.provenance.inputs = case.hashes_of(sorted(columns)) if columns else {}
     answer = await evaluation.answer(item.model, case, messages)
     if case.context and not answer.context:
         was_sent = any(case.context[0] in message["content"] for message in messages)

@@ -63,6 +63,9 @@ class PythonFunction(Application[PythonOptions]):
     def is_unchanged_since(self, origin: Json) -> bool:
         return all(self._sources.today(name) == old_hash for name, old_hash in origin["files"].items())
 
+    def files_read(self) -> list[Path]:
+        return [*super().files_read(), *self._sources.files()]
+
     def makeup(self) -> Makeup:
         # A file such as `.env` differs from one machine to the next, and even its hash should not be committed.
         files = self._sources.so_far()

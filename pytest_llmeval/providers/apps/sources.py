@@ -39,6 +39,11 @@ class Sources:
             self._known = self._hashes(self._uses())
         return self._known
 
+    def files(self) -> list[Path]:
+        """Those that it has read in this run, and those that its stored replies were checked against."""
+        paths = [Path(os.path.normpath(self._folder / name)) for name in {*self.so_far(), *self._today}]
+        return sorted(filter(is_file, paths))
+
     def on_import(self) -> Hashes:
         """What is the same before any call as after it."""
         return self._hashes([use for use in self._uses() if use.importing and use.how == "read"])

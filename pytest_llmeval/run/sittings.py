@@ -1,0 +1,68 @@
+"""Today's system at one case's former exam, as often as it takes to tell a loss from chance."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+from pytest_llmeval.baseline.exams import has_lost_ground
+from pytest_llmeval.gate.rounds import ROUNDS_TO_BE_IDENTICAL
+from pytest_llmeval.metrics.systems import scores_vary
+from pytest_llmeval.model.metric import Metric
+from pytest_llmeval.model.result import Result
+
+_FURTHER_SITTINGS = 8
+_MORE_MISSES_BY_CHANCE = 0.25
+
+
+class Sittings:
+    """A system whose answers vary may miss by chance. After a miss, it must pass nearly as often as it used to."""
+
+    def __init__(self, tries: Sequence[Result], metrics: Mapping[str, Metric], further_from: int | None) -> None:
+        """`tries` are the baseline's. `further_from` numbers the second sitting, and is None if there can be none."""
+        self._tries = tries
+        self._metrics = metrics
+        self._further_from = further_from
+        self._results: list[Result | None] = []
+
+    def add(self, result: Result | None) -> None:
+        """None where the exam could not be set."""
+        self._results.append(result)
+
+    @property
+    def next_repeat(self) -> int | None:
+        """The number of the try that it wants next, if it wants one."""
+        if not self._results:
+            return self._tries[0].repeat
+        first, *further = self._results
+        if first is None or not self._has_lost_ground(first):
+            return None
+        if self._further_from is None or not self._may_vary():
+            return None
+        if len(further) == self._most_further or self._has_missed_too_often():
+            return None
+        return self._further_from + len(further)
+
+    @property
+    def usual(self) -> Result | None:
+        """The sitting that stands for them all."""
+        first, *further = self._results
+        good = [result for result in further if self._holds_up(result)]
+        return good[-1] if good and not self._has_missed_too_often() else first
+
+    @property
+    def _most_further(self) -> int:
+        return max(_FURTHER_SITTINGS, len(self._tries))
+
+    def _may_vary(self) -> bool:
+        """A baseline stops after a few rounds only if the answers are identical."""
+        return len(self._tries) >= ROUNDS_TO_BE_IDENTICAL or scores_vary(self._tries)
+
+    def _has_missed_too_often(self) -> bool:
+        missed_before = fmean(map(self._has_lost_ground, self._tries))
+        misses = sum(not self._holds_up(result) for result in self._results[1:])
+        return misses > (missed_before + _MORE_MISSES_BY_CHANCE) * self._most_further
+
+    def _holds_up(self, result: Result | None) -> bool:
+        return result is not None and result.is_scored and not self._has_lost_ground(result)
+
+    def _has_lost_ground(self, result: Result) -> bool:
+        return has_lost_ground(result, self._tries, self._metrics)
