@@ -38,6 +38,8 @@ SMALLEST_GROUP = 5
 # Shares of alpha. A drop in one group stands in the way of a pass well before it is sure enough to fail a run.
 _GROUP_FAILS = 0.5
 _GROUP_BLOCKS = 3
+_NEAR_AMONG_OTHERS = 0.93
+"""A share of the tolerance. Among other rules a drop takes more looks to fail, at each of which it might pass."""
 _BEYOND_MEASURE = UNBOUNDED / 1e7
 
 
@@ -73,7 +75,7 @@ class Regression:
             decision.is_unsettled = decision.status != "passed" and not is_near_chance(contrast.judge)
         else:
             decision = contrast.decision("passed", self._ruled_out(drop))
-            decision.is_unsettled = isinstance(decision.reason, DropRuledOut) and self._may_pass_by_luck(drop)
+            decision.is_unsettled = isinstance(decision.reason, DropRuledOut) and self._may_pass_by_luck(drop, rules)
         if decision.is_unsettled:
             decision.is_unsettled = contrast.test.can_ask_again and self.noise.may_show_in_another_round
 
@@ -85,11 +87,12 @@ class Regression:
             decision.comparison.rules_out = max(drop, 0.0) if abs(drop) < _BEYOND_MEASURE else None
         return decision
 
-    def _may_pass_by_luck(self, drop: float) -> bool:
+    def _may_pass_by_luck(self, drop: float, rules: int) -> bool:
         noise = self.noise
         if noise.spread is None:
             return False
-        is_near_the_tolerance = drop >= self.contrast.tolerance or may_be_the_last_straw(self.contrast, noise)
+        near = self.contrast.tolerance * (_NEAR_AMONG_OTHERS if rules > 1 else 1)
+        is_near_the_tolerance = drop >= near or may_be_the_last_straw(self.contrast, noise)
         return is_near_the_tolerance or noise.may_hide_a_broken_case
 
     def _failure(
