@@ -43,6 +43,11 @@ _UNWANTED_PLUGINS = (
 )
 
 
+def pytest_itemcollected(item):
+    if "chromium" in item.fixturenames:
+        item.add_marker("slow")
+
+
 @pytest.fixture(scope="session")
 def _preloaded():
     """So that whichever test comes first does not import these while its replies are being timed."""

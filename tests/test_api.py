@@ -42,6 +42,7 @@ def test_a_script_shares_pytests_cache_and_figures(each_kind, server):
     assert Outcome(0, "", each_kind.path / "mine").figures() == by_pytest.figures()
 
 
+@pytest.mark.slow
 def test_a_jupyter_kernel_draws_the_summary(each_kind):
     import nbformat  # slow to import, and only this test needs them
     from nbclient import NotebookClient

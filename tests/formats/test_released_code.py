@@ -45,6 +45,7 @@ def release(commit, tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_its_cache_recording_baselines_snapshots_log_and_run(project, server, release):
     regression = {"regression": True}
     project.arena(log="battles.jsonl", gate="report")
@@ -88,6 +89,7 @@ def values(run):
     return {key: pytest.approx(each["value"]) for key, each in run.figures().items() if key[2] != "cost"}
 
 
+@pytest.mark.slow
 def test_its_manuals_plugins(project, commit, release):
     page = (release / RELEASES[commit]).read_text()
     project.write("my_package.py", re.search(r"file=my_package.py\n(.*?)```", page, re.DOTALL)[1])

@@ -54,6 +54,7 @@ HISTORIES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", HISTORIES)
 def test_histories_that_chance_seldom_plays(name):
     start, *pulls = HISTORIES[name]

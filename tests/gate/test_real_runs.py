@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import cache
 from itertools import permutations
 
+import pytest
 from project import public_data
 from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar
@@ -37,6 +38,7 @@ def rows(name):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.slow
 def test_no_pair_of_identical_runs_is_red():
     runs = defaultdict(lambda: defaultdict(dict))
     for row in rows("llm-stability/runs.csv"):
@@ -47,6 +49,7 @@ def test_no_pair_of_identical_runs_is_red():
     assert "failed" not in found
 
 
+@pytest.mark.slow
 def test_real_model_changes_get_the_verdicts_that_statsmodels_supports():
     table = rows("ifeval/models_strict.csv")
     models = [{("all", row["key"]): float("0" not in row[name]) for row in table} for name in list(table[0])[1:]]

@@ -122,6 +122,7 @@ def gateways(project, tmp_path_factory, monkeypatch):
         process.communicate()
 
 
+@pytest.mark.slow
 def test_remote_gateways_need_no_key_and_give_the_same_figures(project, server, every_kind, gateways, monkeypatch):
     monkeypatch.setenv("JUDGE_KEY", "sk-only-on-the-controller")
     project.write(
@@ -141,6 +142,7 @@ def test_remote_gateways_need_no_key_and_give_the_same_figures(project, server, 
     assert server.calls == []
 
 
+@pytest.mark.slow
 def test_a_killed_remote_worker_is_accounted_for(project, gateways):
     project.trag(8)
     project.write("conftest.py", CRASH)
