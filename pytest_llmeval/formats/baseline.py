@@ -39,6 +39,8 @@ class _Stored:
     suite: str
     contract: dict[str, ContractLine] = field(default_factory=dict)
     cases: dict[str, CaseLine] = field(default_factory=dict)
+    disputed: set[str] = field(default_factory=set)
+    """The cases that both sides of a merge have changed, be it under another name of a model or a prompt."""
     older_results: list[Result] = field(default_factory=list)
     older_records: list[Recorded] = field(default_factory=list)
 
@@ -78,7 +80,7 @@ def read_baseline(path: Path, has_answers: bool = True) -> Baseline:
 def _read_lines(path: Path) -> _Stored:
     text = read_text(path, "--llmeval-baseline")
     try:
-        heads, records = take_apart(text)
+        heads, records, disputed = take_apart(text)
         for head in heads:
             check_format(head.get("format"), FORMAT, path, "baseline")
         if "lines" in heads[0]:
@@ -86,6 +88,7 @@ def _read_lines(path: Path) -> _Stored:
         stored = _Stored(heads[0]["suite"])
         for record in records:
             _add(stored, record, heads[0], path)
+        stored.disputed = _changed_by_both(*disputed, stored)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         line = f":{error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise ConfigError(f"{shown(path)}{line}: this baseline is damaged, perhaps by a merge. {_REMEDY}") from None
@@ -108,13 +111,20 @@ def _add(stored: _Stored, record: Json, head: Json, path: Path) -> None:
         raise ConfigError(f"{where}: `{error.errors()[0]['loc'][0]}` is damaged. {_REMEDY}") from None
 
 
+def _changed_by_both(ours: Sequence[Json], theirs: Sequence[Json], stored: _Stored) -> set[str]:
+    our_ties = stored.cases.keys() & set(map(digest, ours))
+    their_ties = stored.cases.keys() & set(map(digest, theirs))
+    our_cases = {stored.cases[tie].key.subject for tie in our_ties - their_ties}
+    return our_cases & {stored.cases[tie].key.subject for tie in their_ties - our_ties}
+
+
 def _conflicts(stored: _Stored, older: Sequence[Result]) -> set[str]:
     """The cases that have two different lines. One side of a merge may still be in an older format."""
     keys = {tie: line.key for tie, line in stored.cases.items()}
     if keys:
         keys |= {digest(line.record): line.key for line in case_lines(older, Compared())}
     seen = set()
-    conflicts = set()
+    conflicts = set(stored.disputed)
     for key in keys.values():
         if key.id_of(0) in seen:
             conflicts.add(key.subject)

@@ -32,6 +32,11 @@ HISTORIES = {
         replace(pull(["narrow_check"]), beside=pull(["add_check"])),
         pull(["reword_replies"]),
     ),
+    "nor is one in which a prompt was renamed": (
+        Start(),
+        replace(pull(["rename_check"]), beside=pull(["rename_prompt"])),
+        pull([]),
+    ),
     "deleted cases come back broken": (
         Start(),
         pull([Edit("delete_cases", 16, 8), "update"], [Edit("add_failing_cases", 0, 8)]),
