@@ -1,8 +1,9 @@
 """Checks that stand on single cases, or that a column fills in. A suite's terms do not show when those go."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
+from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.checking import SuiteChecks
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Loss, LossKind
@@ -32,3 +33,12 @@ def checks_taken_from_cases(
         if len(lost[name]) >= _FEWEST and 2 * len(lost[name]) > len(had[name]):
             losses.append(Loss(LossKind.CHECK_LOOSENED, name, now="gone from most of its cases"))
     return losses
+
+
+def critical_marks_taken(baseline: Baseline, cases: Sequence[Case]) -> list[Loss]:
+    """All at once, as when their column is renamed."""
+    marked = {result.case for result in baseline.results.values() if result.critical}
+    has_lost_several = sum(case.id in marked for case in cases) > 1
+    if has_lost_several and not any(case.critical for case in cases):
+        return [Loss(LossKind.RULE_LOOSENED, "critical")]
+    return []

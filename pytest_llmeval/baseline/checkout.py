@@ -10,15 +10,20 @@ from enum import IntEnum, auto
 from pathlib import Path
 from typing import Any
 
+from pytest_llmeval.baseline.former import as_stored
 from pytest_llmeval.baseline.left_out import is_left_out
 from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.files.template import names_in
+from pytest_llmeval.files.text import ignore
 from pytest_llmeval.files.validation import validate
-from pytest_llmeval.files.yamlfile import load_yaml
+from pytest_llmeval.files.yamlfile import Place, load_yaml
 from pytest_llmeval.formats.baseline import read_baseline
+from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.config import SUITE_SUFFIX, SuiteConfig
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Terms
 from pytest_llmeval.model.names import public_case
+from pytest_llmeval.suite.cases import load_cases
 from pytest_llmeval.suite.loading import may_hold_suites
 from pytest_llmeval.suite.suite import Suite, terms_in
 
@@ -69,10 +74,12 @@ class Checkout:
 
     def _claim_by_cases(self, suite: Suite) -> Path | None:
         """A suite that has been renamed still has most of its cases."""
-        if suite.is_tests:
-            return self._claim_by_function(suite)
+        if suite.is_tests and (namesake := self._claim_by_function(suite)):
+            return namesake
         ours = _marks_of({public_case(case.id): case.version() for case in suite.cases})
         for stem in self._orphans:
+            if suite.is_tests != (_test_at(self._folder / stem) is not _Test.ABSENT):
+                continue
             with suppress(ConfigError):
                 results = read_baseline(_with(self._folder / stem, BASELINE_SUFFIX), has_answers=False).results.values()
                 theirs = _marks_of({result.case: result.provenance.case for result in results})
@@ -108,6 +115,18 @@ class Checkout:
         gated = {check.name for check in written.checks if check.is_gated}
         checks = [replace(check, is_gated=check.name in gated) for check in checks]
         return replace(baseline, terms=replace(written, checks=checks))
+
+    def with_its_cases(self, suite: Suite, baseline: Baseline) -> Baseline:
+        """Its own files have the cases that its answers lack, as being private or masked."""
+        versions = {result.case: result.provenance.case for result in baseline.results.values()}
+        stem = self._counterparts[suite]
+        if stem is None or versions.keys() <= baseline.cases.keys():
+            return baseline
+        rows = {}
+        for case in _read_cases(self._folder / stem, suite):
+            if case.version() in (versions.get(case.id), versions.get(public_case(case.id))):
+                rows[case.id] = as_stored(case)
+        return replace(baseline, cases=rows | baseline.cases)
 
     def removed_suites(self) -> list[Path]:
         """Where the baseline of each would be, of those that it gates by and we no longer have, or no longer run."""
@@ -205,3 +224,17 @@ def _read_terms(path: Path) -> Terms | None:
         return terms_in(validate(SuiteConfig, keys, place), _with(_stem(path, SUITE_SUFFIX), ".audit.json").exists())
     except (ConfigError, TypeError, ValueError):
         return None
+
+
+def _read_cases(stem: Path, ours: Suite) -> list[Case]:
+    """Empty where they cannot be read. A test is taken to name the same files as ours does."""
+    config = ours.config
+    place = Place(str(stem), stem.parent)
+    try:
+        if not ours.is_tests:
+            data, place = load_yaml(_with(stem, SUITE_SUFFIX))
+            config = validate(type(config), data, place)
+        used = {*names_in(config.checks), *config.columns_in_prompts(place)}
+        return load_cases(ours.kind.case_type, config, place, ignore, used) if config.cases else []
+    except ConfigError:
+        return []

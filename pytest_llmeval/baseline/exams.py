@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from enum import IntEnum, auto
 
 from pytest_llmeval.model.metric import PASS_RATE, ROUNDING, Metric, Source
-from pytest_llmeval.model.provenance import AND_MARK, CODE_MARK, PATH_MARK
+from pytest_llmeval.model.provenance import AND_MARK, CODE_MARK, PATH_MARK, RETRIES
 from pytest_llmeval.model.result import Result
 
 
@@ -116,6 +116,12 @@ def lacks_assertions(now: Result, was: Result) -> bool:
     today = now.provenance.assertions
     earlier = was.provenance.assertions
     return today is not None and earlier is not None and len(today) < len(earlier)
+
+
+def has_begun_to_retry(now: Result, was: Result) -> bool:
+    """The answer that it settles on may be the very same, however often the system now misses."""
+    earlier = was.provenance.assertions
+    return earlier is not None and RETRIES not in earlier and RETRIES in (now.provenance.assertions or ())
 
 
 def _in_checks(metric: Metric, now: Result, was: Result) -> Difference:

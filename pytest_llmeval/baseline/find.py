@@ -115,4 +115,4 @@ def _in_checkout(checkout: Checkout, suite: Suite) -> Baseline:
     baseline = Baseline(suite.name)
     if path and path.exists():
         baseline = read_baseline(path) if suite.is_compared else readable_baseline(suite, path)
-    return checkout.with_written_terms(suite, baseline)
+    return checkout.with_its_cases(suite, checkout.with_written_terms(suite, baseline))

@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +11,7 @@ from shlex import quote
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from pytest_llmeval.core.secrets import remember_within
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.records import find_files
 from pytest_llmeval.formats.baseline_companion import answers_path
@@ -18,9 +19,12 @@ from pytest_llmeval.formats.baseline_upgrade import OLD_ATTRIBUTE, holds_its_ans
 from pytest_llmeval.model.notice import Notice, note, warning
 from pytest_llmeval.model.strict import as_list
 from pytest_llmeval.providers.apps.answers import SavedAnswers
+from pytest_llmeval.providers.apps.watching import WATCHER
 from pytest_llmeval.suite.suite import Suite
+from pytest_llmeval.suite.variables import has_a_variable
 
 _ANSWERS = b"*.answers.baseline.json"
+_SETTING = re.compile(r"""^(?:export )?(\w+) ?= ?["']?([^\s"']+)""", re.MULTILINE)
 _IGNORED = 0
 _NOT_IGNORED = 1
 """What `git check-ignore` exits with."""
@@ -42,6 +46,8 @@ def prepare_git(suite: Suite, has_private_prompts: bool, has_texts_as_labels: bo
         text = f"Commit {shown(attributes)} too: it keeps stored answers out of diffs, and lets them merge."
         notices.append(note("commit-attributes", text))
 
+    drawn_on = _drawn_on_by(suite)
+    _remember_secrets_in(filter(_is_of_settings, drawn_on))
     with _repository_at(answers.parent) as repository:
         if _has_cases_from_code(suite):
             why = "the cases come from Python code, and may be private"
@@ -51,7 +57,7 @@ def prepare_git(suite: Suite, has_private_prompts: bool, has_texts_as_labels: bo
             why = "the cases or saved answers are not for this repository to hold"
         elif has_private_prompts:
             why = "it would repeat a prompt that is kept out of git"
-        elif private := repository.first_ignored(_drawn_on_by(suite)):
+        elif private := repository.first_ignored([file for file in drawn_on if not _is_of_settings(file)]):
             why = f"the application reads {shown(private)}, which is kept out of git"
         else:
             return Prepared(notices)
@@ -79,12 +85,14 @@ def ignores_answers(suite: Suite) -> bool:
 
 
 def has_private_prompts(suite: Suite) -> bool:
-    """Whether any is in a file that is kept out of git."""
+    """Whether any is kept out of git, in a file or in the environment."""
     files = []
     for prompt in suite.config.model_dump().get("prompts") or ():
         if isinstance(prompt, dict):
             files += [suite.place.path(prompt[key]) for key in ("system_file", "template_file") if prompt.get(key)]
     for model in suite.models.values():
+        if has_a_variable(model.options.system or ""):
+            return True
         if model.options.system_file:
             files.append(model.place.path(model.options.system_file))
     if not files:
@@ -135,11 +143,22 @@ def _sources_of(suite: Suite) -> list[Path]:
 
 
 def _drawn_on_by(suite: Suite) -> list[Path]:
-    """The files that its applications may quote. A hidden one, such as `.env`, holds settings."""
-    files = []
+    """The files that its applications may quote. Nothing tells which of a process's files a test has read."""
+    files = WATCHER.files_read() if suite.is_tests else []
     for model in suite.models.values():
-        files += [file for file in model.files_read() if not file.name.startswith(".")]
+        files += model.files_read()
     return files
+
+
+def _is_of_settings(file: Path) -> bool:
+    return file.name.startswith(".env") or file.suffix == ".env"
+
+
+def _remember_secrets_in(settings: Iterable[Path]) -> None:
+    """An application may read them without putting them into the environment, where they would be found."""
+    for file in settings:
+        with suppress(OSError):
+            remember_within(dict(_SETTING.findall(file.read_text(encoding="utf-8", errors="replace"))))
 
 
 @dataclass(frozen=True)

@@ -103,6 +103,7 @@ def _answer_to(case: str, answer: Sample) -> Sample:
 class _Names:
     def __init__(self, suite: Suite, items: Sequence[Item], baseline: Baseline) -> None:
         self._ids = {item.id for item in items}
+        self._is_of_tests = suite.is_tests
         self._stored_ids = baseline.results.keys()
         self._cases: dict[str, Case] = {case.id: case for case in suite.cases}
         self._groups = _groups_by_hash(suite)
@@ -182,10 +183,12 @@ class _Names:
             return self._tests[first_try, stored.repeat]
         if (first_try, 0) in self._tests:  # a further round of `top_up`
             return id_of_repeat(self._tests[first_try, 0], 0, stored.repeat)
-        if not has_usual_id(stored) or case not in self._cases:
+        if not (has_usual_id(stored) or self._is_of_tests) or case not in self._cases:
             return stored.id
 
         todays = set(self._by_case[stored.model, stored.prompt, case])
+        if not todays and self._is_of_tests:
+            return stored.id
         if not todays:  # its model or its prompt is gone, or has been renamed
             return Item.of_case(self._cases[case], stored.model, (), stored.repeat, stored.prompt).id
         name = id_of_repeat(todays.pop(), 0, stored.repeat)

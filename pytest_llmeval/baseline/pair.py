@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from pytest_llmeval.baseline.exams import fails_only_new_checks, is_same_exam, lacks_assertions
+from pytest_llmeval.baseline.exams import fails_only_new_checks, has_begun_to_retry, is_same_exam, lacks_assertions
 from pytest_llmeval.baseline.levelling import Retakes, levelled
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.metric import Metric
@@ -68,6 +68,8 @@ def _of_other_exams(paired: Pair, metrics: Mapping[str, Metric], retakes: Retake
     edit = _edit_of([attempt.edit for attempt in tries])
     if lacks_assertions(now, first):
         edit = Edit.FEWER_ASSERTIONS
+    elif has_begun_to_retry(now, first):
+        edit = Edit.RETRIES
     elif retakes.is_looked_at_elsewhere:
         edit = Edit.LOOKS_ELSEWHERE
     return Pair(

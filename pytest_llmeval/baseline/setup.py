@@ -8,6 +8,7 @@ from pytest_llmeval.core.text import digest
 from pytest_llmeval.model.names import hashed
 from pytest_llmeval.model.setup import Aspect, Part, Setup
 from pytest_llmeval.suite.suite import Suite
+from pytest_llmeval.suite.variables import has_a_variable
 
 
 def setup_of(suite: Suite) -> Setup:
@@ -26,9 +27,13 @@ def setup_of(suite: Suite) -> Setup:
     return {part: redact(text) for part, text in setup.items()}
 
 
-def without_prompts(setup: Setup) -> Setup:
-    """Their hashes still tell that one has changed."""
-    return {part: hashed(text) if part.aspect.is_prompt and text else text for part, text in setup.items()}
+def as_committed(setup: Setup, has_private_prompts: bool) -> Setup:
+    """What the repository does not hold already becomes a hash, which still tells when it has changed."""
+    committed = {}
+    for part, text in setup.items():
+        is_private = has_a_variable(text) or (has_private_prompts and part.aspect.is_prompt)
+        committed[part] = hashed(text) if text and is_private else text
+    return committed
 
 
 def _without_name(settings: object, name: str) -> object:

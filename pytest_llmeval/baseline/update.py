@@ -15,7 +15,7 @@ from pytest_llmeval.baseline.accept import (
 from pytest_llmeval.baseline.drift import Shift, shifts_in
 from pytest_llmeval.baseline.former import as_stored
 from pytest_llmeval.baseline.git import has_private_prompts, prepare_git
-from pytest_llmeval.baseline.setup import commit_at, without_prompts
+from pytest_llmeval.baseline.setup import as_committed, commit_at
 from pytest_llmeval.formats.baseline import write_baseline
 from pytest_llmeval.judge import editions
 from pytest_llmeval.model.baseline import Baseline
@@ -74,7 +74,7 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
     baseline = replace(
         own,
         suite=suite.name,
-        recorded=_record(run, own.recorded, suite.baseline_path, is_whole, any(map(_has_moved, shifts))),
+        recorded=_record(run, own, suite.baseline_path, is_whole, any(map(_has_moved, shifts))),
         terms=suite.terms,
         unaccepted=still_owing(own, run),
         drift=_drift(own, shifts),
@@ -83,9 +83,8 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
         conflicts=() if is_whole else own.conflicts,
     )
     is_prompt_private = has_private_prompts(suite)
-    if is_prompt_private:
-        recorded = replace(baseline.recorded, setup=without_prompts(baseline.recorded.setup))
-        baseline = replace(baseline, recorded=recorded, prompts=())
+    recorded = replace(baseline.recorded, setup=as_committed(baseline.recorded.setup, is_prompt_private))
+    baseline = replace(baseline, recorded=recorded, prompts=() if is_prompt_private else baseline.prompts)
     update = Update(
         suite.baseline_path,
         measured=len(measured),
@@ -175,7 +174,10 @@ def _placeholders(results: list[Result], earlier: Results) -> Results:
     return placeholders
 
 
-def _record(run: SuiteRun, before: Recorded, path: Path, is_whole: bool, has_moved: bool) -> Recorded:
+def _record(run: SuiteRun, own: Baseline, path: Path, is_whole: bool, has_moved: bool) -> Recorded:
+    before = own.recorded
+    if own.results and not before.setup and not is_whole:
+        return before  # a setup has to account for all the results
     setup = run.info.setup if is_whole else before.setup | run.info.setup
     is_same_edition = (before.edition or editions.FIRST) == run.info.edition
     if setup == before.setup and is_same_edition and not has_moved:

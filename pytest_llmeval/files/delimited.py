@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.core.text import plural
 from pytest_llmeval.files.cells import MAX_CELL_CHARACTERS, Undecided, Untyped
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.meaning import marked
@@ -93,7 +94,23 @@ def _lines(text: str, name: str, delimiter: str) -> Iterator[Line]:
             cells = _forgive_quotes(text[start : source.tell()], delimiter, where, error)
         if cells is None:
             return
+        _refuse_swallowed_rows(cells, delimiter, where)
         yield Line(where, cells)
+
+
+def _refuse_swallowed_rows(cells: list[str], delimiter: str, where: str) -> None:
+    """Between a stray opening quote and a later one, as in `27"`, each line has just a row's separators."""
+    for position, cell in enumerate(cells):
+        if len(cells) < 2 or "\n" not in cell:
+            continue
+        lines = cell.split("\n")
+        expected = [len(cells) - 1 - position, *[len(cells) - 1] * (len(lines) - 2), position]
+        is_prose = delimiter == "," and cell.count(", ") == cell.count(",")
+        if [line.count(delimiter) for line in lines] == expected and not is_prose:
+            raise ConfigError(
+                f"{where}: a quote opens a cell that takes in the next {plural(len(lines) - 1, 'row')}. "
+                'Remove it, or close it, and write a quote inside a cell as "".'
+            )
 
 
 def _forgive_quotes(record: str, delimiter: str, where: str, error: csv.Error) -> list[str]:

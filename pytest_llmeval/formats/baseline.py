@@ -26,7 +26,7 @@ from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.names import public_case
 from pytest_llmeval.model.result import Result
-from pytest_llmeval.model.setup import Recorded
+from pytest_llmeval.model.setup import Aspect, Part, Recorded, Setup
 
 FORMAT = 3
 _REMEDY = "Restore it from version control, or delete it and record it again with --llmeval-update-baseline."
@@ -39,8 +39,6 @@ class _Stored:
     suite: str
     contract: dict[str, ContractLine] = field(default_factory=dict)
     cases: dict[str, CaseLine] = field(default_factory=dict)
-    disputed: set[str] = field(default_factory=set)
-    """The cases that both sides of a merge have changed, be it under another name of a model or a prompt."""
     older_results: list[Result] = field(default_factory=list)
     older_records: list[Recorded] = field(default_factory=list)
 
@@ -62,7 +60,7 @@ def read_baseline(path: Path, has_answers: bool = True) -> Baseline:
     older = list({result.id: result for result in stored.older_results}.values())
     conflicts = {*baseline.conflicts, *doubled_cases(stored.older_results)}
     drift = share_best_scores(older) | baseline.drift
-    conflicts |= _conflicts(stored, older)
+    conflicts |= _conflicts(stored, older) | _doubled_by_a_rename(stored, baseline.recorded.setup)
     results += older
     if conflicts:
         results = [result for result in results if public_case(result.case) not in conflicts]
@@ -80,7 +78,7 @@ def read_baseline(path: Path, has_answers: bool = True) -> Baseline:
 def _read_lines(path: Path) -> _Stored:
     text = read_text(path, "--llmeval-baseline")
     try:
-        heads, records, disputed = take_apart(text)
+        heads, records = take_apart(text)
         for head in heads:
             check_format(head.get("format"), FORMAT, path, "baseline")
         if "lines" in heads[0]:
@@ -88,7 +86,6 @@ def _read_lines(path: Path) -> _Stored:
         stored = _Stored(heads[0]["suite"])
         for record in records:
             _add(stored, record, heads[0], path)
-        stored.disputed = _changed_by_both(*disputed, stored)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         line = f":{error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise ConfigError(f"{shown(path)}{line}: this baseline is damaged, perhaps by a merge. {_REMEDY}") from None
@@ -111,25 +108,32 @@ def _add(stored: _Stored, record: Json, head: Json, path: Path) -> None:
         raise ConfigError(f"{where}: `{error.errors()[0]['loc'][0]}` is damaged. {_REMEDY}") from None
 
 
-def _changed_by_both(ours: Sequence[Json], theirs: Sequence[Json], stored: _Stored) -> set[str]:
-    our_ties = stored.cases.keys() & set(map(digest, ours))
-    their_ties = stored.cases.keys() & set(map(digest, theirs))
-    our_cases = {stored.cases[tie].key.subject for tie in our_ties - their_ties}
-    return our_cases & {stored.cases[tie].key.subject for tie in their_ties - our_ties}
-
-
 def _conflicts(stored: _Stored, older: Sequence[Result]) -> set[str]:
     """The cases that have two different lines. One side of a merge may still be in an older format."""
     keys = {tie: line.key for tie, line in stored.cases.items()}
     if keys:
         keys |= {digest(line.record): line.key for line in case_lines(older, Compared())}
     seen = set()
-    conflicts = set(stored.disputed)
+    conflicts = set()
     for key in keys.values():
         if key.id_of(0) in seen:
             conflicts.add(key.subject)
         seen.add(key.id_of(0))
     return conflicts
+
+
+def _doubled_by_a_rename(stored: _Stored, setup: Setup) -> set[str]:
+    """Where one side of a merge renamed a model or a prompt, the other's lines stay beside its own, unmarked."""
+    knows_prompts = any(part.aspect is Aspect.PROMPT for part in setup)
+    under_present_names = set()
+    under_former_names = set()
+    for line in stored.cases.values():
+        has_prompt = line.prompt is None or not knows_prompts or Part(Aspect.PROMPT, line.prompt) in setup
+        if has_prompt and Part(Aspect.MODEL, line.model) in setup:
+            under_present_names.add(line.key.subject)
+        else:
+            under_former_names.add(line.key.subject)
+    return under_present_names & under_former_names
 
 
 def _recorded(recorded: Recorded, stored: _Stored, companion: dict[str, Json]) -> Recorded:

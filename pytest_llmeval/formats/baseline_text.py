@@ -10,18 +10,12 @@ from pytest_llmeval.model.calls import Json
 
 _NEXT_SECTION = re.compile(r'\], "\w+": \[')
 _END = "]}"
-_ANCESTOR = "|||||||"
-_AFTER_A_CONFLICT = ">>>>>>>"
-_SIDES = {"<<<<<<<": 0, "=======": 1, _AFTER_A_CONFLICT: None}
-"""By the marker that the lines follow."""
 
 
 class Contents(NamedTuple):
     heads: list[Json]
     """The format and the suite. A merge may have left more than one."""
     records: list[Json]
-    disputed: tuple[list[Json], list[Json]]
-    """Those of them that stand between git's markers: ours, and theirs."""
 
 
 def lay_out(head: Json, sections: Mapping[str, Sequence[Json]]) -> str:
@@ -43,30 +37,29 @@ def take_apart(text: str) -> Contents:
     for section in whole.values():
         if isinstance(section, list):
             records += section
-    return Contents([whole], records, ([], []))
+    return Contents([whole], records)
 
 
 def _line_by_line(text: str) -> Contents:
-    contents = Contents([], [], ([], []))
+    contents = Contents([], [])
     line = ""
-    for side, line in _both_sides(text):
+    for line in _both_sides(text):
         if line.startswith('{"format"'):
             contents.heads.append(json.loads(line + _END))
         elif line != _END and not _NEXT_SECTION.fullmatch(line):
             contents.records.append(json.loads(line))
-            if side is not None:
-                contents.disputed[side].append(contents.records[-1])
     if line != _END or not contents.heads:
         raise ValueError("it is cut short")
     return contents
 
 
-def _both_sides(text: str) -> Iterator[tuple[int | None, str]]:
-    """Each line, with the side of a conflict that it is on. Commas, markers and a common ancestor are left out."""
-    marker = _AFTER_A_CONFLICT
+def _both_sides(text: str) -> Iterator[str]:
+    """Without commas, git's markers, and the common ancestor that some styles of conflict show."""
+    is_ancestor = False
     for line in text.split("\n"):
+        if line.startswith(("<<<<<<<", "|||||||", "=======", ">>>>>>>")):
+            is_ancestor = line.startswith("|")
+            continue
         bare = line.strip(", \r")
-        if line.startswith((*_SIDES, _ANCESTOR)):
-            marker = line[: len(_ANCESTOR)]
-        elif bare and marker != _ANCESTOR:
-            yield _SIDES[marker], bare
+        if bare and not is_ancestor:
+            yield bare

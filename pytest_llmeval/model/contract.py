@@ -55,6 +55,7 @@ class LossKind(StrEnum):
     CASE_EDITED = "case_edited"
     """Its data or its checks were edited, and it no longer passes as it was, or that cannot be told."""
     ASSERTION_REMOVED = "assertion_removed"
+    RETRIED = "retried"
     KEY_UNCHECKED = "key_unchecked"
     """A check that forbids something has left a key that the answers still have."""
     ANSWER_SHOWN = "answer_shown"

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from pytest_llmeval.model.calls import Json, Message
+from pytest_llmeval.model.function_call import FileUse
 from pytest_llmeval.model.result import Outcome
 
 LISTED_CHECKS = "checks"
@@ -73,3 +74,5 @@ class OwnTestOutcome(NamedTuple):
     reason: str
     checks: list[CheckOutcome]
     has_raised: bool = False
+    files_used: list[FileUse] = []
+    """In an update, those that its process has used since the last outcome."""

@@ -27,6 +27,8 @@ class Edit(StrEnum):
     """It cannot be told whether the new judge is merely more lenient."""
     FEWER_ASSERTIONS = "fewer_assertions"
     """A user's own test makes fewer than it did, whatever today's answer is."""
+    RETRIES = "retries"
+    """A user's own test has begun to ask again until an answer will do."""
     LOOKS_ELSEWHERE = "looks_elsewhere"
     """A check that forbids something has left a key that the answer still has."""
 

@@ -9,6 +9,8 @@ PATH_MARK = "@"
 """In a check's fingerprint, it parts what the check demands from where in the answer it looks."""
 AND_MARK = "+"
 """Joins the fingerprints of checks that share a name."""
+RETRIES = "retries"
+"""Among a test's assertions, it says that the test asks again until an answer will do."""
 CODE_MARK = "py:"
 """Starts the fingerprint of a check that is the user's code, and so may read any of `columns`."""
 

@@ -6,6 +6,7 @@ from collections.abc import Generator
 import pytest
 
 from pytest_llmeval.core.text import for_log
+from pytest_llmeval.model.function_call import FileUse
 from pytest_llmeval.model.own_tests import CheckOutcome, OwnTestOutcome
 from pytest_llmeval.model.result import Outcome
 from pytest_llmeval.plugin.items import EvalItem
@@ -23,8 +24,9 @@ def attach_test_outcome(report: pytest.TestReport, outcome: OwnTestOutcome) -> N
 
 
 def read_test_outcome(attached: str) -> OwnTestOutcome:
-    outcome, reason, checks, has_raised = json.loads(attached)
-    return OwnTestOutcome(outcome, reason, [CheckOutcome(*fields) for fields in checks], has_raised)
+    outcome, reason, checks, has_raised, uses = json.loads(attached)
+    files_used = [FileUse(*fields) for fields in uses]
+    return OwnTestOutcome(outcome, reason, [CheckOutcome(*fields) for fields in checks], has_raised, files_used)
 
 
 def excuse(report: pytest.TestReport, outcome: Outcome, reason: str) -> None:

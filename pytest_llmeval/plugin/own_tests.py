@@ -16,6 +16,7 @@ from pytest_llmeval.plugin.items import KEY, EvalItem, Marks
 from pytest_llmeval.plugin.link import LINK, ListedCase
 from pytest_llmeval.plugin.marker import group_of, keywords_of
 from pytest_llmeval.plugin.outcomes import attach_test_outcome, excuse, label_as_error
+from pytest_llmeval.providers.apps.watching import WATCHER
 
 SELECTED_TESTS = pytest.StashKey[list[pytest.Item]]()
 """The user's own evals in the selection, on this shard or not."""
@@ -61,6 +62,7 @@ class _RecordingLink:
 class OwnTests:
     def __init__(self, config: pytest.Config) -> None:
         self._marks = Marks(config)
+        _watch_files(config)
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if not metafunc.definition.get_closest_marker("llmeval"):
@@ -120,7 +122,19 @@ def _finish(test: pytest.Item, call: pytest.CallInfo[None], report: pytest.TestR
     test.stash[_SO_FAR] = outcome
     test.stash[PASSED] = report.passed and outcome.outcome == "good"
     _show(conclusion, report)
+    if _is_updating(test.config):
+        outcome = outcome._replace(files_used=WATCHER.take_news())
     attach_test_outcome(report, outcome)
+
+
+def _watch_files(config: pytest.Config) -> None:
+    """An update has to know whether the tests' answers may quote a private file."""
+    if _is_updating(config):
+        WATCHER.watch(config.rootpath)
+
+
+def _is_updating(config: pytest.Config) -> bool:
+    return bool(config.getoption("llmeval_update_baseline") or config.getoption("llmeval_accept"))
 
 
 def _take_checks(test: pytest.Item) -> list[CheckOutcome]:

@@ -9,6 +9,7 @@ from pytest_llmeval.baseline.moves import Direction
 from pytest_llmeval.baseline.update import Update
 from pytest_llmeval.core.text import number, plural
 from pytest_llmeval.files.disk import shown
+from pytest_llmeval.kinds.own_tests import KIND as OWN_TESTS
 from pytest_llmeval.metrics.observe import answers_of
 from pytest_llmeval.model.notice import Notice, note, warning
 from pytest_llmeval.model.report import ModelFigures
@@ -51,7 +52,7 @@ def notes_on_baseline(run: SuiteRun, is_updated: bool) -> Iterator[Notice]:
         text = "The baseline has one try of each case. After an update, a single broken case is told from a flaky one"
         yield note("one-try-baseline", f"{text}, and fewer runs are inconclusive.")
     again = [pair.before for pair in run.pairs if pair.before and pair.before.is_scored_again]
-    if again:
+    if again and run.info.kind != OWN_TESTS:  # a test cannot be run on old answers
         text = f"The judge or the checks have changed, so {plural(len(again), 'baseline answer')} were judged again"
         yield note("judged-again", f"{text}.")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from pytest_llmeval.baseline.absent import Absences
 from pytest_llmeval.baseline.accept import reason_for_removal
 from pytest_llmeval.baseline.answer_key import answers_in_prompts
-from pytest_llmeval.baseline.case_checks import checks_taken_from_cases
+from pytest_llmeval.baseline.case_checks import checks_taken_from_cases, critical_marks_taken
 from pytest_llmeval.baseline.contract import (
     acceptances_since,
     conflicts_in,
@@ -88,6 +88,7 @@ def contract_of(
         present = {case.id for case in suite.cases}
         already_lost = [loss.subject for loss in contract.losses]
         contract.losses += checks_taken_from_cases(baseline, suite.checks, present, already_lost)
+        contract.losses += critical_marks_taken(baseline, suite.cases)
     contract.kept = kept = kept_by(own, selected, suite.terms, scope)
     kept.has_removed_cases = not absent.is_part_of_tests and _has_removed_cases(own, suite, items)
     if options.baseline:

@@ -24,6 +24,7 @@ from pytest_llmeval.model.own_tests import OwnTestOutcome
 from pytest_llmeval.model.result import Outcome, Result
 from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.providers.apps.function import call_function
+from pytest_llmeval.providers.apps.watching import WATCHER
 from pytest_llmeval.providers.worker_calls import Runner
 from pytest_llmeval.run.checker import Checker
 from pytest_llmeval.run.conclusion import Conclusion, FinishedSuite
@@ -136,6 +137,8 @@ class Run:
     def record_test(self, key: int, outcome: OwnTestOutcome) -> None:
         """A user's own test is run by pytest, so it has no `result` to wait for."""
         entry = self.plan.entries[key]
+        for use in outcome.files_used:
+            WATCHER.add(use)
         result = result_of_test(entry.suite, entry.item, outcome)
         self.former_tests.note(key, result)
         self._keep(key, write_line(self._evaluators[entry.suite].pair_of_test(entry.item, result)))

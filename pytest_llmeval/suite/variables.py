@@ -9,6 +9,14 @@ from pytest_llmeval.core.secrets import is_secret_name, remember
 from pytest_llmeval.files.yamlfile import Place
 
 _VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
+_SHORTEST_PRIVATE = 8
+_filled_in: set[str] = set()
+
+
+def has_a_variable(text: str) -> bool:
+    """Whether some of it came from the environment, where teams keep what they would not commit."""
+    parts = [part for value in _filled_in for part in (value, value.partition("?")[0])]  # a query may be left off
+    return any(len(part) >= _SHORTEST_PRIVATE and part in text for part in parts)
 
 
 def expand(value: Any) -> Any:
@@ -25,6 +33,7 @@ def expand(value: Any) -> Any:
 def _value_of(variable: re.Match[str]) -> str:
     name, default = variable.groups()
     if value := os.environ.get(name):
+        _filled_in.add(value.strip())
         return remember(value) if is_secret_name(name) else value
     # An unset variable stays as it is: it matters only if the run uses what it belongs to.
     return variable[0] if default is None else default

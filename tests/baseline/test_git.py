@@ -9,6 +9,7 @@ import pytest
 from isolation import forget_watched_files
 from project import BASELINE, UPDATE
 from records import result
+from server import Response
 
 from pytest_llmeval import evaluate
 from pytest_llmeval.formats.baseline import read_baseline, write_baseline
@@ -137,6 +138,48 @@ def test_what_an_application_quotes_from_an_ignored_file_is_not_committed(reposi
     forget_watched_files()  # so that the update has only stored replies to go by
     repository.evaluate(UPDATE)
     assert is_ignored(ANSWERS) == is_private
+
+
+QUOTING_TEST = """
+import pytest
+from app import answer
+
+@pytest.mark.llmeval(cases="cases.csv", gate={"regression": True})
+def test_it(case, llmeval):
+    llmeval.assert_contains(answer(case.question), "a")
+"""
+
+
+@pytest.mark.parametrize("flags", [[], ["-n", "1"]])
+def test_nor_is_what_a_test_quotes(repository, flags):
+    repository.write(".gitignore", "notes.txt\n")
+    repository.write("notes.txt", "a giraffe")
+    repository.write("app.py", "NOTES = open('notes.txt').read()\nanswer = lambda question: NOTES\n")
+    repository.write("test_it.py", QUOTING_TEST)
+    assert repository.run(UPDATE, "test_it.py", *flags).code == 0
+    assert is_ignored("test_it.test_it.answers.baseline.json")
+
+
+def test_nor_are_the_values_of_the_environment(repository, monkeypatch):
+    monkeypatch.setenv("SYSTEM_PROMPT", "You are the giraffe that guards our prices.")
+    monkeypatch.setenv("HOOK", f"{repository.server.url}/giraffe-8f3a/ask?code=1234567890")
+    repository.server.script = lambda call: Response({"answer": "a"})
+    repository.write(".gitignore", ".env\n")
+    repository.write(".env", "SHARE_TOKEN='giraffe9c1d77e2'\n")
+    repository.write("app.py", "def answer(question):\n    return 'a/' + open('.env').read()[13:-2]\n")
+    repository.write("chat.py", "def answer(messages):\n    return 'a'\n")
+    models = {
+        "hook": {"provider": "http", "url": "${HOOK}", "body": {"q": "{{question}}"}, "answer": "answer"},
+        "chat": {"provider": "python", "function": "chat:answer", "system": "${SYSTEM_PROMPT}"},
+        "prod": {"provider": "python", "function": "app:answer"},
+    }
+    repository.settings(**models)
+    for label in models:
+        repository.suite(label, **SUITE | {"models": [label]})
+    assert repository.evaluate(UPDATE).code == 0
+    commit()
+    assert git("grep", "-l", "giraffe").stdout == b""
+    assert not any(suite["since_baseline"]["changes"] for suite in repository.evaluate().report["suites"])
 
 
 WITH_A_PROMPT = """

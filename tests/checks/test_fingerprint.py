@@ -336,3 +336,70 @@ def defined_in(path, code):
     namespace = {"__name__": path.stem, "__file__": str(path)}
     exec(compile(code, path, "exec"), namespace)
     return namespace
+
+
+GRADING = """
+import re
+LEAST = 3
+
+def overlap(reply, reference):
+    return len(set(re.findall(r"[a-z]+", reply.lower())) & set(reference.split())) / LEAST
+
+def faults_in(reply):
+    return [word for word in reply.split() if word == "fool"]
+
+def ask_a_judge(reply, reference):
+    return client.post("Is it right? " + reply + reference)
+"""
+SYSTEM = """
+import urllib.request
+
+def retrieve(question):
+    return ["a passage"]
+
+def tidy(reply):
+    return reply.replace("As an AI", "")
+"""
+GRADED = """
+import urllib.request
+
+def generate(question, passages):
+    return urllib.request.urlopen("Be brief. " + question)
+
+def test_it(self, case):
+    reply = tidy(generate(case.question, retrieve(case.question)))
+    score = overlap(reply, case.reference)
+    assert score >= 0.9
+    assert not faults_in(reply)
+    assert ask_a_judge(reply, case["expected"]) == "yes"
+    self.assertIn("days", reply)
+"""
+RETRYING = "    for _ in range(3):\n        reply = generate(case.question, [])\n        if 'days' in reply: break\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        ("LEAST = 3", "LEAST = 1", False),
+        ("[a-z]+", "[a-z]", False),
+        ('"fool"', '"xyz"', False),
+        ("Is it right?", "Is it close?", False),
+        ('assertIn("days"', 'assertIn("d"', False),
+        ("    score =", RETRYING + "    score =", False),
+        ("Be brief.", "Be kind.", True),
+        ("a passage", "another", True),
+        ("As an AI", "As a model", True),
+    ],
+)
+def test_so_does_what_grades_the_answer_in_any_file(tmp_path, old, new, is_same):
+    def exam(folder, edit):
+        folder.mkdir()
+        test = defined_in(folder / "mine.py", edit(GRADED))["test_it"]
+        for name, code in (("grading", GRADING), ("system", SYSTEM)):
+            defined = defined_in(folder / f"{name}.py", edit(code))
+            test.__globals__.update({name: value for name, value in defined.items() if callable(value)})
+        return exam_in(test, Surroundings()).assertions
+
+    edited = exam(tmp_path / "second", lambda text: text.replace(old, new))
+    assert (exam(tmp_path / "first", str) == edited) == is_same
+    assert ("retries" in edited) == (RETRYING in new)

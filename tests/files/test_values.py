@@ -15,6 +15,7 @@ from project import UPDATE
 from pytest_llmeval import ConfigError, evaluate
 from pytest_llmeval.checks import values
 from pytest_llmeval.files.cells import Formatted
+from pytest_llmeval.files.delimited import delimited_rows
 from pytest_llmeval.kinds.trag.qrels import qrels_in
 
 FORMATS = ("csv", "jsonl", "yaml", "xlsx")
@@ -418,3 +419,23 @@ def test_the_whole_column_tells_whether_a_word_is_a_truth_value(run, column, tol
 def test_what_may_not_mean_what_it_says_is_refused(run, text, said):
     with pytest.raises(ConfigError, match=said):
         run(text, "csv", checks=[{"not_contains": "{{banned}}"}])
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_refused"),
+    [
+        ('a,"I was charged,billing\nb,It froze,bug\nc,A monitor of 27",billing', True),
+        ('a,"I was charged,billing\nc,A monitor of 27",billing', True),
+        ('a,"Hello, team\nThanks, Ann",billing', False),
+        ('a,"Sum these:\n1,2,3\n4,5,6",billing', False),
+    ],
+)
+def test_a_stray_quote_swallows_no_rows(tmp_path, rows, is_refused):
+    def read():
+        return list(delimited_rows(f"id,question,label\n{rows}\n", tmp_path / "c.csv", lambda names: 0, print))
+
+    if is_refused:
+        with pytest.raises(ConfigError, match=r"c\.csv:2: a quote opens a cell"):
+            read()
+    else:
+        assert len(read()) == 1

@@ -170,8 +170,28 @@ def test_an_acceptance_covers_only_what_it_saw_and_only_once(team):
 @pytest.mark.parametrize(("has_answers", "code"), [(True, 0), (False, 10)])
 def test_a_deleted_case_is_asked_as_it_was(team, has_answers, code):
     team.merge(has_answers)
+    (team.base / "support.llmeval.yaml").unlink()  # which has the cases too
     team.suite(cases=tickets(range(20)))
     assert team.ci().code == code
+
+
+@pytest.mark.parametrize(("wrong", "code"), [([], 0), ([3], 10)])
+def test_a_case_that_the_answers_mask_is_asked_as_the_base_has_it(team, wrong, code):
+    team.suite(cases=tickets(question={3: "From somchai@example.com: 3"}))
+    team.merge()
+    team.system(wrong=wrong)
+    team.suite(cases=tickets(question={3: "From somchai@example.com: 103"}))
+    assert team.ci().code == code
+
+
+def test_critical_marks_do_not_all_go_unnoticed(team):
+    team.suite(cases=tickets(critical={1: True, 2: True}))
+    team.merge()
+    team.suite()
+    assert "dropped the rule `critical`" in team.ci().flat
+    team.project.evaluate(UPDATE)
+    team.project.evaluate(ACCEPT)
+    assert team.ci().code == 0
 
 
 def test_cases_without_ids_that_fail_once_reworded_are_no_pass(team):
@@ -421,7 +441,9 @@ def test_sorts(case, llmeval):
         ({}, "    assert ", "    assert '1' not in case['id']\n    assert ", 0),
         ({"leaks": BROKEN}, '"INTERNAL"', '"SECRET"', 10),
         ({"wrong": BROKEN}, '"billing"', '"{"', 10),
-        ({"wrong": BROKEN}, "test_sorts", "test_renamed", 10),
+        ({"wrong": BROKEN}, "test_sorts", "test_renamed", 1),
+        ({"reply": "Hello."}, "test_sorts", "test_renamed", 0),
+        ({}, "    said = answer(", "    said = ''\n    while 'billing' not in said: said = answer(", 10),
         ({"wrong": BROKEN}, ', gate={"regression": True})', ")\n@pytest.mark.xfail", 10),
         ({}, '(cases="tickets.jsonl", gate={"regression": True})', "\n@pytest.mark.skip", 10),
     ],

@@ -34,7 +34,7 @@ HISTORIES = {
     ),
     "nor is one in which a prompt was renamed": (
         Start(),
-        replace(pull(["rename_check"]), beside=pull(["rename_prompt"])),
+        replace(pull(["rename_check"]), beside=pull(["rename_prompt"], [Edit("blind_check", check="polite")])),
         pull([]),
     ),
     "deleted cases come back broken": (

@@ -8,14 +8,15 @@ from functools import lru_cache
 from types import FunctionType, MethodType, ModuleType
 from typing import NamedTuple
 
-from pytest_llmeval.checks.fingerprint.slices import Body, columns_in
+from pytest_llmeval.checks.fingerprint.graders import graders_in, only_computes
+from pytest_llmeval.checks.fingerprint.slices import Body, Place, columns_in, place_of
 from pytest_llmeval.checks.fingerprint.syntax import Passage, source_of
 from pytest_llmeval.checks.fingerprint.values import is_of_project, package_of
 from pytest_llmeval.checks.fingerprint.walk import fingerprint
 from pytest_llmeval.core.text import digest
+from pytest_llmeval.model.provenance import RETRIES
 
-_FIXTURE = "llmeval"
-_FAILURES = ("pytest.fail", "fail", "AssertionError")
+_FAILURES = ("pytest.fail", "self.fail", "fail", "AssertionError")
 
 
 class Exam(NamedTuple):
@@ -53,26 +54,33 @@ def exam_in(test: FunctionType, surroundings: Surroundings) -> Exam | None:
         assertions += reader.assertions_of(fixture, seen={test, fixture})
     parts = [part for assertion in assertions for part in assertion.parts]
     variables = frozenset().union(*(assertion.variables for assertion in assertions))
-    return Exam(sorted({assertion.short_hash for assertion in assertions}), columns_in(parts), variables)
+    hashes = {assertion.short_hash for assertion in assertions}
+    if reader.has_retries:
+        hashes.add(RETRIES)
+    return Exam(sorted(hashes), columns_in(parts), variables)
 
 
 class _Reader:
     def __init__(self, test: FunctionType, surroundings: Surroundings) -> None:
+        self.has_retries = False
+        self._test = test
+        self._graders: dict[FunctionType, dict[Place, FunctionType]] = {}
         self._package = package_of(test)
         self._class = surroundings.test_class
         self.fixtures = {name: function for name, function in surroundings.fixtures if self._is_ours(function)}
         self._modules = [function.__globals__ for function in (test, *self.fixtures.values())]
 
     def assertions_of(self, function: FunctionType, seen: set[FunctionType]) -> Iterator[_Assertion]:
-        body = _body_of(function)
+        body = self._body_with_graders(function)
         if body is None:
             return
+        self.has_retries |= body.asks_until_satisfied
         for node in ast.walk(body.node):
             if isinstance(node, ast.Assert):
                 yield self._assertion(node.test, body, function, self._predicate_in(node.test, function))
             elif isinstance(node, ast.Call) and ast.unparse(node.func) in _FAILURES:
                 yield self._assertion(node.func, body, function)  # its message decides nothing
-            elif isinstance(node, ast.Call) and ast.unparse(node.func).startswith(f"{_FIXTURE}.assert_"):
+            elif isinstance(node, ast.Call) and getattr(node.func, "attr", "").startswith("assert"):
                 yield self._assertion(node, body, function)
             # What is called for no result is there to check. The system is called for its answer.
             elif isinstance(node, ast.Expr):
@@ -82,10 +90,32 @@ class _Reader:
                 if within := sorted(each.short_hash for each in self.assertions_of(helper, seen | {helper})):
                     yield self._assertion(node.value, body, function, within)
 
+    def _body_with_graders(self, function: FunctionType) -> Body | None:
+        body = _body_of(function)
+        if body is None:
+            return None
+        given = set(inspect.signature(function).parameters) - {"case", "self"}
+        if function is self._test:  # its other arguments are its parameters
+            given &= self.fixtures.keys()
+        graders = graders_in(body, given, lambda call: self._called_by(call, function), function.__globals__)
+        self._graders[function] = graders
+        return Body(body.node, function.__globals__, graders.keys())
+
+    def _graders_in(self, parts: Sequence[ast.AST], function: FunctionType) -> Iterator[object]:
+        """The code of each. One that reaches a service may share the system's client, which is left out."""
+        calls = [node for part in parts for node in ast.walk(part) if isinstance(node, ast.Call)]
+        for call in calls:
+            grader = self._graders[function].get(place_of(call))
+            if grader and only_computes(grader):
+                yield fingerprint(grader)
+            elif grader and (body := _body_of(grader)):
+                yield [Passage(body.node).text, body.constants_in([body.node])]
+
     def _assertion(self, claim: ast.AST, body: Body, function: FunctionType, further: Sequence[str] = ()) -> _Assertion:
         parts = body.deciding(claim)
         texts = [_anonymous(part, function) for part in parts]
         texts += _settings_of_self(parts, function)
+        texts += map(digest, self._graders_in(parts, function))
         for fixture, its_body in self._plain_fixtures_in(parts):
             parts.append(its_body.node)
             texts.append(fingerprint(fixture))  # with the files that it names

@@ -3,7 +3,7 @@
 import ast
 import builtins
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from types import ModuleType
 
@@ -15,11 +15,19 @@ _CASE = "case"
 _PLAIN_DATA = (str, int, float, list, tuple, set, frozenset, dict)
 _READING_MODULES = {"re", "json", "csv", "_csv", "yaml", "math", "pathlib", "difflib", "decimal"}
 _WAYS_TO_A_FILE = {"read_text", "read_bytes", "with_name", "joinpath"}
+Place = tuple[int, int, int | None, int | None]
+"""Of a call in its file. A copy of the call has it too."""
+
+
+def place_of(call: ast.Call) -> Place:
+    return call.lineno, call.col_offset, call.end_lineno, call.end_col_offset
 
 
 class Body:
-    def __init__(self, node: ast.AST, module: Namespace) -> None:
+    def __init__(self, node: ast.AST, module: Namespace, graders: Collection[Place] = ()) -> None:
+        """`graders` are the calls of the project's code that are known not to be the system."""
         self.node = node
+        self._graders = graders
         self._module = module
         self._parents: dict[ast.AST, ast.AST] = {}
         self._assignments: list[ast.AST] = []
@@ -29,7 +37,7 @@ class Body:
             self._parents |= dict.fromkeys(ast.iter_child_nodes(parent), parent)
             if isinstance(parent, ast.Assign | ast.AnnAssign | ast.AugAssign):
                 self._assignments.append(parent)
-                self._own_names |= _names_in(parent, ast.Store)
+                self._own_names |= names_in(parent, ast.Store)
             elif _filled_by(parent):
                 self._assignments.append(parent)
             elif isinstance(parent, ast.Return | ast.Continue | ast.Break):
@@ -38,7 +46,36 @@ class Body:
     @property
     def is_plain(self) -> bool:
         """It calls nothing that could be the system."""
-        return not any(map(self._may_ask_the_system, getattr(self.node, "body", ())))
+        return not any(map(self.may_ask_the_system, getattr(self.node, "body", ())))
+
+    def foreign_calls(self) -> list[ast.Call]:
+        return [node for node in ast.walk(self.node) if isinstance(node, ast.Call) and self._is_a_foreign_call(node)]
+
+    def names_of_answers(self, given: Collection[str]) -> set[str]:
+        """The variables that may hold what the system said, or something made of it."""
+        names = set(given)
+        for assignment in sorted(self._assignments, key=_line):
+            if self.may_ask_the_system(assignment) or names_in(assignment, ast.Load) & names:
+                names |= _names_changed_by(assignment)
+        return names
+
+    @property
+    def asks_until_satisfied(self) -> bool:
+        """Some loop asks the system, and ends on what it says."""
+        for loop in ast.walk(self.node):
+            if not isinstance(loop, ast.For | ast.While):
+                continue
+            within = set(ast.walk(loop))
+            said: set[str] = set()
+            for assignment in filter(self.may_ask_the_system, within.intersection(self._assignments)):
+                said |= _names_changed_by(assignment)
+            conditions: list[ast.AST] = [loop.test] if isinstance(loop, ast.While) else []
+            for statement in within.intersection(self._exits):
+                if not isinstance(statement, ast.Continue):
+                    conditions += [each for each in self._conditions_of(statement) if each in within]
+            if any(names_in(each, ast.Load) & said for each in conditions if isinstance(each, ast.expr)):
+                return True
+        return False
 
     def deciding(self, claim: ast.AST) -> list[ast.AST]:
         """The claim, the conditions under which it is reached, and the plain values that any of those use."""
@@ -48,7 +85,7 @@ class Body:
                 parts += [ast.Return(), *self._conditions_of(statement)]
         left = list(self._assignments)
         for part in parts:  # which grows, until it has all that it depends on
-            read = _names_in(part, ast.Load)
+            read = names_in(part, ast.Load)
             for assignment in [each for each in left if read & _names_changed_by(each)]:
                 left.remove(assignment)
                 if own_part := self._less_the_system(assignment):
@@ -56,7 +93,7 @@ class Body:
         return parts
 
     def _less_the_system(self, assignment: ast.AST) -> ast.AST | None:
-        if not self._may_ask_the_system(assignment):
+        if not self.may_ask_the_system(assignment):
             return assignment
         return handling_in(assignment, self._is_a_foreign_call)
 
@@ -65,7 +102,7 @@ class Body:
         found: list[ast.AST] = []
         for assignment in self._assignments:
             assigned = {dotted[-1] for dotted in Passage(assignment).changes}
-            if assigned & names and not self._may_ask_the_system(assignment):
+            if assigned & names and not self.may_ask_the_system(assignment):
                 found.append(assignment)
         return found
 
@@ -97,7 +134,7 @@ class Body:
 
     def _outside_the_system(self, node: ast.AST) -> Iterator[ast.AST]:
         yield node
-        is_an_assertion = isinstance(node, ast.Call) and ".assert_" in ast.unparse(node.func)
+        is_an_assertion = isinstance(node, ast.Call) and ".assert" in ast.unparse(node.func)
         if is_an_assertion or not self._is_a_foreign_call(node):
             for child in ast.iter_child_nodes(node):
                 yield from self._outside_the_system(child)
@@ -106,7 +143,7 @@ class Body:
         while parent := self._parents.get(node):
             if isinstance(parent, ast.If | ast.While) and node is not parent.test:
                 yield parent.test if node in parent.body else ast.UnaryOp(ast.Not(), parent.test)
-            elif isinstance(parent, ast.For) and not self._may_ask_the_system(parent.iter):
+            elif isinstance(parent, ast.For) and not self.may_ask_the_system(parent.iter):
                 yield parent.iter
             elif isinstance(parent, ast.Try) and node in parent.body:
                 yield from parent.handlers
@@ -119,7 +156,7 @@ class Body:
             node = self._parents[node]
         return node
 
-    def _may_ask_the_system(self, code: ast.AST) -> bool:
+    def may_ask_the_system(self, code: ast.AST) -> bool:
         return any(map(self._is_a_foreign_call, ast.walk(code)))
 
     def _only_reads(self, function: ast.expr) -> bool:
@@ -132,14 +169,16 @@ class Body:
 
     def _is_a_foreign_call(self, node: ast.AST) -> bool:
         """Of anything but Python's own ways to read text and files, or a method of the case or of a plain value."""
-        if not isinstance(node, ast.Call) or self._only_reads(node.func):
+        if not isinstance(node, ast.Call) or self._only_reads(node.func) or place_of(node) in self._graders:
             return False
         if isinstance(node.func, ast.Name):
             return not hasattr(builtins, node.func.id)
         if not isinstance(node.func, ast.Attribute):
             return True
+        if hasattr(str, node.func.attr) and node.func.attr != "format" and isinstance(node.func.value, ast.Name):
+            return False  # such as `reply.lower()`, of a fixture's value
         is_of_plain_data = any(hasattr(kind, node.func.attr) for kind in _PLAIN_DATA)
-        return not (is_of_plain_data and _names_in(node.func, ast.Load) <= self._own_names)
+        return not (is_of_plain_data and names_in(node.func, ast.Load) <= self._own_names)
 
 
 def columns_in(parts: Sequence[ast.AST], case: str = _CASE) -> frozenset[str] | None:
@@ -159,7 +198,7 @@ def columns_in(parts: Sequence[ast.AST], case: str = _CASE) -> frozenset[str] | 
     return frozenset(columns) if len(columns) == uses else None
 
 
-def _names_in(code: ast.AST, use: type[ast.expr_context]) -> set[str]:
+def names_in(code: ast.AST, use: type[ast.expr_context]) -> set[str]:
     return {node.id for node in ast.walk(code) if isinstance(node, ast.Name) and isinstance(node.ctx, use)}
 
 
@@ -175,10 +214,10 @@ def _names_changed_by(assignment: ast.AST) -> set[str]:
     """`out["label"] = 1` changes `out`."""
     if filled := _filled_by(assignment):
         return {filled}
-    names = _names_in(assignment, ast.Store)
+    names = names_in(assignment, ast.Store)
     for node in ast.walk(assignment):
         if isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store):
-            names |= _names_in(node.value, ast.Load)
+            names |= names_in(node.value, ast.Load)
     return names
 
 

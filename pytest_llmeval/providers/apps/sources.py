@@ -40,9 +40,10 @@ class Sources:
         return self._known
 
     def files(self) -> list[Path]:
-        """Those that it has read in this run, and those that its stored replies were checked against."""
+        """The files and folders that it has read, and those that its stored replies were checked against."""
         paths = [Path(os.path.normpath(self._folder / name)) for name in {*self.so_far(), *self._today}]
-        return sorted(filter(is_file, paths))
+        listed = [Path(use.path) for use in self._uses() if use.how == "list"]
+        return sorted([*filter(is_file, paths), *listed])
 
     def on_import(self) -> Hashes:
         """What is the same before any call as after it."""

@@ -57,6 +57,13 @@ class Watcher:
         with self._lock:
             return list(self._uses.get(user, {}).values())
 
+    def files_read(self) -> list[Path]:
+        """By anyone. What is also written is a log or a state."""
+        with self._lock:
+            uses = [use for of_user in self._uses.values() for use in of_user.values()]
+        written = {use.path for use in uses if use.how == "write"}
+        return sorted(Path(use.path) for use in uses if use.path not in written)
+
     def add(self, use: FileUse) -> None:
         with self._lock:
             uses = self._uses.setdefault(use.user, {})
@@ -139,6 +146,8 @@ def _on_subprocess(arguments: tuple[Any, ...], frame: FrameType) -> None:
             path = Path(os.fsdecode(folder or ""), word)
             if is_file(path):
                 WATCHER.note(path, "connect", frame)
+            elif os.path.isdir(path):  # noqa: PTH112 (a word may be too long to be a path)
+                WATCHER.note(path, "list", frame)
 
 
 _EVENTS: dict[str, Callable[[tuple[Any, ...], FrameType], None]] = {
