@@ -1,17 +1,15 @@
 """Another checkout of the project, such as the base branch's, and which of its suites are which of ours."""
 
-import ast
 import os
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from enum import IntEnum, auto
 from pathlib import Path
-from typing import Any
 
 from pytest_llmeval.baseline.former import as_stored
-from pytest_llmeval.baseline.left_out import is_left_out
+from pytest_llmeval.baseline.left_out import is_deselected, is_left_out
+from pytest_llmeval.baseline.written_tests import Test, marks_of_test_at, test_at
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.files.template import names_in
 from pytest_llmeval.files.text import ignore
@@ -58,8 +56,8 @@ class Checkout:
         """A suite that is passed to `evaluate()` leaves no trace but its baseline."""
         if root / stem in self._ours or _with(root / stem, SUITE_SUFFIX).exists():
             return True
-        if (theirs := _test_at(self._folder / stem)) is not _Test.ABSENT:
-            return _test_at(root / stem) >= theirs
+        if (theirs := test_at(self._folder / stem)) is not Test.ABSENT:
+            return test_at(root / stem) >= theirs
         return not _with(self._folder / stem, SUITE_SUFFIX).exists() and _with(root / stem, BASELINE_SUFFIX).exists()
 
     def _claim(self, ours: Path) -> Path | None:
@@ -78,7 +76,7 @@ class Checkout:
             return namesake
         ours = _marks_of({public_case(case.id): case.version() for case in suite.cases})
         for stem in self._orphans:
-            if suite.is_tests != (_test_at(self._folder / stem) is not _Test.ABSENT):
+            if suite.is_tests != (test_at(self._folder / stem) is not Test.ABSENT):
                 continue
             with suppress(ConfigError):
                 results = read_baseline(_with(self._folder / stem, BASELINE_SUFFIX), has_answers=False).results.values()
@@ -126,7 +124,7 @@ class Checkout:
         for case in _read_cases(self._folder / stem, suite):
             if case.version() in (versions.get(case.id), versions.get(public_case(case.id))):
                 rows[case.id] = as_stored(case)
-        return replace(baseline, cases=rows | baseline.cases)
+        return replace(baseline, cases=rows | baseline.cases, borrowed=rows.keys() - baseline.cases.keys())
 
     def removed_suites(self) -> list[Path]:
         """Where the baseline of each would be, of those that it gates by and we no longer have, or no longer run."""
@@ -136,10 +134,7 @@ class Checkout:
     def _is_newly_left_out(self, stem: Path) -> bool:
         if stem in self._counterparts.values():
             return False
-        file = _with(stem, SUITE_SUFFIX)
-        if not (self._folder / file).exists():
-            file = stem.with_name(f"{stem.name.partition('.')[0]}.py")
-        return is_left_out(self._root, file) and not is_left_out(self._folder, file)
+        return _is_passed_over(self._root, stem) and not _is_passed_over(self._folder, stem)
 
     def _gates_by(self, stem: Path) -> bool:
         theirs = self._folder / stem
@@ -157,7 +152,7 @@ class Checkout:
 def is_still_there(baseline_path: Path) -> bool:
     """Of a suite that the run has lost: pytest only ignores it."""
     stem = _stem(baseline_path, BASELINE_SUFFIX)
-    return _with(stem, SUITE_SUFFIX).exists() or _test_at(stem) is _Test.GATED
+    return _with(stem, SUITE_SUFFIX).exists() or test_at(stem) is Test.GATED
 
 
 def _marks_of(versions: dict[str, str]) -> set[str]:
@@ -166,29 +161,15 @@ def _marks_of(versions: dict[str, str]) -> set[str]:
     return {version if uses[version] == 1 else f"{case} {version}" for case, version in versions.items()}
 
 
-class _Test(IntEnum):
-    ABSENT = auto()
-    UNGATED = auto()
-    GATED = auto()
-
-
-def _test_at(stem: Path) -> _Test:
-    """The baseline of a user's own test is named after its module, its classes and its function."""
-    module, *within = stem.name.split(".")
-    try:
-        scope: Any = ast.parse(stem.with_name(f"{module}.py").read_bytes())
-    except (OSError, SyntaxError, ValueError):
-        return _Test.ABSENT
-    marks: list[ast.AST] = []
-    for name in within:
-        marks += [statement for statement in scope.body if isinstance(statement, ast.Assign)]
-        scope = next((statement for statement in scope.body if getattr(statement, "name", None) == name), None)
-        if scope is None:
-            return _Test.ABSENT
-        marks += scope.decorator_list
-    if not within:
-        return _Test.ABSENT
-    return _Test.GATED if any("gate=" in ast.unparse(mark) for mark in marks) else _Test.UNGATED
+def _is_passed_over(checkout: Path, stem: Path) -> bool:
+    file = _with(stem, SUITE_SUFFIX)
+    within: list[str] = []
+    marks = {"llmeval"}
+    if not (checkout / file).exists():
+        module, *within = stem.name.split(".")
+        file = stem.with_name(f"{module}.py")
+        marks |= marks_of_test_at(checkout / stem)
+    return is_left_out(checkout, file) or is_deselected(checkout, "::".join([file.as_posix(), *within]), marks)
 
 
 def _stem(path: Path, suffix: str) -> Path:

@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from pytest_llmeval.baseline.former import as_stored
 from pytest_llmeval.baseline.terms import Scope, renamed_checks, taken_from
 from pytest_llmeval.kinds.base import Item
+from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.metrics.systems import mean_scores, scores_vary
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Acceptance, Contract, Kept, Loss, LossKind, Measure, Terms
@@ -170,6 +172,18 @@ def _scores_by_case(results: Iterable[Result]) -> dict[tuple[Measure, str], list
         for metric, score in result.scores.items():
             scores[Measure(result.model, result.prompt or "", metric), result.case].append(score)
     return scores
+
+
+def stranded_cases(base: Baseline, own: Baseline, cases: Sequence[Case]) -> list[str]:
+    if not base.borrowed:
+        return []
+    today = {case.id: as_stored(case) for case in cases if case.id in base.borrowed}
+    stranded = set()
+    for name, result in own.results.items():
+        is_as_at_the_base = name in base.results and result.provenance == base.results[name].provenance
+        if is_as_at_the_base and result.case in base.borrowed and today.get(result.case) != base.cases.get(result.case):
+            stranded.add(result.case)
+    return sorted(stranded)
 
 
 def rescored_cases(base: Baseline, own: Baseline) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from enum import IntEnum, auto
 
 from pytest_llmeval.model.metric import PASS_RATE, ROUNDING, Metric, Source
-from pytest_llmeval.model.provenance import AND_MARK, CODE_MARK, PATH_MARK, RETRIES
+from pytest_llmeval.model.provenance import AND_MARK, CODE_MARK, PATH_MARK, RETRIES, UNRECORDED
 from pytest_llmeval.model.result import Result
 
 
@@ -115,7 +115,16 @@ def lacks_assertions(now: Result, was: Result) -> bool:
     """A user's own test makes fewer than it did, so it examines less whatever today's answer is."""
     today = now.provenance.assertions
     earlier = was.provenance.assertions
-    return today is not None and earlier is not None and len(today) < len(earlier)
+    return today is not None and earlier is not None and _count_of(today) < _count_of(earlier)
+
+
+def _count_of(assertions: Sequence[str]) -> int:
+    return sum(assertion not in (RETRIES, UNRECORDED) for assertion in assertions)
+
+
+def is_known_in_part(result: Result) -> bool:
+    """Its answer may have changed where the recorded one has not."""
+    return UNRECORDED in (result.provenance.assertions or ())
 
 
 def has_begun_to_retry(now: Result, was: Result) -> bool:

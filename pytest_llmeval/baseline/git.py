@@ -11,7 +11,7 @@ from shlex import quote
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from pytest_llmeval.core.secrets import remember_within
+from pytest_llmeval.core.secrets import remember, remember_within
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.records import find_files
 from pytest_llmeval.formats.baseline_companion import answers_path
@@ -25,6 +25,7 @@ from pytest_llmeval.suite.variables import has_a_variable
 
 _ANSWERS = b"*.answers.baseline.json"
 _SETTING = re.compile(r"""^(?:export )?(\w+) ?= ?["']?([^\s"']+)""", re.MULTILINE)
+_ADDRESS_WITH_A_KEY = re.compile(r"[\w+]+://[^/]*(@|/.*(?=[a-zA-Z_-]*\d)[\w-]{16})")
 _IGNORED = 0
 _NOT_IGNORED = 1
 """What `git check-ignore` exits with."""
@@ -158,7 +159,10 @@ def _remember_secrets_in(settings: Iterable[Path]) -> None:
     """An application may read them without putting them into the environment, where they would be found."""
     for file in settings:
         with suppress(OSError):
-            remember_within(dict(_SETTING.findall(file.read_text(encoding="utf-8", errors="replace"))))
+            values = dict(_SETTING.findall(file.read_text(encoding="utf-8", errors="replace")))
+            remember_within(values)
+            for address in filter(_ADDRESS_WITH_A_KEY.match, values.values()):
+                remember(address)
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,10 @@
 
 import ast
 import configparser
+import re
 import shlex
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from fnmatch import fnmatch
 from itertools import pairwise
@@ -18,6 +19,8 @@ _TABLES = {
     "pyproject.toml": ["tool", "pytest"],
 }
 _IGNORING_FLAGS = ("--ignore", "--ignore-glob", "--deselect")
+_WORD = re.compile(r"[^\s()]+")
+_OPERATORS = ("and", "or", "not")
 _IGNORING_LISTS = ("collect_ignore", "collect_ignore_glob")
 
 
@@ -32,11 +35,48 @@ def is_left_out(root: Path, file: Path) -> bool:
     return False
 
 
+def is_deselected(root: Path, nodeid: str, marks: Collection[str]) -> bool:
+    """By the `addopts` of the root's settings."""
+    for settings in _settings_in(root):
+        for flag, value in _options_in(settings):
+            if flag == "--deselect" and nodeid.startswith(value):
+                return True
+            if flag == "-m" and not _holds(value, lambda word: word in marks):
+                return True
+            if flag == "-k" and not _holds(value, lambda word: word in marks or word.lower() in nodeid.lower()):
+                return True
+    return False
+
+
+def _holds(expression: str, is_met: Callable[[str], bool]) -> bool:
+    """pytest's expressions are Python's, once each word has its value."""
+    in_python = _WORD.sub(lambda word: word[0] if word[0] in _OPERATORS else str(is_met(word[0])), expression)
+    try:
+        return _value_of(ast.parse(in_python.strip() or "True", mode="eval").body)
+    except SyntaxError:
+        return True
+
+
+def _value_of(node: ast.expr) -> bool:
+    match node:
+        case ast.BoolOp(operator, values):
+            combined = all if isinstance(operator, ast.And) else any
+            return combined(map(_value_of, values))
+        case ast.UnaryOp(ast.Not(), operand):
+            return not _value_of(operand)
+    return not isinstance(node, ast.Constant) or bool(node.value)
+
+
+def _options_in(settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """Each word of `addopts`, with the one after it."""
+    words = [part for word in _words(settings.get("addopts")) for part in word.split("=", 1)]
+    return pairwise(words)
+
+
 def _ignored_by(folder: Path) -> Iterator[str]:
     """Patterns, for paths from the folder."""
     for settings in _settings_in(folder):
-        words = [part for word in _words(settings.get("addopts")) for part in word.split("=", 1)]
-        yield from (Path(path).as_posix() for flag, path in pairwise(words) if flag in _IGNORING_FLAGS)
+        yield from (Path(path).as_posix() for flag, path in _options_in(settings) if flag in _IGNORING_FLAGS)
         for name in _words(settings.get("norecursedirs")):
             yield from (name, f"*/{name}")
     with suppress(OSError, SyntaxError, ValueError):

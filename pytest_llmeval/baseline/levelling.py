@@ -19,6 +19,7 @@ from pytest_llmeval.baseline.exams import (
     former_score,
     has_fallen,
     has_same_answers,
+    is_known_in_part,
     metrics_of,
 )
 from pytest_llmeval.model.metric import PASS_RATE, Metric
@@ -163,7 +164,7 @@ def _levelled_try(
 ) -> Levelled:
     again = retakes.again.get(was.id)
     former = retakes.former
-    is_same_answer = again is None and now.is_scored and has_same_answers(now, was)
+    is_same_answer = again is None and now.is_scored and has_same_answers(now, was) and not is_known_in_part(was)
     if is_same_answer and now.provenance.is_same_case(was.provenance):
         again = now
     today = _by_shared_checks(now, was)

@@ -7,6 +7,7 @@ from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.battle import Bout
 from pytest_llmeval.model.contract import Loss, LossKind
 from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.setup import Aspect
 from pytest_llmeval.suite.suite import Suite
 
 
@@ -33,7 +34,13 @@ def renamed(baseline: Baseline, suite: Suite) -> Baseline:
             return loss
         return replace(loss, model=models.get(loss.model, loss.model), prompt=prompts.get(loss.prompt, loss.prompt))
 
-    return replace(baseline, results=results).with_losses(under_todays_names)
+    setup = dict(baseline.recorded.setup)
+    for part, text in baseline.recorded.setup.items():
+        names = prompts if part.aspect is Aspect.PROMPT else models
+        if part.name in names:
+            setup[part._replace(name=names[part.name])] = text
+    recorded = replace(baseline.recorded, setup=setup)
+    return replace(baseline, results=results, recorded=recorded).with_losses(under_todays_names)
 
 
 def _renamed_prompts(baseline: Baseline, suite: Suite) -> dict[str | None, str | None]:

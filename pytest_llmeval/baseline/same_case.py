@@ -100,7 +100,20 @@ def _under_other_ids(inputs: dict[StoredCase, dict[str, str]], cases: Mapping[st
         stem, _, suffix = stored.id.partition("-")
         if case := _only_one(by_stem[stem, stored.version], suffix, inputs[stored]):
             moved[stored] = case
-    return _undisputed(moved)
+    moved = _undisputed(moved)
+    for stored in gone:
+        stem, _, suffix = stored.id.partition("-")
+        if suffix and stored not in moved:
+            taken = {case.id for case in moved.values()}
+            free = [case for case, _ in by_stem[stem, stored.version] if case.id not in taken]
+            if alike := [case for case in free if _has_values(case, inputs[stored])]:
+                moved[stored] = alike[0]
+    return moved
+
+
+def _has_values(case: Case, inputs: dict[str, str]) -> bool:
+    """Under any names, since a suffix changes when a column is renamed. Such cases are all one to the system."""
+    return bool(inputs) and set(inputs.values()) <= set(case.hashes_of(case.template_values()).values())
 
 
 def _had_version(case: Case, version: str) -> bool:

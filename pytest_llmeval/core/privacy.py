@@ -45,6 +45,8 @@ _TOKEN = re.compile(
     r")|-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s\\+/=]*(?:-----END [A-Z ]{0,20}PRIVATE KEY-----)?",
     re.ASCII,
 )
+_WEBHOOK = re.compile(r"(?i)(https?://[\w./:-]{0,100}hook[\w.-]{0,40}/)(?=[\w/@-]{0,200}\d)[\w/@-]{16,}")
+"""Whoever has such an address can post to it."""
 _EMAIL = re.compile(r"(?<![\w.%+-])[\w.%+-]+(?:@|%40)(?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,24}", re.IGNORECASE | re.ASCII)
 
 # Thai puts no space before a number, so only Latin letters and digits can make it a part of something else.
@@ -125,6 +127,8 @@ def _masked_by_patterns(text: str) -> str:
         text = redact_error(text)
     if any(sign in text for sign in _SIGNS_OF_A_TOKEN):
         text = _TOKEN.sub(_SECRET, text)
+    if "hook" in lower:
+        text = _WEBHOOK.sub(rf"\1{_SECRET}", text)
     if "@" in text or "%40" in text:
         text = _EMAIL.sub("[email]", text)
     if "bearer " in lower or _names_a_secret(lower):

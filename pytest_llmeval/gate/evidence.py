@@ -1,7 +1,7 @@
 """The state of each case that a rule expected, and how missing scores limit a verdict."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from pytest_llmeval.metrics.observe import observe
 from pytest_llmeval.metrics.systems import prompts_of
 from pytest_llmeval.model.decision import CaseState, Status
 from pytest_llmeval.model.metric import Metric
+from pytest_llmeval.model.names import public_case
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.reasons import Unknown
 from pytest_llmeval.model.result import Result
@@ -116,14 +117,26 @@ def of_some_pairs(test: RuleTest, pairs: Sequence[Pair]) -> Evidence:
 
     before = tries_by_key(sides.before)
     now = tries_by_key(sides.now)
-    cases = []
+    cases: list[CaseEvidence | None] = []
+    accepted = test.run.info.contract.accepted_cases
     for key, tries in now.items():
+        if key in before and test.reads_baseline and _is_meant_to_refuse(tries, key in sides.edited, accepted):
+            cases.append(CaseEvidence(key, CaseState.REMOVED))
+            continue
         cases.append(_still_measured(key, before.get(key, []), tries, sides, test.rule.is_within_run))
     present = {pair.now.id: pair.now for pair in covered}
     for key, tries in before.items():
         if key not in now:
             cases.append(_no_longer_measured(key, tries, present.get(tries[0].result.id)))
     return Evidence(metric, [case for case in cases if case])
+
+
+def _is_meant_to_refuse(tries: list[Observation], is_edited: bool, accepted: Collection[str]) -> bool:
+    """Then the metric no longer applies to it. Any other new refusal hides what the answer would have scored."""
+    if not all(seen.is_refusal for seen in tries):
+        return False
+    result = tries[0].result
+    return (is_edited and result.outcome == "good") or public_case(result.case) in accepted
 
 
 def _against_another_system(test: RuleTest, metric: Metric, covered: list[Pair], everything: Sequence[Pair]) -> Sides:

@@ -4,11 +4,13 @@ that is too low would pass it."""
 from collections import defaultdict
 from typing import NamedTuple
 
+from pytest_llmeval.baseline.exams import Difference, difference, metrics_of
 from pytest_llmeval.gate.rules import gated_checks
 from pytest_llmeval.metrics.systems import scores_vary
 from pytest_llmeval.model.contract import Measure
 from pytest_llmeval.model.decision import Decision
-from pytest_llmeval.model.reasons import BaselineDeleted, BaselineOutdated, BaselineTooLow, Reason
+from pytest_llmeval.model.pair import Pair
+from pytest_llmeval.model.reasons import BaselineDeleted, BaselineOutdated, BaselineTooLow, EditsNotRecorded, Reason
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.stats.paired import binomial_tail
@@ -51,6 +53,9 @@ def promises_withdrawn(run: SuiteRun) -> list[Decision]:
         return []
     if kept.is_deleted:
         return [_outdated(BaselineDeleted())]
+    changed = {*run.info.contract.removed, *(pair.now.case for pair in run.pairs if _is_relabelled(pair, run))}
+    if stranded := changed.intersection(kept.stranded):
+        return [_outdated(EditsNotRecorded(len(stranded)))]
     gated = _gated_metrics(run)
     for measure, cases in kept.fallen:
         if measure.metric not in gated or run.metrics[measure.metric].best != 1:
@@ -60,6 +65,14 @@ def promises_withdrawn(run: SuiteRun) -> list[Decision]:
         if mended:
             return [_outdated(BaselineTooLow(measure.metric, mended))]
     return []
+
+
+def _is_relabelled(pair: Pair, run: SuiteRun) -> bool:
+    """One that is only reworded can go by its new wording from now on."""
+    if not pair.edit:
+        return False
+    was = pair.earlier[0]
+    return any(difference(metric, pair.now, was) is Difference.DEMAND for metric in metrics_of(was, run.metrics))
 
 
 def _gated_metrics(run: SuiteRun) -> set[str]:

@@ -1,6 +1,6 @@
 """The accepted results that a suite is compared with, and the contract that goes with them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from pytest_llmeval.model.calls import Json
@@ -24,6 +24,8 @@ class Baseline:
     """How far each has fallen since its best accepted run."""
     cases: dict[str, Json] = field(default_factory=dict)
     """By id, what it takes to ask each case again as it was. Only the file of answers has these."""
+    borrowed: Collection[str] = ()
+    """Those of `cases` that come from the base's own files, which a merge overwrites."""
     prompts: Sequence[Json] = ()
     """Its suite's, in full. Only the file of answers has these too."""
     conflicts: Sequence[str] = ()

@@ -143,7 +143,9 @@ class Kept:
     rescored_cases: list[str] = field(default_factory=list)
     """Those that it has other scores for than the base branch's has."""
     is_rewritten: bool = False
-    """It is not the base branch's."""
+    """It is not the base branch's, or lacks cases that could be read from there."""
+    stranded: list[str] = field(default_factory=list)
+    """The cases that it has as they were, and whose old form only the base branch's files still hold."""
 
     def has(self, measure: Measure) -> bool:
         return (measure.model, measure.prompt) in self.systems
@@ -172,6 +174,15 @@ class Contract:
     acceptances: list[Acceptance] = field(default_factory=list)
     """Those that the change itself brings."""
     kept: Kept | None = None
+
+    @property
+    def accepted_cases(self) -> set[str]:
+        """The public ids of those that have an accepted loss of any kind."""
+        cases: set[str] = set()
+        for acceptance in self.acceptances:
+            for loss in acceptance.losses:
+                cases.update(loss.cases)
+        return cases
 
     def accepted_scores(self, measure: Measure) -> dict[str, float]:
         """By the case's public id. A later acceptance goes before an earlier one."""

@@ -11,6 +11,8 @@ AND_MARK = "+"
 """Joins the fingerprints of checks that share a name."""
 RETRIES = "retries"
 """Among a test's assertions, it says that the test asks again until an answer will do."""
+UNRECORDED = "unrecorded"
+"""Likewise: some assertion reads a part of the answer that the run is not given."""
 CODE_MARK = "py:"
 """Starts the fingerprint of a check that is the user's code, and so may read any of `columns`."""
 

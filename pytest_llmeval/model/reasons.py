@@ -321,6 +321,11 @@ class BaselineDeleted(Reason):
     pass
 
 
+@dataclass
+class EditsNotRecorded(Reason):
+    cases: int
+
+
 # Why a suite cannot pass early.
 
 

@@ -89,7 +89,7 @@ def some_of(names: Sequence[str]) -> str:
 
 def removal_in_words(suites: Iterable[str]) -> str:
     return (
-        f"The base branch has the suite {', '.join(suites)}, and this change has removed it, or has pytest ignore it. "
+        f"The base branch has the suite {', '.join(suites)}, and this change removes it or has pytest skip it. "
         f"Restore it, or run pytest --llmeval {ACCEPT} --llmeval-baseline=DIR, with a checkout of the base in DIR, "
         "and commit what it writes."
     )

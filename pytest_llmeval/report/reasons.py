@@ -352,6 +352,14 @@ def _(reason: reasons.BaselineDeleted, decision: Decision) -> str:
 
 
 @_explain.register
+def _(reason: reasons.EditsNotRecorded, decision: Decision) -> str:
+    return (
+        f"the change edits or removes {plural(reason.cases, 'case')} that later ones could not ask as the baseline "
+        f"has them. Run {_UPDATE}, and commit the baseline"
+    )
+
+
+@_explain.register
 def _(reason: reasons.CasesBroke, decision: Decision) -> str:
     breakage = decision.breakage
     said = f"{plural(len(breakage.broken), 'case')} broke"

@@ -16,6 +16,7 @@ from pytest_llmeval.baseline.contract import (
     kept_by,
     promises_beyond,
     rescored_cases,
+    stranded_cases,
     systems_in,
     with_renamed_checks,
     with_replacements,
@@ -111,7 +112,8 @@ def _set_beside_base(contract: Contract, kept: Kept, base: Baseline, own: Baseli
     has_other_terms = base.terms and (
         taken_from(base.terms, recorded, scope) or taken_from(recorded, base.terms, scope)
     )
-    kept.is_rewritten = bool(has_other_terms) or own.results != base.results
+    kept.is_rewritten = bool(has_other_terms) or own.results != base.results or bool(base.borrowed)
+    kept.stranded = stranded_cases(base, own, suite.cases)
     kept.rescored_cases = rescored_cases(base, own)
     kept.promises = promises_beyond(base, own)
     kept.fallen = fallen_below(base, own)

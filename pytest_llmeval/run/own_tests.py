@@ -86,7 +86,8 @@ def result_of_test(suite: Suite, item: Item, test: OwnTestOutcome) -> Result:
     if test.checks:
         inputs = _most_telling(test.checks).inputs
         result.question = result.question or inputs.get("question", "")
-        result.answers = [Sample(inputs["answer"], item.id, item.model, result.case)]
+        texts = dict.fromkeys([inputs["answer"], *(check.inputs["answer"] for check in test.checks)])
+        result.answers = [Sample(text, item.id, item.model, result.case) for text in texts]
         result.evidence["reference"] = inputs.get("reference", "")
     _note_judges(result, test.checks)
     failed = [check for check in test.checks if not check.passed]

@@ -140,6 +140,15 @@ def test_what_an_application_quotes_from_an_ignored_file_is_not_committed(reposi
     assert is_ignored(ANSWERS) == is_private
 
 
+def test_nor_is_a_database_that_it_opens_by_an_address(repository):
+    repository.write(".gitignore", "*.db\n")
+    repository.write("shop.db", b"")
+    opening = "sqlite3.connect('file:shop.db?mode=ro', uri=True).close()"
+    repository.write("app.py", f"import sqlite3\ndef answer(question):\n    return {opening} or 'a'\n")
+    repository.evaluate(UPDATE)
+    assert is_ignored(ANSWERS)
+
+
 QUOTING_TEST = """
 import pytest
 from app import answer
@@ -162,7 +171,7 @@ def test_nor_is_what_a_test_quotes(repository, flags):
 
 def test_nor_are_the_values_of_the_environment(repository, monkeypatch):
     monkeypatch.setenv("SYSTEM_PROMPT", "You are the giraffe that guards our prices.")
-    monkeypatch.setenv("HOOK", f"{repository.server.url}/giraffe-8f3a/ask?code=1234567890")
+    monkeypatch.setenv("HOOK", f"{repository.server.url}/giraffe-8f3a/ask?code=k3y4h00k9z")
     repository.server.script = lambda call: Response({"answer": "a"})
     repository.write(".gitignore", ".env\n")
     repository.write(".env", "SHARE_TOKEN='giraffe9c1d77e2'\n")

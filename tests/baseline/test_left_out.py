@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_llmeval.baseline.left_out import is_left_out
+from pytest_llmeval.baseline.left_out import is_deselected, is_left_out
 
 
 @pytest.mark.parametrize(
@@ -28,3 +28,21 @@ def test_settings(tmp_path, name, text, expected):
     (tmp_path / "evals").mkdir()
     (tmp_path / name).write_text(text)
     assert is_left_out(tmp_path, Path("evals/slow/rag.llmeval.yaml")) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ('-m "not slow"', True),
+        ('-m "llmeval and not (gpu or nightly)"', False),
+        ("-m smoke", True),
+        ('-k "not Tickets"', True),
+        ("-k sorts", False),
+        ("--deselect=tests/test_tickets.py::test_sorts", True),
+        ("--deselect=tests/test_tickets.py::test_other", False),
+        ('-m ""', False),
+    ],
+)
+def test_selections(tmp_path, options, expected):
+    (tmp_path / "pytest.ini").write_text(f"[pytest]\naddopts = {options}")
+    assert is_deselected(tmp_path, "tests/test_tickets.py::test_sorts", {"llmeval", "slow"}) == expected

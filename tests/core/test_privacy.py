@@ -18,6 +18,7 @@ PRIVATE = [
     (r'Sent "{\"password\": \"hunter\"}"', r'Sent "{\"password\": \"[redacted]\"}"'),
     ("{'api_key': 'abc'}", "{'api_key': '[redacted]'}"),
     ("My password is hunter22.", "My password is [redacted]."),
+    ("https://hooks.chat.example/services/T01/B02/a1B2c3D4e5F6", "https://hooks.chat.example/[redacted]"),
     ("postgres://me:s3cretpass@db/x", "postgres://me:[redacted]@db/x"),
     ("โทร081-234-5678ค่ะ", "โทร[phone]ค่ะ"),
     ("0812345678 or 02-123-4567 or ๐๘๑๒๓๔๕๖๗๘", "[phone] or [phone] or [phone]"),
@@ -36,6 +37,7 @@ ORDINARY = [
     "Forgot your password: click Reset. The token is valid. A bearer instrument is a risk-free-investment.",
     '{"key":"colour","code":"E42","max_tokens":100,"token":null,"secret":false}',
     "550e8400-e29b-41d4-a716-446655440000",
+    "https://docs.example.com/webhooks/getting-started-with-events",
     "[1] See the policy @ home.",
 ]
 

@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from project import UPDATE, cases
+from server import REFUSAL
 
 ACCEPT = "--llmeval-accept=We meant it"
 APP = """
@@ -182,6 +183,15 @@ def test_a_case_that_the_answers_mask_is_asked_as_the_base_has_it(team, wrong, c
     team.system(wrong=wrong)
     team.suite(cases=tickets(question={3: "From somchai@example.com: 103"}))
     assert team.ci().code == code
+
+
+def test_to_delete_it_takes_an_update_and_no_acceptance(team):
+    team.suite(cases=tickets(question={0: "From somchai@example.com: 0"}))
+    team.merge()
+    team.suite(cases=tickets(range(1, 40)))
+    assert "that later ones could not ask" in team.ci().flat
+    team.project.evaluate(UPDATE)
+    assert team.ci().code == 0
 
 
 def test_critical_marks_do_not_all_go_unnoticed(team):
@@ -461,6 +471,53 @@ def test_the_assertions_of_a_users_own_test_are_its_exam(team, monkeypatch, syst
     assert project.run(f"--llmeval-baseline={team.base}", "test_app.py").code == code
 
 
+IN_PART = """
+import json, pytest
+from app import answer
+
+@pytest.mark.llmeval(cases="tickets.jsonl", gate={"regression": True})
+def test_sorts(case, llmeval):
+    said = json.loads(answer(case["question"]))
+    llmeval.assert_max_words(said["reply"], 20)
+    assert said["category"] == case.label
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code"),
+    [("== case.label", "in (case.label, 'other')", 10), ("    assert", "    assert said\n    assert", 1)],
+)
+def test_a_recorded_answer_that_is_only_a_part_excuses_nothing(team, monkeypatch, old, new, code):
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    project = team.project
+    project.write("tickets.jsonl", "\n".join(map(json.dumps, tickets(range(6)))))
+    project.write("test_app.py", IN_PART)
+    project.run(UPDATE, "test_app.py")
+    team.system(wrong=[1, 2])
+    project.write("test_app.py", IN_PART.replace(old, new))
+    assert project.run("test_app.py").code == code
+
+
+def test_a_column_is_renamed_though_a_ticket_is_there_twice(team):
+    def suite(column):
+        rows = [{column: f"Ticket {at % 10}", "tier": "abc"[at // 10], "label": "billing"} for at in range(12)]
+        team.suite(cases=rows, prompts=[{"name": "p", "template": f"{{{{tier}}}}: {{{{{column}}}}}"}])
+
+    suite("ticket")
+    team.merge()
+    suite("message")
+    run = team.ci()
+    assert run.code == 0
+    assert not run.suite["removed"]
+
+
+def test_a_prompt_that_is_renamed_as_it_is_rewritten_is_told_to_have_changed(team):
+    team.suite(prompts=[{"name": "v1", "template": "Sort {{question}}"}])
+    team.merge()
+    team.suite(prompts=[{"name": "v2", "was": "v1", "template": "Now sort {{question}}"}])
+    assert [change["what"] for change in team.ci().suite["since_baseline"]["changes"]] == ["prompt v2"]
+
+
 LABELLED_TEST = OWN_TEST.replace('"billing"', 'case["label"]')
 REWORDED = {number: f"Ticket {number + 100}" for number in range(3)}
 
@@ -684,6 +741,20 @@ def test_a_case_may_become_unanswerable(project, release):
     unanswerable = [case | {"reference": "", "answerable": False} for case in cases(24)[:12]]
     project.trag(cases=[*unanswerable, *cases(24)[12:]], gate={"answerable_accuracy": {"regression": True}})
     assert release().code == 0
+
+
+@pytest.mark.parametrize("edit", [{"reference": "", "answerable": False}, {}])
+def test_an_accepted_refusal_is_no_gap_in_faithfulness(project, server, edit):
+    gate = {"answerable_accuracy": {"regression": True}, "faithfulness": {"regression": True}}
+    project.trag(16, gate=gate)
+    project.evaluate(UPDATE)
+    base = shutil.copytree(project.path, project.path.with_name(project.path.name + "-base"))
+    server.script = lambda call: REFUSAL if call.item in (0, 1) and not call.judged else None
+    project.settings(prod=project.model("good", version="2"))
+    project.trag(cases=[*(case | edit for case in cases(2)), *cases(16)[2:]], gate=gate)
+    assert project.evaluate(f"--llmeval-baseline={base}").code != 0
+    project.evaluate(ACCEPT)
+    assert project.evaluate(f"--llmeval-baseline={base}").code == 0
 
 
 def test_a_label_that_a_users_own_test_reads_is_its_exam(team):

@@ -9,13 +9,14 @@ from types import FunctionType, MethodType, ModuleType
 from typing import NamedTuple
 
 from pytest_llmeval.checks.fingerprint.graders import graders_in, only_computes
-from pytest_llmeval.checks.fingerprint.slices import Body, Place, columns_in, place_of
+from pytest_llmeval.checks.fingerprint.slices import Body, Place, columns_in, names_in, place_of
 from pytest_llmeval.checks.fingerprint.syntax import Passage, source_of
 from pytest_llmeval.checks.fingerprint.values import is_of_project, package_of
 from pytest_llmeval.checks.fingerprint.walk import fingerprint
 from pytest_llmeval.core.text import digest
-from pytest_llmeval.model.provenance import RETRIES
+from pytest_llmeval.model.provenance import RETRIES, UNRECORDED
 
+_NO_CLAIMS = ("llmeval.", "print", "log")
 _FAILURES = ("pytest.fail", "self.fail", "fail", "AssertionError")
 
 
@@ -57,6 +58,8 @@ def exam_in(test: FunctionType, surroundings: Surroundings) -> Exam | None:
     hashes = {assertion.short_hash for assertion in assertions}
     if reader.has_retries:
         hashes.add(RETRIES)
+    if reader.reads_more_than_it_records():
+        hashes.add(UNRECORDED)
     return Exam(sorted(hashes), columns_in(parts), variables)
 
 
@@ -94,12 +97,33 @@ class _Reader:
         body = _body_of(function)
         if body is None:
             return None
-        given = set(inspect.signature(function).parameters) - {"case", "self"}
-        if function is self._test:  # its other arguments are its parameters
-            given &= self.fixtures.keys()
+        given = self._arguments_with_answers(function)
         graders = graders_in(body, given, lambda call: self._called_by(call, function), function.__globals__)
         self._graders[function] = graders
         return Body(body.node, function.__globals__, graders.keys())
+
+    def _arguments_with_answers(self, function: FunctionType) -> set[str]:
+        """A test's other arguments are its parameters."""
+        arguments = set(inspect.signature(function).parameters) - {"case", "self"}
+        return arguments & self.fixtures.keys() if function is self._test else arguments
+
+    def reads_more_than_it_records(self) -> bool:
+        """The run gets the texts that a test passes to `llmeval`. Its other claims may read more than those."""
+        body = self._body_with_graders(self._test)
+        if body is None:
+            return False
+        recorded = set()
+        claims: list[ast.AST] = []
+        for node in ast.walk(body.node):
+            match node:
+                case ast.Call(ast.Attribute(ast.Name("llmeval")), [answer, *_]):
+                    recorded.add(ast.unparse(answer))
+                case ast.Assert(claim) | ast.If(claim):
+                    claims.append(claim)
+                case ast.Expr(ast.Call(called, arguments)) if not ast.unparse(called).startswith(_NO_CLAIMS):
+                    claims += arguments
+        unrecorded = body.names_of_answers(self._arguments_with_answers(self._test), apart_from=recorded)
+        return any(names_in(claim, ast.Load) & unrecorded or body.may_ask_the_system(claim) for claim in claims)
 
     def _graders_in(self, parts: Sequence[ast.AST], function: FunctionType) -> Iterator[object]:
         """The code of each. One that reaches a service may share the system's client, which is left out."""

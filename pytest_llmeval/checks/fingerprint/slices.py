@@ -3,7 +3,7 @@
 import ast
 import builtins
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence, Set
 from itertools import chain
 from types import ModuleType
 
@@ -51,12 +51,12 @@ class Body:
     def foreign_calls(self) -> list[ast.Call]:
         return [node for node in ast.walk(self.node) if isinstance(node, ast.Call) and self._is_a_foreign_call(node)]
 
-    def names_of_answers(self, given: Collection[str]) -> set[str]:
+    def names_of_answers(self, given: Collection[str], apart_from: Set[str] = frozenset()) -> set[str]:
         """The variables that may hold what the system said, or something made of it."""
-        names = set(given)
+        names = set(given) - apart_from
         for assignment in sorted(self._assignments, key=_line):
             if self.may_ask_the_system(assignment) or names_in(assignment, ast.Load) & names:
-                names |= _names_changed_by(assignment)
+                names |= _names_changed_by(assignment) - apart_from
         return names
 
     @property

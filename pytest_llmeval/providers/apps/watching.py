@@ -16,6 +16,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
 
 from pytest_llmeval.model.function_call import FileUse, How
 from pytest_llmeval.providers.apps.imports import OURS, is_the_projects
@@ -150,6 +151,13 @@ def _on_subprocess(arguments: tuple[Any, ...], frame: FrameType) -> None:
                 WATCHER.note(path, "list", frame)
 
 
+def _on_database(arguments: tuple[Any, ...], frame: FrameType) -> None:
+    name = arguments[0]
+    if isinstance(name, str) and name.startswith("file:"):
+        name = unquote(urlsplit(name).path)
+    WATCHER.note(name, "connect", frame)
+
+
 _EVENTS: dict[str, Callable[[tuple[Any, ...], FrameType], None]] = {
     "open": _on_open,
     "os.listdir": _on_list,
@@ -157,7 +165,7 @@ _EVENTS: dict[str, Callable[[tuple[Any, ...], FrameType], None]] = {
     "exec": _on_exec,
     "subprocess.Popen": _on_subprocess,
     "os.rename": lambda arguments, frame: WATCHER.note(arguments[1], "write", frame),
-    "sqlite3.connect": lambda arguments, frame: WATCHER.note(arguments[0], "connect", frame),
+    "sqlite3.connect": _on_database,
 }
 
 
