@@ -7,6 +7,7 @@ from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.checking import SuiteChecks
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Loss, LossKind
+from pytest_llmeval.model.provenance import AND_MARK
 
 _FEWEST = 3
 """Fewer are edits of single cases, which need no ceremony while those still pass."""
@@ -22,9 +23,10 @@ def checks_taken_from_cases(
         if was.case not in present:
             continue
         today = checks.by_case[was.case].fingerprints if was.case in checks.by_case else {}
+        demands_today = set(AND_MARK.join(today.values()).split(AND_MARK))
         for name, fingerprint in (was.provenance.each_check or {}).items():
             had[name].add(was.case)
-            if name not in today and fingerprint not in today.values():
+            if name not in today and not set(fingerprint.split(AND_MARK)) <= demands_today:
                 lost[name].add(was.case)
 
     ungated = {check.name for check in baseline.terms.checks if not check.is_gated} if baseline.terms else set()

@@ -11,7 +11,7 @@ from shlex import quote
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from pytest_llmeval.core.secrets import remember, remember_within
+from pytest_llmeval.core.secrets import is_secret_name, remember
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.records import find_files
 from pytest_llmeval.formats.baseline_companion import answers_path
@@ -26,6 +26,7 @@ from pytest_llmeval.suite.variables import has_a_variable
 _ANSWERS = b"*.answers.baseline.json"
 _SETTING = re.compile(r"""^(?:export )?(\w+) ?= ?["']?([^\s"']+)""", re.MULTILINE)
 _ADDRESS_WITH_A_KEY = re.compile(r"[\w+]+://[^/]*(@|/.*(?=[a-zA-Z_-]*\d)[\w-]{16})")
+_SHORT_FOR_A_PASSWORD = re.compile(r"(?i)(?<![a-z])(pass|pwd?|pin|salt|pat)(?![a-z])")
 _IGNORED = 0
 _NOT_IGNORED = 1
 """What `git check-ignore` exits with."""
@@ -59,7 +60,7 @@ def prepare_git(suite: Suite, has_private_prompts: bool, has_texts_as_labels: bo
         elif has_private_prompts:
             why = "it would repeat a prompt that is kept out of git"
         elif private := repository.first_ignored([file for file in drawn_on if not _is_of_settings(file)]):
-            why = f"the application reads {shown(private)}, which is kept out of git"
+            why = f"the answers may quote {shown(private)}, which is kept out of git"
         else:
             return Prepared(notices)
         ignore = answers.with_name(".gitignore")
@@ -145,7 +146,7 @@ def _sources_of(suite: Suite) -> list[Path]:
 
 def _drawn_on_by(suite: Suite) -> list[Path]:
     """The files that its applications may quote. Nothing tells which of a process's files a test has read."""
-    files = WATCHER.files_read() if suite.is_tests else []
+    files = WATCHER.files_read_by_tests() if suite.is_tests else []
     for model in suite.models.values():
         files += model.files_read()
     return files
@@ -159,10 +160,9 @@ def _remember_secrets_in(settings: Iterable[Path]) -> None:
     """An application may read them without putting them into the environment, where they would be found."""
     for file in settings:
         with suppress(OSError):
-            values = dict(_SETTING.findall(file.read_text(encoding="utf-8", errors="replace")))
-            remember_within(values)
-            for address in filter(_ADDRESS_WITH_A_KEY.match, values.values()):
-                remember(address)
+            for name, value in _SETTING.findall(file.read_text(encoding="utf-8", errors="replace")):
+                if is_secret_name(name) or _SHORT_FOR_A_PASSWORD.search(name) or _ADDRESS_WITH_A_KEY.match(value):
+                    remember(value)
 
 
 @dataclass(frozen=True)
@@ -188,7 +188,11 @@ class _Repository:
         return source.endswith(b".gitignore") and not pattern.startswith(b"!")
 
     def first_ignored(self, files: Sequence[Path]) -> Path | None:
-        inside = [file for file in files if file.parent.resolve().is_relative_to(self.root)]
+        inside = [
+            file
+            for file in (*files, *(file.resolve() for file in files))
+            if file.parent.resolve().is_relative_to(self.root)
+        ]
         if not inside:
             return None
         name, _, _ = self._ask_if_ignored(inside).stdout.partition(b"\0")

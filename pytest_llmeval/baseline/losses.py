@@ -142,8 +142,8 @@ def _was_released(pair: Pair, run: SuiteRun) -> bool:
     before = pair.before
     if before is None or before.outcome != "good":
         return False
-    if pair.now.outcome == "skipped":  # which a gate would not have let pass
-        return not (run.policy.is_gated or run.info.contract.had_no_gate)
+    if pair.now.outcome == "skipped":  # a gate answers for that by itself
+        return not run.policy.is_gated and (run.info.contract.is_with_base or not run.info.contract.had_no_gate)
     if pair.compared.outcome != "bad":
         return False
     stood_alone = before.critical or run.info.contract.had_no_gate

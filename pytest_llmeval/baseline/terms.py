@@ -60,7 +60,7 @@ def renamed_checks(before: Terms, now: Terms) -> dict[str, str]:
     new = [check for check in now.checks if check.name not in names_before]
     renamed = {}
     for gone in before.checks:
-        if gone.name in names_now:
+        if gone.name in names_now or _is_split(gone.name, before, now):
             continue
         alike = [check for check in new if _demands_the_same(gone, check)]
         alike += [
@@ -70,6 +70,21 @@ def renamed_checks(before: Terms, now: Terms) -> dict[str, str]:
             renamed[gone.name] = alike[0].name
             new.remove(alike[0])
     return renamed
+
+
+def _is_split(name: str, before: Terms, now: Terms) -> bool:
+    """Checks that shared this name are all still gated, under several."""
+    names = set()
+    for check in before.checks_by_name[name]:
+        alike = [other.name for other in now.checks if other.is_gated and _is_only_renamed(check, other)]
+        if not alike:
+            return False
+        names.add(alike[0])
+    return len(names) > 1
+
+
+def _is_only_renamed(first: CheckTerms, second: CheckTerms) -> bool:
+    return _demands_the_same(first, second) and first.path == second.path
 
 
 def _demands_the_same(first: CheckTerms, second: CheckTerms) -> bool:
@@ -84,6 +99,8 @@ def _checks_lost(before: Terms, now: Terms, scope: Scope) -> list[Loss]:
     ungated_now = {check.name for check in now.checks} - gated_now
     losses = []
     for name in dict.fromkeys(check.name for check in before.checks if check.is_gated):
+        if _is_split(name, before, now):
+            continue
         if name not in scope.metrics:
             losses.append(Loss(LossKind.CHECK_REMOVED, name))
         elif name in ungated_now and before.rules:

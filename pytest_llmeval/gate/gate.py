@@ -111,7 +111,7 @@ def _suite_verdict(
     _excuse_the_weakest(tests, decisions)
     verdict = SuiteVerdict("passed", rules=[], problems=[], alone=failures_without_a_rule(run), not_checked=[])
     for test, decision in zip(tests, decisions, strict=True):
-        if _was_deselected(decision):
+        if _was_deselected(decision) and (test.is_implied or not run.info.contract.is_with_base):
             verdict.not_checked.append(decision.id)
         elif not test.is_implied or decision.status != "passed":
             verdict.rules.append(decision)

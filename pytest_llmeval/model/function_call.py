@@ -18,8 +18,9 @@ class FunctionCall(NamedTuple):
     judging: bool = False
 
 
-How = Literal["read", "write", "list", "import", "connect"]
-"""`connect` is for a file that a database or another program may read or write, unseen."""
+How = Literal["read", "write", "list", "import", "connect", "cached"]
+"""`connect` is for a file that a database or another program may read or write, unseen. One that is `cached` is read,
+and is no part of the application."""
 
 
 class FileUse(NamedTuple):

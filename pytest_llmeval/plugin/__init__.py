@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from pytest_llmeval.plugin.flags import add_flags, require_main_flag
+from pytest_llmeval.plugin.flags import add_flags, is_updating, require_main_flag
 
 if TYPE_CHECKING:
     from syrupy.assertion import SnapshotAssertion
@@ -43,6 +43,10 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 
         with suppress(TypeError):  # an ini option of the wrong type is reported later
             clear_last_report(early_config)
+        if is_updating(early_config.known_args_namespace):
+            from pytest_llmeval.providers.apps.watching import WATCHER
+
+            WATCHER.watch(early_config.rootpath)  # answers may quote a private file that a conftest.py has read
 
 
 def pytest_configure(config: pytest.Config) -> None:

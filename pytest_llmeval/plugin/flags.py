@@ -1,5 +1,6 @@
 """The command line's flags, and the ini options that stand for them."""
 
+import argparse
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -122,3 +123,16 @@ def _read_ini(config: pytest.Config, key: str) -> Any:
         return config.getini(key)
     except TypeError:  # a [tool.pytest] table keeps numbers as numbers
         raise pytest.UsageError(f"{key} in {config.inipath} should be text. Put it in quotes.") from None
+
+
+def refuse_standing_updates(config: pytest.Config) -> None:
+    for option in config.getini("addopts"):
+        if option.partition("=")[0] in ("--llmeval-update-baseline", "--llmeval-accept"):
+            raise pytest.UsageError(
+                f"{config.inipath}: with {option} in `addopts`, every run would rewrite the baselines, and none would "
+                "be compared with them. Give it on the command line."
+            )
+
+
+def is_updating(options: argparse.Namespace) -> bool:
+    return bool(options.llmeval_update_baseline or options.llmeval_accept)

@@ -11,6 +11,7 @@ from pytest_llmeval.model.calls import Json, Message
 from pytest_llmeval.model.own_tests import AnswerOutcome, CheckOutcome, OwnTestOutcome
 from pytest_llmeval.plugin.conclusion import Conclusion, Observed, Terms, conclude, joined
 from pytest_llmeval.plugin.fixture import LLMEval
+from pytest_llmeval.plugin.flags import is_updating
 from pytest_llmeval.plugin.internals import keep_snapshots
 from pytest_llmeval.plugin.items import KEY, EvalItem, Marks
 from pytest_llmeval.plugin.link import LINK, ListedCase
@@ -62,7 +63,6 @@ class _RecordingLink:
 class OwnTests:
     def __init__(self, config: pytest.Config) -> None:
         self._marks = Marks(config)
-        _watch_files(config)
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
         if not metafunc.definition.get_closest_marker("llmeval"):
@@ -122,19 +122,9 @@ def _finish(test: pytest.Item, call: pytest.CallInfo[None], report: pytest.TestR
     test.stash[_SO_FAR] = outcome
     test.stash[PASSED] = report.passed and outcome.outcome == "good"
     _show(conclusion, report)
-    if _is_updating(test.config):
+    if is_updating(test.config.option):
         outcome = outcome._replace(files_used=WATCHER.take_news())
     attach_test_outcome(report, outcome)
-
-
-def _watch_files(config: pytest.Config) -> None:
-    """An update has to know whether the tests' answers may quote a private file."""
-    if _is_updating(config):
-        WATCHER.watch(config.rootpath)
-
-
-def _is_updating(config: pytest.Config) -> bool:
-    return bool(config.getoption("llmeval_update_baseline") or config.getoption("llmeval_accept"))
 
 
 def _take_checks(test: pytest.Item) -> list[CheckOutcome]:

@@ -11,7 +11,7 @@ from pytest_llmeval.plugin.asking_again import AskingAgain
 from pytest_llmeval.plugin.channel import CHANNEL, ChannelLink
 from pytest_llmeval.plugin.collection import Collection
 from pytest_llmeval.plugin.ending import Ending
-from pytest_llmeval.plugin.flags import read_flags
+from pytest_llmeval.plugin.flags import read_flags, refuse_standing_updates
 from pytest_llmeval.plugin.internals import keep_current_test_variable
 from pytest_llmeval.plugin.interpreter import Interpreter
 from pytest_llmeval.plugin.link import LINK
@@ -20,6 +20,7 @@ from pytest_llmeval.plugin.own_tests import OwnTests
 
 
 def register(config: pytest.Config) -> None:
+    refuse_standing_updates(config)
     keep_current_test_variable(config)
     plugins: list[object] = [
         Interpreter(config),

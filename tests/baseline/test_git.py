@@ -149,6 +149,20 @@ def test_nor_is_a_database_that_it_opens_by_an_address(repository):
     assert is_ignored(ANSWERS)
 
 
+@pytest.mark.parametrize(
+    "reading",
+    ["open('.cache/notes').read()", "open('link').read()", "(open('notes').read(), open('notes', 'a').close())[0]"],
+)
+def test_however_it_is_read(repository, reading):
+    repository.write(".gitignore", "notes\n")
+    for name in ("notes", ".cache/notes"):
+        repository.write(name, "a giraffe")
+    Path("link").symlink_to("notes")
+    repository.write("app.py", f"def answer(question):\n    return {reading}\n")
+    repository.evaluate(UPDATE)
+    assert is_ignored(ANSWERS)
+
+
 QUOTING_TEST = """
 import pytest
 from app import answer
@@ -164,6 +178,7 @@ def test_nor_is_what_a_test_quotes(repository, flags):
     repository.write(".gitignore", "notes.txt\n")
     repository.write("notes.txt", "a giraffe")
     repository.write("app.py", "NOTES = open('notes.txt').read()\nanswer = lambda question: NOTES\n")
+    repository.write("conftest.py", "import app\n")
     repository.write("test_it.py", QUOTING_TEST)
     assert repository.run(UPDATE, "test_it.py", *flags).code == 0
     assert is_ignored("test_it.test_it.answers.baseline.json")

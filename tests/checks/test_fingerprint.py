@@ -361,7 +361,16 @@ def tidy(reply):
     return reply.replace("As an AI", "")
 """
 GRADED = """
-import urllib.request
+import urllib.request, jsonschema, pydantic, pytest
+
+LIMITS = {"abs": 0}
+SCHEMA = {"type": "string"}
+
+class Order(pydantic.BaseModel):
+    amount: int
+
+    def total(self):
+        return self.amount
 
 def generate(question, passages):
     return urllib.request.urlopen("Be brief. " + question)
@@ -373,6 +382,11 @@ def test_it(self, case):
     assert not faults_in(reply)
     assert ask_a_judge(reply, case["expected"]) == "yes"
     self.assertIn("days", reply)
+    order = Order.model_validate_json(reply)
+    jsonschema.validate(reply, SCHEMA)
+    assert float(reply) == pytest.approx(1, abs=LIMITS["abs"])
+    if "fool" in reply.lower():
+        raise ValueError("It is rude.")
 """
 RETRYING = "    for _ in range(3):\n        reply = generate(case.question, [])\n        if 'days' in reply: break\n"
 
@@ -386,6 +400,12 @@ RETRYING = "    for _ in range(3):\n        reply = generate(case.question, [])\
         ("Is it right?", "Is it close?", False),
         ('assertIn("days"', 'assertIn("d"', False),
         ("    score =", RETRYING + "    score =", False),
+        ("amount: int", "amount: int | None", False),
+        ("Order.model_validate_json(reply)", "None", False),
+        ('{"type": "string"}', "{}", False),
+        ('"abs": 0', '"abs": 5', False),
+        ("raise ValueError", "print", False),
+        ("It is rude.", "It is unkind.", True),
         ("Be brief.", "Be kind.", True),
         ("a passage", "another", True),
         ("As an AI", "As a model", True),

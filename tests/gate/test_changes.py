@@ -194,6 +194,23 @@ def test_to_delete_it_takes_an_update_and_no_acceptance(team):
     assert team.ci().code == 0
 
 
+def test_checks_that_shared_a_name_may_each_get_their_own(team):
+    checks = [{"path": "category", "equals": "{{label}}"}, {"path": "reply", "equals": "Thanks."}]
+    gate = {"pass_rate": {"regression": True}}
+    team.suite(checks=checks, gate=gate)
+    team.merge()
+    team.suite(checks=[check | {"name": check["path"]} for check in checks], gate=gate)
+    assert team.ci().code == 0
+
+
+@pytest.mark.parametrize(("options", "code"), [('-m "not odd"', 10), (UPDATE, 4)])
+def test_the_projects_own_options_switch_no_rule_off(team, options, code):
+    team.suite(cases=tickets(tags=dict.fromkeys(range(9), "odd")), gate={"category": {"min": 0.5, "tag": "odd"}})
+    team.merge()
+    team.project.write("pytest.ini", f"[pytest]\naddopts = {options}\n")
+    assert team.project.run(f"--llmeval-baseline={team.base}").code == code
+
+
 def test_critical_marks_do_not_all_go_unnoticed(team):
     team.suite(cases=tickets(critical={1: True, 2: True}))
     team.merge()

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from pytest_llmeval.checks.fingerprint.graders import graders_in, only_computes
 from pytest_llmeval.checks.fingerprint.slices import Body, Place, columns_in, names_in, place_of
 from pytest_llmeval.checks.fingerprint.syntax import Passage, source_of
-from pytest_llmeval.checks.fingerprint.values import is_of_project, package_of
+from pytest_llmeval.checks.fingerprint.values import home_of, is_of_project, package_of
 from pytest_llmeval.checks.fingerprint.walk import fingerprint
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.model.provenance import RETRIES, UNRECORDED
 
-_NO_CLAIMS = ("llmeval.", "print", "log")
-_FAILURES = ("pytest.fail", "self.fail", "fail", "AssertionError")
+_NO_CLAIMS = ("llmeval.", "print", "pprint", "log", "record_", "warn")
+_FAILURES = ("pytest.fail", "self.fail", "fail")
 
 
 class Exam(NamedTuple):
@@ -78,20 +78,34 @@ class _Reader:
         if body is None:
             return
         self.has_retries |= body.asks_until_satisfied
+        answers = body.names_of_answers(self._arguments_with_answers(function))
         for node in ast.walk(body.node):
             if isinstance(node, ast.Assert):
                 yield self._assertion(node.test, body, function, self._predicate_in(node.test, function))
+            elif isinstance(node, ast.Raise) and node.exc:
+                yield self._assertion(getattr(node.exc, "func", node.exc), body, function)  # less its message
             elif isinstance(node, ast.Call) and ast.unparse(node.func) in _FAILURES:
-                yield self._assertion(node.func, body, function)  # its message decides nothing
+                yield self._assertion(node.func, body, function)
             elif isinstance(node, ast.Call) and getattr(node.func, "attr", "").startswith("assert"):
                 yield self._assertion(node, body, function)
+            elif isinstance(node, ast.Call) and (record := self._record_made_of(answers, node, function)):
+                yield self._assertion(node.func, body, function, [fingerprint(record)])
             # What is called for no result is there to check. The system is called for its answer.
             elif isinstance(node, ast.Expr):
                 helper = self._called_by(node.value, function)
-                if helper is None or helper in seen:
-                    continue
-                if within := sorted(each.short_hash for each in self.assertions_of(helper, seen | {helper})):
-                    yield self._assertion(node.value, body, function, within)
+                if helper is None and _is_a_library_check(node.value, answers, body):
+                    yield self._assertion(node.value, body, function)
+                elif helper and helper not in seen:
+                    within = sorted(each.short_hash for each in self.assertions_of(helper, seen | {helper}))
+                    if within:
+                        yield self._assertion(node.value, body, function, within)
+
+    def _record_made_of(self, answers: set[str], call: ast.Call, caller: FunctionType) -> type | None:
+        """`Order`, of `Order.model_validate(reply)`, which raises unless the answer fits it."""
+        cls = caller.__globals__.get(ast.unparse(call.func).partition(".")[0])
+        if not (isinstance(cls, type) and hasattr(cls, "model_fields") and names_in(call, ast.Load) & answers):
+            return None
+        return cls if is_of_project(home_of(cls), self._package) else None
 
     def _body_with_graders(self, function: FunctionType) -> Body | None:
         body = _body_of(function)
@@ -192,6 +206,15 @@ class _Reader:
 
     def _is_ours(self, function: FunctionType) -> bool:
         return is_of_project(function.__globals__, self._package)
+
+
+def _is_a_library_check(call: ast.expr, answers: set[str], body: Body) -> bool:
+    """Such as `jsonschema.validate(reply, SCHEMA)`, or `int(reply)`."""
+    if not isinstance(call, ast.Call) or ast.unparse(call.func).startswith(_NO_CLAIMS):
+        return False
+    if isinstance(call.func, ast.Attribute) and (call.func.attr.startswith("assert") or body.owns(call.func.value)):
+        return False
+    return any(names_in(argument, ast.Load) & answers for argument in (*call.args, *call.keywords))
 
 
 def _settings_of_self(parts: Sequence[ast.AST], function: FunctionType) -> list[str]:

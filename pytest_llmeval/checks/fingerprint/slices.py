@@ -13,7 +13,19 @@ from pytest_llmeval.checks.fingerprint.values import Namespace
 
 _CASE = "case"
 _PLAIN_DATA = (str, int, float, list, tuple, set, frozenset, dict)
-_READING_MODULES = {"re", "json", "csv", "_csv", "yaml", "math", "pathlib", "difflib", "decimal"}
+_READING_MODULES = {
+    "re",
+    "json",
+    "csv",
+    "_csv",
+    "yaml",
+    "math",
+    "pathlib",
+    "difflib",
+    "decimal",
+    "_pytest",
+    "jsonschema",
+}
 _WAYS_TO_A_FILE = {"read_text", "read_bytes", "with_name", "joinpath"}
 Place = tuple[int, int, int | None, int | None]
 """Of a call in its file. A copy of the call has it too."""
@@ -47,6 +59,9 @@ class Body:
     def is_plain(self) -> bool:
         """It calls nothing that could be the system."""
         return not any(map(self.may_ask_the_system, getattr(self.node, "body", ())))
+
+    def owns(self, value: ast.AST) -> bool:
+        return names_in(value, ast.Load) <= self._own_names
 
     def foreign_calls(self) -> list[ast.Call]:
         return [node for node in ast.walk(self.node) if isinstance(node, ast.Call) and self._is_a_foreign_call(node)]
@@ -178,7 +193,7 @@ class Body:
         if hasattr(str, node.func.attr) and node.func.attr != "format" and isinstance(node.func.value, ast.Name):
             return False  # such as `reply.lower()`, of a fixture's value
         is_of_plain_data = any(hasattr(kind, node.func.attr) for kind in _PLAIN_DATA)
-        return not (is_of_plain_data and names_in(node.func, ast.Load) <= self._own_names)
+        return not (is_of_plain_data and self.owns(node.func))
 
 
 def columns_in(parts: Sequence[ast.AST], case: str = _CASE) -> frozenset[str] | None:

@@ -42,8 +42,8 @@ class Sources:
     def files(self) -> list[Path]:
         """The files and folders that it has read, and those that its stored replies were checked against."""
         paths = [Path(os.path.normpath(self._folder / name)) for name in {*self.so_far(), *self._today}]
-        listed = [Path(use.path) for use in self._uses() if use.how == "list"]
-        return sorted([*filter(is_file, paths), *listed])
+        used = [Path(use.path) for use in self._all_uses() if use.how != "write"]
+        return sorted([*filter(is_file, paths), *used])
 
     def on_import(self) -> Hashes:
         """What is the same before any call as after it."""
@@ -106,6 +106,12 @@ class Sources:
 
     def _uses(self) -> list[FileUse]:
         """What it writes is its log or its state, and no part of it."""
+        uses = self._all_uses()
+        written = {use.path for use in uses if _has_written(use)}
+        self._written = set(map(self._name_of, written))
+        return [use for use in uses if use.path not in written]
+
+    def _all_uses(self) -> list[FileUse]:
         self._note_named_files()
         scripts = set(map(str, self._scripts))
         pending = [ANYONE, *map(str, self._imported)]
@@ -119,9 +125,7 @@ class Sources:
                 if use.how == "import" and use.path not in users:
                     users.add(use.path)
                     pending.append(use.path)
-        written = {use.path for use in uses if _has_written(use)}
-        self._written = set(map(self._name_of, written))
-        return [use for use in uses if use.path not in written]
+        return uses
 
     def _note_named_files(self) -> None:
         """A module that was imported before we watched is taken to have read the files that its source names."""

@@ -58,12 +58,11 @@ class Watcher:
         with self._lock:
             return list(self._uses.get(user, {}).values())
 
-    def files_read(self) -> list[Path]:
-        """By anyone. What is also written is a log or a state."""
+    def files_read_by_tests(self) -> list[Path]:
+        """By anything but an application that we call."""
         with self._lock:
             uses = [use for of_user in self._uses.values() for use in of_user.values()]
-        written = {use.path for use in uses if use.how == "write"}
-        return sorted(Path(use.path) for use in uses if use.path not in written)
+        return sorted(Path(use.path) for use in uses if use.how != "write" and not use.in_call)
 
     def add(self, use: FileUse) -> None:
         with self._lock:
@@ -99,6 +98,8 @@ class Watcher:
         if any(is_near(path, folder) for folder in (*folders, *self._folders)):
             content = hash_of(path) if how in ("read", "connect") else None
             self.add(FileUse(stack.user, str(path), how, content, stack.importing, stack.in_call))
+        elif how == "read" and any(path.is_relative_to(folder / ".cache") for folder in self._folders):
+            self.add(FileUse(stack.user, str(path), "cached", None, stack.importing, stack.in_call))
 
 
 WATCHER = Watcher()
