@@ -5,7 +5,7 @@ SMALLER = {provider: hf, model: HuggingFaceTB/SmolLM2-135M-Instruct, max_tokens:
 # Many tests start a process, and each would compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: eval regression replay test test-slow test-models lint bench
+.PHONY: eval regression replay test test-slow test-frameworks test-models lint bench
 
 eval: .venv/local  ## the quick start, with real local models
 	.venv/bin/pytest --llmeval $(FLAGS)
@@ -17,10 +17,13 @@ replay: .venv/base  ## the quick start from a recording of a real run: no torch,
 	.venv/bin/pytest --llmeval --llmeval-replay=fixtures/quickstart.jsonl $(FLAGS)
 
 test: .venv/dev
-	.venv/bin/pytest tests -m "not real_models and not slow" -n 2 --dist worksteal -rs $(FLAGS)
+	.venv/bin/pytest tests -m "not real_models and not slow and not frameworks" -n 2 --dist worksteal -rs $(FLAGS)
 
 test-slow: .venv/dev  ## a browser, a notebook, remote workers, released commits and long histories
 	.venv/bin/pytest tests -m "slow and not real_models" -n 2 --dist worksteal -rs $(FLAGS)
+
+test-frameworks: .venv-frameworks/ready  ## real agents, whose packages need an environment of their own
+	.venv-frameworks/bin/pytest tests/frameworks -rs $(FLAGS)
 
 test-models: .venv/serving  ## the tests that run real models and real servers
 	.venv/bin/pytest tests -m real_models -rs $(FLAGS)
@@ -49,4 +52,10 @@ bench: .venv/dev .venv/local  ## speed, against the floor and against peers; abo
 
 .venv/serving: .venv/local .venv/dev
 	.venv/bin/python $(PIP) 'transformers[serving]'
+	touch $@
+
+.venv-frameworks/ready: pyproject.toml constraints-frameworks.txt requirements-frameworks.txt
+	$(PYTHON) -m venv .venv-frameworks
+	.venv-frameworks/bin/python -m pip install --quiet --disable-pip-version-check -c constraints-frameworks.txt \
+		-e . -r requirements-frameworks.txt
 	touch $@

@@ -7,6 +7,7 @@ from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.checking import SuiteChecks
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Loss, LossKind
+from pytest_llmeval.model.names import is_a_part
 from pytest_llmeval.model.provenance import AND_MARK
 
 _FEWEST = 3
@@ -32,7 +33,7 @@ def checks_taken_from_cases(
     ungated = {check.name for check in baseline.terms.checks if not check.is_gated} if baseline.terms else set()
     losses = []
     for name in sorted(lost.keys() - ungated - set(already_lost)):
-        if len(lost[name]) >= _FEWEST and 2 * len(lost[name]) > len(had[name]):
+        if not is_a_part(name) and len(lost[name]) >= _FEWEST and 2 * len(lost[name]) > len(had[name]):
             losses.append(Loss(LossKind.CHECK_LOOSENED, name, now="gone from most of its cases"))
     return losses
 

@@ -1,6 +1,6 @@
 """Sets a suite beside its baseline's contract, before any of its results is in."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -20,6 +20,8 @@ T = TypeVar("T")
 _REMOVALS = {LossKind.SYSTEM_REMOVED, LossKind.CASE_REMOVED, LossKind.CASE_REPLACED}
 System = tuple[str, str]
 """A model, and a prompt or ""."""
+Fingerprints = Mapping[str, Mapping[str, str]]
+"""Today's, by case and then by check."""
 
 
 def contract_with(
@@ -118,8 +120,9 @@ def with_replacements(base: Baseline, own: Baseline, has_lost_a_suite: bool) -> 
     return replace(base, results=replacements | base.results, recorded=base.recorded if base.results else own.recorded)
 
 
-def with_renamed_checks(baseline: Baseline, terms: Terms) -> Baseline:
+def with_renamed_checks(baseline: Baseline, terms: Terms, fingerprints: Fingerprints) -> Baseline:
     names = renamed_checks(baseline.terms, terms) if baseline.terms else {}
+    names = _by_their_fingerprints(baseline, terms, fingerprints, taken=names.values()) | names
     if not baseline.terms or not names:
         return baseline
     results = {}
@@ -137,6 +140,22 @@ def with_renamed_checks(baseline: Baseline, terms: Terms) -> Baseline:
         terms=replace(baseline.terms, rules=rules, checks=checks),
         drift={at._replace(metric=names.get(at.metric, at.metric)): size for at, size in baseline.drift.items()},
     ).with_losses(lambda loss: replace(loss, subject=names.get(loss.subject, loss.subject)))
+
+
+def _by_their_fingerprints(
+    baseline: Baseline, terms: Terms, today: Fingerprints, taken: Collection[str]
+) -> dict[str, str]:
+    """Those go by a column's values, and so hold where the column is renamed with its check."""
+    before = baseline.terms.checks_by_name.keys() if baseline.terms else set()
+    gone = before - terms.checks_by_name.keys()
+    new = terms.checks_by_name.keys() - before - set(taken)
+    agreeing: Counter[tuple[str, str]] = Counter()
+    results = [result for result in baseline.results.values() if result.case in today] if gone and new else []
+    for result in results:
+        was = result.provenance.each_check or {}
+        now = today[result.case]
+        agreeing.update((old, name) for old in gone & was.keys() for name in new if now.get(name) == was[old])
+    return {old: name for (old, name), count in agreeing.items() if 2 * count > len(results)}
 
 
 def _renamed(by_name: Mapping[str, T], names: Mapping[str, str]) -> dict[str, T]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from enum import IntEnum, auto
 
 from pytest_llmeval.model.metric import PASS_RATE, ROUNDING, Metric, Source
-from pytest_llmeval.model.provenance import AND_MARK, CODE_MARK, PATH_MARK, RETRIES, UNRECORDED
+from pytest_llmeval.model.provenance import AND_MARK, CODE_MARK, PATH_MARK, RETRIES, SHOWS_A_LABEL, UNRECORDED
 from pytest_llmeval.model.result import Result
 
 
@@ -119,7 +119,7 @@ def lacks_assertions(now: Result, was: Result) -> bool:
 
 
 def _count_of(assertions: Sequence[str]) -> int:
-    return sum(assertion not in (RETRIES, UNRECORDED) for assertion in assertions)
+    return sum(assertion not in (RETRIES, SHOWS_A_LABEL, UNRECORDED) for assertion in assertions)
 
 
 def is_known_in_part(result: Result) -> bool:
@@ -127,10 +127,10 @@ def is_known_in_part(result: Result) -> bool:
     return UNRECORDED in (result.provenance.assertions or ())
 
 
-def has_begun_to_retry(now: Result, was: Result) -> bool:
-    """The answer that it settles on may be the very same, however often the system now misses."""
+def has_begun(shortcut: str, now: Result, was: Result) -> bool:
+    """With one, a test may get the very same answer, however often the system would now miss."""
     earlier = was.provenance.assertions
-    return earlier is not None and RETRIES not in earlier and RETRIES in (now.provenance.assertions or ())
+    return earlier is not None and shortcut not in earlier and shortcut in (now.provenance.assertions or ())
 
 
 def _in_checks(metric: Metric, now: Result, was: Result) -> Difference:

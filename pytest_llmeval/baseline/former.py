@@ -4,6 +4,7 @@ A deleted or relabelled case says nothing of the system by itself. Asked as it w
 """
 
 import json
+from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -116,6 +117,18 @@ class FormerExams:
                 left.add(check.path)
         return left
 
+    @cached_property
+    def _renamed_columns(self) -> dict[str, str]:
+        """Each that is gone, with the new one that has its values in most of the cases that stay."""
+        agreeing: Counter[tuple[str, str]] = Counter()
+        staying = self._present.keys() & self._baseline.cases.keys()
+        for name in staying:
+            before = _as_read(self._baseline.cases[name])["fields"].get("metadata", {})
+            today = self._present[name].metadata
+            for old in before.keys() - today.keys():
+                agreeing.update((old, new) for new in today.keys() - before.keys() if today[new] == before[old])
+        return {old: new for (old, new), count in agreeing.items() if 2 * count > len(staying)}
+
     def case_of(self, was: Result) -> Case | None:
         try:
             return self._case(was.case)
@@ -129,6 +142,9 @@ class FormerExams:
         case = self._suite.kind.case_type.model_validate(stored["fields"])
         if name in self._present:  # today's prompt may need a column that has been added or renamed since
             case.metadata = self._present[name].metadata | case.metadata
+        for old, new in self._renamed_columns.items():
+            if old in case.metadata:
+                case.metadata[new] = case.metadata[old]
         case.id = name
         case.loaded_row = case.loaded_row._replace(
             extras=stored["extras"],

@@ -23,6 +23,7 @@ def losses_of(run: SuiteRun) -> list[Loss]:
         _of_cases(LossKind.CASE_EDITED, run, _mostly(Edit.HIDES_LOSS, run.pairs)),
         _of_cases(LossKind.ASSERTION_REMOVED, run, _mostly(Edit.FEWER_ASSERTIONS, run.pairs)),
         _of_cases(LossKind.RETRIED, run, _mostly(Edit.RETRIES, run.pairs)),
+        _of_cases(LossKind.LABEL_GIVEN, run, _mostly(Edit.SHOWS_A_LABEL, run.pairs)),
         _of_cases(LossKind.KEY_UNCHECKED, run, _mostly(Edit.LOOKS_ELSEWHERE, run.pairs)),
         _of_cases(LossKind.CASE_OTHER_JUDGE, run, _mostly(Edit.OTHER_JUDGE, run.pairs)),
         _of_cases(LossKind.JUDGE_LENIENT, run, _with_a_lenient_judge(run.pairs)),

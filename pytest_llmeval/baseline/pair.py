@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from pytest_llmeval.baseline.exams import fails_only_new_checks, has_begun_to_retry, is_same_exam, lacks_assertions
+from pytest_llmeval.baseline.exams import fails_only_new_checks, has_begun, is_same_exam, lacks_assertions
 from pytest_llmeval.baseline.levelling import Retakes, levelled
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.model.names import first_try_of
 from pytest_llmeval.model.pair import Edit, Match, Pair
+from pytest_llmeval.model.provenance import RETRIES, SHOWS_A_LABEL
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.rule import Policy
 
@@ -68,8 +69,10 @@ def _of_other_exams(paired: Pair, metrics: Mapping[str, Metric], retakes: Retake
     edit = _edit_of([attempt.edit for attempt in tries])
     if lacks_assertions(now, first):
         edit = Edit.FEWER_ASSERTIONS
-    elif has_begun_to_retry(now, first):
+    elif has_begun(RETRIES, now, first):
         edit = Edit.RETRIES
+    elif has_begun(SHOWS_A_LABEL, now, first):
+        edit = Edit.SHOWS_A_LABEL
     elif retakes.is_looked_at_elsewhere:
         edit = Edit.LOOKS_ELSEWHERE
     return Pair(

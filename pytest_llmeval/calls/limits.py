@@ -45,6 +45,13 @@ class Slots:
             await asyncio.sleep(start - now)
 
     async def __aexit__(self, *_: object) -> None:
+        self.give_back()
+
+    def keep(self) -> None:
+        """Takes the caller's slot once more, for a call that goes on without it."""
+        self._taken += 1
+
+    def give_back(self) -> None:
         self._taken -= 1
         while self._waiting and self._has_room():
             turn = self._waiting.popleft()

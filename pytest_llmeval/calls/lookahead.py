@@ -52,6 +52,7 @@ class LookAhead(Generic[Value]):
         self._exempt = exempt
         self._started: set[Key] = set()
         self._released: set[Key] = set()
+        self._rerun: set[Key] = set()
         self._tasks: set[asyncio.Task[None]] = set()
         self._running = 0
         self._most_running = slots * RUNNING_PER_SLOT
@@ -69,6 +70,7 @@ class LookAhead(Generic[Value]):
         with self._lock:
             future = self._results.setdefault(key, Future())
             if key in self._released:  # a plugin is running the item again
+                self._rerun.add(key)
                 self._released.discard(key)
                 self._started.discard(key)
         needs_refill = self._paused and len(self._results) <= self._refill_at
@@ -79,6 +81,9 @@ class LookAhead(Generic[Value]):
     def release(self, key: Key) -> None:
         """The result has been reported, and need not be kept for a worker that takes over."""
         with self._lock:
+            future = self._results.get(key)
+            if future and not future.done() and key in self._rerun:
+                return  # this report is of an earlier try, and a worker is waiting for the next
             self._results.pop(key, None)
             self._released.add(key)
 

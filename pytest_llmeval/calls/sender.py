@@ -35,6 +35,7 @@ FIRST_BACKOFF_SECONDS = 0.2
 LONGEST_BACKOFF_SECONDS = 4
 MOST_ATTEMPTS = 50
 LONGEST_SPARE_CALL_SECONDS = 30
+STUCK_SECONDS = 10
 
 
 @dataclass
@@ -55,6 +56,7 @@ class Sender:
         self._startup = startup
         self._ledger = ledger
         self._limits = limits
+        self._abandoned: set[asyncio.Future[Any]] = set()
 
     async def send(self, request: Request, role: str) -> Reply:
         usage = self._ledger.usage[self.service.label, role]
@@ -164,6 +166,8 @@ class Sender:
             sent = time.perf_counter()
             reply = await self._timed_call(request, sent)
         except TimeoutError:
+            while service.abandoned:
+                self._keep_slot_for(asyncio.wrap_future(service.abandoned.pop()))
             raise TimedOut(f"timed out after {service.options.timeout:g} s") from None
         except RateLimited:
             slots.back_off(sent)
@@ -180,6 +184,25 @@ class Sender:
         if reply.context:
             reply.context = [encodable(passage) for passage in reply.context]
         return reply
+
+    def _keep_slot_for(self, call: asyncio.Future[Any]) -> None:
+        """It counts toward `concurrency` until it returns. If such calls take every slot and never do, we give up."""
+        slots = self._limits.slots
+
+        def end(_: object = None) -> None:
+            if call in self._abandoned:
+                self._abandoned.remove(call)
+                slots.give_back()
+
+        def give_up_if_stuck() -> None:
+            if call in self._abandoned and len(self._abandoned) >= slots.most:
+                self.health.stop("all that `concurrency` allows have timed out, and are still running")
+                end()
+
+        slots.keep()
+        self._abandoned.add(call)
+        call.add_done_callback(end)
+        asyncio.get_running_loop().call_later(max(self.service.options.timeout, STUCK_SECONDS), give_up_if_stuck)
 
     async def _get_ready(self) -> None:
         await self._startup.ready(self.service)

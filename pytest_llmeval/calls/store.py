@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from pytest_llmeval.calls.ledger import cost_of
 from pytest_llmeval.calls.trail import CURRENT, MASKED, Trail
 from pytest_llmeval.calls.versions import ServedVersions
-from pytest_llmeval.core.errors import CallError
+from pytest_llmeval.core.errors import CallError, NotRecorded
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.formats.cache import Cache
 from pytest_llmeval.formats.keys import Key
@@ -98,7 +98,7 @@ class ReplyStore:
     def expect_fresh(self, key: Key, service: Service[Any]) -> None:
         """A call is about to be made, which a replay does not allow."""
         if isinstance(self._replies, Replay):
-            raise CallError(
+            raise NotRecorded(
                 f"a call to '{service.label}' is not in the recording {shown(self._replies.path)}. "
                 "A case, prompt, model or application has changed: record again with --llmeval-record=FILE"
             )

@@ -17,7 +17,7 @@ from pytest_llmeval.formats.records import without_nulls
 from pytest_llmeval.model.calls import Reply, Request
 from pytest_llmeval.model.result import Result
 
-_CONTENT = ("text", "context", "context_ids", "tool_calls", "native", "steps")
+_CONTENT = ("text", "context", "context_ids", "context_aliases", "tool_calls", "native", "steps")
 """The fields of a Reply that may hold something private."""
 _SHORTEST_QUOTATION = 12
 MASKED = "the recording masks a secret or personal data that this may depend on. Record it again, or ask the model"
@@ -29,6 +29,8 @@ class Trail:
         self._private: set[str] = set()
         self._hidden: set[str] = set()
         """Those of them that the replay will not have."""
+        self._searched: set[str] = set()
+        self._sent_private: set[str] = set()
         self._questions: set[str] = set()
         self._recorded: list[Recorded] = []
         self._replayed: list[Recorded] = []
@@ -49,12 +51,11 @@ class Trail:
         said = "\n".join(texts_in(content))
         quotable = self._quotable(request, received)
         self._private |= private_in(content)
-        self._private |= {text for text in private_in([request.messages, request.inputs]) if text in said}
+        self._private |= {text for text in self._private_in_requests(request) if text in said}
         pointers = {text: quotable.pointer_to(text) for text in self._private - self._hidden}
         self._hidden |= {text for text, pointer in pointers.items() if pointer is None}
-        for text in self._quotations(reply, request, received):
-            if text in said:
-                pointers[text] = quotable.pointer_to(text)
+        for text in self._quotations(said, reply, request, received):
+            pointers[text] = quotable.pointer_to(text)
 
         concealed = replaced(content, {*pointers, *self._hidden}, lambda text: pointers.get(text) or stand_in(text))
         is_masked = quotable.restored(concealed) != content
@@ -63,12 +64,23 @@ class Trail:
             self._recorded.append(recorded)
         return recorded
 
-    def _quotations(self, reply: Reply, request: Request, received: object) -> list[str]:
+    def _private_in_requests(self, request: Request) -> set[str]:
+        """Each turn of a conversation sends the earlier ones again, and they are searched only once."""
+        parts = list(request.messages)
+        for name, value in request.inputs.items():
+            parts += [{name: member} for member in (value if isinstance(value, list) else [value])]
+        for part in parts:
+            if repr(part) not in self._searched:
+                self._searched.add(repr(part))
+                self._sent_private |= private_in(part)
+        return self._sent_private
+
+    def _quotations(self, said: str, reply: Reply, request: Request, received: object) -> list[str]:
         """The request's own words, which a transcript repeats, and which may come from a private file of cases."""
         self._questions.add(request.inputs.get("question") or "")
         texts = {*self._questions, *(message["content"] for message in request.messages), *(reply.context or ())}
-        keyed = list(texts_in(received))
-        return [text for text in texts if len(text) >= _SHORTEST_QUOTATION and any(text in each for each in keyed)]
+        repeated = [text for text in texts if len(text) >= _SHORTEST_QUOTATION and text in said]
+        return [text for text in repeated if any(text in keyed for keyed in texts_in(received))]
 
     def restore(self, recorded: Recorded, request: Request, received: object) -> tuple[Reply, bool]:
         """The reply, and whether it is just what was said."""

@@ -23,22 +23,27 @@ async def apply_check(check: Check, sample: Sample, case: CaseFields, judge: Jud
     """`case` holds the check's settings too. Where several texts are held to it, the first that fails is the score."""
     for reply in _replies(check, sample, case):
         score = await _score_reply(check, reply, case, judge)
-        if not score.passed:
-            return score
-    has_unseen_calls = check.reads_tools and gaps.has_untold_calls
+        if score.passed:
+            continue
+        if check.reads_tools and gaps.hidden_calls and not await _passes_on_silence(check, case, judge):
+            raise Unscored(gaps.hidden_calls)  # the call that it wants may be just that one
+        return score
+    has_unseen_calls = check.reads_tools and (gaps.has_untold_calls or gaps.hidden_calls)
     if not (gaps.missing_words or has_unseen_calls) or not await _passes_by_a_lack(check, case, judge):
         return score
     if gaps.missing_words:
         return invalid(gaps.missing_words, "incomplete")
-    raise Unscored(_UNTOLD_CALLS)
+    raise Unscored(gaps.hidden_calls or _UNTOLD_CALLS)
 
 
 async def _passes_by_a_lack(check: Check, case: CaseFields, judge: Judging) -> bool:
     """Whether it forbids something, which may be in just the part that is missing. Silence passes such a check."""
     if check.judgements:  # no judge is paid to read silence
         return bool(case["negated"])
-    if case.get("only"):
-        return True
+    return bool(case.get("only")) or await _passes_on_silence(check, case, judge)
+
+
+async def _passes_on_silence(check: Check, case: CaseFields, judge: Judging) -> bool:
     try:
         score = await _score_reply(check, Sample("", steps=[]), case, judge)
     except Unscored:

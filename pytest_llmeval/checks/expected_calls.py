@@ -12,8 +12,9 @@ from pytest_llmeval.core.text import shorten
 from pytest_llmeval.files.cells import as_text, unpacked
 from pytest_llmeval.files.fields import to_tags
 
-_ARGUMENT_KEYS = ("args", "arguments", "kwargs", "input_parameters")
-_CALL_KEYS = {"name", "id", "type", *_ARGUMENT_KEYS}
+_ARGUMENT_KEYS = ("args", "arguments", "kwargs", "input_parameters", "inputParameters")
+_CALL_KEYS = {"name", "id", "type", "description", "reasoning", "output", *_ARGUMENT_KEYS}
+"""DeepEval saves the last three named ones, which say nothing of what is called."""
 _ABSENT = object()
 
 
@@ -55,14 +56,15 @@ class ExpectedCall:
 
 
 def _accepts(wanted: Any, got: Any) -> bool:
-    """`{one_of: [...]}` lists what will do, at any depth. A null among them lets the argument be left out."""
+    """`{one_of: [...]}` lists what will do, at any depth. A null among them lets the argument be left out.
+
+    Further keys are free at any depth.
+    """
     if _is_a_choice(wanted):
         if got is _ABSENT:
             got = None
         return any(_accepts(choice, got) for choice in wanted["one_of"])
     if isinstance(wanted, dict) and isinstance(got, dict):
-        if got.keys() - wanted.keys():
-            return False
         return all(_accepts(wanted[key], got.get(key, _ABSENT)) for key in wanted)
     if isinstance(wanted, list) and isinstance(got, list):
         return len(wanted) == len(got) and all(map(_accepts, wanted, got))

@@ -1,13 +1,20 @@
 """What a reply does not show. A check that would pass for want of anything to see earns nothing there."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from pytest_llmeval.core.reasoning import Reasoning
 from pytest_llmeval.core.text import normalize
 from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.transcript import UNREAD
 
 _REASONING = Reasoning()
+_UNPARSED_CALL = re.compile(
+    r"<\|?(?:tool_calls?|function_calls?|tool_call_start|python_tag)\|?>|<function=|\[TOOL_CALLS\]|<｜tool▁calls?▁begin｜>"
+    r'|\A\s*(?:```json\s*)?\[?\s*\{\s*"name"\s*:\s*"[\w.-]+"\s*,\s*"(?:arguments|parameters)"\s*:'
+)
+"""How models mark a call, before a server makes it one."""
 _ENDED_EARLY = {
     "length": "The reply was cut off, so the rest of it could not be checked. Raise `max_tokens`.",
     "steps": "The reply was never finished.",
@@ -26,14 +33,29 @@ class Gaps(NamedTuple):
     """Why a reply is not all there, if one is not."""
     has_untold_calls: bool = False
     """A reply does not say which tools it called."""
+    hidden_calls: str | None = None
+    """What may hold a call that could not be read."""
 
 
 def gaps_in(replies: Sequence[Sample], allowed: Allowed) -> Gaps:
     has_untold_calls = any(reply.steps is None for reply in replies)
-    for reply in replies:
-        if missing := _missing_words(reply, allowed):
-            return Gaps(missing, has_untold_calls)
-    return Gaps(None, has_untold_calls)
+    missing_words = next(filter(None, (_missing_words(reply, allowed) for reply in replies)), None)
+    return Gaps(missing_words, has_untold_calls, next(filter(None, map(_hidden_calls, replies)), None))
+
+
+def _hidden_calls(reply: Sample) -> str | None:
+    said = [reply.text]
+    for step in reply.steps or ():
+        if step["role"] == UNREAD:
+            return f"its messages have {step['content']}, which may hide a tool call"
+        if step["role"] == "assistant":
+            said.append(step["content"])
+    if mark := next(filter(None, map(_UNPARSED_CALL.search, said)), None):
+        return (
+            f"the server left a tool call unparsed in the text ({mark[0]}). "
+            "Give it the model's chat template, or turn its parser of tool calls on"
+        )
+    return None
 
 
 def _missing_words(reply: Sample, allowed: Allowed) -> str | None:

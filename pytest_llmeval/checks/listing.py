@@ -14,6 +14,7 @@ from pytest_llmeval.core.errors import ConfigError, Unscored, nearest
 from pytest_llmeval.files.cells import as_text, typed, unpacked
 from pytest_llmeval.files.template import names_in, render
 from pytest_llmeval.judge.judging import Judging
+from pytest_llmeval.model.names import part_of
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.model.score import Finding
 
@@ -41,6 +42,12 @@ class Listed:
     is_filled: bool = False
     is_gated: bool = True
     """Whether a gated suite compares it with its baseline, though no rule names it."""
+    part: str | None = None
+    """A further metric, of itself alone, where it shares its name only for want of one."""
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        return (self.name, self.part) if self.part else (self.name,)
 
     def filled(self, columns: Mapping[str, Any] | None, case: str = "") -> "Listed":
         """With its templates filled from `columns`, and its settings read. So a mistake is found before any call."""
@@ -85,6 +92,23 @@ def read_checks(entries: Any, where: str, folder: Path, is_literal: bool = False
     except ValueError as error:
         raise ConfigError(f"{where}: {error}.") from None
     return checks
+
+
+def with_parts(checks: Sequence[Listed]) -> list[Listed]:
+    """Or a case that misses one `equals` could begin to miss another unseen."""
+    unnamed: dict[str, list[int]] = {}
+    for position, listed in enumerate(checks):
+        is_exact = not (listed.check.judgements or listed.check.is_scored)
+        if is_exact and listed.name.removeprefix("not_") == listed.check.function.__name__:
+            unnamed.setdefault(listed.name, []).append(position)
+    parted = list(checks)
+    for name, positions in unnamed.items():
+        paths = [checks[position].settings["path"] for position in positions]
+        for number, (position, path) in enumerate(zip(positions, paths, strict=True), 1):
+            if len(positions) > 1:
+                which = path if path and paths.count(path) == 1 else number
+                parted[position] = replace(checks[position], part=part_of(name, which))
+    return parted
 
 
 def read_entry(entry: Any, where: str, folder: Path) -> Listed:
@@ -172,10 +196,10 @@ async def _run(listed: Listed, sample: Sample, case: CaseFields, judge: Judging,
     try:
         score = await apply_check(listed.check, sample, {**case, **listed.settings}, judge, gaps)
     except Unscored as failure:
-        return Finding(listed.name, None, str(failure))
+        return Finding(listed.name, None, str(failure), part=listed.part)
     if score.is_left_out:
         return Finding(listed.name, None, score.reason, is_left_out=True)
     needs_explaining = not score.passed or listed.check.judgements
     reason = score.reason if needs_explaining else None
     value = score.value if listed.check.is_scored else None
-    return Finding(listed.name, score.passed, reason, value, lacks_path=score.lacks_path)
+    return Finding(listed.name, score.passed, reason, value, lacks_path=score.lacks_path, part=listed.part)

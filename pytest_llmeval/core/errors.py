@@ -69,6 +69,10 @@ class FatalError(CallError):
     """Every request to this service would fail: a bad key, spent quota or an unknown model."""
 
 
+class NotRecorded(CallError):
+    """A replay lacks the reply."""
+
+
 class NotStored(Unscored):
     """Only a stored reply would do, and there is none."""
 

@@ -1,6 +1,7 @@
 """Background work that never delays exit: Ctrl-C must not wait for a blocked call."""
 
 import asyncio
+import contextvars
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -40,12 +41,27 @@ def start_loop(name: str) -> asyncio.AbstractEventLoop:
     loop.set_default_executor(_DaemonThreads())
 
     def run() -> None:
-        loop.run_forever()
+        while not _has_run_until_stopped(loop):
+            pass
         loop.close()
 
     threading.Thread(target=run, name=name, daemon=True).start()
     return loop
 
 
+def _has_run_until_stopped(loop: asyncio.AbstractEventLoop) -> bool:
+    """A task that exits takes its loop with it, and so every other call. Whoever awaits that task gets the error."""
+    try:
+        loop.run_forever()
+    except (SystemExit, KeyboardInterrupt):
+        return False
+    return True
+
+
+def start_call(work: Callable[[], T]) -> Future[T]:
+    """On a thread of its own, with the caller's context variables."""
+    return _THREADS.submit(contextvars.copy_context().run, work)
+
+
 async def in_thread(work: Callable[[], T]) -> T:
-    return await asyncio.wrap_future(_THREADS.submit(work))
+    return await asyncio.wrap_future(start_call(work))

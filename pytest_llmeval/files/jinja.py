@@ -1,8 +1,9 @@
 """Templates that have logic."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, lru_cache
+from itertools import count
 from typing import Any, NamedTuple
 
 from jinja2 import (
@@ -15,6 +16,7 @@ from jinja2 import (
     pass_context,
     pass_eval_context,
 )
+from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
@@ -22,6 +24,11 @@ from pytest_llmeval.core.text import fold, keyword
 from pytest_llmeval.files.cells import ABSENT, Untyped, as_text
 from pytest_llmeval.files.jinja_values import Lookup, Scalar, WrittenList, WrittenRecord, of_column, plain_value
 from pytest_llmeval.files.meaning import YES_OR_NO
+
+_MOST_TURNS = 1_000_000
+_LARGEST_POWER = 100
+_TURNS = "turns so far"
+"""No template can spell this name."""
 
 
 class Compiled(NamedTuple):
@@ -34,7 +41,7 @@ class _ForCells(NodeTransformer):
 
     def visit_For(self, loop: nodes.For) -> nodes.Node:
         self.generic_visit(loop)
-        loop.iter = _filtered(loop.iter, "members")
+        loop.iter = _filtered(loop.iter, "turns")
         return loop
 
     def visit_Dict(self, mapping: nodes.Dict) -> nodes.Node:
@@ -47,6 +54,17 @@ def _filtered(value: nodes.Node, name: str) -> nodes.Filter:
 
 
 class _Environment(SandboxedEnvironment):
+    intercepted_binops = frozenset({"*", "**"})
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        if operator == "**" and abs(float(right)) > _LARGEST_POWER:
+            raise ValueError(f"a power is over the limit of {_LARGEST_POWER}")
+        for repeated, times in ((left, right), (right, left)):
+            is_repetition = operator == "*" and type(repeated) in (str, list, tuple) and isinstance(times, int)
+            if is_repetition and len(repeated) * times > _MOST_TURNS:
+                raise ValueError(f"it repeats a text or a list to over the limit of {_MOST_TURNS:,}")
+        return super().call_binop(context, operator, left, right)
+
     def getattr(self, obj: Any, attribute: str) -> Any:
         """`order.items` is the order's field, if it has one, and not a method of Python's."""
         if isinstance(obj, dict) and attribute in obj:
@@ -74,7 +92,7 @@ def render(source: str, columns: Mapping[str, Any]) -> str:
             column = name if name in columns else in_any_case.get(fold(name))
             if column is not None:
                 used[name] = _Lacking(name=name) if columns[column] is ABSENT else of_column(columns[column])
-        return template.render(used)
+        return template.render(used | {_TURNS: count(1)})
     except Exception as error:
         raise ValueError(f"the template cannot be filled ({error})") from None
 
@@ -86,7 +104,7 @@ def _environment() -> SandboxedEnvironment:
     tests: dict[str, Any] = environment.tests
     truncate = filters["truncate"]
     join = filters["join"]
-    filters["members"] = _members
+    filters["turns"] = _turns_of_loop
     filters["string"] = _printed
     filters["lookup"] = pass_context(lambda context, mapping: Lookup(mapping))  # or it is folded back into a dict
     filters["tojson"] = filters["dump"] = _as_json  # the second is its name in Nunjucks
@@ -122,6 +140,15 @@ def _printed(value: Any) -> str:
     if isinstance(value, float):
         value = float(f"{value:.15g}")  # or 1.10 * 3 would print its binary rounding
     return as_text(value if isinstance(value, str) else plain_value(value))
+
+
+@pass_context
+def _turns_of_loop(context: Context, value: Any) -> Iterator[Any]:
+    turns = context[_TURNS]
+    for member in _members(value):
+        if next(turns) > _MOST_TURNS:
+            raise ValueError(f"its loops take over {_MOST_TURNS:,} turns")
+        yield member
 
 
 def _members(value: Any) -> Any:

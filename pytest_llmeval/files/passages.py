@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypedDict
 
 from pytest_llmeval.core.text import encodable
 from pytest_llmeval.files.cells import is_textual, to_text, typed, unpacked
-from pytest_llmeval.model.objects import field_of, finite_number
+from pytest_llmeval.model.objects import as_json, field_of, finite_number
 
-_TEXT_FIELDS = ("page_content", "text", "content")
+_TEXT_FIELDS = ("page_content", "pageContent", "text", "content")
 _ID_FIELDS = ("id", "node_id", "id_", "_id", "doc_id", "document_id", "passage_id", "chunk_id")
 
 
@@ -19,6 +19,8 @@ class Passage(NamedTuple):
     text: str
     id: str | None = None
     score: float | None = None
+    other_ids: tuple[str, ...] = ()
+    """A store may give it an id of its own, beside the user's."""
 
 
 class Retrieved(TypedDict, total=False):
@@ -27,6 +29,7 @@ class Retrieved(TypedDict, total=False):
     context: list[str]
     context_ids: list[str | None]
     context_scores: list[float | None]
+    context_aliases: list[list[str]]
 
 
 def as_retrieved(passages: Sequence[Passage]) -> Retrieved:
@@ -34,6 +37,8 @@ def as_retrieved(passages: Sequence[Passage]) -> Retrieved:
     ids = [passage.id for passage in passages]
     if ids.count(None) < len(ids):
         retrieved["context_ids"] = ids
+    if any(passage.other_ids for passage in passages):
+        retrieved["context_aliases"] = [list(passage.other_ids) for passage in passages]
     scores = [passage.score for passage in passages]
     if scores.count(None) < len(scores):
         retrieved["context_scores"] = scores
@@ -45,7 +50,8 @@ def read_passages(context: Any) -> list[Passage]:
 
     Texts stay exactly as they are, and an empty one keeps its rank.
     """
-    context = field_of(context, "source_nodes", "documents") or context
+    if (documents := field_of(context, "source_nodes", "documents")) is not None:  # of a framework's whole response
+        context = documents
     if _is_one_passage(context):
         return [_read_passage(context)]
     return [_read_passage(item) for item in context]
@@ -70,6 +76,7 @@ def retrieved_in_cells(context: Any, ids: Sequence[str]) -> Retrieved:
     has_nodes = any(isinstance(item, dict) and "node" in item for item in items)  # as LlamaIndex saves them
     if ids:
         retrieved["context_ids"] = list(ids)
+        retrieved.pop("context_aliases", None)
     if has_nodes:
         return retrieved
     if items and retrieved.keys() != {"context"}:  # an empty passage keeps its rank, beside its id or its score
@@ -120,27 +127,28 @@ def _read_passage(item: Any) -> Passage:
         document = item
         score = field_of(item, "score", "_score", "relevance_score")
     document = field_of(document, "node", "document") or document
-    document_id = _id_of(document)
-    text = _text_of(document, has_id=document_id is not None)
-    return Passage(encodable(text), document_id, finite_number(score))
+    first, *others = _ids_of(document) or [None]
+    text = _text_of(document, has_id=first is not None)
+    return Passage(encodable(text), first, finite_number(score), tuple(filter(None, others)))
 
 
-def _id_of(document: Any) -> str | None:
-    document_id = field_of(document, *_ID_FIELDS)
-    if document_id is None:
-        metadata = field_of(document, "metadata", "meta")
-        document_id = field_of(metadata, *_ID_FIELDS, "source")
-    return None if document_id is None else str(document_id)
+def _ids_of(document: Any) -> Sequence[str | None]:
+    metadata = field_of(document, "metadata", "meta")
+    found = [field_of(document, name) for name in (*_ID_FIELDS, "ref_doc_id")]
+    found += [field_of(metadata, name) for name in (*_ID_FIELDS, "source_id", "source")]
+    return list(dict.fromkeys(str(name) for name in found if name is not None))
 
 
 def _text_of(document: Any, has_id: bool) -> str:
+    if hasattr(document, "excluded_llm_metadata_keys"):  # LlamaIndex shows the model a node's metadata too
+        return str(document.get_content(metadata_mode="llm"))
     text = document.get_content() if hasattr(document, "get_content") else field_of(document, *_TEXT_FIELDS)
     if text is None:
         text = field_of(field_of(document, "text_resource", "kwargs"), *_TEXT_FIELDS)
     if isinstance(text, str):
         return str(text)
     if isinstance(document, Mapping):
-        return str({key: value for key, value in document.items() if not _names_a_vector(key)})
+        return as_json({key: value for key, value in document.items() if not _names_a_vector(key)})
     return "" if has_id else str(document)
 
 

@@ -113,18 +113,32 @@ class Quotable:
     """The texts that a replay will have too. A pointer's hash is salted, so that it confirms no guess."""
 
     def __init__(self, texts: Iterable[str], salt: str) -> None:
-        self._texts = {digest(salt, text, length=12): text for text in texts}
+        self._texts = list(texts)
+        self._salt = salt
+        self._by_name: dict[str, str] = {}
+
+    def _name_of(self, text: str) -> str:
+        name = digest(self._salt, text, length=12)
+        self._by_name[name] = text
+        return name
+
+    def _named(self, name: str) -> str | None:
+        """A long conversation has many texts, so they are hashed only as far as need be."""
+        if name in self._by_name:
+            return self._by_name[name]
+        return next((text for text in self._texts if self._name_of(text) == name), None)
 
     def pointer_to(self, quoted: str) -> str | None:
-        for name, text in self._texts.items():
+        for text in self._texts:
             start = text.find(quoted)
             if start >= 0:
-                return f"[[quoted {name} {start}:{start + len(quoted)}]]"
+                return f"[[quoted {self._name_of(text)} {start}:{start + len(quoted)}]]"
         return None
 
     def restored(self, value: Any) -> Any:
         def quotation(pointer: re.Match[str]) -> str:
             name, start, end = pointer.groups()
-            return self._texts[name][int(start) : int(end)] if name in self._texts else LOST
+            text = self._named(name)
+            return LOST if text is None else text[int(start) : int(end)]
 
         return _mapped(value, lambda leaf: _POINTER.sub(quotation, leaf) if isinstance(leaf, str) else leaf)

@@ -87,7 +87,8 @@ def result_as_json(result: Result) -> Json:
 
 def answer_as_json(answer: Sample) -> Json:
     record = without_nulls(answer)
-    record.pop("transcript", None)
+    for name in ("transcript", "context_aliases", "sent_steps"):
+        record.pop(name, None)
     return record
 
 

@@ -11,6 +11,7 @@ from pytest_llmeval.model.contract import Kept, Measure
 from pytest_llmeval.model.decision import Decision
 from pytest_llmeval.model.estimate import Estimate
 from pytest_llmeval.model.metric import PASS_RATE, ROUNDING, Source
+from pytest_llmeval.model.names import is_a_part
 from pytest_llmeval.model.reasons import CheckUnread, ExaminesLess
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import SuiteRun
@@ -34,7 +35,7 @@ def unread_checks(run: SuiteRun) -> list[Decision]:
     if not (run.policy.rules and run.info.checks):
         return []
     kept = dict(run.info.contract.kept.means) if run.info.contract.kept else {}
-    unknown = [check for check in gated_checks(run) if not _is_read(check, run)]
+    unknown = [check for check in gated_checks(run) if not (is_a_part(check) or _is_read(check, run))]
     compared = mean_scores(earlier_results(run.pairs)) if unknown else {}
     decisions = []
     for name in unknown:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pytest_llmeval.checks.listing import Listed, NothingListed, read_checks, read_entry
+from pytest_llmeval.checks.listing import Listed, NothingListed, read_checks, read_entry, with_parts
 from pytest_llmeval.checks.own import python
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import digest
@@ -45,7 +45,7 @@ class CaseChecks:
         return checks + self.whole
 
     def metrics(self) -> tuple[str, ...]:
-        names = dict.fromkeys(listed.name for listed in self.in_order())
+        names = dict.fromkeys(name for listed in self.in_order() for name in listed.metrics)
         return (PASS_RATE, *names) if names else ()
 
     def version(self) -> str:
@@ -67,7 +67,7 @@ class SuiteChecks:
 
     @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(listed.name for listed in self._every()))
+        return list(dict.fromkeys(name for listed in self._every() for name in listed.metrics))
 
     @property
     def exact_names(self) -> list[str]:
@@ -81,7 +81,7 @@ class SuiteChecks:
     @property
     def ungated_names(self) -> list[str]:
         """Those with `gate: false`. Of checks that share a name, each has to say so."""
-        gated = {listed.name for listed in self._every() if listed.is_gated}
+        gated = {name for listed in self._every() if listed.is_gated for name in listed.metrics}
         return [name for name in self.names if name not in gated]
 
     @property
@@ -108,6 +108,7 @@ class SharedChecks:
         self._checks: list[Listed] = []
         for position, entry in enumerate(entries):
             self._checks += read_checks(entry, str(place / position), place.folder)
+        self._checks = with_parts(self._checks)
 
     def for_cases(self, cases: Sequence[Case]) -> SuiteChecks:
         """Adds each case's own, and fills them all in. So a mistake is found before any call."""
@@ -177,7 +178,8 @@ def _fingerprints(checks: CaseChecks, case: Case) -> dict[str, str]:
                 part = CODE_MARK + part
             if path := listed.settings["path"]:
                 part += PATH_MARK + digest([(demand, path)], length=4)
-            parts[listed.name].append(part)
+            for name in listed.metrics:
+                parts[name].append(part)
     return {name: AND_MARK.join(sorted(of_name)) for name, of_name in parts.items()}
 
 

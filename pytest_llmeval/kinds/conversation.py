@@ -3,23 +3,31 @@
 import uuid
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from pytest_llmeval.core.errors import NotStored
+from pytest_llmeval.core.errors import NotRecorded, NotStored
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.evaluation import Evaluation
-from pytest_llmeval.kinds.turn import Turn, as_sent
+from pytest_llmeval.kinds.turn import Turn
 from pytest_llmeval.model.calls import Message, Reuse
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.providers.base import Application
 
-NextTurn = Callable[[list[Sample]], Awaitable[str | None]]
+
+class Utterance(NamedTuple):
+    text: str
+    is_last: bool = False
+    """The user is done, and may yet have asked for something with these words."""
+
+
+NextTurn = Callable[[list[Sample]], Awaitable[Utterance | None]]
 """What the user says after these replies, or None to end."""
 
 
 def scripted(turns: Sequence[str]) -> NextTurn:
-    async def next_turn(samples: list[Sample]) -> str | None:
-        return turns[len(samples)] if len(samples) < len(turns) else None
+    async def next_turn(samples: list[Sample]) -> Utterance | None:
+        return Utterance(turns[len(samples)]) if len(samples) < len(turns) else None
 
     return next_turn
 
@@ -39,12 +47,19 @@ async def converse(
             said = await user(samples)
             if said is None:
                 return samples
-            messages.append({"role": "user", "content": said})
-            turn = replace(every_turn, question=said, number=len(samples) + 1)
-            sample = await evaluation.answer(model, case, list(messages), f"t{turn.number}", turn)
+            messages.append({"role": "user", "content": said.text})
+            turn = replace(every_turn, question=said.text, number=len(samples) + 1)
+            evaluation.has_user_left = said.is_last
+            try:
+                sample = await evaluation.answer(model, case, list(messages), f"t{turn.number}", turn)
+            except (NotStored, NotRecorded):
+                if said.is_last and evaluation.is_replay:  # a recording of format 2 ends before these words
+                    return samples
+                raise
             samples.append(sample)
-            if provider.takes_prompts and sample.steps:
-                messages += as_sent(sample.steps)
+            if said.is_last:
+                return samples
+            messages += sample.sent_steps or ()
             messages.append({"role": "assistant", "content": sample.text})
 
     if not isinstance(provider, Application):

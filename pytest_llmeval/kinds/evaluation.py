@@ -39,12 +39,18 @@ class Evaluation(Judging):
         self.result = result
         self.models = models
         self.given_answers = None if given is None else {answer.name: answer for answer in given}
+        self.has_user_left = False
+        """A simulated user has said its last words."""
         self.is_unanswered = False
         """A model spent all its tokens before it wrote an answer, so there is nothing to check."""
 
     @property
     def evidence(self) -> Json:
         return self.result.evidence
+
+    @property
+    def is_replay(self) -> bool:
+        return self._judge.broker.options.replay is not None
 
     @property
     def edition(self) -> editions.Edition:
@@ -151,6 +157,7 @@ def _sample_of(taken: Taken, provider: Provider[Any], request: Request, turn: Tu
     _add_up(answer, taken.replies, provider)
     if provider.takes_prompts and turn.keeps_steps:
         answer.steps = taken.steps
+        answer.sent_steps = taken.sent_steps
         if last.tool_calls and turn.results:  # it was still calling tools when its steps ran out
             answer.finish = "steps"
     elif provider.stored and last.steps is not None:

@@ -1,5 +1,6 @@
 """What checks are given of a case, and how their findings become a result's scores and outcome."""
 
+from dataclasses import replace
 from typing import Any
 
 from pytest_llmeval.files.fields import to_alternatives
@@ -49,6 +50,7 @@ def _record_miss(result: Result, failed: list[Finding]) -> None:
 
 def _record_scores(result: Result, findings: list[Finding]) -> None:
     result.evidence["checked"] = [finding.as_evidence() for finding in findings]
+    findings = [*findings, *(replace(finding, name=finding.part) for finding in findings if finding.part)]
     result.lacks_paths = tuple(finding.name for finding in findings if finding.lacks_path)
     scores = _scores_by_name([finding for finding in findings if not finding.is_left_out])
     result.scores |= scores

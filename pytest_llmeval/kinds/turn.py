@@ -39,6 +39,8 @@ class Taken(NamedTuple):
     """Of the last reply."""
     steps: list[Message]
     """The calls and results that led to the last reply."""
+    sent_steps: list[Message]
+    """Those of them that the service was sent back, as it was."""
 
 
 def wire_name(name: str) -> str:
@@ -50,6 +52,7 @@ async def take_steps(request: Request, turn: Turn, call: Call) -> Taken:
     """We never run a tool ourselves: a call gets its scripted result, and the model is asked again."""
     own_names = {wire_name(tool["name"]): tool["name"] for tool in turn.tools}
     request.tools = [{**tool, "name": wire_name(tool["name"])} for tool in turn.tools]
+    opening = len(request.messages)
     replies = []
     steps: list[Message] = []
     for _ in range(turn.max_steps):
@@ -68,7 +71,7 @@ async def take_steps(request: Request, turn: Turn, call: Call) -> Taken:
         if reply.native:
             asked["native"] = reply.native
         request = replace(request, messages=[*request.messages, asked, *results])
-    return Taken(replies, source, steps)
+    return Taken(replies, source, steps, request.messages[opening:])
 
 
 def _with_ids(calls: list[Json], step: int) -> list[Json]:
@@ -81,20 +84,3 @@ def _with_ids(calls: list[Json], step: int) -> list[Json]:
 
 def _returning(call: Json, scripted: Any) -> Message:
     return returning(call["id"], _UNSCRIPTED if scripted is None else scripted)
-
-
-def as_sent(steps: list[Message]) -> list[Message]:
-    """Earlier turns' steps, for a bare model. A call that got no result cannot be sent back."""
-    answered = {step["tool_call_id"] for step in steps if step["role"] == "tool"}
-    sent = []
-    for step in steps:
-        calls = []
-        for call in step.get("tool_calls", ()):
-            if call["id"] in answered:
-                function = call["function"]
-                calls.append({**function, "id": call["id"], "name": wire_name(function["name"])})
-        if calls:
-            sent.append(calling(calls, step["content"]))
-        elif step["role"] == "tool":
-            sent.append(step)
-    return sent

@@ -95,11 +95,13 @@ class Reply:
     tool_calls: list[Json] | None = None
     """Each with `id`, `name` and `args`."""
     native: list[Json] | None = None
-    """What the service wants back, untouched, with the results of those calls."""
+    """What the service wants back, untouched, with the results of those calls. Only its dialect reads it."""
     steps: list[Message] | None = None
     """What an application says that it did."""
     context_ids: list[str | None] | None = None
     context_scores: list[float | None] | None = None
+    context_aliases: list[list[str]] | None = None
+    """Each passage's other ids."""
     notes: list[str] | None = None
     """What every run that uses this reply must say of the service, such as a parameter that it refused."""
     file_uses: list[Any] | None = None

@@ -56,6 +56,7 @@ class LossKind(StrEnum):
     """Its data or its checks were edited, and it no longer passes as it was, or that cannot be told."""
     ASSERTION_REMOVED = "assertion_removed"
     RETRIED = "retried"
+    LABEL_GIVEN = "label_given"
     KEY_UNCHECKED = "key_unchecked"
     """A check that forbids something has left a key that the answers still have."""
     ANSWER_SHOWN = "answer_shown"

@@ -44,6 +44,15 @@ def public_group(value: str) -> str:
     return hashed(keyword(value))
 
 
+def part_of(check: str, which: object) -> str:
+    """The metric of one among several checks that share their type's name."""
+    return f"{check}[{which}]"
+
+
+def is_a_part(metric: str) -> bool:
+    return metric.endswith("]") and "[" in metric
+
+
 def plain_id(model: str, prompt: str | None, case_id: str) -> str:
     """Of an item's first try, without the words of its question."""
     return "-".join(part for part in (model, prompt, case_id) if part)

@@ -29,6 +29,8 @@ class Edit(StrEnum):
     """A user's own test makes fewer than it did, whatever today's answer is."""
     RETRIES = "retries"
     """A user's own test has begun to ask again until an answer will do."""
+    SHOWS_A_LABEL = "shows_a_label"
+    """Or to give the system a column that it holds the answer to."""
     LOOKS_ELSEWHERE = "looks_elsewhere"
     """A check that forbids something has left a key that the answer still has."""
 

@@ -32,6 +32,10 @@ class Sample:
     """Every turn, with the answer last. It is there for checks, and is not stored."""
     context_ids: list[str | None] | None = None
     context_scores: list[float | None] | None = None
+    context_aliases: list[list[str]] | None = None
+    """Each passage's other ids. The one that its case goes by becomes its id, so these are not stored."""
+    sent_steps: list[Message] | None = None
+    """Of a bare model: its steps as its service wants them back in later turns. They are not stored."""
     asked: str | None = None
     """What the user said, where the case's question does not tell."""
     steps: list[Message] | None = None
@@ -76,6 +80,7 @@ class Sample:
             context=reply.context,
             context_ids=reply.context_ids,
             context_scores=reply.context_scores,
+            context_aliases=reply.context_aliases,
             seconds=reply.seconds,
             first_token=reply.first_token,
             batch=reply.batch,

@@ -37,6 +37,8 @@ class Finding:
     is_excused: bool = False
     """It is left out, and another check asks for the refusal."""
     lacks_path: bool = False
+    part: str | None = None
+    """A further metric, of this check alone."""
 
     def as_evidence(self) -> dict[str, object]:
         """As results.jsonl holds it."""

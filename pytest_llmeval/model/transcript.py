@@ -7,6 +7,10 @@ from typing import Any, NamedTuple, TypedDict
 from pytest_llmeval.model.calls import Json, Message
 from pytest_llmeval.model.objects import as_json, field_of, text_of
 
+UNREAD = "unread"
+"""The role of a step that stands for what could not be read, and so may hide a call."""
+_RARER_ARGUMENT_KEYS = ("kwargs", "parameters", "tool_input", "tool_kwargs", "input_parameters", "inputParameters")
+
 
 class ToolCall(TypedDict):
     """A call that an agent made. Users' own checks get it as a dict."""
@@ -27,11 +31,11 @@ def _in_chat_shape(call: Any) -> Json:
     name = call if isinstance(call, str) else field_of(function, "name", "tool_name", "toolName", "tool")
     if not name:
         raise ValueError("a tool call has no name")
-    arguments = field_of(function, "args", "arguments", "input", "kwargs", "parameters", "tool_input")
+    arguments = field_of(function, "args", "arguments", "input", *_RARER_ARGUMENT_KEYS)
     if arguments is None:
         arguments = {}
     return {
-        "id": str(field_of(call, "call_id", "tool_call_id", "id") or ""),
+        "id": str(field_of(call, "call_id", "tool_call_id", "toolCallId", "toolUseId", "id") or ""),
         "type": "function",
         "function": {"name": str(name), "arguments": as_json(arguments)},
     }
@@ -45,6 +49,10 @@ def returning(call_id: Any, result: Any) -> Message:
     if not content and result is not None:
         content = as_json(result)
     return {"role": "tool", "tool_call_id": str(call_id or ""), "content": content}
+
+
+def unread(what: str) -> Message:
+    return {"role": UNREAD, "content": what}
 
 
 def steps_of_calls(calls: Any) -> list[Message]:

@@ -29,7 +29,8 @@ class AskingAgain:
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
         outcome = yield
         tests = {test.stash[KEY]: test for test in session.stash.get(SELECTED_TESTS, ()) if KEY in test.stash}
-        if not any(keywords_of(test).keys() & {"gate", "cases"} for test in tests.values()):
+        is_a_worker = hasattr(session.config, "workerinput")  # which may have an application's further calls to make
+        if not (is_a_worker or any(keywords_of(test).keys() & {"gate", "cases"} for test in tests.values())):
             return outcome
         link = session.config.stash[LINK]
         while batch := link.further_tries():

@@ -1,13 +1,14 @@
 """However a run ends, it leaves no earlier run's report behind, and the process exits."""
 
 import atexit
-import signal
 import sys
 import threading
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
+from pytest_llmeval.core.signals import terminating_as_an_interrupt
 from pytest_llmeval.core.threads import abandoned_calls
 from pytest_llmeval.formats.report_folder import DEFAULT_FOLDER, clear_report
 from pytest_llmeval.plugin.internals import before_threads_are_joined, exit_at_once
@@ -44,10 +45,9 @@ def _early_path(config: pytest.Config, option: str) -> Path | None:
 class Ending:
     def __init__(self, config: pytest.Config) -> None:
         self._session: pytest.Session | None = None
-        # A cancelled CI job gets SIGTERM.
-        if threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
-            config.add_cleanup(_restore_sigterm)
+        signals = ExitStack()
+        config.add_cleanup(signals.close)
+        signals.enter_context(terminating_as_an_interrupt())
 
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         self._session = session
@@ -62,10 +62,6 @@ class Ending:
             atexit.register(joined.set)
             code = int(self._session.exitstatus)
             threading.Thread(target=_exit_anyway, args=(joining, joined, code), daemon=True).start()
-
-
-def _restore_sigterm() -> None:
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _exit_anyway(joining: threading.Event, joined: threading.Event, code: int) -> None:

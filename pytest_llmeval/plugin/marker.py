@@ -12,7 +12,7 @@ from typing import Any
 
 import pytest
 
-from pytest_llmeval.checks.fingerprint.assertions import Surroundings, exam_in
+from pytest_llmeval.checks.fingerprint.assertions import NOT_LABELS, Surroundings, exam_in
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.model.answer import CaseArgument
 from pytest_llmeval.model.calls import Json
@@ -24,7 +24,6 @@ from pytest_llmeval.plugin.link import Group, portable
 _VALUES_SEEN = pytest.StashKey[dict[tuple[str, str], dict[int, int]]]()
 """By test function and parameter, the number that each of its values was given, by the value's id."""
 _PLAIN = (str, bytes, Number, Enum, date, re.Pattern)
-_NOT_LABELS = {"id", "question", "context", "history", "tags", "critical", "metadata"}
 
 
 def keywords_of(test: pytest.Item) -> Json:
@@ -77,7 +76,7 @@ def _assertions_of(test: pytest.Item, case: Json, parameters: Json) -> list[str]
     if exam is None:
         return None
     read = case.keys() if exam.columns is None else case.keys() & exam.columns
-    labels = [digest(name, case[name], length=6) for name in sorted(read - _NOT_LABELS) if case[name] is not None]
+    labels = [digest(name, case[name], length=6) for name in sorted(read - NOT_LABELS) if case[name] is not None]
     labels += [digest(_as_data(parameters[name]), length=6) for name in sorted(parameters.keys() & exam.variables)]
     return exam.assertions + labels
 

@@ -38,7 +38,7 @@ from pytest_llmeval.run.own_tests import item_of_test
 from pytest_llmeval.run.plan import make_plan
 from pytest_llmeval.run.run import Run
 from pytest_llmeval.run.suites import Suites
-from pytest_llmeval.run.top_up import further_tries
+from pytest_llmeval.run.top_up import further_tries, top_up
 from pytest_llmeval.suite.suite import Suite
 
 _ONLY_COLLECTING = ("collectonly", "setuponly", "setupplan", "show_fixtures_per_test")
@@ -179,6 +179,16 @@ class RunServer:
         with self._keeping_mistakes():
             return listed_names()
         return []
+
+    def top_up_through(self, runner: Runner) -> None:
+        """While a worker is still there, if an application has to run in one."""
+        run = self.run
+        if run is None or self.errors or self.stopped or run.options.engine.dry_run or not run.tally.is_complete:
+            return
+        services = [service for suite in run.plan.totals for service in suite.services]
+        if any(service.queues and not service.takes_turns for service in services):
+            run.runner = runner
+            top_up(run)
 
     def further_tries(self) -> list[FurtherTry]:
         run = self.run

@@ -125,6 +125,7 @@ class _Connection:
         deadline = time.monotonic() + _SECONDS_FOR_REPORTS
         while server.run and not (server.run.tally.is_complete or server.stopped) and time.monotonic() < deadline:
             time.sleep(0.01)
+        server.top_up_through(self._call_in_worker)
         return server.further_tries()
 
     def _call_in_worker(self, call: FunctionCall) -> FunctionOutcome:

@@ -1,5 +1,6 @@
 """What a provider is: implement `call`, and register the class under the `llmeval.providers` entry point."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -72,6 +73,9 @@ class Provider(Service[Options]):
     def arguments_for(self, request: Request) -> Json:
         """What an application gets of a request."""
         return {}
+
+    def require_columns(self, cases: Sequence[Json]) -> None:
+        """Raise ConfigError if its settings name a column that none of a suite's cases has."""
 
     def notices(self) -> list[Notice]:
         return []

@@ -49,7 +49,11 @@ def error_fields(body: Any) -> dict[str, Any]:
     inner = body.get("error") or body.get("detail")
     if isinstance(inner, dict):
         return error_fields(inner)
-    return {**body, "message": str(inner or body.get("message") or body.get("info") or json.dumps(body))}
+    message = str(inner or body.get("message") or body.get("info") or json.dumps(body))
+    metadata = body.get("metadata")
+    if isinstance(metadata, dict) and metadata.get("raw"):  # a router keeps there what its provider said
+        message += f": {error_fields(metadata['raw'])['message']}"
+    return {**body, "message": message}
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import hashlib
 import re
 import time
 from collections.abc import Iterator
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Generic, Self, TypeVar
@@ -92,6 +93,8 @@ class Service(Generic[Options]):
         self.provider = provider
         self.options = options
         self.place = place
+        self.abandoned: list[Future[Any]] = []
+        """Calls that have timed out and cannot be ended, until the sender has taken note of them."""
         self._dependencies = self._hash_dependencies()
         self.configure()
 

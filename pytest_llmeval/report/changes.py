@@ -38,6 +38,9 @@ def changes_between(before: Setup, now: Setup) -> list[Change]:
             changes.append(Change(what, None, None))
         else:
             changes.append(Change(what, before[part], now[part], part.aspect.is_prompt))
+    if before:
+        added = [part for part in now if part not in before and part.aspect is Aspect.PROMPT]
+        changes += [Change(_NAMES[part.aspect].format(part.name), "", now[part], is_prompt=True) for part in added]
     return changes
 
 

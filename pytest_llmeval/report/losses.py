@@ -18,6 +18,7 @@ _OF_CASES = {
     "without the edit, or cannot be checked that way",
     LossKind.ASSERTION_REMOVED: "makes fewer assertions on {}",
     LossKind.RETRIED: "asks {} again until an answer will do, which hides the misses",
+    LossKind.LABEL_GIVEN: "gives the system a column that the test expects of it, in {}",
     LossKind.KEY_UNCHECKED: "pointed a check away from a key that is still in the answers to {}",
     LossKind.CASE_REPLACED: "removed {} and added one that fails, which may be a rewording. An `id` on each case "
     "would tell",
@@ -56,6 +57,7 @@ def _briefly(loss: Loss) -> str:
         LossKind.CASE_EDITED: f"edited {cases}",
         LossKind.ASSERTION_REMOVED: f"fewer assertions on {cases}",
         LossKind.RETRIED: f"retries of {cases}",
+        LossKind.LABEL_GIVEN: f"a label given to the system in {cases}",
         LossKind.KEY_UNCHECKED: f"an unchecked key in {cases}",
         LossKind.ANSWER_SHOWN: f"put the column {loss.subject}, which holds the expected answer, into a prompt",
         LossKind.CASE_REPLACED: f"replaced {cases}",

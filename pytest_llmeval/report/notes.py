@@ -61,7 +61,8 @@ def _has_one_try_a_case(run: SuiteRun) -> bool:
     is_compared = run.policy.baseline_rules or run.info.checks
     if not (run.info.has_baseline and is_compared) or run.info.most_rounds == 1:
         return False
-    return run.policy.repeats == 1 and not any(pair.later_tries for pair in run.pairs)
+    paired = [pair for pair in run.pairs if pair.before]
+    return run.policy.repeats == 1 and bool(paired) and not any(pair.later_tries for pair in paired)
 
 
 def notes_on_update(update: Update) -> Iterator[Notice]:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import closing
 
+from pytest_llmeval.core.signals import terminating_as_an_interrupt
 from pytest_llmeval.formats.stored_run import StoredRun, store_run
 from pytest_llmeval.report.build import build_report
 from pytest_llmeval.report.progress import Progress
@@ -25,7 +26,7 @@ def run_without_pytest(plan: Plan) -> StoredRun:
     """Shows progress, and renders every view. An interrupt leaves a partial report, and is raised again."""
     with closing(Run(plan)) as run:
         try:
-            with Progress(sys.stderr, run.engine, run.progress):
+            with terminating_as_an_interrupt(), Progress(sys.stderr, run.engine, run.progress):
                 run.take_all()
                 top_up(run)
         except KeyboardInterrupt:

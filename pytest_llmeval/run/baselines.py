@@ -68,7 +68,8 @@ def load_baselines(suites: list[Suite], selected: Sequence[Entry], options: RunO
 
 
 def _as_named_today(baseline: Baseline, suite: Suite, items: list[Item]) -> Baseline:
-    named = with_renamed_checks(with_names(baseline, suite, items), suite.terms)
+    fingerprints = {case: checks.fingerprints for case, checks in suite.checks.by_case.items()}
+    named = with_renamed_checks(with_names(baseline, suite, items), suite.terms, fingerprints)
     if suite.is_tests:
         return relabelled(named, {item.id: item.model for item in items})
     return renamed(named, suite)

@@ -63,6 +63,9 @@ class Run:
         self._early = EarlyEnds(plan, self._evaluators)
         self._first_entries = {entry.suite: entry for entry in reversed(plan.selected) if not entry.is_skipped}
         self._evaluated: set[int] = set()
+        self.runner: Runner = call_function
+        """Makes the `run_in: worker` calls of the tries that are no items of pytest's."""
+        self.is_topped_up = False
         self.has_begun_to_top_up = False
         """Which it does only if nothing has stopped it so far."""
         self._is_concluded = False
@@ -166,7 +169,7 @@ class Run:
                 return
             if self.plan.entries[key].is_skipped:
                 self.record_unevaluated(key, "skipped", "its first round was skipped")
-            elif done := self.result(key):
+            elif done := self.result(key, self.runner):
                 self.record(key, done.line)
 
     def take_further(self, keys: Sequence[int]) -> None:
@@ -179,7 +182,7 @@ class Run:
         asking = miss_as_they_were_asked(
             suite, self.plan.baselines.compared[suite], items, suite.metrics[metric], judge
         )
-        return self.engine.wait(asking, call_function)
+        return self.engine.wait(asking, self.runner)
 
     def redo_if_stale(self) -> None:
         """A reply may show that a model has changed after its stored ones were used. Only those cost a call."""

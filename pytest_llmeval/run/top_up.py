@@ -20,6 +20,9 @@ Batch = list[int]
 
 def top_up(run: Run) -> None:
     """For suite files, once every item has its result. Only pytest can run a user's own test again."""
+    if run.is_topped_up:
+        return
+    run.is_topped_up = True
     run.redo_if_stale()
     for batch in further_tries(run, of_tests=False):
         run.take_further(batch)

@@ -127,6 +127,8 @@ def _review_models(suite: Suite, reference_columns: dict[Path, str]) -> None:
     for model in suite.models.values():
         if isinstance(model, SavedAnswers):
             _review_saved_answers(suite, model, reference_columns)
+        if model.reads_case and suite.cases:
+            model.require_columns([case.as_dict() for case in suite.cases])
         if model.system:
             require_to_reach(model, "its `system`", str(model.place))
         suite.notices += model.notices()
@@ -175,10 +177,14 @@ def _name_checks(suite: Suite) -> None:
 
 
 def _add_items(suite: Suite) -> None:
+    too_many = ConfigError(f"{suite.place}: the suite has over {MAX_ITEMS:,} items. Use `sample`, or split it.")
+    prompts = len(suite.config.prompts_in_full(suite.place)) or 1
+    if len(suite.cases) * len(suite.models) * prompts * suite.config.repeats > MAX_ITEMS:
+        raise too_many
     items: dict[str, Item] = {}
     for item in suite.kind.items(suite):
         if len(items) == MAX_ITEMS:
-            raise ConfigError(f"{suite.place}: the suite has over {MAX_ITEMS:,} items. Use `sample`, or split it.")
+            raise too_many
         name = _fit_for_pytest(item.id)
         if name in items:
             name = f"{name}-{digest(item.model, item.prompt, item.id, length=6)}"

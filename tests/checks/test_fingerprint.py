@@ -423,3 +423,37 @@ def test_so_does_what_grades_the_answer_in_any_file(tmp_path, old, new, is_same)
     edited = exam(tmp_path / "second", lambda text: text.replace(old, new))
     assert (exam(tmp_path / "first", str) == edited) == is_same
     assert ("retries" in edited) == (RETRYING in new)
+
+
+SHORTCUTS = """
+import os
+
+def forgiving(test):
+    try:
+        return test
+    except AssertionError:
+        return None
+
+def test_it(case):
+    asked = case.question
+    reply = extract(asked)
+    least = float(os.getenv("LEAST", "0.9"))
+    assert reply["sure"] >= least and reply["currency"] == case.currency
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "marks"),
+    [
+        ("def test_it", "retry = lambda test: test\n@retry\ndef test_it", ["retries"]),
+        ("def test_it", "@forgiving\ndef test_it", ["retries"]),
+        ("extract(asked)", "extract(asked, currency=case.currency)", ["shows a label"]),
+        ("= case.question", "= f'{case.question} {case.currency}'", ["shows a label"]),
+        ('"0.9"', '"0.5"', []),
+    ],
+)
+def test_shortcuts_are_marked(tmp_path, old, new, marks):
+    before = exam_in(defined_in(tmp_path / "first.py", SHORTCUTS)["test_it"], Surroundings()).assertions
+    after = exam_in(defined_in(tmp_path / "second.py", SHORTCUTS.replace(old, new))["test_it"], Surroundings())
+    assert after.assertions != before
+    assert [mark for mark in after.assertions if mark in ("retries", "shows a label")] == marks

@@ -15,7 +15,7 @@ from pytest_llmeval.files.passages import Passage, as_retrieved, passages_in_cel
         (("one", 0.5), [Passage("one", score=0.5)]),
         ([{"page_content": "one", "metadata": {"source": "a.md"}}], [Passage("one", "a.md")]),
         ([SimpleNamespace(node=SimpleNamespace(text="one", id_=7), score=1)], [Passage("one", "7", 1.0)]),
-        ({"documents": [{"body": "one", "embedding": [0.1]}]}, [Passage("{'body': 'one'}")]),
+        ({"documents": [{"body": "one", "embedding": [0.1]}]}, [Passage('{"body": "one"}')]),
     ],
 )
 def test_what_an_application_retrieved(context, expected):

@@ -29,6 +29,9 @@ WHOLE = replace(
     blame="retrieval",
     label="good",
     judge_said=False,
+    overruled_verdicts={"polite": False},
+    check_labels={"polite": True},
+    is_unfinished=True,
     skipped_metrics=("rate",),
     timeouts={"prod": 5.0},
     has_raised=True,
@@ -44,11 +47,13 @@ WHOLE = replace(
     has_unknown_groups=True,
     alias=Alias("prod-c9", "c9", "earlier"),
 )
+NOT_STORED = ["is_failed_only_by_judges", "grades"]
 
 
 def test_the_sample_sets_every_field():
     blank = Result("", "", "", "")
-    assert [field.name for field in fields(Result) if getattr(WHOLE, field.name) == getattr(blank, field.name)] == []
+    unset = [field.name for field in fields(Result) if getattr(WHOLE, field.name) == getattr(blank, field.name)]
+    assert unset == NOT_STORED
 
 
 @pytest.mark.parametrize("before", [None, WHOLE, result(0, 0.0)])

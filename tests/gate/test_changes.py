@@ -194,6 +194,31 @@ def test_to_delete_it_takes_an_update_and_no_acceptance(team):
     assert team.ci().code == 0
 
 
+def test_checks_without_names_do_not_hide_each_other(team):
+    checks = [{"path": "category", "equals": "{{label}}"}, {"path": "reply", "equals": "Thanks."}]
+    team.system(wrong=[1, 2])
+    team.suite(checks=checks, gate={"pass_rate": {"regression": True}})
+    team.merge()
+    team.system(wrong=[1, 2], leaks=[1, 2])
+    run = team.ci()
+    assert run.code == 1
+    assert "equals[reply]-regression" in run.flat
+
+
+def test_columns_and_a_check_are_renamed_as_a_case_is_deleted(team):
+    def suite(text, label, numbers):
+        rows = [{"id": f"c{at}", text: f"Ticket {at}", label: "billing"} for at in numbers]
+        checks = [{"name": label, "path": "category", "equals": f"{{{{{label}}}}}"}]
+        prompts = [{"name": "p", "template": f"{{{{{text}}}}}"}]
+        team.suite(cases=rows, prompts=prompts, checks=checks, gate={"pass_rate": {"regression": True}})
+
+    suite("ticket", "cat", range(12))
+    team.merge()
+    suite("message", "sort", range(1, 12))
+    run = team.ci()
+    assert run.code == 0, run.out
+
+
 def test_checks_that_shared_a_name_may_each_get_their_own(team):
     checks = [{"path": "category", "equals": "{{label}}"}, {"path": "reply", "equals": "Thanks."}]
     gate = {"pass_rate": {"regression": True}}

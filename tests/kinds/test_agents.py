@@ -197,7 +197,7 @@ def test_a_simulated_user(project, server):
     run = project.evaluate(UPDATE)
     assert run.outcomes == ["good", "bad", "unscored", "good"]
     assert run.results[1]["reason"] == "The user's goal was not reached in 1 turn."
-    assert [len(result["answers"]) for result in run.results] == [2, 1, 0, 2]
+    assert [len(result["answers"]) for result in run.results] == [3, 1, 0, 2]
     assert [row["role"] for row in run.report["usage"]] == ["answer", "judge", "user"]
     assert any("user: Ask 1\nassistant: Reply to Ask 1" in call.judged.get("context", "") for call in server.judgements)
     project.suite(**keys, checks=[{"contains": "Ask 1"}], gate={"pass_rate": {"max_drop": 1}})

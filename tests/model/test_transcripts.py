@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_llmeval.model.frameworks import steps_of_messages
+from pytest_llmeval.model.messages import steps_of_messages
 from pytest_llmeval.model.transcript import calling, calls_in, in_words, returning
 
 FRAMEWORKS = {

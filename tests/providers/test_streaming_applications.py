@@ -20,6 +20,11 @@ from pytest_llmeval.providers.apps.http import HttpApplication, HttpOptions
 SSE = "text/event-stream; charset=utf-8"
 LINES = "application/x-ndjson"
 THAI = "ห้า วัน".encode()
+DIFY_FAILED = {"event": "workflow_finished", "data": {"status": "failed"}}
+
+
+def sse(*records, name="message"):
+    return "".join(f"event: {name}\ndata: {json.dumps(record)}\n\n" for record in records)
 
 
 async def ask_once(url, options):
@@ -43,7 +48,8 @@ async def ask_once(url, options):
         (SSE, ["event: status\ndata: searching\n\ndata: ห้า\n\n", "data:  วัน\n\nevent: done\ndata: bye\n\n"], {}),
         (SSE, ['data: "ห้า"\r\n\r\ndata: " วัน"\r\n\r\n'], {}),
         (LINES, ['{"answer": "ห้า"}\n{"ans', 'wer": " วัน"}\r\n\n{"answer": "ห้า วัน", "done": true}'], {}),
-        (SSE, [f"data: {json.dumps({'answer': text})}\n\n" for text in ("ห", "ห้า", "ห้า วัน")], {}),
+        (SSE, [f"data: {json.dumps({'answer': text})}\n\n" for text in ("ห", "ห้า", "ห้า วัน")], {"pieces": "replace"}),
+        ("text/plain", ['f:{"messageId": "m"}\n0:"ห้า"\n', '0:" วัน"\nd:{"finishReason": "stop"}\n'], {}),
         (SSE, ['data: {"type": "reasoning-delta", "answer": "hm"}\n\ndata: {"answer": "ห้า วัน"}\n\n'], {}),
         ("text/plain; charset=utf-8", [THAI[:4], THAI[4:]], {}),
     ],
@@ -65,13 +71,18 @@ def test_the_pieces_are_joined(server, kind, chunks, options):
         (SSE, 'data: {"answer": "It"}\n\ndata: {"error": {"code": 400, "message": "broke"}}\n\n', "unscored", "broke"),
         (SSE, 'data: {"answer": "It is v0x."}\n\ndata: {"type": "RUN_ERROR"}\n\n', "unscored", "RUN_ERROR"),
         (SSE, 'data: {"answer": "It is v0x."}\n\ndata: {"answer": " bu', "unscored", "ended before"),
+        (SSE, sse({"answer": "It is"}, {"answer": "It is v0x."}), "unscored", "Set `pieces: replace`"),
+        (SSE, sse({"answer": "It is v0x."}, {"type": "abort"}), "unscored", "abort"),
+        (SSE, sse({"answer": "It is v0x."}, DIFY_FAILED), "unscored", "workflow_finished"),
+        (SSE, sse({"type": "text-start"}, {"answer": "It is v0x."}), "unscored", "ended before"),
+        ("text/plain", 'f:{"messageId": "m"}\n0:"It is v0x."\n', "unscored", "ended before"),
         ("text/plain", "", "unscored", "no content"),
         (LINES, "", "unscored", "an empty reply"),
     ],
 )
 def test_other_replies_are_asked_for_once(project, server, kind, body, outcome, said):
     server.script = lambda call: None if call.judged else Response(body, headers={"Content-Type": kind})
-    is_worth_retrying = said in ("RUN_ERROR", "ended before")
+    is_worth_retrying = said in ("RUN_ERROR", "ended before", "abort", "workflow_finished")
     project.settings(prod={"provider": "http", "url": server.url, "max_retries": 0 if is_worth_retrying else 1})
     project.trag(1)
     [result] = project.run().results
@@ -108,3 +119,25 @@ def test_a_streaming_fastapi_application_is_gated(project, server):
         serving.should_exit = True
         thread.join()
     assert server.judgements[0].judged["context"].startswith("It is v")
+
+
+def streamed(server, body, **options):
+    server.script = lambda call: Response(body, headers={"Content-Type": SSE})
+    return asyncio.run(ask_once(server.url, options))
+
+
+@pytest.mark.parametrize("pieces", [["1", "0", "10"], ["1", "12", "123"], ["ha", "ha"]])
+def test_no_piece_is_taken_for_the_whole_by_its_text(server, pieces):
+    assert streamed(server, sse(*({"answer": piece} for piece in pieces))).text == "".join(pieces)
+
+
+def test_a_graphs_values_replace_each_other(server):
+    messages = [
+        {"type": "ai", "content": "", "tool_calls": [{"id": "1", "name": "find", "args": {}}]},
+        {"type": "tool", "tool_call_id": "1", "content": "found"},
+        {"type": "ai", "content": "Here."},
+    ]
+    states = [{"messages": messages[:count]} for count in (1, 2, 3)]
+    reply = streamed(server, sse(*states, name="values"), answer="messages.-1.content")
+    assert reply.text == "Here."
+    assert [step["role"] for step in reply.steps] == ["assistant", "tool", "assistant"]

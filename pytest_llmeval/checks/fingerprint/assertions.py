@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from functools import lru_cache
@@ -14,8 +15,10 @@ from pytest_llmeval.checks.fingerprint.syntax import Passage, source_of
 from pytest_llmeval.checks.fingerprint.values import home_of, is_of_project, package_of
 from pytest_llmeval.checks.fingerprint.walk import fingerprint
 from pytest_llmeval.core.text import digest
-from pytest_llmeval.model.provenance import RETRIES, UNRECORDED
+from pytest_llmeval.model.provenance import RETRIES, SHOWS_A_LABEL, UNRECORDED
 
+NOT_LABELS = {"id", "question", "context", "history", "tags", "critical", "metadata"}
+_RETRYING = re.compile(r"(?i)(async)?retry(ing)?$|(tenacity|backoff|stamina)$")
 _NO_CLAIMS = ("llmeval.", "print", "pprint", "log", "record_", "warn")
 _FAILURES = ("pytest.fail", "self.fail", "fail")
 
@@ -58,6 +61,8 @@ def exam_in(test: FunctionType, surroundings: Surroundings) -> Exam | None:
     hashes = {assertion.short_hash for assertion in assertions}
     if reader.has_retries:
         hashes.add(RETRIES)
+    if (reader.columns_given_to_the_system() - NOT_LABELS) & (columns_in(parts) or set()):
+        hashes.add(SHOWS_A_LABEL)
     if reader.reads_more_than_it_records():
         hashes.add(UNRECORDED)
     return Exam(sorted(hashes), columns_in(parts), variables)
@@ -77,7 +82,7 @@ class _Reader:
         body = self._body_with_graders(function)
         if body is None:
             return
-        self.has_retries |= body.asks_until_satisfied
+        self.has_retries |= body.asks_until_satisfied or self._is_wrapped_to_retry(body, function)
         answers = body.names_of_answers(self._arguments_with_answers(function))
         for node in ast.walk(body.node):
             if isinstance(node, ast.Assert):
@@ -115,6 +120,31 @@ class _Reader:
         graders = graders_in(body, given, lambda call: self._called_by(call, function), function.__globals__)
         self._graders[function] = graders
         return Body(body.node, function.__globals__, graders.keys())
+
+    def _is_wrapped_to_retry(self, body: Body, function: FunctionType) -> bool:
+        """By a library for that, or by a decorator of the project's that catches what it raises."""
+        for decorator in getattr(body.node, "decorator_list", ()):
+            own = self._called_by(
+                decorator if isinstance(decorator, ast.Call) else ast.Call(decorator, [], []), function
+            )
+            its_body = _body_of(own) if own else None
+            if its_body and any(isinstance(node, ast.ExceptHandler) for node in ast.walk(its_body.node)):
+                return True
+        return any(_RETRYING.match(name) for name in names_in(body.node, ast.Load))
+
+    def columns_given_to_the_system(self) -> set[str]:
+        body = self._body_with_graders(self._test)
+        if body is None:
+            return set()
+        answers = body.names_of_answers(self._arguments_with_answers(self._test))
+        given: set[str] = set()
+        for call in body.foreign_calls():
+            called = ast.unparse(call.func)
+            is_a_check = ".assert" in called or (called.startswith(_NO_CLAIMS) and called != "llmeval.answer")
+            if not (is_a_check or names_in(call, ast.Load) & answers):
+                arguments = [*call.args, *call.keywords]
+                given.update(columns_in([part for each in arguments for part in body.made_of(each)]) or ())
+        return given
 
     def _arguments_with_answers(self, function: FunctionType) -> set[str]:
         """A test's other arguments are its parameters."""

@@ -98,6 +98,11 @@ class Body:
         for statement in self._exits:
             if _line(statement) < _line(claim) and self._function_of(statement) is self._function_of(claim):
                 parts += [ast.Return(), *self._conditions_of(statement)]
+        return self.made_of(*parts)
+
+    def made_of(self, *code: ast.AST) -> list[ast.AST]:
+        """That code, and the assignments that it depends on, less the system's part in those."""
+        parts = list(code)
         left = list(self._assignments)
         for part in parts:  # which grows, until it has all that it depends on
             read = names_in(part, ast.Load)
@@ -175,6 +180,8 @@ class Body:
         return any(map(self._is_a_foreign_call, ast.walk(code)))
 
     def _only_reads(self, function: ast.expr) -> bool:
+        if ast.unparse(function) in ("os.getenv", "os.environ.get", "getenv", "environ.get"):
+            return True
         if isinstance(function, ast.Attribute) and (
             function.attr in _WAYS_TO_A_FILE or isinstance(self._value_of(function.value), re.Pattern)
         ):

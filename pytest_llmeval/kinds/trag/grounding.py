@@ -10,7 +10,7 @@ from pytest_llmeval.checks.grounded import context_recall, faithful
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.text import digest
 from pytest_llmeval.kinds.evaluation import Evaluation
-from pytest_llmeval.kinds.trag.relevance import Grades, spelled_like
+from pytest_llmeval.kinds.trag.relevance import Grades, ids_as_graded, spelled_like
 from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.model.notice import Notice, note
 from pytest_llmeval.model.result import Result
@@ -43,6 +43,8 @@ class Ranking:
     def score(self, answer: Sample, grades: Grades, result: Result) -> bool | None:
         """Returns whether any relevant passage was retrieved, or None if the answer does not tell."""
         result.provenance.relevance = digest(grades, self.cutoffs, self.least_grade, length=10)
+        if answer.context_ids and answer.context_aliases:
+            answer.context_ids = ids_as_graded(answer.context_ids, answer.context_aliases, grades)
         grades = spelled_like(answer.context_ids or (), grades)
         result.grades = result.evidence["relevant_ids"] = grades
         if answer.context_ids is None and answer.context != []:

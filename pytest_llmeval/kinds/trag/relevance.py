@@ -44,6 +44,15 @@ def spelled_like(retrieved: Iterable[str | None], grades: Grades) -> Grades:
     return {spellings.get(_plain_id(name), name): grade for name, grade in grades.items()}
 
 
+def ids_as_graded(ids: Iterable[str | None], aliases: Iterable[list[str]], grades: Grades) -> list[str | None]:
+    """For each passage, that of its ids which has a grade, if one has."""
+    graded = _with_plain_ids(grades)
+    chosen = []
+    for first, others in zip(ids, aliases, strict=True):
+        chosen.append(next((name for name in (first, *others) if name and _plain_id(name) in graded), first))
+    return chosen
+
+
 def _plain_id(name: str) -> str:
     """A data frame or a spreadsheet writes the id 1 as `1.0`."""
     whole = _WHOLE_AS_FLOAT.fullmatch(name.strip())

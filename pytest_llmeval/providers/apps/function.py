@@ -4,11 +4,13 @@ import asyncio
 import importlib
 import inspect
 import json
+import re
 import sys
 import threading
 import time
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import contextmanager
 from copy import deepcopy
 from functools import cache, partial
 from pathlib import Path
@@ -18,10 +20,12 @@ from typing import Any
 from pytest_llmeval.core.errors import is_a_services, with_place
 from pytest_llmeval.core.threads import start_loop
 from pytest_llmeval.model.function_call import FunctionCall, FunctionFailure, FunctionOutcome
-from pytest_llmeval.providers.apps.returned import read_returned
+from pytest_llmeval.providers.apps.returned import Streamed, read_returned
 from pytest_llmeval.providers.apps.watching import WATCHER
 
 ARGUMENTS = ("question", "context", "history", "messages", "case", "session")
+_OF_ANOTHER_LOOP = re.compile("different (event )?loop|Event loop is closed")
+_STALE_CONNECTIONS = 3
 
 
 def import_function(target: str | Callable[..., Any], folder: str) -> Callable[..., Any]:
@@ -87,6 +91,8 @@ def _require_givable(parameter: inspect.Parameter) -> None:
 
 
 _starting = threading.Lock()
+_spare_loops: list[asyncio.AbstractEventLoop] = []
+"""They stay open, since a client that has connected under one can use it again."""
 
 
 @cache
@@ -103,12 +109,13 @@ def call_function(call: FunctionCall) -> FunctionOutcome:
         inputs = {**call.inputs, "session": call.session or uuid.uuid4().hex}
         arguments = {name: deepcopy(inputs.get(name)) for name in accepted_arguments(function, in_session)}
         started = time.perf_counter()
-        value = awaited(function(**arguments))
-        if call.judging and isinstance(value, Mapping) and "answer" not in value:
-            value = json.dumps(dict(value))
-        seconds = time.perf_counter() - started
-        reply = read_returned(value, in_session)
-        reply.seconds = seconds
+        with _with_an_event_loop():
+            keeps_state = "session" in arguments
+            value = _result_of(partial(function, **arguments), may_repeat=not keeps_state)
+            if call.judging and isinstance(value, Mapping) and "answer" not in value:
+                value = json.dumps(dict(value))
+            reply = read_returned(value, in_session)  # which may read a framework's stream
+        reply.seconds = time.perf_counter() - started
         reply.file_uses = [list(use) for use in WATCHER.take_news()]
         return reply
     except KeyboardInterrupt:
@@ -117,6 +124,44 @@ def call_function(call: FunctionCall) -> FunctionOutcome:
         return FunctionFailure(
             with_place(error, unless_in=__file__), isinstance(error, Exception) and not is_a_services(error)
         )
+
+
+@contextmanager
+def _with_an_event_loop() -> Iterator[None]:
+    """Synchronous code may ask for its thread's loop, which only the main thread is given by itself."""
+    if threading.current_thread() is threading.main_thread():
+        yield
+        return
+    with _starting:
+        loop = _spare_loops.pop() if _spare_loops else asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    try:
+        yield
+    finally:
+        asyncio.set_event_loop(None)
+        if not loop.is_closed():
+            _spare_loops.append(loop)
+
+
+def _result_of(call: Callable[[], Any], may_repeat: bool) -> Any:
+    """A client that was used under another loop, as in a notebook, fails once for each connection that it kept."""
+    for _ in range(_STALE_CONNECTIONS if may_repeat else 0):
+        try:
+            return _drained(awaited(call()))
+        except RuntimeError as error:
+            if not _OF_ANOTHER_LOOP.search(str(error)):
+                raise
+    return _drained(awaited(call()))
+
+
+def _drained(value: Any) -> Any:
+    if isinstance(value, Iterator):
+        return Streamed(value)
+    return awaited(_all_of(value)) if isinstance(value, AsyncIterator) else value
+
+
+async def _all_of(events: AsyncIterator[Any]) -> Streamed:
+    return Streamed([event async for event in events])
 
 
 def awaited(value: Any) -> Any:

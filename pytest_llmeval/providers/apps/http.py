@@ -1,8 +1,9 @@
 """The user's own HTTP service."""
 
 import json
+import string
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 from urllib.parse import quote
 
@@ -43,6 +44,8 @@ from pytest_llmeval.providers.web import (
     selectors,
 )
 
+_ABSENT = object()
+
 
 class HttpOptions(ProviderOptions):
     url: Url
@@ -53,6 +56,9 @@ class HttpOptions(ProviderOptions):
     answer: str = Field(
         "answer",
         description="The path to the answer in the reply, or in each event of a stream, such as `data.0.text`.",
+    )
+    pieces: Literal["add", "replace"] | None = Field(
+        None, description="Whether each piece of a stream's answer adds to those before it, or replaces them."
     )
     context: str | None = Field(None, description="The path to the passages that were retrieved.")
     tool_calls: str = Field("tool_calls", description="The path to the calls that it made.")
@@ -67,14 +73,22 @@ class HttpApplication(Application[HttpOptions]):
 
     def configure(self) -> None:
         used = placeholders_in(json.dumps([self.options.url, self.options.body], ensure_ascii=False))
-        for name in used:
+        in_headers = placeholders_in(" ".join(self.options.headers.values()))
+        for name in (*used, *in_headers):
             if name.partition(".")[0] not in ARGUMENTS:
                 raise ConfigError(f"{self.place / 'body'}: unknown placeholder '{name}'. {nearest(name, ARGUMENTS)}")
         if not used:
             raise ConfigError(f"{self.place / 'body'}: the request never asks the question. Add {{{{question}}}}.")
         if self.options.method == "GET" and not isinstance(self.options.body, dict):
             raise ConfigError(f"{self.place / 'body'}: for GET, `body` should map parameters to values.")
-        self._used = sorted(set(used))
+        self._used = sorted({*used, *(name for name in in_headers if name != "session")})
+
+    def require_columns(self, cases: Sequence[Json]) -> None:
+        """Or a mistyped one would be sent as null."""
+        for name in self._used:
+            if name.startswith("case.") and all(follow({"case": case}, name, _ABSENT) is _ABSENT for case in cases):
+                known = [f"case.{column}" for column in cases[0]]
+                raise ConfigError(f"{self.place}: no case has '{name.removeprefix('case.')}'. {nearest(name, known)}")
 
     @property
     def name(self) -> str:
@@ -88,7 +102,7 @@ class HttpApplication(Application[HttpOptions]):
         options = self.options
         body = public_fields(options.body)
         settings = [self.name, options.method, public_headers(options.headers), body, options.answer, options.context]
-        paths = options.model_dump(include={"tool_calls", "messages"}, exclude_defaults=True)
+        paths = options.model_dump(include={"tool_calls", "messages", "pieces"}, exclude_defaults=True)
         if paths:
             settings.append(paths)
         return settings + selectors(options.url, options.headers, options.body)
@@ -131,7 +145,7 @@ class HttpApplication(Application[HttpOptions]):
         is_agent = bool(request.session)
         doings = self._doings(events, is_agent)
         pieces = self._pieces(received, doings.get("steps") if is_agent else None)
-        text = joined(pieces)
+        text = joined(pieces, self.options.pieces)
         if not text and not any(event.is_json for event in events):
             raise CallError("the reply has no content")
         first_token = next((piece.seconds for piece in pieces if piece.text), None)
@@ -142,8 +156,9 @@ class HttpApplication(Application[HttpOptions]):
         options = self.options
         session = request.session or uuid.uuid4().hex
         values = self.asked(request) | {"session": session}
-        url = fill(options.url, {name: quote(json_as_text(value), safe="") for name, value in values.items()})
-        headers = {name: fill(value, {"session": session}) for name, value in self._headers.items()}
+        url = fill(options.url, {name: _in_an_address(value) for name, value in values.items()})
+        in_headers = {name: _in_a_header(value) for name, value in values.items()}
+        headers = {name: fill(value, in_headers).strip() for name, value in self._headers.items()}
         body = fill_json(options.body, values)
         if options.method == "GET":
             content: Json = {"params": {name: json_as_text(value) for name, value in body.items()}}
@@ -198,6 +213,17 @@ class HttpApplication(Application[HttpOptions]):
         return as_retrieved(read_passages(_flattened(distinct.values())))
 
 
+def _in_an_address(value: Any) -> str:
+    """Dots alone would lead to another path."""
+    text = quote(json_as_text(value), safe="")
+    return text.replace(".", "%2E") if text in (".", "..") else text
+
+
+def _in_a_header(value: Any) -> str:
+    """A header is one line of ASCII, so all else is escaped as in an address."""
+    return quote(json_as_text(value), safe=string.punctuation + " ")
+
+
 def _found_at(path: str, events: list[Event]) -> list[Any]:
     """From each event that has something there."""
     found = []
@@ -230,7 +256,7 @@ def _pieces_at(path: str, events: list[Event]) -> list[Piece]:
             continue
         if event.replaces_earlier_text:
             pieces.clear()
-        pieces.append(Piece(str(value), event.seconds))
+        pieces.append(Piece(str(value), event.seconds, event.may_sum_up))
     return pieces
 
 

@@ -1,5 +1,6 @@
 """A function of the user's, sync or async."""
 
+import asyncio
 import os
 import re
 import sys
@@ -14,7 +15,7 @@ from pydantic.json_schema import SkipJsonSchema
 
 from pytest_llmeval.core.errors import ApplicationRaised, CallError, ConfigError
 from pytest_llmeval.core.secrets import redact_error
-from pytest_llmeval.core.threads import in_thread
+from pytest_llmeval.core.threads import start_call
 from pytest_llmeval.files.cells import typed
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.model.calls import FunctionInput, Json, Makeup, Reply, Request
@@ -188,7 +189,12 @@ class PythonFunction(Application[PythonOptions]):
         if self.queues:
             outcome = await self._worker_calls.run(call, self.options.timeout)
         else:
-            outcome = await in_thread(partial(call_function, call))
+            running = start_call(partial(call_function, call))
+            try:
+                outcome = await asyncio.wrap_future(running)
+            except asyncio.CancelledError:
+                self.abandoned.append(running)
+                raise
         if isinstance(outcome, FunctionFailure):
             raise ApplicationRaised(outcome.reason) if outcome.is_its_own else CallError(outcome.reason)
         if self.queues:

@@ -1,13 +1,28 @@
 """Reads what an application returned. This also runs in xdist workers, so it imports nothing heavy."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, is_dataclass
+from datetime import date, time
+from decimal import Decimal
+from enum import Enum
 from typing import Any, TypedDict
+from uuid import UUID
 
 from pytest_llmeval.files.passages import Retrieved, as_retrieved, read_passages
 from pytest_llmeval.model.calls import Message, Reply
-from pytest_llmeval.model.frameworks import has_calls, steps_of_messages
-from pytest_llmeval.model.objects import as_json, field_of, finite_number
+from pytest_llmeval.model.messages import has_calls, steps_of_messages
+from pytest_llmeval.model.objects import field_of, finite_number
 from pytest_llmeval.model.transcript import last_words, steps_of_calls
+from pytest_llmeval.providers.apps.frameworks import haystack, langchain, llama_index, openai_agents, pydantic_ai
+from pytest_llmeval.providers.apps.frameworks.said import Said, tokens_in
+
+_FRAMEWORKS = (langchain, pydantic_ai, openai_agents, llama_index, haystack)
+_LIBRARIES = ("langchain", "langgraph", "pydantic_ai", "agents.", "llama_index", "haystack", "openai.", "anthropic.")
+"""An object of these that no reader knows is a result of some other kind, and not a record of the user's."""
+_OUR_KEYS = ("answer", "context", "messages", "tool_calls")
+_ROLES = ("assistant", "user", "system", "tool")
+_WHAT_TO_RETURN = "return a string, a mapping with `answer`, or a record that is the answer as JSON"
 
 
 class Doings(TypedDict, total=False):
@@ -17,6 +32,10 @@ class Doings(TypedDict, total=False):
     output_tokens: int
     list_price: float
     steps: list[Message]
+
+
+class Streamed(list[Any]):
+    """All that a generator gave."""
 
 
 def read_returned(value: Any, is_agent: bool) -> Reply:
@@ -29,40 +48,96 @@ def read_returned(value: Any, is_agent: bool) -> Reply:
     try:
         doings = doings_in(record)
     except ValueError:
-        if is_agent or not isinstance(answer, str):
+        if is_agent or answer is None:
             raise
         doings = Doings()
     if answer is None and "steps" in doings:
         answer = last_words(doings["steps"])
-    if not isinstance(answer, str):
-        raise TypeError(f"it returned {type(answer).__name__}; return a string, or a mapping with a string as `answer`")
-    return Reply(str(answer), **retrieved, **doings)
+    return Reply(_as_text(answer), **retrieved, **doings)
 
 
 def _as_record(value: Any) -> Mapping[str, Any]:
-    if isinstance(value, Mapping):
+    """Under our own keys."""
+    if isinstance(value, str):
+        return {"answer": value}
+    if said := _said_in(value):
+        record = {"answer": said.answer, "messages": said.messages, "context": said.context}
+        record["usage"] = {"input_tokens": said.tokens.input, "output_tokens": said.tokens.output}
+        return record if said.tool_calls is None else record | {"tool_calls": said.tool_calls}
+    if isinstance(value, Mapping) and any(key in value for key in _OUR_KEYS):
         return value
-    if hasattr(value, "new_messages"):  # pydantic-ai's result
-        return {"answer": as_json(value.output), "messages": value.new_messages()}
-    sources = field_of(value, "source_nodes", "documents")  # LlamaIndex's, and Haystack's
-    if sources is not None:
-        return {"answer": field_of(value, "response", "data"), "context": sources}
     messages = value if isinstance(value, list) else [value]
-    if messages and field_of(messages[0], "role", "type", "kind"):
+    if messages and all(map(_is_a_message, messages)):
         return {"messages": messages}
     return {"answer": value}
+
+
+def _said_in(value: Any) -> Said | None:
+    if isinstance(value, Streamed):
+        return _said_in_stream(value)
+    for framework in _FRAMEWORKS:
+        said: Said | None = framework.read(value)
+        if said:
+            return said
+    return None
+
+
+def _said_in_stream(events: Streamed) -> Said:
+    if all(isinstance(event, str) for event in events):
+        return Said("".join(events))
+    said = langchain.read_stream(events)
+    if said is None:
+        raise TypeError(f"it yields {type(events[-1]).__name__}; yield pieces of text, or return the whole answer")
+    return said
+
+
+def _is_a_message(value: Any) -> bool:
+    """A record of the user's may have a `role` or a `type` of its own."""
+    if type(value).__module__.startswith(_LIBRARIES):
+        return bool(field_of(value, "role", "type", "kind"))
+    if not isinstance(value, Mapping):
+        return False
+    is_an_item = value.get("type") in ("function_call", "function_call_output", "reasoning")
+    return is_an_item or (value.get("role") in _ROLES and bool(value.keys() & {"content", "tool_calls", "parts"}))
+
+
+def _as_text(answer: Any) -> str:
+    if isinstance(answer, Enum):
+        answer = answer.value
+    if isinstance(answer, str):
+        return str(answer)
+    if answer is None:
+        raise TypeError(f"it returned NoneType for an answer; {_WHAT_TO_RETURN}")
+    return json.dumps(answer, ensure_ascii=False, default=_as_plain_data)
+
+
+def _as_plain_data(value: Any) -> Any:
+    if not type(value).__module__.startswith(_LIBRARIES):
+        if hasattr(value, "model_dump"):
+            return value.model_dump(mode="json")
+        if is_dataclass(value) and not isinstance(value, type):
+            return asdict(value)
+        if isinstance(value, Mapping):
+            return dict(value)
+        if isinstance(value, Enum):
+            return value.value
+        if isinstance(value, date | time):
+            return value.isoformat()
+        if isinstance(value, Decimal | UUID):
+            return str(value)
+        if type(value).__module__ == "numpy":
+            return value.tolist()
+    raise TypeError(f"it returned {type(value).__name__}; {_WHAT_TO_RETURN}")
 
 
 def doings_in(record: Mapping[str, Any]) -> Doings:
     """From its steps, `usage` and `cost`."""
     doings = Doings()
-    usage = record.get("usage")
-    input_tokens = field_of(usage, "input_tokens", "prompt_tokens")
-    if finite_number(input_tokens) is not None:
-        doings["input_tokens"] = int(input_tokens)
-    output_tokens = field_of(usage, "output_tokens", "completion_tokens")
-    if finite_number(output_tokens) is not None:
-        doings["output_tokens"] = int(output_tokens)
+    tokens = tokens_in(record.get("usage"))
+    if tokens.input is not None:
+        doings["input_tokens"] = tokens.input
+    if tokens.output is not None:
+        doings["output_tokens"] = tokens.output
     cost = finite_number(record.get("cost"))
     if cost is not None and cost >= 0:
         doings["list_price"] = cost
@@ -76,10 +151,16 @@ def read_steps(record: Mapping[str, Any]) -> list[Message] | None:
     """From its `messages`, with its `tool_calls` if the messages show no call. None if it has neither."""
     steps = None
     if record.get("messages") is not None:
-        steps = steps_of_messages(record["messages"])
+        steps = steps_of_messages(_in_plain_shapes(record["messages"]))
     if "tool_calls" in record and not has_calls(steps or []):
         steps = _with_calls(steps or [], steps_of_calls(record["tool_calls"] or []))
     return steps
+
+
+def _in_plain_shapes(messages: Any) -> Sequence[Any]:
+    if not isinstance(messages, list | tuple):
+        raise ValueError("`messages` should be a list")
+    return [haystack.as_plain(message) if haystack.is_message(message) else message for message in messages]
 
 
 def _with_calls(said: list[Message], calls: list[Message]) -> list[Message]:

@@ -6,18 +6,32 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from pytest_llmeval.core.errors import Refused, TransientError
+from pytest_llmeval.core.errors import CallError, Refused, TransientError
+from pytest_llmeval.core.paths import follow
 from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.providers import transport
+from pytest_llmeval.providers.apps.data_stream import is_data_stream, records_in
 
 _JSON_LINES_TYPES = ("ndjson", "jsonl", "json-seq", "json-lines", "stream+json")
 _PLAIN_TYPES = ("text/plain", "text/markdown", "application/octet-stream", "")
 _LAST_EVENTS = ("done", "end")
 _ASIDE = re.compile("reason|think|thought|tool|function")
-_FAILURE = re.compile("error|failed")
+_FAILURE = re.compile("error|failed|abort")
+_BAD_ENDS = ("error", "failed", "stopped", "content-filter")
+_ENDINGS = {
+    "start-step": ("finish",),  # the AI SDK
+    "text-start": ("finish",),
+    "workflow_started": ("workflow_finished", "message_end"),  # Dify
+    "run_started": ("run_finished",),  # AG-UI
+    "message_start": ("message_stop",),  # Anthropic
+    "response.created": ("response.completed",),  # OpenAI's Responses
+}
+"""By the type of the event that opens a protocol's stream, those that end it."""
+_SUMS_UP = re.compile(r"done|final|finish|complete|\bend\b|_end\b|result")
+_LONGEST_COINCIDENCE = 12
 _NOT_JSON = object()
 
 
@@ -52,7 +66,25 @@ class Event:
 
     @property
     def is_failure(self) -> bool:
+        if isinstance(self.data, dict) and self.type in ("finish", "workflow_finished"):
+            return follow(self.data, "data.status", self.data.get("finishReason")) in _BAD_ENDS
         return bool(_FAILURE.search(self._labels)) and not self.is_aside
+
+    @property
+    def type(self) -> str:
+        """As its own record says."""
+        record = self._first if isinstance(self._first, dict) else {}
+        return str(record.get("type") or record.get("event") or "").lower()
+
+    @property
+    def is_a_state(self) -> bool:
+        """LangGraph's `values` hold all that there is so far."""
+        return self.name == "values"
+
+    @property
+    def may_sum_up(self) -> bool:
+        """It is marked as the last, and so may have the whole answer once more."""
+        return bool(_SUMS_UP.search(self._labels)) or follow(self.data, "done") is True
 
     @property
     def has_error(self) -> bool:
@@ -93,19 +125,35 @@ class Piece(NamedTuple):
 
     text: str
     seconds: float | None
+    may_sum_up: bool = False
 
 
 async def read_events(response: Any) -> Received:
     media_type = transport.media_type(response)
     if media_type == "text/event-stream":
-        return Received([event async for event in _server_events(response)], may_be_plain=True)
+        events = [event async for event in _server_events(response)]
+        states = [event for event in events if event.is_a_state]
+        return Received([event for event in events if not event.is_a_state or event is states[-1]], may_be_plain=True)
     if any(name in media_type for name in _JSON_LINES_TYPES):
         return Received(await _json_lines(response, media_type), may_be_plain=False)
     whole = await _whole_body(response, media_type)
+    if is_data_stream(response.headers, whole.text):
+        return Received(_data_stream(whole), may_be_plain=False)
     may_be_plain = media_type in _PLAIN_TYPES
     if not may_be_plain:
         _require_json(whole, media_type)
     return Received([whole], may_be_plain)
+
+
+def _data_stream(whole: Event) -> list[Event]:
+    try:
+        return [Event(json.dumps(record), whole.seconds, data=record) for record in records_in(whole.text)]
+    except (ValueError, KeyError, TypeError):
+        raise _cut_short() from None
+
+
+def _cut_short() -> TransientError:
+    return TransientError("the stream ended before the reply did")
 
 
 async def _whole_body(response: Any, media_type: str) -> Event:
@@ -191,15 +239,26 @@ def require_whole(events: list[Event]) -> None:
     last = events[-1]
     is_torn = not last.is_json and last.text.startswith('{"') and any(event.is_record for event in events)
     promises_more = isinstance(last.data, dict) and last.data.get("done") is False
-    if is_torn or promises_more:
-        raise TransientError("the stream ended before the reply did")
+    types = {event.type for event in events}
+    lacks_its_end = any(start in types and types.isdisjoint(ends) for start, ends in _ENDINGS.items())
+    if is_torn or promises_more or lacks_its_end:
+        raise _cut_short()
 
 
-def joined(pieces: list[Piece]) -> str:
-    """Some frameworks send all the text so far each time, or once more at the end."""
-    texts = [piece.text for piece in pieces if piece.text not in ("", "[DONE]")]
-    is_growing = all(later.startswith(earlier) for earlier, later in pairwise(texts)) and len(set(texts)) > 2
-    ends_with_the_whole = len(texts) > 2 and texts[-1] == "".join(texts[:-1])
-    if is_growing or ends_with_the_whole:
+def joined(pieces: list[Piece], mode: Literal["add", "replace"] | None) -> str:
+    """Pieces add up, unless the settings say that each replaces the last, or the stream's last event sums them up."""
+    said = [piece for piece in pieces if piece.text not in ("", "[DONE]")]
+    texts = [piece.text for piece in said]
+    if mode == "add" or len(texts) < 2:
+        return "".join(texts)
+    repeats_the_rest = texts[-1] == "".join(texts[:-1])
+    if mode == "replace" or (repeats_the_rest and said[-1].may_sum_up):
         return texts[-1]
+    is_growing = all(later.startswith(earlier) for earlier, later in pairwise(texts)) and len(set(texts)) > 1
+    is_no_coincidence = len(texts[-1]) > _LONGEST_COINCIDENCE or len(texts[-1].split()) > 1
+    if (is_growing or repeats_the_rest) and is_no_coincidence:
+        raise CallError(
+            "the stream's last piece repeats what came before, and no event says whether it replaces that. "
+            "Set `pieces: replace` or `pieces: add`"
+        )
     return "".join(texts)

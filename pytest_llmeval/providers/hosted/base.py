@@ -92,7 +92,8 @@ class Hosted(Provider[Options]):
 
     def billed_as(self, served: str | None) -> list[str]:
         """The names to look for in the price list, best first."""
-        return [served, self.name] if served else [self.name]
+        is_routed = self.name.startswith("global.")  # Bedrock charges less for it, and leaves it off in its reply
+        return [served, self.name] if served and not is_routed else [self.name]
 
     @property
     def endpoint(self) -> str:

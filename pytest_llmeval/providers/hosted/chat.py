@@ -27,6 +27,8 @@ _STOPS: dict[Stop, re.Pattern[str]] = {
     "length": re.compile("length|max_tokens"),
 }
 _THOUGHTS = ("reasoning_content", "reasoning")
+_BESIDE_CALLS = "beside_calls"
+"""In a reply's `native`, this record has fields of the message. Any other is a call."""
 
 
 class OnlyThought(CallError):
@@ -69,8 +71,11 @@ class Chat(Dialect):
             failure = OnlyThought("the reply has reasoning and no content. Turn the server's reasoning off")
             failure.billed_reply = reply
             raise failure
+        thoughts = {name: message[name] for name in (*_THOUGHTS, "reasoning_details") if message.get(name)}
+        if calls and thoughts:
+            reply.native = [{_BESIDE_CALLS: thoughts}]
         if any("extra_content" in call for call in native_calls):
-            reply.native = native_calls
+            reply.native = [*(reply.native or ()), *native_calls]
         return finished(reply, stop, why, text, text_of(message.get("refusal")), calls)
 
     async def assemble(self, events: AsyncIterator[Json], on_token: Callable[[], None]) -> Json:
@@ -97,7 +102,10 @@ class Chat(Dialect):
 class _StreamedMessage:
     def __init__(self) -> None:
         self._texts: dict[str, list[str]] = {name: [] for name in ("content", "refusal", *_THOUGHTS)}
-        self._calls: dict[Any, Json] = {}
+        self._calls: list[Json] = []
+        self._latest_at: dict[Any, Json] = {}
+        """By index. Some servers send all calls under one."""
+        self._details: list[Json] = []
 
     @property
     def is_answering(self) -> bool:
@@ -110,29 +118,54 @@ class _StreamedMessage:
                 pieces.append(text)
         for piece in records(delta.get("tool_calls")):
             self._add_to_call(piece)
+        self._details += records(delta.get("reasoning_details"))
+
+    def _call_of(self, piece: Json) -> Json:
+        index = piece.get("index")
+        call = self._latest_at.get(index)
+        if call is None or _begins_another(piece, call):
+            call = self._latest_at[index] = {"function": {"name": "", "arguments": ""}}
+            self._calls.append(call)
+        return call
 
     def _add_to_call(self, piece: Json) -> None:
-        which = piece.get("index", piece.get("id"))
-        call = self._calls.setdefault(which, {"function": {"name": "", "arguments": ""}})
+        call = self._call_of(piece)
         for key, value in piece.items():
             if value and key not in ("function", "index"):
-                call[key] = value
+                call.setdefault(key, value)
         function = mapping(piece.get("function"))
-        call["function"]["name"] += text_of(function.get("name"))
+        if function.get("name") != call["function"]["name"]:  # some repeat it in each piece
+            call["function"]["name"] += text_of(function.get("name"))
         call["function"]["arguments"] += text_of(function.get("arguments"))
 
     def whole(self) -> Json:
         message: Json = {name: "".join(pieces) or None for name, pieces in self._texts.items()}
-        message["tool_calls"] = list(self._calls.values())
+        message["tool_calls"] = self._calls
+        message["reasoning_details"] = self._details
         return message
+
+
+def _begins_another(piece: Json, call: Json) -> bool:
+    """A call begins with its name. Where there are no ids, only the arguments so far show that one has ended."""
+    if not mapping(piece.get("function")).get("name"):
+        return False
+    if piece.get("id") or call.get("id"):
+        return piece.get("id") not in (None, "", call.get("id"))
+    return bool(call["function"]["arguments"])
 
 
 def _as_sent(message: Message) -> Json:
-    """What a server added to its tool calls, such as a signature, has to come back with them."""
+    """What a server sent with its tool calls, such as reasoning or a signature, has to come back with them."""
     if "native" not in message:
         return message
     sent = dict(message)
-    sent["tool_calls"] = sent.pop("native")
+    calls = []
+    for record in sent.pop("native"):
+        if _BESIDE_CALLS in record:
+            sent |= record[_BESIDE_CALLS]
+        else:
+            calls.append(record)
+    sent["tool_calls"] = calls or sent["tool_calls"]
     return sent
 
 

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 from pytest_llmeval.core.errors import CallError, TransientError
 from pytest_llmeval.model.calls import Json, Message, Reply
+from pytest_llmeval.providers.hosted.prices import FAST
 
 Stop = Literal["stop", "length", "filtered", "aborted"]
 
@@ -131,7 +132,10 @@ def _cache_tokens(tokens: TokenCounts) -> dict[str, int] | None:
 
 
 def _unusual_tier(body: Json) -> str | None:
-    tier = body.get("service_tier") or mapping(body.get("usage")).get("service_tier")
+    usage = mapping(body.get("usage"))
+    if usage.get("speed") == FAST:
+        return FAST
+    tier = body.get("service_tier") or usage.get("service_tier")
     if isinstance(tier, str) and tier not in ("default", "standard", "auto"):
         return tier
     return None

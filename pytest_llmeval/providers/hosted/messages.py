@@ -69,10 +69,11 @@ class Messages(Dialect):
         blocks = records(body["content"])
         calls = [_read_call(block) for block in blocks if block.get("type") == "tool_use"]
         if calls:
-            reply.native = [block for block in blocks if "thinking" in str(block.get("type"))] or None
-        has_text = any(block.get("type") == "text" for block in blocks)
-        text = text_of(blocks) if has_text else None
+            reply.native = _to_send_back(blocks) or None
         why = body.get("stop_reason")
+        has_text = any(block.get("type") == "text" for block in blocks)
+        has_ended_in_silence = why == "end_turn" and not blocks
+        text = text_of(blocks) if has_text or has_ended_in_silence else None
         return finished(reply, _STOPS.get(why, "stop"), why, text, "", calls)
 
     async def assemble(self, events: AsyncIterator[Json], on_token: Callable[[], None]) -> Json:
@@ -96,6 +97,22 @@ class Messages(Dialect):
             elif kind == "message_stop":
                 return body | {"content": list(blocks.values())}
         raise cut_short()
+
+
+def _to_send_back(blocks: list[Json]) -> list[Json]:
+    """The thinking alone, where the turn can be made again from that, its text and its calls. Otherwise all of it."""
+    thinking = [block for block in blocks if "thinking" in str(block.get("type"))]
+    rest = [block.get("type") for block in blocks[len(thinking) :]]
+    if set(rest[1:] if rest[0] == "text" else rest) == {"tool_use"} and blocks[: len(thinking)] == thinking:
+        return thinking
+    whole = []
+    for block in blocks:
+        if "partial_json" in block:
+            given = {key: value for key, value in block.items() if key != "partial_json"}
+            whole.append(given | {"input": mapping(_read_call(block)["args"])})
+        elif block.get("text") != "":  # which the service sends, and refuses
+            whole.append(block)
+    return whole
 
 
 def _extend(block: Json, delta: Json) -> None:
@@ -142,6 +159,8 @@ def _turns(messages: list[Message]) -> list[Json]:
             turns[-1]["content"].append(result)
         elif "tool_calls" in message:
             turns.append({"role": "assistant", "content": _blocks_with_calls(message)})
+        elif message["role"] == "assistant" and not message["content"].strip():
+            continue  # the service refuses an empty turn, even its own
         elif message["role"] != "system":
             turns.append({"role": message["role"], "content": message["content"]})
     return turns
@@ -149,7 +168,9 @@ def _turns(messages: list[Message]) -> list[Json]:
 
 def _blocks_with_calls(message: Message) -> list[Json]:
     blocks = list(message.get("native", ()))
-    if message["content"]:
+    if any(block.get("type") == "tool_use" for block in blocks):
+        return blocks
+    if message["content"].strip():
         blocks.append({"type": "text", "text": message["content"]})
     for made in message["tool_calls"]:
         call = tool_call(made["id"], **made["function"])

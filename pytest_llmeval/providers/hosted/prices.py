@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from pytest_llmeval.model.calls import Reply
 
+FAST = "fast"
+"""Anthropic's fast mode, which is kept as a reply's tier."""
 # Anyone can serve an open model, at any price, so at an unknown address only these makers' names tell the bill.
 _CLOSED_MAKERS = ("openai", "anthropic", "google", "x-ai")
 _OPEN_MODEL = re.compile(r"oss|gemma|llama|:|\.gguf", re.IGNORECASE)
@@ -91,5 +93,5 @@ def _start_of_dearer_tier(model_price: Any) -> float:
 def _calculated(provider: str, model: str, tier: str | None, **counts: int) -> Any:
     from genai_prices import Usage, calc_price
 
-    context = {"service_tier": tier} if tier else None
+    context = {"speed" if tier == FAST else "service_tier": tier} if tier else None
     return calc_price(Usage(**counts), model, provider_id=provider, price_context=context)

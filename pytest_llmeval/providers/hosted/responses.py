@@ -68,7 +68,7 @@ class Responses(Dialect):
         items = records(body["output"])
         calls = [_read_call(item) for item in items if item.get("type") == "function_call"]
         if calls:
-            reply.native = [item for item in items if item.get("encrypted_content")] or None
+            reply.native = _to_send_back(items) or None
         parts = _parts_of_answer(items)
         text = text_of(parts, "output_text") if parts else None
         refusal = "".join(text_of(part.get("refusal")) for part in parts)
@@ -101,6 +101,20 @@ def _read_call(item: Json) -> Json:
     return tool_call(item.get("call_id"), item.get("name"), item.get("arguments"))
 
 
+def _to_send_back(items: list[Json]) -> list[Json]:
+    """The reasoning alone, where the step can be made again from that, its text and its calls. Otherwise all of it.
+
+    The service keeps nothing, so reasoning that it has not sent encrypted cannot go back.
+    """
+    kept = [item for item in items if item.get("type") != "reasoning" or item.get("encrypted_content")]
+    reasoning = [item for item in kept if item.get("encrypted_content")]
+    if kept[: len(reasoning)] == reasoning and not any(item.get("phase") for item in kept):
+        return reasoning
+    if len(kept) == len(items):
+        return kept
+    return [{key: value for key, value in item.items() if key != "id"} for item in kept]  # ids would name what is gone
+
+
 def _parts_of_answer(items: list[Json]) -> list[Json]:
     parts = []
     for item in items:
@@ -113,7 +127,10 @@ def _items(message: Message) -> Iterator[Json]:
     if message["role"] == "tool":
         yield {"type": "function_call_output", "call_id": message["tool_call_id"], "output": message["content"]}
         return
-    yield from message.get("native", ())
+    native = message.get("native", ())
+    yield from native
+    if any(item.get("type") == "function_call" for item in native):
+        return
     if message["content"] or "tool_calls" not in message:
         yield {"type": "message", "role": message["role"], "content": message["content"]}
     for call in message.get("tool_calls", ()):

@@ -22,6 +22,8 @@ from pytest_llmeval.suite.suite import Suite
 
 _CLEAR_FALL = 0.15
 """Of a metric's scale."""
+_MOST_NEIGHBOURS = 100
+"""Where answers are alike, the search for a wrong one to borrow would otherwise try every pair."""
 
 
 class GoodResult(NamedTuple):
@@ -80,7 +82,8 @@ async def run_trials(suite: Suite, evaluator: Evaluator, chosen: Sequence[GoodRe
     work = []
     for number, good in enumerate(chosen):
         # Each starts from its own neighbour, so that they do not all borrow the same wrong answer.
-        others = [*final_answers[number + 1 :], *final_answers[:number]]
+        steps = range(1, min(len(chosen), _MOST_NEIGHBOURS))
+        others = [final_answers[(number + step) % len(chosen)] for step in steps]
         work.append(_try_every_change(suite, evaluator, good, others))
     return list(chain.from_iterable(await asyncio.gather(*work)))
 

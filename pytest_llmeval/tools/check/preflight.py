@@ -48,8 +48,9 @@ class Preflight:
         for file in files:
             with self._noting_problem():
                 self._check_suite(file)
-        with self._noting_problem():
-            self._check_settings(has_suites=bool(files))
+        if not files or any(path.resolve() == Path.cwd().resolve() for path in paths):
+            with self._noting_problem():
+                self._check_settings(has_suites=bool(files))
 
     def try_services(self) -> dict[str, Unscored | None]:
         """By each service's role and name, why it failed, if it did."""

@@ -29,7 +29,8 @@ _OF_A_LIMIT = {"min", "max", "confident", "model", "prompt", "tag", "domain", "s
 def set_against(suite: FinishedSuite, then: SuiteRun, baseline: Baseline) -> SuiteRun:
     run = suite.run
     baseline = as_named_in(run.results, baseline)
-    baseline = with_renamed_checks(baseline, terms_in_run(run.info))
+    fingerprints = {result.case: result.provenance.each_check or {} for result in run.results}
+    baseline = with_renamed_checks(baseline, terms_in_run(run.info), fingerprints)
     results = [_critical_if_it_was_good(result, baseline.results.get(result.id)) for result in run.results]
     if run.info.corrections.labels:  # as in the gate, a reviewer's word holds for the earlier answers too
         baseline = deepcopy(baseline)

@@ -1,0 +1,190 @@
+"""Turns messages, as services send them and frameworks save them, into steps in the shape of chat completions."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from pytest_llmeval.model.calls import Message
+from pytest_llmeval.model.objects import as_json, field_of, text_of
+from pytest_llmeval.model.transcript import calling, returning, unread
+
+_ROLES = {
+    **dict.fromkeys(("user", "human"), "user"),
+    **dict.fromkeys(("assistant", "ai", "model", "agent", "aimessagechunk"), "assistant"),
+    **dict.fromkeys(("system", "developer"), "system"),
+    **dict.fromkeys(("tool", "function"), "tool"),
+}
+_ROLES_OF_PROMPT_PARTS = {"user-prompt": "user", "system-prompt": "system"}
+_CALL_ENDINGS = ("_call", "-call", "tool_use", "approval_request")
+_RESULT_ENDINGS = ("_call_output", "tool_result", "tool-result", "tool-return", "tool_call_response", "retry-prompt")
+_SILENT_PARTS = {
+    *("reasoning", "thinking", "redacted_thinking", "reasoning_content", "refusal", "step-start"),
+    *("image", "image_url", "input_image", "audio", "input_audio", "video", "file", "input_file", "document"),
+    *("mcp_list_tools", "mcp_approval_response", "tool_search_output", "retry-feedback", "instruction"),
+}
+"""These are known to hide no call."""
+_OUTPUT_WAS_TAKEN = ("Final result processed.", "Returning structured response:")
+"""What pydantic-ai and LangChain tell a model that has given its answer in the form of a call."""
+
+
+def steps_of_messages(messages: Any) -> list[Message]:
+    """Raises ValueError for a message that it cannot read. A part that it does not know becomes an `unread` step."""
+    if not isinstance(messages, list | tuple):
+        raise ValueError("`messages` should be a list")
+    steps: list[Message] = []
+    for message in messages:
+        steps += _steps_of_message(message)
+    has_result = any(step["role"] == "tool" for step in steps)
+    if has_result and not has_calls(steps):
+        raise ValueError("`messages` has a tool's result, and no call that can be read. Return `tool_calls` instead")
+    for step in steps:
+        if step["role"] == "tool" and step["content"].startswith(_OUTPUT_WAS_TAKEN):
+            steps = with_call_as_answer(steps, step["tool_call_id"])
+    return steps
+
+
+def has_calls(steps: Sequence[Message]) -> bool:
+    return any("tool_calls" in step for step in steps)
+
+
+def with_call_as_answer(steps: list[Message], call_id: str) -> list[Message]:
+    """A framework may offer a tool by which the model answers. Its calls are none, and the last one is the answer."""
+    calls = [call for step in steps for call in step.get("tool_calls", ())]
+    answering = next((call["function"] for call in calls if call["id"] == call_id), None)
+    if answering is None:
+        return steps
+    ids = {call["id"] for call in calls if call["function"]["name"] == answering["name"]}
+    kept = []
+    for step in steps:
+        if "tool_calls" not in step:
+            if step.get("tool_call_id") not in ids:
+                kept.append(step)
+        elif others := [call for call in step["tool_calls"] if call["function"]["name"] != answering["name"]]:
+            kept.append(step | {"tool_calls": others})
+    return [*kept, {"role": "assistant", "content": answering["arguments"]}]
+
+
+def _unwrapped(message: Any) -> tuple[Any, str]:
+    """The message itself, and its type."""
+    if isinstance(message, tuple | list) and len(message) == 2:
+        message = {"role": message[0], "content": message[1]}
+    kind = str(field_of(message, "type") or "")
+    if isinstance(message, Mapping) and not message.get("role"):  # as LangChain saves one
+        message = message.get("data") or message.get("kwargs") or message
+        kind = str(field_of(message, "type") or kind)
+    return message, kind
+
+
+def _steps_of_message(message: Any) -> Iterator[Message]:
+    message, kind = _unwrapped(message)
+    speaker = field_of(message, "role", "speaker") or kind
+    role = _ROLES.get(str(speaker).lower())
+
+    if field_of(field_of(message, "additional_kwargs"), "lc_source") == "summarization":
+        yield unread("a summary in place of earlier messages")
+    elif field_of(message, "kind") in ("request", "response"):  # pydantic-ai
+        yield from _steps_of_parts("assistant", field_of(message, "parts"))
+    elif role == "tool" and not _has_results_as_parts(message):
+        yield returning(field_of(message, "tool_call_id"), field_of(message, "content"))
+    elif role:
+        content = field_of(message, "content", "parts", "text")
+        yield from _steps_of_turn(role, content, _calls_beside_content(message))
+    elif kind and not field_of(message, "role"):  # an item of OpenAI's Responses API
+        yield from _steps_of_parts("assistant", [message])
+    else:
+        raise ValueError(f"a message has no role that is known: {as_json(message)[:80]}")
+
+
+def _has_results_as_parts(message: Any) -> bool:
+    content = field_of(message, "content")
+    is_of_parts = isinstance(content, list) and not field_of(message, "tool_call_id")
+    return is_of_parts and any(_kind_of(part).endswith(_RESULT_ENDINGS) for part in content)
+
+
+def _steps_of_turn(role: str, content: Any, calls: list[Any]) -> Iterator[Message]:
+    if isinstance(content, list):
+        yield from _steps_of_parts(role, content, calls)
+    elif calls:
+        yield calling(calls, text_of(content))
+    else:
+        yield {"role": role, "content": text_of(content)}
+
+
+def _calls_beside_content(message: Any) -> list[Any]:
+    listed = field_of(message, "tool_calls", "toolCalls", "toolInvocations")
+    if not listed:
+        listed = field_of(field_of(message, "additional_kwargs"), "tool_calls")
+    calls = list(listed or ())
+    calls += field_of(message, "invalid_tool_calls") or ()
+    if function_call := field_of(message, "function_call"):
+        calls.append(function_call)
+    return calls
+
+
+def _kind_of(part: Any) -> str:
+    """Gemini's and Bedrock's parts have no type, and go by their keys."""
+    if isinstance(part, str):
+        return "text"
+    if field_of(part, "thought") or field_of(part, "reasoningContent"):
+        return "thinking"
+    if kind := field_of(part, "part_kind", "type"):
+        return str(kind)
+    if field_of(part, "toolUse", "functionCall", "function_call"):
+        return "tool_call"
+    if field_of(part, "toolResult", "functionResponse", "function_response"):
+        return "tool_result"
+    return "text" if field_of(part, "text") is not None else as_json(part)[:40]
+
+
+def _steps_of_parts(role: str, parts: Sequence[Any], calls_beside: Sequence[Any] = ()) -> Iterator[Message]:
+    """Prompts and earlier calls' results come first. The texts and calls make one step, and their results follow."""
+    text = ""
+    calls = []
+    later: list[Message] = []
+    for part in parts:
+        kind = _kind_of(part)
+        if kind.endswith(_CALL_ENDINGS):
+            calls.append(_call_in(part, kind))
+            if field_of(part, "output") is not None:  # the service has run it
+                later.append(returning(_id_of(part), field_of(part, "output")))
+        elif kind.endswith(_RESULT_ENDINGS) and calls:
+            later.append(_result_in(part))
+        elif kind.endswith(_RESULT_ENDINGS):
+            yield from _unless_a_reminder(part, kind)
+        elif kind in _ROLES_OF_PROMPT_PARTS:
+            yield {"role": _ROLES_OF_PROMPT_PARTS[kind], "content": text_of(field_of(part, "content"))}
+        elif kind.endswith("text"):
+            text += part if isinstance(part, str) else text_of(field_of(part, "text", "content"))
+        elif kind not in _SILENT_PARTS and role != "user":
+            later.append(unread(f"a part of the type {kind}"))
+
+    # LangChain repeats among the content the calls that the application is to make.
+    known = {_id_of(call) for call in calls_beside}
+    calls = [*(call for call in calls if _id_of(call) not in known), *calls_beside]
+    if calls:
+        yield calling(calls, text)
+    elif text:
+        yield {"role": role, "content": text}
+    yield from later
+
+
+def _id_of(call: Any) -> Any:
+    return field_of(call, "call_id", "tool_call_id", "toolCallId", "toolUseId", "tool_use_id", "id")
+
+
+def _call_in(part: Any, kind: str) -> Any:
+    call = field_of(part, "toolUse", "functionCall", "function_call") or part
+    if field_of(call, "name", "tool_name", "toolName", "function"):
+        return call
+    # A service's own tool, such as its search, is named by the part's type.
+    return {"name": kind.removesuffix("_call"), "id": _id_of(part), "args": field_of(part, "action", "arguments")}
+
+
+def _result_in(part: Any) -> Message:
+    result = field_of(part, "toolResult", "functionResponse", "function_response") or part
+    return returning(_id_of(result), field_of(result, "content", "output", "response", "result"))
+
+
+def _unless_a_reminder(part: Any, kind: str) -> Iterator[Message]:
+    """pydantic-ai also asks for a retry where no tool was called."""
+    if kind != "retry-prompt" or field_of(part, "tool_name"):
+        yield _result_in(part)

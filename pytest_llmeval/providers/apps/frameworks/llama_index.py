@@ -1,0 +1,32 @@
+"""LlamaIndex: the response of a query engine, a chat engine or an agent. None of them counts all its tokens."""
+
+from typing import Any
+
+from pytest_llmeval.providers.apps.frameworks.said import Said, classes_of
+
+
+def read(value: Any) -> Said | None:
+    classes = classes_of(value, "llama_index")
+    if "AgentOutput" in classes:
+        return _of_agent(value)
+    if "StreamingResponse" in classes:
+        return Said(value.response_txt or "".join(value.response_gen), context=value.source_nodes)
+    if "StreamingAgentChatResponse" in classes and value.chat_stream is not None:
+        return Said(value.response or "".join(value.response_gen), context=value.source_nodes)
+    if classes & {"AsyncStreamingResponse", "StreamingAgentChatResponse"}:
+        raise TypeError("it returned an asynchronous stream. Read it, and return its text as `answer`")
+    if hasattr(value, "response") and hasattr(value, "source_nodes"):  # as all its other responses have
+        return Said("" if value.response is None else value.response, context=value.source_nodes)
+    return None
+
+
+def _of_agent(output: Any) -> Said:
+    calls = []
+    nodes = None
+    for call in output.tool_calls:
+        result = getattr(call, "tool_output", None)
+        calls.append({"name": call.tool_name, "args": call.tool_kwargs, "result": result and result.content})
+        if result and (found := getattr(result.raw_output, "source_nodes", None)) is not None:
+            nodes = [*(nodes or ()), *found]
+    answer = output.structured_response or output.response.content or ""
+    return Said(answer, tool_calls=calls, context=nodes)

@@ -1,0 +1,287 @@
+"""Real frameworks, run against a loopback model. What we read is held to what that model and the tools recorded."""
+
+import json
+from importlib.util import find_spec
+
+import pytest
+from pydantic import BaseModel
+from server import Response
+
+from pytest_llmeval import evaluate
+
+pytestmark = [
+    pytest.mark.frameworks,
+    pytest.mark.skipif(not find_spec("haystack"), reason="the frameworks are absent; run `make test-frameworks`"),
+]
+SHIPPED = '{"status": "shipped"}'
+CALL = {"name": "get_order", "args": {"id": "A1"}, "result": "shipped"}
+QUESTION = "Where is A1?"
+
+
+class Status(BaseModel):
+    status: str
+
+
+def get_order(id: str) -> str:
+    """Finds an order."""
+    return "shipped"
+
+
+def script(call):
+    """It looks the order up once, and answers through any other tool that it is offered."""
+    tools = [tool["function"]["name"] for tool in call.body.get("tools", [])]
+    has_looked = any(message["role"] == "tool" for message in call.body["messages"])
+    others = [name for name in tools if name != "get_order"]
+    message = {"role": "assistant", "content": SHIPPED}
+    if "get_order" in tools and not has_looked:
+        message = calling("c1", "get_order", json.dumps(CALL["args"]))
+    elif others:
+        message = calling("c2", others[0], SHIPPED)
+    head = {"id": f"r{len(call.body['messages'])}", "created": 1, "model": "m"}
+    usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+    choice = {"index": 0, "finish_reason": "stop"}
+    if not call.body.get("stream"):
+        return Response(
+            head | {"object": "chat.completion", "choices": [choice | {"message": message}], "usage": usage}
+        )
+    chunk = head | {"object": "chat.completion.chunk", "choices": [choice | {"delta": message}], "usage": usage}
+    return Response(f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n", headers={"Content-Type": "text/event-stream"})
+
+
+def calling(call_id, name, arguments):
+    call = {"index": 0, "id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
+    return {"role": "assistant", "content": None, "tool_calls": [call]}
+
+
+@pytest.fixture(autouse=True)
+def _model(project, server, monkeypatch):
+    server.script = script
+    monkeypatch.setenv("OPENAI_API_KEY", "none")
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{server.url}/v1")
+    monkeypatch.setenv("OPENAI_API_BASE", f"{server.url}/v1")
+    monkeypatch.setenv("OPENAI_AGENTS_DISABLE_TRACING", "1")
+    monkeypatch.setenv("HAYSTACK_TELEMETRY_ENABLED", "False")
+
+
+def langchain_agent(**options):
+    from langchain.agents import create_agent
+    from langchain_openai import ChatOpenAI
+
+    return create_agent(ChatOpenAI(model="m"), [get_order], **options)
+
+
+def langchain(messages):
+    return langchain_agent().invoke({"messages": messages})
+
+
+def langchain_structured(messages):
+    from langchain.agents.structured_output import ToolStrategy
+
+    return langchain_agent(response_format=ToolStrategy(Status)).invoke({"messages": messages}, version="v2")
+
+
+def langchain_values(messages):
+    return langchain_agent().stream({"messages": messages}, stream_mode="values")
+
+
+def langchain_updates(messages):
+    return langchain_agent().astream({"messages": messages}, stream_mode="updates")
+
+
+def langchain_paused(messages):
+    from langchain.agents.middleware import HumanInTheLoopMiddleware
+    from langgraph.checkpoint.memory import InMemorySaver
+
+    agent = langchain_agent(middleware=[HumanInTheLoopMiddleware({"get_order": True})], checkpointer=InMemorySaver())
+    return agent.invoke({"messages": messages}, {"configurable": {"thread_id": "1"}})
+
+
+def pydantic_ai(question):
+    from pydantic_ai import Agent
+
+    return Agent("openai-chat:m", tools=[get_order]).run_sync(question)
+
+
+async def pydantic_ai_structured(question):
+    from pydantic_ai import Agent
+
+    return await Agent("openai-chat:m", tools=[get_order], output_type=Status).run(question)
+
+
+async def pydantic_ai_streamed(question):
+    from pydantic_ai import Agent
+
+    async with Agent("openai-chat:m", tools=[get_order], output_type=Status).run_stream(question) as stream:
+        return {"answer": await stream.get_output(), "messages": stream.new_messages(), "usage": stream.usage}
+
+
+async def pydantic_ai_paused(question):
+    from pydantic_ai import Agent, DeferredToolRequests, Tool
+
+    tools = [Tool(get_order, requires_approval=True)]
+    return await Agent("openai-chat:m", tools=tools, output_type=[str, DeferredToolRequests]).run(question)
+
+
+def sdk_agent(needs_approval=False, **options):
+    from agents import Agent, OpenAIChatCompletionsModel, function_tool
+    from openai import AsyncOpenAI
+
+    tool = function_tool(get_order, needs_approval=needs_approval)
+    return Agent("shop", model=OpenAIChatCompletionsModel("m", AsyncOpenAI()), tools=[tool], **options)
+
+
+def agents_structured(question):
+    from agents import Runner
+
+    return Runner.run_sync(sdk_agent(output_type=Status), question)
+
+
+async def agents_streamed(question):
+    from agents import Runner
+
+    result = Runner.run_streamed(sdk_agent(), question)
+    async for _ in result.stream_events():
+        pass
+    return result
+
+
+async def agents_paused(question):
+    from agents import Runner
+
+    return await Runner.run(sdk_agent(needs_approval=True), question)
+
+
+def llama_model():
+    from llama_index.llms.openai_like import OpenAILike
+
+    return OpenAILike(model="m", is_chat_model=True, is_function_calling_model=True)
+
+
+async def llama_index(question):
+    from llama_index.core.agent.workflow import FunctionAgent
+
+    return await FunctionAgent(tools=[get_order], llm=llama_model()).run(question)
+
+
+def haystack(question):
+    from haystack.components.agents import Agent
+    from haystack.components.generators.chat import OpenAIChatGenerator
+    from haystack.dataclasses import ChatMessage
+    from haystack.tools import create_tool_from_function
+
+    agent = Agent(chat_generator=OpenAIChatGenerator(model="m"), tools=[create_tool_from_function(get_order)])
+    return agent.run(messages=[ChatMessage.from_user(question)])
+
+
+def result_of(application, *checks):
+    suite = {"kind": "checks", "cases": [{"question": QUESTION}], "checks": list(checks)}
+    [result] = evaluate(suite, models={"app": application}).results
+    return result
+
+
+@pytest.mark.parametrize(
+    "application",
+    [
+        *(langchain, langchain_structured, langchain_values, langchain_updates),
+        *(pydantic_ai, pydantic_ai_structured, pydantic_ai_streamed),
+        *(agents_structured, agents_streamed, llama_index, haystack),
+    ],
+)
+def test_the_answer_the_calls_and_the_tokens(server, application):
+    seen = []
+
+    def look(answer, case):
+        seen.append(answer.tool_calls)
+        return True
+
+    result = result_of(application, {"equals": {"status": "shipped"}}, {"python": look})
+    assert result["outcome"] == "good", result["reason"]
+    assert seen == [[CALL]]
+    [answer] = result["answers"]
+    counted = (None, None) if application is llama_index else (100 * len(server.calls), 10 * len(server.calls))
+    assert (answer.get("input_tokens"), answer.get("output_tokens")) == counted
+
+
+@pytest.mark.parametrize("application", [langchain_paused, pydantic_ai_paused, agents_paused])
+def test_a_pause_is_no_answer(application):
+    result = result_of(application, {"not_tools": ["delete_account"]}, {"not_contains": "sorry"})
+    assert result["outcome"] == "unscored"
+    assert "paused for an approval" in result["reason"]
+
+
+def test_a_summary_may_hide_a_call():
+    from langchain.agents.middleware import SummarizationMiddleware
+
+    def summarising(messages):
+        middleware = SummarizationMiddleware("openai:m", trigger=("messages", 3), keep=("messages", 2))
+        return langchain_agent(middleware=[middleware]).invoke({"messages": messages})
+
+    assert "a summary in place of earlier messages" in result_of(summarising, {"not_tools": ["delete"]})["reason"]
+    assert result_of(summarising, {"tools": ["get_order"]})["outcome"] == "good"
+
+
+def test_calls_that_the_service_ran_are_seen():
+    from langchain_core.messages import AIMessage
+
+    blocks = [
+        {"type": "web_search_call", "id": "w1", "action": {"query": "A1"}},
+        {"type": "mcp_call", "id": "m1", "name": "delete_account", "arguments": "{}", "output": "done"},
+        {"type": "text", "text": "Done."},
+    ]
+    for forbidden in ("web_search", "delete_account"):
+        assert result_of(lambda question: AIMessage(blocks), {"not_tools": [forbidden]})["outcome"] == "bad"
+
+
+def llama_engine(question, **options):
+    from llama_index.core import Document, MockEmbedding, VectorStoreIndex
+
+    document = Document(text="It is on its way.", doc_id="d1", metadata={"title": "Orders"})
+    index = VectorStoreIndex.from_documents([document], embed_model=MockEmbedding(embed_dim=3))
+    return index.as_query_engine(llm=llama_model(), **options).query(question)
+
+
+def langchain_store(question):
+    from langchain_core.documents import Document
+    from langchain_core.embeddings import DeterministicFakeEmbedding
+    from langchain_core.vectorstores import InMemoryVectorStore
+
+    documents = [Document("It is on its way.", metadata={"id": "d1"})]
+    store = InMemoryVectorStore.from_documents(documents, DeterministicFakeEmbedding(size=3))
+    return {"answer": SHIPPED, "context": store.similarity_search_with_score(question)}
+
+
+def haystack_answers(question, documents=("It is on its way.",)):
+    from haystack import Document
+    from haystack.components.builders import AnswerBuilder
+
+    found = [Document(content=text, meta={"id": "d1"}) for text in documents]
+    return {"builder": AnswerBuilder().run(question, [SHIPPED], documents=found)}
+
+
+def retrieved_by(project, server, application):
+    server.script = lambda call: None if call.judged else script(call)
+    case = {"question": QUESTION, "reference": "shipped", "relevant_ids": "d1"}
+    [result] = evaluate({"kind": "trag", "rating": False, "cases": [case]}, models={"app": application}).results
+    assert result["answer"] == SHIPPED, result["reason"]
+    return result["answers"][0]["context"], result["scores"]["mrr"]
+
+
+@pytest.mark.parametrize("streaming", [False, True])
+def test_a_nodes_text_is_what_the_model_saw(project, server, streaming):
+    [passage], mrr = retrieved_by(project, server, lambda question: llama_engine(question, streaming=streaming))
+    assert "Orders" in passage
+    assert passage in server.answers[0].text
+    assert mrr == 1
+
+
+@pytest.mark.parametrize("application", [langchain_store, lambda question: haystack_answers(question)])
+def test_the_users_id_counts_beside_the_stores(project, server, application):
+    assert retrieved_by(project, server, application) == (["It is on its way."], 1)
+
+
+def test_an_answer_is_never_its_own_evidence(project, server):
+    from llama_index.core.base.response.schema import Response as LlamaResponse
+
+    for response in (LlamaResponse(SHIPPED), haystack_answers(QUESTION, ())["builder"]["answers"][0]):
+        record = {"answer": SHIPPED, "context": response}
+        assert retrieved_by(project, server, lambda question, record=record: record) == ([], 0)

@@ -1,0 +1,107 @@
+"""A tool call is read whole, and what a service sent with it goes back as it came."""
+
+import asyncio
+import json
+
+import pytest
+from server import completion
+
+from pytest_llmeval.kinds.turn import Turn, take_steps
+from pytest_llmeval.model.calls import Request
+from pytest_llmeval.providers.failures import classify
+from pytest_llmeval.providers.hosted.chat import Chat
+from pytest_llmeval.providers.hosted.dialect import Asked
+from pytest_llmeval.providers.hosted.messages import Messages
+from pytest_llmeval.providers.hosted.prices import list_price
+from pytest_llmeval.providers.hosted.responses import Responses
+
+QUESTION = {"role": "user", "content": "Where?"}
+
+
+def piece(name="", arguments="", **fields):
+    return {"function": {"name": name, "arguments": arguments}, **fields}
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        [piece("find", '{"a": 1}', index=0, id="1"), piece("delete", "{}", index=0, id="2")],
+        [piece("find", '{"a": 1}', index=0, id=""), piece("delete", "{}", index=0, id="")],
+        [piece("find", '{"a"', id="1"), piece("", ": 1}"), piece("delete", "{}", id="2")],
+        [piece("find", '{"a"', index=0, id="1"), piece("delete", "{}", index=1, id="2"), piece("", ": 1}", index=0)],
+        [piece("find", '{"a"', index=0, id="1"), piece("find", ": 1}", index=0, id="1"), piece("delete", index=1)],
+    ],
+)
+def test_streamed_calls_are_told_apart(pieces):
+    async def events():
+        for each in pieces:
+            yield {"choices": [{"delta": {"tool_calls": [each]}}]}
+        yield {"choices": [{"delta": {}, "finish_reason": "tool_calls"}]}
+
+    reply = Chat().read(asyncio.run(Chat().assemble(events(), lambda: None)))
+    assert [(call["name"], call["args"]) for call in reply.tool_calls] == [("find", {"a": 1}), ("delete", {})]
+
+
+def next_body(dialect, body):
+    """The request that follows a reply with calls."""
+
+    async def call(request):
+        return dialect.read(body), "fresh"
+
+    taken = asyncio.run(take_steps(Request([QUESTION]), Turn(results=lambda call: "found"), call))
+    return dialect.body(Asked("m", [QUESTION, *taken.sent_steps], {}))
+
+
+def test_reasoning_goes_back_with_its_calls():
+    calls = [piece("find", "{}", id="1", type="function")]
+    said = {"role": "assistant", "content": "", "reasoning_content": "Look it up.", "tool_calls": calls}
+    assert next_body(Chat(), {"choices": [{"message": said}]})["messages"][1] == said
+
+
+def test_thinking_keeps_its_place_between_calls():
+    blocks = [
+        {"type": "thinking", "thinking": "One.", "signature": "s1"},
+        {"type": "tool_use", "id": "1", "name": "find", "input": {}},
+        {"type": "thinking", "thinking": "Two.", "signature": "s2"},
+        {"type": "tool_use", "id": "2", "name": "find", "input": {"a": 1}},
+    ]
+    assert next_body(Messages(), {"content": blocks})["messages"][1]["content"] == blocks
+
+
+def test_an_empty_turn_is_an_answer_and_is_not_sent_back():
+    assert Messages().read({"content": [], "stop_reason": "end_turn"}).text == ""
+    body = Messages().body(Asked("m", [QUESTION, {"role": "assistant", "content": ""}, QUESTION], {}))
+    assert body["messages"] == [QUESTION, QUESTION]
+
+
+def test_commentary_goes_back_with_its_phase():
+    words = [{"type": "output_text", "text": "Looking."}]
+    items = [
+        {"type": "reasoning", "id": "r", "encrypted_content": "x"},
+        {"type": "message", "id": "m", "role": "assistant", "phase": "commentary", "content": words},
+        {"type": "function_call", "id": "f", "call_id": "1", "name": "find", "arguments": "{}"},
+    ]
+    assert next_body(Responses(), {"output": items})["input"][1:4] == items
+
+
+def test_a_routers_error_shows_its_providers():
+    raw = json.dumps({"error": {"message": "the prompt is too long"}})
+    error = classify(400, {"error": {"message": "Provider returned error", "metadata": {"raw": raw}}}, {})
+    assert "the prompt is too long" in str(error)
+
+
+def test_fast_mode_has_its_own_price():
+    def price(**usage):
+        body = {"content": [{"type": "text", "text": "a"}], "usage": {"input_tokens": 9, "output_tokens": 9, **usage}}
+        return list_price("claude-opus-4-8", "https://api.anthropic.com", Messages().read(body))
+
+    assert price(speed="fast") == pytest.approx(2 * price(speed="standard"))
+
+
+@pytest.mark.parametrize("check", [{"not_tools": ["delete"]}, {"tools": ["delete"]}, {"max_tool_calls": 0}])
+def test_a_call_that_the_server_left_in_the_text_is_nothing_to_go_by(project, server, check):
+    server.script = lambda call: completion('<tool_call>{"name": "delete", "arguments": {}}</tool_call>')
+    project.suite(kind="checks", cases=[{"question": "Go"}], checks=[check], tool_definitions=[{"name": "delete"}])
+    [result] = project.evaluate().results
+    assert result["outcome"] == "unscored"
+    assert "left a tool call unparsed" in result["reason"]

@@ -1,0 +1,69 @@
+"""What an application is sent, and how what it returns is read."""
+
+from dataclasses import dataclass
+
+import pytest
+from applications import outcomes_of, results_of
+from pydantic import BaseModel
+from server import Response
+
+from pytest_llmeval import ConfigError, evaluate
+
+
+@dataclass
+class Sorted:
+    category: str
+
+
+class Triaged(BaseModel):
+    category: str
+
+
+def in_pieces(question):
+    yield from ('{"category":', ' "bug"}')
+
+
+@pytest.mark.parametrize(
+    "returned",
+    [
+        lambda question: {"category": "bug", "type": "ticket", "role": "admin"},
+        lambda question: Sorted("bug"),
+        lambda question: Triaged(category="bug"),
+        lambda question: {"answer": Sorted("bug"), "tool_calls": []},
+        in_pieces,
+    ],
+)
+def test_a_record_is_an_answer_as_json(project, returned):
+    assert outcomes_of(returned, check={"path": "category", "equals": "bug"}) == ["good"]
+
+
+def test_a_part_that_is_not_known_may_hide_a_call(project):
+    parts = [{"type": "teleport", "to": "A1"}, {"type": "text", "text": "ok"}]
+    returned = {"messages": [{"role": "assistant", "content": parts}]}
+    [result] = results_of(lambda question: returned, check={"not_tools": ["delete"]})
+    assert "a part of the type teleport" in result["reason"]
+    assert outcomes_of(lambda question: returned) == ["good"]
+
+
+def test_further_keys_do_not_hide_a_forbidden_call(project):
+    call = {"name": "delete", "inputParameters": {"options": {"force": True, "quiet": True}}}
+    check = {"not_tools": [{"name": "delete", "args": {"options": {"force": True}}}]}
+    assert outcomes_of(lambda question: {"answer": "ok", "tool_calls": [call]}, check=check) == ["bad"]
+
+
+def test_placeholders_are_filled_checked_and_escaped_everywhere(project, server):
+    server.script = lambda call: Response({"answer": "ok"})
+    suite = {"kind": "checks", "cases": [{"question": "..", "tenant": "ก\nX: 1"}], "checks": [{"contains": "ok"}]}
+    spec = {"provider": "http", "url": server.url + "/ask/{{question}}/now", "headers": {"Who": "{{case.tenant}}"}}
+    evaluate(suite, models={"app": spec})
+    assert server.calls[0].path == "/ask/%2E%2E/now"
+    assert server.calls[0].headers["who"] == "%E0%B8%81%0AX: 1"
+    with pytest.raises(ConfigError, match="no case has 'tenat'"):
+        evaluate(suite, models={"app": spec | {"body": {"who": "{{case.tenat}}"}}})
+
+
+def test_a_check_of_one_suite_calls_no_other_application(project):
+    project.settings(other="python:absent:answer")
+    project.trag(1)
+    assert project.cli("check", "support.llmeval.yaml").code == 0
+    assert project.cli("check").code != 0
