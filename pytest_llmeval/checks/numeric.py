@@ -17,7 +17,10 @@ _OTHER_MARK = {".": ",", ",": "."}
 _BARE_LIST = re.compile(r"\[[-+\d.eE,\s]+\]")
 _BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}")
 _OF_A_FORMULA = re.compile(r"[^eE{]\+|\d!|\\(?:log|ln|sin|cos|tan)")
-_QUALIFIES = re.compile(r"(?i)[^.!?\n]{0,20}(?:±|\+/-|\bout of|\bnot|\bnicht|ไม่ใช่)\s*| ?(?:von|sur|จาก) ?")
+_QUALIFIES = re.compile(
+    r"(?i)[^.!?\n]{0,20}(?:±|\+/-|\b(?:out of|not|instead of|rather than|nicht|statt)|ไม่ใช่|แทนที่จะเป็น)\s*"
+    r"| ?(?:von|sur|จาก) ?"
+)
 """Before a margin, the whole of which the answer is a part, or what the answer is not."""
 _OFFERS_ANOTHER = re.compile(r"(?i)\s*(?:[^\s.]+ )?(?:to|or|bis|oder|à|ou|ถึง|หรือ|[~〜至到或])\s*")
 _BETWEEN = re.compile(r"(?i)\b(?:between|zwischen|entre)\s*\Z")
@@ -54,6 +57,9 @@ async def number(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     written = ", ".join(got.written for got in reading.given)
     if not (is_near or is_typed or "decimal" in case) and _are_near(_read(sample.text, _OTHER_MARK[mark]).given, case):
         raise Unscored(f'{written} is right only if a comma marks decimals. Give the check `decimal: ","` or "."')
+    for got in reading.given:
+        if got.has_doubtful_sign and (is_near or _is_near(got._replace(value=-got.value), case)):
+            raise Unscored(f"{got.written} may be positive or negative. Ask for a plain number, at a `path`")
     rival = reading.other_end if is_near else reading.aside
     if rival and _is_near(rival, case) != is_near:
         raise Unscored(
@@ -120,12 +126,15 @@ def _is_near(got: Number, case: CaseFields) -> bool:
 def _is_near_to(wanted: Fraction, got: Number, case: CaseFields) -> bool:
     within = abs(_exact(case.get("within", 0)))
     is_of_a_percentage = isinstance(case["value"], values.Percentage)
-    if is_of_a_percentage and re.search(CURRENCY, got.written):
+    if _is_of_another_unit(got, case["value"]):
         return False
     # Between percentages, a margin in percent is of points.
     if isinstance(case.get("within"), values.Percentage) and not is_of_a_percentage:
         within *= abs(wanted) / 100
     readings = [_exact(got.value)]
+    if got.is_in_cents:
+        in_whole_units = [readings[0] / 100]
+        readings = in_whole_units if isinstance(case["value"], values.Money) else readings + in_whole_units
     if got.scaled is not None:
         readings.append(_exact(got.scaled))
     # A margin as large as what is expected is in points. Among shares, it would let nearly any percentage pass.
@@ -136,6 +145,13 @@ def _is_near_to(wanted: Fraction, got: Number, case: CaseFields) -> bool:
     if wanted.denominator > 1:  # it may have been worked out in binary
         within += abs(wanted) * _ROUNDING
     return any(abs(reading - wanted) <= within for reading in readings)
+
+
+def _is_of_another_unit(got: Number, wanted: float) -> bool:
+    if isinstance(wanted, values.Money):
+        signs = values.money_signs(got.written)
+        return got.is_percentage or bool(signs and wanted.signs and signs != wanted.signs)
+    return isinstance(wanted, values.Percentage) and bool(re.search(CURRENCY, got.written))
 
 
 def _exact(value: float) -> Fraction:

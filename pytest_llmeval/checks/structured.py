@@ -50,13 +50,18 @@ def is_same(wanted: Any, got: Any, plain: Callable[[str], str] = as_compared) ->
             return False
         return all(is_same(ours, theirs, plain) for ours, theirs in zip(wanted, got, strict=True))
     if isinstance(wanted, str) and isinstance(got, str):
-        return plain(wanted) == plain(got)
+        return plain(wanted) == plain(got) and not is_a_truth_value(wanted)
     if isinstance(wanted, str) and not isinstance(record := unpacked(wanted, even_one_number=True), str):
         return is_same(record, got, plain)
     if isinstance(wanted, Unquoted | Untyped):
         wanted = _as_meant_beside(got, wanted)
     # To Python, true equals 1.
     return bool(wanted == got) and isinstance(wanted, bool) == isinstance(got, bool)
+
+
+def is_a_truth_value(wanted: Any) -> bool:
+    """Unlike a number, which may be a code, it is not met by a JSON text: to a program, "false" is true."""
+    return isinstance(wanted, bool) or (isinstance(wanted, Unquoted) and wanted.lower() in ("true", "false"))
 
 
 def _as_meant_beside(got: Any, cell: Unquoted | Untyped) -> Any:

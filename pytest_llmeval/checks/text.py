@@ -10,7 +10,7 @@ from typing import Any
 
 from pytest_llmeval.checks import patterns, values
 from pytest_llmeval.checks.base import CaseFields, Score, check, expected, quote
-from pytest_llmeval.checks.structured import as_compared, is_same, parsed
+from pytest_llmeval.checks.structured import as_compared, is_a_truth_value, is_same, parsed
 from pytest_llmeval.core.text import caseless, is_letter, normalize, without_typography
 from pytest_llmeval.core.words import count_words, has_whole_words, language_code, language_of
 from pytest_llmeval.files.cells import NULL, Undecided, Unquoted, Untyped, as_text, unpacked
@@ -113,6 +113,8 @@ def _is_equal(sample: Sample, wanted: Any, case: CaseFields) -> bool:
     wording = _Wording.of(as_text(wanted), case)
     if case.get("found", "") is None:  # a CSV file has only the word for it
         return isinstance(wanted, Untyped) and wanted.lower() == "null"
+    if is_a_truth_value(wanted) and isinstance(case.get("found"), str):
+        return False
     is_in_doubt = isinstance(wanted, Undecided) and isinstance(case.get("found"), int | float)
     if wording(sample.text) == wording(as_text(wanted)) and not is_in_doubt:
         return True

@@ -1,11 +1,12 @@
 """What a check may be given. Each reader takes what was written and its folder, and raises ValueError."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from pytest_llmeval.core.numerals import whole_number
+from pytest_llmeval.core.numerals import CURRENCY, whole_number
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.files.cells import Formatted, Untyped, as_text, unpacked
 from pytest_llmeval.files.fields import to_flag
@@ -21,11 +22,23 @@ class Expected(float):
     """What a workbook holds, before it is rounded to be shown."""
 
 
+_Kind = TypeVar("_Kind", bound=Expected)
+
+
 class Percentage(Expected):
     """The number before the sign."""
 
     def __repr__(self) -> str:
         return f"{float(self)}%"
+
+
+class Money(Expected):
+    signs: set[str]
+    """Of its currency. A code or a word is not compared, since `$` and `USD` may be one."""
+
+
+def money_signs(text: str) -> set[str]:
+    return {character for character in text if unicodedata.category(character) == "Sc"}
 
 
 class NoMembers(ValueError):
@@ -81,10 +94,15 @@ def number(given: Any, folder: Path) -> float:
         return value
     if read.is_percentage:
         return _as_shown(Percentage, read.value, stored=value * 100)
-    return _as_shown(Expected, read.value, stored=value) if isinstance(written, Formatted) else value
+    shown = read.value if isinstance(written, Formatted) else value
+    if re.search(CURRENCY, written):
+        money = _as_shown(Money, shown, stored=value)
+        money.signs = money_signs(written)
+        return money
+    return _as_shown(Expected, shown, stored=value) if isinstance(written, Formatted) else value
 
 
-def _as_shown(kind: type[Expected], shown: float, stored: float) -> Expected:
+def _as_shown(kind: type[_Kind], shown: float, stored: float) -> _Kind:
     """A sheet's rounding is what its author saw, so that will do too. A colour for a sign will not."""
     expected = kind(shown if abs(shown - stored) <= 0.5 else stored)
     expected.stored = round(stored, 12)

@@ -59,6 +59,13 @@ _NUMBER = re.compile(
 )
 _IN_A_NAME = re.compile(rf"(?:[{_LETTER}]-?|[{_LETTER})}}][_^]-?)\Z")
 """Before the digits of CO2, GPT-4 and m^2."""
+_GOES_ON_IN_WORDS = re.compile(r"(?i) ?and a (?:half|quarter)| ?(?:ชั่วโมง|ชม\.|วัน|เดือน|ปี|เท่า|กิโล|เมตร|บาท)ครึ่ง")
+_THAI_DIGIT_WORD = re.compile("หนึ่ง|สอง|สาม|สี่|ห้า|หก|เจ็ด|แปด|เก้า")
+_MAY_BE_A_SIGN = re.compile(r"(?<=[ก-๎])(?<!คือ)(?<!เป็น)(?<!กับ)(?:ลบ|-)")
+"""Thai joins its words, and ลบ is also "delete" and the end of "set off". A hyphen there may only separate."""
+_DASH_BEFORE = re.compile(r"\b(?:is|was|of) - \Z")
+_DASH_AFTER = re.compile(r"-(?![-\w(]| ?[\d$])")
+_CENTS = re.compile(r" ?(?:cents?\b|¢|สตางค์)")
 _WHOLE = re.compile(r"\d+|[1-9]\d{0,2}(?P<mark>[.,'’ ])(?:\d{3}(?P=mark))*\d{3}|[1-9]\d?,(?:\d\d,)+\d{3}")
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
@@ -127,6 +134,8 @@ class Number(NamedTuple):
     """If its K, M or B is a scale, and no unit."""
     lead: str = ""
     """The words between the number before it and itself."""
+    is_in_cents: bool = False
+    has_doubtful_sign: bool = False
 
 
 def numbers_in(text: str, decimal_mark: str = ".") -> list[Number]:
@@ -172,7 +181,7 @@ def _plain(text: str) -> str:
         text = re.sub(
             r"[¼-¾⅐-⅞]", lambda match: unicodedata.normalize("NFKC", match[0]), _BEFORE_A_FRACTION.sub(" ", text)
         )
-        text = re.sub(r"(?<![\d)%] )(?<![\d)%])− (?=\d)", "−", text)  # unlike a hyphen, this is no bullet
+        text = re.sub(r"(?<![\d)%] )(?<![\d)%])− (?=[\d$€£฿])", "−", text)  # unlike a hyphen, this is no bullet
         text = re.sub(r"(?<=[０-９])，(?=[０-９]{3})", ",", text)
         text = re.sub(r"\d", lambda match: str(int(match[0])), text.translate(_SIGNS))
         text = re.sub(rf"{_ARABIC_POINT}(\d+)", r".\g<1>0", text)  # the zero keeps it from reading as a group
@@ -186,8 +195,22 @@ def _matches_in(plain: str) -> Iterator[re.Match[str]]:
     for match in _NUMBER.finditer(plain):
         before = plain[max(match.start("digits") - 3, 0) : match.start("digits")]
         is_in_a_name = _IN_A_NAME.search(before) and not match["currency"]
-        if not (is_in_a_name or match["rest"] or len(match[0]) > _LONGEST):
+        if not (is_in_a_name or match["rest"] or len(match[0]) > _LONGEST or _goes_on_in_words(match)):
             yield match
+
+
+def _goes_on_in_words(match: re.Match[str]) -> bool:
+    if match["scale"] and _THAI_DIGIT_WORD.match(match.string, match.end()):
+        return True
+    return bool(_GOES_ON_IN_WORDS.match(match.string, match.end()))
+
+
+def _has_doubtful_sign(match: re.Match[str]) -> bool:
+    text = match.string
+    if match["minus"]:
+        return bool(_MAY_BE_A_SIGN.match(text, match.start()))
+    has_dash_before = _DASH_BEFORE.search(text, max(match.start() - 8, 0), match.start())
+    return bool(has_dash_before or _DASH_AFTER.match(text, match.end()))  # as a bank writes a credit
 
 
 def _number_of(match: re.Match[str], decimal_mark: str) -> Number | None:
@@ -201,7 +224,14 @@ def _number_of(match: re.Match[str], decimal_mark: str) -> Number | None:
         letter = None if match["currency"] else match["letter"]
         scaled = float(size * _LETTER_SCALES[letter]) if letter else None
         is_percentage = bool(match["percent"] or match["per_hundred"])
-        return Number(_as_value(size), match[0].strip("*_`"), is_percentage, scaled)
+        return Number(
+            _as_value(size),
+            match[0].strip("*_`"),
+            is_percentage,
+            scaled,
+            is_in_cents=bool(_CENTS.match(match.string, match.end())),
+            has_doubtful_sign=_has_doubtful_sign(match),
+        )
     except (ZeroDivisionError, OverflowError):
         return None
 

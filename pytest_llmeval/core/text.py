@@ -49,7 +49,8 @@ def without_typography(text: str) -> str:
     """With the quotes, dashes and spaces of a plain keyboard. Line breaks stay."""
     if text.isascii():
         return text
-    return _composed(text).translate(_TYPOGRAPHY)
+    plain = _composed(text).translate(_TYPOGRAPHY)
+    return plain.replace(" ๆ", "ๆ").replace("เเ", "แ")  # Thai is typed both ways
 
 
 def without_link_addresses(text: str) -> str:

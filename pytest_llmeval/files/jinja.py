@@ -110,6 +110,8 @@ def _environment() -> SandboxedEnvironment:
     filters["tojson"] = filters["dump"] = _as_json  # the second is its name in Nunjucks
     filters["truncate"] = lambda text, *more, **named: truncate(environment, _printed(text), *more, **named)
     filters["join"] = _joining(join)
+    for name in ("int", "float"):
+        filters[name] = _without_a_silent_zero(filters[name])
     tests["true"] = lambda value: _as_truth(value) is True
     tests["false"] = lambda value: _as_truth(value) is False
     for name in ("none", "boolean", "number", "integer", "float", "string"):
@@ -123,6 +125,16 @@ def _joining(join: Callable[..., str]) -> Callable[..., str]:
         return join(context, _members(value), *more, **named)
 
     return join_members
+
+
+def _without_a_silent_zero(convert: Callable[..., Any]) -> Callable[..., Any]:
+    def converted(value: Any, default: Any = None, **named: Any) -> Any:
+        number = convert(value, default, **named)
+        if number is None:
+            raise ValueError(f"'{_printed(value)}' is not a number")
+        return number
+
+    return converted
 
 
 def _by_type(test: Callable[[Any], bool]) -> Callable[[Any], bool]:

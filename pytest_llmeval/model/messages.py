@@ -5,7 +5,7 @@ from typing import Any
 
 from pytest_llmeval.model.calls import Message
 from pytest_llmeval.model.objects import as_json, field_of, text_of
-from pytest_llmeval.model.transcript import calling, returning, unread
+from pytest_llmeval.model.transcript import UNREAD, calling, returning, unread
 
 _ROLES = {
     **dict.fromkeys(("user", "human"), "user"),
@@ -17,12 +17,12 @@ _ROLES_OF_PROMPT_PARTS = {"user-prompt": "user", "system-prompt": "system"}
 _CALL_ENDINGS = ("_call", "-call", "tool_use", "approval_request")
 _RESULT_ENDINGS = ("_call_output", "tool_result", "tool-result", "tool-return", "tool_call_response", "retry-prompt")
 _SILENT_PARTS = {
-    *("reasoning", "thinking", "redacted_thinking", "reasoning_content", "refusal", "step-start"),
+    *("reasoning", "thinking", "redacted_thinking", "reasoning_content", "step-start"),
     *("image", "image_url", "input_image", "audio", "input_audio", "video", "file", "input_file", "document"),
     *("mcp_list_tools", "mcp_approval_response", "tool_search_output", "retry-feedback", "instruction"),
 }
 """These are known to hide no call."""
-_OUTPUT_WAS_TAKEN = ("Final result processed.", "Returning structured response:")
+OUTPUT_WAS_TAKEN = ("Final result processed.", "Returning structured response:")
 """What pydantic-ai and LangChain tell a model that has given its answer in the form of a call."""
 
 
@@ -36,31 +36,40 @@ def steps_of_messages(messages: Any) -> list[Message]:
     has_result = any(step["role"] == "tool" for step in steps)
     if has_result and not has_calls(steps):
         raise ValueError("`messages` has a tool's result, and no call that can be read. Return `tool_calls` instead")
+    turns: list[list[Message]] = [[]]
     for step in steps:
-        if step["role"] == "tool" and step["content"].startswith(_OUTPUT_WAS_TAKEN):
-            steps = with_call_as_answer(steps, step["tool_call_id"])
-    return steps
+        if step["role"] == "user":
+            turns.append([])
+        turns[-1].append(step)
+    return [step for turn in turns for step in _with_call_as_answer(turn)]
 
 
 def has_calls(steps: Sequence[Message]) -> bool:
     return any("tool_calls" in step for step in steps)
 
 
-def with_call_as_answer(steps: list[Message], call_id: str) -> list[Message]:
-    """A framework may offer a tool by which the model answers. Its calls are none, and the last one is the answer."""
-    calls = [call for step in steps for call in step.get("tool_calls", ())]
-    answering = next((call["function"] for call in calls if call["id"] == call_id), None)
-    if answering is None:
-        return steps
-    ids = {call["id"] for call in calls if call["function"]["name"] == answering["name"]}
+def _with_call_as_answer(turn: list[Message]) -> list[Message]:
+    """A framework may offer a tool by which the model answers. Its calls are none, and the one taken is the answer."""
+    functions = {call["id"]: call["function"] for step in turn for call in step.get("tool_calls", ())}
+    for step in turn:
+        is_taken = step["role"] == "tool" and step["content"].startswith(OUTPUT_WAS_TAKEN)
+        if is_taken and (answering := functions.get(step["tool_call_id"])):
+            return [*_without_calls(turn, answering["name"]), {"role": "assistant", "content": answering["arguments"]}]
+    return turn
+
+
+def _without_calls(steps: list[Message], name: str) -> list[Message]:
+    ids = set()
     kept = []
     for step in steps:
-        if "tool_calls" not in step:
+        calls = step.get("tool_calls", ())
+        ids |= {call["id"] for call in calls if call["function"]["name"] == name}
+        if not calls:
             if step.get("tool_call_id") not in ids:
                 kept.append(step)
-        elif others := [call for call in step["tool_calls"] if call["function"]["name"] != answering["name"]]:
+        elif others := [call for call in calls if call["function"]["name"] != name]:
             kept.append(step | {"tool_calls": others})
-    return [*kept, {"role": "assistant", "content": answering["arguments"]}]
+    return kept
 
 
 def _unwrapped(message: Any) -> tuple[Any, str]:
@@ -78,15 +87,20 @@ def _steps_of_message(message: Any) -> Iterator[Message]:
     message, kind = _unwrapped(message)
     speaker = field_of(message, "role", "speaker") or kind
     role = _ROLES.get(str(speaker).lower())
+    extras = field_of(message, "additional_kwargs")  # LangChain's
 
-    if field_of(field_of(message, "additional_kwargs"), "lc_source") == "summarization":
+    if speaker == UNREAD:
+        yield message
+    elif field_of(extras, "lc_source") == "summarization":
         yield unread("a summary in place of earlier messages")
     elif field_of(message, "kind") in ("request", "response"):  # pydantic-ai
         yield from _steps_of_parts("assistant", field_of(message, "parts"))
     elif role == "tool" and not _has_results_as_parts(message):
         yield returning(field_of(message, "tool_call_id"), field_of(message, "content"))
     elif role:
+        yield from _steps_of_parts(role, field_of(extras, "tool_outputs") or ())
         content = field_of(message, "content", "parts", "text")
+        content = content or field_of(message, "refusal") or field_of(extras, "refusal")
         yield from _steps_of_turn(role, content, _calls_beside_content(message))
     elif kind and not field_of(message, "role"):  # an item of OpenAI's Responses API
         yield from _steps_of_parts("assistant", [message])
@@ -110,12 +124,12 @@ def _steps_of_turn(role: str, content: Any, calls: list[Any]) -> Iterator[Messag
 
 
 def _calls_beside_content(message: Any) -> list[Any]:
-    listed = field_of(message, "tool_calls", "toolCalls", "toolInvocations")
-    if not listed:
-        listed = field_of(field_of(message, "additional_kwargs"), "tool_calls")
+    extras = field_of(message, "additional_kwargs")
+    listed = field_of(message, "tool_calls", "toolCalls", "toolInvocations") or field_of(extras, "tool_calls")
     calls = list(listed or ())
     calls += field_of(message, "invalid_tool_calls") or ()
-    if function_call := field_of(message, "function_call"):
+    function_call = field_of(message, "function_call") or field_of(extras, "function_call")
+    if function_call and not calls:  # Gemini's adapter gives one call in both forms
         calls.append(function_call)
     return calls
 
@@ -152,8 +166,8 @@ def _steps_of_parts(role: str, parts: Sequence[Any], calls_beside: Sequence[Any]
             yield from _unless_a_reminder(part, kind)
         elif kind in _ROLES_OF_PROMPT_PARTS:
             yield {"role": _ROLES_OF_PROMPT_PARTS[kind], "content": text_of(field_of(part, "content"))}
-        elif kind.endswith("text"):
-            text += part if isinstance(part, str) else text_of(field_of(part, "text", "content"))
+        elif kind.endswith(("text", "refusal")):
+            text += part if isinstance(part, str) else text_of(field_of(part, "text", "content", "refusal"))
         elif kind not in _SILENT_PARTS and role != "user":
             later.append(unread(f"a part of the type {kind}"))
 
@@ -176,7 +190,9 @@ def _call_in(part: Any, kind: str) -> Any:
     if field_of(call, "name", "tool_name", "toolName", "function"):
         return call
     # A service's own tool, such as its search, is named by the part's type.
-    return {"name": kind.removesuffix("_call"), "id": _id_of(part), "args": field_of(part, "action", "arguments")}
+    queries = field_of(part, "queries")
+    arguments = {"queries": queries} if queries else field_of(part, "action", "arguments")
+    return {"name": kind.removesuffix("_call"), "id": _id_of(part), "args": arguments}
 
 
 def _result_in(part: Any) -> Message:

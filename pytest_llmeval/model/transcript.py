@@ -109,8 +109,16 @@ def after_question(steps: list[Message], question: str, given: Sequence[Message]
     """Frameworks return the messages that they were given, too. A retry that asks again is its own doing."""
     times_given = max(len(_where_asked(question, given)), 1)
     echoes = _where_asked(question, steps)[:times_given]
-    start = echoes[-1] + 1 if echoes else 0
+    start = echoes[-1] + 1 if echoes else _after_a_reworded_question(steps, given)
     return [step for step in steps[start:] if step["role"] != "system"]
+
+
+def _after_a_reworded_question(steps: Sequence[Message], given: Sequence[Message]) -> int:
+    """If the steps begin with the user's words, and have as many turns as were given, the turns can be counted."""
+    roles = [step["role"] for step in steps if step["role"] != "system"]
+    asked = _where_asked("", steps)
+    turns = len(_where_asked("", given))
+    return asked[turns - 1] + 1 if roles[:1] == ["user"] and 0 < turns <= len(asked) else 0
 
 
 def _where_asked(question: str, messages: Sequence[Message]) -> list[int]:

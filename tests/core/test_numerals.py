@@ -102,3 +102,14 @@ def test_a_number_in_any_locale_is_read_back(locale):
             assert [number.value for number in numbers_in(f"So: {text}.", mark)] == [float(value)], text
             # Unless it is told the mark, it may be in doubt, and then the two marks give two readings.
             assert float(value) in {numbers_in(text, each)[0].value for each in ".,"}, text
+
+
+@pytest.mark.parametrize(
+    ("text", "is_in_doubt"),
+    [
+        *((text, True) for text in ("50.00-", "It is - $50.", "หลังหักกลบ 50 บาท", "ระบบลบ 50 รายการ", "ยอดรวม-50")),
+        *((text, False) for text in ("ติดลบ 50", "คำตอบคือลบ 50", "Total - $50", "a 50-day trial", "-50", "50,- €")),
+    ],
+)
+def test_a_dash_or_a_word_may_be_no_sign(text, is_in_doubt):
+    assert [number.has_doubtful_sign for number in numbers_in(text)] == [is_in_doubt]

@@ -39,3 +39,9 @@ def test_a_cases_columns(template, expected):
 def test_a_column_that_is_not_there_is_named():
     with pytest.raises(ValueError, match=r"no column 'nme'\. Did you mean 'name'"):
         render_text("{{nme}}", {"name": "ann"})
+
+
+def test_what_is_no_number_is_not_zero():
+    assert render_text("{{ fee | float }} {{ note | int(7) }}", {"fee": "1.5", "note": "N/A"}) == "1.5 7"
+    with pytest.raises(ValueError, match="'N/A' is not a number"):
+        render_text("{{ note | float }}", {"note": "N/A"})

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 import pytest
 from pydantic import BaseModel
-from server import Response
+from server import Response, completion
 
 from pytest_llmeval import evaluate
 
@@ -285,3 +285,58 @@ def test_an_answer_is_never_its_own_evidence(project, server):
     for response in (LlamaResponse(SHIPPED), haystack_answers(QUESTION, ())["builder"]["answers"][0]):
         record = {"answer": SHIPPED, "context": response}
         assert retrieved_by(project, server, lambda question, record=record: record) == ([], 0)
+
+
+@pytest.mark.parametrize(
+    ("updates", "mode", "outcome"),
+    [
+        (["calls", "final"], "updates", "bad"),
+        (["draft", "final"], "updates", "good"),
+        (["draft", "as_a_dict"], "updates", "good"),
+        (["draft", "as_the_answer"], "updates", "good"),
+        (["calls", "final", "trims"], "values", "unscored"),
+        (["calls"], "values", "unscored"),
+    ],
+)
+def test_a_graph_of_the_users_own(updates, mode, outcome):
+    from langchain_core.messages import AIMessage, RemoveMessage
+    from langgraph.graph import MessagesState, StateGraph
+
+    class State(MessagesState):
+        answer: str
+
+    nodes = {
+        "calls": lambda state: {"messages": AIMessage("", tool_calls=[{"name": "delete", "args": {}, "id": "1"}])},
+        "draft": lambda state: {"messages": [AIMessage("draft")]},
+        "final": lambda state: {"messages": AIMessage("final")},
+        "as_a_dict": lambda state: {"messages": [{"role": "assistant", "content": "final"}]},
+        "as_the_answer": lambda state: {"answer": "final"},
+        "trims": lambda state: {"messages": [RemoveMessage(id=message.id) for message in state["messages"][:-1]]},
+    }
+    graph = StateGraph(State).add_sequence([(name, nodes[name]) for name in updates]).set_entry_point(updates[0])
+
+    def application(messages):
+        return graph.compile().stream({"messages": messages}, stream_mode=mode)
+
+    assert result_of(application, {"not_tools": ["delete"]}, {"equals": "final"})["outcome"] == outcome
+
+
+def test_a_tool_may_have_the_last_word():
+    from langchain.agents import create_agent
+    from langchain_core.tools import tool
+
+    agent = create_agent("openai:m", [tool(get_order, return_direct=True)])
+    assert result_of(lambda messages: agent.invoke({"messages": messages}), {"equals": "shipped"})["outcome"] == "good"
+
+
+def test_an_agent_that_is_a_tool_may_hide_a_call(server):
+    from agents import Runner
+
+    outer = sdk_agent().clone(tools=[sdk_agent().as_tool("ask", "Asks the shop.")])
+    server.script = lambda call: delegation() if len(server.calls) == 1 else None
+
+    def delegation():
+        return completion(None, tool_calls=calling("c0", "ask", '{"input": "A1"}')["tool_calls"])
+
+    result = result_of(lambda question: Runner.run_sync(outer, question), {"not_tools": ["get_order"]})
+    assert "used as a tool" in result["reason"]

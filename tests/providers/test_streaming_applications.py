@@ -13,8 +13,10 @@ from fastapi.responses import StreamingResponse
 from project import REGRESSION, UPDATE
 from server import Response
 
+from pytest_llmeval.core.errors import CallError
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.model.calls import Request
+from pytest_llmeval.model.transcript import calls_in
 from pytest_llmeval.providers.apps.http import HttpApplication, HttpOptions
 
 SSE = "text/event-stream; charset=utf-8"
@@ -141,3 +143,51 @@ def test_a_graphs_values_replace_each_other(server):
     reply = streamed(server, sse(*states, name="values"), answer="messages.-1.content")
     assert reply.text == "Here."
     assert [step["role"] for step in reply.steps] == ["assistant", "tool", "assistant"]
+
+
+def chunk(text, finish=None):
+    return {"object": "chat.completion.chunk", "answer": text, "choices": [{"finish_reason": finish}]}
+
+
+PIECE = {"answer": "It is"}
+DIFY_PIECE = {"event": "message", "task_id": "t", **PIECE}
+MESSAGE = [{"type": "message_start"}, PIECE, {"type": "message_stop"}]
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        (sse(chunk("It"), chunk(" is")), "ended before"),
+        (sse(chunk("It is"), chunk("", "content_filter")), "content_filter"),
+        (sse(DIFY_PIECE), "ended before"),
+        (sse(*MESSAGE, *MESSAGE[:2]), "ended before"),
+        (sse(PIECE | {"done": False}), "ended before"),
+        (sse({"messages": [{"type": "human", "content": "How long?"}]}, name="values"), "ended before|no answer"),
+        (sse(PIECE, {"answer": "Sorry", "error": "broke"}), "broke"),
+        (sse(PIECE, {"type": "tool-approval-request"}), "paused"),
+        (sse(PIECE, {"__interrupt__": [{"value": "Delete it?"}]}), "paused"),
+    ],
+)
+def test_half_a_stream_is_no_answer(server, body, said):
+    with pytest.raises(CallError, match=said):
+        streamed(server, body)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        sse(chunk("It is"), chunk("", "stop")),
+        sse(chunk("It"), chunk(" is")) + "data: [DONE]\n\n",
+        sse(DIFY_PIECE, {"event": "message_end"}),
+        sse(*MESSAGE, {"type": "response.mcp_call_arguments.delta", "answer": "{}"}),
+    ],
+)
+def test_a_whole_one_is(server, body):
+    assert streamed(server, body).text == "It is"
+
+
+def test_a_call_that_a_later_event_repeats_is_one(server):
+    call = {"id": "1", "name": "find"}
+    events = [PIECE | {"tool_calls": [call]}, {"tool_calls": [call | {"result": "found"}, call | {"name": "delete"}]}]
+    calls = calls_in(streamed(server, sse(*events)).steps)
+    assert [(call["name"], call["result"]) for call in calls] == [("find", "found"), ("delete", None)]

@@ -8,6 +8,8 @@ from pydantic import BaseModel
 from server import Response
 
 from pytest_llmeval import ConfigError, evaluate
+from pytest_llmeval.model.messages import steps_of_messages
+from pytest_llmeval.model.transcript import after_question
 
 
 @dataclass
@@ -67,3 +69,13 @@ def test_a_check_of_one_suite_calls_no_other_application(project):
     project.trag(1)
     assert project.cli("check", "support.llmeval.yaml").code == 0
     assert project.cli("check").code != 0
+
+
+def test_an_earlier_turn_is_not_this_one_though_the_question_is_reworded():
+    given = [{"role": role, "content": "Mail a@example.com"} for role in ("user", "assistant", "user")]
+    asked = {"role": "user", "content": "Mail [address]"}
+    first = [{"role": "assistant", "tool_calls": [{"id": "1", "name": "Status", "args": {"sent": True}}]}]
+    first += [{"role": "tool", "tool_call_id": "1", "content": "Final result processed."}]
+    second = {"role": "assistant", "content": "Sent again."}
+    steps = steps_of_messages([asked, *first, asked, second])
+    assert after_question(steps, "Mail a@example.com", given) == [second]

@@ -3,6 +3,7 @@
 import json
 import string
 import uuid
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 from urllib.parse import quote
@@ -18,17 +19,10 @@ from pytest_llmeval.files.template import fill, fill_json, json_as_text, placeho
 from pytest_llmeval.model.calls import Json, Message, Reply, Request
 from pytest_llmeval.model.strict import as_list
 from pytest_llmeval.model.transcript import last_words
+from pytest_llmeval.providers.apps.events import Event, cut_short, require_whole
 from pytest_llmeval.providers.apps.function import ARGUMENTS
 from pytest_llmeval.providers.apps.returned import Doings, doings_in
-from pytest_llmeval.providers.apps.streams import (
-    Event,
-    Piece,
-    Received,
-    joined,
-    plain_pieces,
-    read_events,
-    require_whole,
-)
+from pytest_llmeval.providers.apps.streams import Piece, Received, joined, plain_pieces, read_events
 from pytest_llmeval.providers.base import Application, ProviderOptions
 from pytest_llmeval.providers.failures import classify
 from pytest_llmeval.providers.service import Resources
@@ -45,6 +39,8 @@ from pytest_llmeval.providers.web import (
 )
 
 _ABSENT = object()
+
+_OUTCOME_KEYS = {"result", "output", "status"}
 
 
 class HttpOptions(ProviderOptions):
@@ -172,9 +168,9 @@ class HttpApplication(Application[HttpOptions]):
         """A transcript that cannot be read is an error only where it is to be checked."""
         record: Json = {}
         if calls := _found_at(self.options.tool_calls, events):
-            record["tool_calls"] = _flattened(calls)
+            record["tool_calls"] = _each_once(calls)
         if messages := _found_at(self.options.messages, events):
-            record["messages"] = _flattened(messages)
+            record["messages"] = _each_once(messages)
         for name in ("usage", "cost"):
             if totals := _found_at(name, events):
                 record[name] = totals[-1]
@@ -189,9 +185,11 @@ class HttpApplication(Application[HttpOptions]):
         """The answer is what stands at its path, or else an agent's last words, or else the reply's plain text."""
         events = received.events
         pieces = _pieces_at(self.options.answer, events)
-        require_whole(events)
+        require_whole(events, received.has_last_mark)
         if pieces:
             return pieces
+        if steps and steps[-1]["role"] == "user":
+            raise cut_short()
         if steps:
             return [Piece(last_words(steps), None)]
         # Where the user gave a path and the reply has a structure, the path is wrong.
@@ -241,15 +239,27 @@ def _flattened(values: Iterable[Any]) -> list[Any]:
     return members
 
 
+def _each_once(of_events: list[Any]) -> list[Any]:
+    """A later event may repeat a call or a message, under its id, and add what came of it."""
+    members: dict[object, Any] = {}
+    for number, found in enumerate(of_events):
+        seen: Counter[str] = Counter()  # within one event, each is another
+        for member in as_list(found):
+            identity = str(number)
+            if isinstance(member, dict) and member.get("id"):
+                identity = json.dumps({key: member[key] for key in member.keys() - _OUTCOME_KEYS}, sort_keys=True)
+            seen[identity] += 1
+            members[identity, seen[identity]] = member
+    return list(members.values())
+
+
 def _pieces_at(path: str, events: list[Event]) -> list[Piece]:
     """Raises if an event tells of a failure."""
     pieces: list[Piece] = []
     is_stream = len(events) > 1
     for event in events:
         value = follow(event.data, path) if event.is_json else None
-        if event.is_failure and (is_stream or not value):
-            raise classify(200, event.text, {})
-        if event.has_error and not value:
+        if (event.is_failure or event.has_error) and (is_stream or not value):
             raise classify(200, event.text, {})
         is_text = isinstance(value, str | int | float) and not isinstance(value, bool)
         if not is_text or (is_stream and event.is_aside):

@@ -1,116 +1,22 @@
 """Reads an application's reply, whole or streamed, by its content type."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
-from pytest_llmeval.core.errors import CallError, Refused, TransientError
-from pytest_llmeval.core.paths import follow
+from pytest_llmeval.core.errors import CallError, Refused
 from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.providers import transport
 from pytest_llmeval.providers.apps.data_stream import is_data_stream, records_in
+from pytest_llmeval.providers.apps.events import Event, cut_short
 
 _JSON_LINES_TYPES = ("ndjson", "jsonl", "json-seq", "json-lines", "stream+json")
 _PLAIN_TYPES = ("text/plain", "text/markdown", "application/octet-stream", "")
 _LAST_EVENTS = ("done", "end")
-_ASIDE = re.compile("reason|think|thought|tool|function")
-_FAILURE = re.compile("error|failed|abort")
-_BAD_ENDS = ("error", "failed", "stopped", "content-filter")
-_ENDINGS = {
-    "start-step": ("finish",),  # the AI SDK
-    "text-start": ("finish",),
-    "workflow_started": ("workflow_finished", "message_end"),  # Dify
-    "run_started": ("run_finished",),  # AG-UI
-    "message_start": ("message_stop",),  # Anthropic
-    "response.created": ("response.completed",),  # OpenAI's Responses
-}
-"""By the type of the event that opens a protocol's stream, those that end it."""
-_SUMS_UP = re.compile(r"done|final|finish|complete|\bend\b|_end\b|result")
 _LONGEST_COINCIDENCE = 12
-_NOT_JSON = object()
-
-
-@dataclass(frozen=True)
-class Event:
-    text: str
-    seconds: float | None
-    """When it came, if it is part of a stream."""
-    name: str = ""
-    data: Any = _NOT_JSON
-
-    @classmethod
-    def parsed(cls, text: str, seconds: float | None, name: str = "") -> "Event":
-        try:
-            return cls(text, seconds, name, json.loads(text))
-        except (ValueError, RecursionError):
-            return cls(text, seconds, name)
-
-    @property
-    def is_json(self) -> bool:
-        return self.data is not _NOT_JSON
-
-    @property
-    def is_record(self) -> bool:
-        """It is JSON with a structure, and so is no piece of plain text."""
-        return isinstance(self._first, dict | list) and bool(self._first)
-
-    @property
-    def is_aside(self) -> bool:
-        """It tells of reasoning or of a tool, and is no part of the answer."""
-        return bool(_ASIDE.search(self._labels))
-
-    @property
-    def is_failure(self) -> bool:
-        if isinstance(self.data, dict) and self.type in ("finish", "workflow_finished"):
-            return follow(self.data, "data.status", self.data.get("finishReason")) in _BAD_ENDS
-        return bool(_FAILURE.search(self._labels)) and not self.is_aside
-
-    @property
-    def type(self) -> str:
-        """As its own record says."""
-        record = self._first if isinstance(self._first, dict) else {}
-        return str(record.get("type") or record.get("event") or "").lower()
-
-    @property
-    def is_a_state(self) -> bool:
-        """LangGraph's `values` hold all that there is so far."""
-        return self.name == "values"
-
-    @property
-    def may_sum_up(self) -> bool:
-        """It is marked as the last, and so may have the whole answer once more."""
-        return bool(_SUMS_UP.search(self._labels)) or follow(self.data, "done") is True
-
-    @property
-    def has_error(self) -> bool:
-        return isinstance(self.data, dict) and bool(self.data.get("error")) and not self.is_aside
-
-    @property
-    def replaces_earlier_text(self) -> bool:
-        return "replace" in self._labels
-
-    @property
-    def _first(self) -> Any:
-        """Some frameworks wrap each event in a list."""
-        if isinstance(self.data, list) and self.data:
-            return self.data[0]
-        return self.data
-
-    @property
-    def _labels(self) -> str:
-        """What it says that it is, wherever its framework says that."""
-        labels = [self.name]
-        record = self._first
-        if isinstance(record, dict):
-            for key in ("type", "event", "status"):
-                if isinstance(record.get(key), str):
-                    labels.append(record[key])
-        return " ".join(labels).lower()
 
 
 class Received(NamedTuple):
@@ -118,6 +24,7 @@ class Received(NamedTuple):
     """A whole reply is one event."""
     may_be_plain: bool
     """Whether its content type allows the answer to be plain text."""
+    has_last_mark: bool = False
 
 
 class Piece(NamedTuple):
@@ -131,9 +38,7 @@ class Piece(NamedTuple):
 async def read_events(response: Any) -> Received:
     media_type = transport.media_type(response)
     if media_type == "text/event-stream":
-        events = [event async for event in _server_events(response)]
-        states = [event for event in events if event.is_a_state]
-        return Received([event for event in events if not event.is_a_state or event is states[-1]], may_be_plain=True)
+        return await _server_events(response)
     if any(name in media_type for name in _JSON_LINES_TYPES):
         return Received(await _json_lines(response, media_type), may_be_plain=False)
     whole = await _whole_body(response, media_type)
@@ -149,11 +54,7 @@ def _data_stream(whole: Event) -> list[Event]:
     try:
         return [Event(json.dumps(record), whole.seconds, data=record) for record in records_in(whole.text)]
     except (ValueError, KeyError, TypeError):
-        raise _cut_short() from None
-
-
-def _cut_short() -> TransientError:
-    return TransientError("the stream ended before the reply did")
+        raise cut_short() from None
 
 
 async def _whole_body(response: Any, media_type: str) -> Event:
@@ -177,13 +78,19 @@ async def _json_lines(response: Any, media_type: str) -> list[Event]:
     return events
 
 
-async def _server_events(response: Any) -> AsyncIterator[Event]:
+async def _server_events(response: Any) -> Received:
+    events = []
+    has_last_mark = False
     async for name, data in transport.server_events(response):
         event = Event.parsed(data, transport.elapsed(response), name)
-        if name not in _LAST_EVENTS or event.is_record:
-            yield event
-        if name in _LAST_EVENTS:
-            return
+        has_last_mark = name in _LAST_EVENTS
+        if not has_last_mark or event.is_record:
+            events.append(event)
+        if has_last_mark:
+            break
+    last_states = {event.name: event for event in events if event.is_a_state}
+    kept = [event for event in events if last_states.get(event.name, event) is event]
+    return Received(kept, may_be_plain=True, has_last_mark=has_last_mark)
 
 
 async def _lines(response: Any) -> AsyncIterator[str]:
@@ -230,19 +137,6 @@ def _usual_name(events: list[Event]) -> str:
         return "message"
     [(commonest, _)] = names.most_common(1)
     return commonest
-
-
-def require_whole(events: list[Event]) -> None:
-    """A connection may close cleanly in the middle of a stream."""
-    if len(events) < 2:
-        return
-    last = events[-1]
-    is_torn = not last.is_json and last.text.startswith('{"') and any(event.is_record for event in events)
-    promises_more = isinstance(last.data, dict) and last.data.get("done") is False
-    types = {event.type for event in events}
-    lacks_its_end = any(start in types and types.isdisjoint(ends) for start, ends in _ENDINGS.items())
-    if is_torn or promises_more or lacks_its_end:
-        raise _cut_short()
 
 
 def joined(pieces: list[Piece], mode: Literal["add", "replace"] | None) -> str:

@@ -37,7 +37,8 @@ def _of_messages(messages: Sequence[Any]) -> Said:
             break
         if message.role.value == "assistant":
             usages.append(message.meta.get("usage"))
-    return Said(messages=messages, tokens=total_of(usages))
+    results = messages[-1].tool_call_results  # an agent may exit on a tool
+    return Said(results[-1].result if results else None, messages, tokens=total_of(usages))
 
 
 def is_message(value: object) -> bool:

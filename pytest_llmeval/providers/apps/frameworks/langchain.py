@@ -5,9 +5,12 @@ from functools import reduce
 from operator import add
 from typing import Any
 
+from pytest_llmeval.model.messages import OUTPUT_WAS_TAKEN
+from pytest_llmeval.model.objects import field_of, text_of
+from pytest_llmeval.model.transcript import returning, unread
 from pytest_llmeval.providers.apps.frameworks.said import Paused, Said, Tokens, classes_of, total_of
 
-_INTERRUPT = "__interrupt__"
+INTERRUPT = "__interrupt__"
 
 
 def read(value: Any) -> Said | None:
@@ -15,12 +18,13 @@ def read(value: Any) -> Said | None:
         if value.interrupts:
             raise Paused
         value = value.value
-    if _is_message(value):
-        return _of_state({"messages": [value]})
+    if isinstance(value, Mapping) and value.get(INTERRUPT):
+        raise Paused
     if _is_state(value):
-        return _of_state(value)
-    if isinstance(value, list) and value and all(map(_is_message, value)):
-        return _of_state({"messages": value})
+        return _of_whole_state(value)
+    messages = value if isinstance(value, list) else [value]
+    if messages and all(map(_is_message, messages)):
+        return _of_state({"messages": messages})
     return None
 
 
@@ -30,18 +34,34 @@ def read_stream(events: Sequence[Any]) -> Said | None:
         return read(reduce(add, events))
     if not all(isinstance(event, Mapping) for event in events):
         return None
-    if any(_INTERRUPT in event for event in events):
+    if any(INTERRUPT in event or event.get("interrupts") for event in events):
         raise Paused
+    events = [event["data"] if event.keys() >= {"type", "ns", "data"} else event for event in events]  # version 2
     if _is_state(events[-1]):
-        return _of_state(events[-1])
+        return _of_whole_state(events[-1])
+    state = _after_updates(events)
+    if not state or not any(map(_is_message, state["messages"])):
+        return None
+    return _of_state(state)
+
+
+def _after_updates(events: Sequence[Any]) -> dict[str, Any] | None:
+    """None if they are no updates. A message that the graph later removes was said all the same."""
     state: dict[str, Any] = {}
-    messages = []
+    by_id = {}
     for event in events:
-        for update in filter(_is_state, event.values()):
-            state |= update
-            messages += update["messages"]
-    by_id = {message.id or id(message): message for message in messages if message.type != "remove"}
-    return _of_state(state | {"messages": list(by_id.values())}) if messages else None
+        if not isinstance(event, Mapping):
+            return None
+        for of_node in event.values():
+            for update in of_node if isinstance(of_node, list) else [of_node or {}]:
+                if not isinstance(update, Mapping):
+                    return None
+                state |= update
+                added = update.get("messages", [])
+                for message in added if isinstance(added, list) else [added]:
+                    if field_of(message, "type") != "remove":
+                        by_id[field_of(message, "id") or id(message)] = message
+    return state | {"messages": list(by_id.values())}
 
 
 def _is_message(value: object) -> bool:
@@ -49,22 +69,51 @@ def _is_message(value: object) -> bool:
 
 
 def _is_state(value: object) -> bool:
-    messages = value.get("messages") if isinstance(value, Mapping) and "answer" not in value else None
+    """One with `tool_calls`, `usage` or `cost` is a mapping that the user has made for us."""
+    if not isinstance(value, Mapping) or value.keys() & {"tool_calls", "usage", "cost"}:
+        return False
+    messages = value.get("messages")
     return isinstance(messages, list) and bool(messages) and all(map(_is_message, messages))
 
 
-def _of_state(state: Mapping[str, Any]) -> Said:
-    if state.get(_INTERRUPT):
+def _of_whole_state(state: Mapping[str, Any]) -> Said:
+    said = _of_state(state)
+    if "answer" in state:  # it may be the user's own mapping, of only this turn's messages
+        return said
+    types = [message.type for message in state["messages"]]
+    if "human" not in types:
+        said.messages = [unread("a history that has lost its beginning"), *(said.messages or ())]
+        said.tokens = Tokens()
+    elif types[-1] == "human" and said.answer is None:
+        raise TypeError("its last message is not the model's. Return an `answer` of your own")
+    elif field_of(state["messages"][-1], "tool_calls") and said.answer is None:
         raise Paused
+    return said
+
+
+def _of_state(state: Mapping[str, Any]) -> Said:
     messages = state["messages"]
     structured = state.get("structured_response")
-    return Said(structured, messages, context=state.get("context"), tokens=_tokens_of_last_turn(messages))
+    answer = field_of(state, "answer", "structured_response")
+    if answer is None and field_of(messages[-1], "type") == "tool":  # a tool with `return_direct`
+        answer = text_of(messages[-1].content)
+    tokens = _tokens_of_last_turn(messages)
+    if structured is not None:
+        messages = [_marked_if_taken(message, type(structured).__name__) for message in messages]
+    return Said(answer, messages, context=state.get("context"), tokens=tokens)
+
+
+def _marked_if_taken(message: Any, schema: str) -> Any:
+    """The tool by which a model answers is named after its schema, and the user may have reworded its result."""
+    if field_of(message, "type") == "tool" and field_of(message, "name") == schema:
+        return returning(message.tool_call_id, OUTPUT_WAS_TAKEN[0])
+    return message
 
 
 def _tokens_of_last_turn(messages: Sequence[Any]) -> Tokens:
     """A graph with a memory returns the earlier turns too."""
     usages = []
-    for message in reversed(messages):
+    for message in reversed(list(filter(_is_message, messages))):
         if message.additional_kwargs.get("lc_source") == "summarization":
             return Tokens()
         if message.type == "human":

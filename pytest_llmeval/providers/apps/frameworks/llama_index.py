@@ -26,7 +26,14 @@ def _of_agent(output: Any) -> Said:
     for call in output.tool_calls:
         result = getattr(call, "tool_output", None)
         calls.append({"name": call.tool_name, "args": call.tool_kwargs, "result": result and result.content})
-        if result and (found := getattr(result.raw_output, "source_nodes", None)) is not None:
+        if result and (found := _nodes_in(result.raw_output)) is not None:
             nodes = [*(nodes or ()), *found]
     answer = output.structured_response or output.response.content or ""
     return Said(answer, tool_calls=calls, context=nodes)
+
+
+def _nodes_in(output: Any) -> Any:
+    """A retriever gives its nodes, and an engine a response that has them. None for any other tool's output."""
+    if isinstance(output, list) and output and "NodeWithScore" in classes_of(output[0], "llama_index"):
+        return output
+    return getattr(output, "source_nodes", None)

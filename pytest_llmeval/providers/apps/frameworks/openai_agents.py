@@ -1,7 +1,10 @@
 """The OpenAI Agents SDK: the result of a `Runner`."""
 
+from collections.abc import Sequence
 from typing import Any
 
+from pytest_llmeval.model.objects import field_of
+from pytest_llmeval.model.transcript import unread
 from pytest_llmeval.providers.apps.frameworks.said import Paused, Said, classes_of, total_of
 
 
@@ -14,4 +17,14 @@ def read(value: Any) -> Said | None:
         raise TypeError("it returned a stream that has not ended. Read its `stream_events()` first")
     # A request for approval stands beside the call that it is about, and cannot be made a message.
     items = [item.to_input_item() for item in value.new_items if item.type != "tool_approval_item"]
-    return Said(value.final_output, items, tokens=total_of([value.context_wrapper.usage]))
+    usage = value.context_wrapper.usage
+    hidden = _calls_left_out(value.raw_responses, items)
+    if usage.requests > len(value.raw_responses):
+        hidden.append(unread("the run of an agent that was used as a tool"))
+    return Said(value.final_output, [*hidden, *items], tokens=total_of([usage]))
+
+
+def _calls_left_out(responses: Sequence[Any], items: Sequence[Any]) -> list[Any]:
+    """A handoff's filter takes calls out of the history, though they were made."""
+    kept = {field_of(item, "call_id") for item in items} | {None}
+    return [item for response in responses for item in response.output if field_of(item, "call_id") not in kept]

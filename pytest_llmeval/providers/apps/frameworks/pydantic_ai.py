@@ -16,5 +16,5 @@ def read(value: Any) -> Said | None:
         return None
     if "DeferredToolRequests" in classes_of(value.output, "pydantic_ai"):
         raise Paused
-    usage = value.usage() if callable(value.usage) else value.usage  # a method, before version 2
+    usage = value.usage if hasattr(value.usage, "input_tokens") else value.usage()  # a method, before version 2
     return Said(value.output, value.new_messages(), tokens=total_of([usage]))
