@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from shlex import quote
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
+from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.secrets import is_secret_name, remember
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.records import find_files
-from pytest_llmeval.formats.baseline_companion import answers_path
+from pytest_llmeval.formats.baseline_companion import PRIVATE, PUBLIC, answers_path, make_private
 from pytest_llmeval.formats.baseline_upgrade import OLD_ATTRIBUTE, holds_its_answers, holds_private_data
 from pytest_llmeval.model.notice import Notice, note, warning
 from pytest_llmeval.model.strict import as_list
@@ -23,7 +23,8 @@ from pytest_llmeval.providers.apps.watching import WATCHER
 from pytest_llmeval.suite.suite import Suite
 from pytest_llmeval.suite.variables import has_a_variable
 
-_ANSWERS = b"*.answers.baseline.json"
+_ANSWERS = f"*{PUBLIC}".encode()
+_PRIVATE_ANSWERS = f"*{PRIVATE}".encode()
 _SETTING = re.compile(r"""^(?:export )?(\w+) ?= ?["']?([^\s"']+)""", re.MULTILINE)
 _ADDRESS_WITH_A_KEY = re.compile(r"[\w+]+://[^/]*(@|/.*(?=[a-zA-Z_-]*\d)[\w-]{16})")
 _SHORT_FOR_A_PASSWORD = re.compile(r"(?i)(?<![a-z])(pass|pwd?|pin|salt|pat)(?![a-z])")
@@ -32,25 +33,19 @@ _NOT_IGNORED = 1
 """What `git check-ignore` exits with."""
 
 
-class Prepared(NamedTuple):
-    notices: list[Notice]
-    """What is left for the user to do."""
-    may_store_answers: bool = True
-
-
-def prepare_git(suite: Suite, has_private_prompts: bool, has_texts_as_labels: bool) -> Prepared:
-    """Before an update writes the suite's baseline."""
-    answers = answers_path(suite.baseline_path)
-    answers.parent.mkdir(parents=True, exist_ok=True)
+def prepare_git(suite: Suite, has_private_prompts: bool, has_texts_as_labels: bool) -> list[Notice]:
+    """Before an update writes the suite's baseline. The notices say what is left for the user to do."""
+    folder = suite.baseline_path.parent
+    folder.mkdir(parents=True, exist_ok=True)
     notices = []
-    attributes = answers.with_name(".gitattributes")
+    attributes = folder / ".gitattributes"
     if _mark_answers(attributes):
         text = f"Commit {shown(attributes)} too: it keeps stored answers out of diffs, and lets them merge."
         notices.append(note("commit-attributes", text))
 
     drawn_on = _drawn_on_by(suite)
     _remember_secrets_in(filter(_is_of_settings, drawn_on))
-    with _repository_at(answers.parent) as repository:
+    with _repository_at(folder) as repository:
         if _has_cases_from_code(suite):
             why = "the cases come from Python code, and may be private"
         elif has_texts_as_labels:
@@ -61,20 +56,31 @@ def prepare_git(suite: Suite, has_private_prompts: bool, has_texts_as_labels: bo
             why = "it would repeat a prompt that is kept out of git"
         elif private := repository.first_ignored([file for file in drawn_on if not _is_of_settings(file)]):
             why = f"the answers may quote {shown(private)}, which is kept out of git"
+        elif answers_path(suite.baseline_path, PRIVATE).exists():
+            why = "it holds answers that were private"
         else:
-            return Prepared(notices)
-        ignore = answers.with_name(".gitignore")
-        if not repository.ignores_for_everyone(answers) and _add_pattern(ignore, b"/" + _escaped(answers.name)):
-            text = f"{answers.name} is git-ignored, since {why}. Commit {shown(ignore)} too."
-            notices.append(note("answers-ignored", text))
-    _exclude_in_this_clone(answers)
-    if not is_tracked(answers):
-        return Prepared(notices)
-    text = (
-        f"No new answer is stored, since git tracks {shown(answers)}, and {why}. "
-        f"Run `git rm --cached {quote(shown(answers))}`, and update again. Earlier commits keep what it held."
-    )
-    return Prepared([*notices, warning("answers-tracked", text)], may_store_answers=False)
+            return notices
+        return notices + _keep_answers_out(suite, repository, why)
+
+
+def _keep_answers_out(suite: Suite, repository: "_Repository", why: str) -> list[Notice]:
+    public = answers_path(suite.baseline_path, PUBLIC)
+    private = answers_path(suite.baseline_path, PRIVATE)
+    notices = []
+    ignore = private.with_name(".gitignore")
+    if not repository.ignores_for_everyone(private) and _add_pattern(ignore, _PRIVATE_ANSWERS):
+        text = f"{private.name} is git-ignored, since {why}. Commit {shown(ignore)} too."
+        notices.append(note("answers-ignored", text))
+    _exclude_in_this_clone(private.parent)
+    if is_tracked(private):
+        raise ConfigError(
+            f"git tracks {shown(private)}, and {why}. Run `git rm --cached {quote(shown(private))}`, and update again."
+        )
+    if public.exists() and is_tracked(public):
+        text = f"{shown(public)} is now {private.name}, since {why}. Commit its deletion; earlier commits keep it."
+        notices.append(warning("answers-tracked", text))
+    make_private(suite.baseline_path)
+    return notices
 
 
 def ignores_answers(suite: Suite) -> bool:
@@ -250,18 +256,14 @@ def _mark_answers(attributes: Path) -> bool:
     return wanted != lines
 
 
-def _exclude_in_this_clone(file: Path) -> None:
+def _exclude_in_this_clone(folder: Path) -> None:
     """The file stays on disk when its .gitignore is left on another branch, or in the folder that it is moved from."""
-    answer = _git(file.parent, "rev-parse", "--git-path", "info/exclude")
+    answer = _git(folder, "rev-parse", "--git-path", "info/exclude")
     if answer.returncode == 0:
-        exclude = file.parent / os.fsdecode(answer.stdout).rstrip("\r\n")
+        exclude = folder / os.fsdecode(answer.stdout).rstrip("\r\n")
         with suppress(OSError):  # a checkout whose git folder is read-only commits nothing
             exclude.parent.mkdir(exist_ok=True)
-            _add_pattern(exclude, b"**/" + _escaped(file.name))
-
-
-def _escaped(name: str) -> bytes:
-    return re.sub(rb"[\\*?\[]", rb"\\\g<0>", os.fsencode(name))
+            _add_pattern(exclude, _PRIVATE_ANSWERS)
 
 
 def _add_pattern(ignore: Path, pattern: bytes) -> bool:

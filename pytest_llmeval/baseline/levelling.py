@@ -68,6 +68,8 @@ class _Scores:
     """The baseline's tries gave different answers, so today's first stands for no other."""
     is_judged_much_alike: bool
     """Over all of the case's tries, a new judge differs from the old by no more than either may waver."""
+    old_answer_lacks_the_path: bool
+    """Then its miss at today's exam does not show that exam to be stricter."""
 
     def is_worse(self, first: float | None, second: float | None) -> bool:
         return first is not None and second is not None and self.metric.sign * first < self.metric.sign * second
@@ -97,7 +99,8 @@ class _Scores:
     def _is_merely_stricter(self) -> bool:
         """Today's answer holds up at the old exam, and the old answer does no better than it at today's."""
         holds_up = self.former_has_todays_answer and self.is_as_good(self.former, self.was)
-        return holds_up and self.is_worse(self.now, self.was) and not self.is_worse(self.now, self.again)
+        old_does_no_better = not self.is_worse(self.now, self.again) and not self.old_answer_lacks_the_path
+        return holds_up and self.is_worse(self.now, self.was) and old_does_no_better
 
     @property
     def at_least(self) -> float | None:
@@ -169,6 +172,7 @@ def _levelled_try(
         again = now
     today = _by_shared_checks(now, was)
     rescored = _by_shared_checks(again, was) if again and again.is_scored else None
+    lacking = set(again.lacks_paths if again else ()) & was.scores.keys()
 
     by_metric: dict[str, _Scores] = {}
     for metric in metrics_of(was, metrics):
@@ -186,6 +190,7 @@ def _levelled_try(
                 former_has_todays_answer=former is not None and has_same_answers(former, now),
                 varies=varies,
                 is_judged_much_alike=metric.name in alike,
+                old_answer_lacks_the_path=bool(lacking) if metric.name == PASS_RATE else metric.name in lacking,
             )
     return _summed_up(by_metric, was, rescored, today)
 

@@ -107,9 +107,9 @@ def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | No
         update.has_nothing_to_accept = not contract.is_with_base
 
     marked = {name: replace(result, best_scores=fallen.get(place_of(result))) for name, result in results.items()}
-    git = prepare_git(suite, is_prompt_private, any(stands_for_a_text(result.model) for result in results.values()))
-    run.info.notices.extend(git.notices)
-    write_baseline(suite.baseline_path, replace(baseline, results=marked), git.may_store_answers)
+    has_texts_as_labels = any(stands_for_a_text(result.model) for result in results.values())
+    run.info.notices.extend(prepare_git(suite, is_prompt_private, has_texts_as_labels))
+    write_baseline(suite.baseline_path, replace(baseline, results=marked))
     return update
 
 

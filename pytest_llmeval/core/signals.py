@@ -1,4 +1,4 @@
-"""A cancelled CI job gets SIGTERM, which should end a run as Ctrl-C does: with a partial report."""
+"""The signals by which a run, or a call that is stuck, is brought to an end."""
 
 import os
 import signal
@@ -11,7 +11,7 @@ from types import FrameType
 
 @contextmanager
 def terminating_as_an_interrupt() -> Iterator[None]:
-    """Unless the program has a handler of its own."""
+    """A cancelled CI job gets SIGTERM, which should leave a partial report. A program's own handler is left alone."""
     is_ours = (
         threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
     )
@@ -58,3 +58,33 @@ def _let_through() -> None:
 def _start_child() -> None:
     _restore()
     _let_through()
+
+
+class Overdue(BaseException):
+    """No Exception, so that an application's own retries do not swallow it."""
+
+
+@contextmanager
+def interrupted_after(seconds: float | None) -> Iterator[None]:
+    """Only the main thread can be interrupted, and not on Windows. SIGALRM is left to pytest-timeout."""
+    main = threading.main_thread()
+    if seconds is None or threading.current_thread() is not main or not hasattr(signal, "pthread_kill"):
+        yield
+        return
+    is_running = True
+
+    def give_up(number: int, frame: FrameType | None) -> None:
+        if is_running:
+            raise Overdue(f"it was still running after {seconds:g} s")
+
+    earlier = signal.signal(signal.SIGUSR2, give_up)
+    timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), signal.pthread_kill, [main.ident, signal.SIGUSR2])
+    timer.daemon = True
+    timer.start()
+    try:
+        yield
+    finally:
+        is_running = False
+        timer.cancel()
+        timer.join()
+        signal.signal(signal.SIGUSR2, earlier)

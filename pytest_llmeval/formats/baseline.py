@@ -170,7 +170,7 @@ def _tie_of_case(case: str, ties: dict[str, list[str]]) -> str:
     return digest(case, sorted(ties.get(case, ())))
 
 
-def write_baseline(path: Path, baseline: Baseline, stores_new_answers: bool = True) -> None:
+def write_baseline(path: Path, baseline: Baseline) -> None:
     head = {"format": FORMAT, "suite": baseline.suite}
     lines = case_lines(baseline.results.values(), Compared.under(baseline.terms))
     sections = {
@@ -188,8 +188,6 @@ def write_baseline(path: Path, baseline: Baseline, stores_new_answers: bool = Tr
         if answers := answers_line(line, tie, stored.get(tie)):
             kept[tie] = answers
     kept |= _case_rows(baseline, _ties_by_case((line.key.subject, tie) for tie, line in by_tie.items()), stored)
-    if not stores_new_answers:
-        kept = {tie: line for tie, line in stored.items() if tie in kept}
 
     # Until the first file is replaced, the second serves both the old one and the new.
     write_text(companion_path, companion_text(head, (kept | stored | kept).values()))

@@ -9,10 +9,26 @@ from typing import Any
 from pytest_llmeval.files.disk import to_json
 from pytest_llmeval.model.calls import Json
 
+PUBLIC = ".answers.baseline.json"
+PRIVATE = ".answers.private.json"
+"""One pattern keeps these out of git, whatever their suite comes to be called."""
 
-def answers_path(baseline_path: Path) -> Path:
+
+def answers_path(baseline_path: Path, suffix: str | None = None) -> Path:
+    """Unless told which, the private file if there is one: answers that were private once stay so."""
     name = baseline_path.name.removesuffix(".json").removesuffix(".baseline")
-    return baseline_path.with_name(f"{name}.answers.baseline.json")
+    if suffix is None:
+        suffix = PRIVATE if baseline_path.with_name(name + PRIVATE).exists() else PUBLIC
+    return baseline_path.with_name(name + suffix)
+
+
+def make_private(baseline_path: Path) -> None:
+    """Each line stands alone, so one file can follow another."""
+    public = answers_path(baseline_path, PUBLIC)
+    with answers_path(baseline_path, PRIVATE).open("ab") as private:
+        if public.exists():
+            private.write(public.read_bytes())
+    public.unlink(missing_ok=True)
 
 
 def read_companion(path: Path) -> dict[str, Json]:

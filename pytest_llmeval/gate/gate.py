@@ -115,7 +115,7 @@ def _suite_verdict(
             verdict.not_checked.append(decision.id)
         elif not test.is_implied or decision.status != "passed":
             verdict.rules.append(decision)
-        elif decision.comparison:
+        elif decision.comparison and decision.metric not in run.info.contract.new_metrics:
             verdict.checks_held += 1
     _gather_cases(verdict, decisions, run)
     verdict.wanted = _follow_ups_wanted(decisions)

@@ -16,6 +16,8 @@ class FunctionCall(NamedTuple):
     session: str = ""
     """Empty outside a conversation."""
     judging: bool = False
+    interrupt_after: float | None = None
+    """Seconds. It is set where the call takes the main thread, without which the run could not end."""
 
 
 How = Literal["read", "write", "list", "import", "connect", "cached"]

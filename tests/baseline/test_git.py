@@ -19,6 +19,7 @@ from pytest_llmeval.model.rule import Rule
 from pytest_llmeval.model.setup import Recorded
 
 ANSWERS = "support.answers.baseline.json"
+PRIVATE = "support.answers.private.json"
 CASES = "question\nWhere is the zebra of somchai@example.com?\nHow old is my zebra?\n"
 SUITE = {"kind": "checks", "cases": "cases.csv", "checks": [{"contains": "a"}], "gate": {"pass_rate": {"min": 0.1}}}
 
@@ -34,6 +35,11 @@ def commit():
 
 def is_ignored(name):
     return git("check-ignore", "--no-index", name).returncode == 0
+
+
+def is_kept_out(suite):
+    private = f"{suite}.answers.private.json"
+    return Path(private).exists() and is_ignored(private) and not Path(f"{suite}.answers.baseline.json").exists()
 
 
 @pytest.fixture
@@ -124,7 +130,7 @@ def test_no_text_of_ignored_cases_is_committed(team, is_under_git_yet):
     commit()
     assert git("grep", "zebra").stdout == b""
     assert git("grep", "-l", "tries").stdout == f"{BASELINE}\n".encode()
-    git("clean", "-fX", ANSWERS)
+    git("clean", "-fX", PRIVATE)
     assert [line["match"] for line in team.evaluate().results] == ["same", "same"]
 
 
@@ -137,7 +143,7 @@ def test_what_an_application_quotes_from_an_ignored_file_is_not_committed(reposi
     repository.evaluate()
     forget_watched_files()  # so that the update has only stored replies to go by
     repository.evaluate(UPDATE)
-    assert is_ignored(ANSWERS) == is_private
+    assert is_kept_out("support") == is_private
 
 
 def test_nor_is_a_database_that_it_opens_by_an_address(repository):
@@ -146,7 +152,7 @@ def test_nor_is_a_database_that_it_opens_by_an_address(repository):
     opening = "sqlite3.connect('file:shop.db?mode=ro', uri=True).close()"
     repository.write("app.py", f"import sqlite3\ndef answer(question):\n    return {opening} or 'a'\n")
     repository.evaluate(UPDATE)
-    assert is_ignored(ANSWERS)
+    assert is_kept_out("support")
 
 
 @pytest.mark.parametrize(
@@ -160,7 +166,7 @@ def test_however_it_is_read(repository, reading):
     Path("link").symlink_to("notes")
     repository.write("app.py", f"def answer(question):\n    return {reading}\n")
     repository.evaluate(UPDATE)
-    assert is_ignored(ANSWERS)
+    assert is_kept_out("support")
 
 
 QUOTING_TEST = """
@@ -181,7 +187,7 @@ def test_nor_is_what_a_test_quotes(repository, flags):
     repository.write("conftest.py", "import app\n")
     repository.write("test_it.py", QUOTING_TEST)
     assert repository.run(UPDATE, "test_it.py", *flags).code == 0
-    assert is_ignored("test_it.test_it.answers.baseline.json")
+    assert is_kept_out("test_it.test_it")
 
 
 def test_nor_are_the_values_of_the_environment(repository, monkeypatch):
@@ -230,7 +236,7 @@ def test_cases_outside_the_repository_are_private(repository, tmp_path_factory):
     outside.write_text(CASES)
     repository.suite(**SUITE | {"cases": str(outside)})
     repository.evaluate(UPDATE)
-    assert is_ignored(ANSWERS)
+    assert is_kept_out("support")
 
 
 def test_ignored_saved_answers_are_private(repository):
@@ -238,14 +244,14 @@ def test_ignored_saved_answers_are_private(repository):
     repository.write(".gitignore", "saved.csv\n")
     repository.settings(prod={"provider": "answers", "file": "saved.csv"})
     repository.evaluate(UPDATE)
-    assert is_ignored(ANSWERS)
+    assert is_kept_out("support")
 
 
 @pytest.mark.parametrize(("cases", "is_private"), [([{"question": "A zebra?"}], True), ("cases.csv", False)])
 def test_cases_from_code_are_private(repository, cases, is_private):
     suite = SUITE | {"cases": cases, "models": ["prod"]}
     evaluate(suite, name="coded", models={"prod": lambda question: "a"}, update_baseline=True)
-    assert is_ignored("coded.answers.baseline.json") == is_private
+    assert is_kept_out("coded") == is_private
 
 
 def test_cases_that_are_ignored_later(repository):
@@ -254,9 +260,9 @@ def test_cases_that_are_ignored_later(repository):
     repository.write(".gitignore", "*.csv\n")
     repository.write("cases.csv", repository.read("cases.csv").replace("?", " in private?"))
     assert "in private" in repository.read("cases.csv")
-    assert f"git rm --cached {ANSWERS}" in repository.evaluate(UPDATE).flat
-    assert "in private" not in repository.read(ANSWERS)
-    assert is_ignored(ANSWERS)
+    assert f"{ANSWERS} is now {PRIVATE}" in repository.evaluate(UPDATE).flat
+    assert "in private" in repository.read(PRIVATE)
+    assert is_kept_out("support")
 
 
 @pytest.mark.parametrize(

@@ -372,6 +372,9 @@ class Order(pydantic.BaseModel):
     def total(self):
         return self.amount
 
+def queue_for(label):
+    return label + "-team"
+
 def generate(question, passages):
     return urllib.request.urlopen("Be brief. " + question)
 
@@ -382,6 +385,7 @@ def test_it(self, case):
     assert not faults_in(reply)
     assert ask_a_judge(reply, case["expected"]) == "yes"
     self.assertIn("days", reply)
+    assert queue_for(case.label) in reply
     order = Order.model_validate_json(reply)
     jsonschema.validate(reply, SCHEMA)
     assert float(reply) == pytest.approx(1, abs=LIMITS["abs"])
@@ -400,6 +404,7 @@ RETRYING = "    for _ in range(3):\n        reply = generate(case.question, [])\
         ("Is it right?", "Is it close?", False),
         ('assertIn("days"', 'assertIn("d"', False),
         ("    score =", RETRYING + "    score =", False),
+        ('label + "-team"', '""', False),
         ("amount: int", "amount: int | None", False),
         ("Order.model_validate_json(reply)", "None", False),
         ('{"type": "string"}', "{}", False),

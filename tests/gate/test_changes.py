@@ -318,7 +318,7 @@ def test_a_prompt_that_is_kept_out_of_git_is_kept_out_of_the_baseline(team):
     team.suite(prompts=[{"name": "v1", "template_file": "prompt.txt"}])
     team.merge()
     assert "Confidential" not in team.project.read("support.baseline.json")
-    assert "/support.answers.baseline.json" in team.project.read(".gitignore")
+    assert "*.answers.private.json" in team.project.read(".gitignore")
     assert "the prompts and the judge are the same" in team.ci().flat
 
 
@@ -332,10 +332,10 @@ def test_private_answers_stay_ignored_without_their_gitignore(team):
     team.suite(cases="private.jsonl")
     for _ in range(2):
         team.project.evaluate(UPDATE)
-        assert "/support.answers.baseline.json" in team.project.read(".gitignore")
+        assert "*.answers.private.json" in team.project.read(".gitignore")
         team.project.write(".gitignore", "private.jsonl\n")
-    assert git("check-ignore", "support.answers.baseline.json") == 0
-    assert git("check-ignore", "moved/support.answers.baseline.json") == 0
+    assert git("check-ignore", "support.answers.private.json") == 0
+    assert git("check-ignore", "moved/renamed.answers.private.json") == 0
 
 
 def test_a_case_that_fails_one_check_can_still_fail_another(team):
@@ -895,3 +895,20 @@ def test_a_comparison_of_three_runs_keeps_what_the_first_step_lost(team, wrong, 
     team.project.evaluate(UPDATE, out="second")
     team.project.evaluate(out="third")
     assert team.project.cli("compare", "first", "second", "third").code == code
+
+
+def test_a_key_that_stays_hides_no_break_at_the_new_one(team):
+    team.merge()
+    application = team.project.read("app.py")
+    team.project.write("app.py", application.replace('"reply": reply}', '"reply": reply, "category": "billing"}'))
+    team.system(key="kind", wrong=BROKEN)
+    team.suite(checks=RENAMED)
+    run = team.ci()
+    assert run.code == 1
+    assert "1.00 to 0.70" in run.flat
+
+
+def test_a_new_check_is_not_said_to_have_held(team):
+    team.merge()
+    team.suite(checks=CITED)
+    assert "1 further check held" in team.ci().flat

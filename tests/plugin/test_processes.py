@@ -141,3 +141,11 @@ def test_further_tries_run_in_a_worker_too(project):
     gate = {"pass_rate": {"regression": True}}
     project.suite(kind="checks", cases=[{"question": "Where?"}], checks=[{"equals": "True"}], gate=gate)
     assert project.spawn("-n", "1", UPDATE).outcomes == ["good"] * 3
+
+
+@pytest.mark.parametrize("workers", ["0", "1"])
+def test_one_that_never_returns_does_not_keep_its_worker(project, workers):
+    project.write("app.py", "import time\ndef answer(question):\n    time.sleep(int(question))\n    return 'ok'\n")
+    project.settings(prod={"provider": "python", "function": "app:answer", "run_in": "worker", "timeout": 1})
+    project.suite(kind="checks", cases=[{"question": "1000"}, {"question": "0"}], checks=[{"equals": "ok"}])
+    assert sorted(project.spawn("-n", workers).outcomes) == ["good", "unscored"]

@@ -21,20 +21,22 @@ def graders_in(
 ) -> dict[Place, FunctionType]:
     """A grader takes an answer, and either a label too, or does nothing but compute, outside the system's own module.
 
-    `given` are the arguments that may hold an answer.
+    So does what works out the value to expect, from labels alone. `given` are the arguments that may hold an answer.
     """
     answers = body.names_of_answers(given)
+    graders = {}
     takers = {}
     of_the_system = []
     for call in body.foreign_calls():
         function = function_of(call)
         arguments = [*call.args, *call.keywords]
-        if not any(names_in(each, ast.Load) & answers or body.may_ask_the_system(each) for each in arguments):
+        if function and _takes_only_labels(call, body):
+            graders[place_of(call)] = function
+        elif not any(names_in(each, ast.Load) & answers or body.may_ask_the_system(each) for each in arguments):
             of_the_system.append(function.__globals__ if function else None)
         elif function:
             takers[call] = function
 
-    graders = {}
     for call, function in takers.items():
         home = function.__globals__
         is_the_systems = home is not module and any(home is each for each in of_the_system)
@@ -45,7 +47,16 @@ def graders_in(
 
 def _takes_a_label(call: ast.Call) -> bool:
     columns = columns_in([*call.args, *call.keywords]) or ()
-    return any(word in column.lower() for column in columns for word in _LABELS)
+    return any(map(_is_a_label, columns))
+
+
+def _takes_only_labels(call: ast.Call, body: Body) -> bool:
+    columns = columns_in([part for each in (*call.args, *call.keywords) for part in body.made_of(each)])
+    return bool(columns) and all(map(_is_a_label, columns or ())) and len(body.foreign_calls()) > 1
+
+
+def _is_a_label(column: str) -> bool:
+    return any(word in column.lower() for word in _LABELS)
 
 
 def only_computes(function: FunctionType, seen: frozenset[FunctionType] = frozenset()) -> bool:

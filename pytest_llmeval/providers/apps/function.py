@@ -18,6 +18,7 @@ from types import ModuleType
 from typing import Any
 
 from pytest_llmeval.core.errors import is_a_services, with_place
+from pytest_llmeval.core.signals import interrupted_after
 from pytest_llmeval.core.threads import start_loop
 from pytest_llmeval.model.function_call import FunctionCall, FunctionFailure, FunctionOutcome
 from pytest_llmeval.providers.apps.returned import Streamed, read_returned
@@ -109,7 +110,7 @@ def call_function(call: FunctionCall) -> FunctionOutcome:
         inputs = {**call.inputs, "session": call.session or uuid.uuid4().hex}
         arguments = {name: deepcopy(inputs.get(name)) for name in accepted_arguments(function, in_session)}
         started = time.perf_counter()
-        with _with_an_event_loop():
+        with interrupted_after(call.interrupt_after), _with_an_event_loop():
             keeps_state = "session" in arguments
             value = _result_of(partial(function, **arguments), may_repeat=not keeps_state)
             if call.judging and isinstance(value, Mapping) and "answer" not in value:

@@ -187,7 +187,8 @@ class PythonFunction(Application[PythonOptions]):
         function = self.options.function if self.queues else self._function or self.options.function
         call = FunctionCall(function, str(self.place.folder), inputs, request.session, request.judging)
         if self.queues:
-            outcome = await self._worker_calls.run(call, self.options.timeout)
+            timeout = self.options.timeout
+            outcome = await self._worker_calls.run(call._replace(interrupt_after=2 * timeout), timeout)
         else:
             running = start_call(partial(call_function, call))
             try:
