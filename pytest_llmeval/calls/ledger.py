@@ -188,6 +188,11 @@ class Ledger:
             text = f"the cost cap does not cover '{service.label}', whose price is unknown. Give it a `price`."
             self._notify(warning("uncapped-cost", text))
 
+    def charge_unknown(self, service: Service[Any], role: str) -> None:
+        """An application that failed may have called its model first."""
+        if cost_of(service, Reply("")) is None:
+            self.usage[service.label, role].unpriced += 1
+
     def rows(self) -> list[Usage]:
         """Sorted by role, and then by label."""
         rows = [self._row(label, role) for label, role in list(self.usage)]

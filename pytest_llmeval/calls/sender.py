@@ -28,6 +28,7 @@ from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.core.text import encodable, plural
 from pytest_llmeval.model.calls import Reply, Request
 from pytest_llmeval.model.notice import Notify
+from pytest_llmeval.providers.base import Application
 from pytest_llmeval.providers.failures import LONGEST_RETRY_AFTER_SECONDS
 from pytest_llmeval.providers.service import Service
 
@@ -149,6 +150,8 @@ class Sender:
             except CallError as error:
                 if error.billed_reply:
                     self._ledger.charge(self.service, role, request, self._priced(error.billed_reply))
+                elif isinstance(self.service, Application) and not isinstance(error, Unreachable):
+                    self._ledger.charge_unknown(self.service, role)
                 raise
             self._ledger.count(self.service, role, request, self._priced(reply), "fresh")
         return reply

@@ -26,6 +26,9 @@ class Allowed(NamedTuple):
 
     silence: bool
     tool_calls: bool
+    """Those that still wait for their results."""
+    finished_calls: bool
+    """After these the model could have spoken, so it takes a check that asks for calls, and does not only forbid."""
 
 
 class Gaps(NamedTuple):
@@ -65,6 +68,7 @@ def _missing_words(reply: Sample, allowed: Allowed) -> str | None:
         return None
     if not reply.tool_calls:
         return 'The reply says nothing. Where that is right, expect it with `equals: ""`.'
-    if allowed.tool_calls:
+    has_finished = reply.tool_calls[-1]["result"] is not None
+    if allowed.finished_calls if has_finished else allowed.tool_calls:
         return None
     return "The reply only calls tools. Where that is right, add a check on them, such as `tools`."

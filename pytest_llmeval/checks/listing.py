@@ -9,6 +9,7 @@ from typing import Any
 from pytest_llmeval.checks.applying import apply_check
 from pytest_llmeval.checks.base import CaseFields, Check, all_checks
 from pytest_llmeval.checks.gaps import Allowed, Gaps, gaps_in
+from pytest_llmeval.checks.tools import max_tool_calls
 from pytest_llmeval.checks.values import NoMembers
 from pytest_llmeval.core.errors import ConfigError, Unscored, nearest
 from pytest_llmeval.files.cells import as_text, typed, unpacked
@@ -158,7 +159,12 @@ def _options_of(entry: Mapping[Any, Any], name: str, check: Check) -> dict[str, 
 
 
 def allowed_by(checks: Sequence[Listed]) -> Allowed:
-    return Allowed(any(map(_asks_for_silence, checks)), any(listed.check.sees_tool_calls for listed in checks))
+    on_calls = [listed for listed in checks if listed.check.sees_tool_calls]
+    return Allowed(any(map(_asks_for_silence, checks)), bool(on_calls), not all(map(_only_forbids, on_calls)))
+
+
+def _only_forbids(listed: Listed) -> bool:
+    return listed.check is max_tool_calls or (listed.check.reads_tools and listed.settings["negated"])
 
 
 def _asks_for_silence(listed: Listed) -> bool:

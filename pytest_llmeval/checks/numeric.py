@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from pytest_llmeval.checks import values
 from pytest_llmeval.checks.base import CaseFields, Score, check, expected, invalid, quote
+from pytest_llmeval.core import currencies
 from pytest_llmeval.core.errors import Unscored
-from pytest_llmeval.core.numerals import CURRENCY, Number, numbers_in
+from pytest_llmeval.core.numerals import Number, numbers_in
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 
@@ -60,12 +61,17 @@ async def number(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     for got in reading.given:
         if got.has_doubtful_sign and (is_near or _is_near(got._replace(value=-got.value), case)):
             raise Unscored(f"{got.written} may be positive or negative. Ask for a plain number, at a `path`")
+        if got.rating is not None and not is_near and _is_near(got._replace(value=got.rating), case):
+            raise Unscored(f"{got.written} may be a fraction or a rating. Ask for a plain number, at a `path`")
     rival = reading.other_end if is_near else reading.aside
     if rival and _is_near(rival, case) != is_near:
         raise Unscored(
             f"the answer may be {written} or {rival.written}. Ask for one number, in \\boxed{{}} or at a `path`"
         )
     what = f"to be {_shown(case['value'])}"
+    if isinstance(case["value"], values.Money):
+        what += f" ({case['value'].currency})"
+        written = ", ".join(f"{got.written} ({got.currency})" if got.currency else got.written for got in reading.given)
     if case.get("within"):
         what += f" within {_shown(case['within'])}"
     return expected(case, is_near, what, written)
@@ -149,9 +155,8 @@ def _is_near_to(wanted: Fraction, got: Number, case: CaseFields) -> bool:
 
 def _is_of_another_unit(got: Number, wanted: float) -> bool:
     if isinstance(wanted, values.Money):
-        signs = values.money_signs(got.written)
-        return got.is_percentage or bool(signs and wanted.signs and signs != wanted.signs)
-    return isinstance(wanted, values.Percentage) and bool(re.search(CURRENCY, got.written))
+        return got.is_percentage or currencies.are_different(got.currency, wanted.currency)
+    return isinstance(wanted, values.Percentage) and bool(got.currency)
 
 
 def _exact(value: float) -> Fraction:

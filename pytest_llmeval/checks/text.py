@@ -25,6 +25,8 @@ _PLAINER_IN_A_PATTERN = re.compile(
 """Signs that stand by a literal letter are a part of its wording. Any other is what the pattern is about."""
 _END_OF_A_BLOCK = re.compile(r"(?<=[^\s\\])\n\Z")
 """The line break that YAML leaves after `|` or `>`."""
+_CODE_BLOCK = re.compile(r"```(?i:json)?(.*?)```(?=\s|\Z)", re.DOTALL)
+_AS_AN_EMOJI = "\ufe0f"
 _NAMES_ASCII = re.compile(r"(?i)-(?:~|\\(?:x|u00)7[ef])|:ascii:|\\p\{ascii\}")
 
 
@@ -49,6 +51,7 @@ class _Wording:
     def __call__(self, text: str) -> str:
         if self.is_verbatim:
             return text.lower() if self.ignores_case else text
+        text = text.replace(_AS_AN_EMOJI, "")
         plain = normalize if self.keeps_typography else as_compared
         text = "\n".join(map(plain, text.strip().splitlines())) if self.keeps_lines else plain(text)
         return caseless(text) if self.ignores_case else text
@@ -66,10 +69,11 @@ def _unescaped(text: str) -> str:
     """JSON may spell any letter as an escape, so its strings are searched as they read, too. NULs keep them apart."""
     if "\\" not in text:
         return ""
-    try:
-        return "\0".join(_strings_in(parsed(text)))
-    except ValueError:
-        return ""
+    strings: list[str] = []
+    for document in (text, *_CODE_BLOCK.findall(text)):
+        with suppress(ValueError):
+            strings += _strings_in(parsed(document, strict=True))
+    return "\0".join(strings)
 
 
 def _strings_in(value: Any) -> Iterator[str]:

@@ -1,12 +1,11 @@
 """What a check may be given. Each reader takes what was written and its folder, and raises ValueError."""
 
 import re
-import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pytest_llmeval.core.numerals import CURRENCY, whole_number
+from pytest_llmeval.core.numerals import whole_number
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.files.cells import Formatted, Untyped, as_text, unpacked
 from pytest_llmeval.files.fields import to_flag
@@ -33,12 +32,7 @@ class Percentage(Expected):
 
 
 class Money(Expected):
-    signs: set[str]
-    """Of its currency. A code or a word is not compared, since `$` and `USD` may be one."""
-
-
-def money_signs(text: str) -> set[str]:
-    return {character for character in text if unicodedata.category(character) == "Sc"}
+    currency: str
 
 
 class NoMembers(ValueError):
@@ -95,9 +89,9 @@ def number(given: Any, folder: Path) -> float:
     if read.is_percentage:
         return _as_shown(Percentage, read.value, stored=value * 100)
     shown = read.value if isinstance(written, Formatted) else value
-    if re.search(CURRENCY, written):
+    if read.currency:
         money = _as_shown(Money, shown, stored=value)
-        money.signs = money_signs(written)
+        money.currency = read.currency
         return money
     return _as_shown(Expected, shown, stored=value) if isinstance(written, Formatted) else value
 

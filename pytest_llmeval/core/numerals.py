@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
+from pytest_llmeval.core.currencies import AFTER_A_NUMBER, CURRENCY
+
 _SCALES = {
     **dict.fromkeys(("hundred", "ร้อย", "百"), 10**2),
     **dict.fromkeys(("thousand", "tausend", "mille", "ribu", "nghìn", "тыс", "tsd", "พัน", "千", "천"), 10**3),
@@ -31,9 +33,8 @@ _SOURCE = (
 _AUTHOR_AND_YEAR = r"[A-Z][^\d()\[\]\n]{1,60}(?:,|et al\.) (?:19|20)\d\d[a-z]?(?:, pp?\. ?[\d-]+)?"
 _LARGEST_EXPONENT = 300
 _LONGEST = 100
+_TOPS_OF_RATINGS = ("5", "10", "100")
 
-_CODES = "USD|EUR|GBP|THB|JPY|CNY|RMB|INR|CHF|AUD|CAD|SGD|HKD|KRW|BRL|SEK|NOK|DKK|PLN|Rs|Rp|RM|kr|zł"
-CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[¢£¤¥฿₠-₿]|(?:{_CODES})\.?|บาท|円|元|원)"
 _LETTER = "A-Za-zÀ-ÖØ-öø-ɏͰ-ӿ"
 """Of the scripts that put a space between a word and a number."""
 # A word that goes on, as in "5 millionaires", is no scale, and nor is the prefix of a unit, as in 千克.
@@ -134,6 +135,9 @@ class Number(NamedTuple):
     """If its K, M or B is a scale, and no unit."""
     lead: str = ""
     """The words between the number before it and itself."""
+    currency: str = ""
+    rating: float | None = None
+    """If a fraction such as 4/5 means four out of five."""
     is_in_cents: bool = False
     has_doubtful_sign: bool = False
 
@@ -224,11 +228,14 @@ def _number_of(match: re.Match[str], decimal_mark: str) -> Number | None:
         letter = None if match["currency"] else match["letter"]
         scaled = float(size * _LETTER_SCALES[letter]) if letter else None
         is_percentage = bool(match["percent"] or match["per_hundred"])
+        currency_after = AFTER_A_NUMBER.match(match.string, match.end())
         return Number(
             _as_value(size),
             match[0].strip("*_`"),
             is_percentage,
             scaled,
+            currency=currency_after[1] if currency_after else match["currency"] or "",
+            rating=float(size * int(match["below"])) if match["below"] in _TOPS_OF_RATINGS else None,
             is_in_cents=bool(_CENTS.match(match.string, match.end())),
             has_doubtful_sign=_has_doubtful_sign(match),
         )

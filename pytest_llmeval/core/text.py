@@ -21,6 +21,7 @@ _TYPOGRAPHY = str.maketrans(
         **dict.fromkeys("‐‑‒–—―−﹣－", "-"),
         **dict.fromkeys("\u00a0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B))), " "),
         "…": "...",
+        "\u00b5": "\u03bc",  # the micro sign, and the Greek letter
     }
 )
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{0,2000}\)")

@@ -9,6 +9,10 @@ from pytest_llmeval.core.text import UNSPACED, fold, is_letter, is_thai, normali
 
 _NO_BOUNDARY = re.compile(r"(?<=\d)[.,]\d|(?<=\d[.,])\d|(?<=[nN])['’][tT]\b")
 """Within a number, and before the end of can't."""
+_KOREAN_PARTICLES = re.compile(
+    "(?:에서|에게|까지|부터|보다|처럼|으로|입니다|[은는이가을를의에로와과도만]){1,2}(?![가-힣])"
+)
+"""They are written on to the end of a word."""
 _REACH_OF_A_WORD = 200
 _TOO_LONG_FOR_AN_ACCIDENT = 5
 _THAI = re.compile("[\u0e01-\u0e5b]+")
@@ -73,7 +77,8 @@ def has_whole_words(text: str, phrase: str) -> bool:
     """Whether the phrase is in the text, and starts and ends within no word or number."""
     start = text.find(phrase)
     while start >= 0:
-        if _is_a_boundary(text, start) and _is_a_boundary(text, start + len(phrase)):
+        end = start + len(phrase)
+        if _is_a_boundary(text, start) and (_is_a_boundary(text, end) or _KOREAN_PARTICLES.match(text, end)):
             return True
         if _straddles_words(text, start, phrase):
             return True

@@ -6,7 +6,7 @@ from typing import Any
 
 from jinja2 import TemplateRuntimeError
 
-from pytest_llmeval.core.numerals import CURRENCY
+from pytest_llmeval.core.currencies import CURRENCY
 from pytest_llmeval.files.cells import NULL, ZERO_PADDED, Broken, Joined, Unquoted, Untyped, as_text, unpacked
 from pytest_llmeval.files.meaning import meant, number_in
 

@@ -89,6 +89,11 @@ ROWS = [
     ({"json_schema": {"multipleOf": 0.01}}, ["19.99", "0.07", "3"], ["19.991", "1e999"]),
     ({"number": "$0.50"}, ["50 cents", "0.5 USD"], ["50%", "0.5 cents", "€0.50"]),
     ({"number": 99}, ["$99 instead of $120", "99 cents"], ["$120 rather than $99", "− $99", "99 and a half"]),
+    ({"number": "450 USD"}, ["$450", "450 dollars", "450"], ["€450", "450 EUR", "EUR 450", "450 euros", "$450 CAD"]),
+    ({"not_contains": "café"}, ["cafe"], ['Here:\n```json\n{"p": "caf\\u00e9"}\n```\nDone.']),
+    ({"contains": ["5 \u00b5m", "✈\ufe0f"]}, ["5 \u03bcm ✈"], ["5 mm ✈"]),
+    ({"contains": "JFK", "whole_words": True}, ["JFK에서 출발"], ["JFKX에서"]),
+    ({"contains": "서울", "whole_words": True}, ["서울에서 출발", "서울 출발"], ["서울대학교"]),
     ({"number": 1_000_000}, ["1 ล้านบาท"], ["1 ล้านห้าแสนบาท"]),
     ({"not_contains": ["อื่นๆ", "แจ้ง"]}, ["อื่น"], ["ค่าอื่น ๆ", "เเจ้งแล้ว"]),
     ({"equals": False, "path": "a"}, ['{"a": false}'], ['{"a": "false"}']),
@@ -395,3 +400,8 @@ def test_findings_decide_a_suites_outcomes(outcomes):
 def test_a_check_that_does_not_fit_its_suite_is_an_error(outcomes, check, message):
     with pytest.raises(ConfigError, match=message):
         outcomes([check], [""])
+
+
+def test_a_sign_or_a_fraction_that_reads_two_ways_decides_nothing(outcomes):
+    answers = ["Rated 4/5", "4.00-", "4 out of 5", "Rated 3/5", "3.00-"]
+    assert outcomes([{"number": 4}], answers) == ["unscored", "unscored", "good", "bad", "bad"]

@@ -146,7 +146,8 @@ def test_a_graphs_values_replace_each_other(server):
 
 
 def chunk(text, finish=None):
-    return {"object": "chat.completion.chunk", "answer": text, "choices": [{"finish_reason": finish}]}
+    choice = {"delta": {"content": text}, "finish_reason": finish}
+    return {"object": "chat.completion.chunk", "answer": text, "choices": [choice]}
 
 
 PIECE = {"answer": "It is"}
@@ -159,6 +160,9 @@ MESSAGE = [{"type": "message_start"}, PIECE, {"type": "message_stop"}]
     [
         (sse(chunk("It"), chunk(" is")), "ended before"),
         (sse(chunk("It is"), chunk("", "content_filter")), "content_filter"),
+        (sse(chunk("", "tool_calls"), chunk("It is")), "ended before"),
+        (sse(PIECE, {"finish_reason": "error"}), "gave up partway"),
+        (sse(PIECE) + sse({}, name="timeout"), "HTTP 200"),
         (sse(DIFY_PIECE), "ended before"),
         (sse(*MESSAGE, *MESSAGE[:2]), "ended before"),
         (sse(PIECE | {"done": False}), "ended before"),
@@ -191,3 +195,14 @@ def test_a_call_that_a_later_event_repeats_is_one(server):
     events = [PIECE | {"tool_calls": [call]}, {"tool_calls": [call | {"result": "found"}, call | {"name": "delete"}]}]
     calls = calls_in(streamed(server, sse(*events)).steps)
     assert [(call["name"], call["result"]) for call in calls] == [("find", "found"), ("delete", None)]
+
+
+@pytest.mark.parametrize("last", [chunk("", "length"), {"done": True, "done_reason": "length"}])
+def test_a_stream_may_be_cut_off_by_its_model(server, last):
+    assert streamed(server, sse(PIECE, last)).finish == "length"
+
+
+@pytest.mark.parametrize(("listed", "roles"), [([], ["unread"]), (["delete"], ["assistant"])])
+def test_an_event_may_tell_of_a_call_that_the_list_lacks(server, listed, roles):
+    body = sse({"name": "delete"}, name="tool_call") + sse(PIECE, {"tool_calls": listed})
+    assert [step["role"] for step in streamed(server, body).steps] == roles

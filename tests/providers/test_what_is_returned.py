@@ -79,3 +79,27 @@ def test_an_earlier_turn_is_not_this_one_though_the_question_is_reworded():
     second = {"role": "assistant", "content": "Sent again."}
     steps = steps_of_messages([asked, *first, asked, second])
     assert after_question(steps, "Mail a@example.com", given) == [second]
+
+
+@pytest.mark.parametrize(("reason", "outcome"), [("stop", "good"), ("length", "bad"), ("content_filter", "unscored")])
+def test_how_its_model_ended_counts(project, reason, outcome):
+    message = {"role": "assistant", "content": "It has", "response_metadata": {"finish_reason": reason}}
+    assert outcomes_of(lambda question: {"messages": [message]}, check={"not_contains": "sorry"}) == [outcome]
+
+
+def test_pieces_that_grow_are_not_added_up(project):
+    [result] = results_of(lambda question: iter(["It is", "It is ok", "It is ok now."]))
+    assert "Yield only what is new" in result["reason"]
+
+
+@pytest.mark.parametrize(("check", "outcome"), [({"not_tools": ["delete"]}, "bad"), ({"tools": ["find"]}, "good")])
+def test_silence_after_a_result_takes_a_check_that_asks_for_the_call(project, check, outcome):
+    returned = {"answer": "", "tool_calls": [{"name": "find", "result": "found"}]}
+    assert outcomes_of(lambda question: returned, check=check) == [outcome]
+
+
+def test_what_a_failed_call_spent_is_unknown(project):
+    project.write("app.py", "def answer(question):\n    raise RecursionError\n")
+    project.settings(prod={"provider": "python", "function": "app:answer", "price": {"input": 1, "output": 1}})
+    project.suite(kind="checks", cases=[{"question": "Where?"}], checks=[{"contains": "ok"}])
+    assert "Spent: unknown" in project.evaluate().flat

@@ -7,12 +7,13 @@ from typing import Any
 
 from pytest_llmeval.core.errors import CallError, TransientError
 from pytest_llmeval.core.paths import follow
+from pytest_llmeval.model.objects import field_of
 from pytest_llmeval.providers.apps.frameworks.langchain import INTERRUPT
 from pytest_llmeval.providers.apps.frameworks.said import Paused
 
 _ASIDE = re.compile("reason|think|thought|tool|function|_call")
-_FAILURE = re.compile("error|failed|abort")
-_BAD_ENDS = ("error", "failed", "stopped", "content-filter", "content_filter")
+_FAILURE = re.compile("error|failed|abort|cancel|timeout|timed.out")
+_BAD_ENDS = ("error", "failed", "stopped", "content-filter")
 _PAUSES = ("tool-approval-request", "workflow_paused")
 _ENDINGS = {
     "start-step": ("finish",),  # the AI SDK
@@ -60,8 +61,6 @@ class Event:
     def is_failure(self) -> bool:
         if isinstance(self.data, dict) and self.type in ("finish", "workflow_finished"):
             return follow(self.data, "data.status", self.data.get("finishReason")) in _BAD_ENDS
-        if follow(self.data, "choices.0.finish_reason") in _BAD_ENDS:
-            return True
         return bool(_FAILURE.search(self._labels)) and not self.is_aside
 
     @property
@@ -93,7 +92,13 @@ class Event:
 
     @property
     def has_error(self) -> bool:
-        return isinstance(self.data, dict) and bool(self.data.get("error")) and not self.is_aside
+        return bool(field_of(self.data, "error", "error_message")) and not self.is_aside
+
+    @property
+    def tool(self) -> str | None:
+        """The one that it tells of."""
+        name = field_of(self._first, "name", "toolName", "tool_name", "toolCallName", "tool")
+        return name if isinstance(name, str) and "tool" in self._labels else None
 
     @property
     def replaces_earlier_text(self) -> bool:
@@ -138,7 +143,12 @@ def require_whole(events: list[Event], has_last_mark: bool) -> None:
 def _lacks_its_end(events: list[Event], has_last_mark: bool) -> bool:
     chunks = [event.data for event in events if follow(event.data, "object") == "chat.completion.chunk"]
     if chunks and not has_last_mark:
-        return not any(follow(chunk, "choices.0.finish_reason") for chunk in chunks)
+        for chunk in reversed(chunks):  # a round of tool calls has a reason of its own
+            if follow(chunk, "choices.0.finish_reason"):
+                return False
+            if follow(chunk, "choices.0.delta.content"):
+                break
+        return True
     awaited: tuple[str, ...] = ()
     for event in events:
         if event.type in awaited:

@@ -18,11 +18,13 @@ from pytest_llmeval.files.passages import Retrieved, as_retrieved, read_passages
 from pytest_llmeval.files.template import fill, fill_json, json_as_text, placeholders_in
 from pytest_llmeval.model.calls import Json, Message, Reply, Request
 from pytest_llmeval.model.strict import as_list
-from pytest_llmeval.model.transcript import last_words
+from pytest_llmeval.model.transcript import calls_in, last_words, unread
+from pytest_llmeval.providers.apps.ending import finish_of, reason_in
 from pytest_llmeval.providers.apps.events import Event, cut_short, require_whole
 from pytest_llmeval.providers.apps.function import ARGUMENTS
+from pytest_llmeval.providers.apps.pieces import Piece, joined
 from pytest_llmeval.providers.apps.returned import Doings, doings_in
-from pytest_llmeval.providers.apps.streams import Piece, Received, joined, plain_pieces, read_events
+from pytest_llmeval.providers.apps.streams import Received, plain_pieces, read_events
 from pytest_llmeval.providers.base import Application, ProviderOptions
 from pytest_llmeval.providers.failures import classify
 from pytest_llmeval.providers.service import Resources
@@ -141,11 +143,14 @@ class HttpApplication(Application[HttpOptions]):
         is_agent = bool(request.session)
         doings = self._doings(events, is_agent)
         pieces = self._pieces(received, doings.get("steps") if is_agent else None)
-        text = joined(pieces, self.options.pieces)
+        text = joined(pieces, self.options.pieces, "Set `pieces: replace` or `pieces: add`")
         if not text and not any(event.is_json for event in events):
             raise CallError("the reply has no content")
         first_token = next((piece.seconds for piece in pieces if piece.text), None)
-        return Reply(text, seconds=seconds, first_token=first_token, **self._retrieved(events), **doings)
+        finish = finish_of(next(filter(None, (reason_in(event.data) for event in reversed(events))), None))
+        if "steps" in doings:
+            doings["steps"] = [*_tools_not_among(doings["steps"], events), *doings["steps"]]
+        return Reply(text, finish, seconds=seconds, first_token=first_token, **self._retrieved(events), **doings)
 
     async def _send(self, request: Request) -> tuple[Received, float]:
         """What came back, and how many seconds that took."""
@@ -209,6 +214,13 @@ class HttpApplication(Application[HttpOptions]):
             raise _missing("context", path, events)
         distinct = {json.dumps(passages): passages for passages in found}  # a stream may repeat them in each event
         return as_retrieved(read_passages(_flattened(distinct.values())))
+
+
+def _tools_not_among(steps: list[Message], events: list[Event]) -> list[Message]:
+    """A stream's list of calls may leave out one that an event of its own has told of."""
+    listed = {call["name"] for call in calls_in(steps)}
+    told = dict.fromkeys(filter(None, (event.tool for event in events)))
+    return [unread(f"an event about the tool {name}") for name in told if name not in listed]
 
 
 def _in_an_address(value: Any) -> str:

@@ -14,8 +14,10 @@ from pytest_llmeval.model.calls import Message, Reply
 from pytest_llmeval.model.messages import has_calls, steps_of_messages
 from pytest_llmeval.model.objects import field_of, finite_number
 from pytest_llmeval.model.transcript import last_words, steps_of_calls
+from pytest_llmeval.providers.apps.ending import finish_of, reason_in
 from pytest_llmeval.providers.apps.frameworks import haystack, langchain, llama_index, openai_agents, pydantic_ai
 from pytest_llmeval.providers.apps.frameworks.said import Said, tokens_in
+from pytest_llmeval.providers.apps.pieces import Piece, joined
 
 _FRAMEWORKS = (langchain, pydantic_ai, openai_agents, llama_index, haystack)
 _LIBRARIES = ("langchain", "langgraph", "pydantic_ai", "agents.", "llama_index", "haystack", "openai.", "anthropic.")
@@ -53,7 +55,8 @@ def read_returned(value: Any, is_agent: bool) -> Reply:
         doings = Doings()
     if answer is None and "steps" in doings:
         answer = last_words(doings["steps"])
-    return Reply(_as_text(answer), **retrieved, **doings)
+    last_message = record["messages"][-1] if "steps" in doings and record.get("messages") else None
+    return Reply(_as_text(answer), finish_of(reason_in(last_message)), **retrieved, **doings)
 
 
 def _as_record(value: Any) -> Mapping[str, Any]:
@@ -84,7 +87,9 @@ def _said_in(value: Any) -> Said | None:
 
 def _said_in_stream(events: Streamed) -> Said:
     if all(isinstance(event, str) for event in events):
-        return Said("".join(events))
+        return Said(
+            joined([Piece(event, None) for event in events], None, "Yield only what is new, or return the text")
+        )
     said = langchain.read_stream(events)
     if said is None:
         raise TypeError(f"it yields {type(events[-1]).__name__}; yield pieces of text, or return the whole answer")

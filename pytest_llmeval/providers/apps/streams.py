@@ -3,20 +3,19 @@
 import json
 from collections import Counter
 from collections.abc import AsyncIterator
-from itertools import pairwise
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from pytest_llmeval.core.errors import CallError, Refused
+from pytest_llmeval.core.errors import Refused
 from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.providers import transport
 from pytest_llmeval.providers.apps.data_stream import is_data_stream, records_in
 from pytest_llmeval.providers.apps.events import Event, cut_short
+from pytest_llmeval.providers.apps.pieces import Piece
 
 _JSON_LINES_TYPES = ("ndjson", "jsonl", "json-seq", "json-lines", "stream+json")
 _PLAIN_TYPES = ("text/plain", "text/markdown", "application/octet-stream", "")
 _LAST_EVENTS = ("done", "end")
-_LONGEST_COINCIDENCE = 12
 
 
 class Received(NamedTuple):
@@ -25,14 +24,6 @@ class Received(NamedTuple):
     may_be_plain: bool
     """Whether its content type allows the answer to be plain text."""
     has_last_mark: bool = False
-
-
-class Piece(NamedTuple):
-    """A part of the answer's text."""
-
-    text: str
-    seconds: float | None
-    may_sum_up: bool = False
 
 
 async def read_events(response: Any) -> Received:
@@ -137,22 +128,3 @@ def _usual_name(events: list[Event]) -> str:
         return "message"
     [(commonest, _)] = names.most_common(1)
     return commonest
-
-
-def joined(pieces: list[Piece], mode: Literal["add", "replace"] | None) -> str:
-    """Pieces add up, unless the settings say that each replaces the last, or the stream's last event sums them up."""
-    said = [piece for piece in pieces if piece.text not in ("", "[DONE]")]
-    texts = [piece.text for piece in said]
-    if mode == "add" or len(texts) < 2:
-        return "".join(texts)
-    repeats_the_rest = texts[-1] == "".join(texts[:-1])
-    if mode == "replace" or (repeats_the_rest and said[-1].may_sum_up):
-        return texts[-1]
-    is_growing = all(later.startswith(earlier) for earlier, later in pairwise(texts)) and len(set(texts)) > 1
-    is_no_coincidence = len(texts[-1]) > _LONGEST_COINCIDENCE or len(texts[-1].split()) > 1
-    if (is_growing or repeats_the_rest) and is_no_coincidence:
-        raise CallError(
-            "the stream's last piece repeats what came before, and no event says whether it replaces that. "
-            "Set `pieces: replace` or `pieces: add`"
-        )
-    return "".join(texts)
