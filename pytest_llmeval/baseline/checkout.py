@@ -16,6 +16,7 @@ from pytest_llmeval.files.text import ignore
 from pytest_llmeval.files.validation import validate
 from pytest_llmeval.files.yamlfile import Place, load_yaml
 from pytest_llmeval.formats.baseline import read_baseline
+from pytest_llmeval.formats.baseline_companion import PUBLIC
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.config import SUITE_SUFFIX, SuiteConfig
 from pytest_llmeval.model.baseline import Baseline
@@ -26,7 +27,6 @@ from pytest_llmeval.suite.loading import may_hold_suites
 from pytest_llmeval.suite.suite import Suite, terms_in
 
 BASELINE_SUFFIX = ".baseline.json"
-_ANSWERS_SUFFIX = f".answers{BASELINE_SUFFIX}"
 
 
 class Checkout:
@@ -192,7 +192,7 @@ def _stems_in(checkout: Path) -> list[Path]:
 
 
 def _is_of_answers(name: str, names: Sequence[str]) -> bool:
-    return name.endswith(_ANSWERS_SUFFIX) and name.removesuffix(_ANSWERS_SUFFIX) + BASELINE_SUFFIX in names
+    return name.endswith(PUBLIC) and name.removesuffix(PUBLIC) + BASELINE_SUFFIX in names
 
 
 def _read_terms(path: Path) -> Terms | None:

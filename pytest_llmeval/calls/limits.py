@@ -18,6 +18,7 @@ class Slots:
         self.most = most
         self._allowed = float(most)
         self._taken = 0
+        self._kept: set[object] = set()
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._halved_at = 0.0
         self._last_start = 0.0
@@ -47,9 +48,18 @@ class Slots:
     async def __aexit__(self, *_: object) -> None:
         self.give_back()
 
-    def keep(self) -> None:
+    def keep(self, call: object) -> None:
         """Takes the caller's slot once more, for a call that goes on without it."""
+        self._kept.add(call)
         self._taken += 1
+
+    def release(self, call: object) -> None:
+        if call in self._kept:
+            self._kept.remove(call)
+            self.give_back()
+
+    def are_all_kept_with(self, call: object) -> bool:
+        return call in self._kept and len(self._kept) >= min(int(self._allowed), self.most)
 
     def give_back(self) -> None:
         self._taken -= 1

@@ -57,7 +57,6 @@ class Sender:
         self._startup = startup
         self._ledger = ledger
         self._limits = limits
-        self._abandoned: set[asyncio.Future[Any]] = set()
 
     async def send(self, request: Request, role: str) -> Reply:
         usage = self._ledger.usage[self.service.label, role]
@@ -192,19 +191,13 @@ class Sender:
         """It counts toward `concurrency` until it returns. If such calls take every slot and never do, we give up."""
         slots = self._limits.slots
 
-        def end(_: object = None) -> None:
-            if call in self._abandoned:
-                self._abandoned.remove(call)
-                slots.give_back()
-
         def give_up_if_stuck() -> None:
-            if call in self._abandoned and len(self._abandoned) >= slots.most:
+            if slots.are_all_kept_with(call):
                 self.health.stop("all that `concurrency` allows have timed out, and are still running")
-                end()
+                slots.release(call)
 
-        slots.keep()
-        self._abandoned.add(call)
-        call.add_done_callback(end)
+        slots.keep(call)
+        call.add_done_callback(slots.release)
         asyncio.get_running_loop().call_later(max(self.service.options.timeout, STUCK_SECONDS), give_up_if_stuck)
 
     async def _get_ready(self) -> None:

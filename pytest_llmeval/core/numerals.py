@@ -61,7 +61,7 @@ _NUMBER = re.compile(
 _IN_A_NAME = re.compile(rf"(?:[{_LETTER}]-?|[{_LETTER})}}][_^]-?)\Z")
 """Before the digits of CO2, GPT-4 and m^2."""
 _GOES_ON_IN_WORDS = re.compile(r"(?i) ?and a (?:half|quarter)| ?(?:ชั่วโมง|ชม\.|วัน|เดือน|ปี|เท่า|กิโล|เมตร|บาท)ครึ่ง")
-_THAI_DIGIT_WORD = re.compile("หนึ่ง|สอง|สาม|สี่|ห้า|หก|เจ็ด|แปด|เก้า")
+_THAI_DIGIT_WORD = re.compile("(?:หนึ่ง|สอง|สาม|สี่|ห้า|หก|เจ็ด|แปด|เก้า)(?:แสน|หมื่น|พัน|ร้อย|สิบ|บาท|ค่ะ|ครับ|(?![ก-๎]))")
 _MAY_BE_A_SIGN = re.compile(r"(?<=[ก-๎])(?<!คือ)(?<!เป็น)(?<!กับ)(?:ลบ|-)")
 """Thai joins its words, and ลบ is also "delete" and the end of "set off". A hyphen there may only separate."""
 _DASH_BEFORE = re.compile(r"\b(?:is|was|of) - \Z")

@@ -78,7 +78,8 @@ def has_whole_words(text: str, phrase: str) -> bool:
     start = text.find(phrase)
     while start >= 0:
         end = start + len(phrase)
-        if _is_a_boundary(text, start) and (_is_a_boundary(text, end) or _KOREAN_PARTICLES.match(text, end)):
+        has_a_particle = len(phrase) > 1 and _KOREAN_PARTICLES.match(text, end)  # one syllable starts many words
+        if _is_a_boundary(text, start) and (has_a_particle or _is_a_boundary(text, end)):
             return True
         if _straddles_words(text, start, phrase):
             return True

@@ -26,7 +26,7 @@ from pytest_llmeval.files.jinja_values import Lookup, Scalar, WrittenList, Writt
 from pytest_llmeval.files.meaning import YES_OR_NO
 
 _MOST_TURNS = 1_000_000
-_LARGEST_POWER = 100
+_LARGEST_POWER = 1000
 _TURNS = "turns so far"
 """No template can spell this name."""
 
@@ -128,8 +128,8 @@ def _joining(join: Callable[..., str]) -> Callable[..., str]:
 
 
 def _without_a_silent_zero(convert: Callable[..., Any]) -> Callable[..., Any]:
-    def converted(value: Any, default: Any = None, **named: Any) -> Any:
-        number = convert(value, default, **named)
+    def converted(value: Any, default: Any = None, *more: Any, **named: Any) -> Any:
+        number = convert(value, default, *more, **named)
         if number is None:
             raise ValueError(f"'{_printed(value)}' is not a number")
         return number

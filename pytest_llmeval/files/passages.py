@@ -148,7 +148,7 @@ def _text_of(document: Any, has_id: bool) -> str:
     if isinstance(text, str):
         return str(text)
     if isinstance(document, Mapping):
-        return as_json({key: value for key, value in document.items() if not _names_a_vector(key)})
+        return as_json({str(key): value for key, value in document.items() if not _names_a_vector(key)})
     return "" if has_id else str(document)
 
 

@@ -15,7 +15,7 @@ from pytest_llmeval.files.disk import shown, write_text
 from pytest_llmeval.files.text import read_text
 from pytest_llmeval.formats.baseline_answers import answers_line, with_answers
 from pytest_llmeval.formats.baseline_cases import Compared, case_lines
-from pytest_llmeval.formats.baseline_companion import answers_path, companion_text, read_companion
+from pytest_llmeval.formats.baseline_companion import PRIVATE, PUBLIC, answers_path, companion_text, read_companion
 from pytest_llmeval.formats.baseline_contract import ContractLine, contract_lines, read_contract, setup_lines
 from pytest_llmeval.formats.baseline_text import lay_out, take_apart
 from pytest_llmeval.formats.baseline_tries import CaseLine
@@ -46,7 +46,9 @@ class _Stored:
 def read_baseline(path: Path, has_answers: bool = True) -> Baseline:
     """What the file of answers does not name stays under its public name, for `baseline.names` to map back."""
     stored = _read_lines(path)
-    companion = read_companion(answers_path(path)) if stored.cases and has_answers else {}
+    companion: dict[str, Json] = {}
+    if stored.cases and has_answers:  # the private file stays on disk when another branch is checked out
+        companion = read_companion(answers_path(path, PUBLIC)) | read_companion(answers_path(path, PRIVATE))
     baseline = read_contract(stored.suite, list(stored.contract.values()))
 
     group_names: dict[str, str] = {}

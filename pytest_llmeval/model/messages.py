@@ -44,6 +44,15 @@ def steps_of_messages(messages: Any) -> list[Message]:
     return [step for turn in turns for step in _with_call_as_answer(turn)]
 
 
+def is_a_message(value: Any) -> bool:
+    """A record of the user's may have a `role` or a `type` of its own."""
+    message, kind = _unwrapped(value)
+    if str(field_of(message, "role") or kind).lower() in _ROLES:
+        return field_of(message, "content", "tool_calls", "parts") is not None
+    is_an_item = kind.endswith(("_call", "_call_output")) or kind == "reasoning"  # of OpenAI's Responses API
+    return is_an_item and field_of(message, "id", "call_id", "name", "summary") is not None
+
+
 def has_calls(steps: Sequence[Message]) -> bool:
     return any("tool_calls" in step for step in steps)
 

@@ -145,6 +145,10 @@ def retry_after(headers: Mapping[str, str], detail: str) -> float | None:
     return float(found[1]) if found else None
 
 
+def cut_short() -> TransientError:
+    return TransientError("the stream ended before the reply did")
+
+
 def broken_connection(error: BaseException, endpoint: str) -> CallError:
     """For an error of any of the HTTP clients, which share no class."""
     class_names = [kind.__name__ for kind in type(error).__mro__]

@@ -12,6 +12,7 @@ import pytest
 from applications import outcomes_of, results_of
 from project import UPDATE
 
+from pytest_llmeval import evaluate
 from pytest_llmeval.calls.lookahead import LookAhead
 from pytest_llmeval.core.threads import start_loop
 
@@ -149,3 +150,18 @@ def test_one_that_never_returns_does_not_keep_its_worker(project, workers):
     project.settings(prod={"provider": "python", "function": "app:answer", "run_in": "worker", "timeout": 1})
     project.suite(kind="checks", cases=[{"question": "1000"}, {"question": "0"}], checks=[{"equals": "ok"}])
     assert sorted(project.spawn("-n", workers).outcomes) == ["good", "unscored"]
+
+
+def test_nor_do_those_of_two_models_that_share_their_slots(project, monkeypatch):
+    monkeypatch.setattr("pytest_llmeval.calls.sender.STUCK_SECONDS", 0.05)
+    ended = threading.Event()
+
+    def stuck(question):
+        ended.wait()
+
+    suite = {"kind": "checks", "cases": [{"question": f"Say {n}"} for n in range(3)], "checks": [{"contains": "ok"}]}
+    model = {"provider": "python", "function": stuck, "concurrency": 2}
+    models = {"one": model | {"timeout": 0.02, "version": "1"}, "two": model | {"timeout": 0.1, "version": "2"}}
+    results = evaluate(suite, models=models).results
+    ended.set()
+    assert [result["outcome"] for result in results] == ["unscored"] * 6

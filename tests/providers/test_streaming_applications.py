@@ -151,6 +151,7 @@ def chunk(text, finish=None):
 
 
 PIECE = {"answer": "It is"}
+INCOMPLETE = {"type": "response.incomplete", "response": {"incomplete_details": {"reason": "max_output_tokens"}}}
 DIFY_PIECE = {"event": "message", "task_id": "t", **PIECE}
 MESSAGE = [{"type": "message_start"}, PIECE, {"type": "message_stop"}]
 
@@ -183,6 +184,8 @@ def test_half_a_stream_is_no_answer(server, body, said):
         sse(chunk("It is"), chunk("", "stop")),
         sse(chunk("It"), chunk(" is")) + "data: [DONE]\n\n",
         sse(DIFY_PIECE, {"event": "message_end"}),
+        sse({"status": "Reading the cancellation policy"}, {"event": "order_cancelled"}, PIECE),
+        sse(*MESSAGE[:2]) + sse({}, name="done"),
         sse(*MESSAGE, {"type": "response.mcp_call_arguments.delta", "answer": "{}"}),
     ],
 )
@@ -197,7 +200,7 @@ def test_a_call_that_a_later_event_repeats_is_one(server):
     assert [(call["name"], call["result"]) for call in calls] == [("find", "found"), ("delete", None)]
 
 
-@pytest.mark.parametrize("last", [chunk("", "length"), {"done": True, "done_reason": "length"}])
+@pytest.mark.parametrize("last", [chunk("", "length"), {"done": True, "done_reason": "length"}, INCOMPLETE])
 def test_a_stream_may_be_cut_off_by_its_model(server, last):
     assert streamed(server, sse(PIECE, last)).finish == "length"
 

@@ -103,3 +103,24 @@ def test_what_a_failed_call_spent_is_unknown(project):
     project.settings(prod={"provider": "python", "function": "app:answer", "price": {"input": 1, "output": 1}})
     project.suite(kind="checks", cases=[{"question": "Where?"}], checks=[{"contains": "ok"}])
     assert "Spent: unknown" in project.evaluate().flat
+
+
+class Said(BaseModel):
+    role: str
+    content: str
+
+
+@pytest.mark.parametrize(
+    ("returned", "outcome"),
+    [
+        ([{"role": "human", "content": "Say"}, {"role": "ai", "content": "ok"}], "good"),
+        ([{"type": "human", "content": "Say"}, {"type": "ai", "data": {"content": "ok"}}], "good"),
+        ([{"type": "web_search_call", "id": "1"}, {"role": "model", "parts": [{"text": "ok"}]}], "good"),
+        ([Said(role="user", content="Say"), Said(role="assistant", content="ok")], "good"),
+        ({"answer": "ok", "messages": [{"role": "ai", "content": "It", "finish_reason": "content_filter"}]}, "good"),
+        ({"error": "rate limited"}, "unscored"),
+        ({"input": "Say", "output": "ok"}, "unscored"),
+    ],
+)
+def test_what_is_no_record_is_not_scored_as_one(project, returned, outcome):
+    assert outcomes_of(lambda question: returned, check={"equals": "ok"}) == [outcome]

@@ -130,7 +130,7 @@ class _Reader:
             its_body = _body_of(own) if own else None
             if its_body and any(isinstance(node, ast.ExceptHandler) for node in ast.walk(its_body.node)):
                 return True
-        return any(_RETRYING.match(name) for name in names_in(body.node, ast.Load))
+        return any(_RETRYING.match(name) for name in names_in(body.node, ast.Load) - names_in(body.node, ast.Store))
 
     def columns_given_to_the_system(self) -> set[str]:
         body = self._body_with_graders(self._test)

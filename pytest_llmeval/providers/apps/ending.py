@@ -18,7 +18,8 @@ def reason_in(record: Any) -> str | None:
     for place in (record, first_choice, field_of(record, "response_metadata", "meta", "delta")):
         if reason := field_of(place, *_KEYS):
             return str(reason).lower()
-    return None
+    why_incomplete = field_of(field_of(field_of(record, "response"), "incomplete_details"), "reason")
+    return str(why_incomplete) if why_incomplete else None
 
 
 def finish_of(reason: str | None) -> Finish:

@@ -5,23 +5,26 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_llmeval.core.errors import CallError, TransientError
+from pytest_llmeval.core.errors import CallError
 from pytest_llmeval.core.paths import follow
 from pytest_llmeval.model.objects import field_of
 from pytest_llmeval.providers.apps.frameworks.langchain import INTERRUPT
 from pytest_llmeval.providers.apps.frameworks.said import Paused
+from pytest_llmeval.providers.failures import cut_short
 
 _ASIDE = re.compile("reason|think|thought|tool|function|_call")
-_FAILURE = re.compile("error|failed|abort|cancel|timeout|timed.out")
+_FAILURE = re.compile("error|failed|abort")
+_STOPPED = re.compile(r"(?:(?:run|response|stream)[._-])?(?:cancell?ed|timeout|timed.out)")
+"""As all of an event's name, since an agent may well tell of a cancelled order."""
 _BAD_ENDS = ("error", "failed", "stopped", "content-filter")
 _PAUSES = ("tool-approval-request", "workflow_paused")
 _ENDINGS = {
     "start-step": ("finish",),  # the AI SDK
     "text-start": ("finish",),
     "workflow_started": ("workflow_finished", "message_end"),  # Dify
-    "run_started": ("run_finished",),  # AG-UI
-    "message_start": ("message_stop",),  # Anthropic
-    "response.created": ("response.completed",),  # OpenAI's Responses
+    "run_started": ("run_finished", "run_completed"),  # AG-UI
+    "message_start": ("message_stop", "message_end"),  # Anthropic
+    "response.created": ("response.completed", "response.incomplete"),  # OpenAI's Responses
 }
 """By the type of the event that opens a protocol's stream, those that end it."""
 _SUMS_UP = re.compile(r"done|final|finish|complete|\bend\b|_end\b|result")
@@ -61,6 +64,8 @@ class Event:
     def is_failure(self) -> bool:
         if isinstance(self.data, dict) and self.type in ("finish", "workflow_finished"):
             return follow(self.data, "data.status", self.data.get("finishReason")) in _BAD_ENDS
+        if _STOPPED.fullmatch(self.type) or _STOPPED.fullmatch(self.name):
+            return True
         return bool(_FAILURE.search(self._labels)) and not self.is_aside
 
     @property
@@ -123,10 +128,6 @@ class Event:
         return " ".join(labels).lower()
 
 
-def cut_short() -> TransientError:
-    return TransientError("the stream ended before the reply did")
-
-
 def require_whole(events: list[Event], has_last_mark: bool) -> None:
     """A connection may close cleanly in the middle of a stream. `has_last_mark` tells of a `[DONE]` or the like."""
     if any(event.is_a_pause for event in events):
@@ -136,13 +137,13 @@ def require_whole(events: list[Event], has_last_mark: bool) -> None:
     last = events[-1]
     is_torn = not last.is_json and last.text.startswith('{"') and any(event.is_record for event in events)
     promises_more = isinstance(last.data, dict) and last.data.get("done") is False
-    if is_torn or promises_more or _lacks_its_end(events, has_last_mark):
+    if is_torn or promises_more or (not has_last_mark and _lacks_its_end(events)):
         raise cut_short()
 
 
-def _lacks_its_end(events: list[Event], has_last_mark: bool) -> bool:
+def _lacks_its_end(events: list[Event]) -> bool:
     chunks = [event.data for event in events if follow(event.data, "object") == "chat.completion.chunk"]
-    if chunks and not has_last_mark:
+    if chunks:
         for chunk in reversed(chunks):  # a round of tool calls has a reason of its own
             if follow(chunk, "choices.0.finish_reason"):
                 return False

@@ -20,13 +20,13 @@ from pytest_llmeval.model.calls import Json, Message, Reply, Request
 from pytest_llmeval.model.strict import as_list
 from pytest_llmeval.model.transcript import calls_in, last_words, unread
 from pytest_llmeval.providers.apps.ending import finish_of, reason_in
-from pytest_llmeval.providers.apps.events import Event, cut_short, require_whole
+from pytest_llmeval.providers.apps.events import Event, require_whole
 from pytest_llmeval.providers.apps.function import ARGUMENTS
 from pytest_llmeval.providers.apps.pieces import Piece, joined
 from pytest_llmeval.providers.apps.returned import Doings, doings_in
 from pytest_llmeval.providers.apps.streams import Received, plain_pieces, read_events
 from pytest_llmeval.providers.base import Application, ProviderOptions
-from pytest_llmeval.providers.failures import classify
+from pytest_llmeval.providers.failures import classify, cut_short
 from pytest_llmeval.providers.service import Resources
 from pytest_llmeval.providers.transport import Clients, elapsed
 from pytest_llmeval.providers.web import (

@@ -1,7 +1,7 @@
 """Reads what an application returned. This also runs in xdist workers, so it imports nothing heavy."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, is_dataclass
 from datetime import date, time
 from decimal import Decimal
@@ -10,8 +10,8 @@ from typing import Any, TypedDict
 from uuid import UUID
 
 from pytest_llmeval.files.passages import Retrieved, as_retrieved, read_passages
-from pytest_llmeval.model.calls import Message, Reply
-from pytest_llmeval.model.messages import has_calls, steps_of_messages
+from pytest_llmeval.model.calls import Finish, Message, Reply
+from pytest_llmeval.model.messages import has_calls, is_a_message, steps_of_messages
 from pytest_llmeval.model.objects import field_of, finite_number
 from pytest_llmeval.model.transcript import last_words, steps_of_calls
 from pytest_llmeval.providers.apps.ending import finish_of, reason_in
@@ -23,7 +23,7 @@ _FRAMEWORKS = (langchain, pydantic_ai, openai_agents, llama_index, haystack)
 _LIBRARIES = ("langchain", "langgraph", "pydantic_ai", "agents.", "llama_index", "haystack", "openai.", "anthropic.")
 """An object of these that no reader knows is a result of some other kind, and not a record of the user's."""
 _OUR_KEYS = ("answer", "context", "messages", "tool_calls")
-_ROLES = ("assistant", "user", "system", "tool")
+_OF_A_CHAIN = (("input", "output"), ("query", "result"))
 _WHAT_TO_RETURN = "return a string, a mapping with `answer`, or a record that is the answer as JSON"
 
 
@@ -55,8 +55,15 @@ def read_returned(value: Any, is_agent: bool) -> Reply:
         doings = Doings()
     if answer is None and "steps" in doings:
         answer = last_words(doings["steps"])
-    last_message = record["messages"][-1] if "steps" in doings and record.get("messages") else None
-    return Reply(_as_text(answer), finish_of(reason_in(last_message)), **retrieved, **doings)
+    finish: Finish = "stop"
+    if (
+        doings.get("steps")
+        and record.get("messages")
+        and isinstance(answer, str)
+        and answer == last_words(doings["steps"])
+    ):
+        finish = finish_of(reason_in(record["messages"][-1]))
+    return Reply(_as_text(answer), finish, **retrieved, **doings)
 
 
 def _as_record(value: Any) -> Mapping[str, Any]:
@@ -72,6 +79,8 @@ def _as_record(value: Any) -> Mapping[str, Any]:
     messages = value if isinstance(value, list) else [value]
     if messages and all(map(_is_a_message, messages)):
         return {"messages": messages}
+    if isinstance(value, Mapping):
+        _require_an_answer(value)
     return {"answer": value}
 
 
@@ -97,13 +106,18 @@ def _said_in_stream(events: Streamed) -> Said:
 
 
 def _is_a_message(value: Any) -> bool:
-    """A record of the user's may have a `role` or a `type` of its own."""
     if type(value).__module__.startswith(_LIBRARIES):
         return bool(field_of(value, "role", "type", "kind"))
-    if not isinstance(value, Mapping):
-        return False
-    is_an_item = value.get("type") in ("function_call", "function_call_output", "reasoning")
-    return is_an_item or (value.get("role") in _ROLES and bool(value.keys() & {"content", "tool_calls", "parts"}))
+    return is_a_message(value)
+
+
+def _require_an_answer(record: Mapping[Any, Any]) -> None:
+    """Scored as JSON, these would pass every check that forbids something, or one for a word of the question."""
+    if [key for key, value in record.items() if value] == ["error"]:
+        raise ValueError(f"it returned only an error: {record['error']}. If that is the answer, put it under `answer`")
+    for asked, said in _OF_A_CHAIN:
+        if asked in record and said in record:
+            raise TypeError(f"it returned its `{asked}` beside its `{said}`. Return what a user gets, under `answer`")
 
 
 def _as_text(answer: Any) -> str:
@@ -162,9 +176,9 @@ def read_steps(record: Mapping[str, Any]) -> list[Message] | None:
     return steps
 
 
-def _in_plain_shapes(messages: Any) -> Sequence[Any]:
+def _in_plain_shapes(messages: Any) -> Any:
     if not isinstance(messages, list | tuple):
-        raise ValueError("`messages` should be a list")
+        return messages
     return [haystack.as_plain(message) if haystack.is_message(message) else message for message in messages]
 
 

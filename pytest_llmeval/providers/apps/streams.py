@@ -10,8 +10,9 @@ from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.providers import transport
 from pytest_llmeval.providers.apps.data_stream import is_data_stream, records_in
-from pytest_llmeval.providers.apps.events import Event, cut_short
+from pytest_llmeval.providers.apps.events import Event
 from pytest_llmeval.providers.apps.pieces import Piece
+from pytest_llmeval.providers.failures import cut_short
 
 _JSON_LINES_TYPES = ("ndjson", "jsonl", "json-seq", "json-lines", "stream+json")
 _PLAIN_TYPES = ("text/plain", "text/markdown", "application/octet-stream", "")

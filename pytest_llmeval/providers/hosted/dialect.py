@@ -68,10 +68,6 @@ class Dialect:
         return body
 
 
-def cut_short() -> TransientError:
-    return TransientError("the stream ended before the reply did")
-
-
 def mapping(value: Any) -> Json:
     return value if isinstance(value, dict) else {}
 

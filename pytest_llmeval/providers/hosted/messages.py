@@ -5,7 +5,7 @@ from typing import Any
 
 from pytest_llmeval.core.errors import TransientError
 from pytest_llmeval.model.calls import Json, Message, Reply
-from pytest_llmeval.providers.failures import classify
+from pytest_llmeval.providers.failures import classify, cut_short
 from pytest_llmeval.providers.hosted.adapting import without_bounds
 from pytest_llmeval.providers.hosted.dialect import (
     Asked,
@@ -14,7 +14,6 @@ from pytest_llmeval.providers.hosted.dialect import (
     TokenCounts,
     billed,
     count,
-    cut_short,
     finished,
     mapping,
     records,

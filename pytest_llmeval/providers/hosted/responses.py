@@ -5,14 +5,13 @@ from typing import Any
 
 from pytest_llmeval.core.errors import TransientError
 from pytest_llmeval.model.calls import Json, Message, Reply
-from pytest_llmeval.providers.failures import classify
+from pytest_llmeval.providers.failures import classify, cut_short
 from pytest_llmeval.providers.hosted.dialect import (
     Asked,
     Dialect,
     Stop,
     TokenCounts,
     billed,
-    cut_short,
     finished,
     mapping,
     records,
