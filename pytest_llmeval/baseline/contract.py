@@ -163,15 +163,30 @@ def _renamed(by_name: Mapping[str, T], names: Mapping[str, str]) -> dict[str, T]
 
 
 def promises_beyond(base: Baseline, own: Baseline) -> list[tuple[Measure, list[str]]]:
-    """New cases and checks, and gains, have no such score in the base. Yet every later change will be held to it."""
+    """New or edited cases and checks, and gains, have no such score in the base. Later changes will be held to it."""
     is_full: dict[Measure, dict[str, bool]] = defaultdict(dict)
-    known = {(result.model, result.prompt, result.case): result.scores for result in base.results.values()}
+    known = {(result.model, result.prompt, result.case): result for result in base.results.values()}
     for result in own.results.values():
+        was = known.get((result.model, result.prompt, result.case))
+        scores = was.scores if was and result.provenance.is_same_exam(was.provenance) else {}
         for metric, score in result.scores.items():
-            if known.get((result.model, result.prompt, result.case), {}).get(metric) != 1:
+            if scores.get(metric) != 1:
                 by_case = is_full[Measure(result.model, result.prompt or "", metric)]
                 by_case[result.case] = score == 1 and by_case.get(result.case, True)
     return [(measure, [case for case, full in cases.items() if full]) for measure, cases in is_full.items()]
+
+
+def broken_since(acceptances: Sequence[Acceptance], own: Baseline) -> list[str]:
+    """The cases whose edit was accepted while they passed. The base cannot show their fall, but an update has."""
+    edits = [loss for each in acceptances for loss in each.losses if loss.kind is LossKind.CASE_EDITED]
+    accepted = {case for loss in edits for case in loss.cases}
+    results = [result for result in own.results.values() if public_case(result.case) in accepted]
+    best = {(result.model, result.prompt or "", result.case): result.best_scores or {} for result in results}
+    broken = set()
+    for (measure, case), scores in _scores_by_case(results).items():
+        if best[measure.model, measure.prompt, case].get(measure.metric) == 1 and set(scores) == {0}:
+            broken.add(case)
+    return sorted(broken)
 
 
 def fallen_below(base: Baseline, own: Baseline) -> list[tuple[Measure, list[str]]]:

@@ -10,7 +10,14 @@ from pytest_llmeval.metrics.systems import scores_vary
 from pytest_llmeval.model.contract import Measure
 from pytest_llmeval.model.decision import Decision
 from pytest_llmeval.model.pair import Pair
-from pytest_llmeval.model.reasons import BaselineDeleted, BaselineOutdated, BaselineTooLow, EditsNotRecorded, Reason
+from pytest_llmeval.model.reasons import (
+    BaselineDeleted,
+    BaselineOutdated,
+    BaselineTooLow,
+    BrokenSinceAccepted,
+    EditsNotRecorded,
+    Reason,
+)
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.stats.paired import binomial_tail
@@ -53,6 +60,8 @@ def promises_withdrawn(run: SuiteRun) -> list[Decision]:
         return []
     if kept.is_deleted:
         return [_outdated(BaselineDeleted())]
+    if kept.broken_since_accepted:
+        return [_outdated(BrokenSinceAccepted(len(kept.broken_since_accepted)))]
     changed = {*run.info.contract.removed, *(pair.now.case for pair in run.pairs if _is_relabelled(pair, run))}
     if stranded := changed.intersection(kept.stranded):
         return [_outdated(EditsNotRecorded(len(stranded)))]

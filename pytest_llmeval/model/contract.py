@@ -147,6 +147,8 @@ class Kept:
     """It is not the base branch's, or lacks cases that could be read from there."""
     stranded: list[str] = field(default_factory=list)
     """The cases that it has as they were, and whose old form only the base branch's files still hold."""
+    broken_since_accepted: list[str] = field(default_factory=list)
+    """The cases that an update has recorded as broken, after their edit was accepted."""
 
     def has(self, measure: Measure) -> bool:
         return (measure.model, measure.prompt) in self.systems

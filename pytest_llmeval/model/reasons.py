@@ -326,6 +326,11 @@ class EditsNotRecorded(Reason):
     cases: int
 
 
+@dataclass
+class BrokenSinceAccepted(Reason):
+    cases: int
+
+
 # Why a suite cannot pass early.
 
 

@@ -53,7 +53,8 @@ def notes_on_baseline(run: SuiteRun, is_updated: bool) -> Iterator[Notice]:
         yield note("one-try-baseline", f"{text}, and fewer runs are inconclusive.")
     again = [pair.before for pair in run.pairs if pair.before and pair.before.is_scored_again]
     if again and run.info.kind != OWN_TESTS:  # a test cannot be run on old answers
-        text = f"The judge or the checks have changed, so {plural(len(again), 'baseline answer')} were judged again"
+        verb = "was" if len(again) == 1 else "were"
+        text = f"The judge or the checks have changed, so {plural(len(again), 'baseline answer')} {verb} judged again"
         yield note("judged-again", f"{text}.")
 
 

@@ -182,7 +182,7 @@ def _(reason: reasons.TooFewPaired, decision: Decision) -> str:
 
 @_explain.register
 def _(reason: reasons.NothingPaired, decision: Decision) -> str:
-    return "nothing to measure: no case was scored on both sides. If the rule has no cases left, add some or remove it"
+    return "nothing to measure: no case was scored on both sides. Mend what left them unscored, or give the rule cases"
 
 
 @_explain.register
@@ -348,6 +348,14 @@ def _(reason: reasons.BaselineDeleted, decision: Decision) -> str:
     return (
         "the change leaves the suite without its baseline, which later ones are compared with. "
         f"Restore it under the suite's name, or run {_UPDATE}"
+    )
+
+
+@_explain.register
+def _(reason: reasons.BrokenSinceAccepted, decision: Decision) -> str:
+    return (
+        f"{plural(reason.cases, 'case')} broke after an edit was accepted. "
+        f"Mend that and run {_UPDATE}, or if it is intended, run {ACCEPT} again"
     )
 
 

@@ -10,6 +10,7 @@ from pytest_llmeval.baseline.answer_key import answers_in_prompts
 from pytest_llmeval.baseline.case_checks import checks_taken_from_cases, critical_marks_taken
 from pytest_llmeval.baseline.contract import (
     acceptances_since,
+    broken_since,
     conflicts_in,
     contract_with,
     fallen_below,
@@ -109,6 +110,7 @@ def _has_removed_cases(own: Baseline, suite: Suite, items: Sequence[Item]) -> bo
 def _set_beside_base(contract: Contract, kept: Kept, base: Baseline, own: Baseline, suite: Suite, scope: Scope) -> None:
     contract.is_with_base = True
     contract.acceptances = acceptances_since(base.acceptances, own.acceptances)
+    kept.broken_since_accepted = broken_since(contract.acceptances, own)
     recorded = own.terms or suite.terms
     has_other_terms = base.terms and (
         taken_from(base.terms, recorded, scope) or taken_from(recorded, base.terms, scope)

@@ -430,7 +430,7 @@ def test_a_rule_whose_cases_are_all_deleted_does_not_pass(project, tmp_path):
     project.evaluate(UPDATE)
     run = project.evaluate(f"--llmeval-baseline={tmp_path / 'base'}")
     assert run.gates == ["passed", "inconclusive"]
-    assert "If the rule has no cases left" in run.flat
+    assert "or give the rule cases" in run.flat
 
 
 def test_a_break_that_was_recorded_and_then_mended_needs_an_update(team):
@@ -912,3 +912,20 @@ def test_a_new_check_is_not_said_to_have_held(team):
     team.merge()
     team.suite(checks=CITED)
     assert "1 further check held" in team.ci().flat
+
+
+@pytest.mark.parametrize("is_mended", [True, False])
+def test_an_accepted_label_hides_no_return_to_the_old_answer(team, is_mended):
+    team.merge()
+    team.system(wrong=BROKEN)
+    team.suite(cases=relabelled(BROKEN))
+    team.project.evaluate(ACCEPT)
+    assert team.ci().code == 0
+    team.system()
+    assert "passing on 12 cases where it now fails" in team.ci().flat
+    team.project.evaluate(UPDATE)
+    assert "12 cases broke after an edit was accepted" in team.ci().flat
+    if is_mended:
+        team.system(wrong=BROKEN)
+    team.project.evaluate(UPDATE if is_mended else ACCEPT)
+    assert team.ci().code == 0
