@@ -16,7 +16,7 @@ from pytest_llmeval import evaluate
 from team.world import WORDINGS
 
 _BASELINES = "*.baseline.json"
-_ANSWERS = "*.answers.baseline.json"
+_ANSWERS = "*.answers.*.json"
 _QUESTION = re.compile(rf"({'|'.join(WORDINGS)}) (\d+)")
 _SETTINGS = {"models": {"prod": {"provider": "python", "function": f"{__name__}:answer"}}}
 _PYTHON_CHECK = """
