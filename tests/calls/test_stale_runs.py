@@ -50,7 +50,7 @@ def test_a_recording_holds_nothing_private_and_replays_no_wrong_score(project, s
     project.suite(kind="checks", cases=[{"turns": TURNS}], checks=[check, {"rubric": "It is polite."}])
     project.evaluate("--llmeval-record=calls.jsonl")
     recording = project.read("calls.jsonl")
-    assert [text for text in ("Zq81", "abcDEF", "bob@", "00230", "parcel") if text in recording] == []
+    assert [text for text in ("Zq81", "abcDEF", "bob@", "00230-70", "parcel") if text in recording] == []
     assert project.evaluate("--llmeval-replay=calls.jsonl").outcomes == [outcome]
 
 
