@@ -209,13 +209,15 @@ def _scores_by_case(results: Iterable[Result]) -> dict[tuple[Measure, str], list
 
 
 def stranded_cases(base: Baseline, own: Baseline, cases: Sequence[Case]) -> list[str]:
+    """Those with a pass to lose, which the change has edited or removed, and its baseline has as they were."""
     if not base.borrowed:
         return []
     today = {case.id: as_stored(case) for case in cases if case.id in base.borrowed}
     stranded = set()
     for name, result in own.results.items():
         is_as_at_the_base = name in base.results and result.provenance == base.results[name].provenance
-        if is_as_at_the_base and result.case in base.borrowed and today.get(result.case) != base.cases.get(result.case):
+        has_changed = result.case in base.borrowed and today.get(result.case) != base.cases.get(result.case)
+        if is_as_at_the_base and has_changed and result.outcome == "good":
             stranded.add(result.case)
     return sorted(stranded)
 

@@ -78,7 +78,7 @@ def promises_withdrawn(run: SuiteRun) -> list[Decision]:
 
 def _is_relabelled(pair: Pair, run: SuiteRun) -> bool:
     """One that is only reworded can go by its new wording from now on."""
-    if not pair.edit or pair.earlier[0].outcome != "good":
+    if not pair.edit:
         return False
     was = pair.earlier[0]
     return any(difference(metric, pair.now, was) is Difference.DEMAND for metric in metrics_of(was, run.metrics))
