@@ -16,7 +16,7 @@ from pytest_llmeval.calls.sender import Sender
 from pytest_llmeval.calls.startup import Startup
 from pytest_llmeval.calls.store import ReplyStore
 from pytest_llmeval.calls.trail import CURRENT, Trail
-from pytest_llmeval.core.errors import NotStored, Unreadable, Unscored
+from pytest_llmeval.core.errors import CallError, NotStored, Unreadable, Unscored
 from pytest_llmeval.core.secrets import remember_within
 from pytest_llmeval.formats.keys import Key, key_for, service_digest
 from pytest_llmeval.formats.recording import Recorder
@@ -84,6 +84,10 @@ class Broker:
     def oldest_answer(self) -> float | None:
         """When the oldest answer that came from the cache was made."""
         return self._store.oldest_answer
+
+    def stop(self, service: Service[Any], cause: str) -> CallError:
+        """No more is sent to it, and the verdict says why."""
+        return self._senders[service].health.stop(cause)
 
     def stop_reasons(self) -> list[str]:
         reasons = [sender.health.stopped for sender in self._senders.values() if sender.health.stopped]

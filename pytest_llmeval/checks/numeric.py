@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pytest_llmeval.checks import values
 from pytest_llmeval.checks.base import CaseFields, Score, check, expected, invalid, quote
-from pytest_llmeval.core import currencies
+from pytest_llmeval.core import currencies, formulas
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.numerals import Number, numbers_in
 from pytest_llmeval.judge.judging import Judging
@@ -16,14 +16,14 @@ from pytest_llmeval.model.sample import Sample
 
 _OTHER_MARK = {".": ",", ",": "."}
 _BARE_LIST = re.compile(r"\[[-+\d.eE,\s]+\]")
-_BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*)\}")
-_OF_A_FORMULA = re.compile(r"[^eE{]\+|\d!|\\(?:log|ln|sin|cos|tan)")
 _QUALIFIES = re.compile(
     r"(?i)[^.!?\n]{0,20}(?:±|\+/-|\b(?:out of|not|instead of|rather than|nicht|statt)|ไม่ใช่|แทนที่จะเป็น)\s*"
     r"| ?(?:von|sur|จาก) ?"
 )
 """Before a margin, the whole of which the answer is a part, or what the answer is not."""
-_OFFERS_ANOTHER = re.compile(r"(?i)\s*(?:[^\s.]+ )?(?:to|or|bis|oder|à|ou|ถึง|หรือ|[~〜至到或])\s*")
+_OFFERS_ANOTHER = re.compile(r"(?i)\s*(?:[^\s.]+ )?(?:to|or|bis|oder|à|ou|ถึง|หรือ|[~〜至到或])\s*(?:[a-z]\S{0,2} ?= ?)?")
+_DENIES = re.compile(r"(?i)(?:\bnot|n['’]t|\bnicht|ไม่ใช่|±|≠|!=|(?<![\w</])[a-z] ?(?:[<>]=?|[≤≥]))[\s*]*\Z")
+_DELIMITERS = re.compile(r"\$|\\[()\[\]]")
 _BETWEEN = re.compile(r"(?i)\b(?:between|zwischen|entre)\s*\Z")
 _ROUNDING = Fraction(1, 10**15)
 
@@ -35,6 +35,8 @@ class _Reading(NamedTuple):
     """Of a range or a choice, such as "3 to 5". It keeps a right number from passing."""
     aside: Number | None = None
     """In brackets after it. It keeps a wrong number from missing."""
+    is_denied: bool = False
+    """As after "not", or "x >"."""
 
 
 def _read_mark(given: Any, folder: Path) -> str:
@@ -58,6 +60,10 @@ async def number(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     written = ", ".join(got.written for got in reading.given)
     if not (is_near or is_typed or "decimal" in case) and _are_near(_read(sample.text, _OTHER_MARK[mark]).given, case):
         raise Unscored(f'{written} is right only if a comma marks decimals. Give the check `decimal: ","` or "."')
+    if is_near and reading.is_denied:
+        raise Unscored(
+            f"the answer has {written}, and not as its result. Ask for one number, in \\boxed{{}} or at a `path`"
+        )
     for got in reading.given:
         if got.has_doubtful_sign and (is_near or _is_near(got._replace(value=-got.value), case)):
             raise Unscored(f"{got.written} may be positive or negative. Ask for a plain number, at a `path`")
@@ -80,9 +86,33 @@ async def number(sample: Sample, case: CaseFields, judge: Judging) -> Score:
 def _read(text: str, mark: str) -> _Reading:
     if _BARE_LIST.fullmatch(text):
         return _Reading(numbers_in(text[1:-1].replace(",", ";")))
-    if boxes := list(_BOXED.finditer(text)):
-        return _Reading(_in_box(boxes[-1], mark))
-    return _last_of(numbers_in(text, mark))
+    if boxes := list(formulas.BOXED.finditer(text)):
+        is_a_choice = len(boxes) > 1 and _offers_another(text[boxes[-2].end() : boxes[-1].start()])
+        others = _in_formula(boxes[-2], mark) if is_a_choice else []
+        return _Reading(_in_formula(boxes[-1], mark), other_end=next(iter(others), None))
+    last = _closing_formula(text)
+    if last and not _in_formula(last, mark):
+        return _Reading([])
+    return _last_of(numbers_in(formulas.FORMULA.sub(_signed, text), mark))
+
+
+def _closing_formula(text: str) -> re.Match[str] | None:
+    """The one that has the text's last digit, unless it only works out in brackets what came before."""
+    for formula in formulas.FORMULA.finditer(text):
+        is_last = re.search(r"\d", formula[0]) and not re.search(r"\d", text[formula.end() :])
+        if is_last and _brackets_opened(text[: formula.start()]) <= 0:
+            return formula
+    return None
+
+
+def _signed(formula: re.Match[str]) -> str:
+    """At the start of a formula, a dash is no bullet."""
+    content = re.sub(r"\A\s*-\s+", "-", formulas.content_of(formula))
+    return rf"\({content}\)"
+
+
+def _offers_another(between: str) -> bool:
+    return bool(_OFFERS_ANOTHER.fullmatch(_DELIMITERS.sub("", between)))
 
 
 def _last_of(numbers: list[Number]) -> _Reading:
@@ -98,7 +128,8 @@ def _last_of(numbers: list[Number]) -> _Reading:
             break
         last -= 1
     is_one_of_two = last > 0 and _are_alternatives(numbers[last - 1], numbers[last])
-    return _Reading(numbers[last : last + 1], numbers[last - 1] if is_one_of_two else None, aside)
+    is_denied = bool(numbers and _DENIES.search(numbers[last].lead[-20:]))
+    return _Reading(numbers[last : last + 1], numbers[last - 1] if is_one_of_two else None, aside, is_denied)
 
 
 def _brackets_opened(text: str) -> int:
@@ -111,12 +142,12 @@ def _are_alternatives(first: Number, second: Number) -> bool:
     return bool(is_between or is_a_range or _OFFERS_ANOTHER.fullmatch(second.lead))
 
 
-def _in_box(box: re.Match[str], mark: str) -> list[Number]:
-    """A box marks the whole answer, so one that holds a formula or a pair gives no number."""
-    content = box[1].rpartition("=")[2].strip()
-    words_after = re.split(r"\d", box.string[box.end() :], maxsplit=1)[0]  # they may give its scale
-    numbers = numbers_in(content + words_after, mark)
-    return numbers if len(numbers) == 1 and not _OF_A_FORMULA.search(content) else []
+def _in_formula(formula: re.Match[str], mark: str) -> list[Number]:
+    """It marks the whole answer, so one that comes to an expression or a pair gives no number."""
+    result = formulas.result_of(formulas.content_of(formula))
+    words_after = re.split(r"\d", formula.string[formula.end() :], maxsplit=1)[0]  # they may give its scale
+    numbers = numbers_in(result + words_after.lstrip("$"), mark) if result else []
+    return numbers if len(numbers) == 1 else []
 
 
 def _are_near(numbers: list[Number], case: CaseFields) -> bool:

@@ -26,6 +26,8 @@ _PLAINER_IN_A_PATTERN = re.compile(
 _END_OF_A_BLOCK = re.compile(r"(?<=[^\s\\])\n\Z")
 """The line break that YAML leaves after `|` or `>`."""
 _CODE_BLOCK = re.compile(r"```(?i:json)?(.*?)```(?=\s|\Z)", re.DOTALL)
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
+_LITERAL_SPACE = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|((?<=\w) (?=\w))")
 _AS_AN_EMOJI = "\ufe0f"
 _NAMES_ASCII = re.compile(r"(?i)-(?:~|\\(?:x|u00)7[ef])|:ascii:|\\p\{ascii\}")
 
@@ -128,6 +130,8 @@ def _is_equal(sample: Sample, wanted: Any, case: CaseFields) -> bool:
             return is_same(record, parsed(sample.text), wording)
         if "found" in case:
             return is_same(record, case["found"], wording)
+        if isinstance(wanted, Unquoted | int | float) and _PLAIN_NUMBER.fullmatch(sample.text.strip()):
+            return is_same(wanted, parsed(sample.text), wording) and not wording.is_verbatim
         if sample.text in ("true", "false") and isinstance(wanted, Unquoted | Untyped):
             return wanted.lower() == sample.text  # a spreadsheet saves these in capitals
     return False
@@ -239,6 +243,8 @@ def _searches(pattern: str, answer: str, case: CaseFields) -> list[tuple[str, st
     if case.get("verbatim") or _NAMES_ASCII.search(pattern):
         return [(pattern, answer)]
     plain_pattern = _PLAINER_IN_A_PATTERN.sub(lambda sign: without_typography(sign[0]), pattern)
+    if "(?x" not in pattern:  # between two words, a space stands for any gap, a line break too
+        plain_pattern = _LITERAL_SPACE.sub(lambda part: r"\s+" if part[1] else part[0], plain_pattern)
     searches: dict[tuple[str, str], None] = {}
     for text in (answer, *filter(None, _unescaped(answer).split("\0"))):
         searches[pattern, text] = None

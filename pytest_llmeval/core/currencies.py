@@ -4,21 +4,22 @@ import re
 
 _CODES = "USD|EUR|GBP|THB|JPY|CNY|RMB|INR|CHF|AUD|CAD|SGD|HKD|KRW|BRL|SEK|NOK|DKK|PLN|Rs|Rp|RM|kr|zł"
 CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[¢£¤¥฿₠-₿]|(?:{_CODES})\.?|บาท|円|元|원)"
-AFTER_A_NUMBER = re.compile(rf" ?({CURRENCY}|(?i:dollars?|euros?|baht|yen|yuan|rupees?))(?![A-Za-z\d])")
+_IN_THAI = "ดอลลาร์|ยูโร|ปอนด์|เยน|หยวน|รูปี|วอน"
+AFTER_A_NUMBER = re.compile(rf" ?({CURRENCY}|(?i:dollars?|euros?|baht|yen|yuan|rupees?)|{_IN_THAI})(?![A-Za-z\d])")
 _WRITTEN_AS = {
-    "USD": "$ us$ dollar",
-    "AUD": "$ a$ au$ dollar",
-    "CAD": "$ c$ ca$ dollar",
-    "SGD": "$ s$ sg$ dollar",
-    "HKD": "$ hk$ dollar",
+    "USD": "$ us$ dollar ดอลลาร์",
+    "AUD": "$ a$ au$ dollar ดอลลาร์",
+    "CAD": "$ c$ ca$ dollar ดอลลาร์",
+    "SGD": "$ s$ sg$ dollar ดอลลาร์",
+    "HKD": "$ hk$ dollar ดอลลาร์",
     "BRL": "r$",
-    "EUR": "€ euro",
-    "GBP": "£",
+    "EUR": "€ euro ยูโร",
+    "GBP": "£ ปอนด์",
     "THB": "฿ บาท baht",
-    "JPY": "¥ 円 yen",
-    "CNY": "¥ 元 rmb yuan",
-    "INR": "₹ rs rupee",
-    "KRW": "₩ 원",
+    "JPY": "¥ 円 yen เยน",
+    "CNY": "¥ 元 rmb yuan หยวน",
+    "INR": "₹ rs rupee รูปี",
+    "KRW": "₩ 원 วอน",
     "CHF": "",
     "PLN": "zł",
     **dict.fromkeys(("SEK", "NOK", "DKK"), "kr"),

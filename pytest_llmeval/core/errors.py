@@ -81,6 +81,10 @@ class Unreadable(Unscored):
     """A judge replied, but not with a usable verdict."""
 
 
+class Undecided(Unscored):
+    """A judge cannot tell, and says so."""
+
+
 def with_place(error: BaseException, unless_in: str = "") -> str:
     """An unexpected exception in one line, with where it was raised unless that is the file `unless_in`."""
     frame = traceback.extract_tb(error.__traceback__)[-1]

@@ -11,6 +11,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from pytest_llmeval.core.currencies import AFTER_A_NUMBER, CURRENCY
+from pytest_llmeval.core.formulas import without_dollars
 
 _SCALES = {
     **dict.fromkeys(("hundred", "ร้อย", "百"), 10**2),
@@ -66,7 +67,7 @@ _MAY_BE_A_SIGN = re.compile(r"(?<=[ก-๎])(?<!คือ)(?<!เป็น)(?<!�
 """Thai joins its words, and ลบ is also "delete" and the end of "set off". A hyphen there may only separate."""
 _DASH_BEFORE = re.compile(r"\b(?:is|was|of) - \Z")
 _DASH_AFTER = re.compile(r"-(?![-\w(]| ?[\d$])")
-_CENTS = re.compile(r" ?(?:cents?\b|¢|สตางค์)")
+_CENTS = re.compile(r" ?(?:(?:US |euro ?)?cents?\b|¢|สตางค์)")
 _WHOLE = re.compile(r"\d+|[1-9]\d{0,2}(?P<mark>[.,'’ ])(?:\d{3}(?P=mark))*\d{3}|[1-9]\d?,(?:\d\d,)+\d{3}")
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
@@ -87,7 +88,7 @@ _REWRITES = (
     (r"-\\[,;! ](?=\d)", "-"),
     (r"(?<=\d)\\[,;: ]", " "),  # LaTeX's spaces between groups
     (r"\{([,.])\}|\\!", r"\1"),
-    (r"(?<=\d)(?=\\[dt]?frac)", " "),
+    (r"(?<=\d)(?: ?\\\()?(?=\\[dt]?frac)", " "),
     (r"\\[dt]?frac ?(\d) ?(\d)", r"\1/\2"),
     (r"\\[dt]?frac\s*\{\s*(-?\$?[\d.,]+)\s*\}\s*\{\s*([\d.]+)\s*\}", r"\1/\2"),
     (r"\\[dt]?frac\{[^{}]{0,200}\}\{[^{}]{0,200}\}", " share "),  # of more than two numbers
@@ -179,7 +180,7 @@ def whole_number(text: str, decimal_mark: str = ".") -> Number | None:
 
 
 def _plain(text: str) -> str:
-    text = html.unescape(text)
+    text = without_dollars(html.unescape(text))
     if not text.isascii():
         text = re.sub(r"(?<=\d)[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda match: "^" + match[0].translate(_SUPERSCRIPTS), text)
         text = re.sub(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise, zip_longest
 
-from pytest_llmeval.core.text import is_letter, is_thai, trigrams, words_only
+from pytest_llmeval.core.text import is_letter, is_thai
 
 _MARKER = re.compile(r"\s*(?:>\s*)*(?:#{1,6}\s+|[-*+•]\s+|\d{1,3}[.)]\s+)?")
 _TABLE_RULE = re.compile(r"\s*\|?(\s*:?-+:?\s*\|)+\s*(:?-+:?\s*)?")
@@ -14,7 +14,6 @@ _SHORTEST_THAI_SENTENCE = 300
 # A space between Thai words can end a sentence; one after an abbreviation (พ.ศ.) or beside a number does not.
 _THAI_BREAK = re.compile(r"(?<=[ก-ฮะ-ๅ็-์]) +(?=[ก-ฮเ-ไ])")
 _SLASH = re.compile(r"(?<!\d)/|/(?!\d)")
-_PLAIN_BREAK = re.compile(r"(?<=[.!?。！？])\s+|\n+")
 
 
 @dataclass(frozen=True)
@@ -100,36 +99,8 @@ def _english_breaks(line: str) -> Iterator[int]:
         position = start + len(sentence)
 
 
-def closest_sentences(text: str, wanted: str, characters: int) -> str:
-    """The parts of a text that are most like `wanted`, for a reader that can take only so much."""
-    pieces = [piece[: characters // 2] for piece in _PLAIN_BREAK.split(text) if piece]
-    sought = trigrams(wanted)
-    closest_first = sorted(dict.fromkeys(pieces), key=lambda piece: -len(sought & trigrams(piece)))
-    kept = []
-    room = characters
-    for piece in closest_first:
-        if len(piece) > room:
-            break
-        kept.append(piece)
-        room -= len(piece)
-    return "\n".join(kept)
-
-
 def split_alternatives(reference: str) -> list[str]:
     """`JFK/Kennedy/John Kennedy` is three. A lone slash without spaces, or one between digits, is part of the text."""
     alternatives = [part.strip() for part in _SLASH.split(reference) if part.strip()]
     fewest = 2 if " / " in reference else 3
     return alternatives if len(alternatives) >= fewest else [reference]
-
-
-def closest_alternative(reference: str, answer: str) -> str:
-    """The one that the answer most nearly says, or the first if it says none."""
-    alternatives = split_alternatives(reference)
-    said = trigrams(f" {words_only(answer)} ")
-
-    def share_said(alternative: str) -> float:
-        wanted = trigrams(f" {words_only(alternative)} ")
-        return len(wanted & said) / (len(wanted) + 0.5)
-
-    best = max(alternatives, key=share_said)
-    return best if share_said(best) > 0.5 else alternatives[0]

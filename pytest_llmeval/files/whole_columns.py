@@ -11,7 +11,8 @@ from pytest_llmeval.files.cells import Joined, Undecided, Untyped, is_blank, unp
 from pytest_llmeval.files.meaning import YES_OR_NO
 
 _CODE = re.compile("[A-Z]{1,3}")
-_DECIMAL_COMMA = re.compile(r"[-€ ]*[\d. ]{0,20}\d,\d\d?[ €%]*")
+_DECIMAL_COMMA = re.compile(r"\D{0,5}(?:[\d. ]{0,20}\d,\d\d?|[1-9]\d{0,2}(?:\.\d{3}){2,}|(?<=Rp )[\d.]+)\D{0,5}")
+"""A cell that shows it: by its decimals, by points between its thousands, or by its currency."""
 _SHARE_OF_LISTS = 0.25
 
 
@@ -29,7 +30,8 @@ def read_by_column(rows: Sequence[dict[str, Any]]) -> None:
 
 
 def _marked_anew(cells: list[Any]) -> list[Any]:
-    if sum(map(_is_a_list, cells)) >= _SHARE_OF_LISTS * len(cells):
+    is_of_texts = not any(isinstance(cell, list) for cell in cells)  # a file that has lists has typed its texts too
+    if is_of_texts and sum(map(_is_a_list, cells)) >= _SHARE_OF_LISTS * len(cells):
         return [Joined.of(cell, [cell]) if type(cell) is str and not _is_a_list(cell) else cell for cell in cells]
     if any(type(cell) is Untyped and _DECIMAL_COMMA.fullmatch(cell) for cell in cells):
         return [Undecided(cell) if type(cell) is Untyped else cell for cell in cells]

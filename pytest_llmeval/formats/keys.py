@@ -54,10 +54,6 @@ def _by_name(received: ModelInput) -> Json:
         named["schema"] = received.schema
     if received.choices:
         named["choices"] = received.choices
-    if received.max_tokens is not None:
-        named["max_tokens"] = received.max_tokens
-    if received.stop is not None:
-        named["stop"] = received.stop
     if received.tools:
         named["tools"] = received.tools
     return named
@@ -79,7 +75,7 @@ def _released_key(service: str, received: object, request: Request) -> str:
 
 
 def _by_position(received: ModelInput) -> list[object]:
-    parts: list[object] = [received.messages, received.schema, received.choices, received.max_tokens, received.stop]
+    parts: list[object] = [received.messages, received.schema, received.choices, None, None]
     if received.tools:
         parts.append(received.tools)
     return parts

@@ -2,23 +2,24 @@
 
 import asyncio
 from collections.abc import Awaitable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from typing import Any, TypeVar
 
 from pytest_llmeval.calls.broker import Accept, Broker, Role
-from pytest_llmeval.core.errors import Unreadable, Unscored
-from pytest_llmeval.judge import editions
+from pytest_llmeval.core.errors import Undecided, Unreadable, Unscored
+from pytest_llmeval.formats import whole_verdicts
+from pytest_llmeval.judge import admission, editions
 from pytest_llmeval.judge.judgement import Judgement, Ruling
 from pytest_llmeval.judge.nli.reader import Reader
 from pytest_llmeval.judge.panels import Panels
 from pytest_llmeval.judge.reading import checked, read_verdict, read_verdicts
-from pytest_llmeval.judge.requests import batch_request, begun_messages, numbered, single_request
-from pytest_llmeval.judge.small import SmallJudge
-from pytest_llmeval.judge.small_forms import likeliest
+from pytest_llmeval.judge.requests import bare_request, batch_request, numbered, single_request
 from pytest_llmeval.judge.votes import count_votes
 from pytest_llmeval.model.calls import Inputs, Reply, Request, Source
 from pytest_llmeval.providers.base import Provider
+from pytest_llmeval.providers.local.hf import HuggingFace
 from pytest_llmeval.providers.local.nli import Entailment
 
 T = TypeVar("T")
@@ -56,13 +57,24 @@ class Judge:
         self._repeat = repeat
         self.broker = broker
         self._edition = editions.load(judges.edition)
-        self._small_judges: dict[Provider[Any], SmallJudge] = {}
+        self._admitted: set[Provider[Any]] = set()
 
     def afresh(self, repeat: int) -> "Judge":
         """For a further try. If an answer that came again got its stored verdict, one error would count as many."""
         return Judge(self.broker, self.judges, repeat)
 
     async def ask(self, judgement: Judgement, inputs: Inputs) -> Ruling:
+        cheap = self.judges.cheap.get(judgement.role)
+        if cheap is None:
+            return await self._ask_panel(judgement, inputs)
+        # Where the cheap one is down, the other would give verdicts of another standard, at another price.
+        with suppress(Undecided, Unreadable):
+            ruling = await self._ask_member(cheap, judgement, inputs)
+            if ruling.is_sure:
+                return replace(ruling, was_handed_on=False)
+        return replace(await self._ask_panel(judgement, inputs), was_handed_on=True)
+
+    async def _ask_panel(self, judgement: Judgement, inputs: Inputs) -> Ruling:
         panel = self.judges.panel(judgement)
         if len(panel) == 1 or not judgement.is_grade:
             return await self._ask_member(panel[0], judgement, inputs)
@@ -79,11 +91,11 @@ class Judge:
         return list(chain.from_iterable(answered))
 
     def _takes_batches(self, judgement: Judgement) -> bool:
-        """Only a lone judge that writes does, and not with a prompt from `judge_prompts`, which is for one item."""
+        """Only a lone, served judge that writes does. A prompt from `judge_prompts` is for one item."""
         panel = self.judges.panel(judgement)
-        if len(panel) > 1 or judgement.name in self.judges.prompts:
+        if len(panel) > 1 or judgement.name in self.judges.prompts or judgement.role in self.judges.cheap:
             return False
-        return not (panel[0].scores_labels or panel[0].roles)
+        return not (isinstance(panel[0], HuggingFace) or panel[0].roles)
 
     async def _ask_group(
         self, judgement: Judgement, shared: Inputs, items: Sequence[Inputs]
@@ -116,18 +128,32 @@ class Judge:
         return [self._with_served(ruling, member, reply) for ruling in read(reply)]
 
     async def _ask_member(self, member: Provider[Any], judgement: Judgement, inputs: Inputs) -> Ruling:
+        own_inputs = {name: text for name, text in inputs.items() if name not in judgement.nli_inputs}
+        if stored := self._stored_whole(member, judgement, inputs if isinstance(member, Entailment) else own_inputs):
+            ruling = read_verdict(stored, judgement, inputs.values(), member.reasoning)
+            return replace(ruling, was_stored_whole=True, is_sure=False)
         if isinstance(member, Entailment):
             return await self._ask_nli(member, judgement, inputs)
-        inputs = {name: text for name, text in inputs.items() if name not in judgement.nli_inputs}
-        if member.scores_labels and judgement.small and judgement.name not in self.judges.prompts:
-            return await judgement.small.decide(self._small_judge(member), inputs)
-        if member.scores_labels and judgement.is_grade:
-            begun = begun_messages(self._edition, judgement, self._instructions(judgement), inputs)
-            return await likeliest(self._small_judge(member), judgement, begun)
-        return await self._ask_writer(member, judgement, inputs)
+        if isinstance(member, HuggingFace) and judgement.is_grade and member not in self._admitted:
+            await self._admit(member)
+        return await self._ask_writer(member, judgement, self._instructions(judgement), own_inputs)
 
-    async def _ask_writer(self, member: Provider[Any], judgement: Judgement, inputs: Inputs) -> Ruling:
-        request = single_request(self._edition, judgement, self._instructions(judgement), inputs)
+    async def _admit(self, member: Provider[Any]) -> None:
+        rulings = await settle(
+            self._ask_writer(
+                member, example.judgement, example.judgement.instructions_in(self._edition), example.inputs
+            )
+            for example in admission.examples()
+        )
+        cause = None if self.broker.options.dry_run else admission.cause_to_refuse(rulings)
+        if cause:
+            raise self.broker.stop(member, cause)
+        self._admitted.add(member)
+
+    async def _ask_writer(
+        self, member: Provider[Any], judgement: Judgement, instructions: str, inputs: Inputs
+    ) -> Ruling:
+        request = single_request(self._edition, judgement, instructions, inputs)
         role: Role = "user" if judgement.field == "message" else "judge"
         ruling: Ruling | None = None
 
@@ -152,26 +178,24 @@ class Judge:
     async def _ask_nli(self, member: Entailment, judgement: Judgement, inputs: Inputs) -> Ruling:
         from pytest_llmeval.judge.nli.roles import ROLES
 
-        stored = self._stored_whole(member, judgement, inputs)
-        if stored:
-            ruling = read_verdict(stored, judgement, inputs.values(), member.reasoning)
-            return replace(ruling, was_stored_whole=True)
         role = ROLES.get(judgement.name) or ROLES[judgement.role]
         ruling = await role.play(Reader(self.broker, member, self._edition.number), inputs)
-        return checked(ruling, judgement)
+        return replace(checked(ruling, judgement), is_sure=ruling.is_sure)
 
-    def _stored_whole(self, member: Entailment, judgement: Judgement, inputs: Inputs) -> Reply | None:
-        """A cache or a recording may hold an NLI judge's whole verdict, under the first edition's prompt."""
+    def _stored_whole(self, member: Provider[Any], judgement: Judgement, inputs: Inputs) -> Reply | None:
+        """A cache or a recording may hold a local judge's verdict, under the first edition's prompt."""
+        if not (isinstance(member, Entailment) or (isinstance(member, HuggingFace) and judgement.is_grade)):
+            return None
         first = editions.load(editions.FIRST)
         instructions = self.judges.prompts.get(judgement.name) or judgement.instructions_in(first)
-        request = single_request(first, judgement, instructions, inputs)
+        make_request = single_request if isinstance(member, Entailment) else bare_request
+        request = make_request(first, judgement, instructions, inputs)
         request.edition = self._edition.number  # a recording names the one edition that replays it
-        return self.broker.stored(member, request, "judge")
+        if isinstance(member, Entailment):
+            return self.broker.stored(member, request, "judge")
+        request = whole_verdicts.for_likelihoods(request, judgement.field, judgement.labels)
+        likelihoods = self.broker.stored(member, request, "judge")
+        return likelihoods and whole_verdicts.as_written(likelihoods, judgement.field, judgement.labels)
 
     def _instructions(self, judgement: Judgement) -> str:
         return self.judges.prompts.get(judgement.name) or judgement.instructions_in(self._edition)
-
-    def _small_judge(self, member: Provider[Any]) -> SmallJudge:
-        if member not in self._small_judges:
-            self._small_judges[member] = SmallJudge(self.broker, member, self._edition)
-        return self._small_judges[member]

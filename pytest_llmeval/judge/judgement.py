@@ -1,13 +1,11 @@
 """What can be asked of a judge, and what it rules."""
 
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pytest_llmeval.judge import editions
 from pytest_llmeval.judge.editions import Edition
-from pytest_llmeval.judge.small import SmallJudge
-from pytest_llmeval.model.calls import Inputs, Json
+from pytest_llmeval.model.calls import Json
 
 Field = Literal["verdict", "rating", "facts", "fact", "query", "message"]
 
@@ -22,14 +20,20 @@ class Ruling:
     votes: tuple[str | float | None, ...] = ()
     """Each panel member's value, or None for one that failed. Empty for a single judge."""
     was_stored_whole: bool = False
-    """An NLI judge's verdict that was found in the cache as it stands, and not worked out by today's method."""
+    """A local judge's verdict that was found in the cache as it stands, and not worked out by today's method."""
     served: dict[str, str] = field(default_factory=dict)
     """The version that each judge said it was."""
+    is_sure: bool = True
+    """A cascade hands on what its cheap judge is not sure of."""
+    was_handed_on: bool | None = None
+    """None outside a cascade."""
 
     def evidence(self, judgement: "Judgement") -> Json:
         evidence = {"judgement": judgement.name, judgement.field: self.value, "reason": self.reason, **self.details}
         if self.votes:
             evidence["votes"] = list(self.votes)
+        if self.was_handed_on is not None:
+            evidence["handed_on"] = self.was_handed_on
         return evidence
 
 
@@ -41,16 +45,6 @@ class BuiltIn:
 
     def __str__(self) -> str:
         return editions.load(editions.FIRST).instructions(self.name)
-
-
-@dataclass(frozen=True)
-class SmallForm:
-    """The same judgement in short steps that a small local model can manage."""
-
-    decide: Callable[[SmallJudge, Inputs], Awaitable[Ruling]]
-    probes: tuple[str, ...] = ()
-    drafts: tuple[str, ...] = ()
-    """These two name all that `decide` may use, for the judge's version."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +62,6 @@ class Judgement:
     """Booleans that qualify the verdict."""
     undecided: str | None = None
     """The label of a panel in which all voted and no majority formed."""
-    small: SmallForm | None = None
     nli_inputs: tuple[str, ...] = ()
     """Parts of its inputs that an NLI judge needs by themselves. No other judge is given them."""
     notes: tuple[str, ...] = ()

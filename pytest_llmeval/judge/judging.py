@@ -5,10 +5,10 @@ from itertools import combinations
 from typing import Any
 
 from pytest_llmeval.core.errors import Unscored
-from pytest_llmeval.formats.judge_versions import version_of_whole_verdicts
 from pytest_llmeval.judge.judge import BATCH_SIZE, Judge
 from pytest_llmeval.judge.judgement import Judgement, Ruling
 from pytest_llmeval.model.calls import Inputs, Json
+from pytest_llmeval.model.provenance import AS_STORED
 from pytest_llmeval.search.base import Hit, SearchEngine, read_hits, search_request
 
 
@@ -24,6 +24,7 @@ class Judging:
         self._evidence: Json = {}
         self._version = judge.judges.version
         self._agreements: list[bool] = []
+        self._handed_on: list[bool] = []
 
     @property
     def evidence(self) -> Json:
@@ -57,13 +58,8 @@ class Judging:
         return ruling
 
     def scores_alone(self, judgement: Judgement) -> bool:
-        """Local judges score one answer at a time, so they have no seat bias that could be measured."""
-        judges = self._judge.judges
-        if judges.infers(judgement.role):
-            return True
-        if judgement.name in judges.prompts:
-            return False
-        return all(member.scores_labels for member in judges.panel(judgement))
+        """An NLI judge scores one answer at a time, so it has no seat bias that could be measured."""
+        return self._judge.judges.infers(judgement.role)
 
     async def search(self, query: str) -> list[Hit]:
         if self._search is None:
@@ -73,9 +69,11 @@ class Judging:
 
     def _noted(self, ruling: Ruling) -> Ruling:
         if ruling.was_stored_whole:
-            self._version = version_of_whole_verdicts(self._version)
+            self._version = AS_STORED
         self.has_ruled = True
         self.served |= ruling.served
+        if ruling.was_handed_on is not None:
+            self._handed_on.append(ruling.was_handed_on)
         labels = [vote for vote in ruling.votes if isinstance(vote, str)]
         for one, other in combinations(labels, 2):
             self._agreements.append(one == other)

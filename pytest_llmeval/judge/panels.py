@@ -8,7 +8,7 @@ from pytest_llmeval.core.text import digest
 from pytest_llmeval.judge import editions
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.nli.thresholds import fitted_for
-from pytest_llmeval.judge.versions import nli_suffix
+from pytest_llmeval.judge.versions import method_suffix
 from pytest_llmeval.model.notice import Notice, note, warning
 from pytest_llmeval.providers.base import Provider
 from pytest_llmeval.providers.local.nli import Entailment
@@ -28,27 +28,29 @@ class Panels:
     """Of the built-in prompts."""
     code: dict[str, str] = field(default_factory=dict)
     """By name, the fingerprint of each that is the user's own function, and so reports no version."""
+    cheap: dict[str, Provider[Any]] = field(default_factory=dict)
+    """By role, the first judge of a cascade. The panel gets what that is not sure of."""
 
     def scoring_with(self, search_identity: object, own_keys: object) -> "Panels":
         """Other evidence, or a kind's other method, makes earlier verdicts as incomparable as another judge does."""
-        judges = self.version.removesuffix(self.nli_suffix)
-        return replace(self, version=digest(judges, search_identity, own_keys, length=10) + self.nli_suffix)
+        judges = self.version.removesuffix(self.method_suffix)
+        return replace(self, version=digest(judges, search_identity, own_keys, length=10) + self.method_suffix)
 
     def panel(self, judgement: Judgement) -> list[Provider[Any]]:
         return self.panels[judgement.role]
 
     @property
     def members(self) -> list[Provider[Any]]:
-        return list(dict.fromkeys(chain.from_iterable(self.panels.values())))
+        return list(dict.fromkeys(chain(*self.panels.values(), self.cheap.values())))
 
     def infers(self, role: str) -> bool:
         """Whether an NLI model sits on the role's panel."""
         return any(isinstance(member, Entailment) for member in self.panels.get(role, ()))
 
     @property
-    def nli_suffix(self) -> str:
-        """The end of the version, if any judge is an NLI model."""
-        return nli_suffix(self.members)
+    def method_suffix(self) -> str:
+        """The end of the version, if any judge runs in this process."""
+        return method_suffix(self.members)
 
     def notices(self) -> list[Notice]:
         """What a reader must know of how an NLI judge came to its verdicts."""
@@ -57,7 +59,7 @@ class Panels:
         methods = self._nli_methods() if nli_judges else []
         if methods:
             notices.append(note("nli-method", " ".join(["The judge is an NLI model.", *methods])))
-        if nli_judges and self.prompts:
+        if self.prompts and any(map(self.infers, self.panels)):
             text = "an NLI judge reads no prompt, so `judge_prompts` does not apply to it."
             notices.append(warning("nli-ignores-prompts", text))
         for judge in nli_judges:

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from pytest_llmeval.core.fences import fenced
 from pytest_llmeval.files.template import fill, placeholders_in
-from pytest_llmeval.judge.editions import Edition
-from pytest_llmeval.judge.editions.records import ReplyFormat
+from pytest_llmeval.judge.editions import Edition, ReplyFormat
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.model.calls import Inputs, Json, Message, Request
 
@@ -57,14 +56,10 @@ def batch_request(edition: Edition, judgement: Judgement, instructions: str, inp
     return Request(messages, schema=schema, judging=True, stand_in=stand_in, edition=edition.number)
 
 
-def begun_messages(edition: Edition, judgement: Judgement, instructions: str, inputs: Inputs) -> list[Message]:
-    """The prompt, and the reply up to its label or rating, for a model that scores how the reply goes on."""
+def bare_request(edition: Edition, judgement: Judgement, instructions: str, inputs: Inputs) -> Request:
+    """For the label or the rating alone, with no reason."""
     schema = _strict_object({judgement.field: _result_schema(judgement)})
-    begun = f'{{"{judgement.field}": '
-    if judgement.labels:
-        begun += '"'
-    prompt = _messages(edition, instructions, inputs, _format_line(edition, schema))
-    return [*prompt, {"role": "assistant", "content": begun}]
+    return Request(_messages(edition, instructions, inputs, _format_line(edition, schema)))
 
 
 def _messages(edition: Edition, instructions: str, inputs: Inputs, format_line: str) -> list[Message]:

@@ -3,7 +3,7 @@
 Verdicts of two versions are not compared. The baseline's answers are judged again instead.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from typing import Any
 
@@ -11,19 +11,19 @@ from pytest_llmeval.core.text import digest
 from pytest_llmeval.formats.judge_versions import Asking, part_of_version, reworded_notes
 from pytest_llmeval.judge import editions
 from pytest_llmeval.judge.editions import Edition
-from pytest_llmeval.judge.judgement import BuiltIn, Judgement, SmallForm
+from pytest_llmeval.judge.judgement import BuiltIn, Judgement
 from pytest_llmeval.judge.nli.thresholds import thresholds_of
 from pytest_llmeval.judge.requests import batch_request, numbered, single_request
-from pytest_llmeval.judge.small import draft_messages, probe_messages
 from pytest_llmeval.providers.base import Provider
+from pytest_llmeval.providers.local.hf import HuggingFace
 from pytest_llmeval.providers.local.nli import Entailment
 
 # Raise a reader's number when a change in its code can turn the same replies into another verdict.
 WRITTEN_READER = 1
-"""What reads the reply to a full prompt: reading.py, votes.py, and `likeliest`."""
-SMALL_READER = 1
-"""small.py, and the judgements' small forms."""
-NLI_READER = 2
+"""What reads the reply to a full prompt: reading.py and votes.py."""
+LOCAL_WRITER = 1
+"""How a model in this process is admitted, and led into its reply: admission.py and causal.py."""
+NLI_READER = 3
 """nli/."""
 
 _SPECIMEN = Judgement(
@@ -35,35 +35,39 @@ _SPECIMEN = Judgement(
 def version_of(
     needed: Sequence[Judgement],
     panels: Mapping[str, Sequence[Provider[Any]]],
+    cheap: Mapping[str, Provider[Any]],
     own_prompts: Mapping[str, str],
     edition: Edition,
 ) -> str:
-    """Without the `nli_suffix`."""
+    """Without the `method_suffix`."""
     parts = []
     for judgement in needed:
         panel = panels[judgement.role]
         own_prompt = own_prompts.get(judgement.name)
         identities = [_identity(member) for member in panel]
+        if judgement.role in cheap:
+            identities.append({"cheap": _identity(cheap[judgement.role])})
         askings = [asking(member, judgement, own_prompt, edition) for member in panel]
         notes = reworded_notes([digest(edition.instructions(name)) for name in judgement.notes])
         parts.append([judgement.name, identities, part_of_version(askings, own_prompt), *notes])
     return digest(parts, length=10)
 
 
-def nli_suffix(members: Iterable[Provider[Any]]) -> str:
-    """How NLI judges turn chances into verdicts, which is in none of their requests."""
-    thresholds = [astuple(thresholds_of(member)) for member in members if isinstance(member, Entailment)]
-    if not thresholds:
-        return ""
-    return f"+{digest(NLI_READER, thresholds, length=6)}"
+def method_suffix(members: Sequence[Provider[Any]]) -> str:
+    """How local judges come to their verdicts, which is in none of their requests."""
+    methods: list[object] = []
+    for member in members:
+        if isinstance(member, Entailment):
+            methods.append([NLI_READER, astuple(thresholds_of(member))])
+        elif isinstance(member, HuggingFace):
+            methods.append(LOCAL_WRITER)
+    return f"+{digest(methods, length=6)}" if methods else ""
 
 
 def asking(member: Provider[Any], judgement: Judgement, own_prompt: str | None, edition: Edition) -> Asking:
     if isinstance(member, Entailment):
         # It is sent no prompt, so a later edition leaves its version alone.
         return Asking(digest("no prompt"), judgement.instructions_in(editions.load(editions.FIRST)))
-    if member.scores_labels and judgement.small and not own_prompt:
-        return _in_small_steps(judgement.small, edition)
     instructions = own_prompt or judgement.instructions_in(edition)
     rendered = _hash_of_request(judgement, instructions, edition)
     if _is_built_in(judgement) and not own_prompt:
@@ -77,6 +81,8 @@ def _identity(judge: Provider[Any]) -> Any:
     is_passed_in = callable(getattr(judge.options, "function", None))
     if is_passed_in:
         return [*judge.identity(), judge.content_version()]
+    if isinstance(judge, Entailment) and "extractor" in judge.options.model_fields_set:
+        return [*judge.identity(), judge.options.extractor]
     return judge.identity()
 
 
@@ -91,15 +97,3 @@ def _hash_of_request(judgement: Judgement, instructions: str, edition: Edition) 
     single = single_request(edition, judgement, instructions, inputs)
     batch = batch_request(edition, judgement, instructions, numbered({}, [inputs]), count=1)
     return digest(single.messages, single.schema, batch.messages, batch.schema, WRITTEN_READER)
-
-
-def _in_small_steps(form: SmallForm, edition: Edition) -> Asking:
-    probes = [edition.probe(name) for name in form.probes]
-    drafts = [edition.draft(name) for name in form.drafts]
-    rendered: list[object] = []
-    for probe in probes:
-        messages = probe_messages(edition, probe, {})
-        rendered.append([messages, probe.choices, probe.yes_examples, probe.no_examples, probe.bar])
-    for draft in drafts:
-        rendered.append([draft_messages(draft, {}), draft.max_tokens, draft.stop])
-    return Asking(digest(rendered, SMALL_READER), probes=probes, drafts=drafts)

@@ -17,7 +17,8 @@ class JudgingKeys(Strict):
     """The keys that a suite may override."""
 
     judge: Any = Field(
-        None, description="A model label, an odd-sized list of labels, or a mapping from roles to those."
+        None,
+        description="A model label, an odd-sized list, `cascade: [CHEAP, STRONG]`, or a mapping from roles to those.",
     )
     judge_prompts: dict[str, str] = Field({}, description="Files that replace the judge's prompts, by prompt name.")
     search: Any = Field(None, description="The search engine that supplies evidence.")

@@ -14,7 +14,7 @@ from pytest_llmeval.judge.judgement import Ruling
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.turn import Taken, Turn, take_steps
-from pytest_llmeval.metrics.table import PANEL_AGREEMENT
+from pytest_llmeval.metrics.table import CHEAP_JUDGE_SHARE, PANEL_AGREEMENT, STRONG_JUDGE_SHARE
 from pytest_llmeval.model.calls import Json, Message, Reply, Request
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
@@ -110,6 +110,9 @@ class Evaluation(Judging):
             self.result.provenance.served_judges = self.served
         if self._agreements:
             self.result.scores[PANEL_AGREEMENT.name] = fmean(self._agreements)
+        if self._handed_on:
+            self.result.scores[STRONG_JUDGE_SHARE.name] = fmean(self._handed_on)
+            self.result.scores[CHEAP_JUDGE_SHARE.name] = 1 - fmean(self._handed_on)
         return ruling
 
 

@@ -27,6 +27,8 @@ def _of_calls(name: str, read: Callable[[Sample], float | None], is_time: bool =
 _LATENCY = replace(_of_calls("latency_mean", lambda answer: answer.seconds), counts_timeouts=True)
 COST = _of_calls("cost", lambda answer: answer.cost, is_time=False)
 PANEL_AGREEMENT = Metric("panel_agreement", source=Source.PANEL)
+CHEAP_JUDGE_SHARE = Metric("cheap_judge_share", source=Source.PANEL)
+STRONG_JUDGE_SHARE = Metric("strong_judge_share", lower_is_better=True, source=Source.PANEL)
 
 COMMON_METRICS = (
     *SCORES_OF_ANY_ANSWER,
@@ -36,6 +38,8 @@ COMMON_METRICS = (
     replace(_of_calls("first_token_p50", lambda answer: answer.first_token), quantile=0.5),
     COST,
     PANEL_AGREEMENT,
+    CHEAP_JUDGE_SHARE,
+    STRONG_JUDGE_SHARE,
 )
 
 CORRECTED_ACCURACY = Metric("corrected_accuracy", source=Source.LABELS)

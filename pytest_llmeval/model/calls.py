@@ -20,10 +20,7 @@ class Request:
     schema: dict[str, Any] | None = None
     """The JSON Schema that the reply should follow."""
     choices: tuple[str, ...] = ()
-    """Continuations to score by likelihood, in place of generating."""
-    max_tokens: int | None = None
-    stop: str | None = None
-    """These two, like `choices`, are set only for a provider that scores labels."""
+    """Never sent. It is a part of the key of the verdicts that formats/whole_verdicts.py reads."""
     repeat: int = 0
     judging: bool = False
     stand_in: str | None = None
@@ -52,8 +49,6 @@ class ModelInput(NamedTuple):
     messages: list[Message]
     schema: Json | None
     choices: tuple[str, ...]
-    max_tokens: int | None
-    stop: str | None
     tools: list[Json]
 
 

@@ -129,6 +129,8 @@ class Kept:
     """Each model and prompt that it has scores of."""
     lacks_items: bool = False
     has_removed_cases: bool = False
+    has_edited_cases: bool = False
+    """A later change, whose answers differ, would be held to account for the edit."""
     varies: bool = False
     """A case's tries have different scores in it."""
     has_unscored: bool = False

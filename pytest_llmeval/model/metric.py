@@ -21,7 +21,7 @@ class Source(Enum):
     SCORES = auto()
     """The kind or a check puts one in `Result.scores`."""
     PANEL = auto()
-    """A panel of judges puts one there, whenever it votes."""
+    """A panel or a cascade of judges puts one there, whenever it rules."""
     TRIES = auto()
     """The `pass_rate` of a case's repeats, taken together."""
     ANSWERS = auto()

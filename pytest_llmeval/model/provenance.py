@@ -1,7 +1,7 @@
 """What decided a result's score, and so whether two results can be compared."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 SIMULATED_USER = "simulated user"
 """Its name among the inputs."""
@@ -15,6 +15,8 @@ SHOWS_A_LABEL = "shows a label"
 """Likewise: it gives the system a column that an assertion holds the answer to."""
 UNRECORDED = "unrecorded"
 """Likewise: some assertion reads a part of the answer that the run is not given."""
+AS_STORED = "stored"
+"""In place of a judge's version: the verdict is the very one that an earlier release stored."""
 CODE_MARK = "py:"
 """Starts the fingerprint of a check that is the user's code, and so may read any of `columns`."""
 
@@ -51,10 +53,15 @@ class Provenance:
 
     def is_judged_like(self, other: "Provenance") -> bool:
         return (
-            self.judge == other.judge
+            self.judge in (other.judge, AS_STORED)
             and _agree(self.check_judges, other.check_judges)
             and _agree(self.served_judges, other.served_judges)
         )
+
+    def has_same_judges(self, other: "Provenance") -> bool:
+        """A release may have mended their method, which nobody chose in order to pass."""
+        is_mended = without_method(self.judge) == without_method(other.judge)
+        return self.is_judged_like(replace(other, judge=self.judge) if is_mended else other)
 
     def is_checked_like(self, other: "Provenance") -> bool:
         if self.each_check and other.each_check:
@@ -74,6 +81,11 @@ class Provenance:
             and self.relevance == other.relevance
             and (self.assertions is None or other.assertions in (None, self.assertions))
         )
+
+
+def without_method(judge_version: str) -> str:
+    """How a local judge comes to its verdicts follows a `+`."""
+    return judge_version.partition("+")[0]
 
 
 def _agree(ours: Mapping[str, str] | None, theirs: Mapping[str, str] | None) -> bool:

@@ -33,8 +33,6 @@ class Provider(Service[Options]):
     options_type: ClassVar[type[ProviderOptions]] = ProviderOptions
     takes_prompts: ClassVar[bool] = True
     """False for an application or saved answers, which have prompts of their own."""
-    scores_labels: ClassVar[bool] = False
-    """As a judge it scores `Request.choices`, and replies with their log-likelihoods as a JSON list."""
     roles: ClassVar[frozenset[str] | None] = None
     """The only roles that it can play ("answer", "judge", or one of a judge's roles), if it cannot play all."""
 

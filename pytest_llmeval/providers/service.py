@@ -160,9 +160,7 @@ class Service(Generic[Options]):
 
     def asked(self, request: Request) -> Any:
         """The part of a request that changes the reply."""
-        return ModelInput(
-            request.messages, request.schema, request.choices, request.max_tokens, request.stop, request.tools
-        )
+        return ModelInput(request.messages, request.schema, request.choices, request.tools)
 
     @property
     def revision(self) -> tuple[str | None, list[str]]:

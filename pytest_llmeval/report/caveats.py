@@ -78,6 +78,8 @@ def _worth_an_update(run: SuiteRun, verdict: SuiteVerdict) -> Iterator[str]:
         news.append("the cases that it lacks a score for")
     if kept.lacks_terms:
         news.append("the new checks or rules")
+    elif kept.has_edited_cases:
+        news.append("the edits to cases or checks")
     if news:
         yield f"to keep {' and '.join(news)}, run --llmeval-update-baseline and commit the baseline"
 

@@ -10,7 +10,13 @@ from pytest_llmeval.model.report import Estimates, Report, SuiteReport
 from pytest_llmeval.report.layout import dollars, figure, first_few, spending
 
 OFFICIAL = "* the official score set: the prompt that did best"
-_ABOUT_THE_JUDGE = ("panel_agreement", "corrected_accuracy", "judge_agreement")
+_ABOUT_THE_JUDGE = (
+    "panel_agreement",
+    "cheap_judge_share",
+    "strong_judge_share",
+    "corrected_accuracy",
+    "judge_agreement",
+)
 _TIMES = ("latency_mean", "latency_p95", "first_token_p50")
 _MOST_REACH = 8
 _MOST_UNPAIRED = 5

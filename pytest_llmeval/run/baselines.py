@@ -94,6 +94,7 @@ def contract_of(
         contract.losses += critical_marks_taken(baseline, suite.cases)
     contract.kept = kept = kept_by(own, selected, suite.terms, scope)
     kept.has_removed_cases = not absent.is_part_of_tests and _has_removed_cases(own, suite, items)
+    kept.has_edited_cases = _has_edited_cases(own, suite, selected)
     if options.baseline:
         _set_beside_base(contract, kept, baseline, own, suite, scope)
         kept.is_deleted = suite in baselines.deleted
@@ -105,6 +106,18 @@ def contract_of(
 def _has_removed_cases(own: Baseline, suite: Suite, items: Sequence[Item]) -> bool:
     present = {case.id for case in suite.cases} | {item.id for item in items}
     return any(not result.bouts and result.case not in present for result in own.results.values())
+
+
+def _has_edited_cases(own: Baseline, suite: Suite, items: Sequence[Item]) -> bool:
+    for item in items:
+        recorded = own.results[item.id].provenance if item.id in own.results else None
+        if not (item.case and recorded and recorded.case):
+            continue
+        checks = suite.checks.of(item.case)
+        has_other_checks = checks and recorded.each_check and recorded.each_check != checks.fingerprints
+        if has_other_checks or recorded.case != item.case.version():
+            return True
+    return False
 
 
 def _set_beside_base(contract: Contract, kept: Kept, base: Baseline, own: Baseline, suite: Suite, scope: Scope) -> None:

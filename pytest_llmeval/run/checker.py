@@ -111,7 +111,8 @@ class Checker:
         if names not in self._judges:
             suite = self._suite
             judges = seat_judges(suite.settings, self._catalog, needed, str(suite.place), suite.judges.edition)
-            suite.judges = replace(judges, panels=suite.judges.panels | judges.panels, version="")
+            panels = suite.judges.panels | judges.panels
+            suite.judges = replace(judges, panels=panels, cheap=suite.judges.cheap | judges.cheap, version="")
             self._judges[names] = Judge(self._broker, judges)
         judge = self._judges[names]
         return judge.afresh(item.repeat) if self._suite.policy.is_further_try(item.repeat) else judge

@@ -224,4 +224,4 @@ def _rests_on_a_new_judge(now: Result, was: Result) -> bool:
 
 def _meets_a_new_judge(now: Result, was: Result) -> bool:
     has_a_pass_to_lose = was.outcome == "good" and not was.bouts and now.is_scored and bool(now.answers)
-    return has_a_pass_to_lose and not now.provenance.is_judged_like(was.provenance)
+    return has_a_pass_to_lose and not now.provenance.has_same_judges(was.provenance)

@@ -20,7 +20,7 @@ from pytest_llmeval.providers.apps.function import import_function
 from pytest_llmeval.providers.base import Provider
 from pytest_llmeval.providers.local.nli import Entailment
 from pytest_llmeval.suite.catalog import Catalog
-from pytest_llmeval.suite.settings import SETTINGS_FILE, Settings
+from pytest_llmeval.suite.settings import CASCADE, SETTINGS_FILE, Placed, Settings, is_by_role
 
 
 class RoleRefused(ConfigError):
@@ -37,12 +37,20 @@ def seat_judges(
     if needed and settings.judge is None:
         raise _no_judge(where)
     known = _known_judgements(settings, needed)
-    panels = _panels(settings, catalog, needed, known)
+    panels = {}
+    cheap = {}
+    for role, named in _named_for_roles(settings, needed, known).items():
+        if isinstance(named.value, dict) and CASCADE in named.value:
+            first, named = _cascade(named)
+            judge = catalog.model(settings.model(first.value, first.place), role)
+            if _can_go_first(judge, role, needed):
+                cheap[role] = judge
+        panels[role] = _panel(named.value, named.place, role, settings, catalog)
     prompts = _own_prompts(settings, known)
-    version = version_of(needed, panels, prompts, editions.load(edition))
+    version = version_of(needed, panels, cheap, prompts, editions.load(edition))
     names = tuple(judgement.name for judgement in needed)
-    seated = Panels(panels, prompts, version, names, edition)
-    return replace(seated, version=version + seated.nli_suffix, code=_code_of(seated.members))
+    seated = Panels(panels, prompts, version, names, edition, cheap=cheap)
+    return replace(seated, version=version + seated.method_suffix, code=_code_of(seated.members))
 
 
 def _code_of(judges: Sequence[Provider[Any]]) -> dict[str, str]:
@@ -63,14 +71,9 @@ def _no_judge(where: str) -> ConfigError:
     return ConfigError(f"{problem}, or pass --judge=SPEC.")
 
 
-def _is_by_role(judge: object) -> bool:
-    """A mapping with `provider` is one model's spec."""
-    return isinstance(judge, dict) and "provider" not in judge
-
-
 def _known_judgements(settings: Settings, needed: Sequence[Judgement]) -> Sequence[Judgement]:
     """The settings may name these, and no others."""
-    names_roles = settings.judge is not None and _is_by_role(settings.judge.value)
+    names_roles = settings.judge is not None and is_by_role(settings.judge.value)
     if not (names_roles or settings.judge_prompts):
         return needed  # which saves loading every kind
     known: list[Judgement] = []
@@ -81,26 +84,44 @@ def _known_judgements(settings: Settings, needed: Sequence[Judgement]) -> Sequen
     return [*known, *needed]
 
 
-def _panels(
-    settings: Settings, catalog: Catalog, needed: Sequence[Judgement], known: Sequence[Judgement]
-) -> dict[str, list[Provider[Any]]]:
+def _named_for_roles(settings: Settings, needed: Sequence[Judgement], known: Sequence[Judgement]) -> dict[str, Placed]:
     if settings.judge is None:
         return {}
     place = settings.judge.place
     by_role = settings.judge.value
-    if not _is_by_role(by_role):
+    if not is_by_role(by_role):
         by_role = {"default": by_role}
     roles = {"default", *(judgement.role for judgement in known)}
     for role in by_role:
         if role not in roles:
             raise ConfigError(f"{place / role}: unknown judge role '{role}'. {nearest(role, roles)}")
-    panels = {}
+    named = {}
     for role in dict.fromkeys(judgement.role for judgement in needed):
         key = role if role in by_role else "default"
         if key not in by_role:
             raise ConfigError(f"{place}: no judge has the role '{role}'. Add it, or add `default`.")
-        panels[role] = _panel(by_role[key], place / key, role, settings, catalog)
-    return panels
+        named[role] = Placed(by_role[key], place / key)
+    return named
+
+
+def _cascade(named: Placed) -> tuple[Placed, Placed]:
+    place = named.place / CASCADE
+    judges = named.value[CASCADE]
+    if len(named.value) > 1 or not isinstance(judges, list) or len(judges) != 2 or isinstance(judges[0], list):
+        raise ConfigError(
+            f"{place}: write `{{cascade: [CHEAP, STRONG]}}`, with no other key. The second may be a panel. "
+            "To name roles too, put the cascade under `default`."
+        )
+    return Placed(judges[0], place / 0), Placed(judges[1], place / 1)
+
+
+def _can_go_first(judge: Provider[Any], role: str, needed: Sequence[Judgement]) -> bool:
+    """It is passed over where it could never be sure: of text that it writes, and of most things if it only infers."""
+    from pytest_llmeval.judge.nli.roles import MAY_BE_SURE
+
+    if isinstance(judge, Entailment):
+        return role in MAY_BE_SURE
+    return all(judgement.is_grade for judgement in needed if judgement.role == role)
 
 
 def _panel(value: object, place: Place, role: str, settings: Settings, catalog: Catalog) -> list[Provider[Any]]:

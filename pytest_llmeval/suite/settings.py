@@ -16,6 +16,7 @@ from pytest_llmeval.providers.spec import Spec
 from pytest_llmeval.suite.variables import expand, require_set_variables
 
 SETTINGS_FILE = "llmeval.yaml"
+CASCADE = "cascade"
 
 
 class SettingsFile(JudgingKeys):
@@ -62,6 +63,19 @@ def placed(value: Any, place: Place) -> Placed:
     return Placed(expand(value), place)
 
 
+def is_by_role(judge: object) -> bool:
+    """A mapping with `provider` is one model's spec."""
+    return isinstance(judge, dict) and not judge.keys() & {"provider", CASCADE}
+
+
+def _judges_in(seat: Any) -> list[Any]:
+    if isinstance(seat, dict) and CASCADE in seat:
+        return _judges_in(seat[CASCADE])
+    if isinstance(seat, list):
+        return [judge for member in seat for judge in _judges_in(member)]
+    return [seat]
+
+
 @dataclass(frozen=True)
 class Settings:
     file: Path | None
@@ -75,13 +89,8 @@ class Settings:
         if self.judge is None:
             return []
         value = self.judge.value
-        is_by_role = isinstance(value, dict) and "provider" not in value
-        panels = list(value.values()) if is_by_role else [value]
-        specs = []
-        for panel in panels:
-            members = panel if isinstance(panel, list) else [panel]
-            specs += [self.model(name, self.judge.place) for name in members]
-        return specs
+        seats = list(value.values()) if is_by_role(value) else [value]
+        return [self.model(name, self.judge.place) for name in _judges_in(seats)]
 
     def model(self, name: Any, place: Place) -> Spec:
         """The model that a label names. A spec may stand wherever a label does."""

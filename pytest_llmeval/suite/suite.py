@@ -17,6 +17,7 @@ from pytest_llmeval.model.contract import Terms
 from pytest_llmeval.model.metric import Metric
 from pytest_llmeval.model.names import first_try_of
 from pytest_llmeval.model.notice import warning
+from pytest_llmeval.model.provenance import without_method
 from pytest_llmeval.model.result import Result, id_of_repeat
 from pytest_llmeval.model.rule import Policy
 from pytest_llmeval.model.strict import as_list
@@ -74,7 +75,7 @@ class Suite(Contents):
     @property
     def audited(self) -> JudgeCounts | None:
         """Only an audit of this very judge counts."""
-        if self.audit and self.audit.judge == self.judges.version:
+        if self.audit and without_method(self.audit.judge) == without_method(self.judges.version):
             return self.audit.counts
         return None
 

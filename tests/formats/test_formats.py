@@ -91,7 +91,6 @@ def never_ask_again(project):
 def assert_no_request(run):
     assert run.report["answers"]["fresh"] == 0
     assert [row for row in run.report["usage"] if row["fresh"]] == []
-    assert "judged again" not in run.flat
 
 
 def assert_same(now, then):

@@ -13,9 +13,6 @@ PLAIN = Request([{"role": "user", "content": "Why?"}])
 FULL = replace(
     PLAIN,
     schema={"type": "object"},
-    choices=("yes", "no"),
-    max_tokens=9,
-    stop=".",
     tools=[{"name": "find"}],
     repeat=1,
     conversation="c",
@@ -31,7 +28,7 @@ def key_of(request, identity="model"):
     ("key", "released", "present"),
     [
         (key_of(PLAIN), "143579218eabcc20d3038ee40155fdb1", "d267d1cfd8bbafac899b864e3ea63f46"),
-        (key_of(FULL), "05c0be879b6be57460672d7deee774df", "e9c2c989107ba82890490105b0170655"),
+        (key_of(FULL), "7f05f263cd29b453c6f3bbd4c19d7374", "0dbe1089fbcf98bd7c6e90e2c216d38d"),
         (key_of(PLAIN).in_folder("../b"), "025fef9a5b5d0761c4aa1ba67c28c351", "cf69ab3234d6529da8672672fcb6fb33"),
         (
             key_for(service_digest("search"), "water", PLAIN),
@@ -49,8 +46,6 @@ def test_requests_share_a_present_key_only_if_they_share_a_released_one():
     values = {
         "schema": [None, {}, {"type": "object"}],
         "choices": [(), ("a",)],
-        "max_tokens": [None, 0],
-        "stop": [None, ""],
         "tools": [[], [{"name": "a"}]],
         "repeat": [0, 1],
         "conversation": ["", "c"],

@@ -17,10 +17,13 @@ def released(project):
     return lay_out
 
 
-def test_the_quick_start_with_a_likelihood_judge(released):
-    run = released("quickstart").run("--llmeval-replay=calls.jsonl")
-    assert run.code == 0
-    assert [suite["unscored"] for suite in run.report["suites"]] == [0, 0, 0]
+def test_its_answers_outlast_the_short_prompts_of_their_judge(released):
+    project = released("quickstart")
+    run = project.run("--llmeval-replay=calls.jsonl")
+    assert run.code == 10
+    assert "record again" in run.flat
+    assert run.report["answers"]["replayed"] > 0
+    assert all(result["answers"] for result in run.results)
 
 
 def test_an_nli_judges_whole_verdicts_and_their_baseline(released):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from team.edits import Edit
 from team.machine import PullRequests, replay, run_machine
-from team.play import Start, pull
+from team.play import PullRequest, Push, Start, pull
 
 
 @pytest.mark.parametrize("seed", ["0 0", "0 2"])
@@ -54,6 +54,18 @@ HISTORIES = {
         Start(),
         pull([Edit("leak", check="polite"), Edit("blind_check", check="polite")]),
         pull(["restore_checks", "rename_key"]),
+    ),
+    "a check's code is tightened, and later the answers change": (
+        Start(),
+        pull([Edit("tighten_check", check="polite")]),
+        pull(["reword_replies"]),
+    ),
+    "a gate comes back in an outage": (
+        Start(),
+        pull(["only_report"]),
+        pull(["loosen_check"]),
+        PullRequest((Push((Edit("reword_replies"), Edit("gate_again")), "update in an outage"),)),
+        pull([]),
     ),
     "a check is tightened, and later renamed": (Start(), pull(["tighten_check"]), pull(["rename_check"])),
 }

@@ -2,7 +2,10 @@
 
 import asyncio
 import json
+from pathlib import Path
 
+from pytest_llmeval.calls.broker import EngineOptions
+from pytest_llmeval.core.errors import CallError
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.model.calls import Reply
 from pytest_llmeval.suite.catalog import Catalog
@@ -27,7 +30,9 @@ def seat(folder, judge, needed, prompts=None, **keywords):
 class StubBroker:
     """Keeps each request, and gives it `reply`, or else what a dry run would assume."""
 
-    def __init__(self, reply=None, whole_verdict=None):
+    def __init__(self, reply=None, whole_verdict=None, spans=(), dry_run=True):
+        self.options = EngineOptions(Path(), dry_run=dry_run)
+        self._spans = json.dumps(spans)
         self.requests = []
         self.looked_up = []
         self._reply = reply
@@ -35,11 +40,23 @@ class StubBroker:
 
     async def call(self, service, request, *_):
         self.requests.append(request)
-        return Reply(self._reply or request.stand_in), "fresh"
+        if request.stand_in == "[]":
+            return Reply(self._spans), "fresh"
+        reply = self._reply(service, request) if callable(self._reply) else self._reply
+        return Reply(reply or request.stand_in), "fresh"
+
+    def stop(self, service, cause):
+        return CallError(cause)
 
     def stored(self, service, request, role):
         self.looked_up.append(request)
         return Reply(self._whole_verdict) if self._whole_verdict else None
+
+
+def entailing(service, request):
+    """As an NLI model that finds the reference in any text with its number, and nothing else in any."""
+    premise, hypothesis = (message["content"] for message in request.messages)
+    return "[0.99, 0]" if "five" in premise.lower() and "five" in hypothesis else "[0, 0]"
 
 
 def ask(panels, judgement, broker=None, **inputs):

@@ -13,6 +13,7 @@ from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.judge.prompts import answers, battles, facts, rubrics
 from pytest_llmeval.kinds.checks.simulation import USER
+from pytest_llmeval.model.provenance import AS_STORED
 from pytest_llmeval.tools.generate import longfact, trag
 
 FOR_ANY_JUDGE = [
@@ -33,22 +34,16 @@ SEATINGS = {
     "nli": (NLI, FOR_ANY_JUDGE, None),
     "panel": ([WRITER, SMALL, NLI], FOR_ANY_JUDGE, None),
     "own judgement": (WRITER, [BRIEF], None),
-    "own judgement, small": (SMALL, [BRIEF], None),
     "borrowed instructions": (WRITER, [replace(ANSWERABLE, name="mine", labels=("correct", "wrong"))], None),
     "own prompt": (WRITER, [ANSWERABLE], OWN_PROMPT),
-    "own prompt, small": (SMALL, [ANSWERABLE], OWN_PROMPT),
 }
-# For each seating, what release 0.1.0 gave: its version, and a hash of `requests_of`.
+# For each seating, what release 0.1.0 gave: its version less an NLI judge's method, and a hash of `requests_of`.
 RELEASED = {
     "writer": ("15e04d2bd6", "35435cc990c0b360"),
-    "small": ("2c179b787b", "9f579bef76f31243"),
-    "nli": ("86475d7f65+8368eb", "a07f751cc64ac3e5"),
-    "panel": ("fc105c4a6f+8368eb", "9b15259dbbed9d8c"),
+    "nli": ("86475d7f65", "a07f751cc64ac3e5"),
     "own judgement": ("0c774a0c49", "389be3f6cd72d682"),
-    "own judgement, small": ("6994cc62ac", "b8eede902156714e"),
     "borrowed instructions": ("30b8072afe", "c31ef25fbf58a40b"),
     "own prompt": ("2d9fb9ca8c", "095f4f4c13a0fcba"),
-    "own prompt, small": ("eae4e8abf5", "96105760b8798ba2"),
 }
 
 
@@ -73,7 +68,7 @@ def requests_of(panels, judgements):
 
 
 def hash_of(requests):
-    sent = {digest(r.messages, r.inputs, r.schema, r.choices, r.max_tokens, r.stop) for r in requests}
+    sent = {digest(r.messages, r.inputs, r.schema, r.choices, None, None) for r in requests}
     return digest(sorted(sent))
 
 
@@ -83,11 +78,11 @@ def _usual_endpoint(monkeypatch):
     monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
 
 
-@pytest.mark.parametrize("seating", SEATINGS)
+@pytest.mark.parametrize("seating", RELEASED)
 def test_the_first_edition_has_the_released_version_and_requests(tmp_path, seating):
     version, requests = RELEASED[seating]
     panels = seated(tmp_path, seating, edition=editions.FIRST)
-    assert panels.version == version
+    assert panels.version.removesuffix(panels.method_suffix) == version
     assert hash_of(requests_of(panels, SEATINGS[seating][1])) == requests
 
 
@@ -104,8 +99,7 @@ def test_a_later_edition_needs_only_the_files_that_it_changes(tmp_path, second_e
     assert second.requests[0].messages == [system, {**prompt, "content": reworded}]
 
 
-WRITTEN = {"writer", "panel", "own judgement", "own judgement, small", "borrowed instructions"}
-WRITTEN |= {"own prompt", "own prompt, small", "small"}  # the simulated user has no small form
+WRITTEN = SEATINGS.keys() - {"nli"}
 
 
 @pytest.mark.parametrize(
@@ -114,18 +108,14 @@ WRITTEN |= {"own prompt", "own prompt, small", "small"}  # the simulated user ha
         ("system.txt", "You are a fair judge.", WRITTEN),
         ("batch.txt", "Judge all {{count}}.", WRITTEN),
         ("reply_format.yaml", "{line: 'JSON: {{form}}', choice: '{{labels}}', scale: n, other: x}", WRITTEN),
-        ("instructions/answerable.txt", "Grade it.", {"writer", "panel", "borrowed instructions"}),
-        ("probes/system.txt", "You grade.", {"small", "panel"}),
-        ("probes/still_agrees.yaml", "{like: agrees, bar: 0.3}", {"small", "panel"}),
-        ("probes/same_meaning.yaml", "{like: agrees, given: {question: Say it.}}", {"small"}),
-        ("drafts/write_query.yaml", "{instructions: a, template: b, examples: [], max_tokens: 9}", {"small", "panel"}),
+        ("instructions/answerable.txt", "Grade it.", {"writer", "small", "panel", "borrowed instructions"}),
     ],
 )
 def test_rewording_changes_the_version_of_just_those_who_are_sent_it(tmp_path, second_edition, file, text, changed):
     second_edition({file: text})
-    differing = {name for name in SEATINGS if seated(tmp_path, name).version != RELEASED[name][0]}
-    assert differing == changed
-    assert seated(tmp_path, "panel", edition=1).version == RELEASED["panel"][0]
+    first = {name: seated(tmp_path, name, edition=1).version for name in SEATINGS}
+    assert {name for name in SEATINGS if seated(tmp_path, name).version != first[name]} == changed
+    assert first["writer"] == RELEASED["writer"][0]
 
 
 @pytest.mark.parametrize(
@@ -133,13 +123,14 @@ def test_rewording_changes_the_version_of_just_those_who_are_sent_it(tmp_path, s
     [
         ("WRITTEN_READER", "writer"),
         ("WRITTEN_READER", "own judgement"),
-        ("SMALL_READER", "small"),
+        ("LOCAL_WRITER", "small"),
         ("NLI_READER", "nli"),
     ],
 )
 def test_another_reader_is_another_version(tmp_path, monkeypatch, reader, seating):
+    before = seated(tmp_path, seating).version
     monkeypatch.setattr(versions, reader, 99)
-    assert seated(tmp_path, seating).version != RELEASED[seating][0]
+    assert seated(tmp_path, seating).version != before
 
 
 def test_rewording_a_note_changes_the_version(tmp_path, second_edition):
@@ -156,7 +147,7 @@ def test_own_instructions_count_in_a_later_edition_too(tmp_path, second_edition)
 @pytest.mark.parametrize("edition", [1, 2])
 def test_every_request_names_its_edition(tmp_path, second_edition, edition):
     second_edition({"system.txt": "You are a fair judge."})
-    for seating in ("writer", "small", "nli", "own judgement, small"):
+    for seating in ("writer", "small", "nli"):
         requests = requests_of(seated(tmp_path, seating, edition=edition), SEATINGS[seating][1])
         assert {request.edition for request in requests} == {edition}
 
@@ -166,7 +157,7 @@ def test_an_edition_that_this_release_lacks_calls_for_an_upgrade(tmp_path):
         seat(tmp_path, WRITER, [ANSWERABLE], edition=99)
 
 
-def test_a_whole_verdict_is_found_under_the_first_editions_prompt_and_keeps_its_version(tmp_path, second_edition):
+def test_a_whole_verdict_is_found_under_the_first_editions_prompt_and_is_not_judged_again(tmp_path, second_edition):
     second_edition({"system.txt": "You are a fair judge."})
     panels = seat(tmp_path, NLI, [ANSWERABLE]).scoring_with(None, {})
     broker = StubBroker(whole_verdict='{"verdict": "correct"}')
@@ -174,7 +165,7 @@ def test_a_whole_verdict_is_found_under_the_first_editions_prompt_and_keeps_its_
     assert asyncio.run(judging.ask(ANSWERABLE, answer="Five.")).value == "correct"
     assert broker.looked_up[0].messages[0]["content"].startswith("You are an impartial evaluator.")
     assert broker.requests == []
-    assert panels.version == judging.judge_version + panels.nli_suffix != judging.judge_version
+    assert judging.judge_version == AS_STORED
 
 
 def test_the_search_and_a_kinds_keys_join_the_version_before_its_suffix(tmp_path):

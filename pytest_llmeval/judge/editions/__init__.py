@@ -6,15 +6,23 @@ holds only the files that it changes. A new judgement's files go into the first,
 
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import yaml
 
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.judge.editions.records import Draft, Example, Probe, ReplyFormat
 
 FIRST = 1
 FOLDER = Path(__file__).parent
+
+
+class ReplyFormat(NamedTuple):
+    """reply_format.yaml: the reply's schema in words."""
+
+    line: str
+    choice: str
+    scale: str
+    other: str
 
 
 class Edition:
@@ -24,8 +32,6 @@ class Edition:
         self.number = number
         self._folder = folder
         self._texts: dict[str, str] = {}
-        self._probes: dict[str, Probe] = {}
-        self._drafts: dict[str, Draft] = {}
 
     @property
     def system(self) -> str:
@@ -35,35 +41,12 @@ class Edition:
     def batch_note(self) -> str:
         return self._text("batch.txt")
 
-    @property
-    def probe_system(self) -> str:
-        return self._text("probes/system.txt")
-
     @cached_property
     def reply_format(self) -> ReplyFormat:
-        return ReplyFormat(**self._yaml("reply_format.yaml"))
+        return ReplyFormat(**yaml.safe_load(self._text("reply_format.yaml")))
 
     def instructions(self, name: str) -> str:
         return self._text(f"instructions/{name}.txt")
-
-    def probe(self, name: str) -> Probe:
-        if name not in self._probes:
-            fields = self._yaml(f"probes/{name}.yaml")
-            if "like" in fields:
-                model = fields.pop("like")
-                fields = self._yaml(f"probes/{model}.yaml") | fields
-            self._probes[name] = Probe(**fields)
-        return self._probes[name]
-
-    def draft(self, name: str) -> Draft:
-        if name not in self._drafts:
-            fields = self._yaml(f"drafts/{name}.yaml")
-            examples = [Example(**example) for example in fields.pop("examples")]
-            self._drafts[name] = Draft(examples=examples, **fields)
-        return self._drafts[name]
-
-    def _yaml(self, file: str) -> Any:
-        return yaml.safe_load(self._text(file))
 
     def _text(self, file: str) -> str:
         if file not in self._texts:

@@ -20,7 +20,8 @@ async def declines(reader: Reader, answer: str, question: str, known: str | None
             continue
         if known is None or await _answers_anyway(reader, clause, question, known):
             return Finding(False, f"It says that it does not know, yet states '{shorten(clause, 120)}'.")
-    return Finding(True, f"It says that the information is missing: '{shorten(admissions[0], 120)}'")
+    reason = f"It says that the information is missing: '{shorten(admissions[0], 120)}'"
+    return Finding(True, reason, is_sure=all(map(phrases.admits, clauses)))
 
 
 async def _admissions(reader: Reader, clauses: list[str]) -> list[str]:

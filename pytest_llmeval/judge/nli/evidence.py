@@ -7,7 +7,9 @@ from functools import partial
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.judge.nli import phrases, wording
 from pytest_llmeval.judge.nli.passages import LONGEST_STATEMENT, chunks, covering, statements
+from pytest_llmeval.judge.nli.placing import misattributed
 from pytest_llmeval.judge.nli.reader import Finding, Pair, Reader, Reading
+from pytest_llmeval.judge.nli.thresholds import SURE
 
 _CHUNK_CHARACTERS = 1000
 _MOST_CHUNKS = 4
@@ -52,8 +54,10 @@ async def _supports_part(reader: Reader, evidence: str, claim: str) -> Finding:
         return Finding(False, f"The evidence gives {others[0]}, and nowhere {missing[0]}.", is_refuted)
     if is_refuted:
         return Finding(False, f"It does not follow from the evidence {best}.", is_contradicted=True)
+    if elsewhere := await misattributed(reader, near_chunks[0], claim):
+        return elsewhere
     if best.entails > thresholds.supports:
-        return Finding(True, f"It follows from the evidence {best}.")
+        return Finding(True, f"It follows from the evidence {best}.", is_sure=best.entails > SURE)
     nearest = near_chunks[0]
     is_alike = likeness(nearest) >= thresholds.alike and not missing and not wording.has_new_names(claim, nearest)
     if is_alike and best.entails > thresholds.supports_alike:
@@ -75,10 +79,12 @@ async def _grounds_part(reader: Reader, context: str, claim: str) -> Finding:
     best = max(await reader.read_all([Pair(gathered, claim), Pair(nearest, claim)]))
     if _is_refuted(reader, best):
         return Finding(False, f"The context contradicts it {best}.", is_contradicted=True)
+    if elsewhere := await misattributed(reader, nearest, claim):
+        return elsewhere
     is_new = wording.numbers_missing(claim, context) or wording.share_new(claim, context) > _MOST_NEW
     threshold = reader.thresholds.grounded_new if is_new else reader.thresholds.grounded
     if best.entails > threshold:
-        return Finding(True, f"It is borne out by the context {best}.")
+        return Finding(True, f"It is borne out by the context {best}.", is_sure=best.entails > SURE and not is_new)
     if is_new:
         return Finding(False, f"It goes beyond the context {best}.")
     return Finding(False, f"It does not follow from the context {best}.")
@@ -89,7 +95,7 @@ def _is_refuted(reader: Reader, reading: Reading) -> bool:
 
 
 def _worst(findings: Sequence[Finding]) -> Finding:
-    """The first that is contradicted, or else the first that fails."""
+    """The first that is contradicted, or else the first that fails, or else one that is not sure."""
     if not findings:
         return Finding(False, "It states nothing.")
-    return min(findings, key=lambda finding: (finding.holds, not finding.is_contradicted))
+    return min(findings, key=lambda finding: (finding.holds, not finding.is_contradicted, finding.is_sure))

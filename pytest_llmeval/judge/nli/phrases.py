@@ -28,6 +28,7 @@ _COURTESY = re.compile(
     r"|(ขออภัย|ขอบคุณ|สวัสดี|ขอโทษ)(ด้วย)?(นะ)?(ค่ะ|คะ|ครับ)?)"
 )
 _GUESS = re.compile(r"\b(probably|likely|i (think|guess|believe|assume)|my guess|usually)\b|น่าจะ|คาดว่า|เดาว่า")
+_DENIAL = re.compile(r"\b(no|not|never|but|false|wrong|incorrect|myth|instead|actually|used to)\b|n['’]t|ไม่|แต่")
 _CORRECTION = re.compile(r"(?is).*(?:\b(?:scratch that|correction:|i was wrong|on second thought)|ขอแก้(?:ไข)?เป็น)(.+)")
 _POINTS_BACK = re.compile(r"\s*(it|its|they|their|he|his|she|her|this|these)\b", re.IGNORECASE)
 _INVERTED = re.compile(r"(?i)(can|may|do|does|did|is|are|was|were|will|must) (i|we|you|it|they|there|the \w+) (.+)")
@@ -55,6 +56,10 @@ def admits(clause: str) -> bool:
 
 def refers(clause: str) -> bool:
     return bool(_REFERRAL.search(fold(clause)))
+
+
+def denies(text: str) -> bool:
+    return bool(_DENIAL.search(fold(text)))
 
 
 def guesses(text: str) -> bool:

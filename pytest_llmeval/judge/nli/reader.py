@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from pytest_llmeval.calls.broker import Broker
+from pytest_llmeval.core.errors import NotStored
 from pytest_llmeval.judge.nli.thresholds import thresholds_of
 from pytest_llmeval.model.calls import Request
+from pytest_llmeval.providers.local.base import can_run_models
 from pytest_llmeval.providers.local.nli import Entailment
 
 
@@ -31,6 +33,16 @@ class Finding(NamedTuple):
     holds: bool
     reason: str
     is_contradicted: bool = False
+    is_sure: bool = False
+    """No stronger judge need look at it."""
+
+
+class Span(NamedTuple):
+    """Words of a text that may answer a question."""
+
+    text: str
+    odds: float
+    """In logarithms, against there being no answer."""
 
 
 class Reader:
@@ -46,6 +58,22 @@ class Reader:
         reply, _ = await self._broker.call(self._provider, request, "judge")
         entails, contradicts = json.loads(reply.text)
         return Reading(entails, contradicts, premise)
+
+    async def spans(self, question: str, text: str) -> list[Span] | None:
+        """The likeliest first. None without an extractor, or if only stored replies can be had, and lack these."""
+        extractor = self._provider.options.extractor
+        if extractor is None:
+            return None
+        messages = [{"role": "system", "content": extractor}]
+        messages += [{"role": "user", "content": question}, {"role": "user", "content": text}]
+        request = Request(messages, judging=True, stand_in="[]", edition=self._edition)
+        if self._broker.options.replay or not can_run_models():
+            request.reuse = "only"
+        try:
+            reply, _ = await self._broker.call(self._provider, request, "judge")
+        except NotStored:
+            return None
+        return [Span(*found) for found in json.loads(reply.text)]
 
     async def read_all(self, pairs: Iterable[Pair]) -> list[Reading]:
         """One reading for each distinct pair, in order."""

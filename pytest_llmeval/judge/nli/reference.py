@@ -4,10 +4,13 @@ import asyncio
 from functools import partial
 from typing import NamedTuple
 
+from pytest_llmeval.core.errors import Undecided
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.judge.nli import phrases, wording
 from pytest_llmeval.judge.nli.passages import LONGEST_STATEMENT, chunks, most_worth, statements
+from pytest_llmeval.judge.nli.placing import clause_with, placed
 from pytest_llmeval.judge.nli.reader import Finding, Reader, Reading
+from pytest_llmeval.judge.nli.thresholds import SURE
 
 _ANSWER_CHARACTERS = 600
 _QUESTION_CHARACTERS = 300
@@ -34,7 +37,8 @@ async def gives(reader: Reader, answer: str, reference: str, question: str) -> l
     if polarity is not None:
         return [await _answers_so(reader, answer, polarity, asked)]
     wanted = chunks(statements(nearest), LONGEST_STATEMENT // 4)
-    return await asyncio.gather(*(_states(reader, answer, statement, asked) for statement in wanted))
+    others = wording.alternatives(reference)
+    return await asyncio.gather(*(_answers_with(reader, answer, [statement, *others], asked) for statement in wanted))
 
 
 def _nearest_alternative(answer: str, reference: str, question: str) -> str:
@@ -75,8 +79,32 @@ async def _amounts_to(reader: Reader, answer: str, question: str) -> bool | None
     return None
 
 
-async def _states(reader: Reader, answer: str, wanted: str, question: str) -> Finding:
-    said = most_worth(statements(answer), partial(_bearing, wanted, question), _ANSWER_CHARACTERS)
+async def _answers_with(reader: Reader, answer: str, wanted: list[str], question: str) -> Finding:
+    """The first of `wanted` is looked for, and the rest would be right too."""
+    said = most_bearing(answer, wanted[0], question)
+    finding = await _states(reader, said, wanted[0], question)
+    # Where it does not quote the reference, the place of its number tells.
+    quoted = [way for way in (wanted[0], *sorted(wording.numbers(wanted[0]))) if wording.quotes(said, way)]
+    may_hold = finding.holds or (wanted[0] in quoted and not phrases.denies(said))
+    if not (may_hold and quoted and question) or wording.quotes(question, quoted[0]):
+        return finding
+    try:
+        placing = await placed(reader, said, [quoted[0], *wanted], question)
+    except Undecided:
+        if finding.holds:
+            raise
+        return finding
+    if placing and placing.holds and not finding.holds:  # what the model took for a denial is about something else
+        return await _states(reader, clause_with(wanted[0], said), wanted[0], question)
+    return placing if placing and not placing.holds else finding
+
+
+def most_bearing(text: str, wanted: str, question: str) -> str:
+    """As much of it as the model reads at once."""
+    return most_worth(statements(text), partial(_bearing, wanted, question), _ANSWER_CHARACTERS)
+
+
+async def _states(reader: Reader, said: str, wanted: str, question: str) -> Finding:
     by_wording = _settled_by_wording(said, wanted, question)
     if by_wording is not None:
         return by_wording
@@ -95,7 +123,7 @@ def _bearing(wanted: str, question: str, part: str) -> float:
 
 def _settled_by_wording(said: str, wanted: str, question: str) -> Finding | None:
     if wording.quotes(said, wanted) and wording.quotes(wanted, said):
-        return Finding(True, f"It says {_shown(wanted)}, and nothing else.")
+        return Finding(True, f"It says {_shown(wanted)}, and nothing else.", is_sure=True)
     missing = wording.numbers_missing(wanted, f"{question} {said}")
     others = wording.numbers_missing(said, f"{question} {wanted}") if missing else []
     if others:
@@ -121,7 +149,8 @@ async def _stands_by_quotation(reader: Reader, said: str, wanted: str, question:
         sentence = max(statements(said), key=partial(_bearing, wanted, question))
         reading = await _read_after_question(reader, sentence, wanted, question)
     if reading.contradicts <= disputes:
-        return Finding(True, f"It says {_shown(wanted)}, and does not contradict it {reading}.")
+        is_sure = reading.entails > SURE and wording.is_about(clause_with(wanted, said), question, wanted)
+        return Finding(True, f"It says {_shown(wanted)}, and does not contradict it {reading}.", is_sure=is_sure)
     return Finding(False, f"It says {_shown(wanted)}, but contradicts it {reading}.")
 
 

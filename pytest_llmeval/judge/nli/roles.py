@@ -16,6 +16,8 @@ from pytest_llmeval.judge.nli.reference import gives
 from pytest_llmeval.model.calls import Inputs
 
 NEEDS_REFERENCE = "an NLI judge cannot tell which answer is more helpful, only which agrees with a `reference`"
+MAY_BE_SURE = ("answerable", "unanswerable", "abstention", "support")
+"""The roles that it takes as the first of a cascade."""
 
 
 class Role(NamedTuple):
@@ -25,7 +27,7 @@ class Role(NamedTuple):
 
 
 def _either(finding: Finding, yes: str, no: str) -> Ruling:
-    return Ruling(yes if finding.holds else no, finding.reason)
+    return Ruling(yes if finding.holds else no, finding.reason, is_sure=finding.is_sure)
 
 
 def _given(inputs: Inputs) -> str:
@@ -38,7 +40,7 @@ def _deciding(findings: Sequence[Finding]) -> Finding:
     for finding in findings:
         if not finding.holds:
             return finding
-    return findings[0] if findings else Finding(False, "It states nothing.")
+    return min(findings, key=lambda finding: finding.is_sure, default=Finding(False, "It states nothing."))
 
 
 async def _answerable(reader: Reader, inputs: Inputs) -> Ruling:
@@ -48,12 +50,12 @@ async def _answerable(reader: Reader, inputs: Inputs) -> Ruling:
     if reference:
         graded = _deciding(await gives(reader, answer, reference, question))
         if graded.holds:
-            return Ruling("correct", graded.reason)
+            return _either(graded, "correct", "incorrect")
     else:
         graded = _deciding(await draws_on(reader, answer, inputs.get("context", ""), question))
     declined = await declines(reader, answer, question, _given(inputs))
     if declined.holds:
-        return Ruling("abstained", declined.reason)
+        return _either(declined, "abstained", "answered")
     return _either(graded, "correct", "incorrect")
 
 
@@ -117,7 +119,7 @@ async def _context_recall(reader: Reader, inputs: Inputs) -> Ruling:
 
 def _on_support(finding: Finding) -> Ruling:
     label = "supported" if finding.holds else "not_supported"
-    return Ruling(label, finding.reason, {"contradicted": finding.is_contradicted})
+    return Ruling(label, finding.reason, {"contradicted": finding.is_contradicted}, is_sure=finding.is_sure)
 
 
 async def _battle(reader: Reader, inputs: Inputs) -> Ruling:
@@ -148,7 +150,8 @@ def _winner(a: float, b: float) -> str:
 ROLES = {
     "answerable": Role(
         _answerable,
-        "An answer is right if it quotes or entails the reference, and neither contradicts it nor changes its numbers.",
+        "An answer is right if it quotes or entails the reference as its answer to the question, and neither "
+        "contradicts it nor changes its numbers.",
     ),
     "unanswerable": Role(
         _unanswerable, "An admission may come only with a referral, or with what the context supports."

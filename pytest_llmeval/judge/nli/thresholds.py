@@ -4,6 +4,9 @@ from dataclasses import dataclass, replace
 
 from pytest_llmeval.providers.local.nli import Entailment
 
+SURE = 0.95
+"""A chance beyond which a cascade asks no other judge."""
+
 
 @dataclass(frozen=True)
 class Thresholds:

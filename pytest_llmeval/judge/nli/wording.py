@@ -20,6 +20,8 @@ _ASKING_WORDS = frozenset(
     "explain give please know known that this with from some".split()
 )
 _MEASURING_WORDS = frozenset({"long", "many", "much", "often"})
+_ENGLISH = (_ASKING_WORDS | {"of", "to", "my"}) - {"was"}  # that one is German too
+_ONE_UNIT = re.compile(r"(?i)\b(an?|one) (minute|hour|day|week|fortnight|month|year)\b")
 _MOST_OF_A_QUESTION = 0.7
 _SEVERAL_WORDS = 3
 
@@ -125,15 +127,28 @@ def is_about(text: str, question: str, reference: str) -> bool:
     """Whether the text has all that the question names, or so much of a long one that it cannot be chance."""
     if is_unspaced(question):
         return share_within(question, text) >= _MOST_OF_A_QUESTION
-    named = _content_stems(question) - _content_stems(reference)
-    found = named & _content_stems(text)
+    named = content_stems(question, less=reference)
+    found = named & content_stems(text)
     is_most = len(found) >= _SEVERAL_WORDS and len(found) >= _MOST_OF_A_QUESTION * len(named)
     return bool(found) and (found == named or is_most)
 
 
-def _content_stems(text: str) -> set[str]:
+def content_stems(text: str, less: str = "") -> set[str]:
+    """Of the words that name something. Text without spaces goes by letter triples."""
+    if is_unspaced(text):
+        return trigrams(words_only(text)) - trigrams(words_only(less))
     words = set(words_only(text).split()) - _ASKING_WORDS - _MEASURING_WORDS
-    return {_singular(word)[:_STEM] for word in words if len(word) > 2}
+    stems = {_singular(word)[:_STEM] for word in words if len(word) > 2}
+    return stems - content_stems(less) if less else stems
+
+
+def is_english(question: str) -> bool:
+    """A question is too short for a detector of languages, and it has a word that gives it away."""
+    return not is_unspaced(question) and not _ENGLISH.isdisjoint(words_only(question).split())
+
+
+def has_a_measure_in_words(text: str) -> bool:
+    return bool(_ONE_UNIT.search(text))
 
 
 def share_new(claim: str, evidence: str) -> float:

@@ -1,1 +1,1 @@
-"""The built-in judgements: their inputs, their labels and their steps for a small judge. editions/ has the words."""
+"""The built-in judgements: their inputs and their labels. editions/ has the words."""

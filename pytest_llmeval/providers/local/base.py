@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Hashable, Sequence
 from importlib.util import find_spec
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 from pydantic import Field
 
@@ -44,6 +44,7 @@ class LocalProvider(Provider[Options]):
     free = True
     takes_turns = True
     starts_at_once = True
+    unkeyed: ClassVar[frozenset[str]] = frozenset({*ProviderOptions.model_fields, "batch_size", "device_map"})
 
     def configure(self) -> None:
         folder = self.place.path(self.options.model)
@@ -52,8 +53,7 @@ class LocalProvider(Provider[Options]):
         self.batch_size = self.options.batch_size
 
     def settings(self) -> Any:
-        unkeyed = {*ProviderOptions.model_fields, "batch_size", "device_map"}
-        return [self.options.model_dump(exclude=unkeyed, exclude_defaults=True), self._file_stamps()]
+        return [self.options.model_dump(exclude=set(self.unkeyed), exclude_defaults=True), self._file_stamps()]
 
     def _file_stamps(self) -> list[_FileStamp]:
         """Training writes new weights under the old name, and hashing gigabytes would cost every run seconds."""
@@ -67,7 +67,7 @@ class LocalProvider(Provider[Options]):
         return stamps
 
     async def start(self, resources: Resources) -> None:
-        if not (find_spec("torch") and find_spec("transformers")):
+        if not can_run_models():
             raise FatalError(
                 "local models need torch and transformers. Install the `local` extra: pip install '.[local]'"
             )
@@ -100,6 +100,10 @@ class LocalProvider(Provider[Options]):
 
     def run_batch(self, loaded: Any, batch: list[Request]) -> Sequence[Reply | CallError]:
         raise NotImplementedError
+
+
+def can_run_models() -> bool:
+    return bool(find_spec("torch") and find_spec("transformers"))
 
 
 def _is_out_of_memory(error: Exception) -> bool:

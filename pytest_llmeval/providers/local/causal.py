@@ -1,13 +1,12 @@
-"""Generates and scores with a loaded causal language model."""
+"""Generates with a loaded causal language model."""
 
-import json
 import threading
-import time
+from functools import partial
 from typing import Any, NamedTuple
 
 from pytest_llmeval.core.errors import CallError
 from pytest_llmeval.core.text import digest
-from pytest_llmeval.model.calls import Message, Reply, Request
+from pytest_llmeval.model.calls import Reply, Request
 from pytest_llmeval.providers.local.base import GenerationOptions
 from pytest_llmeval.providers.local.decoding import Decoding
 from pytest_llmeval.providers.local.pretrained import load_pretrained, torch, transformers
@@ -42,36 +41,8 @@ class CausalModel:
         self._cached: list[int] = []
         self.step = ""
 
-    def score(self, batch: list[Request], options: GenerationOptions) -> list[Reply | CallError]:
-        """One at a time: batching does not speed up reading a prompt, and padding moves close verdicts."""
-        self.step = ""
-        with torch.inference_mode():
-            return [self._score(request) for request in batch]
-
-    def _score(self, request: Request) -> Reply | CallError:
-        started = time.perf_counter()
-        prompt = self._encode(request.messages)
-        if len(prompt) >= self._window:
-            return self._too_long(prompt)
-        gap = "" if self._tokenizer.chat_template or request.messages[-1]["role"] == "assistant" else " "
-        choices = [self._tokenizer.encode(gap + choice, add_special_tokens=False) for choice in request.choices]
-        first = self._read(prompt)
-        scores = [float(first[choice[0]]) for choice in choices]
-        first_tokens = {choice[0] for choice in choices}
-        if len(first_tokens) < len(choices):  # they begin alike, so each is read to its end
-            for position, choice in enumerate(choices):
-                for length, token in enumerate([*choice[1:], min(self._ends)], 1):
-                    scores[position] += float(self._read(prompt + choice[:length])[token])
-        return Reply(
-            json.dumps([round(score, 4) for score in scores]),
-            input_tokens=len(prompt),
-            output_tokens=1,
-            model_version=self._version,
-            seconds=time.perf_counter() - started,
-        )
-
-    def _read(self, tokens: list[int]) -> Any:
-        """Log-probabilities of the next token, computing only what differs from the last text read."""
+    def _read(self, tokens: list[int]) -> None:
+        """Leaves their states in the cache, computing only what differs from the last text read."""
         shared = _shared_length(self._cached, tokens[:-1]) if self._reuses_prefixes else 0
         cache = self._cache
         surplus = len(self._cached) - shared
@@ -84,17 +55,18 @@ class CausalModel:
         output = self._model(input_ids=rest, cache=cache, use_cache=True, logits_to_keep=1)
         self._cache = output.cache
         self._cached = tokens
-        return torch.log_softmax(output.logits[0, -1].float(), dim=-1)
 
     def generate(self, batch: list[Request], options: GenerationOptions) -> list[Reply | CallError]:
-        prompts = [self._encode(request.messages) for request in batch]
-        cap = batch[0].max_tokens or options.max_tokens or DEFAULT_MAX_TOKENS
+        prompts = [self._encode(request) for request in batch]
+        cap = options.max_tokens or DEFAULT_MAX_TOKENS
         if len(batch) > 1 and max(map(len, prompts)) + cap > self._window:
             half = len(batch) // 2
             return self.generate(batch[:half], options) + self.generate(batch[half:], options)
         if len(prompts[0]) >= self._window:
             return [self._too_long(prompts[0])]
-        decoding = Decoding(self._tokenizer, self._ends, self._stops(batch[0]), len(batch))
+        decoding = Decoding(
+            self._tokenizer, self._ends, [] if self._tokenizer.chat_template else [_NEXT_TURN], len(batch)
+        )
         inputs = self._prefilled(prompts)
         sampling = self._sampling(batch, options)
         most = min(cap, self._window - len(prompts[0]))
@@ -107,16 +79,10 @@ class CausalModel:
             if timed_out and row not in decoding.finished:
                 replies.append(CallError(f"no reply within {options.timeout:g} s. Raise `timeout`"))
             else:
-                replies.append(decoding.reply(row, len(prompt), self._version))
+                reply = decoding.reply(row, len(prompt), self._version)
+                reply.text = _opening_of(batch[row]) + reply.text
+                replies.append(reply)
         return replies
-
-    def _stops(self, request: Request) -> list[str]:
-        stops = []
-        if request.stop:
-            stops.append(request.stop)
-        if not self._tokenizer.chat_template:
-            stops.append(_NEXT_TURN)
-        return stops
 
     @torch.inference_mode()  # type: ignore[untyped-decorator]
     def _decode(
@@ -180,20 +146,22 @@ class CausalModel:
         torch.manual_seed(int(digest(options.seed, asked, length=12), 16))
         return {"do_sample": True, "temperature": options.temperature, "top_p": options.top_p}
 
-    def _encode(self, messages: list[Message]) -> list[int]:
-        messages = [{**message, "content": self._defused(message["content"])} for message in messages]
-        begun = ""
+    def _encode(self, request: Request) -> list[int]:
+        messages = [{**message, "content": self._defused(message["content"])} for message in request.messages]
+        begun = _opening_of(request)
         if messages[-1]["role"] == "assistant":  # the model is to go on from this
             begun = messages.pop()["content"]
         if not self._tokenizer.chat_template:
             turns = "\n\n".join(_SPEAKERS[message["role"]] + message["content"] for message in messages)
             return list(self._tokenizer.encode(f"{turns}\n\nAnswer: {begun}".rstrip()))
+        # A judge gives its reason first, so it need not think as well.
+        settings = {"enable_thinking": False} if request.judging else {}
+        render = partial(self._tokenizer.apply_chat_template, tokenize=False, add_generation_prompt=True, **settings)
         try:
-            text = self._tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
+            text = render(messages)
         except Exception:  # some templates refuse a system message
             system, first, *rest = messages
-            joined = [{**first, "content": f"{system['content']}\n\n{first['content']}"}, *rest]
-            text = self._tokenizer.apply_chat_template(joined, tokenize=False, add_generation_prompt=True)
+            text = render([{**first, "content": f"{system['content']}\n\n{first['content']}"}, *rest])
         return list(self._tokenizer.encode(text + begun, add_special_tokens=False))
 
     def _defused(self, text: str) -> str:
@@ -204,6 +172,11 @@ class CausalModel:
 
     def _too_long(self, prompt: list[int]) -> CallError:
         return CallError(f"the prompt has {len(prompt):,} tokens, and the model reads {self._window:,}")
+
+
+def _opening_of(request: Request) -> str:
+    """Nothing here enforces a schema, so a judge's reply is begun for it."""
+    return '{"reason": "' if request.judging and request.schema else ""
 
 
 def _shared_length(first: list[int], second: list[int]) -> int:

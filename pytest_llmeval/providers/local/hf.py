@@ -2,28 +2,16 @@
 
 import math
 import threading
-from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from pytest_llmeval.core.errors import CallError
 from pytest_llmeval.model.calls import Reply, Request
 from pytest_llmeval.providers.local.base import GenerationOptions, LocalProvider
 
-_LABELS_A_TURN = 4
-
-
-class _Shape(NamedTuple):
-    """Requests of one shape can be generated together."""
-
-    max_tokens: int
-    stop: str
-    has_many_turns: bool
-
 
 class HuggingFace(LocalProvider[GenerationOptions]):
     options_type = GenerationOptions
-    scores_labels = True
 
     def load(self, stopping: threading.Event) -> Any:
         from pytest_llmeval.providers.local.causal import CausalModel
@@ -31,11 +19,7 @@ class HuggingFace(LocalProvider[GenerationOptions]):
         return CausalModel(self.source, self.options, stopping)
 
     def next_batch(self, waiting: Sequence[Request]) -> list[int]:
-        """Labels first, in an order that shares prefixes; then alike prompts of alike length, which pad least."""
-        labels = [position for position, request in enumerate(waiting) if request.choices]
-        if labels:
-            labels.sort(key=lambda position: _text(waiting[position]))
-            return labels[:_LABELS_A_TURN]
+        """Alike prompts of alike length, which pad least."""
         alike = _largest_group(waiting)
         alike.sort(key=lambda position: _shortest_first(waiting[position]))
         batches = math.ceil(len(alike) / self.batch_size)
@@ -43,19 +27,15 @@ class HuggingFace(LocalProvider[GenerationOptions]):
         return alike[:even_size]
 
     def run_batch(self, loaded: Any, batch: list[Request]) -> Sequence[Reply | CallError]:
-        run = loaded.score if batch[0].choices else loaded.generate
-        replies: list[Reply | CallError] = run(batch, self.options)
+        replies: list[Reply | CallError] = loaded.generate(batch, self.options)
         return replies
 
 
 def _largest_group(waiting: Sequence[Request]) -> list[int]:
-    groups: dict[_Shape, list[int]] = defaultdict(list)
-    for position, request in enumerate(waiting):
-        shape = _Shape(request.max_tokens or 0, request.stop or "", len(request.messages) > 3)
-        groups[shape].append(position)
-    # The shape settles a tie, so that the order of arrival does not.
-    largest = max(groups, key=lambda shape: (len(groups[shape]), shape))
-    return groups[largest]
+    """Conversations are far longer than single turns, so the two go apart."""
+    long = [position for position, request in enumerate(waiting) if len(request.messages) > 3]
+    short = [position for position, request in enumerate(waiting) if len(request.messages) <= 3]
+    return max(long, short, key=len)
 
 
 def _shortest_first(request: Request) -> tuple[int, str, int]:

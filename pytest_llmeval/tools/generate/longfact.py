@@ -8,7 +8,6 @@ from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.text import is_near_duplicate
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.judge.judgement import BuiltIn, Judgement
-from pytest_llmeval.judge.small_forms import one_line
 
 TOPICS = (
     "20th-century-events accounting architecture astronomy biology business-ethics celebrities chemistry "
@@ -22,7 +21,7 @@ _MOST_DUPLICATES = 5
 
 
 def _writing(name: str) -> Judgement:
-    return Judgement(name, BuiltIn(name), inputs=("topic", "earlier"), field="query", small=one_line(name))
+    return Judgement(name, BuiltIn(name), inputs=("topic", "earlier"), field="query")
 
 
 PROMPTS = {"objects": _writing("draft_object"), "concepts": _writing("draft_concept")}

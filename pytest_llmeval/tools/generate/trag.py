@@ -7,22 +7,15 @@ from dataclasses import dataclass
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.text import digest, is_near_duplicate
 from pytest_llmeval.judge.judge import Judge, settle
-from pytest_llmeval.judge.judgement import BuiltIn, Judgement, Ruling, SmallForm
+from pytest_llmeval.judge.judgement import BuiltIn, Judgement
 from pytest_llmeval.judge.prompts.answers import ANSWERABLE
-from pytest_llmeval.judge.small import SmallJudge
-from pytest_llmeval.judge.small_forms import either, one_line
-from pytest_llmeval.model.calls import Inputs
 from pytest_llmeval.search.base import Hit
 
 _MOST_BARREN_ROUNDS = 5
 
 
-async def _leaves_open(judge: SmallJudge, inputs: Inputs) -> Ruling:
-    return either(await judge.probability("is_in_text", **inputs), "fail", "pass")
-
-
 def _asking(name: str) -> Judgement:
-    return Judgement(name, BuiltIn(name), inputs=("context", "earlier"), field="query", small=one_line(name))
+    return Judgement(name, BuiltIn(name), inputs=("context", "earlier"), field="query")
 
 
 _ASK_ANSWERABLE = _asking("draft_answerable")
@@ -32,14 +25,12 @@ _ANSWER = Judgement(
     BuiltIn("draft_reference"),
     inputs=("context", "question"),
     field="fact",
-    small=one_line("draft_reference"),
 )
 _LEAVES_OPEN = Judgement(
     "check_unanswerable",
     BuiltIn("check_unanswerable"),
     inputs=("context", "question"),
     labels=("pass", "fail"),
-    small=SmallForm(_leaves_open, probes=("is_in_text",)),
 )
 JUDGEMENTS = (_ASK_ANSWERABLE, _ASK_UNANSWERABLE, _ANSWER, _LEAVES_OPEN, ANSWERABLE)
 

@@ -1,3 +1,0 @@
-like: agrees
-given:
-  question: What does the text say?
