@@ -12,7 +12,6 @@ DATA = Path(os.environ.get("LLMEVAL_DATA", ROOT.parent / "shared" / "data"))
 WORK = Path(os.environ.get("LLMEVAL_WORK", ROOT / ".bench"))
 CACHE = WORK / "cache"
 SMOL = {size: f"HuggingFaceTB/SmolLM2-{size}-Instruct" for size in ("135M", "360M", "1.7B")}
-JUDGE = f"hf:{SMOL['1.7B']}"
 NLI_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 NLI = f"nli:{NLI_MODEL}"
 LLMEVAL = [sys.executable, "-m", "pytest_llmeval.tools"]

@@ -1,8 +1,9 @@
 """How many facts the local judge finds in FActScore's responses, against how many people found."""
 
 import asyncio
+import sys
 
-from common import JUDGE, caller, data, read_lines
+from common import caller, data, read_lines
 from scipy.stats import pearsonr, spearmanr
 
 from pytest_llmeval.checks.fact_checker import FactChecker
@@ -21,7 +22,7 @@ async def split_all(checker):
 
 
 with caller() as run:
-    judge = run.judge(settings_with(JUDGE), [EXTRACT])
+    judge = run.judge(settings_with(sys.argv[1]), [EXTRACT])
     found = run.wait(split_all(FactChecker(Judging(judge), "fast", None)))
 ours = [len(facts) for facts in found]
 theirs = [sum(len(each["human-atomic-facts"] or ()) for each in row["annotations"]) for row in rows]

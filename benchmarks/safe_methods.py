@@ -3,7 +3,7 @@
 import json
 import sys
 
-from common import JUDGE, caller, data, project, read_lines, verdict
+from common import caller, data, project, read_lines, verdict
 
 from pytest_llmeval.checks.fact import Fact
 from pytest_llmeval.checks.fact_checker import FactChecker
@@ -17,7 +17,8 @@ from pytest_llmeval.suite.settings import Placed
 from pytest_llmeval.tools.calibrate.sampling import is_for_tuning
 from pytest_llmeval.tools.calling import settings_with
 
-CLAIMS = int(sys.argv[1]) if len(sys.argv) > 1 else 200
+JUDGE = sys.argv[1]
+CLAIMS = int(sys.argv[2]) if len(sys.argv) > 2 else 200
 passages = {row["evidence"]: None for row in read_lines(data("factcheck-bench/subtask3_claim_evidence_stance.jsonl"))}
 folder = project("factcheck", {"evidence.jsonl": "\n".join(json.dumps({"text": text}) for text in passages)})
 rows = read_lines(data("factcheck-bench/subtask4_claim_factuality.jsonl"))

@@ -1,18 +1,19 @@
 """What a check is, and how one is found by name."""
 
 import pkgutil
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_llmeval.checks.values import Reader
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.files.cells import as_text
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.judging import Judging
+from pytest_llmeval.model.metric import Scale
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.model.score import Score as Score
 
@@ -21,6 +22,13 @@ CaseFields = Mapping[str, Any]
 CheckFunction = Callable[[Sample, CaseFields, Judging], Awaitable[Score]]
 
 _MOST_QUOTED = 12
+
+
+class Grading(NamedTuple):
+    """Of a check whose metric is a score, beside whether it passed."""
+
+    scale: Scale
+    criteria: Sequence[Scale] = ()
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,8 @@ class Check:
     """Its metric is its value, and not whether it passed."""
     silent_values: tuple[Any, ...] = ()
     """Those with which it asks for a reply that says nothing."""
+    grading: Callable[[Mapping[str, Any]], Grading | None] | None = None
+    """From its settings, once they are read. It raises ValueError for those that cannot go together."""
 
     @property
     def sees_tool_calls(self) -> bool:

@@ -12,7 +12,7 @@ from pytest_llmeval.judge.judgement import Judgement, Ruling
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.judge.prompts.answers import ANSWERABLE, RATING, UNANSWERABLE
 from pytest_llmeval.judge.prompts.facts import SUPPORT
-from pytest_llmeval.judge.prompts.rubrics import RUBRIC, SNAPSHOT
+from pytest_llmeval.judge.prompts.rubrics import SNAPSHOT
 from pytest_llmeval.model.sample import Sample
 
 
@@ -28,7 +28,7 @@ def _read_reference(given: Any, folder: Path) -> str | None:
 
 @check(ANSWERABLE, takes=_read_reference, is_given_the_answer=True, needs=("reference", "context"))
 async def correct(sample: Sample, case: CaseFields, judge: Judging) -> Score:
-    return await _by_value(ANSWERABLE, sample, case, judge, as_input="reference", verb="agree with")
+    return await by_value(ANSWERABLE, sample, case, judge, as_input="reference", verb="agree with")
 
 
 @check(UNANSWERABLE, takes=values.true)
@@ -36,14 +36,9 @@ async def abstains(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     return await _by_label(UNANSWERABLE, sample, case, judge)
 
 
-@check(RUBRIC, takes=values.text)
-async def rubric(sample: Sample, case: CaseFields, judge: Judging) -> Score:
-    return await _by_value(RUBRIC, sample, case, judge, as_input="rubric", verb="meet")
-
-
 @check(SNAPSHOT, takes=values.text, is_given_the_answer=True)
 async def same_meaning(sample: Sample, case: CaseFields, judge: Judging) -> Score:
-    return await _by_value(SNAPSHOT, sample, case, judge, as_input="earlier", verb="mean")
+    return await by_value(SNAPSHOT, sample, case, judge, as_input="earlier", verb="mean")
 
 
 @check(SNAPSHOT)
@@ -68,7 +63,7 @@ async def rating(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     return Score(ruling.value > 5, str(round(ruling.value)), ruling.reason, ruling.value, parts)
 
 
-async def _by_value(
+async def by_value(
     judgement: Judgement, sample: Sample, case: CaseFields, judge: Judging, *, as_input: str, verb: str
 ) -> Score:
     """The check's value, if it has one, takes the place of the case's own field."""
@@ -91,6 +86,10 @@ async def _by_label(judgement: Judgement, sample: Sample, case: CaseFields, judg
 
 
 async def _ask(judgement: Judgement, sample: Sample, case: CaseFields, judge: Judging) -> Ruling:
+    return await judge.grade(judgement, **inputs_for(judgement, sample, case))
+
+
+def inputs_for(judgement: Judgement, sample: Sample, case: CaseFields) -> dict[str, str]:
     passages = case.get("context", ()) if sample.context is None else sample.context
     context = "\n\n".join(passages)
     history = "\n".join(f"{turn['role']}: {turn['content']}" for turn in case.get("history", ()))
@@ -99,5 +98,4 @@ async def _ask(judgement: Judgement, sample: Sample, case: CaseFields, judge: Ju
         if "history" not in judgement.inputs:
             context = f"{context}\n\nThe whole conversation:\n{transcript}".strip()
     known = {**case, "history": history, "context": context, "answer": sample.text}
-    inputs = {name: known.get(name, "") for name in judgement.inputs}
-    return await judge.grade(judgement, **inputs)
+    return {name: known.get(name, "") for name in judgement.inputs}

@@ -7,15 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.checks.applying import apply_check
-from pytest_llmeval.checks.base import CaseFields, Check, all_checks
+from pytest_llmeval.checks.base import CaseFields, Check, Grading, Score, all_checks
 from pytest_llmeval.checks.gaps import Allowed, Gaps, gaps_in
+from pytest_llmeval.checks.own import python, python_with_a_judge
+from pytest_llmeval.checks.rubrics import in_words, names_of_criteria, rubric
 from pytest_llmeval.checks.tools import max_tool_calls
 from pytest_llmeval.checks.values import NoMembers
 from pytest_llmeval.core.errors import ConfigError, Unscored, nearest
 from pytest_llmeval.files.cells import as_text, typed, unpacked
 from pytest_llmeval.files.template import names_in, render
 from pytest_llmeval.judge.judging import Judging
-from pytest_llmeval.model.names import part_of
+from pytest_llmeval.model.metric import Scale
+from pytest_llmeval.model.names import part_of, verdict_of
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.model.score import Finding
 
@@ -45,9 +48,24 @@ class Listed:
     """Whether a gated suite compares it with its baseline, though no rule names it."""
     part: str | None = None
     """A further metric, of itself alone, where it shares its name only for want of one."""
+    grading: Grading | None = None
+    criteria: Sequence[str] = ()
+    """The names of those that are the same for every case, and so are metrics."""
+
+    @property
+    def scales(self) -> dict[str, Scale]:
+        """Of a graded check's metrics. Its own comes first, and whether it passed last."""
+        if self.grading is None:
+            return {}
+        scales = {self.name: self.grading.scale}
+        for name, scale in zip(self.criteria, self.grading.criteria, strict=False):
+            scales[part_of(self.name, name)] = scale
+        return scales | {verdict_of(self.name): Scale(0, 1)}
 
     @property
     def metrics(self) -> tuple[str, ...]:
+        if self.grading:
+            return tuple(self.scales)
         return (self.name, self.part) if self.part else (self.name,)
 
     def filled(self, columns: Mapping[str, Any] | None, case: str = "") -> "Listed":
@@ -64,7 +82,14 @@ class Listed:
                 settings[key] = read(given, self.folder)
             except (ValueError, ConfigError) as error:
                 raise self._mistake(key, case, error) from None
-        return replace(self, settings=settings, is_filled=True)
+        try:
+            grading = self.check.grading(settings) if self.check.grading else None
+        except ValueError as error:
+            raise self._mistake("value", case, error) from None
+        check = self.check
+        if check is python and settings["value"].takes_judge:
+            check = python_with_a_judge()
+        return replace(self, check=check, settings=settings, is_filled=True, grading=grading)
 
     def _mistake(self, key: str, case: str, error: Exception) -> ConfigError:
         place = f"{self.where}, for the case {case}" if case else self.where
@@ -130,7 +155,9 @@ def read_entry(entry: Any, where: str, folder: Path) -> Listed:
     is_gated = typed(entry.get("gate", True))
     if not isinstance(is_gated, bool):
         raise ValueError("a check's `gate` is true or false. Its rules go under the suite's `gate`, by its name")
-    return Listed(as_text(entry.get("name")) or name, check, settings, where, folder, is_gated=is_gated)
+    criteria = names_of_criteria(entry[name]) if check is rubric else ()
+    metric = as_text(entry.get("name")) or name
+    return Listed(metric, check, settings, where, folder, is_gated=is_gated, criteria=criteria)
 
 
 def name_of_check(entry: Mapping[Any, Any]) -> str:
@@ -202,10 +229,25 @@ async def _run(listed: Listed, sample: Sample, case: CaseFields, judge: Judging,
     try:
         score = await apply_check(listed.check, sample, {**case, **listed.settings}, judge, gaps)
     except Unscored as failure:
-        return Finding(listed.name, None, str(failure), part=listed.part)
+        return Finding(
+            listed.name, None, str(failure), part=listed.part, further=dict.fromkeys(list(listed.scales)[1:])
+        )
     if score.is_left_out:
         return Finding(listed.name, None, score.reason, is_left_out=True)
     needs_explaining = not score.passed or listed.check.judgements
     reason = score.reason if needs_explaining else None
+    if listed.check is rubric:
+        finding = _graded(listed, score) if listed.grading else Finding(listed.name, score.passed, score.reason)
+        return replace(finding, rubric=in_words(listed.settings), lacks_path=score.lacks_path)
     value = score.value if listed.check.is_scored else None
     return Finding(listed.name, score.passed, reason, value, lacks_path=score.lacks_path, part=listed.part)
+
+
+def _graded(listed: Listed, score: Score) -> Finding:
+    """A reply that could not be read gets the worst of each scale."""
+    scales = listed.scales
+    own, *further = scales
+    values = dict(zip(further[:-1], score.each, strict=False))
+    values = {name: values.get(name, scales[name].worst) for name in further} | {further[-1]: float(score.passed)}
+    value = scales[own].worst if score.value is None else score.value
+    return Finding(own, score.passed, score.reason, value, further={**values})

@@ -4,26 +4,29 @@ import asyncio
 import inspect
 import numbers
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.checks import values
-from pytest_llmeval.checks.base import CaseFields, Score, check
+from pytest_llmeval.checks.base import CaseFields, Check, Score, check
 from pytest_llmeval.checks.fingerprint.columns import columns_read_by
 from pytest_llmeval.checks.fingerprint.walk import fingerprint
+from pytest_llmeval.checks.own_judge import Opinion, OwnJudge
 from pytest_llmeval.core.errors import Unscored, with_place
 from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.core.text import encodable
 from pytest_llmeval.core.threads import in_thread
 from pytest_llmeval.files.cells import typed
 from pytest_llmeval.judge.judging import Judging
+from pytest_llmeval.judge.prompts.rubrics import RUBRIC
 from pytest_llmeval.model.answer import Answer, CaseArgument
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.providers.apps.function import awaited, import_function
 
 _SECONDS = 120
+_SECONDS_WITH_A_JUDGE = 1800
 THRESHOLD = 0.5
 
 
@@ -35,6 +38,10 @@ class _Function:
     version: str
     """Of all the code that decides its score, so that a baseline is checked again after an edit."""
     call: Callable[..., Any] = field(repr=False)
+
+    @property
+    def takes_judge(self) -> bool:
+        return _takes_judge(self.call)
 
     def may_read(self, column: str) -> bool:
         columns = columns_read_by(self.call.__code__) if inspect.isfunction(self.call) else None
@@ -60,10 +67,14 @@ def _named_function(name: str, folder: Path, loading: int) -> _Function:
 def _imported(given: str | Callable[..., Any], folder: Path) -> Callable[..., Any]:
     try:
         function = import_function(given, str(folder))
-        inspect.signature(function).bind("", {})
+        inspect.signature(function).bind("", {}, **({"judge": None} if _takes_judge(function) else {}))
     except Exception as error:
         raise ValueError(f"{given} cannot be called with an answer and a case ({with_place(error)})") from None
     return function
+
+
+def _takes_judge(function: Callable[..., Any]) -> bool:
+    return "judge" in inspect.signature(function).parameters
 
 
 @check(takes=_read_function, threshold=values.share, is_scored=True)
@@ -71,17 +82,28 @@ async def python(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     function: _Function = case["value"]
     answer = Answer.of(sample)
     columns = CaseArgument(typed(case["columns"]))
+    given = {"judge": OwnJudge(judge, sample, case)} if function.takes_judge else {}
     try:
-        async with asyncio.timeout(_SECONDS):
-            returned = await in_thread(lambda: _call(function, answer, columns))
+        async with asyncio.timeout(_SECONDS_WITH_A_JUDGE if given else _SECONDS):
+            returned = await in_thread(lambda: _call(function, answer, columns, given))
     except TimeoutError:
-        raise Unscored(f"the check {function.name} took over {_SECONDS} s") from None
+        raise Unscored(
+            f"the check {function.name} took over {_SECONDS_WITH_A_JUDGE if given else _SECONDS} s"
+        ) from None
     return _as_score(returned, function.name, case.get("threshold", THRESHOLD))
 
 
-def _call(function: _Function, answer: Answer, case: CaseArgument) -> Any:
+@cache
+def python_with_a_judge() -> Check:
+    """Only a function that asks for the judge needs one seated, and has a metric that a judge has a part in."""
+    return replace(python, judgements=(RUBRIC,))
+
+
+def _call(function: _Function, answer: Answer, case: CaseArgument, given: dict[str, OwnJudge]) -> Any:
     try:
-        return awaited(function.call(answer, case))
+        return awaited(function.call(answer, case, **given))
+    except Unscored:
+        raise
     except BaseException as error:  # sys.exit and pytest.skip among them
         raise Unscored(redact_error(f"the check {function.name} raised {with_place(error)}")) from None
 
@@ -90,6 +112,8 @@ def _as_score(returned: Any, name: str, threshold: float) -> Score:
     """A function returns a bool or a number, alone or with a reason."""
     value = returned
     reason = ""
+    if isinstance(returned, Opinion):
+        value, reason = returned.passed, returned.reason
     if isinstance(returned, tuple) and len(returned) == 2:
         value, reason = returned
     is_numpy_scalar = type(value).__module__ == "numpy" and not value.shape

@@ -94,11 +94,19 @@ def _settings_loosened(name: str, before: Json, now: Json) -> Iterator[str]:
     if forbids(before) and now.get("path") and not before.get("path"):
         yield f"only at `{now['path']}`"
     way = -1 if name.startswith("not_") else 1
-    before = _DEFAULTS | before
-    now = _DEFAULTS | now
+    if name == "rubric":
+        yield from _criteria_lost(before[name], now[name])
+    defaults = {"threshold": 1} if name == "rubric" and "scale" not in before else _DEFAULTS
+    before = defaults | before
+    now = defaults | now
     for key in sorted(before.keys() | now.keys()):
         if way * _looser_by(key.removeprefix("not_"), before.get(key), now.get(key)) > 0:
             yield f"`{key}: {str(now.get(key, False)).lower()}`"
+
+
+def _criteria_lost(before: Any, now: Any) -> Iterator[str]:
+    if isinstance(before, list) and len(as_list(now)) < len(before):
+        yield f"{len(as_list(now))} of its {len(before)} criteria"
 
 
 def forbids(entry: Json) -> bool:

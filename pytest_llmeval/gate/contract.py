@@ -11,7 +11,7 @@ from pytest_llmeval.model.contract import Kept, Measure
 from pytest_llmeval.model.decision import Decision
 from pytest_llmeval.model.estimate import Estimate
 from pytest_llmeval.model.metric import PASS_RATE, ROUNDING, Source
-from pytest_llmeval.model.names import is_a_part
+from pytest_llmeval.model.names import is_a_part, verdict_of
 from pytest_llmeval.model.reasons import CheckUnread, ExaminesLess
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import SuiteRun
@@ -61,7 +61,7 @@ def _is_read(check: str, run: SuiteRun) -> bool:
     for name, rule in run.policy.all_rules:
         is_of_all = name == PASS_RATE or run.metrics[name].tries is not None
         sees_it = check not in run.info.contract.new_metrics or any(demand.is_limit for demand in rule.demands)
-        if not rule.groups and (name == check or (is_of_all and (sees_it or rule.is_within_run))):
+        if not rule.groups and (name in (check, verdict_of(check)) or (is_of_all and (sees_it or rule.is_within_run))):
             return True
     return False
 

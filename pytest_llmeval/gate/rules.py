@@ -9,6 +9,7 @@ from pytest_llmeval.metrics.systems import models_in, prompts_of
 from pytest_llmeval.model.contract import Measure
 from pytest_llmeval.model.decision import Decision, Status
 from pytest_llmeval.model.metric import PASS_RATE, Metric, Source
+from pytest_llmeval.model.names import only_verdicts, verdict_of
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.reasons import Reason
 from pytest_llmeval.model.result import Result
@@ -164,7 +165,11 @@ def failed_checks(result: Result, checks: Sequence[str]) -> list[str]:
     """A check that gives a score may pass below 1. So of a miss, the lowest are taken to have failed."""
     if result.scores.get(PASS_RATE) != 0:
         return []
-    scores = {name: score for name, score in result.scores.items() if name in checks and score is not None}
+    graded = {verdict_of(name): name for name in checks}
+    scores = {}
+    for name in only_verdicts(checks):
+        if (score := result.scores.get(name)) is not None:
+            scores[graded.get(name, name)] = score
     lowest = min(scores.values(), default=1)
     return [name for name, score in scores.items() if score == lowest] if lowest < 1 else [PASS_RATE]
 

@@ -12,6 +12,8 @@ _OUT_OF_TEN = re.compile(r"(\d+(?:\.\d+)?)(?: ?/ ?10)?")
 
 
 def read_label(value: object, labels: Sequence[str]) -> str | None:
+    if type(value) in (int, float):  # a step of a scale
+        value = f"{value:g}"
     if not isinstance(value, str):
         return None
     word = fold(value).strip(_DECORATION).replace(" ", "_").replace("-", "_")

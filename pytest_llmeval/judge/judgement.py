@@ -7,7 +7,7 @@ from pytest_llmeval.judge import editions
 from pytest_llmeval.judge.editions import Edition
 from pytest_llmeval.model.calls import Json
 
-Field = Literal["verdict", "rating", "facts", "fact", "query", "message"]
+Field = Literal["verdict", "rating", "facts", "fact", "query", "message", "wording"]
 
 
 @dataclass(frozen=True)

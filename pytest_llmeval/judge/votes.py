@@ -30,6 +30,8 @@ def _decide(judgement: Judgement, cast: list[Ruling], seats: int) -> Ruling | No
     majority = seats // 2 + 1
     if judgement.field == "rating" and len(cast) >= majority:
         return _median_rating(judgement, cast)
+    if len(cast) == seats and all(label.isdigit() for label in judgement.labels):
+        return sorted(cast, key=lambda ballot: int(ballot.value))[seats // 2]  # the steps of a scale have a median
     counts = Counter(ballot.value for ballot in cast)
     for ballot in cast:
         if counts[ballot.value] >= majority:

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.kinds.case import Case, normalized
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.contract import CheckTerms
-from pytest_llmeval.model.metric import PASS_RATE
+from pytest_llmeval.model.metric import PASS_RATE, Scale
 from pytest_llmeval.model.provenance import AND_MARK, CODE_MARK, PATH_MARK
 from pytest_llmeval.model.strict import as_list
 
@@ -72,7 +72,7 @@ class SuiteChecks:
     @property
     def exact_names(self) -> list[str]:
         """Of the metrics that no judge has a part in."""
-        judged = {listed.name for listed in self._every() if listed.check.judgements}
+        judged = {name for listed in self._every() if listed.check.judgements for name in listed.metrics}
         exact = [name for name in self.names if name not in judged]
         if exact and not judged:
             exact.append(PASS_RATE)
@@ -80,9 +80,27 @@ class SuiteChecks:
 
     @property
     def ungated_names(self) -> list[str]:
-        """Those with `gate: false`. Of checks that share a name, each has to say so."""
-        gated = {name for listed in self._every() if listed.is_gated for name in listed.metrics}
+        """Those with `gate: false`. Of checks that share a name, each has to say so.
+
+        A graded check is gated by its score, which its further metrics only break down.
+        """
+        gated: set[str] = set()
+        for listed in self._every():
+            if listed.is_gated:
+                gated.update([listed.name] if listed.grading else listed.metrics)
         return [name for name in self.names if name not in gated]
+
+    @property
+    def scales(self) -> dict[str, Scale]:
+        """Of the graded checks' metrics."""
+        scales: dict[str, Scale] = {}
+        own: dict[str, Scale | None] = {}
+        for listed in self._every():
+            scale = listed.grading.scale if listed.grading else None
+            if own.setdefault(listed.name, scale) != scale:
+                raise ConfigError(f"{listed.where}: checks named {listed.name} have different scales. Name each.")
+            scales |= listed.scales
+        return scales
 
     @property
     def judgements(self) -> list[Judgement]:
@@ -141,13 +159,17 @@ class SharedChecks:
         for listed in checks.in_order():
             _require_something_to_go_by(listed, columns, where)
         checks.fingerprints = _fingerprints(checks, case)
-        if functions := [listed.settings["value"] for listed in checks.in_order() if listed.check is python]:
+        if functions := [
+            listed.settings["value"] for listed in checks.in_order() if listed.check.function is python.function
+        ]:
             read = [name for name in case.metadata if any(function.may_read(name) for function in functions)]
             checks.columns = case.hashes_of([*read, *expectation_of(case)])
         return checks
 
     def _read(self, entries: Any, where: str) -> list[Listed]:
-        return read_checks(entries, where, self._place.folder) if entries else []
+        """A case's own criteria name no metric, since a baseline holds no text of a case."""
+        checks = read_checks(entries, where, self._place.folder) if entries else []
+        return [replace(listed, criteria=()) for listed in checks]
 
 
 def terms_of_checks(entries: Sequence[Any]) -> list[CheckTerms]:
@@ -174,7 +196,7 @@ def _fingerprints(checks: CaseChecks, case: Case) -> dict[str, str]:
         for listed in of_turn:
             demand = _demand(listed, turn, case)
             part = digest([demand], length=8)
-            if listed.check is python:
+            if listed.check.function is python.function:
                 part = CODE_MARK + part
             if path := listed.settings["path"]:
                 part += PATH_MARK + digest([(demand, path)], length=4)

@@ -6,6 +6,7 @@ from pydantic import Field, field_validator
 
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.names import part_of
 from pytest_llmeval.model.rule import Policy, Rule
 from pytest_llmeval.model.strict import OneOrMore, Strict
 
@@ -72,3 +73,14 @@ class SuiteConfig(JudgingKeys):
         if not gate or (isinstance(gate, str) and gate != "report"):
             raise ValueError("it should be `report`, or a mapping from metrics to rules")
         return {} if gate == "report" else gate
+
+    @field_validator("gate")
+    @classmethod
+    def _a_criterion_is_a_metric(cls, gate: dict[str, list[Rule]] | None) -> dict[str, list[Rule]] | None:
+        by_metric: dict[str, list[Rule]] = {name: [] for name, rules in (gate or {}).items() if not rules}
+        for name, rules in (gate or {}).items():
+            for rule in rules:
+                metric = part_of(name, rule.criterion) if rule.criterion else name
+                rest = Rule.model_validate(rule.model_dump(exclude_unset=True, exclude={"criterion"}))
+                by_metric.setdefault(metric, []).append(rest)
+        return by_metric if gate else gate

@@ -12,22 +12,22 @@ from pytest_llmeval.metrics.labels import label_key
 from pytest_llmeval.metrics.verdicts import Verdicts, all_pass
 from pytest_llmeval.model.labels import Corrections, Label
 from pytest_llmeval.model.metric import PASS_RATE
+from pytest_llmeval.model.names import verdict_of
 from pytest_llmeval.model.result import Result, id_of_repeat
 
 
 def corrections_for(labels: dict[str, list[Label]], checks: SuiteChecks, tries: int) -> Corrections:
     if not labels:
         return Corrections()
-    judged = set()
-    exact = set()
+    judged: set[str] = set()
+    exact: set[str] = set()
     pass_marks: dict[str, float] = {}
     for of_case in checks.by_case.values():
         for listed in of_case.in_order():
-            pass_marks[listed.name] = max(_pass_mark(listed), pass_marks.get(listed.name, 0.0))
-            if listed.check.judgements:
-                judged.add(listed.name)
-            else:
-                exact.add(listed.name)
+            name = verdict_of(listed.name) if listed.grading else listed.name
+            pass_marks |= dict.fromkeys(listed.scales.keys() - {name}, 0.0)
+            pass_marks[name] = max(_pass_mark(listed), pass_marks.get(name, 0.0))
+            (judged if listed.check.judgements else exact).add(name)
     return Corrections(labels, tries, sorted(judged), partly_exact=sorted(judged & exact), pass_marks=pass_marks)
 
 

@@ -51,6 +51,7 @@ def _record_miss(result: Result, failed: list[Finding]) -> None:
 def _record_scores(result: Result, findings: list[Finding]) -> None:
     result.evidence["checked"] = [finding.as_evidence() for finding in findings]
     findings = [*findings, *(replace(finding, name=finding.part) for finding in findings if finding.part)]
+    findings += [Finding(name, None, score=score) for each in findings for name, score in each.further.items()]
     result.lacks_paths = tuple(finding.name for finding in findings if finding.lacks_path)
     scores = _scores_by_name([finding for finding in findings if not finding.is_left_out])
     result.scores |= scores

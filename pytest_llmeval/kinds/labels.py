@@ -66,7 +66,7 @@ class Labels:
         table = Table(read_records(path, Reading(columns.recognise, notify=notify, where=where)), columns)
         if table.rows:
             columns.require(["key", "label"], table.names, shown(path))
-            account = table.account(("context", "question", "reference", "answer", "check"))
+            account = table.account(("context", "question", "reference", "answer", "check", "rubric"))
             notify(note("columns", f"{shown(path)}: {account}."))
         unused = 0
         for place, values, _ in table:

@@ -1,9 +1,10 @@
 """The metrics that every suite has, and a suite's whole table of them."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
-from pytest_llmeval.model.metric import COUNT, PASS_RATE, Metric, Source, Tries
+from pytest_llmeval.model.metric import COUNT, PASS_RATE, Metric, Scale, Source, Tries
+from pytest_llmeval.model.names import is_a_part
 from pytest_llmeval.model.sample import Sample
 
 _MOST_TRIES = 16
@@ -48,7 +49,11 @@ JUDGE_KAPPA = Metric("judge_kappa", (-1.0, 1.0), source=Source.LABELS)
 
 
 def metric_table(
-    of_kind: Sequence[Metric], checks: Sequence[str] = (), exact_checks: Collection[str] = (), repeats: int = 1
+    of_kind: Sequence[Metric],
+    checks: Sequence[str] = (),
+    exact_checks: Collection[str] = (),
+    repeats: int = 1,
+    scales: Mapping[str, Scale] | None = None,
 ) -> dict[str, Metric]:
     """By name, in the order in which reports list them. `exact_checks` are those that no judge has a part in."""
     table = {metric.name: metric for metric in of_kind}
@@ -57,6 +62,15 @@ def metric_table(
     for position, name in enumerate(checks):
         is_featured = position < _MOST_FEATURED_CHECKS
         table.setdefault(name, Metric(name, is_rate=True, leaves_out_refusals=True, is_featured=is_featured))
+    for name, scale in (scales or {}).items():
+        is_own = not is_a_part(name)
+        table[name] = replace(
+            table[name],
+            scale=(min(scale), max(scale)),
+            lower_is_better=scale.best < scale.worst,
+            is_rate=not is_own,
+            is_featured=is_own and table[name].is_featured,
+        )
     for name in exact_checks:
         table[name] = replace(table[name], is_judged=False)
     if PASS_RATE in table:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from pytest_llmeval.model.metric import PASS_RATE, Metric
+from pytest_llmeval.model.names import only_verdicts
 from pytest_llmeval.model.report import MetricInfo
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.suite_run import SuiteRun
@@ -25,7 +26,7 @@ class Verdicts:
         own = [metric.name for metric in metrics if metric.is_verdict]
         if checks and PASS_RATE in own:  # it only sums those up, and some may be exact
             own.remove(PASS_RATE)
-        return cls(own, [name for name in checks if name not in exact_checks])
+        return cls(own, [name for name in only_verdicts(checks) if name not in exact_checks])
 
     @classmethod
     def of_run(cls, run: SuiteRun) -> Self:

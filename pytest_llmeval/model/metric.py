@@ -34,6 +34,11 @@ class Source(Enum):
     """People's labels and the judge's verdicts give one figure together."""
 
 
+class Scale(NamedTuple):
+    worst: float
+    best: float
+
+
 class Tries(NamedTuple):
     size: int
     needs_all: bool

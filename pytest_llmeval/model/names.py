@@ -1,6 +1,7 @@
 """The forms that ids and groups take in a committed file, where nothing of a case may be read."""
 
 import re
+from collections.abc import Sequence
 
 from pytest_llmeval.core.privacy import masked
 from pytest_llmeval.core.text import digest, keyword
@@ -45,8 +46,20 @@ def public_group(value: str) -> str:
 
 
 def part_of(check: str, which: object) -> str:
-    """The metric of one among several checks that share their type's name."""
+    """The metric of one among several checks that share their type's name, or of one of a check's criteria."""
     return f"{check}[{which}]"
+
+
+def verdict_of(check: str) -> str:
+    """The metric that says whether a graded check passed. The one under its own name is its score."""
+    return part_of(check, "passed")
+
+
+def only_verdicts(checks: Sequence[str]) -> list[str]:
+    """Less the scores and the criteria of graded checks, which say nothing of passing."""
+    graded = {name for name in checks if verdict_of(name) in checks}
+    verdicts = set(map(verdict_of, graded))
+    return [name for name in checks if name in verdicts or name.partition("[")[0] not in graded]
 
 
 def is_a_part(metric: str) -> bool:

@@ -48,6 +48,7 @@ class Rule(Strict):
     scenario: str | None = None
     topic: str | None = None
     category: str | None = None
+    criterion: str | None = Field(None, description="Of a rubric, by its `name` or else its text.")
     where: dict[str, str] = Field({}, description="Limits the rule to cases with these values in these columns.")
 
     @field_validator("where", mode="before")

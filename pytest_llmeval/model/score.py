@@ -11,6 +11,8 @@ class Score:
     value: float | None = None
     parts: dict[str, float] = field(default_factory=dict)
     """Further figures, by the name of their metric."""
+    each: tuple[float, ...] = ()
+    """Of a check with criteria, whether each is met."""
     is_valid: bool = True
     """False for a reply that can pass neither the check nor its opposite, such as broken JSON."""
     is_left_out: bool = False
@@ -39,6 +41,10 @@ class Finding:
     lacks_path: bool = False
     part: str | None = None
     """A further metric, of this check alone."""
+    rubric: str | None = None
+    """In full, for whoever labels the answer."""
+    further: dict[str, float | None] = field(default_factory=dict)
+    """Of a graded check, by metric: whether it passed, and whether each criterion is met."""
 
     def as_evidence(self) -> dict[str, object]:
         """As results.jsonl holds it."""
@@ -47,6 +53,8 @@ class Finding:
             evidence["reason"] = self.reason
         if self.score is not None:
             evidence["score"] = self.score
+        if self.rubric is not None:
+            evidence["rubric"] = self.rubric
         if self.is_left_out:
             evidence["left_out"] = True
         if self.turn is not None:

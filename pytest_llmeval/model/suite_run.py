@@ -9,7 +9,7 @@ from pytest_llmeval.model.battle import Tournament
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.contract import CheckTerms, Contract
 from pytest_llmeval.model.labels import Corrections
-from pytest_llmeval.model.metric import Metric
+from pytest_llmeval.model.metric import Metric, Scale
 from pytest_llmeval.model.notice import Notice
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.result import Result
@@ -92,6 +92,7 @@ class SuiteInfo:
     exact_checks: list[str] = field(default_factory=list)
     """Those that no judge has a part in."""
     ungated_checks: list[str] = field(default_factory=list)
+    scales: dict[str, Scale] = field(default_factory=dict)
     check_terms: list[CheckTerms] = field(default_factory=list)
     corrections: Corrections = field(default_factory=Corrections)
     contract: Contract = field(default_factory=Contract)

@@ -53,6 +53,6 @@ def _restored(suite: SuiteReport, stored: StoredRun) -> FinishedSuite:
     kind_type = OwnTestsKind if suite.kind == KIND else plugins.load("kinds", suite.kind, str(stored.folder))
     kind: Kind[Any, Any] = kind_type(kind_type.config_type.model_validate(suite.config), suite.state)
     info = SuiteInfo(**{field.name: getattr(suite, field.name) for field in fields(SuiteInfo)})
-    metrics = metric_table(kind.metrics(), info.checks, info.exact_checks, kind.config.repeats)
+    metrics = metric_table(kind.metrics(), info.checks, info.exact_checks, kind.config.repeats, info.scales)
     run = SuiteRun(info, stored.pairs_of(suite.name), metrics, kind.config.policy, kind.tournament())
     return FinishedSuite(run, kind)

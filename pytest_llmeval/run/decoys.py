@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pytest_llmeval.baseline.exams import has_fallen
-from pytest_llmeval.checks.judged import correct, rubric, same_meaning
+from pytest_llmeval.checks.judged import correct, same_meaning
 from pytest_llmeval.checks.listing import Listed, run_checks
+from pytest_llmeval.checks.rubrics import rubric
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.kinds.base import Item
@@ -61,7 +62,7 @@ async def passes_decoys(suite: Suite, item: Item, good: Result, judge: Judge) ->
 def _at_stake(suite: Suite, good: Result) -> list[Metric]:
     """The judged metrics that can fail the suite, and in which this answer has room to fall."""
     verdicts = Verdicts.among(suite.metrics.values(), suite.check_names, suite.exact_checks)
-    names = {*verdicts.own, *verdicts.checks, *(suite.policy.rules or ())}
+    names = {*verdicts.own, *suite.check_names, *(suite.policy.rules or ())}
     names -= {PASS_RATE, *suite.exact_checks, *suite.checks.ungated_names}
     metrics = [metric for metric in suite.metrics.values() if metric.name in names and metric.is_judged]
     return [metric for metric in metrics if has_fallen(metric, good.scores.get(metric.name), metric.worst)]
@@ -93,7 +94,7 @@ async def on_the_opposite(suite: Suite, judge: Judge, case: Case, good: Result, 
     """Whether a good answer also passes the opposite of each rubric of that name. A judge that reads it says no."""
     opposites = []
     for listed in checks_of_last_reply(suite, case.id):
-        if listed.name == check and listed.check is rubric:
+        if listed.name == check and listed.check is rubric and not listed.grading:
             settings = {**listed.settings, "value": _OPPOSITE.format(listed.settings["value"])}
             opposites.append(replace(listed, settings=settings))
     if not opposites or len(good.answers) > 1:

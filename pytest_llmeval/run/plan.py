@@ -83,6 +83,7 @@ class Plan:
             checks=suite.check_names,
             exact_checks=suite.exact_checks,
             ungated_checks=suite.checks.ungated_names,
+            scales=suite.checks.scales,
             check_terms=list(suite.terms.checks),
             corrections=suite.labels.corrections if suite.labels else Corrections(),
             contract=self.contracts[suite],

@@ -73,6 +73,20 @@ def _unseen_weights(generator: "np.random.Generator", by_people: Indexes, label_
     return unseen
 
 
+def correlation(truth: Sequence[float], judged: Sequence[float], clusters: Sequence[Hashable]) -> Estimate:
+    """Pearson's, with a Bayesian bootstrap of its clusters. Unknown if either side never varies."""
+    if min(len(set(truth)), len(set(judged))) < 2:
+        return Estimate(None, None, None, len(truth))
+    cluster_of = index_of(clusters)
+    draws = np.random.default_rng(0).exponential(size=(_DRAWS, int(cluster_of.max()) + 1))
+    weights = np.vstack([np.ones(len(truth)), draws[:, cluster_of]])
+    weights /= weights.sum(axis=1, keepdims=True)
+    ours, theirs = (np.asarray(side) - (weights @ side)[:, None] for side in (truth, judged))
+    spread = np.sqrt((weights * ours**2).sum(axis=1) * (weights * theirs**2).sum(axis=1))
+    values = (weights * ours * theirs).sum(axis=1) / spread
+    return percentile_interval(float(values[0]), values[1:], len(truth))
+
+
 def corrected_accuracy(
     judged_good: Sequence[bool], labels: Sequence[bool | None], seed: int = 0, cases: Sequence[Hashable] | None = None
 ) -> Estimate:

@@ -70,7 +70,9 @@ def build_suite(name: str, data: Any, place: Place, overrides: Overrides, catalo
     _add_items(suite)
     suite.prompt_texts = suite.kind.prompt_texts(suite)
     suite.former_prompts = suite.config.renamed_prompts()
-    suite.metrics = metric_table(suite.kind.metrics(), suite.check_names, suite.exact_checks, suite.config.repeats)
+    suite.metrics = metric_table(
+        suite.kind.metrics(), suite.check_names, suite.exact_checks, suite.config.repeats, suite.checks.scales
+    )
 
     _check_top_up(suite)
     suite.check_gate(strictly=not overrides.labels)

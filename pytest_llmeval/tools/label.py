@@ -15,6 +15,7 @@ from pytest_llmeval.kinds.labels import NO_ANSWER, key_of_check
 from pytest_llmeval.metrics.labels import label_key
 from pytest_llmeval.metrics.verdicts import Verdicts
 from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.names import verdict_of
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.run.conclusion import restore_suites
 from pytest_llmeval.tools.console import positive, show, whole
@@ -80,6 +81,8 @@ def _evidence_of(stored: StoredRun, sample: list[Result]) -> dict[str, Json]:
 def _rows(result: Result, evidence: Json, verdicts: Verdicts) -> list[dict[str, str]]:
     """One for each verdict. What it was, and the model's name, are left out, so that they cannot sway the label."""
     sent = [message["content"] for message in evidence.get("messages", ()) if message["role"] != "system"]
+    if sent[-1:] == [result.question]:
+        sent.pop()
     rows = []
     for name in verdicts.as_judged(result):
         is_check = name in verdicts.checks
@@ -92,5 +95,11 @@ def _rows(result: Result, evidence: Json, verdicts: Verdicts) -> list[dict[str, 
         }
         if verdicts.checks:
             row["check"] = name if is_check else ""
+            row["rubric"] = _rubrics_of(name, evidence)
         rows.append(row | {"label": ""})
     return rows
+
+
+def _rubrics_of(verdict: str, evidence: Json) -> str:
+    findings = [each for each in evidence.get("checked", ()) if verdict in (each["name"], verdict_of(each["name"]))]
+    return "\n\n".join(finding["rubric"] for finding in findings if "rubric" in finding)

@@ -63,6 +63,19 @@ def _model(project, server, monkeypatch):
     monkeypatch.setenv("HAYSTACK_TELEMETRY_ENABLED", "False")
 
 
+def test_middleware_that_has_given_up_gives_no_answer(server):
+    from langchain.agents import create_agent
+    from langchain.agents.middleware import ModelRetryMiddleware
+    from langchain_openai import ChatOpenAI
+
+    server.script = lambda call: Response({"error": {"message": "overloaded"}}, status=503)
+    agent = create_agent(ChatOpenAI(model="m", max_retries=0), [], middleware=[ModelRetryMiddleware(max_retries=0)])
+    suite = {"kind": "checks", "cases": [{"question": QUESTION}], "checks": [{"not_contains": "secret"}]}
+    run = evaluate(suite, models={"app": lambda messages: agent.invoke({"messages": messages})})
+    assert run.status == "inconclusive"
+    assert "Model call failed" in repr(run)
+
+
 def langchain_agent(**options):
     from langchain.agents import create_agent
     from langchain_openai import ChatOpenAI

@@ -47,6 +47,7 @@ async def ask_once(url, options):
             ['data: {"d": {"t": "ห้า"}}\n\n: hi\n\n', 'data: {"d": {"t": " วัน"}}\n\ndata: [DONE]\n\n'],
             {"answer": "d.t"},
         ),
+        (SSE, [sse({"type": "status", "answer": "Searching"}, {"answer": "ห้า"}, {"answer": " วัน"})], {}),
         (SSE, ["event: status\ndata: searching\n\ndata: ห้า\n\n", "data:  วัน\n\nevent: done\ndata: bye\n\n"], {}),
         (SSE, ['data: "ห้า"\r\n\r\ndata: " วัน"\r\n\r\n'], {}),
         (LINES, ['{"answer": "ห้า"}\n{"ans', 'wer": " วัน"}\r\n\n{"answer": "ห้า วัน", "done": true}'], {}),

@@ -119,6 +119,7 @@ class Said(BaseModel):
         ([Said(role="user", content="Say"), Said(role="assistant", content="ok")], "good"),
         ({"answer": "ok", "messages": [{"role": "ai", "content": "It", "finish_reason": "content_filter"}]}, "good"),
         ({"error": "rate limited"}, "unscored"),
+        ({"answer": "Sorry, try later.", "error": "rate limited"}, "unscored"),
         ({"input": "Say", "output": "ok"}, "unscored"),
     ],
 )

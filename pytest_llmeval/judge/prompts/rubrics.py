@@ -8,6 +8,16 @@ RUBRIC = Judgement(
     inputs=("rubric", "context", "question", "answer"),
     labels=("pass", "fail"),
 )
+GRADED_RUBRIC = Judgement(
+    "graded_rubric",
+    BuiltIn("graded_rubric"),
+    inputs=("rubric", "scale", "context", "question", "answer"),
+    role="rubric",
+)
+"""Its labels are the steps of the user's scale."""
+REWORD_RUBRIC = Judgement(
+    "reword_rubric", BuiltIn("reword_rubric"), inputs=("rubric", "examples"), field="wording", role="rubric"
+)
 SNAPSHOT = Judgement(
     "snapshot",
     BuiltIn("snapshot"),

@@ -13,6 +13,7 @@ from pytest_llmeval.providers.apps.frameworks.said import Paused
 from pytest_llmeval.providers.failures import cut_short
 
 _ASIDE = re.compile("reason|think|thought|tool|function|_call")
+_PROGRESS = re.compile(r"(?:\w+[._-])?(?:status|progress|ping|heartbeat|log|debug|sources?|citations?)(?:[._-]\w+)?")
 _FAILURE = re.compile("error|failed|abort")
 _STOPPED = re.compile(r"(?:(?:run|response|stream)[._-])?(?:cancell?ed|timeout|timed.out)")
 """As all of an event's name, since an agent may well tell of a cancelled order."""
@@ -57,8 +58,13 @@ class Event:
 
     @property
     def is_aside(self) -> bool:
-        """It tells of reasoning or of a tool, and is no part of the answer."""
+        """It tells of reasoning or of a tool, which may fail while the answer does not."""
         return bool(_ASIDE.search(self._labels))
+
+    @property
+    def is_no_part_of_the_answer(self) -> bool:
+        """A word on its progress may stand where the answer's pieces do."""
+        return self.is_aside or _PROGRESS.fullmatch(self.type) is not None or _PROGRESS.fullmatch(self.name) is not None
 
     @property
     def is_failure(self) -> bool:

@@ -271,10 +271,10 @@ def _pieces_at(path: str, events: list[Event]) -> list[Piece]:
     is_stream = len(events) > 1
     for event in events:
         value = follow(event.data, path) if event.is_json else None
-        if (event.is_failure or event.has_error) and (is_stream or not value):
+        if event.has_error or (event.is_failure and (is_stream or not value)):
             raise classify(200, event.text, {})
         is_text = isinstance(value, str | int | float) and not isinstance(value, bool)
-        if not is_text or (is_stream and event.is_aside):
+        if not is_text or (is_stream and event.is_no_part_of_the_answer):
             continue
         if event.replaces_earlier_text:
             pieces.clear()

@@ -9,6 +9,8 @@ from enum import Enum
 from typing import Any, TypedDict
 from uuid import UUID
 
+from pytest_llmeval.core.errors import CallError
+from pytest_llmeval.core.text import shorten
 from pytest_llmeval.files.passages import Retrieved, as_retrieved, read_passages
 from pytest_llmeval.model.calls import Finish, Message, Reply
 from pytest_llmeval.model.messages import has_calls, is_a_message, steps_of_messages
@@ -75,6 +77,8 @@ def _as_record(value: Any) -> Mapping[str, Any]:
         record["usage"] = {"input_tokens": said.tokens.input, "output_tokens": said.tokens.output}
         return record if said.tool_calls is None else record | {"tool_calls": said.tool_calls}
     if isinstance(value, Mapping) and any(key in value for key in _OUR_KEYS):
+        if value.get("error"):  # what stands beside it is an apology, or a part of an answer
+            raise CallError(f"it returned an error beside its answer: {shorten(str(value['error']), 200)}")
         return value
     messages = value if isinstance(value, list) else [value]
     if messages and all(map(_is_a_message, messages)):

@@ -112,7 +112,7 @@ def plain_pieces(events: list[Event]) -> list[Piece]:
     """The text of a stream whose events are the pieces themselves. Events of other names only tell of progress."""
     if len(events) == 1 and not events[0].name:
         return [Piece(events[0].text, events[0].seconds)]
-    plain = [event for event in events if not event.is_record and not event.is_aside]
+    plain = [event for event in events if not event.is_record and not event.is_no_part_of_the_answer]
     if not plain:
         return []
     name = _usual_name(plain)

@@ -118,7 +118,8 @@ function body(given) {
     delete rest[name];
   }
   const told = [...(verdicts ?? []), ...(findings ?? [])].map((each) => each.reason);
-  const isTold = told.includes(parts.reason) || (findings && parts.reason.split("\n").every((line) => told.some((each) => each && line.endsWith(each))));
+  const toldLines = told.filter(Boolean).flatMap((each) => each.split("\n"));
+  const isTold = told.includes(parts.reason) || (findings && parts.reason.split("\n").every((line) => toldLines.some((each) => each && line.endsWith(each))));
   const others = Object.entries({ ...metadata, ...rest }).filter(([, value]) => value !== null && value !== "");
   const retrieved = passages(result, grades);
   return make(

@@ -4,8 +4,12 @@ import argparse
 from pathlib import Path
 
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.tools.calibrate.examples import read_examples
+from pytest_llmeval.suite.loading import load_suite
+from pytest_llmeval.suite.settings import Overrides
+from pytest_llmeval.tools.calibrate.examples import Example, example_of_check, read_examples, read_rows_of_check
+from pytest_llmeval.tools.calibrate.improve import improve
 from pytest_llmeval.tools.calibrate.measure import measure_judge, measure_rule, strongest_rule
+from pytest_llmeval.tools.calibrate.of_suite import SuiteTask, find_suite, task_of
 from pytest_llmeval.tools.calibrate.records import Calibration
 from pytest_llmeval.tools.calibrate.sampling import choose
 from pytest_llmeval.tools.calibrate.tasks import TASKS
@@ -20,6 +24,9 @@ _MOST_UNSCORED = 0.05
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="labelled examples")
     parser.add_argument("--judgement", choices=sorted(TASKS), help="what was labelled (default: told from the columns)")
+    parser.add_argument("--suite", metavar="NAME", help="measure one of this suite's checks, as the suite runs it")
+    parser.add_argument("--check", metavar="NAME", help="which one, if a judge decides several")
+    parser.add_argument("--improve", action="store_true", help="try a better wording of that check's rubric")
     parser.add_argument("--judge", action="append", metavar="SPEC", help="a label or spec; repeat it to compare judges")
     parser.add_argument("--columns", action="append", default=[], metavar="FIELD=COLUMN", help="name a column")
     parser.add_argument(
@@ -34,7 +41,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    calibration = _calibrate(options)
+    if not options.suite and (options.check or options.improve):
+        raise ConfigError("--check and --improve are of a suite's check. Add --suite NAME.")
+    if options.suite and options.judgement:
+        raise ConfigError("--suite takes the judgement from its check. Drop --judgement.")
+    if options.improve and (options.part != "all" or len(options.judge or ()) > 1):
+        raise ConfigError("--improve parts the labels itself, for one judge. Drop --part, and any further --judge.")
+    calibration = _calibrate_check(options) if options.suite else _calibrate(options)
     if options.json:
         show_json(as_json(calibration))
     else:
@@ -47,18 +60,53 @@ def run(options: argparse.Namespace) -> int:
 
 def _calibrate(options: argparse.Namespace) -> Calibration:
     labelled = read_examples(options.files, options.judgement, _named_columns(options.columns), notify)
-    examples = choose(labelled.examples, options.part, options.sample, options.seed, options.balanced)
-    if not examples:
-        raise ConfigError("there is no labelled example to judge. Fill in the label column, or drop --part.")
+    examples = _chosen(labelled.examples, options)
     task = TASKS[labelled.judgement]
     rule = strongest_rule(task, examples)
     judges = {}
     for spec in options.judge or [None]:
         # Each judge has a session of its own, so that its calls are counted apart.
         with calling(options) as session:
-            judge = measure_judge(task, examples, rule, session, settings_with(spec))
-        judges[judge.label] = judge
+            judge = session.judge(settings_with(spec), task.judgements(example.inputs for example in examples))
+            measured = measure_judge(task, examples, rule, session, judge)
+        judges[measured.label] = measured
     return Calibration(labelled.judgement, len(examples), measure_rule(rule, examples), judges)
+
+
+def _calibrate_check(options: argparse.Namespace) -> Calibration:
+    path = find_suite(options.suite)
+    judges = {}
+    rewording = None
+    for spec in options.judge or [None]:
+        with calling(options) as session:
+            suite = load_suite(path, Overrides.parse([], spec, None, Path.cwd(), prefix="--"), session.catalog)
+            task, examples = _examples_of(task_of(suite, options.check), options)
+            rule = strongest_rule(task, examples)
+            judge = session.judge(suite.settings, task.check.judgements)
+            measured = measure_judge(task, examples, rule, session, judge)
+            if options.improve:
+                rewording = session.wait(improve(task, examples, judge, options.seed))
+        judges[measured.label] = measured
+    return Calibration(task.name, len(examples), measure_rule(rule, examples), judges, rewording)
+
+
+def _examples_of(task: SuiteTask, options: argparse.Namespace) -> tuple[SuiteTask, list[Example]]:
+    rows = read_rows_of_check(options.files, task.name, _named_columns(options.columns), notify)
+    task = task.with_labels([row.word for row in rows])
+    examples = _chosen([example_of_check(task, row) for row in rows], options)
+    for example in examples:
+        try:
+            task.exam_of(example.inputs)  # so that a mistake is found before any call
+        except ConfigError as error:
+            raise ConfigError(f"{example.where}: {str(error).rstrip('.')}.") from None
+    return task, examples
+
+
+def _chosen(examples: list[Example], options: argparse.Namespace) -> list[Example]:
+    chosen = choose(examples, options.part, options.sample, options.seed, options.balanced)
+    if not chosen:
+        raise ConfigError("there is no labelled example to judge. Fill in the label column, or drop --part.")
+    return chosen
 
 
 def _named_columns(flags: list[str]) -> dict[str, str]:

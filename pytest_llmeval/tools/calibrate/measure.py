@@ -12,7 +12,6 @@ from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.calls import Inputs, total_cost
 from pytest_llmeval.model.estimate import Estimate
 from pytest_llmeval.stats import agreement, intervals
-from pytest_llmeval.suite.settings import Settings
 from pytest_llmeval.tools.calibrate.examples import Example
 from pytest_llmeval.tools.calibrate.records import Judged, MeasuredJudge, MeasuredRule, Measures
 from pytest_llmeval.tools.calibrate.rules import TrivialRule, always
@@ -20,8 +19,6 @@ from pytest_llmeval.tools.calibrate.tasks import Task
 from pytest_llmeval.tools.session import Session
 
 _MOST_FAILURES_NAMED = 3
-_RATING_RANGE = 9
-"""From 1 to 10."""
 
 
 def strongest_rule(task: Task, examples: Sequence[Example]) -> TrivialRule:
@@ -57,10 +54,9 @@ def _columns(examples: Sequence[Example], rule: TrivialRule) -> _Columns:
 
 
 def measure_judge(
-    task: Task, examples: Sequence[Example], rule: TrivialRule, session: Session, settings: Settings
+    task: Task, examples: Sequence[Example], rule: TrivialRule, session: Session, judge: Judge
 ) -> MeasuredJudge:
     """Every call of the session is counted as this judge's."""
-    judge = session.judge(settings, task.judgements(example.inputs for example in examples))
     judged = session.wait(judge_examples(task, examples, judge))
     calls = 0
     costs = []
@@ -105,7 +101,8 @@ def measure(task: Task, judged: Sequence[Judged], rule: TrivialRule) -> Measures
         lead_over_rule=agreement.resampled(agreement.balanced_accuracy, truth, given, subjects, by_rule),
         length_bias=intervals.mean(_leanings_to_length(task, scored), subjects, (-1, 1)),
         seat_bias=_seat_bias(scored),
-        mean_error=_mean_error(scored, subjects) if task.is_rating else None,
+        mean_error=_mean_error(task, scored, subjects) if task.is_rating else None,
+        correlation=_correlation(truth, given, subjects) if task.is_rating else None,
         unreadable=len([failure for failure in failures if isinstance(failure, Unreadable)]),
         unscored=len(failures),
         failures=causes[:_MOST_FAILURES_NAMED],
@@ -123,12 +120,16 @@ def _confusion(task: Task, truth: Sequence[str], given: Sequence[str]) -> dict[s
     return table
 
 
-def _mean_error(scored: Sequence[Judged], subjects: Sequence[str]) -> Estimate:
+def _correlation(truth: Sequence[str], given: Sequence[str], subjects: Sequence[str]) -> Estimate:
+    return agreement.correlation(list(map(float, truth)), list(map(float, given)), subjects)
+
+
+def _mean_error(task: Task, scored: Sequence[Judged], subjects: Sequence[str]) -> Estimate:
     errors = []
     for item in scored:
         by_people = float(item.example.label)
         errors.append(abs(float(item.label) - by_people))
-    return intervals.mean(errors, subjects, (0, _RATING_RANGE))
+    return intervals.mean(errors, subjects, (0, len(task.labels) - 1))
 
 
 def _seat_bias(scored: Sequence[Judged]) -> Estimate | None:
@@ -171,7 +172,7 @@ def _length(task: Task, inputs: Inputs) -> int:
 def _favour(task: Task, label: str) -> float:
     """How well a label speaks of the answer, from 0 to 1."""
     if task.is_rating:
-        return task.labels.index(label) / _RATING_RANGE
+        return task.labels.index(label) / (len(task.labels) - 1)
     if label == "tie":
         return 0.5
     return 1.0 if label == task.labels[0] else 0.0

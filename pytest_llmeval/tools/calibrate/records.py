@@ -35,7 +35,8 @@ class Measures:
     seat_bias: Estimate | None
     """Only where it picked between seats."""
     mean_error: Estimate | None
-    """Only of ratings."""
+    correlation: Estimate | None
+    """These two, only of ratings."""
     unreadable: int
     unscored: int
     failures: list[str]
@@ -57,6 +58,8 @@ class Measures:
             figures["seat_bias"] = self.seat_bias
         if self.mean_error is not None:
             figures["mean_error"] = self.mean_error
+        if self.correlation is not None:
+            figures["correlation"] = self.correlation
         return figures
 
 
@@ -76,6 +79,20 @@ class MeasuredRule:
 
 
 @dataclass(frozen=True)
+class Rewording:
+    tuned_on: int
+    wording: str | None = None
+    """None if the judge agreed with all of those labels, or gave no wording that can be used."""
+    lead: Estimate | None = None
+    """In balanced accuracy over the suite's own wording, on the other labels."""
+    failure: str | None = None
+
+    @property
+    def wins(self) -> bool:
+        return self.lead is not None and self.lead.low is not None and self.lead.low > 0
+
+
+@dataclass(frozen=True)
 class Calibration:
     judgement: str
     examples: int
@@ -83,3 +100,4 @@ class Calibration:
     """The strongest trivial rule."""
     judges: dict[str, MeasuredJudge]
     """By label."""
+    rewording: Rewording | None = None

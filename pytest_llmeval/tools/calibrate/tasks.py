@@ -8,6 +8,7 @@ from pytest_llmeval.checks.base import Check
 from pytest_llmeval.checks.grounded import faithful
 from pytest_llmeval.checks.judged import abstains, correct, rating, supported
 from pytest_llmeval.checks.preference import better
+from pytest_llmeval.checks.rubrics import rubric
 from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.kinds.case import REFERENCE_NAMES, Case
@@ -23,12 +24,15 @@ FIELDS: dict[str, tuple[str, ...]] = {
     "context": ("contexts", "passages"),
     "reference": (*(name for name in REFERENCE_NAMES if name not in _ANSWER_NAMES), "references"),
     "answer": ("response", "actual_output", *_ANSWER_NAMES),
+    "rubric": ("criterion",),
+    "check": (),
     "claim": ("fact", "statement"),
     "evidence": (),
     "answer_a": ("output_1", "response_a", "answer_1"),
     "answer_b": ("output_2", "response_b", "answer_2"),
     "label": ("stance", "winner", "verdict", "correct", "abstained", "supported", "rating", "score", "human"),
 }
+PASS_OR_FAIL = {"pass": ("correct", *SPELLINGS["correct"]), "fail": ("incorrect", *SPELLINGS["incorrect"])}
 _PREFERENCES = {"better": "A", "worse": "B", "both_bad": "tie"}
 """What the check `better` says of the first answer, as people would label the pair."""
 
@@ -133,6 +137,7 @@ TASKS = {
         {"faithful": ("supported",), "hallucinated": ("unfaithful", "not_supported", "partially_supported")},
         [rules.answer_overlap(share) for share in (0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)],
     ),
+    "rubric": Task(rubric, ("rubric", "answer"), PASS_OR_FAIL),
     "abstained": Task(abstains, ("question", "answer"), {"abstained": ("refused",), "answered": ()}),
     "rating": Task(rating, ("question", "answer"), {str(number): (f"{number}.0",) for number in range(1, 11)}),
 }

@@ -1,5 +1,6 @@
 """A calibration as lines for the terminal, and as JSON."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import asdict
 
@@ -7,16 +8,27 @@ from pytest_llmeval.core.text import plural
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.estimate import Estimate
 from pytest_llmeval.report.layout import WIDTH, clip, dollars, figure, table, wrapped
-from pytest_llmeval.tools.calibrate.records import Calibration, Judged, MeasuredJudge
+from pytest_llmeval.tools.calibrate.records import Calibration, Judged, MeasuredJudge, Rewording
 
-_FIGURES = ("agreement", "balanced_accuracy", "kappa", "lead_over_rule", "mean_error", "length_bias", "seat_bias")
+_FIGURES = (
+    "agreement",
+    "balanced_accuracy",
+    "kappa",
+    "lead_over_rule",
+    "correlation",
+    "mean_error",
+    "length_bias",
+    "seat_bias",
+)
 _SIGNED = ("lead_over_rule", "length_bias")
 _LONGEST_PLACE = 60
 _INDENT = "    "
 
 
 def as_json(calibration: Calibration) -> Json:
-    return {
+    rewording = calibration.rewording
+    improved = {"improve": asdict(rewording) | {"kept": rewording.wins}} if rewording else {}
+    return improved | {
         "judgement": calibration.judgement,
         "examples": calibration.examples,
         "rule": asdict(calibration.rule),
@@ -61,6 +73,25 @@ def as_lines(calibration: Calibration, most_disagreements: int) -> Iterator[str]
         for failure in judge.measures.failures:
             yield from wrapped(f"Unscored: {failure}")
         yield from _disagreements(judge.measures.disagreements, most_disagreements)
+    if calibration.rewording:
+        yield ""
+        yield from _rewording(calibration.rewording)
+
+
+def _rewording(rewording: Rewording) -> Iterator[str]:
+    tuning = plural(rewording.tuned_on, "tuning example")
+    if rewording.failure:
+        yield from wrapped(f"Keep the rubric. The judge gave no wording to try: {rewording.failure}")
+    elif rewording.lead is None:
+        yield f"Keep the rubric. The judge agrees with all {tuning}."
+    else:
+        lead = f"On the labels that it had not seen, its lead in balanced accuracy is {written(rewording.lead, True)}"
+        yield from wrapped(f"The judge reworded the rubric from {tuning}. {lead}.")
+        if rewording.wins:
+            yield "Put this in the suite:"
+            yield f"{_INDENT}rubric: {json.dumps(rewording.wording, ensure_ascii=False)}"
+        else:
+            yield "Keep the rubric, since that is not shown to be better."
 
 
 def written(estimate: Estimate, signed: bool = False) -> str:

@@ -5,12 +5,16 @@ from functools import reduce
 from operator import add
 from typing import Any
 
+from pytest_llmeval.core.errors import CallError
+from pytest_llmeval.core.text import shorten
 from pytest_llmeval.model.messages import OUTPUT_WAS_TAKEN
 from pytest_llmeval.model.objects import field_of, text_of
 from pytest_llmeval.model.transcript import returning, unread
 from pytest_llmeval.providers.apps.frameworks.said import Paused, Said, Tokens, classes_of, total_of
 
 INTERRUPT = "__interrupt__"
+_GAVE_UP = "Model call failed after "
+"""Middleware that has run out of retries says this in the model's name."""
 
 
 def read(value: Any) -> Said | None:
@@ -93,6 +97,9 @@ def _of_whole_state(state: Mapping[str, Any]) -> Said:
 
 def _of_state(state: Mapping[str, Any]) -> Said:
     messages = state["messages"]
+    last_words = text_of(field_of(messages[-1], "content"))
+    if last_words.startswith(_GAVE_UP) and not field_of(messages[-1], "response_metadata"):
+        raise CallError(shorten(last_words, 200))
     structured = state.get("structured_response")
     answer = field_of(state, "answer", "structured_response")
     if answer is None and field_of(messages[-1], "type") == "tool":  # a tool with `return_direct`

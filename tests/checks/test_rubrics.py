@@ -1,0 +1,161 @@
+"""Weighted and graded rubrics, Python checks that ask the judge, and measuring those. The labels are model-written."""
+
+import csv
+import json
+
+import pytest
+from project import UPDATE
+
+from pytest_llmeval import ConfigError
+from pytest_llmeval.checks.listing import read_checks
+from pytest_llmeval.checks.rubrics import Criterion, share_of_points
+
+JUDGE = """
+import json, re
+
+def judge(messages):
+    blocks = re.findall(r"BEGIN (\\w+) \\w+\\n(.*?)\\nEND \\1", messages[-1]["content"], re.DOTALL)
+    sent = {name.lower(): text for name, text in blocks}
+    if "examples" in sent:
+        return json.dumps({"wording": "Mentions policy"})
+    if "scale" in sent:
+        return json.dumps({"reason": "By its marks.", "verdict": 1 + sent["answer"].count("!")})
+    word = sent["rubric"].split()[-1]
+    return json.dumps({"reason": f"Looked for {word}.", "verdict": "pass" if word in sent["answer"] else "fail"})
+"""
+QUALITY = {
+    "name": "quality",
+    "rubric": [
+        {"text": "Cites the policy", "weight": 3},
+        {"text": "Says sorry"},
+        {"text": "Promises a refund", "weight": -2, "name": "refund"},
+    ],
+    "threshold": 0.7,
+}
+TONE = {"name": "tone", "rubric": "How warm is it?", "scale": {1: "cold", 3: "neutral", 5: "warm"}, "threshold": 4}
+
+
+@pytest.fixture
+def shop(project):
+    def lay_out(answers, checks, **keys):
+        project.write("grading.py", JUDGE)
+        project.write("saved.jsonl", "\n".join(json.dumps({"id": n, "answer": a}) for n, a in enumerate(answers)))
+        project.settings(saved="answers:saved.jsonl", grader={"provider": "python", "function": "grading:judge"})
+        asked = [{"id": n, "question": f"Question {n}?"} for n in range(len(answers))]
+        project.suite(kind="checks", models=["saved"], cases=asked, checks=checks, **{"gate": "report", **keys})
+        return project
+
+    return lay_out
+
+
+@pytest.mark.parametrize(
+    ("weights", "are_met", "share"),
+    [((3, 1, -2), (1, 1, 0), 1), ((3, 1, -2), (1, 1, 1), 0.5), ((3, 1, -2), (0, 1, 1), 0), ((-1, -3), (1, 0), 0.75)],
+)
+def test_the_share_of_the_attainable_points(weights, are_met, share):
+    assert share_of_points([Criterion("", weight) for weight in weights], are_met) == share
+
+
+@pytest.mark.parametrize(
+    ("entry", "said"),
+    [
+        ({"rubric": "Is kind", "threshold": 0.5}, "goes with a list"),
+        ({**TONE, "threshold": 0.8}, "above 1, and up to 5"),
+        ({**QUALITY, "threshold": 4}, "above 0, and up to 1"),
+        ({**QUALITY, "scale": {1: "a", 2: "b"}}, "criteria or a `scale`"),
+        ({"not_rubric": ["Is rude"]}, "negative `weight`"),
+        ({"rubric": [{"text": "Is kind", "wieght": 2}]}, "Did you mean 'weight'"),
+        ({"rubric": [{"text": "Is kind", "weight": 0}]}, "other than 0"),
+        ({"rubric": ["Is kind", "Is kind"]}, "listed twice"),
+        ({**TONE, "scale": {1: "cold", 100: "warm"}}, "2 to 11 steps"),
+    ],
+)
+def test_what_cannot_be_graded_is_refused(tmp_path, entry, said):
+    with pytest.raises(ConfigError, match=said):
+        read_checks(entry, "suite", tmp_path)
+
+
+def test_the_metric_is_the_mean_score_and_a_rule_may_select_a_criterion(shop):
+    answers = ["policy, sorry!!!!", "policy!!!", "policy, sorry, refund", ""]
+    gate = {
+        "quality": [{"min": 0.5}, {"min": 0.7, "criterion": "Cites the policy"}, {"max": 0.1, "criterion": "refund"}],
+        "tone": {"min": 2.5},
+    }
+    project = shop(answers, [QUALITY, TONE], gate=gate)
+    run = project.run()
+    assert (run.value("quality"), run.value("tone"), run.value("pass_rate")) == (2.25 / 4, 11 / 4, 0.5)
+    assert run.gates == ["passed", "passed", "failed", "passed"]
+    assert "Met (-2) 'Promises a refund'. Looked for refund." in run.results[2]["reason"]
+    assert project.cli("report").code == 0
+
+
+def test_a_score_that_falls_above_its_threshold_is_still_a_regression(shop):
+    gate = {"pass_rate": {"min": 0.5}}
+    assert shop(["!!!!"] * 30, [TONE], gate=gate).run(UPDATE).code == 0
+    assert shop(["!!!!"] * 30, [TONE], gate=gate).run().code == 0
+    assert shop(["!!!"] * 30, [TONE], gate=gate).run().code == 1
+
+
+def test_dropping_a_criterion_examines_less(shop):
+    gate = {"quality": {"regression": True}}
+    shop(["policy, sorry"] * 30, [QUALITY], gate=gate).run(UPDATE)
+    run = shop(["policy, sorry"] * 30, [{**QUALITY, "rubric": QUALITY["rubric"][:2]}], gate=gate).run()
+    assert run.code == 10
+    assert "2 of its 3 criteria" in run.flat
+
+
+def test_a_python_check_may_ask_the_judge(shop):
+    project = shop(["policy", "sorry"], [{"python": "own:cited"}])
+    project.write("own.py", "def cited(answer, case, judge):\n    return judge('Cites the policy')\n")
+    run = project.run()
+    assert run.outcomes == ["good", "bad"]
+    assert "Looked for policy." in run.results[1]["reason"]
+
+
+def labelled(project, labels):
+    project.run()
+    project.cli("label")
+    with (project.path / "labels.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    with (project.path / "labels.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, rows[0].keys())
+        writer.writeheader()
+        writer.writerows(row | {"label": labels(row)} for row in rows)
+    return rows
+
+
+def test_an_export_shows_the_rubric_and_is_measured_on_its_scale(shop):
+    project = shop(["a", "b!", "c!!!", "d!!!!"], [TONE, QUALITY])
+    rows = labelled(project, lambda row: row["answer"].count("!") + 1 if "tone" in row["check"] else "")
+    tone = next(row for row in rows if "tone" in row["check"])
+    assert (tone["context"], tone["rubric"].split("\n")[:2]) == ("", ["How warm is it?", "1: cold"])
+    [measured] = project.cli_json("calibrate", "labels.csv", "--suite=support", "--check=tone")["judges"].values()
+    assert (measured["correlation"]["value"], measured["mean_error"]["value"]) == (pytest.approx(1), 0)
+    assert "--suite NAME --check NAME" in project.cli("calibrate", "labels.csv").flat
+
+
+def test_labels_of_a_graded_check_are_of_whether_it_passed(shop):
+    project = shop(["policy", "sorry"], [QUALITY])
+    labelled(project, lambda row: "correct" if row["answer"] == "policy" else "incorrect")
+    assert shop(["policy", "sorry"], [QUALITY], labels="labels.csv").run().value("judge_agreement") == 1
+
+
+@pytest.mark.parametrize(("rubric", "is_kept"), [("Is good", True), ("Cites the policy", False)])
+def test_a_new_wording_is_kept_only_if_it_wins_on_unseen_labels(shop, rubric, is_kept):
+    project = shop(["The policy says so.", "It is good."] * 20, [{"rubric": rubric}])
+    labelled(project, lambda row: "pass" if "policy" in row["answer"] else "fail")
+    found = project.cli_json("calibrate", "labels.csv", "--suite=support", "--improve")["improve"]
+    assert (found["kept"], found["wording"]) == (is_kept, "Mentions policy" if is_kept else None)
+
+
+@pytest.mark.parametrize(
+    ("rows", "said"),
+    [
+        ("rubric,answer,label\nCites the policy,policy,pass\nCites the policy,no,fail", "Judgement 'rubric' on 2"),
+        ("question,answer,label\nWhy?,So.,5\nHow?,Thus.,2", "may be on a rubric's own scale"),
+    ],
+)
+def test_a_file_by_itself_is_never_held_to_another_prompt_or_scale(shop, rows, said):
+    project = shop(["a"], [QUALITY])
+    project.write("mine.csv", rows)
+    assert said in project.cli("calibrate", "mine.csv").flat
