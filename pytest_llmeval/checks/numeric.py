@@ -22,7 +22,9 @@ _QUALIFIES = re.compile(
 )
 """Before a margin, the whole of which the answer is a part, or what the answer is not."""
 _OFFERS_ANOTHER = re.compile(r"(?i)\s*(?:[^\s.]+ )?(?:to|or|bis|oder|à|ou|ถึง|หรือ|[~〜至到或])\s*(?:[a-z]\S{0,2} ?= ?)?")
-_DENIES = re.compile(r"(?i)(?:\bnot|n['’]t|\bnicht|ไม่ใช่|±|≠|!=|(?<![\w</])[a-z] ?(?:[<>]=?|[≤≥]))[\s*]*\Z")
+_DENIES = re.compile(
+    r"(?i)(?:\bnot|n['’]t|\bnicht|ไม่ใช่|±|≠|!=|(?<![\w</])[a-z] ?(?:[<>]=?|[≤≥])|\A[xyz](?:\^\d|[²³])? [-+])\s*\Z"
+)
 _DELIMITERS = re.compile(r"\$|\\[()\[\]]")
 _BETWEEN = re.compile(r"(?i)\b(?:between|zwischen|entre)\s*\Z")
 _ROUNDING = Fraction(1, 10**15)
@@ -128,7 +130,7 @@ def _last_of(numbers: list[Number]) -> _Reading:
             break
         last -= 1
     is_one_of_two = last > 0 and _are_alternatives(numbers[last - 1], numbers[last])
-    is_denied = bool(numbers and _DENIES.search(numbers[last].lead[-20:]))
+    is_denied = bool(numbers and (numbers[last].may_be_a_factor or _DENIES.search(numbers[last].lead[-20:])))
     return _Reading(numbers[last : last + 1], numbers[last - 1] if is_one_of_two else None, aside, is_denied)
 
 

@@ -14,6 +14,7 @@ from pytest_llmeval.files.meaning import YES_OR_NO, meant
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 
+_AS_AN_ACCOUNTANT_WRITES = re.compile(r"\s*(?:\D?\(\D?[\d,.]+\)|[$€£฿¥]\s*-)\s*")
 _CODE_FENCE = re.compile(r"```(?i:json)?(.*)```", re.DOTALL)
 
 
@@ -65,6 +66,8 @@ def is_a_truth_value(wanted: Any) -> bool:
 
 
 def _as_meant_beside(got: Any, cell: Unquoted | Untyped) -> Any:
+    if isinstance(got, int | float) and _AS_AN_ACCOUNTANT_WRITES.fullmatch(cell):
+        raise Unscored(f"'{cell}' may be meant as a negative number, or as zero. Write it as a plain one")
     try:
         return meant(cell, as_condition=isinstance(got, bool) and keyword(cell) in YES_OR_NO)
     except ValueError as doubt:

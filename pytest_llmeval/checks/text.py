@@ -1,7 +1,8 @@
 """Checks on an answer's text, which need no judge."""
 
+import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -25,9 +26,12 @@ _PLAINER_IN_A_PATTERN = re.compile(
 """Signs that stand by a literal letter are a part of its wording. Any other is what the pattern is about."""
 _END_OF_A_BLOCK = re.compile(r"(?<=[^\s\\])\n\Z")
 """The line break that YAML leaves after `|` or `>`."""
-_CODE_BLOCK = re.compile(r"```(?i:json)?(.*?)```(?=\s|\Z)", re.DOTALL)
+_JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
 _LITERAL_SPACE = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|((?<=\w) (?=\w))")
+_BY_A_THAI_NUMBER = re.compile(r"(?<=[ก-๎]) +(?=\d)|(?<=\d) +(?=[ก-๎])")
+"""Thai is typed with and without a space there."""
+_EXCLUDES = re.compile(r"\[\^|\(\?<?!")
 _AS_AN_EMOJI = "\ufe0f"
 _NAMES_ASCII = re.compile(r"(?i)-(?:~|\\(?:x|u00)7[ef])|:ascii:|\\p\{ascii\}")
 
@@ -53,7 +57,7 @@ class _Wording:
     def __call__(self, text: str) -> str:
         if self.is_verbatim:
             return text.lower() if self.ignores_case else text
-        text = text.replace(_AS_AN_EMOJI, "")
+        text = _BY_A_THAI_NUMBER.sub("", text.replace(_AS_AN_EMOJI, ""))
         plain = normalize if self.keeps_typography else as_compared
         text = "\n".join(map(plain, text.strip().splitlines())) if self.keeps_lines else plain(text)
         return caseless(text) if self.ignores_case else text
@@ -69,24 +73,13 @@ class _Wording:
 
 def _unescaped(text: str) -> str:
     """JSON may spell any letter as an escape, so its strings are searched as they read, too. NULs keep them apart."""
-    if "\\" not in text:
-        return ""
-    strings: list[str] = []
-    for document in (text, *_CODE_BLOCK.findall(text)):
-        with suppress(ValueError):
-            strings += _strings_in(parsed(document, strict=True))
-    return "\0".join(strings)
+    return _JSON_STRING.sub(_as_it_reads, text) if "\\" in text else ""
 
 
-def _strings_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict):
-        yield from value.keys()
-        yield from _strings_in(list(value.values()))
-    elif isinstance(value, list):
-        for member in value:
-            yield from _strings_in(member)
+def _as_it_reads(string: re.Match[str]) -> str:
+    with suppress(ValueError):
+        return f"\0{json.loads(string[0])}\0"
+    return string[0]
 
 
 def _read_any_value(given: Any, folder: Path) -> Any:
@@ -245,10 +238,14 @@ def _searches(pattern: str, answer: str, case: CaseFields) -> list[tuple[str, st
     plain_pattern = _PLAINER_IN_A_PATTERN.sub(lambda sign: without_typography(sign[0]), pattern)
     if "(?x" not in pattern:  # between two words, a space stands for any gap, a line break too
         plain_pattern = _LITERAL_SPACE.sub(lambda part: r"\s+" if part[1] else part[0], plain_pattern)
+    excludes = _EXCLUDES.search(pattern)  # then one of the two forms would always get by
+    names_a_sign = without_typography(plain_pattern) != plain_pattern or "\\u20" in pattern
     searches: dict[tuple[str, str], None] = {}
-    for text in (answer, *filter(None, _unescaped(answer).split("\0"))):
-        searches[pattern, text] = None
-        searches[plain_pattern, without_typography(text)] = None
+    for text in (answer, *_unescaped(answer).split("\0")[1::2]):
+        if names_a_sign or not excludes:
+            searches[pattern, text] = None
+        if not (names_a_sign and excludes):
+            searches[plain_pattern, without_typography(text)] = None
     return list(searches)
 
 

@@ -4,8 +4,9 @@ import re
 
 _CODES = "USD|EUR|GBP|THB|JPY|CNY|RMB|INR|CHF|AUD|CAD|SGD|HKD|KRW|BRL|SEK|NOK|DKK|PLN|Rs|Rp|RM|kr|zł"
 CURRENCY = rf"(?:[A-Z]{{0,2}}\$|[¢£¤¥฿₠-₿]|(?:{_CODES})\.?|บาท|円|元|원)"
+_IN_ENGLISH = "dollars?|euros?|baht|yen|yuan|rupees?|pounds?|pesos?|ringgit|rupiah|francs?"
 _IN_THAI = "ดอลลาร์|ยูโร|ปอนด์|เยน|หยวน|รูปี|วอน"
-AFTER_A_NUMBER = re.compile(rf" ?({CURRENCY}|(?i:dollars?|euros?|baht|yen|yuan|rupees?)|{_IN_THAI})(?![A-Za-z\d])")
+AFTER_A_NUMBER = re.compile(rf" ?({CURRENCY}|(?i:{_IN_ENGLISH})|{_IN_THAI})(?![A-Za-z\d])")
 _WRITTEN_AS = {
     "USD": "$ us$ dollar ดอลลาร์",
     "AUD": "$ a$ au$ dollar ดอลลาร์",
@@ -14,13 +15,17 @@ _WRITTEN_AS = {
     "HKD": "$ hk$ dollar ดอลลาร์",
     "BRL": "r$",
     "EUR": "€ euro ยูโร",
-    "GBP": "£ ปอนด์",
+    "GBP": "£ pound ปอนด์",
     "THB": "฿ บาท baht",
     "JPY": "¥ 円 yen เยน",
     "CNY": "¥ 元 rmb yuan หยวน",
     "INR": "₹ rs rupee รูปี",
     "KRW": "₩ 원 วอน",
-    "CHF": "",
+    "CHF": "franc",
+    "MYR": "rm ringgit",
+    "IDR": "rp rupiah",
+    "PHP": "₱ peso",
+    "VND": "₫",
     "PLN": "zł",
     **dict.fromkeys(("SEK", "NOK", "DKK"), "kr"),
 }

@@ -15,7 +15,9 @@ FORMULA = re.compile(
 _WORDS = re.compile(r"\\(?:text|textbf|textrm|mathrm|mbox)\{[^{}]*\}")
 _PLAIN_FRACTION = re.compile(r"\\[dt]?frac\s*(?:\{[-\\$\d.,\s]+\}\s*\{[\d.\s]+\}|\d ?\d)")
 _POWER_OF_TEN = re.compile(r"\\(?:times|cdot) ?10\^")
-_ONLY_LAYOUT = re.compile(r"\\(?:circ|degree|displaystyle|left|right|quad|mathbf|pounds|euro)(?![a-z])")
+_ONLY_LAYOUT = re.compile(
+    r"\\(?:circ|degree|displaystyle|left|right|quad|mathbf|pounds|euro|Omega|color\{\w+\})(?![a-z])"
+)
 _MORE_THAN_A_NUMBER = re.compile(r"\\[A-Za-z]|[<>≤≥≠±√π!]|[^eE{]\+|\d(?:[a-fijnp-ruw-z]\b|\s?[xyz]\b)")
 _EQUALS = re.compile(r"(?<![<>!])=|\\approx|≈")
 
@@ -33,6 +35,7 @@ def result_of(content: str) -> str | None:
     """What stands after its last equals sign. None if that has a root, a variable, a relation or the like."""
     result = re.sub(r"\A-(?:\s|\\[,;! ])+", "-", _EQUALS.split(content)[-1].strip())
     rest = result.replace(r"\!", "")
-    for harmless in (_WORDS, _PLAIN_FRACTION, _POWER_OF_TEN, _ONLY_LAYOUT):
+    rest = _PLAIN_FRACTION.sub("1", rest)
+    for harmless in (_WORDS, _POWER_OF_TEN, _ONLY_LAYOUT):
         rest = harmless.sub(" ", rest)
     return None if _MORE_THAN_A_NUMBER.search(rest) else result

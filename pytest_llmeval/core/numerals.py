@@ -27,7 +27,7 @@ _SCALES = {
 }
 _LETTER_SCALES = {"k": 10**3, "K": 10**3, "T€": 10**3, "M": 10**6, "m": 10**6, "MM": 10**6, "B": 10**9, "T": 10**12}
 _HALF = "ครึ่ง"
-_PERCENT = r"%|(?i:per[ ]?cent|prozent|pour[ ]cent|por[ ]ciento)\b|เปอร์เซ็นต์"
+_PERCENT = r"%|(?i:per[ ]?cent|prozent|pour[ ]cent|por[ ]ciento)\b|เปอร์เซ็?นต์?"
 _SOURCE = (
     r"(?i:(?:see )?(?:sources?|doc\w*|cit\w*|ref\w*|quelle|passage|chunk|context|pages?|pp?\.|ที่มา|แหล่ง|เอกสาร|หน้า))"
 )
@@ -44,30 +44,32 @@ _DIGITS = r"\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)*|\d+(?:[.,'’]\d+)*|(?<![\w.])\
 _NUMBER = re.compile(
     rf"""
     (?P<minus>(?<![\d{_LETTER})%-])-|(?<![\d)]\ )(?:\b(?i:minus|negative|moins|menos)\ |(?:ติด)?ลบ(?:อยู่)?\ ?|负))?
-    (?:[*_`]{{0,3}}(?P<currency>{CURRENCY})\ ?(?P<inner_minus>-)?|(?P<per_hundred>ร้อยละ\ ?))?[*_`]{{0,3}}
+    (?:(?P<currency>{CURRENCY})\ ?(?P<inner_minus>-)?|(?P<per_hundred>ร้อยละ\ ?))?
     (?P<digits>{_DIGITS.replace(" ", "[ ]")})
     (?:\ (?:and\ )?(?P<part>\d+/\d+)(?![\d/])|\ ?/\ ?(?P<below>\d+(?:\.\d+)?))?
     (?:(?:[eE]|\ ?[x×*·]\ ?10\^)(?P<exponent>[-+]?\d+)|\^(?P<power>-?\d+))?
     (?P<rest>(?:[-:/^]\d+(?:[.,]\d+)*)*)
-    [*_`]{{0,3}}
     (?:
         (?P<percent>\ ?(?:{_PERCENT}))
         |(?P<scale>(?:[-\ ]?{_SCALE})+)(?P<half>{_HALF})?
         |\ ?(?P<money_letter>[kKM](?=€)|T€)
-        |(?P<letter>(?(currency)(?:MM|m|T|\ ?[kKMB])|[kKMB]))\b
+        |(?P<letter>(?(currency)(?:m|T|\ ?(?:MM|[kKMB]))|[kKMB]))\b
     )?
     """,
     re.VERBOSE,
 )
 _IN_A_NAME = re.compile(rf"(?:[{_LETTER}]-?|[{_LETTER})}}][_^]-?)\Z")
 """Before the digits of CO2, GPT-4 and m^2."""
-_GOES_ON_IN_WORDS = re.compile(r"(?i) ?and a (?:half|quarter)| ?(?:ชั่วโมง|ชม\.|วัน|เดือน|ปี|เท่า|กิโล|เมตร|บาท)ครึ่ง")
+_GOES_ON_IN_WORDS = re.compile(
+    r"(?i) ?and a (?:half|quarter)| ?mil\b| ?ลบ\.| ?(?:ชั่วโมง|ชม\.|วัน|เดือน|ปี|เท่า|กิโล|เมตร|บาท)ครึ่ง"
+)
 _THAI_DIGIT_WORD = re.compile("(?:หนึ่ง|สอง|สาม|สี่|ห้า|หก|เจ็ด|แปด|เก้า)(?:แสน|หมื่น|พัน|ร้อย|สิบ|บาท|ค่ะ|ครับ|(?![ก-๎]))")
 _MAY_BE_A_SIGN = re.compile(r"(?<=[ก-๎])(?<!คือ)(?<!เป็น)(?<!กับ)(?:ลบ|-)")
 """Thai joins its words, and ลบ is also "delete" and the end of "set off". A hyphen there may only separate."""
 _DASH_BEFORE = re.compile(r"\b(?:is|was|of) - \Z")
 _DASH_AFTER = re.compile(r"-(?![-\w(]| ?[\d$])")
-_CENTS = re.compile(r" ?(?:(?:US |euro ?)?cents?\b|¢|สตางค์)")
+_CENTS = re.compile(r" ?(?:(?:US |euro ?)?cents?\b|pence\b|¢|สตางค์)|[pc]\b")
+_VARIABLE = re.compile(r"[xyzi](?![A-Za-z])")
 _WHOLE = re.compile(r"\d+|[1-9]\d{0,2}(?P<mark>[.,'’ ])(?:\d{3}(?P=mark))*\d{3}|[1-9]\d?,(?:\d\d,)+\d{3}")
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
@@ -88,10 +90,11 @@ _REWRITES = (
     (r"-\\[,;! ](?=\d)", "-"),
     (r"(?<=\d)\\[,;: ]", " "),  # LaTeX's spaces between groups
     (r"\{([,.])\}|\\!", r"\1"),
-    (r"(?<=\d)(?: ?\\\()?(?=\\[dt]?frac)", " "),
+    (r"(?<=\d)(?:(?: and)? ?\\\(|~)?(?=\\[dt]?frac)", " "),
     (r"\\[dt]?frac ?(\d) ?(\d)", r"\1/\2"),
     (r"\\[dt]?frac\s*\{\s*(-?\$?[\d.,]+)\s*\}\s*\{\s*([\d.]+)\s*\}", r"\1/\2"),
     (r"\\[dt]?frac\{[^{}]{0,200}\}\{[^{}]{0,200}\}", " share "),  # of more than two numbers
+    (r"\\(?:neq?|pm|[lg]eq?)(?![a-z])", "≠"),  # whichever it is, what follows is no result
     (r"\\(?:times|cdot)(?![a-z])", "×"),
     (
         r"[\d.]{0,20} ?(?:\\sqrt\s*\{[^{}]{0,200}\}|sqrt\([^()]{0,200}\)|√[\d.]+"
@@ -99,7 +102,7 @@ _REWRITES = (
         " root ",
     ),  # no decimal spells these
     (r"([={]\s*)-(?:\s|\\[,!;])+(?=\d)", r"\1-"),
-    (rf"(?<=: )\**-\** (?=\d|{CURRENCY})", "-"),
+    (rf"(?<=: )- (?=\d|{CURRENCY})", "-"),
     (r"\\[A-Za-z]+\{?|\\[()\[\]]", " "),
     (r"([_^])\{(-?\d+)\}", r"\1\2"),
     (r"(?<=\d)(?:[$}]{1,2} {1,2}| {2,3})(?=[A-Za-z]{3})", " "),  # what ends a formula, before a word such as million
@@ -110,7 +113,7 @@ _REWRITES = (
     (r"(?is)\n[#* ]{0,8}(?:sources|references|quellen|แหล่งที่มา|อ้างอิง)[*:]{0,5} {0,8}\n.*", ""),
     (rf"(?<=\d) ?(%|{CURRENCY}) ?- ?(?=[\d.,]+ ?\1)", "-"),  # a range with its unit at both ends
     # An accountant means these as negative, and others may not.
-    (rf"(?:\A|(?<=[:|] )|(?<=\bis ))\**\((?:{CURRENCY}[\d,.]+|\d+[,.][\d,.]+)\)|{CURRENCY}\([\d,.]+\)", " debit "),
+    (rf"(?:\A|(?<=[:|] )|(?<=\bis ))\((?:{CURRENCY}[\d,.]+|\d+[,.][\d,.]+)\)|{CURRENCY}\([\d,.]+\)", " debit "),
     (rf"(?<![\d.,])[\d.]{{1,30}},\d\d-(?= {CURRENCY})", " debit "),
     (r"~~[^~\n]{1,40}~~", " "),  # struck out
     (r"\n\[\^?\d+\]:? [A-Z].*", ""),  # a footnote
@@ -123,8 +126,10 @@ _REWRITES = (
     (rf"[(\[]{_AUTHOR_AND_YEAR}(?:; {_AUTHOR_AND_YEAR})*[)\]]", " "),
     (rf"\[{_SOURCE}[^\[\]\n]{{0,80}}\]|\({_SOURCE}[ :][^()\n]{{0,80}}\)", " "),
 )
+_EMPHASIS = re.compile(r"`|(?<![\d*])\*+|\*+(?![\d*])|(?<!\w)_{1,3}|_{1,3}(?![\w{])")
+"""Between digits, an asterisk multiplies."""
 _BEFORE_A_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
-_LIST_MARK = re.compile(r"^[ \t#*]*\d+[.)](?=\**\s)", re.MULTILINE)
+_LIST_MARK = re.compile(r"^[ \t#]*\d+[.)](?=\s)", re.MULTILINE)
 
 
 class Number(NamedTuple):
@@ -141,6 +146,8 @@ class Number(NamedTuple):
     """If a fraction such as 4/5 means four out of five."""
     is_in_cents: bool = False
     has_doubtful_sign: bool = False
+    may_be_a_factor: bool = False
+    """As in 5x, which may be five times, or a term."""
 
 
 def numbers_in(text: str, decimal_mark: str = ".") -> list[Number]:
@@ -176,11 +183,11 @@ def whole_number(text: str, decimal_mark: str = ".") -> Number | None:
     if len(numbers) != 1:
         return None
     around = _plain(text).replace(numbers[0].written, "", 1)
-    return numbers[0] if re.fullmatch(rf"(?:[\s*_`+]|{CURRENCY})*", around) else None
+    return numbers[0] if re.fullmatch(rf"(?:[\s+]|{CURRENCY})*", around) else None
 
 
 def _plain(text: str) -> str:
-    text = without_dollars(html.unescape(text))
+    text = _EMPHASIS.sub("", without_dollars(html.unescape(text)))
     if not text.isascii():
         text = re.sub(r"(?<=\d)[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda match: "^" + match[0].translate(_SUPERSCRIPTS), text)
         text = re.sub(
@@ -232,12 +239,13 @@ def _number_of(match: re.Match[str], decimal_mark: str) -> Number | None:
         currency_after = AFTER_A_NUMBER.match(match.string, match.end())
         return Number(
             _as_value(size),
-            match[0].strip("*_`"),
+            match[0],
             is_percentage,
             scaled,
             currency=currency_after[1] if currency_after else match["currency"] or "",
             rating=float(size * int(match["below"])) if match["below"] in _TOPS_OF_RATINGS else None,
             is_in_cents=bool(_CENTS.match(match.string, match.end())),
+            may_be_a_factor=bool(_VARIABLE.match(match.string, match.end())),
             has_doubtful_sign=_has_doubtful_sign(match),
         )
     except (ZeroDivisionError, OverflowError):

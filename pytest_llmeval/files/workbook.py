@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError, nearest
+from pytest_llmeval.core.numerals import whole_number
 from pytest_llmeval.files.cells import Broken, Formatted, Unquoted, Untyped
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.meaning import marked
@@ -140,7 +141,7 @@ def _cell_text(cell: Any) -> str:
     if isinstance(value, bool):
         return Unquoted(str(value).lower())
     if isinstance(value, int | float):
-        return _as_number(_formatted(cell), value)
+        return _as_number(_formatted(cell), value, cell.number_format)
     if not isinstance(value, str):
         date = _formatted(cell)
         return date if isinstance(date, Broken) else Untyped(date)
@@ -149,12 +150,22 @@ def _cell_text(cell: Any) -> str:
     return marked(str(value).replace("_x000D_", "").replace("\r\n", "\n"))
 
 
-def _as_number(shown: str, value: float) -> str:
+def _as_number(shown: str, value: float, number_format: str) -> str:
     if isinstance(shown, Broken):
         return shown
+    if _only_writes_a_scale(number_format):
+        return marked(shown)
     number = Formatted(shown)
     number.number = value
     return number
+
+
+def _only_writes_a_scale(number_format: str) -> bool:
+    """As `0"%"` and `0.0" million"` do. The cell then holds 7, and means 7%."""
+    literal = "".join(re.findall(r'"[^"]*"|(?<=\\).', number_format.partition(";")[0])).replace('"', "")
+    one = whole_number(f"1{literal}")
+    is_scaled_down = re.search(r"[0#],+(?![0#,])", number_format)
+    return one is not None and (one.is_percentage or one.value != 1) and not is_scaled_down
 
 
 def _formatted(cell: Any) -> str:

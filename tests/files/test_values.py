@@ -220,6 +220,46 @@ def test_a_workbooks_date_reads_as_it_is_shown_or_is_an_error(tmp_path, monkeypa
         assert answers(evaluate(suite, models={"app": lambda question: question}).results) == [shown]
 
 
+@pytest.mark.parametrize(
+    ("value", "layout", "right", "wrong"),
+    [
+        (7, '0"%"', "7%", "700%"),
+        (0.07, "0%", "7%", "700%"),
+        (2.5, '0.0" million"', "2,500,000", "2.5"),
+        (2_500_000, '0.0,," million"', "2,500,000", "2.5"),
+    ],
+)
+def test_a_scale_that_a_format_only_writes_counts(tmp_path, monkeypatch, value, layout, right, wrong):
+    monkeypatch.chdir(tmp_path)
+    book = openpyxl.Workbook()
+    book.active.append(["question", "amount"])
+    for row, answer in enumerate((right, wrong), 2):
+        book.active.append([f"It is {answer}", value])
+        book.active.cell(row, 2).number_format = layout
+    book.save("cases.xlsx")
+    suite = {"kind": "checks", "cases": "cases.xlsx", "checks": [{"number": "{{amount}}"}]}
+    results = evaluate(suite, models={"app": lambda question: question}).results
+    assert [result["outcome"] for result in results] == ["good", "bad"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "check", "said"),
+    [
+        ("15000,Rp 15.000\n1250000,Rp 1.250.000", {"number": "{{total}}"}, "is ambiguous"),
+        ('"{""a"": -50}",($50.00)', {"equals": "{{total}}", "path": "a"}, "may be meant as a negative"),
+    ],
+)
+def test_an_amount_that_reads_in_two_ways_is_not_scored(tmp_path, monkeypatch, rows, check, said):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "cases.csv").write_text(f"question,total\n{rows}\n")
+    try:
+        suite = {"kind": "checks", "cases": "cases.csv", "checks": [check]}
+        told = evaluate(suite, models={"app": lambda question: question}).results[0]["reason"]
+    except ConfigError as error:
+        told = str(error)
+    assert said in told
+
+
 def test_a_list_in_a_cell_keeps_its_spelling(run):
     rows = 'question,prices\n19.95 5.05,"[19.90, 5.00]"\n19.90 5.00,"[19.90, 5.00]"\n'
     assert outcomes(run(rows, "csv", checks=[{"contains": "{{prices}}"}])) == ["bad", "good"]
