@@ -76,6 +76,21 @@ def test_middleware_that_has_given_up_gives_no_answer(server):
     assert "Model call failed" in repr(run)
 
 
+def test_a_resumed_run_has_the_call_that_was_approved():
+    from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults, Tool
+
+    tools = [Tool(get_order, requires_approval=True)]
+    agent = Agent("openai-chat:m", tools=tools, output_type=[str, DeferredToolRequests])
+
+    async def resumed(question):
+        paused = await agent.run(question)
+        approved = DeferredToolResults(approvals={call.tool_call_id: True for call in paused.output.approvals})
+        return await agent.run(message_history=paused.all_messages(), deferred_tool_results=approved)
+
+    suite = {"kind": "checks", "cases": [{"question": QUESTION}], "checks": [{"not_tools": ["get_order"]}]}
+    assert evaluate(suite, models={"app": resumed}).results[0]["outcome"] == "bad"
+
+
 def langchain_agent(**options):
     from langchain.agents import create_agent
     from langchain_openai import ChatOpenAI

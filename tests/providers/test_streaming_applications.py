@@ -194,6 +194,21 @@ def test_a_whole_one_is(server, body):
     assert streamed(server, body).text == "It is"
 
 
+@pytest.mark.parametrize(
+    ("records", "path"),
+    [
+        ([{"candidates": [{"text": "It is", "finishReason": "SAFETY"}]}, {}], "candidates.0.text"),
+        ([{"result": {"text": "It is"}}, {"result": {"status": {"state": "failed"}}}], "result.text"),
+        ([{"messages": [{"type": "human", "content": "How long?"}]}], "messages.-1.content"),
+        ([{"parts": [{"text": "Maybe five?", "thought": True}]}], "parts.0.text"),
+    ],
+)
+def test_what_is_not_the_models_whole_word_is_no_answer(server, records, path):
+    server.script = lambda call: Response(sse(*records), headers={"Content-Type": SSE})
+    with pytest.raises(CallError):
+        asyncio.run(ask_once(server.url, {"answer": path}))
+
+
 def test_a_call_that_a_later_event_repeats_is_one(server):
     call = {"id": "1", "name": "find"}
     events = [PIECE | {"tool_calls": [call]}, {"tool_calls": [call | {"result": "found"}, call | {"name": "delete"}]}]

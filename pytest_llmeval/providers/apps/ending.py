@@ -8,12 +8,12 @@ from pytest_llmeval.model.objects import field_of
 
 _KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
 _CUT_OFF = ("length", "max_tokens", "max_output_tokens")
-_FAILED = ("error", "content_filter", "content-filter", "safety")
+_FAILED = ("error", "content_filter", "content-filter", "safety", "recitation", "prohibited_content")
 
 
 def reason_in(record: Any) -> str | None:
     """Of a framework's message, or of a stream's event."""
-    choices = field_of(record, "choices")
+    choices = field_of(record, "choices", "candidates")
     first_choice = choices[0] if isinstance(choices, list) and choices else None
     for place in (record, first_choice, field_of(record, "response_metadata", "meta", "delta")):
         if reason := field_of(place, *_KEYS):

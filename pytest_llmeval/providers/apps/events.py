@@ -13,7 +13,9 @@ from pytest_llmeval.providers.apps.frameworks.said import Paused
 from pytest_llmeval.providers.failures import cut_short
 
 _ASIDE = re.compile("reason|think|thought|tool|function|_call")
-_PROGRESS = re.compile(r"(?:\w+[._-])?(?:status|progress|ping|heartbeat|log|debug|sources?|citations?)(?:[._-]\w+)?")
+_PROGRESS = re.compile(
+    r"(?:\w+[._-])?(?:status|progress|ping|heartbeat|log|debug|sources?|citations?|title|suggestions?)(?:[._-]\w+)?"
+)
 _FAILURE = re.compile("error|failed|abort")
 _STOPPED = re.compile(r"(?:(?:run|response|stream)[._-])?(?:cancell?ed|timeout|timed.out)")
 """As all of an event's name, since an agent may well tell of a cancelled order."""
@@ -70,6 +72,8 @@ class Event:
     def is_failure(self) -> bool:
         if isinstance(self.data, dict) and self.type in ("finish", "workflow_finished"):
             return follow(self.data, "data.status", self.data.get("finishReason")) in _BAD_ENDS
+        if follow(self.data, "result.status.state") in ("failed", "canceled", "rejected"):  # A2A
+            return True
         if _STOPPED.fullmatch(self.type) or _STOPPED.fullmatch(self.name):
             return True
         return bool(_FAILURE.search(self._labels)) and not self.is_aside
@@ -109,7 +113,7 @@ class Event:
     def tool(self) -> str | None:
         """The one that it tells of."""
         name = field_of(self._first, "name", "toolName", "tool_name", "toolCallName", "tool")
-        return name if isinstance(name, str) and "tool" in self._labels else None
+        return name if isinstance(name, str) and re.search("tool|function|_call", self._labels) else None
 
     @property
     def replaces_earlier_text(self) -> bool:

@@ -21,6 +21,7 @@ from pytest_llmeval.core.errors import is_a_services, with_place
 from pytest_llmeval.core.signals import interrupted_after
 from pytest_llmeval.core.threads import start_loop
 from pytest_llmeval.model.function_call import FunctionCall, FunctionFailure, FunctionOutcome
+from pytest_llmeval.providers.apps.frameworks.said import classes_of
 from pytest_llmeval.providers.apps.returned import Streamed, read_returned
 from pytest_llmeval.providers.apps.watching import WATCHER
 
@@ -156,6 +157,10 @@ def _result_of(call: Callable[[], Any], may_repeat: bool) -> Any:
 
 
 def _drained(value: Any) -> Any:
+    if classes_of(
+        getattr(value, "result", None), "pydantic_ai"
+    ):  # a run that has been gone through has nothing more to give
+        return value
     if isinstance(value, Iterator):
         return Streamed(value)
     return awaited(_all_of(value)) if isinstance(value, AsyncIterator) else value

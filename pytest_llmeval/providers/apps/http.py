@@ -176,8 +176,10 @@ class HttpApplication(Application[HttpOptions]):
             record["tool_calls"] = _each_once(calls)
         if messages := _found_at(self.options.messages, events):
             record["messages"] = _each_once(messages)
+        # The last event has the total, unless the stream relays several of a model's replies, each with its own.
+        replies = sum(reason_in(event.data) is not None for event in events)
         for name in ("usage", "cost"):
-            if totals := _found_at(name, events):
+            if (totals := _found_at(name, events)) and (replies < 2 or len(totals) == 1):
                 record[name] = totals[-1]
         try:
             return doings_in(record)
@@ -274,12 +276,22 @@ def _pieces_at(path: str, events: list[Event]) -> list[Piece]:
         if event.has_error or (event.is_failure and (is_stream or not value)):
             raise classify(200, event.text, {})
         is_text = isinstance(value, str | int | float) and not isinstance(value, bool)
-        if not is_text or (is_stream and event.is_no_part_of_the_answer):
+        if not is_text or _is_not_the_models_word(follow(event.data, path.rpartition(".")[0])):
+            continue
+        if is_stream and event.is_no_part_of_the_answer:
             continue
         if event.replaces_earlier_text:
             pieces.clear()
         pieces.append(Piece(str(value), event.seconds, event.may_sum_up))
     return pieces
+
+
+def _is_not_the_models_word(holder: Any) -> bool:
+    """What has the text may say that it is a thought, or the user's or a tool's message."""
+    if not isinstance(holder, dict):
+        return False
+    speaker = holder.get("role") or holder.get("type")
+    return speaker in ("user", "human", "tool", "system") or holder.get("thought") is True
 
 
 def _is_structured(event: Event) -> bool:

@@ -1,6 +1,6 @@
 """Haystack: a generated answer, a chat message, or the outputs of an agent or a pipeline."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pytest_llmeval.providers.apps.frameworks.said import Said, classes_of, total_of
@@ -13,21 +13,31 @@ def read(value: Any) -> Said | None:
         return _of_messages([value])
     if not isinstance(value, Mapping) or "answer" in value:
         return None
-    for key in ("answers", "messages", "replies"):  # the first is made from the others
-        outputs = list(_outputs_named(key, value))
-        if len(outputs) > 1 or (outputs and key != "messages" and len(outputs[0]) > 1):
-            raise TypeError(f"it returned several `{key}`. Return the one that a user gets")
-        if outputs:
-            return read(outputs[0][0]) if key == "answers" else _of_messages(outputs[0])
-    return None
+    if "max_agent_steps" in _outputs_named("exit_reason", value):
+        raise ValueError("its agent ran out of steps before it answered. Raise `max_agent_steps`")
+    answers = _lists_named("answers", value)  # these are made from the others
+    replies = _lists_named("replies", value)
+    transcripts = _lists_named("messages", value)
+    candidates = answers or [*transcripts, *replies]
+    if len(candidates) > 1 or any(len(listed) > 1 for listed in answers or replies):
+        raise TypeError("it returned several answers. Return the one that a user gets as `answer`, with its `messages`")
+    if not candidates:
+        return None
+    said = read(answers[0][0]) if answers else _of_messages(candidates[0])
+    documents = _lists_named("documents", value)
+    if said and said.context is None and len(documents) == 1:
+        said.context = documents[0]
+    return said
 
 
-def _outputs_named(key: str, outputs: Mapping[str, Any]) -> Iterator[Sequence[Any]]:
+def _lists_named(key: str, outputs: Mapping[str, Any]) -> list[Sequence[Any]]:
+    found = _outputs_named(key, outputs)
+    return [listed for listed in found if isinstance(listed, list) and listed and classes_of(listed[0], "haystack")]
+
+
+def _outputs_named(key: str, outputs: Mapping[str, Any]) -> list[Any]:
     """A component's own, or those of each of a pipeline's."""
-    for of_component in (outputs, *outputs.values()):
-        listed = of_component.get(key) if isinstance(of_component, Mapping) else None
-        if isinstance(listed, list) and listed and classes_of(listed[0], "haystack"):
-            yield listed
+    return [each[key] for each in (outputs, *outputs.values()) if isinstance(each, Mapping) and key in each]
 
 
 def _of_messages(messages: Sequence[Any]) -> Said:

@@ -10,9 +10,13 @@ from pytest_llmeval.core.text import shorten
 from pytest_llmeval.model.messages import OUTPUT_WAS_TAKEN
 from pytest_llmeval.model.objects import field_of, text_of
 from pytest_llmeval.model.transcript import returning, unread
+from pytest_llmeval.providers.apps.ending import reason_in
 from pytest_llmeval.providers.apps.frameworks.said import Paused, Said, Tokens, classes_of, total_of
+from pytest_llmeval.providers.failures import cut_short
 
 INTERRUPT = "__interrupt__"
+_EDITED = "Executed instead:"
+"""In the result of a call that was approved only as another."""
 _GAVE_UP = "Model call failed after "
 """Middleware that has run out of retries says this in the model's name."""
 
@@ -35,7 +39,11 @@ def read(value: Any) -> Said | None:
 def read_stream(events: Sequence[Any]) -> Said | None:
     """A model's chunks add up. A graph's values replace each other, and its updates are each one node's."""
     if all("BaseMessageChunk" in classes_of(event, "langchain_core") for event in events):
-        return read(reduce(add, events))
+        whole = reduce(add, events)
+        always_ends = whole.response_metadata.get("model_provider") in ("openai", "anthropic")
+        if always_ends and not (reason_in(whole) or whole.response_metadata.get("status")):
+            raise cut_short()
+        return read(whole)
     if not all(isinstance(event, Mapping) for event in events):
         return None
     if any(INTERRUPT in event or event.get("interrupts") for event in events):
@@ -105,6 +113,10 @@ def _of_state(state: Mapping[str, Any]) -> Said:
     if answer is None and field_of(messages[-1], "type") == "tool":  # a tool with `return_direct`
         answer = text_of(messages[-1].content)
     tokens = _tokens_of_last_turn(messages)
+    if any(
+        _EDITED in text_of(field_of(message, "content")) for message in messages if field_of(message, "type") == "tool"
+    ):
+        messages = [*messages[:-1], unread("a call that a reviewer replaced"), messages[-1]]
     if structured is not None:
         messages = [_marked_if_taken(message, type(structured).__name__) for message in messages]
     return Said(answer, messages, context=state.get("context"), tokens=tokens)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pytest_llmeval.model.transcript import unread
 from pytest_llmeval.providers.apps.frameworks.said import Paused, Said, classes_of, total_of
 
 
@@ -12,9 +13,24 @@ def read(value: Any) -> Said | None:
             "it returned a stream, which closes with its `async with`. Return "
             '{"answer": await stream.get_output(), "messages": stream.new_messages(), "usage": stream.usage}'
         )
+    if "AgentRun" in classes and value.result is not None:
+        return read(value.result)
     if "AgentRunResult" not in classes:
         return None
     if "DeferredToolRequests" in classes_of(value.output, "pydantic_ai"):
         raise Paused
     usage = value.usage if hasattr(value.usage, "input_tokens") else value.usage()  # a method, before version 2
-    return Said(value.output, value.new_messages(), tokens=total_of([usage]))
+    new = value.new_messages()
+    hidden = []
+    if usage.requests > sum(message.kind == "response" for message in new):
+        hidden.append(unread("a trimmed history, or the run of an agent that was used as a tool"))
+    if any(map(_is_a_prompt, new)):
+        return Said(value.output, [*hidden, *new], tokens=total_of([usage]))
+    # It was resumed, as after an approval. Its turn began in an earlier run, whose tokens it may not count.
+    messages = value.all_messages()
+    start = max((position for position, message in enumerate(messages) if _is_a_prompt(message)), default=0)
+    return Said(value.output, [*hidden, *messages[start:]])
+
+
+def _is_a_prompt(message: Any) -> bool:
+    return any(part.part_kind == "user-prompt" for part in message.parts)
