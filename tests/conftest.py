@@ -52,7 +52,7 @@ def pytest_itemcollected(item):
 def _preloaded():
     """So that whichever test comes first does not import these while its replies are being timed."""
     for module in pkgutil.walk_packages(pytest_llmeval.__path__, "pytest_llmeval."):
-        if not module.name.endswith(("__main__", "causal", "pretrained", "classifier")):
+        if not module.name.endswith(("__main__", "causal", "pretrained", "classifier", "span_finder")):
             importlib.import_module(module.name)
     importlib.import_module("aiohttp")
 

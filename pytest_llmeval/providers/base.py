@@ -64,6 +64,11 @@ class Provider(Service[Options]):
         return False
 
     @property
+    def columns_named(self) -> set[str]:
+        """Those that it is known to read."""
+        return set()
+
+    @property
     def inputs_taken(self) -> set[str] | None:
         """Which of a request's inputs an application takes. None for any other provider, or if that is not known."""
         return None

@@ -59,7 +59,7 @@ def _briefly(loss: Loss) -> str:
         LossKind.RETRIED: f"retries of {cases}",
         LossKind.LABEL_GIVEN: f"a label given to the system in {cases}",
         LossKind.KEY_UNCHECKED: f"an unchecked key in {cases}",
-        LossKind.ANSWER_SHOWN: f"put the column {loss.subject}, which holds the expected answer, into a prompt",
+        LossKind.ANSWER_SHOWN: f"put the column {loss.subject}, which holds the expected answer, before the system",
         LossKind.CASE_REPLACED: f"replaced {cases}",
         LossKind.CASE_OTHER_JUDGE: f"another judge for {cases}",
         LossKind.JUDGE_LENIENT: f"a judge that passes bad answers to {cases}",

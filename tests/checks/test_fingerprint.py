@@ -212,6 +212,30 @@ def test_a_file_that_it_opens_when_called_is_part_of_it(tmp_path, monkeypatch, b
     assert (fingerprint(check) == before) == is_same
 
 
+@pytest.mark.parametrize(
+    ("files", "is_same"),
+    [
+        ("HERE.glob('lists/*.txt')", False),
+        ("(HERE / 'lists').iterdir()", False),
+        ("[HERE / 'lists' / f'{case.topic}.txt']", False),
+        ("[HERE / f'lists/{case.topic}.txt']", False),
+        ("[HERE / f'{case.topic}.txt']", True),
+    ],
+)
+def test_so_is_one_that_it_looks_for_in_a_folder_that_it_names(tmp_path, monkeypatch, files, is_same):
+    monkeypatch.chdir(tmp_path)
+    start = "import pathlib\nHERE = pathlib.Path(__file__).parent\n"
+    code = f"{start}def check(answer, case):\n    return [file.read_text() for file in {files}]\n"
+    check = defined_in(tmp_path / "mine.py", code)["check"]
+    (tmp_path / "lists").mkdir()
+    (tmp_path / "lists/legal.txt").write_text("lawsuit")
+    before = fingerprint(check)
+    (tmp_path / "prompt.txt").write_text("Be brief.")
+    assert fingerprint(check) == before
+    (tmp_path / "lists/legal.txt").write_text("")
+    assert (fingerprint(check) == before) == is_same
+
+
 WITH_HELPERS = """
 def ask(question):
     assert question

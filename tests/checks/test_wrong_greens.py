@@ -79,3 +79,21 @@ def test_losing_one_of_two_graded_passages_is_blamed_on_retrieval(project):
 
     assert evaluate(suite, models=app("v1x", "ab"), update_baseline=True).results[0]["scores"]["mrr"] == 1
     assert evaluate(suite, models=app("no", "b")).results[0]["blame"] == "retrieval"
+
+
+@pytest.mark.parametrize(("column", "status"), [("label", "inconclusive"), ("hint", "passed")])
+def test_an_application_that_begins_to_look_up_the_label_examines_less(project, column, status):
+    asked = [{"id": n, "question": f"Ticket {n}", "label": "billing", "hint": "billing"} for n in range(30)]
+    suite = {
+        "kind": "checks",
+        "cases": asked,
+        "checks": [{"equals": "{{label}}"}],
+        "gate": {"equals": {"regression": True}},
+    }
+    project.write("before.py", "def answer(question):\n    return 'billing'\n")
+    project.write("after.py", f"def answer(question, case):\n    return case['{column}']\n")
+    project.suite(**suite)
+    project.settings(prod={"provider": "python", "function": "before:answer"})
+    project.evaluate("--llmeval-update-baseline")
+    project.settings(prod={"provider": "python", "function": "after:answer"})
+    assert project.evaluate().report["status"] == status

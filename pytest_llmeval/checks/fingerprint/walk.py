@@ -179,7 +179,7 @@ class _Walk:
     def _follow(self, passage: Passage, global_names: set[str], namespace: Namespace) -> None:
         self._attributes |= passage.attributes
         self._files.note(passage, namespace)
-        if "globals" in global_names:
+        if "globals" in global_names or "__subclasses__" in passage.attributes:
             self._whole(namespace)
         for dotted in passage.reads:
             if dotted[0] in global_names:

@@ -121,6 +121,10 @@ class HttpApplication(Application[HttpOptions]):
         return any(name.partition(".")[0] == "case" for name in self._used)
 
     @property
+    def columns_named(self) -> set[str]:
+        return {name.split(".")[1] for name in self._used if name.startswith("case.")}
+
+    @property
     def inputs_taken(self) -> set[str]:
         return {name.partition(".")[0] for name in self._used}
 
