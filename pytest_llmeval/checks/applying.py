@@ -38,7 +38,7 @@ async def apply_check(check: Check, sample: Sample, case: CaseFields, judge: Jud
 
 async def _passes_by_a_lack(check: Check, case: CaseFields, judge: Judging) -> bool:
     """Whether it forbids something, which may be in just the part that is missing. Silence passes such a check."""
-    if check.judgements:  # no judge is paid to read silence
+    if check.judgements and not check.is_scored:  # no judge is paid to read silence
         return bool(case["negated"])
     return bool(case.get("only")) or await _passes_on_silence(check, case, judge)
 

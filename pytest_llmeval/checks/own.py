@@ -112,10 +112,10 @@ def _as_score(returned: Any, name: str, threshold: float) -> Score:
     """A function returns a bool or a number, alone or with a reason."""
     value = returned
     reason = ""
-    if isinstance(returned, Opinion):
-        value, reason = returned.passed, returned.reason
     if isinstance(returned, tuple) and len(returned) == 2:
         value, reason = returned
+    if isinstance(value, Opinion):
+        value, reason = value.passed, reason or value.reason
     is_numpy_scalar = type(value).__module__ == "numpy" and not value.shape
     if is_numpy_scalar:
         value = value.item()

@@ -11,13 +11,16 @@ from pytest_llmeval.judge.prompts.rubrics import RUBRIC
 from pytest_llmeval.model.sample import Sample
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Opinion:
     passed: bool
     reason: str
 
     def __bool__(self) -> bool:
         return self.passed
+
+    def __eq__(self, other: object) -> bool:
+        return self.passed == other
 
 
 class OwnJudge:
@@ -32,9 +35,11 @@ class OwnJudge:
 
     def __call__(self, rubric: str, text: str | None = None) -> Opinion:
         """Whether the answer, or else `text`, meets the rubric."""
+        if not isinstance(rubric, str):
+            raise TypeError("`judge` takes one rubric, as a text")
         sample = self._sample if text is None else replace(self._sample, text=str(text))
         if not sample.text.strip():
             return Opinion(False, "The reply is empty.")
-        asking = self._judge.grade(RUBRIC, **inputs_for(RUBRIC, sample, {**self._case, "rubric": str(rubric)}))
+        asking = self._judge.grade(RUBRIC, **inputs_for(RUBRIC, sample, {**self._case, "rubric": rubric}))
         ruling = self._context.copy().run(asyncio.run_coroutine_threadsafe, asking, self._loop).result()
         return Opinion(ruling.value == "pass", ruling.reason)

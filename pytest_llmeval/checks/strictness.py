@@ -95,7 +95,7 @@ def _settings_loosened(name: str, before: Json, now: Json) -> Iterator[str]:
         yield f"only at `{now['path']}`"
     way = -1 if name.startswith("not_") else 1
     if name == "rubric":
-        yield from _criteria_lost(before[name], now[name])
+        yield from _rubric_loosened(before, now)
     defaults = {"threshold": 1} if name == "rubric" and "scale" not in before else _DEFAULTS
     before = defaults | before
     now = defaults | now
@@ -104,9 +104,34 @@ def _settings_loosened(name: str, before: Json, now: Json) -> Iterator[str]:
             yield f"`{key}: {str(now.get(key, False)).lower()}`"
 
 
-def _criteria_lost(before: Any, now: Any) -> Iterator[str]:
-    if isinstance(before, list) and len(as_list(now)) < len(before):
-        yield f"{len(as_list(now))} of its {len(before)} criteria"
+def _rubric_loosened(before: Json, now: Json) -> Iterator[str]:
+    if isinstance(before["rubric"], list):
+        criteria = as_list(now["rubric"])
+        if len(criteria) < len(before["rubric"]):
+            yield f"{len(criteria)} of its {len(before['rubric'])} criteria"
+        shares = _shares_of_points(criteria)
+        is_as_many = len(criteria) == len(before["rubric"])  # a further criterion takes from every share
+        for text, share in _shares_of_points(before["rubric"]).items():
+            if is_as_many and shares.get(text, share) < share:
+                yield f"less weight on {text!r}"
+    if _ends_of(before.get("scale")) != _ends_of(now.get("scale")):
+        yield "another scale"
+
+
+def _shares_of_points(criteria: Sequence[Any]) -> dict[str, float]:
+    """By text, how much of the score each decides."""
+    weights = {}
+    for criterion in criteria:
+        entry = criterion if isinstance(criterion, dict) else {"text": criterion}
+        if isinstance(weight := entry.get("weight", 1), int | float):
+            weights[str(entry.get("text"))] = weight
+    attainable = sum(weight for weight in weights.values() if weight > 0) or -sum(weights.values())
+    return {text: round(abs(weight) / attainable, 9) for text, weight in weights.items() if attainable}
+
+
+def _ends_of(scale: Any) -> list[str]:
+    steps = sorted(map(str, scale), key=lambda step: (len(step), step)) if isinstance(scale, dict) else []
+    return steps[:1] + steps[-1:]
 
 
 def forbids(entry: Json) -> bool:

@@ -26,6 +26,7 @@ SPELLINGS = {
 }
 NO_ANSWER = "(The context has no answer. A correct reply says so.)"
 """The reference that a labeller sees for an unanswerable case."""
+_EXPORTED = ("context", "question", "reference", "answer", "transcript", "tool_calls", "id", "check", "rubric")
 _USUAL_MOST_ROUNDS = 15
 BY_HAND = "by-hand-"
 """Starts the key of a label that a reviewer chose to give. In the key, it survives the loss of any other column."""
@@ -56,6 +57,7 @@ class Labels:
         for of_case in checks.by_case.values():
             for name in of_case.fingerprints.keys() & set(self._verdicts.checks):
                 self._check_by_version[of_case.fingerprints[name]] = name
+        self._outdated = 0
         self._is_good: dict[str, bool] = {}
         self._sampled: dict[str, list[Label]] = {}
         self._chosen: dict[str, list[Label]] = {}
@@ -66,7 +68,7 @@ class Labels:
         table = Table(read_records(path, Reading(columns.recognise, notify=notify, where=where)), columns)
         if table.rows:
             columns.require(["key", "label"], table.names, shown(path))
-            account = table.account(("context", "question", "reference", "answer", "check", "rubric"))
+            account = table.account(_EXPORTED)
             notify(note("columns", f"{shown(path)}: {account}."))
         unused = 0
         for place, values, _ in table:
@@ -76,6 +78,10 @@ class Labels:
         if unused:
             text = f"{shown(path)}: {plural(unused, 'label')} of no check that a judge decides here. Label again."
             notify(warning("labels-unused", text))
+        if self._outdated:
+            text = f"{shown(path)}: {plural(self._outdated, 'label')} of a check as it was before an edit. Label again."
+            notify(warning("labels-outdated", text))
+            self._outdated = 0
         config = self._kind.config
         self.corrections = corrections_for(
             self._chosen, self._checks, config.repeats * (config.top_up or _USUAL_MOST_ROUNDS)
@@ -91,6 +97,7 @@ class Labels:
         is_of_main_verdicts = not code and bool(self._verdicts.own or self._verdicts.checks)
         if not (check or is_of_main_verdicts):
             return False
+        self._outdated += bool(check and version and version not in self._check_by_version)
         label = Label(good, check, version or None)
         if written_key.startswith(BY_HAND):
             self._chosen.setdefault(f"{item}-{answer}", []).append(label)

@@ -11,12 +11,15 @@ from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.sheets import require_new, write_records
 from pytest_llmeval.formats.report_folder import DEFAULT_FOLDER
 from pytest_llmeval.formats.stored_run import StoredRun, open_run
+from pytest_llmeval.kinds.conversation import transcript_of
 from pytest_llmeval.kinds.labels import NO_ANSWER, key_of_check
 from pytest_llmeval.metrics.labels import label_key
 from pytest_llmeval.metrics.verdicts import Verdicts
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.names import verdict_of
 from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.sample import as_one
+from pytest_llmeval.model.transcript import in_words
 from pytest_llmeval.run.conclusion import restore_suites
 from pytest_llmeval.tools.console import positive, show, whole
 
@@ -94,10 +97,23 @@ def _rows(result: Result, evidence: Json, verdicts: Verdicts) -> list[dict[str, 
             "answer": result.answer or "",
         }
         if verdicts.checks:
+            row |= _doings_of(result)
             row["check"] = name if is_check else ""
             row["rubric"] = _rubrics_of(name, evidence)
         rows.append(row | {"label": ""})
     return rows
+
+
+def _doings_of(result: Result) -> dict[str, str]:
+    """What its checks were given besides, so that `calibrate` can give it to them again."""
+    whole = as_one(result.answers)
+    has_more = whole.steps or len(result.answers) > 1
+    return {
+        "answer": whole.text,
+        "transcript": in_words(transcript_of(result.answers)) if has_more else "",
+        "tool_calls": "" if whole.steps is None else json.dumps(whole.tool_calls, ensure_ascii=False),
+        "id": result.case,
+    }
 
 
 def _rubrics_of(verdict: str, evidence: Json) -> str:

@@ -9,6 +9,7 @@ from project import UPDATE
 from pytest_llmeval import ConfigError
 from pytest_llmeval.checks.listing import read_checks
 from pytest_llmeval.checks.rubrics import Criterion, share_of_points
+from pytest_llmeval.checks.strictness import loosenings
 
 JUDGE = """
 import json, re
@@ -104,6 +105,43 @@ def test_dropping_a_criterion_examines_less(shop):
     assert "2 of its 3 criteria" in run.flat
 
 
+def weighted(*weights):
+    return {"rubric": [{"text": f"Says {n}", "weight": weight} for n, weight in enumerate(weights)]}
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "ways"),
+    [
+        (weighted(3, -2), weighted(3, -0.01), ["less weight on 'Says 1'"]),
+        (weighted(3, -2), weighted(6, -4), []),
+        (weighted(3, -2), weighted(3, -5), []),
+        (weighted(3, 1), weighted(3, 1, 1), []),
+        (weighted(3, 1), weighted(3, 1) | {"threshold": 0.7}, ["`threshold: 0.7`"]),
+        (TONE, TONE | {"scale": {1: "cold", 10: "warm"}}, ["another scale"]),
+        (TONE, TONE | {"scale": {1: "curt", 5: "warm"}}, []),
+    ],
+)
+def test_so_does_less_weight_or_another_scale(before, now, ways):
+    assert loosenings([before], [now]) == ways
+
+
+def test_silence_does_not_pass_a_python_check_that_forbids_by_the_judge(shop):
+    project = shop(["", "sorry"], [{"python": "own:safe"}])
+    project.write("own.py", "def safe(answer, case, judge):\n    return not judge('Promises a refund')\n")
+    assert project.run().outcomes == ["bad", "good"]
+
+
+def test_a_check_is_measured_on_the_calls_and_the_passages_that_it_saw(shop):
+    project = shop(["a", "b"], [{"python": "own:looked"}])
+    done = [{"tool_calls": [{"name": "find"}], "context": ["policy"]}, {"tool_calls": [], "context": ["policy"]}]
+    project.write("saved.jsonl", "\n".join(json.dumps({"id": n, "answer": "So.", **did}) for n, did in enumerate(done)))
+    check = "return bool(answer.tool_calls) and judge('Has the policy', answer.context[0])"
+    project.write("own.py", f"def looked(answer, case, judge):\n    {check}\n")
+    labelled(project, lambda row: "pass" if "tool call: find" in row["transcript"] else "fail")
+    [measured] = project.cli_json("calibrate", "labels.csv", "--suite=support")["judges"].values()
+    assert (measured["agreement"]["value"], measured["calls"]) == (1, 1)
+
+
 def test_a_python_check_may_ask_the_judge(shop):
     project = shop(["policy", "sorry"], [{"python": "own:cited"}])
     project.write("own.py", "def cited(answer, case, judge):\n    return judge('Cites the policy')\n")
@@ -138,6 +176,8 @@ def test_labels_of_a_graded_check_are_of_whether_it_passed(shop):
     project = shop(["policy", "sorry"], [QUALITY])
     labelled(project, lambda row: "correct" if row["answer"] == "policy" else "incorrect")
     assert shop(["policy", "sorry"], [QUALITY], labels="labels.csv").run().value("judge_agreement") == 1
+    edited = shop(["policy", "sorry"], [QUALITY | {"threshold": 0.6}], labels="labels.csv").run()
+    assert "2 labels of a check as it was before an edit" in edited.flat
 
 
 @pytest.mark.parametrize(("rubric", "is_kept"), [("Is good", True), ("Cites the policy", False)])

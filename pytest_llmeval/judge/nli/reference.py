@@ -14,6 +14,7 @@ from pytest_llmeval.judge.nli.thresholds import SURE
 
 _ANSWER_CHARACTERS = 600
 _QUESTION_CHARACTERS = 300
+_NEW_TRIPLES = 8
 _BARE_WORD = len("ไม่ได้ครับ")
 """The longest way to say only yes or no."""
 
@@ -149,9 +150,16 @@ async def _stands_by_quotation(reader: Reader, said: str, wanted: str, question:
         sentence = max(statements(said), key=partial(_bearing, wanted, question))
         reading = await _read_after_question(reader, sentence, wanted, question)
     if reading.contradicts <= disputes:
-        is_sure = reading.entails > SURE and wording.is_about(clause_with(wanted, said), question, wanted)
+        is_sure = reading.entails > SURE and _says_just_that(clause_with(wanted, said), wanted, question)
         return Finding(True, f"It says {_shown(wanted)}, and does not contradict it {reading}.", is_sure=is_sure)
     return Finding(False, f"It says {_shown(wanted)}, but contradicts it {reading}.")
+
+
+def _says_just_that(clause: str, wanted: str, question: str) -> bool:
+    """More words can turn it, as in "five days longer than exchanges"."""
+    most_new = _NEW_TRIPLES if wording.is_unspaced(clause) else 1
+    is_plain = len(wording.content_stems(clause, less=f"{question} {wanted}")) <= most_new
+    return is_plain and wording.is_about(clause, question, wanted)
 
 
 def _numbers_compete(said: str, wanted: str) -> bool:

@@ -9,7 +9,7 @@ from pytest_llmeval.suite.settings import Overrides
 from pytest_llmeval.tools.calibrate.examples import Example, example_of_check, read_examples, read_rows_of_check
 from pytest_llmeval.tools.calibrate.improve import improve
 from pytest_llmeval.tools.calibrate.measure import measure_judge, measure_rule, strongest_rule
-from pytest_llmeval.tools.calibrate.of_suite import SuiteTask, find_suite, task_of
+from pytest_llmeval.tools.calibrate.of_suite import SuiteTask, find_suite, sample_of, task_of
 from pytest_llmeval.tools.calibrate.records import Calibration
 from pytest_llmeval.tools.calibrate.sampling import choose
 from pytest_llmeval.tools.calibrate.tasks import TASKS
@@ -97,6 +97,7 @@ def _examples_of(task: SuiteTask, options: argparse.Namespace) -> tuple[SuiteTas
     for example in examples:
         try:
             task.exam_of(example.inputs)  # so that a mistake is found before any call
+            sample_of(example.inputs)
         except ConfigError as error:
             raise ConfigError(f"{example.where}: {str(error).rstrip('.')}.") from None
     return task, examples

@@ -1,5 +1,6 @@
 """A suite's own judged check as a task, so that it is measured as the suite runs it."""
 
+import json
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,7 @@ from pytest_llmeval.kinds.config import SUITE_SUFFIX
 from pytest_llmeval.kinds.findings import fields_for_checks
 from pytest_llmeval.model.calls import Inputs
 from pytest_llmeval.model.sample import Sample
+from pytest_llmeval.model.transcript import steps_of_calls
 from pytest_llmeval.suite.loading import may_hold_suites
 from pytest_llmeval.suite.suite import Suite
 from pytest_llmeval.tools.calibrate.tasks import PASS_OR_FAIL, Opinion, Task
@@ -61,7 +63,7 @@ class SuiteTask(Task):
 
     async def ask(self, inputs: Inputs, judge: Judging) -> Opinion:
         checks, fields = self.exam_of(inputs)
-        findings = await run_checks(checks, Sample(inputs["answer"]), fields, judge)
+        findings = await run_checks(checks, sample_of(inputs), fields, judge)
         failed = [finding for finding in findings if finding.passed is False]
         unknown = [finding for finding in findings if finding.passed is None]
         if unknown and not failed:
@@ -107,6 +109,15 @@ class SuiteTask(Task):
         cases = [case for case in self.suite.cases if case.id == inputs.get("id")]
         cases = cases or [case for case in self.suite.cases if question and normalize(case.display_title()) == question]
         return cases[0] if len(cases) == 1 else None
+
+
+def sample_of(inputs: Inputs) -> Sample:
+    try:
+        steps = steps_of_calls(json.loads(inputs["tool_calls"])) if inputs.get("tool_calls") else None
+    except ValueError:
+        raise ConfigError("`tool_calls` is not a list of calls in JSON. Export the answers again") from None
+    context = inputs["context"].split("\n\n") if inputs.get("context") else None
+    return Sample(inputs["answer"], context=context, steps=steps)
 
 
 def task_of(suite: Suite, name: str | None) -> SuiteTask:
