@@ -115,7 +115,8 @@ def _as_score(returned: Any, name: str, threshold: float) -> Score:
     if isinstance(returned, tuple) and len(returned) == 2:
         value, reason = returned
     if isinstance(value, Opinion):
-        value, reason = value.passed, reason or value.reason
+        reason = reason or value.reason
+        value = value.passed
     is_numpy_scalar = type(value).__module__ == "numpy" and not value.shape
     if is_numpy_scalar:
         value = value.item()
