@@ -47,6 +47,16 @@ def test_local_models_take_turns_in_batches_and_a_rerun_loads_none(project):
     assert again.figures() == figures
 
 
+@pytest.mark.real_models
+@needs_torch
+def test_a_model_that_is_too_small_is_refused_as_a_judge(project):
+    project.settings(grader={"provider": "hf", "model": SMOL, "max_tokens": 30})
+    project.trag(2)
+    run = project.spawn()
+    assert (run.code, run.outcomes) == (10, ["unscored"] * 2)
+    assert "built-in examples wrong, so it may not judge" in run.flat
+
+
 SAME_AS_PLAIN = f"""
 import threading
 from pytest_llmeval.model.calls import Request
