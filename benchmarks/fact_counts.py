@@ -1,4 +1,4 @@
-"""How many facts the local judge finds in FActScore's responses, against how many people found."""
+"""How many facts a judge finds in FActScore's responses, against how many people found: `fact_counts.py JUDGE`."""
 
 import asyncio
 import sys

@@ -14,7 +14,7 @@ from pytest_llmeval.providers.local.pretrained import transformers
 from pytest_llmeval.providers.spec import Spec
 from pytest_llmeval.suite.catalog import Catalog
 
-MODEL, TOKENS = SMOL["135M"], 48
+MODEL, TOKENS = SMOL, 48
 questions = [row["question"] for row in read_lines(ROOT / "suites/everyday/questions.jsonl")]
 prompts = [[{"role": "user", "content": question}] for question in questions[:64]]
 

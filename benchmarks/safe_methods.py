@@ -1,4 +1,4 @@
-"""`paper` against `fast` on people's labels of Factcheck-Bench claims, searched over all its evidence passages."""
+"""`paper` against `fast` on people's labels of Factcheck-Bench claims: `safe_methods.py JUDGE [CLAIMS]`."""
 
 import json
 import sys

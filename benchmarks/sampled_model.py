@@ -30,7 +30,7 @@ UNCHANGED_RUNS = 3
 
 
 def run(name, seed, template, *flags):
-    model = {"provider": "hf", "model": SMOL["135M"], "max_tokens": 12, "temperature": 0.7, "seed": seed}
+    model = {"provider": "hf", "model": SMOL, "max_tokens": 12, "temperature": 0.7, "seed": seed}
     suite = {
         "kind": "checks",
         "models": ["prod"],

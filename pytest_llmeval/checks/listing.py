@@ -10,7 +10,7 @@ from pytest_llmeval.checks.applying import apply_check
 from pytest_llmeval.checks.base import CaseFields, Check, Grading, Score, all_checks
 from pytest_llmeval.checks.gaps import Allowed, Gaps, gaps_in
 from pytest_llmeval.checks.own import python, python_with_a_judge
-from pytest_llmeval.checks.rubrics import in_words, names_of_criteria, rubric
+from pytest_llmeval.checks.rubrics import graded_rubric, in_words, names_of_criteria, rubric
 from pytest_llmeval.checks.tools import max_tool_calls
 from pytest_llmeval.checks.values import NoMembers
 from pytest_llmeval.core.errors import ConfigError, Unscored, nearest
@@ -89,6 +89,8 @@ class Listed:
         check = self.check
         if check is python and settings["value"].takes_judge:
             check = python_with_a_judge()
+        elif check is rubric and "scale" in settings:
+            check = graded_rubric
         return replace(self, check=check, settings=settings, is_filled=True, grading=grading)
 
     def _mistake(self, key: str, case: str, error: Exception) -> ConfigError:
@@ -226,6 +228,8 @@ def _asks_for_a_refusal(listed: Listed) -> bool:
 
 
 async def _run(listed: Listed, sample: Sample, case: CaseFields, judge: Judging, gaps: Gaps) -> Finding:
+    if not case.keys().isdisjoint(listed.check.options):  # a column of that name sets no option
+        case = {name: value for name, value in case.items() if name not in listed.check.options}
     try:
         score = await apply_check(listed.check, sample, {**case, **listed.settings}, judge, gaps)
     except Unscored as failure:
@@ -236,7 +240,7 @@ async def _run(listed: Listed, sample: Sample, case: CaseFields, judge: Judging,
         return Finding(listed.name, None, score.reason, is_left_out=True)
     needs_explaining = not score.passed or listed.check.judgements
     reason = score.reason if needs_explaining else None
-    if listed.check is rubric:
+    if listed.check.function is rubric.function:
         finding = _graded(listed, score) if listed.grading else Finding(listed.name, score.passed, score.reason)
         return replace(finding, rubric=in_words(listed.settings), lacks_path=score.lacks_path)
     value = score.value if listed.check.is_scored else None
@@ -246,8 +250,9 @@ async def _run(listed: Listed, sample: Sample, case: CaseFields, judge: Judging,
 def _graded(listed: Listed, score: Score) -> Finding:
     """A reply that could not be read gets the worst of each scale."""
     scales = listed.scales
-    own, *further = scales
-    values = dict(zip(further[:-1], score.each, strict=False))
-    values = {name: values.get(name, scales[name].worst) for name in further} | {further[-1]: float(score.passed)}
-    value = scales[own].worst if score.value is None else score.value
-    return Finding(own, score.passed, score.reason, value, further={**values})
+    further: dict[str, float | None] = {verdict_of(listed.name): float(score.passed)}
+    for position, name in enumerate(listed.criteria):
+        part = part_of(listed.name, name)
+        further[part] = score.each[position] if score.each else scales[part].worst
+    value = scales[listed.name].worst if score.value is None else score.value
+    return Finding(listed.name, score.passed, score.reason, value, further=further)

@@ -23,7 +23,12 @@ _QUALIFIES = re.compile(
 """Before a margin, the whole of which the answer is a part, or what the answer is not."""
 _OFFERS_ANOTHER = re.compile(r"(?i)\s*(?:[^\s.]+ )?(?:to|or|bis|oder|à|ou|ถึง|หรือ|[~〜至到或])\s*(?:[a-z]\S{0,2} ?= ?)?")
 _DENIES = re.compile(
-    r"(?i)(?:\bnot|n['’]t|\bnicht|ไม่ใช่|±|≠|!=|(?<![\w</])[a-z] ?(?:[<>]=?|[≤≥])|\A[xyz](?:\^\d|[²³])? [-+])\s*\Z"
+    r"""(?ix)
+    (?: \bnot | n['’]t | \bnicht | ไม่ใช่ | ± | ≠ | !=
+      | (?<![\w</])[a-z]\ ?(?:[<>]=?|[≤≥])   # x > 4, and no HTML tag
+      | \A[xyz](?:\^\d|[²³])?\ [-+]           # the 5 of 2x - 5
+    )\s*\Z
+    """
 )
 _DELIMITERS = re.compile(r"\$|\\[()\[\]]")
 _BETWEEN = re.compile(r"(?i)\b(?:between|zwischen|entre)\s*\Z")

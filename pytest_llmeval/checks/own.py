@@ -13,7 +13,7 @@ from pytest_llmeval.checks import values
 from pytest_llmeval.checks.base import CaseFields, Check, Score, check
 from pytest_llmeval.checks.fingerprint.columns import columns_read_by
 from pytest_llmeval.checks.fingerprint.walk import fingerprint
-from pytest_llmeval.checks.own_judge import Opinion, OwnJudge
+from pytest_llmeval.checks.own_judge import OwnJudge, Verdict
 from pytest_llmeval.core.errors import Unscored, with_place
 from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.core.text import encodable
@@ -114,7 +114,7 @@ def _as_score(returned: Any, name: str, threshold: float) -> Score:
     reason = ""
     if isinstance(returned, tuple) and len(returned) == 2:
         value, reason = returned
-    if isinstance(value, Opinion):
+    if isinstance(value, Verdict):
         reason = reason or value.reason
         value = value.passed
     is_numpy_scalar = type(value).__module__ == "numpy" and not value.shape

@@ -2,7 +2,8 @@
 
 import asyncio
 from contextvars import copy_context
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import Self
 
 from pytest_llmeval.checks.base import CaseFields
 from pytest_llmeval.checks.judged import inputs_for
@@ -11,16 +12,18 @@ from pytest_llmeval.judge.prompts.rubrics import RUBRIC
 from pytest_llmeval.model.sample import Sample
 
 
-@dataclass(frozen=True, eq=False)
-class Opinion:
+class Verdict(int):
+    """Counts and compares as a bool does, which cannot be subclassed."""
+
     passed: bool
     reason: str
 
-    def __bool__(self) -> bool:
-        return self.passed
-
-    def __eq__(self, other: object) -> bool:
-        return self.passed == other
+    @classmethod
+    def of(cls, passed: bool, reason: str) -> Self:
+        verdict = cls(passed)
+        verdict.passed = passed
+        verdict.reason = reason
+        return verdict
 
 
 class OwnJudge:
@@ -33,13 +36,13 @@ class OwnJudge:
         self._loop = asyncio.get_running_loop()
         self._context = copy_context()
 
-    def __call__(self, rubric: str, text: str | None = None) -> Opinion:
+    def __call__(self, rubric: str, text: str | None = None) -> Verdict:
         """Whether the answer, or else `text`, meets the rubric."""
         if not isinstance(rubric, str):
             raise TypeError("`judge` takes one rubric, as a text")
         sample = self._sample if text is None else replace(self._sample, text=str(text))
         if not sample.text.strip():
-            return Opinion(False, "The reply is empty.")
+            return Verdict.of(False, "The reply is empty.")
         asking = self._judge.grade(RUBRIC, **inputs_for(RUBRIC, sample, {**self._case, "rubric": rubric}))
         ruling = self._context.copy().run(asyncio.run_coroutine_threadsafe, asking, self._loop).result()
-        return Opinion(ruling.value == "pass", ruling.reason)
+        return Verdict.of(ruling.value == "pass", ruling.reason)

@@ -18,6 +18,7 @@ from pytest_llmeval.model.sample import Sample
 
 _KEYS = ("text", "weight", "name")
 _MOST_STEPS = 11
+_OPPOSITE = "The answer fails to meet this rubric: {}"
 
 
 class Criterion(NamedTuple):
@@ -68,13 +69,13 @@ def _grading(settings: Mapping[str, Any]) -> Grading | None:
     if settings["negated"] or (has_criteria and "scale" in settings):
         raise ValueError("it takes criteria or a `scale`, and neither with `not_`. A fault has a negative `weight`")
     scale = Scale(0, 1) if has_criteria else Scale(min(settings["scale"]), max(settings["scale"]))
-    if not scale.worst < _threshold(settings) <= scale.best:
+    if not scale.worst < threshold_of(settings) <= scale.best:
         raise ValueError(f"`threshold` lies above {scale.worst:g}, and up to {scale.best:g}")
     parts = [Scale(0, 1) if each.weight > 0 else Scale(1, 0) for each in settings["value"]] if has_criteria else []
     return Grading(scale, parts)
 
 
-def _threshold(settings: Mapping[str, Any]) -> float:
+def threshold_of(settings: Mapping[str, Any]) -> float:
     """Unless it is set: all the points, or the first step in the upper half."""
     steps = settings.get("scale")
     usual = (min(steps) + max(steps)) // 2 + 1 if steps else 1
@@ -85,7 +86,10 @@ def names_of_criteria(written: Any) -> list[str]:
     """As the suite's file has them, before any case has filled them in."""
     if not isinstance(written, list):
         return []
-    return [as_text(each.get("name") or each.get("text") if isinstance(each, dict) else each) for each in written]
+    names = [as_text(each.get("name") or each.get("text") if isinstance(each, dict) else each) for each in written]
+    if len({*names, "passed"}) <= len(names):
+        raise ValueError("a criterion is listed twice, or named `passed`. Give each a name of its own")
+    return names
 
 
 def in_words(settings: Mapping[str, Any]) -> str:
@@ -93,10 +97,10 @@ def in_words(settings: Mapping[str, Any]) -> str:
     value = settings["value"]
     if isinstance(value, list):
         lines = [f"{criterion.weight:+g}: {criterion.text}" for criterion in value]
-        return "\n".join([f"It should earn {_threshold(settings):.0%} of the points.", *lines])
+        return "\n".join([f"It should earn {threshold_of(settings):.0%} of the points.", *lines])
     if "scale" in settings:
         lines = [f"{step}: {meaning}" for step, meaning in settings["scale"].items()]
-        return "\n".join([value, *lines, f"It should get at least {_threshold(settings):g}."])
+        return "\n".join([value, *lines, f"It should get at least {threshold_of(settings):g}."])
     return f"It should not meet this: {value}" if settings["negated"] else str(value)
 
 
@@ -110,6 +114,19 @@ async def rubric(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     return await (_on_a_scale if "scale" in case else _by_criteria)(sample, case, judge)
 
 
+graded_rubric = replace(rubric, judgements=(GRADED_RUBRIC,), takes=None)
+"""What one with a `scale` becomes once it is read, since it asks the judge something else."""
+
+
+def opposites_of(settings: Mapping[str, Any]) -> list[str]:
+    """Rubrics that an answer which does well here cannot meet. A question with a scale has none."""
+    if isinstance(settings["value"], list):
+        criteria: list[Criterion] = settings["value"]
+        weightiest = max(criteria, key=lambda criterion: abs(criterion.weight))
+        return [_OPPOSITE.format(weightiest.text) if weightiest.weight > 0 else weightiest.text]
+    return [] if "scale" in settings else [_OPPOSITE.format(settings["value"])]
+
+
 async def _by_criteria(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     """Each has a call of its own, so that editing one leaves the others' verdicts as they were."""
     criteria: list[Criterion] = case["value"]
@@ -117,12 +134,12 @@ async def _by_criteria(sample: Sample, case: CaseFields, judge: Judging) -> Scor
     rulings = await settle_all(judge.ask(RUBRIC, **inputs | {"rubric": each.text}) for each in criteria)
     are_met = [ruling.value == "pass" for ruling in rulings]
     share = share_of_points(criteria, are_met)
-    lines = [f"Expected {_threshold(case):.0%} of the points, and got {share:.0%}."]
+    lines = [f"Expected {threshold_of(case):.0%} of the points, and got {share:.0%}."]
     for criterion, is_met, ruling in zip(criteria, are_met, rulings, strict=True):
         lines.append(
             f"{'Met' if is_met else 'Not met'} ({criterion.weight:+g}) {quote(criterion.text)}. {ruling.reason}"
         )
-    passed = share >= _threshold(case) - ROUNDING
+    passed = share >= threshold_of(case) - ROUNDING
     return Score(passed, "pass" if passed else "fail", "\n".join(lines), share, each=tuple(map(float, are_met)))
 
 
@@ -141,7 +158,7 @@ async def _on_a_scale(sample: Sample, case: CaseFields, judge: Judging) -> Score
     scale = "\n".join(f"{step}: {meaning}" for step, meaning in meanings.items())
     inputs = inputs_for(GRADED_RUBRIC, sample, {**case, "rubric": case["value"], "scale": scale})
     ruling = await judge.ask(replace(GRADED_RUBRIC, labels=steps), **inputs)
-    reason = f"Expected at least {_threshold(case):g} for {quote(case['value'])}, and got {ruling.value}."
+    reason = f"Expected at least {threshold_of(case):g} for {quote(case['value'])}, and got {ruling.value}."
     return Score(
-        float(ruling.value) >= _threshold(case), ruling.value, f"{reason} {ruling.reason}", float(ruling.value)
+        float(ruling.value) >= threshold_of(case), ruling.value, f"{reason} {ruling.reason}", float(ruling.value)
     )

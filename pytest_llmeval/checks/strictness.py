@@ -1,11 +1,15 @@
-"""Tells from two wordings of a check that the later demands less. Of a rubric, a pattern or code it cannot tell."""
+"""Tells from two wordings of a check that the later demands less. Of words, a pattern or code it cannot tell."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
-from pytest_llmeval.checks.listing import name_of_check
+from pytest_llmeval.checks.listing import name_of_check, read_entry
 from pytest_llmeval.checks.own import THRESHOLD
+from pytest_llmeval.checks.rubrics import threshold_of
+from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.model.calls import Json
+from pytest_llmeval.model.metric import ROUNDING
 from pytest_llmeval.model.strict import as_list
 
 _ANY_OF = {"one_of", "contains_any", "starts_with", "ends_with"}
@@ -96,42 +100,47 @@ def _settings_loosened(name: str, before: Json, now: Json) -> Iterator[str]:
     way = -1 if name.startswith("not_") else 1
     if name == "rubric":
         yield from _rubric_loosened(before, now)
-    defaults = {"threshold": 1} if name == "rubric" and "scale" not in before else _DEFAULTS
-    before = defaults | before
-    now = defaults | now
+        return
+    before = _DEFAULTS | before
+    now = _DEFAULTS | now
     for key in sorted(before.keys() | now.keys()):
         if way * _looser_by(key.removeprefix("not_"), before.get(key), now.get(key)) > 0:
             yield f"`{key}: {str(now.get(key, False)).lower()}`"
 
 
 def _rubric_loosened(before: Json, now: Json) -> Iterator[str]:
-    if isinstance(before["rubric"], list):
-        criteria = as_list(now["rubric"])
-        if len(criteria) < len(before["rubric"]):
-            yield f"{len(criteria)} of its {len(before['rubric'])} criteria"
-        shares = _shares_of_points(criteria)
-        is_as_many = len(criteria) == len(before["rubric"])  # a further criterion takes from every share
-        for text, share in _shares_of_points(before["rubric"]).items():
-            if is_as_many and shares.get(text, share) < share:
-                yield f"less weight on {text!r}"
-    if _ends_of(before.get("scale")) != _ends_of(now.get("scale")):
+    try:
+        was, today = (read_entry(entry, "", Path()).filled(None).settings for entry in (before, now))
+    except (ValueError, ConfigError):  # a column fills in one of its numbers, so only the cases can tell
+        return
+    if _ends_of(was.get("scale")) != _ends_of(today.get("scale")):
         yield "another scale"
+    elif threshold_of(today) < threshold_of(was):
+        yield f"`threshold: {threshold_of(today):g}`"
+    if not isinstance(was["value"], list):
+        return
+    criteria = as_list(today["value"])
+    if len(criteria) < len(was["value"]):
+        yield f"{len(criteria)} of its {len(was['value'])} criteria"
+    elif isinstance(today["value"], list):
+        yield from _weights_lost(dict(was["value"]), dict(criteria))
 
 
-def _shares_of_points(criteria: Sequence[Any]) -> dict[str, float]:
-    """By text, how much of the score each decides."""
-    weights = {}
-    for criterion in criteria:
-        entry = criterion if isinstance(criterion, dict) else {"text": criterion}
-        if isinstance(weight := entry.get("weight", 1), int | float):
-            weights[str(entry.get("text"))] = weight
-    attainable = sum(weight for weight in weights.values() if weight > 0) or -sum(weights.values())
-    return {text: round(abs(weight) / attainable, 9) for text, weight in weights.items() if attainable}
+def _weights_lost(before: dict[str, float], now: dict[str, float]) -> Iterator[str]:
+    """Among the criteria that both have, since a further one takes from every share."""
+    shared = [text for text in before if text in now]
+
+    def share(text: str, weights: dict[str, float]) -> float:
+        attainable = sum(weights[each] for each in shared if weights[each] > 0)
+        return abs(weights[text]) / (attainable or -sum(weights[each] for each in shared))
+
+    for text in shared:
+        if share(text, now) < share(text, before) - ROUNDING or before[text] < 0 < now[text]:
+            yield f"less weight on {text!r}"
 
 
-def _ends_of(scale: Any) -> list[str]:
-    steps = sorted(map(str, scale), key=lambda step: (len(step), step)) if isinstance(scale, dict) else []
-    return steps[:1] + steps[-1:]
+def _ends_of(scale: dict[int, str] | None) -> tuple[int, int] | None:
+    return (min(scale), max(scale)) if scale else None
 
 
 def forbids(entry: Json) -> bool:

@@ -26,10 +26,10 @@ _PLAINER_IN_A_PATTERN = re.compile(
 """Signs that stand by a literal letter are a part of its wording. Any other is what the pattern is about."""
 _END_OF_A_BLOCK = re.compile(r"(?<=[^\s\\])\n\Z")
 """The line break that YAML leaves after `|` or `>`."""
-_JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"')
+_JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"?')
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
 _LITERAL_SPACE = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|((?<=\w) (?=\w))")
-_BY_A_THAI_NUMBER = re.compile(r"(?<=[ก-๎]) +(?=\d)|(?<=\d) +(?=[ก-๎])")
+_BY_A_THAI_NUMBER = re.compile(r"(?<=[ก-๎]) ?(?=\d)|(?<=\d) ?(?=[ก-๎])")
 """Thai is typed with and without a space there."""
 _EXCLUDES = re.compile(r"\[\^|\(\?<?!")
 _AS_AN_EMOJI = "\ufe0f"
@@ -44,6 +44,7 @@ class _Wording:
     is_verbatim: bool
     keeps_typography: bool
     keeps_lines: bool
+    has_a_thai_number: bool
 
     @classmethod
     def of(cls, phrase: str, case: CaseFields) -> "_Wording":
@@ -52,14 +53,22 @@ class _Wording:
         One that starts with a line break is about the start of a line.
         """
         is_about_a_sign = not phrase.isascii() and not any(map(is_letter, phrase))
-        return cls(bool(case.get("ignore_case")), bool(case.get("verbatim")), is_about_a_sign, phrase.startswith("\n"))
+        return cls(
+            ignores_case=bool(case.get("ignore_case")),
+            is_verbatim=bool(case.get("verbatim")),
+            keeps_typography=is_about_a_sign,
+            keeps_lines=phrase.startswith("\n"),
+            has_a_thai_number=not phrase.isascii() and bool(_BY_A_THAI_NUMBER.search(normalize(phrase))),
+        )
 
     def __call__(self, text: str) -> str:
         if self.is_verbatim:
             return text.lower() if self.ignores_case else text
-        text = _BY_A_THAI_NUMBER.sub("", text.replace(_AS_AN_EMOJI, ""))
+        text = text.replace(_AS_AN_EMOJI, "")
         plain = normalize if self.keeps_typography else as_compared
         text = "\n".join(map(plain, text.strip().splitlines())) if self.keeps_lines else plain(text)
+        if self.has_a_thai_number:
+            text = _BY_A_THAI_NUMBER.sub("", text)
         return caseless(text) if self.ignores_case else text
 
     def of_phrase(self, phrase: str) -> str:
@@ -241,7 +250,7 @@ def _searches(pattern: str, answer: str, case: CaseFields) -> list[tuple[str, st
     excludes = _EXCLUDES.search(pattern)  # then one of the two forms would always get by
     names_a_sign = without_typography(plain_pattern) != plain_pattern or "\\u20" in pattern
     searches: dict[tuple[str, str], None] = {}
-    for text in (answer, *_unescaped(answer).split("\0")[1::2]):
+    for text in (answer, _unescaped(answer).replace("\0", '"') or answer):
         if names_a_sign or not excludes:
             searches[pattern, text] = None
         if not (names_a_sign and excludes):

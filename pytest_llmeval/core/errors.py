@@ -81,7 +81,7 @@ class Unreadable(Unscored):
     """A judge replied, but not with a usable verdict."""
 
 
-class Undecided(Unscored):
+class CannotTell(Unscored):
     """A judge cannot tell, and says so."""
 
 

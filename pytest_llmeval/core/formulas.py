@@ -15,11 +15,18 @@ FORMULA = re.compile(
 _WORDS = re.compile(r"\\(?:text|textbf|textrm|mathrm|mbox)\{[^{}]*\}")
 _PLAIN_FRACTION = re.compile(r"\\[dt]?frac\s*(?:\{[-\\$\d.,\s]+\}\s*\{[\d.\s]+\}|\d ?\d)")
 _POWER_OF_TEN = re.compile(r"\\(?:times|cdot) ?10\^")
-_ONLY_LAYOUT = re.compile(
-    r"\\(?:circ|degree|displaystyle|left|right|quad|mathbf|pounds|euro|Omega|color\{\w+\})(?![a-z])"
+_OPERATORS = "sqrt|[dt]?frac|binom|overline|pm|mp|[lg]eq?|neq?|[lg]t|log|ln|sin|cos|tan|exp|sum|int|lim"
+_SYMBOLS = "pi|infty|alpha|beta|theta|lambda"
+_MORE_THAN_A_NUMBER = re.compile(
+    rf"""
+    \\(?:{_OPERATORS}|{_SYMBOLS})(?![a-z]) | [<>≤≥≠±√π!]
+    | [^eE{{]\+                               # a sum, and not an exponent's sign
+    | \d(?:[a-fijnp-ruw-z] | \s?[xyz])\b      # a variable, by a letter that is no usual unit
+    """,
+    re.VERBOSE,
 )
-_MORE_THAN_A_NUMBER = re.compile(r"\\[A-Za-z]|[<>≤≥≠±√π!]|[^eE{]\+|\d(?:[a-fijnp-ruw-z]\b|\s?[xyz]\b)")
-_EQUALS = re.compile(r"(?<![<>!])=|\\approx|≈")
+_EQUALS = re.compile(r"(?<![<>!])=|\\(?:approx|to|implies|[Rr]ightarrow)(?![a-z])|≈")
+_MARGIN = re.compile(r"(?<=\d)\s*(?:\\pm|±).*", re.DOTALL)
 
 
 def content_of(formula: re.Match[str]) -> str:
@@ -34,8 +41,9 @@ def without_dollars(text: str) -> str:
 def result_of(content: str) -> str | None:
     """What stands after its last equals sign. None if that has a root, a variable, a relation or the like."""
     result = re.sub(r"\A-(?:\s|\\[,;! ])+", "-", _EQUALS.split(content)[-1].strip())
+    result = _MARGIN.sub("", result)
     rest = result.replace(r"\!", "")
     rest = _PLAIN_FRACTION.sub("1", rest)
-    for harmless in (_WORDS, _POWER_OF_TEN, _ONLY_LAYOUT):
+    for harmless in (_WORDS, _POWER_OF_TEN):
         rest = harmless.sub(" ", rest)
     return None if _MORE_THAN_A_NUMBER.search(rest) else result

@@ -68,7 +68,7 @@ _MAY_BE_A_SIGN = re.compile(r"(?<=[ก-๎])(?<!คือ)(?<!เป็น)(?<!�
 """Thai joins its words, and ลบ is also "delete" and the end of "set off". A hyphen there may only separate."""
 _DASH_BEFORE = re.compile(r"\b(?:is|was|of) - \Z")
 _DASH_AFTER = re.compile(r"-(?![-\w(]| ?[\d$])")
-_CENTS = re.compile(r" ?(?:(?:US |euro ?)?cents?\b|pence\b|¢|สตางค์)|[pc]\b")
+_CENTS = re.compile(r" ?(?:(?:US |euro ?)?cents?\b|pence\b|¢|สตางค์)|(?<!\d{3})[pc]\b")
 _VARIABLE = re.compile(r"[xyzi](?![A-Za-z])")
 _WHOLE = re.compile(r"\d+|[1-9]\d{0,2}(?P<mark>[.,'’ ])(?:\d{3}(?P=mark))*\d{3}|[1-9]\d?,(?:\d\d,)+\d{3}")
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -94,7 +94,8 @@ _REWRITES = (
     (r"\\[dt]?frac ?(\d) ?(\d)", r"\1/\2"),
     (r"\\[dt]?frac\s*\{\s*(-?\$?[\d.,]+)\s*\}\s*\{\s*([\d.]+)\s*\}", r"\1/\2"),
     (r"\\[dt]?frac\{[^{}]{0,200}\}\{[^{}]{0,200}\}", " share "),  # of more than two numbers
-    (r"\\(?:neq?|pm|[lg]eq?)(?![a-z])", "≠"),  # whichever it is, what follows is no result
+    (r"\\pm(?![a-z])", "±"),
+    (r"\\(?:neq?|[lg]eq?)(?![a-z])", "≠"),  # whichever it is, what follows is no result
     (r"\\(?:times|cdot)(?![a-z])", "×"),
     (
         r"[\d.]{0,20} ?(?:\\sqrt\s*\{[^{}]{0,200}\}|sqrt\([^()]{0,200}\)|√[\d.]+"
@@ -126,7 +127,7 @@ _REWRITES = (
     (rf"[(\[]{_AUTHOR_AND_YEAR}(?:; {_AUTHOR_AND_YEAR})*[)\]]", " "),
     (rf"\[{_SOURCE}[^\[\]\n]{{0,80}}\]|\({_SOURCE}[ :][^()\n]{{0,80}}\)", " "),
 )
-_EMPHASIS = re.compile(r"`|(?<![\d*])\*+|\*+(?![\d*])|(?<!\w)_{1,3}|_{1,3}(?![\w{])")
+_EMPHASIS = re.compile(r"`|(?<![\d*])\*+|(?<!\*)\*++(?!\d)|(?<!\w)_{1,3}|_{1,3}(?![\w{])")
 """Between digits, an asterisk multiplies."""
 _BEFORE_A_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 _LIST_MARK = re.compile(r"^[ \t#]*\d+[.)](?=\s)", re.MULTILINE)

@@ -6,12 +6,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from pytest_llmeval.core.currencies import CURRENCY
 from pytest_llmeval.core.text import keyword
 from pytest_llmeval.files.cells import Joined, Undecided, Untyped, is_blank, unpacked
 from pytest_llmeval.files.meaning import YES_OR_NO
 
 _CODE = re.compile("[A-Z]{1,3}")
-_DECIMAL_COMMA = re.compile(r"\D{0,5}(?:[\d. ]{0,20}\d,\d\d?|[1-9]\d{0,2}(?:\.\d{3}){2,}|(?<=Rp )[\d.]+)\D{0,5}")
+_AROUND = rf"(?:[-\s%]|{CURRENCY})*"
+_DECIMAL_COMMA = re.compile(
+    rf"{_AROUND}(?:[\d. ]{{0,20}}\d,\d\d?|[1-9]\d{{0,2}}(?:\.\d{{3}}){{2}}|(?<=Rp )[\d.]+){_AROUND}"
+)
 """A cell that shows it: by its decimals, by points between its thousands, or by its currency."""
 _SHARE_OF_LISTS = 0.25
 

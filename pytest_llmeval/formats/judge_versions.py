@@ -11,7 +11,7 @@ from dataclasses import dataclass
 _NO_PROMPT = "9365115912962845"
 _FRAME = "961d576e45ed7c8d"
 _NOTES = ("f48dffc3f4a214e9",)
-_FULL_PROMPTS = {
+_PROMPTS = {
     "abstention": "8c4efac2fb3b37ab",
     "answerable": "c56a64704398dfd2",
     "battle": "8b3a350b07b64cac",
@@ -34,7 +34,7 @@ _FULL_PROMPTS = {
     "unanswerable": "71e1e3a2d69d8b11",
     "user": "5c175d24abc19cf7",
 }
-_RELEASED = frozenset({_NO_PROMPT, *_FULL_PROMPTS.values()})
+_RELEASED = frozenset({_NO_PROMPT, *_PROMPTS.values()})
 
 
 @dataclass(frozen=True)

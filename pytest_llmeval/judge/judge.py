@@ -1,14 +1,14 @@
 """Asks the judges of a suite: picks the models for the role, and puts the judgement to each in its own way."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from typing import Any, TypeVar
 
 from pytest_llmeval.calls.broker import Accept, Broker, Role
-from pytest_llmeval.core.errors import Undecided, Unreadable, Unscored
+from pytest_llmeval.core.errors import CannotTell, Unreadable, Unscored
 from pytest_llmeval.formats import whole_verdicts
 from pytest_llmeval.judge import admission, editions
 from pytest_llmeval.judge.judgement import Judgement, Ruling
@@ -68,7 +68,7 @@ class Judge:
         if cheap is None:
             return await self._ask_panel(judgement, inputs)
         # Where the cheap one is down, the other would give verdicts of another standard, at another price.
-        with suppress(Undecided, Unreadable):
+        with suppress(CannotTell, Unreadable):
             ruling = await self._ask_member(cheap, judgement, inputs)
             if ruling.is_sure:
                 return replace(ruling, was_handed_on=False)
@@ -128,15 +128,15 @@ class Judge:
         return [self._with_served(ruling, member, reply) for ruling in read(reply)]
 
     async def _ask_member(self, member: Provider[Any], judgement: Judgement, inputs: Inputs) -> Ruling:
-        own_inputs = {name: text for name, text in inputs.items() if name not in judgement.nli_inputs}
-        if stored := self._stored_whole(member, judgement, inputs if isinstance(member, Entailment) else own_inputs):
-            ruling = read_verdict(stored, judgement, inputs.values(), member.reasoning)
-            return replace(ruling, was_stored_whole=True, is_sure=False)
         if isinstance(member, Entailment):
-            return await self._ask_nli(member, judgement, inputs)
-        if isinstance(member, HuggingFace) and judgement.is_grade and member not in self._admitted:
-            await self._admit(member)
-        return await self._ask_writer(member, judgement, self._instructions(judgement), own_inputs)
+            return self._stored_whole(member, judgement, inputs) or await self._ask_nli(member, judgement, inputs)
+        inputs = {name: text for name, text in inputs.items() if name not in judgement.nli_inputs}
+        if isinstance(member, HuggingFace) and judgement.is_grade:
+            if stored := self._stored_by_likelihood(member, judgement, inputs):
+                return stored
+            if member not in self._admitted:
+                await self._admit(member)
+        return await self._ask_writer(member, judgement, self._instructions(judgement), inputs)
 
     async def _admit(self, member: Provider[Any]) -> None:
         rulings = await settle(
@@ -182,20 +182,30 @@ class Judge:
         ruling = await role.play(Reader(self.broker, member, self._edition.number), inputs)
         return replace(checked(ruling, judgement), is_sure=ruling.is_sure)
 
-    def _stored_whole(self, member: Provider[Any], judgement: Judgement, inputs: Inputs) -> Reply | None:
-        """A cache or a recording may hold a local judge's verdict, under the first edition's prompt."""
-        if not (isinstance(member, Entailment) or (isinstance(member, HuggingFace) and judgement.is_grade)):
+    def _stored_whole(self, member: Entailment, judgement: Judgement, inputs: Inputs) -> Ruling | None:
+        stored = self.broker.stored(member, self._as_first_asked(single_request, judgement, inputs), "judge")
+        return _of_an_earlier_release(stored, judgement, inputs) if stored else None
+
+    def _stored_by_likelihood(self, member: HuggingFace, judgement: Judgement, inputs: Inputs) -> Ruling | None:
+        bare = self._as_first_asked(bare_request, judgement, inputs)
+        request = whole_verdicts.for_likelihoods(bare, judgement.field, judgement.labels)
+        likelihoods = self.broker.stored(member, request, "judge")
+        if likelihoods is None:
             return None
+        written = whole_verdicts.as_written(likelihoods, judgement.field, judgement.labels)
+        return _of_an_earlier_release(written, judgement, inputs)
+
+    def _as_first_asked(self, make: Callable[..., Request], judgement: Judgement, inputs: Inputs) -> Request:
+        """A cache or a recording may hold a local judge's verdict under the first edition's prompt."""
         first = editions.load(editions.FIRST)
         instructions = self.judges.prompts.get(judgement.name) or judgement.instructions_in(first)
-        make_request = single_request if isinstance(member, Entailment) else bare_request
-        request = make_request(first, judgement, instructions, inputs)
+        request = make(first, judgement, instructions, inputs)
         request.edition = self._edition.number  # a recording names the one edition that replays it
-        if isinstance(member, Entailment):
-            return self.broker.stored(member, request, "judge")
-        request = whole_verdicts.for_likelihoods(request, judgement.field, judgement.labels)
-        likelihoods = self.broker.stored(member, request, "judge")
-        return likelihoods and whole_verdicts.as_written(likelihoods, judgement.field, judgement.labels)
+        return request
 
     def _instructions(self, judgement: Judgement) -> str:
         return self.judges.prompts.get(judgement.name) or judgement.instructions_in(self._edition)
+
+
+def _of_an_earlier_release(stored: Reply, judgement: Judgement, inputs: Inputs) -> Ruling:
+    return replace(read_verdict(stored, judgement, inputs.values()), was_stored_whole=True, is_sure=False)

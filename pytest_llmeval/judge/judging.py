@@ -8,7 +8,6 @@ from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.judge.judge import BATCH_SIZE, Judge
 from pytest_llmeval.judge.judgement import Judgement, Ruling
 from pytest_llmeval.model.calls import Inputs, Json
-from pytest_llmeval.model.provenance import AS_STORED
 from pytest_llmeval.search.base import Hit, SearchEngine, read_hits, search_request
 
 
@@ -69,7 +68,7 @@ class Judging:
 
     def _noted(self, ruling: Ruling) -> Ruling:
         if ruling.was_stored_whole:
-            self._version = AS_STORED
+            self._version = self._judge.judges.version_of_stored_verdicts
         self.has_ruled = True
         self.served |= ruling.served
         if ruling.was_handed_on is not None:

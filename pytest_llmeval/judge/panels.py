@@ -10,7 +10,9 @@ from pytest_llmeval.judge.judgement import Judgement
 from pytest_llmeval.judge.nli.thresholds import fitted_for
 from pytest_llmeval.judge.versions import method_suffix
 from pytest_llmeval.model.notice import Notice, note, warning
+from pytest_llmeval.model.provenance import AS_STORED, without_method
 from pytest_llmeval.providers.base import Provider
+from pytest_llmeval.providers.local.hf import HuggingFace
 from pytest_llmeval.providers.local.nli import Entailment
 
 
@@ -51,6 +53,12 @@ class Panels:
     def method_suffix(self) -> str:
         """The end of the version, if any judge runs in this process."""
         return method_suffix(self.members)
+
+    @property
+    def version_of_stored_verdicts(self) -> str:
+        """The version that release 0.1.0 gave a local writer was of prompts that are gone, and cannot be worked out."""
+        has_a_writer = any(isinstance(member, HuggingFace) for member in self.members)
+        return AS_STORED if has_a_writer else without_method(self.version)
 
     def notices(self) -> list[Notice]:
         """What a reader must know of how an NLI judge came to its verdicts."""

@@ -20,7 +20,7 @@ from pytest_llmeval.providers.local.nli import Entailment
 
 # Raise a reader's number when a change in its code can turn the same replies into another verdict.
 WRITTEN_READER = 1
-"""What reads the reply to a full prompt: reading.py and votes.py."""
+"""What reads a written reply: reading.py and votes.py."""
 LOCAL_WRITER = 1
 """How a model in this process is admitted, and led into its reply: admission.py and causal.py."""
 NLI_READER = 3

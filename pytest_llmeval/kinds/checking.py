@@ -159,9 +159,8 @@ class SharedChecks:
         for listed in checks.in_order():
             _require_something_to_go_by(listed, columns, where)
         checks.fingerprints = _fingerprints(checks, case)
-        if functions := [
-            listed.settings["value"] for listed in checks.in_order() if listed.check.function is python.function
-        ]:
+        functions = [listed.settings["value"] for listed in checks.in_order() if _is_own_code(listed)]
+        if functions:
             read = [name for name in case.metadata if any(function.may_read(name) for function in functions)]
             checks.columns = case.hashes_of([*read, *expectation_of(case)])
         return checks
@@ -196,13 +195,17 @@ def _fingerprints(checks: CaseChecks, case: Case) -> dict[str, str]:
         for listed in of_turn:
             demand = _demand(listed, turn, case)
             part = digest([demand], length=8)
-            if listed.check.function is python.function:
+            if _is_own_code(listed):
                 part = CODE_MARK + part
             if path := listed.settings["path"]:
                 part += PATH_MARK + digest([(demand, path)], length=4)
             for name in listed.metrics:
                 parts[name].append(part)
     return {name: AND_MARK.join(sorted(of_name)) for name, of_name in parts.items()}
+
+
+def _is_own_code(listed: Listed) -> bool:
+    return listed.check.function is python.function
 
 
 def _demand(listed: Listed, turn: int, case: Case) -> str:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pytest_llmeval.baseline.exams import has_fallen
 from pytest_llmeval.checks.judged import correct, same_meaning
 from pytest_llmeval.checks.listing import Listed, run_checks
-from pytest_llmeval.checks.rubrics import rubric
+from pytest_llmeval.checks.rubrics import opposites_of, rubric
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.kinds.base import Item
@@ -26,7 +26,6 @@ from pytest_llmeval.suite.suite import Suite
 
 _NONSENSE = "Go away, you fool. The moon is a kettle, and Zelmora owns 7,431 of them."
 _UNRELATED_PASSAGE = "The ferry to the islands does not sail in winter."
-_OPPOSITE = "The answer fails to meet this rubric: {}"
 
 
 async def passes_decoys(suite: Suite, item: Item, good: Result, judge: Judge) -> bool | None:
@@ -94,9 +93,10 @@ async def on_the_opposite(suite: Suite, judge: Judge, case: Case, good: Result, 
     """Whether a good answer also passes the opposite of each rubric of that name. A judge that reads it says no."""
     opposites = []
     for listed in checks_of_last_reply(suite, case.id):
-        if listed.name == check and listed.check is rubric and not listed.grading:
-            settings = {**listed.settings, "value": _OPPOSITE.format(listed.settings["value"])}
-            opposites.append(replace(listed, settings=settings))
+        if listed.name == check and listed.check is rubric:
+            for text in opposites_of(listed.settings):
+                settings = {"value": text, "negated": listed.settings["negated"], "path": listed.settings["path"]}
+                opposites.append(replace(listed, settings=settings, grading=None))
     if not opposites or len(good.answers) > 1:
         return []
     findings = await run_checks(opposites, good.answers[0], fields_for_checks(case), Judging(judge))

@@ -20,7 +20,7 @@ def judge(messages):
     if "examples" in sent:
         return json.dumps({"wording": "Mentions policy"})
     if "scale" in sent:
-        return json.dumps({"reason": "By its marks.", "verdict": 1 + sent["answer"].count("!")})
+        return json.dumps({"reason": "By its marks.", "verdict": min(1 + sent["answer"].count("!"), 5)})
     word = sent["rubric"].split()[-1]
     return json.dumps({"reason": f"Looked for {word}.", "verdict": "pass" if word in sent["answer"] else "fail"})
 """
@@ -68,6 +68,7 @@ def test_the_share_of_the_attainable_points(weights, are_met, share):
         ({"rubric": [{"text": "Is kind", "wieght": 2}]}, "Did you mean 'weight'"),
         ({"rubric": [{"text": "Is kind", "weight": 0}]}, "other than 0"),
         ({"rubric": ["Is kind", "Is kind"]}, "listed twice"),
+        ({"rubric": [{"text": "Is kind", "name": "passed"}]}, "a name of its own"),
         ({**TONE, "scale": {1: "cold", 100: "warm"}}, "2 to 11 steps"),
     ],
 )
@@ -105,6 +106,24 @@ def test_dropping_a_criterion_examines_less(shop):
     assert "2 of its 3 criteria" in run.flat
 
 
+def test_a_judge_that_is_only_renamed_is_not_taken_for_a_lenient_one(shop):
+    check = {"name": "safe", "rubric": [{"text": "Promises a refund", "weight": -1}]}
+    gate = {"safe": {"regression": True}}
+    project = shop(["sorry"] * 30, [check], gate=gate)
+    project.run(UPDATE)
+    project.write("other.py", JUDGE + "\n\njudge.edited = True\n")
+    project.settings(saved="answers:saved.jsonl", grader={"provider": "python", "function": "other:judge"})
+    assert project.run().code == 0
+
+
+def test_an_audit_counts_a_graded_check_by_whether_it_passed(shop):
+    project = shop(["Hello there!!!!"] * 4, [TONE])
+    project.run()
+    project.cli("audit")
+    counts = json.loads(project.read("support.audit.json"))["checks"]["tone"]
+    assert counts["accepted"] == counts["good"] > 0
+
+
 def weighted(*weights):
     return {"rubric": [{"text": f"Says {n}", "weight": weight} for n, weight in enumerate(weights)]}
 
@@ -118,6 +137,9 @@ def weighted(*weights):
         (weighted(3, 1), weighted(3, 1, 1), []),
         (weighted(3, 1), weighted(3, 1) | {"threshold": 0.7}, ["`threshold: 0.7`"]),
         (TONE, TONE | {"scale": {1: "cold", 10: "warm"}}, ["another scale"]),
+        (weighted(3, -2), weighted(3, -0.01, 1), ["less weight on 'Says 1'"]),
+        (weighted(3, 1), weighted(3, 1) | {"threshold": "10%"}, ["`threshold: 0.1`"]),
+        (TONE, {key: value for key, value in TONE.items() if key != "threshold"}, []),
         (TONE, TONE | {"scale": {1: "curt", 5: "warm"}}, []),
     ],
 )

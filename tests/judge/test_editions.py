@@ -13,7 +13,6 @@ from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.judge.prompts import answers, battles, facts, rubrics
 from pytest_llmeval.kinds.checks.simulation import USER
-from pytest_llmeval.model.provenance import AS_STORED
 from pytest_llmeval.tools.generate import longfact, trag
 
 FOR_ANY_JUDGE = [
@@ -165,7 +164,7 @@ def test_a_whole_verdict_is_found_under_the_first_editions_prompt_and_is_not_jud
     assert asyncio.run(judging.ask(ANSWERABLE, answer="Five.")).value == "correct"
     assert broker.looked_up[0].messages[0]["content"].startswith("You are an impartial evaluator.")
     assert broker.requests == []
-    assert judging.judge_version == AS_STORED
+    assert panels.version == judging.judge_version + panels.method_suffix != judging.judge_version
 
 
 def test_the_search_and_a_kinds_keys_join_the_version_before_its_suffix(tmp_path):

@@ -8,7 +8,7 @@ from project import cases
 from seating import NLI, StubBroker, ask, entailing, seat
 
 from pytest_llmeval import ANSWERABLE
-from pytest_llmeval.core.errors import Undecided
+from pytest_llmeval.core.errors import CannotTell
 from pytest_llmeval.judge.nli import wording
 from pytest_llmeval.judge.nli.passages import LONGEST_STATEMENT, chunks, statements
 from pytest_llmeval.judge.prompts.facts import CONTEXT_RECALL, FAITHFUL
@@ -130,7 +130,7 @@ def test_the_extractors_span_must_meet_the_reference(tmp_path, answer, spans, ve
     try:
         broker = StubBroker(entailing, spans=spans)
         found = ask(panels, ANSWERABLE, broker, question=REFUND, reference="five days", answer=answer).value
-    except Undecided as doubt:
+    except CannotTell as doubt:
         found = str(doubt)
     assert found == verdict or (verdict == "cannot tell" and verdict in found)
 

@@ -6,7 +6,7 @@ An NLI model finds "five days" entailed by "Shipping takes five days, and refund
 import re
 from collections.abc import Iterator, Sequence
 
-from pytest_llmeval.core.errors import Undecided
+from pytest_llmeval.core.errors import CannotTell
 from pytest_llmeval.core.text import UNSPACED, shorten, trigrams, words_only
 from pytest_llmeval.judge.nli import wording
 from pytest_llmeval.judge.nli.passages import statements
@@ -30,18 +30,17 @@ _ANSWERS_TOO = 0.9
 async def placed(reader: Reader, text: str, wanted: Sequence[str], question: str) -> Finding | None:
     """`wanted` are the ways to be right, and the text quotes the first.
 
-    None where nothing competes with that. Raises Undecided where something may.
+    None where nothing competes with that. Raises CannotTell where something may.
     """
     if len(wanted[0]) >= TOO_LONG_FOR_CHANCE or not wording.content_stems(text, less=f"{question} {wanted[0]}"):
         return None
-    spans = await reader.spans(question, text) if wording.is_english(question) else None
-    if spans:
-        return _by_spans(spans, text, wanted, question)
+    span = await reader.answer_in(text, question) if wording.is_english(question) else None
+    if span:
+        return _by_span(span, text, wanted, question)
     return await _by_clauses(reader, text, wanted[0], question)
 
 
-def _by_spans(spans: Sequence[Span], text: str, wanted: Sequence[str], question: str) -> Finding | None:
-    best = spans[0]
+def _by_span(best: Span, text: str, wanted: Sequence[str], question: str) -> Finding | None:
     if any(_overlaps(best.text, way, text) for way in wanted):
         if best.odds < _NO_ANSWER and _has_a_subject_of_its_own(text, wanted[0], question):
             raise _cannot_tell(wanted[0])
@@ -154,8 +153,8 @@ def _answered_by(rival: str, wanted: str) -> Finding:
     return Finding(False, reason, is_contradicted=True)
 
 
-def _cannot_tell(wanted: str) -> Undecided:
-    return Undecided(
+def _cannot_tell(wanted: str) -> CannotTell:
+    return CannotTell(
         f"the NLI judge found '{shorten(wanted, 80)}', and cannot tell whether that answers the question. "
         "Hand such cases to a judge that writes: `judge: {cascade: [THIS, STRONGER]}`"
     )

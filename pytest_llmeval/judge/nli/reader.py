@@ -59,8 +59,8 @@ class Reader:
         entails, contradicts = json.loads(reply.text)
         return Reading(entails, contradicts, premise)
 
-    async def spans(self, question: str, text: str) -> list[Span] | None:
-        """The likeliest first. None without an extractor, or if only stored replies can be had, and lack these."""
+    async def answer_in(self, text: str, question: str) -> Span | None:
+        """None without an extractor, or if only stored replies can be had, and this is not among them."""
         extractor = self._provider.options.extractor
         if extractor is None:
             return None
@@ -73,7 +73,8 @@ class Reader:
             reply, _ = await self._broker.call(self._provider, request, "judge")
         except NotStored:
             return None
-        return [Span(*found) for found in json.loads(reply.text)]
+        spans = json.loads(reply.text)
+        return Span(*spans[0]) if spans else None
 
     async def read_all(self, pairs: Iterable[Pair]) -> list[Reading]:
         """One reading for each distinct pair, in order."""

@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 from typing import NamedTuple
 
-from pytest_llmeval.core.errors import Undecided
+from pytest_llmeval.core.errors import CannotTell
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.judge.nli import phrases, wording
 from pytest_llmeval.judge.nli.passages import LONGEST_STATEMENT, chunks, most_worth, statements
@@ -84,20 +84,28 @@ async def _answers_with(reader: Reader, answer: str, wanted: list[str], question
     """The first of `wanted` is looked for, and the rest would be right too."""
     said = most_bearing(answer, wanted[0], question)
     finding = await _states(reader, said, wanted[0], question)
-    # Where it does not quote the reference, the place of its number tells.
-    quoted = [way for way in (wanted[0], *sorted(wording.numbers(wanted[0]))) if wording.quotes(said, way)]
-    may_hold = finding.holds or (wanted[0] in quoted and not phrases.denies(said))
-    if not (may_hold and quoted and question) or wording.quotes(question, quoted[0]):
+    mention = _mention_of(wanted[0], said)
+    if not question or mention is None or wording.quotes(question, mention):
         return finding
+    if finding.holds:
+        placing = await placed(reader, said, [mention, *wanted], question)
+        return placing if placing and not placing.holds else finding
+    if mention != wanted[0] or phrases.denies(said):
+        return finding
+
+    # What the model took for a contradiction may be another clause, about something else.
     try:
-        placing = await placed(reader, said, [quoted[0], *wanted], question)
-    except Undecided:
-        if finding.holds:
-            raise
+        placing = await placed(reader, said, wanted, question)
+    except CannotTell:
         return finding
-    if placing and placing.holds and not finding.holds:  # what the model took for a denial is about something else
-        return await _states(reader, clause_with(wanted[0], said), wanted[0], question)
-    return placing if placing and not placing.holds else finding
+    if placing and placing.holds:
+        return await _states(reader, clause_with(mention, said), mention, question)
+    return placing or finding
+
+
+def _mention_of(wanted: str, said: str) -> str | None:
+    """Where it does not quote the reference, the place of its number tells."""
+    return next((way for way in (wanted, *sorted(wording.numbers(wanted))) if wording.quotes(said, way)), None)
 
 
 def most_bearing(text: str, wanted: str, question: str) -> str:

@@ -20,7 +20,7 @@ _ASKING_WORDS = frozenset(
     "explain give please know known that this with from some".split()
 )
 _MEASURING_WORDS = frozenset({"long", "many", "much", "often"})
-_ENGLISH = (_ASKING_WORDS | {"of", "to", "my"}) - {"was"}  # that one is German too
+_ENGLISH = _ASKING_WORDS - {"was", "has", "are", "for"}  # those are words of other languages too
 _ONE_UNIT = re.compile(r"(?i)\b(an?|one) (minute|hour|day|week|fortnight|month|year)\b")
 _MOST_OF_A_QUESTION = 0.7
 _SEVERAL_WORDS = 3

@@ -157,9 +157,8 @@ def _result_of(call: Callable[[], Any], may_repeat: bool) -> Any:
 
 
 def _drained(value: Any) -> Any:
-    if classes_of(
-        getattr(value, "result", None), "pydantic_ai"
-    ):  # a run that has been gone through has nothing more to give
+    # A run that has been gone through has nothing more to give.
+    if classes_of(getattr(value, "result", None), "pydantic_ai"):
         return value
     if isinstance(value, Iterator):
         return Streamed(value)

@@ -78,7 +78,7 @@ class Entailment(LocalProvider[EntailmentOptions]):
     def run_batch(self, loaded: Any, batch: list[Request]) -> Sequence[Reply | CallError]:
         started = time.perf_counter()
         if _seeks_spans(batch[0]):
-            outcomes = [loaded.span_finder.spans(*_pair(request)) for request in batch]
+            outcomes = [[loaded.span_finder.find(*_pair(request))] for request in batch]
         else:
             outcomes = loaded.classifier.infer([_pair(request) for request in batch])
         seconds = (time.perf_counter() - started) / len(batch)

@@ -7,7 +7,6 @@ from pytest_llmeval.providers.local.pretrained import load_pretrained, torch, tr
 
 _MOST_TOKENS = 512
 _LONGEST_SPAN = 30
-_MOST_SPANS = 5
 
 
 class SpanFinder:
@@ -15,8 +14,8 @@ class SpanFinder:
         kind = transformers.AutoModelForQuestionAnswering
         self._tokenizer, self._model = load_pretrained(kind, source, options, stopping)
 
-    def spans(self, question: str, text: str) -> list[tuple[str, float]]:
-        """The likeliest that do not overlap, each with its log-odds against there being no answer."""
+    def find(self, question: str, text: str) -> tuple[str, float]:
+        """The likeliest span, with its log-odds against there being no answer."""
         encoded = self._tokenizer(
             question,
             text,
@@ -37,10 +36,5 @@ class SpanFinder:
         candidates = []
         for at, first in enumerate(tokens):
             candidates += [(starts[first] + ends[last], first, last) for last in tokens[at : at + _LONGEST_SPAN]]
-        found: list[tuple[str, float]] = []
-        taken: set[int] = set()
-        for score, first, last in sorted(candidates, reverse=True):
-            if len(found) < _MOST_SPANS and taken.isdisjoint(range(first, last + 1)):
-                taken.update(range(first, last + 1))
-                found.append((text[offsets[first][0] : offsets[last][1]].strip(), round(score - no_answer, 2)))
-        return found
+        score, first, last = max(candidates)
+        return text[offsets[first][0] : offsets[last][1]].strip(), round(score - no_answer, 2)

@@ -12,6 +12,7 @@ from pytest_llmeval.checks.judged import abstains, correct, same_meaning
 from pytest_llmeval.checks.listing import Listed
 from pytest_llmeval.gate.judge_error import is_enough
 from pytest_llmeval.judge.judge import Judge
+from pytest_llmeval.model.names import verdict_of
 from pytest_llmeval.model.suite_run import JudgeCounts
 from pytest_llmeval.run.damage import WRONG_ANSWERS, Change, changed_name, changed_number, negation
 from pytest_llmeval.run.decoys import checks_of_last_reply, on_the_opposite
@@ -72,12 +73,18 @@ def _on_each_check(suite: Suite, trials: Sequence[Trial]) -> dict[str, _Acceptan
             if listed.check.judgements
         }
         for name, listed in judged.items():
-            score = trial.changed.scores.get(name)
+            score = _verdict_in(trial, name)
             if score is not None and trial.is_harmless:
                 by_check[name].of_good.append(score == 1)
             elif score is not None and trial.change in _must_fail(listed):
                 by_check[name].of_bad.append(score == 1)
     return by_check
+
+
+def _verdict_in(trial: Trial, check: str) -> float | None:
+    """1 if it passed. A graded check's own metric is its score."""
+    scores = trial.changed.scores
+    return scores.get(verdict_of(check), scores.get(check))
 
 
 def _must_fail(listed: Listed) -> Sequence[Change]:
@@ -90,7 +97,7 @@ def _must_fail(listed: Listed) -> Sequence[Change]:
 
 
 def _passed_every_wrong_answer(check: str, trials: Sequence[Trial]) -> bool:
-    return not any(trial.changed.scores.get(check) == 0 for trial in trials if trial.change in WRONG_ANSWERS)
+    return not any(_verdict_in(trial, check) == 0 for trial in trials if trial.change in WRONG_ANSWERS)
 
 
 async def _on_the_opposite(suite: Suite, judge: Judge, check: str, trials: Sequence[Trial]) -> list[bool]:
