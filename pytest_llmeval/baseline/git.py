@@ -54,7 +54,7 @@ def prepare_git(suite: Suite, has_private_prompts: bool, has_texts_as_labels: bo
             why = "the cases or saved answers are not for this repository to hold"
         elif has_private_prompts:
             why = "it would repeat a prompt that is kept out of git"
-        elif private := repository.first_ignored([file for file in drawn_on if not _is_of_settings(file)]):
+        elif private := repository.first_private([file for file in drawn_on if not _is_of_settings(file)]):
             why = f"the answers may quote {shown(private)}, which is kept out of git"
         elif answers_path(suite.baseline_path, PRIVATE).exists():
             why = "it holds answers that were private"
@@ -193,7 +193,11 @@ class _Repository:
         source, _, pattern, *_ = match.split(b"\0")
         return source.endswith(b".gitignore") and not pattern.startswith(b"!")
 
-    def first_ignored(self, files: Sequence[Path]) -> Path | None:
+    def first_private(self, files: Sequence[Path]) -> Path | None:
+        """One that is ignored, or data that lies outside, as behind a link. Code from elsewhere is only a library."""
+        for file in files:
+            if file.suffix != ".py" and file.is_file() and not file.resolve().is_relative_to(self.root):
+                return file
         inside = [
             file
             for file in (*files, *(file.resolve() for file in files))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 
+from pytest_llmeval.baseline.columns import with_todays_columns
 from pytest_llmeval.baseline.same_case import StoredCase, content_of, renumbered_cases, same_cases
 from pytest_llmeval.baseline.setup import setup_of
 from pytest_llmeval.core.privacy import masked
@@ -24,6 +25,7 @@ def with_names(baseline: Baseline, suite: Suite, items: Iterable[Item]) -> Basel
     """`items` are needed for a user's own tests, which only pytest knows. What is gone keeps its public name."""
     if not baseline.results:
         return baseline
+    baseline = with_todays_columns(baseline, suite)
     names = _Names(suite, [*suite.items, *items], baseline)
     results = [names.restore(result) for result in baseline.results.values()]
     return replace(

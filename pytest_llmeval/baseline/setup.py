@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pytest_llmeval.core.secrets import redact
 from pytest_llmeval.core.text import digest
+from pytest_llmeval.files.records import has_a_known_suffix
 from pytest_llmeval.model.names import hashed
 from pytest_llmeval.model.setup import Aspect, Part, Setup
 from pytest_llmeval.suite.suite import Suite
@@ -25,6 +26,12 @@ def setup_of(suite: Suite) -> Setup:
     if suite.judges.code:
         setup[Part(Aspect.FILES, "the judge")] = digest(suite.judges.code, length=8)
     return {part: redact(text) for part, text in setup.items()}
+
+
+def models_now_saved(suite: Suite, before: Setup) -> list[str]:
+    """The labels that stand for saved answers, and used not to. Those go by the name of their file."""
+    names = {label: before.get(Part(Aspect.MODEL, label), "") for label in suite.saved_models}
+    return [label for label, name in names.items() if name and hashed(name) != name and not has_a_known_suffix(name)]
 
 
 def as_committed(setup: Setup, has_private_prompts: bool) -> Setup:

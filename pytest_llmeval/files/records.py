@@ -41,6 +41,10 @@ class Reading:
     """False for a file that we add columns to, which leaves its earlier rows short."""
 
 
+def has_a_known_suffix(name: str) -> bool:
+    return Path(name).suffix.lower() in (*_WORKBOOK, ".parquet", *_JSON, *_YAML, *_DELIMITED)
+
+
 def find_files(pattern: str, place: Place) -> list[Path]:
     path = place.path(pattern)
     if path.exists() or not glob.has_magic(pattern):

@@ -80,6 +80,8 @@ class LossKind(StrEnum):
     RULE_LOOSENED = "rule_loosened"
     SYSTEM_REMOVED = "system_removed"
     """A model or a prompt."""
+    SYSTEM_SAVED = "system_saved"
+    """A file of saved answers has taken the place of a model that was asked."""
     SUITE_REMOVED = "suite_removed"
 
 

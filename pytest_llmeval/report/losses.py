@@ -72,6 +72,7 @@ def _briefly(loss: Loss) -> str:
         LossKind.JUDGE_UNMEASURED: f"removed the {loss.subject} by which the judge was measured",
         LossKind.RULE_LOOSENED: f"{'loosened' if loss.now else 'dropped'} the rule `{loss.subject}`",
         LossKind.SYSTEM_REMOVED: f"removed {_system(loss)}",
+        LossKind.SYSTEM_SAVED: f"put saved answers in the place of {_system(loss)}, which is no longer asked",
         LossKind.SUITE_REMOVED: f"removed the suite {loss.subject}",
     }[loss.kind]
 

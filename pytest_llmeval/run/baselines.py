@@ -26,11 +26,12 @@ from pytest_llmeval.baseline.find import find_baselines, readable_baseline, stor
 from pytest_llmeval.baseline.git import ignores_answers, leaks_in_baseline
 from pytest_llmeval.baseline.names import with_names
 from pytest_llmeval.baseline.renames import relabelled, renamed
+from pytest_llmeval.baseline.setup import models_now_saved
 from pytest_llmeval.baseline.terms import Names, Scope, taken_from
 from pytest_llmeval.formats.baseline import read_baseline
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.model.baseline import Baseline
-from pytest_llmeval.model.contract import Contract, Kept, LossKind
+from pytest_llmeval.model.contract import Contract, Kept, Loss, LossKind
 from pytest_llmeval.run.options import RunOptions
 from pytest_llmeval.run.order import Entry
 from pytest_llmeval.suite.suite import Suite
@@ -92,6 +93,9 @@ def contract_of(
         already_lost = [loss.subject for loss in contract.losses]
         contract.losses += checks_taken_from_cases(baseline, suite.checks, present, already_lost)
         contract.losses += critical_marks_taken(baseline, suite.cases)
+        for label in models_now_saved(suite, baseline.recorded.setup):
+            if label not in options.overrides.models:
+                contract.losses.append(Loss(LossKind.SYSTEM_SAVED, model=label))
     contract.kept = kept = kept_by(own, selected, suite.terms, scope)
     kept.has_removed_cases = not absent.is_part_of_tests and _has_removed_cases(own, suite, items)
     kept.has_edited_cases = _has_edited_cases(own, suite, selected)

@@ -97,3 +97,54 @@ def test_an_application_that_begins_to_look_up_the_label_examines_less(project, 
     project.evaluate("--llmeval-update-baseline")
     project.settings(prod={"provider": "python", "function": "after:answer"})
     assert project.evaluate().report["status"] == status
+
+
+@pytest.fixture
+def router(project):
+    def lay_out(rows, column="ticket", knows="coupon", **model):
+        project.write("t.csv", f"id,{column},label\n" + "".join(f"{n},{row}\n" for n, row in enumerate(rows, 1)))
+        code = (
+            f"def route(question):\n    return 'billing' if 'refund' in question or '{knows}' in question else 'bug'\n"
+        )
+        project.write(f"{knows}.py", code)
+        project.settings(prod=model or {"provider": "python", "function": f"{knows}:route"})
+        gate = {"pass_rate": {"regression": True}}
+        prompts = [{"name": "v1", "template": f"Triage: {{{{{column}}}}}"}]
+        project.suite(kind="checks", cases="t.csv", prompts=prompts, checks=[{"equals": "{{label}}"}], gate=gate)
+        return project
+
+    lay_out(TICKETS).evaluate("--llmeval-update-baseline")
+    return lay_out
+
+
+TICKETS = ["A refund,billing", "My coupon,billing", *(f"Crash {n},bug" for n in range(20))]
+
+
+def test_a_renamed_column_hides_no_reworded_case(router):
+    eased = [TICKETS[0], "A refund today,billing", *TICKETS[2:]]
+    assert "case-edited" in router(eased, column="text", knows="voucher").evaluate().flat
+
+
+def test_nor_does_it_keep_renumbered_cases_from_pairing(router):
+    assert router(["A blank screen,bug", *TICKETS], column="text").evaluate().code == 0
+
+
+def test_saved_answers_do_not_stand_in_for_the_application(router):
+    project = router(TICKETS, provider="answers", file="saved.csv")
+    rows = [f"{n},{row.partition(',')[2]}\n" for n, row in enumerate(TICKETS, 1)]
+    project.write("saved.csv", "id,answer\n" + "".join(rows))
+    project.suite(
+        kind="checks", cases="t.csv", checks=[{"equals": "{{label}}"}], gate={"pass_rate": {"regression": True}}
+    )
+    assert "system-saved" in project.evaluate().flat
+
+
+def test_answers_that_may_quote_a_file_behind_a_link_are_private(project, tmp_path_factory):
+    share = tmp_path_factory.mktemp("share")
+    (share / "news.txt").write_text("A merger in March")
+    (project.path / "data").symlink_to(share)
+    project.write("app.py", "def answer(question):\n    return open('data/news.txt').read()\n")
+    project.settings(prod={"provider": "python", "function": "app:answer"})
+    project.suite(kind="checks", cases=[{"question": "News?"}], checks=[{"contains": "March"}], gate="report")
+    project.evaluate("--llmeval-update-baseline")
+    assert [file.name for file in project.path.glob("*.answers.*")] == ["support.answers.private.json"]
