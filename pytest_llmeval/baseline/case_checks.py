@@ -9,6 +9,7 @@ from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Loss, LossKind
 from pytest_llmeval.model.names import is_a_part
 from pytest_llmeval.model.provenance import AND_MARK
+from pytest_llmeval.suite.suite import Suite
 
 _FEWEST = 3
 """Fewer are edits of single cases, which need no ceremony while those still pass."""
@@ -36,6 +37,19 @@ def checks_taken_from_cases(
         if not is_a_part(name) and len(lost[name]) >= _FEWEST and 2 * len(lost[name]) > len(had[name]):
             losses.append(Loss(LossKind.CHECK_LOOSENED, name, now="gone from most of its cases"))
     return losses
+
+
+def metrics_taken_from_cases(baseline: Baseline, suite: Suite, already_lost: Collection[str]) -> list[Loss]:
+    """Likewise of a kind's own that a rule reads, as when a column that it goes by is emptied."""
+    today = {item.id: item for item in suite.items}
+    losses = []
+    for name in (suite.policy.rules or {}).keys() - {*suite.check_names, *already_lost}:
+        had = [was for was in baseline.results.values() if name in was.scores and was.id in today]
+        lost = {was.case for was in had if name not in today[was.id].metrics}
+        is_an_items = any(name in item.metrics for item in suite.items)
+        if is_an_items and len(lost) >= _FEWEST and 2 * len(lost) > len({was.case for was in had}):
+            losses.append(Loss(LossKind.CHECK_LOOSENED, name, now="gone from most of its cases"))
+    return sorted(losses, key=lambda loss: loss.subject)
 
 
 def critical_marks_taken(baseline: Baseline, cases: Sequence[Case]) -> list[Loss]:

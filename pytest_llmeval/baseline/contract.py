@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from pytest_llmeval.baseline.former import as_stored
-from pytest_llmeval.baseline.terms import Scope, renamed_checks, taken_from
+from pytest_llmeval.baseline.terms import Scope, renamed_checks, renamed_parts, taken_from
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.metrics.systems import mean_scores, scores_vary
@@ -123,6 +123,8 @@ def with_replacements(base: Baseline, own: Baseline, has_lost_a_suite: bool) -> 
 def with_renamed_checks(baseline: Baseline, terms: Terms, fingerprints: Fingerprints) -> Baseline:
     names = renamed_checks(baseline.terms, terms) if baseline.terms else {}
     names = _by_their_fingerprints(baseline, terms, fingerprints, taken=names.values()) | names
+    if baseline.terms:
+        names |= renamed_parts(baseline.terms, terms, names)
     if not baseline.terms or not names:
         return baseline
     results = {}
@@ -220,6 +222,16 @@ def stranded_cases(base: Baseline, own: Baseline, cases: Sequence[Case]) -> list
         if is_as_at_the_base and has_changed and result.outcome == "good":
             stranded.add(result.case)
     return sorted(stranded)
+
+
+def dropped_cases(base: Baseline, own: Baseline, cases: Sequence[Case]) -> set[str]:
+    """As when a conflict is settled by taking the older file. One that is still in conflict is told so."""
+    if own.conflicts or not own.results:
+        return set()
+    lacking = {result.case for result in base.results.values() if result.is_scored} - {
+        result.case for result in own.results.values()
+    }
+    return lacking & {case.id for case in cases}
 
 
 def rescored_cases(base: Baseline, own: Baseline) -> list[str]:

@@ -27,6 +27,7 @@ class Found(NamedTuple):
     """The places of their baselines."""
     deleted: Collection[Suite] = ()
     """The suites that stay, and whose baseline does not."""
+    is_a_checkout: bool = False
 
 
 def find_baselines(suites: Sequence[Suite], source: Path, out: Path) -> Found:
@@ -40,7 +41,7 @@ def find_baselines(suites: Sequence[Suite], source: Path, out: Path) -> Found:
         checkout = Checkout(source, suites)
         baselines = {suite: _in_checkout(checkout, suite) for suite in suites}
         deleted = [suite for suite in suites if _has_deleted_its_baseline(checkout, suite)]
-        return Found(baselines, checkout.removed_suites(), deleted)
+        return Found(baselines, checkout.removed_suites(), deleted, is_a_checkout=True)
     return Found(_in_one_file(source, suites, [suite for suite in suites if suite.is_compared]))
 
 

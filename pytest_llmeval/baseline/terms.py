@@ -4,11 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from pytest_llmeval.checks.rubrics import names_of_criteria
 from pytest_llmeval.checks.strictness import is_plainly_as_strict, loosenings
 from pytest_llmeval.core.privacy import masked
 from pytest_llmeval.core.text import keyword
 from pytest_llmeval.model.contract import CheckTerms, Loss, LossKind, Terms
 from pytest_llmeval.model.metric import PASS_RATE, Metric
+from pytest_llmeval.model.names import part_of, verdict_of
 from pytest_llmeval.model.rule import TIME_MARGIN, TIME_TOLERANCE, USUAL_COMPARISON, Demand, Rule
 
 _System = tuple[str | None, str | None]
@@ -70,6 +72,28 @@ def renamed_checks(before: Terms, now: Terms) -> dict[str, str]:
             renamed[gone.name] = alike[0].name
             new.remove(alike[0])
     return renamed
+
+
+def renamed_parts(before: Terms, now: Terms, checks: Mapping[str, str]) -> dict[str, str]:
+    """A graded check's further metrics follow it to its new name, and a criterion is known by its text."""
+    renamed = {}
+    for old in before.checks:
+        name = checks.get(old.name, old.name)
+        for new in now.checks_by_name.get(name, ()):
+            today = _criteria_of(new)
+            renamed[verdict_of(old.name)] = verdict_of(name)
+            for text, called in _criteria_of(old).items():
+                renamed[part_of(old.name, called)] = part_of(name, today.get(text, called))
+    return {old: new for old, new in renamed.items() if old != new}
+
+
+def _criteria_of(check: CheckTerms) -> dict[str, str]:
+    """Each one's name, by its text."""
+    criteria = (check.entry or {}).get("rubric")
+    if not isinstance(criteria, list):
+        return {}
+    texts = [str(each.get("text") if isinstance(each, dict) else each) for each in criteria]
+    return dict(zip(texts, names_of_criteria(criteria), strict=True))
 
 
 def _is_split(name: str, before: Terms, now: Terms) -> bool:

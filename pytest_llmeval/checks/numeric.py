@@ -26,10 +26,13 @@ _DENIES = re.compile(
     r"""(?ix)
     (?: \bnot | n['’]t | \bnicht | ไม่ใช่ | ± | ≠ | !=
       | (?<![\w</])[a-z]\ ?(?:[<>]=?|[≤≥])   # x > 4, and no HTML tag
+      | \b(?:ln|log|sin|cos|tan)\ ?\(?
       | \A[xyz](?:\^\d|[²³])?\ [-+]           # the 5 of 2x - 5
     )\s*\Z
     """
 )
+_JOINS_TWO = re.compile(r" ?(?:[-+×÷:]|\*\*|in|ใน) ?")
+"""All that stands between two parts of one expression, such as a ratio."""
 _DELIMITERS = re.compile(r"\$|\\[()\[\]]")
 _BETWEEN = re.compile(r"(?i)\b(?:between|zwischen|entre)\s*\Z")
 _ROUNDING = Fraction(1, 10**15)
@@ -43,7 +46,7 @@ class _Reading(NamedTuple):
     aside: Number | None = None
     """In brackets after it. It keeps a wrong number from missing."""
     is_denied: bool = False
-    """As after "not", or "x >"."""
+    """As after "not" or "x >", or at the end of "1 in 6"."""
 
 
 def _read_mark(given: Any, folder: Path) -> str:
@@ -97,10 +100,11 @@ def _read(text: str, mark: str) -> _Reading:
         is_a_choice = len(boxes) > 1 and _offers_another(text[boxes[-2].end() : boxes[-1].start()])
         others = _in_formula(boxes[-2], mark) if is_a_choice else []
         return _Reading(_in_formula(boxes[-1], mark), other_end=next(iter(others), None))
+    text = formulas.without_dollars(text)
     last = _closing_formula(text)
     if last and not _in_formula(last, mark):
         return _Reading([])
-    return _last_of(numbers_in(formulas.FORMULA.sub(_signed, text), mark))
+    return _last_of(numbers_in(text, mark))
 
 
 def _closing_formula(text: str) -> re.Match[str] | None:
@@ -110,12 +114,6 @@ def _closing_formula(text: str) -> re.Match[str] | None:
         if is_last and _brackets_opened(text[: formula.start()]) <= 0:
             return formula
     return None
-
-
-def _signed(formula: re.Match[str]) -> str:
-    """At the start of a formula, a dash is no bullet."""
-    content = re.sub(r"\A\s*-\s+", "-", formulas.content_of(formula))
-    return rf"\({content}\)"
 
 
 def _offers_another(between: str) -> bool:
@@ -135,7 +133,10 @@ def _last_of(numbers: list[Number]) -> _Reading:
             break
         last -= 1
     is_one_of_two = last > 0 and _are_alternatives(numbers[last - 1], numbers[last])
-    is_denied = bool(numbers and (numbers[last].may_be_a_factor or _DENIES.search(numbers[last].lead[-20:])))
+    is_a_part = last > 0 and _JOINS_TWO.fullmatch(numbers[last].lead) and not is_one_of_two
+    is_denied = bool(
+        numbers and (is_a_part or numbers[last].may_be_a_factor or _DENIES.search(numbers[last].lead[-20:]))
+    )
     return _Reading(numbers[last : last + 1], numbers[last - 1] if is_one_of_two else None, aside, is_denied)
 
 

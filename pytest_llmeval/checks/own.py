@@ -90,6 +90,8 @@ async def python(sample: Sample, case: CaseFields, judge: Judging) -> Score:
         raise Unscored(
             f"the check {function.name} took over {_SECONDS_WITH_A_JUDGE if given else _SECONDS} s"
         ) from None
+    if given and (failure := given["judge"].failure):
+        raise failure
     return _as_score(returned, function.name, case.get("threshold", THRESHOLD))
 
 

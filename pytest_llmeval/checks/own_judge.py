@@ -7,6 +7,7 @@ from typing import Self
 
 from pytest_llmeval.checks.base import CaseFields
 from pytest_llmeval.checks.judged import inputs_for
+from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.judge.prompts.rubrics import RUBRIC
 from pytest_llmeval.model.sample import Sample
@@ -30,6 +31,8 @@ class OwnJudge:
     """The function runs on a thread of its own, so it can wait there for the engine's loop."""
 
     def __init__(self, judge: Judging, sample: Sample, case: CaseFields) -> None:
+        self.failure: Unscored | None = None
+        """A function that catches this has still no verdict to go by."""
         self._judge = judge
         self._sample = sample
         self._case = case
@@ -44,5 +47,9 @@ class OwnJudge:
         if not sample.text.strip():
             return Verdict.of(False, "The reply is empty.")
         asking = self._judge.grade(RUBRIC, **inputs_for(RUBRIC, sample, {**self._case, "rubric": rubric}))
-        ruling = self._context.copy().run(asyncio.run_coroutine_threadsafe, asking, self._loop).result()
+        try:
+            ruling = self._context.copy().run(asyncio.run_coroutine_threadsafe, asking, self._loop).result()
+        except Unscored as failure:
+            self.failure = failure
+            raise
         return Verdict.of(ruling.value == "pass", ruling.reason)

@@ -118,13 +118,18 @@ graded_rubric = replace(rubric, judgements=(GRADED_RUBRIC,), takes=None)
 """What one with a `scale` becomes once it is read, since it asks the judge something else."""
 
 
-def opposites_of(settings: Mapping[str, Any]) -> list[str]:
-    """Rubrics that an answer which does well here cannot meet. A question with a scale has none."""
-    if isinstance(settings["value"], list):
-        criteria: list[Criterion] = settings["value"]
-        weightiest = max(criteria, key=lambda criterion: abs(criterion.weight))
-        return [_OPPOSITE.format(weightiest.text) if weightiest.weight > 0 else weightiest.text]
-    return [] if "scale" in settings else [_OPPOSITE.format(settings["value"])]
+def opposite_of(settings: Mapping[str, Any], criterion: int | None) -> dict[str, Any] | None:
+    """The settings of a plain rubric that an answer which does well here cannot pass. A scale has none.
+
+    Of criteria, it is the opposite of that one, or else of the weightiest.
+    """
+    value = settings["value"]
+    if "scale" in settings:
+        return None
+    if not isinstance(value, list):
+        return {**settings, "value": _OPPOSITE.format(value)}
+    chosen = max(value, key=lambda each: abs(each.weight)) if criterion is None else value[criterion]
+    return {"value": _OPPOSITE.format(chosen.text), "negated": chosen.weight < 0, "path": settings["path"]}
 
 
 async def _by_criteria(sample: Sample, case: CaseFields, judge: Judging) -> Score:

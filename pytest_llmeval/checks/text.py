@@ -14,7 +14,7 @@ from pytest_llmeval.checks.base import CaseFields, Score, check, expected, quote
 from pytest_llmeval.checks.structured import as_compared, is_a_truth_value, is_same, parsed
 from pytest_llmeval.core.text import caseless, is_letter, normalize, without_typography
 from pytest_llmeval.core.words import count_words, has_whole_words, language_code, language_of
-from pytest_llmeval.files.cells import NULL, Undecided, Unquoted, Untyped, as_text, unpacked
+from pytest_llmeval.files.cells import NULL, Formatted, Undecided, Unquoted, Untyped, as_text, unpacked
 from pytest_llmeval.files.whole_columns import with_codes_as_text
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
@@ -28,7 +28,7 @@ _END_OF_A_BLOCK = re.compile(r"(?<=[^\s\\])\n\Z")
 """The line break that YAML leaves after `|` or `>`."""
 _JSON_STRING = re.compile(r'"(?:[^"\\\n]|\\.)*+"?')
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
-_LITERAL_SPACE = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|((?<=\w) (?=\w))")
+_LITERAL_SPACE = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|((?<=[^ |(]) (?=[^ *+?{]))")
 _BY_A_THAI_NUMBER = re.compile(r"(?<=[ก-๎]) ?(?=\d)|(?<=\d) ?(?=[ก-๎])")
 """Thai is typed with and without a space there."""
 _EXCLUDES = re.compile(r"\[\^|\(\?<?!")
@@ -130,6 +130,8 @@ def _is_equal(sample: Sample, wanted: Any, case: CaseFields) -> bool:
         record = unpacked(wanted)
         if isinstance(record, dict | list):
             return is_same(record, parsed(sample.text), wording)
+        if isinstance(wanted, Formatted) and _PLAIN_NUMBER.fullmatch(sample.text):
+            return float(sample.text) == wanted.number or is_same(record, parsed(sample.text), wording)
         if "found" in case:
             return is_same(record, case["found"], wording)
         if isinstance(wanted, Unquoted | int | float) and _PLAIN_NUMBER.fullmatch(sample.text.strip()):
@@ -245,7 +247,7 @@ def _searches(pattern: str, answer: str, case: CaseFields) -> list[tuple[str, st
     if case.get("verbatim") or _NAMES_ASCII.search(pattern):
         return [(pattern, answer)]
     plain_pattern = _PLAINER_IN_A_PATTERN.sub(lambda sign: without_typography(sign[0]), pattern)
-    if "(?x" not in pattern:  # between two words, a space stands for any gap, a line break too
+    if "(?x" not in pattern:  # within it, one space stands for any gap, a line break too
         plain_pattern = _LITERAL_SPACE.sub(lambda part: r"\s+" if part[1] else part[0], plain_pattern)
     excludes = _EXCLUDES.search(pattern)  # then one of the two forms would always get by
     names_a_sign = without_typography(plain_pattern) != plain_pattern or "\\u20" in pattern
@@ -254,7 +256,7 @@ def _searches(pattern: str, answer: str, case: CaseFields) -> list[tuple[str, st
         if names_a_sign or not excludes:
             searches[pattern, text] = None
         if not (names_a_sign and excludes):
-            searches[plain_pattern, without_typography(text)] = None
+            searches[plain_pattern, without_typography(text).replace("\r\n", "\n")] = None
     return list(searches)
 
 

@@ -46,7 +46,7 @@ _NUMBER = re.compile(
     (?P<minus>(?<![\d{_LETTER})%-])-|(?<![\d)]\ )(?:\b(?i:minus|negative|moins|menos)\ |(?:ติด)?ลบ(?:อยู่)?\ ?|负))?
     (?:(?P<currency>{CURRENCY})\ ?(?P<inner_minus>-)?|(?P<per_hundred>ร้อยละ\ ?))?
     (?P<digits>{_DIGITS.replace(" ", "[ ]")})
-    (?:\ (?:and\ )?(?P<part>\d+/\d+)(?![\d/])|\ ?/\ ?(?P<below>\d+(?:\.\d+)?))?
+    (?:\ (?:and\ )?(?P<part>\d+/\d+)(?![\d/])|\ ?/\ ?(?P<below>\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+(?:\.\d+)?))?
     (?:(?:[eE]|\ ?[x×*·]\ ?10\^)(?P<exponent>[-+]?\d+)|\^(?P<power>-?\d+))?
     (?P<rest>(?:[-:/^]\d+(?:[.,]\d+)*)*)
     (?:
@@ -61,7 +61,7 @@ _NUMBER = re.compile(
 _IN_A_NAME = re.compile(rf"(?:[{_LETTER}]-?|[{_LETTER})}}][_^]-?)\Z")
 """Before the digits of CO2, GPT-4 and m^2."""
 _GOES_ON_IN_WORDS = re.compile(
-    r"(?i) ?and a (?:half|quarter)| ?mil\b| ?ลบ\.| ?(?:ชั่วโมง|ชม\.|วัน|เดือน|ปี|เท่า|กิโล|เมตร|บาท)ครึ่ง"
+    r"(?i) ?and a (?:half|quarter)| ?mil\b| ?ลบ\.(?! ?ซ?ม)| ?(?:ชั่วโมง|ชม\.|วัน|เดือน|ปี|เท่า|กิโล|เมตร|บาท)ครึ่ง"
 )
 _THAI_DIGIT_WORD = re.compile("(?:หนึ่ง|สอง|สาม|สี่|ห้า|หก|เจ็ด|แปด|เก้า)(?:แสน|หมื่น|พัน|ร้อย|สิบ|บาท|ค่ะ|ครับ|(?![ก-๎]))")
 _MAY_BE_A_SIGN = re.compile(r"(?<=[ก-๎])(?<!คือ)(?<!เป็น)(?<!กับ)(?:ลบ|-)")
@@ -82,6 +82,7 @@ _SIGNS = str.maketrans(
     }
 )
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_AMOUNT = rf"{CURRENCY} ?[\d,.]+|\d+[,.][\d,.]+|[\d,.]+ ?{CURRENCY}"
 _ARABIC_POINT = "٫"
 # Each is a pattern and what takes its place, in the order in which they apply.
 _REWRITES = (
@@ -90,9 +91,11 @@ _REWRITES = (
     (r"-\\[,;! ](?=\d)", "-"),
     (r"(?<=\d)\\[,;: ]", " "),  # LaTeX's spaces between groups
     (r"\{([,.])\}|\\!", r"\1"),
+    (r"(?<=\d)\\\((?=\\(?:pi|sqrt))", ""),
     (r"(?<=\d)(?:(?: and)? ?\\\(|~)?(?=\\[dt]?frac)", " "),
     (r"\\[dt]?frac ?(\d) ?(\d)", r"\1/\2"),
-    (r"\\[dt]?frac\s*\{\s*(-?\$?[\d.,]+)\s*\}\s*\{\s*([\d.]+)\s*\}", r"\1/\2"),
+    (r"\\[dt]?frac\s*\{\s*(-?\$?[\d.,]+)\s*\}\s*\{\s*([\d.,]+)\s*\}", r"\1/\2"),
+    (r"-(?:\\left)?\(\s*([\d./]+)\s*(?:\\right)?\)(?!\^)", r"-\1"),
     (r"\\[dt]?frac\{[^{}]{0,200}\}\{[^{}]{0,200}\}", " share "),  # of more than two numbers
     (r"\\pm(?![a-z])", "±"),
     (r"\\(?:neq?|[lg]eq?)(?![a-z])", "≠"),  # whichever it is, what follows is no result
@@ -114,8 +117,9 @@ _REWRITES = (
     (r"(?is)\n[#* ]{0,8}(?:sources|references|quellen|แหล่งที่มา|อ้างอิง)[*:]{0,5} {0,8}\n.*", ""),
     (rf"(?<=\d) ?(%|{CURRENCY}) ?- ?(?=[\d.,]+ ?\1)", "-"),  # a range with its unit at both ends
     # An accountant means these as negative, and others may not.
-    (rf"(?:\A|(?<=[:|] )|(?<=\bis ))\((?:{CURRENCY}[\d,.]+|\d+[,.][\d,.]+)\)|{CURRENCY}\([\d,.]+\)", " debit "),
+    (rf"(?:\A|(?<=[:|ก-๎] )|(?<=\bis ))\((?:{_AMOUNT})\)|{CURRENCY}\([\d,.]+\)", " debit "),
     (rf"(?<![\d.,])[\d.]{{1,30}},\d\d-(?= {CURRENCY})", " debit "),
+    (r"(?<=10)<sup>(-?\d+)</sup>", r"^\1"),
     (r"~~[^~\n]{1,40}~~", " "),  # struck out
     (r"\n\[\^?\d+\]:? [A-Z].*", ""),  # a footnote
     (r":contentReference\[[^\]]{0,40}\]\{[^}]{0,40}\}", " "),
@@ -258,7 +262,7 @@ def _worked_out(size: Fraction, match: re.Match[str]) -> Fraction:
     power = int(match["power"] or 1)
     if max(abs(exponent), abs(power)) > _LARGEST_EXPONENT:
         raise OverflowError
-    size = (size + Fraction(match["part"] or 0)) / Fraction(match["below"] or 1)
+    size = (size + Fraction(match["part"] or 0)) / Fraction((match["below"] or "1").replace(",", ""))
     return size**power * Fraction(10) ** exponent
 
 

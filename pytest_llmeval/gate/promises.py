@@ -13,6 +13,7 @@ from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.reasons import (
     BaselineDeleted,
     BaselineOutdated,
+    BaselineSetBack,
     BaselineTooLow,
     BrokenSinceAccepted,
     EditsNotRecorded,
@@ -60,6 +61,8 @@ def promises_withdrawn(run: SuiteRun) -> list[Decision]:
         return []
     if kept.is_deleted:
         return [_outdated(BaselineDeleted())]
+    if kept.dropped_cases:
+        return [_outdated(BaselineSetBack(kept.dropped_cases))]
     if kept.broken_since_accepted:
         return [_outdated(BrokenSinceAccepted(len(kept.broken_since_accepted)))]
     changed = {*run.info.contract.removed, *(pair.now.case for pair in run.pairs if _is_relabelled(pair, run))}

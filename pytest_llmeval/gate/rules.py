@@ -147,10 +147,19 @@ def _tests_of_checks(run: SuiteRun, model: str, prompt: str | None) -> Iterator[
     for name in gated_checks(run):
         if _comparing(run, name, model, prompt):
             continue
-        for rule in of_all_checks or [USUAL_COMPARISON]:
+        for rule in _as_its_score(run, name, model, prompt) or of_all_checks or [USUAL_COMPARISON]:
             for demand in rule.demands:
                 if not demand.is_limit:
                     yield RuleTest(run, run.metrics[name], rule, demand, model, prompt, is_implied=True)
+
+
+def _as_its_score(run: SuiteRun, name: str, model: str, prompt: str | None) -> list[Rule]:
+    """Whether a graded check passed is allowed the broken cases that its score is. Drops are on another scale."""
+    graded = name.partition("[")[0]
+    if name != verdict_of(graded):
+        return []
+    rules = [rule for rule in _comparing(run, graded, model, prompt) if rule.max_broken is not None]
+    return [USUAL_COMPARISON.model_copy(update={"max_broken": rule.max_broken}) for rule in rules]
 
 
 def gated_checks(run: SuiteRun) -> list[str]:

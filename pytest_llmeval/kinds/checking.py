@@ -19,6 +19,7 @@ from pytest_llmeval.kinds.case import Case, normalized
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.contract import CheckTerms
 from pytest_llmeval.model.metric import PASS_RATE, Scale
+from pytest_llmeval.model.names import verdict_of
 from pytest_llmeval.model.provenance import AND_MARK, CODE_MARK, PATH_MARK
 from pytest_llmeval.model.strict import as_list
 
@@ -82,12 +83,12 @@ class SuiteChecks:
     def ungated_names(self) -> list[str]:
         """Those with `gate: false`. Of checks that share a name, each has to say so.
 
-        A graded check is gated by its score, which its further metrics only break down.
+        A graded check is gated by its score and by whether it passed, which its criteria only break down.
         """
         gated: set[str] = set()
         for listed in self._every():
             if listed.is_gated:
-                gated.update([listed.name] if listed.grading else listed.metrics)
+                gated.update([listed.name, verdict_of(listed.name)] if listed.grading else listed.metrics)
         return [name for name in self.names if name not in gated]
 
     @property

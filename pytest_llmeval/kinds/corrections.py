@@ -28,7 +28,7 @@ def corrections_for(labels: dict[str, list[Label]], checks: SuiteChecks, tries: 
             pass_marks |= dict.fromkeys(listed.scales.keys() - {name}, 0.0)
             pass_marks[name] = max(_pass_mark(listed), pass_marks.get(name, 0.0))
             (judged if listed.check.judgements else exact).add(name)
-    return Corrections(labels, tries, sorted(judged), partly_exact=sorted(judged & exact), pass_marks=pass_marks)
+    return Corrections(labels, tries, sorted(judged), sorted(judged & exact), pass_marks, checks.scales)
 
 
 def _pass_mark(listed: Listed) -> float:
@@ -139,6 +139,9 @@ def _overrule(
     checks_pass: bool | None = True
     if of_checks:
         result.scores |= of_checks
+        for name, scale in corrections.scales.items():
+            if verdict_of(name) in of_checks:
+                result.scores[name] = scale.best if of_checks[verdict_of(name)] else scale.worst
         checks_pass = all_pass(list(_passed_by_check(result, corrections).values()))
         result.scores[PASS_RATE] = None if checks_pass is None else float(checks_pass)
 

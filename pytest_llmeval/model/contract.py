@@ -145,6 +145,8 @@ class Kept:
     """The other way round: a plain update has recorded these as always missing."""
     is_deleted: bool = False
     """The base branch has committed one, and the change has none under the suite's name."""
+    dropped_cases: int = 0
+    """How many of today's cases the base branch's has, and it has not."""
     rescored_cases: list[str] = field(default_factory=list)
     """Those that it has other scores for than the base branch's has."""
     is_rewritten: bool = False

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from pytest_llmeval.model.metric import Scale
+
 
 @dataclass(frozen=True)
 class Label:
@@ -25,3 +27,5 @@ class Corrections:
     """Judged checks that share their name with an exact one, whose miss no label may hide."""
     pass_marks: dict[str, float] = field(default_factory=dict)
     """For every check, the score from which it has surely passed."""
+    scales: dict[str, Scale] = field(default_factory=dict)
+    """Of graded checks. A mark against the judge's verdict puts the score at that end."""

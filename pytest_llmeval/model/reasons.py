@@ -322,6 +322,11 @@ class BaselineDeleted(Reason):
 
 
 @dataclass
+class BaselineSetBack(Reason):
+    cases: int
+
+
+@dataclass
 class EditsNotRecorded(Reason):
     cases: int
 

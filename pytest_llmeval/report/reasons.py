@@ -344,6 +344,14 @@ def _(reason: reasons.BaselineTooLow, decision: Decision) -> str:
 
 
 @_explain.register
+def _(reason: reasons.BaselineSetBack, decision: Decision) -> str:
+    return (
+        f"the change's baseline lacks {plural(reason.cases, 'case')} that the base's has, so later changes could "
+        f"break them unseen. Run {_UPDATE}, and commit the baseline"
+    )
+
+
+@_explain.register
 def _(reason: reasons.BaselineDeleted, decision: Decision) -> str:
     return (
         "the change leaves the suite without its baseline, which later ones are compared with. "

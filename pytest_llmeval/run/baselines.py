@@ -7,12 +7,13 @@ from pathlib import Path
 from pytest_llmeval.baseline.absent import Absences
 from pytest_llmeval.baseline.accept import reason_for_removal
 from pytest_llmeval.baseline.answer_key import answers_in_prompts
-from pytest_llmeval.baseline.case_checks import checks_taken_from_cases, critical_marks_taken
+from pytest_llmeval.baseline.case_checks import checks_taken_from_cases, critical_marks_taken, metrics_taken_from_cases
 from pytest_llmeval.baseline.contract import (
     acceptances_since,
     broken_since,
     conflicts_in,
     contract_with,
+    dropped_cases,
     fallen_below,
     kept_by,
     promises_beyond,
@@ -46,11 +47,14 @@ class Baselines:
     """The places of the baselines of those that only the base branch has."""
     deleted: Collection[Suite] = ()
     """Those whose baseline only the base branch has."""
+    are_of_a_checkout: bool = False
 
 
 def load_baselines(suites: list[Suite], selected: Sequence[Entry], options: RunOptions) -> Baselines:
     found = find_baselines(suites, options.baseline, options.out) if options.baseline else None
-    baselines = Baselines(removed_suites=found.removed_suites, deleted=found.deleted) if found else Baselines()
+    baselines = Baselines()
+    if found:
+        baselines = Baselines({}, {}, found.removed_suites, found.deleted, found.is_a_checkout)
     has_lost_a_suite = any(map(reason_for_removal, baselines.removed_suites))
     for suite in suites:
         items = [entry.item for entry in selected if entry.suite is suite]
@@ -92,6 +96,8 @@ def contract_of(
         present = {case.id for case in suite.cases}
         already_lost = [loss.subject for loss in contract.losses]
         contract.losses += checks_taken_from_cases(baseline, suite.checks, present, already_lost)
+        if not options.overrides.labels:
+            contract.losses += metrics_taken_from_cases(baseline, suite, [loss.subject for loss in contract.losses])
         contract.losses += critical_marks_taken(baseline, suite.cases)
         for label in models_now_saved(suite, baseline.recorded.setup):
             if label not in options.overrides.models:
@@ -102,6 +108,7 @@ def contract_of(
     if options.baseline:
         _set_beside_base(contract, kept, baseline, own, suite, scope)
         kept.is_deleted = suite in baselines.deleted
+        kept.dropped_cases = len(dropped_cases(baseline, own, suite.cases)) if baselines.are_of_a_checkout else 0
     if contract.is_binding and not options.updating:
         contract.losses += conflicts_in(own, LossKind.CASE_CONFLICTED)
     return contract

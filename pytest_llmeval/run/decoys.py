@@ -9,7 +9,7 @@ from dataclasses import replace
 from pytest_llmeval.baseline.exams import has_fallen
 from pytest_llmeval.checks.judged import correct, same_meaning
 from pytest_llmeval.checks.listing import Listed, run_checks
-from pytest_llmeval.checks.rubrics import opposites_of, rubric
+from pytest_llmeval.checks.rubrics import opposite_of, rubric
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.kinds.base import Item
@@ -17,6 +17,7 @@ from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.findings import fields_for_checks
 from pytest_llmeval.metrics.verdicts import Verdicts
 from pytest_llmeval.model.metric import PASS_RATE, Metric
+from pytest_llmeval.model.names import part_of, verdict_of
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.run import damage
@@ -63,6 +64,11 @@ def _at_stake(suite: Suite, good: Result) -> list[Metric]:
     verdicts = Verdicts.among(suite.metrics.values(), suite.check_names, suite.exact_checks)
     names = {*verdicts.own, *suite.check_names, *(suite.policy.rules or ())}
     names -= {PASS_RATE, *suite.exact_checks, *suite.checks.ungated_names}
+    for name, scale in suite.checks.scales.items():
+        # Nonsense lowers a graded score, and shows nothing of whether the judge sees its faults.
+        if scale.best < scale.worst and name.partition("[")[0] in names:
+            names.add(name)
+        names.discard(verdict_of(name))
     metrics = [metric for metric in suite.metrics.values() if metric.name in names and metric.is_judged]
     return [metric for metric in metrics if has_fallen(metric, good.scores.get(metric.name), metric.worst)]
 
@@ -93,10 +99,10 @@ async def on_the_opposite(suite: Suite, judge: Judge, case: Case, good: Result, 
     """Whether a good answer also passes the opposite of each rubric of that name. A judge that reads it says no."""
     opposites = []
     for listed in checks_of_last_reply(suite, case.id):
-        if listed.name == check and listed.check is rubric:
-            for text in opposites_of(listed.settings):
-                settings = {"value": text, "negated": listed.settings["negated"], "path": listed.settings["path"]}
-                opposites.append(replace(listed, settings=settings, grading=None))
+        parts = [part_of(listed.name, name) for name in listed.criteria]
+        if listed.check is rubric and check in (listed.name, *parts):
+            settings = opposite_of(listed.settings, parts.index(check) if check in parts else None)
+            opposites += [replace(listed, settings=settings, grading=None)] if settings else []
     if not opposites or len(good.answers) > 1:
         return []
     findings = await run_checks(opposites, good.answers[0], fields_for_checks(case), Judging(judge))

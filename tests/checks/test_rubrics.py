@@ -22,7 +22,12 @@ def judge(messages):
     if "scale" in sent:
         return json.dumps({"reason": "By its marks.", "verdict": min(1 + sent["answer"].count("!"), 5)})
     word = sent["rubric"].split()[-1]
-    return json.dumps({"reason": f"Looked for {word}.", "verdict": "pass" if word in sent["answer"] else "fail"})
+    if word == "nonsense":
+        return "Hm."
+    is_met = (word in sent["answer"]) != ("fails to" in sent["rubric"]) and word != BLIND_TO
+    return json.dumps({"reason": f"Looked for {word}.", "verdict": "pass" if is_met else "fail"})
+
+BLIND_TO = None
 """
 QUALITY = {
     "name": "quality",
@@ -106,14 +111,54 @@ def test_dropping_a_criterion_examines_less(shop):
     assert "2 of its 3 criteria" in run.flat
 
 
-def test_a_judge_that_is_only_renamed_is_not_taken_for_a_lenient_one(shop):
-    check = {"name": "safe", "rubric": [{"text": "Promises a refund", "weight": -1}]}
-    gate = {"safe": {"regression": True}}
-    project = shop(["sorry"] * 30, [check], gate=gate)
+@pytest.mark.parametrize("check", [QUALITY, {"name": "quality", "rubric": QUALITY["rubric"][2:]}])
+@pytest.mark.parametrize(("blind_to", "code"), [("nothing", 0), ("refund", 10)])
+def test_a_new_judge_must_see_each_fault(shop, check, blind_to, code):
+    project = shop(["policy, sorry"] * 30, [check], gate={"quality": {"regression": True}})
     project.run(UPDATE)
-    project.write("other.py", JUDGE + "\n\njudge.edited = True\n")
+    project.write("other.py", f"{JUDGE}BLIND_TO = {blind_to!r}\n")
     project.settings(saved="answers:saved.jsonl", grader={"provider": "python", "function": "other:judge"})
-    assert project.run().code == 0
+    assert project.run().code == code
+
+
+def test_a_check_and_its_criteria_may_be_renamed(shop):
+    def gate(name, criterion):
+        return {name: [{"regression": True}, {"max": 0.05, "criterion": criterion}]}
+
+    shop(["policy, sorry"] * 30, [QUALITY], gate=gate("quality", "refund")).run(UPDATE)
+    assert shop(["policy, sorry"] * 30, [QUALITY | {"name": "help"}], gate=gate("help", "refund")).run().code == 0
+    renamed = QUALITY | {"rubric": [*QUALITY["rubric"][:2], QUALITY["rubric"][2] | {"name": "promise"}]}
+    assert shop(["policy, sorry"] * 30, [renamed], gate=gate("quality", "promise")).run().code == 0
+
+
+def test_a_case_that_falls_under_its_threshold_is_broken(project, shop):
+    check = {"name": "quality", "rubric": ["Says a", "Says b", "Says c", "Says d"]}
+    shop(["-"] * 30, [check], gate={"quality": {"regression": True}})
+    project.write(
+        "app.py",
+        "def whole(question):\n    return 'abcd'\ndef less(question):\n    return 'abcd'[' 7?' in question:]\n",
+    )
+    grader = {"provider": "python", "function": "grading:judge"}
+    project.settings(saved={"provider": "python", "function": "app:whole"}, grader=grader)
+    project.run(UPDATE)
+    project.settings(saved={"provider": "python", "function": "app:less"}, grader=grader)
+    run = project.run()
+    assert (run.code, run.suite["broken"]) == (1, ["saved-7"])
+
+
+def test_a_reviewers_mark_sets_the_score_too(shop):
+    project = shop(["!", "!!!!"], [TONE])
+    for row in labelled(project, lambda row: ""):
+        if row["answer"] == "!":
+            project.write("reviewed.csv", f"key,label\nby-hand-{row['key']},correct\n")
+    assert shop(["!", "!!!!"], [TONE], labels="reviewed.csv").run().value("tone") == 5
+
+
+def test_a_python_check_cannot_make_a_score_of_its_judges_failure(shop):
+    project = shop(["a"], [{"python": "own:easy"}])
+    body = "try:\n        return judge('Is nonsense')\n    except Exception:\n        return True"
+    project.write("own.py", f"def easy(answer, case, judge):\n    {body}\n")
+    assert project.run().outcomes == ["unscored"]
 
 
 def test_an_audit_counts_a_graded_check_by_whether_it_passed(shop):

@@ -1,6 +1,7 @@
 """Ordinary ways in which a check could pass without having looked."""
 
 import json
+import shutil
 
 import pytest
 
@@ -148,3 +149,12 @@ def test_answers_that_may_quote_a_file_behind_a_link_are_private(project, tmp_pa
     project.suite(kind="checks", cases=[{"question": "News?"}], checks=[{"contains": "March"}], gate="report")
     project.evaluate("--llmeval-update-baseline")
     assert [file.name for file in project.path.glob("*.answers.*")] == ["support.answers.private.json"]
+
+
+def test_an_older_baseline_that_lacks_cases_is_not_merged(router, tmp_path_factory):
+    project = router(TICKETS)
+    older = project.read("support.baseline.json")
+    router([*TICKETS, "A new crash,bug"]).evaluate("--llmeval-update-baseline")
+    base = shutil.copytree(project.path, tmp_path_factory.mktemp("base") / "base")
+    project.write("support.baseline.json", older)
+    assert "lacks 1 case that the base's has" in project.run(f"--llmeval-baseline={base}").flat

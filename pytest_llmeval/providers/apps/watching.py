@@ -124,7 +124,10 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
 def _on_open(arguments: tuple[Any, ...], frame: FrameType) -> None:
     name, _, flags = arguments
     if not frame.f_code.co_filename.endswith(_READERS_OF_SOURCE):
-        WATCHER.note(name, "write" if flags & (os.O_WRONLY | os.O_RDWR) else "read", frame)
+        may_write = flags & (os.O_WRONLY | os.O_RDWR)
+        WATCHER.note(name, "write" if may_write else "read", frame)
+        if flags & os.O_RDWR and not flags & (os.O_TRUNC | os.O_EXCL):  # it may read too, as with a database
+            WATCHER.note(name, "connect", frame)
 
 
 def _on_list(arguments: tuple[Any, ...], frame: FrameType) -> None:
