@@ -8,17 +8,36 @@ from typing import Any
 from pytest_llmeval.checks.fingerprint.slices import columns_in
 from pytest_llmeval.checks.fingerprint.syntax import source_of
 from pytest_llmeval.checks.listing import read_entry
+from pytest_llmeval.core.text import words_only
+from pytest_llmeval.files.cells import as_text
 from pytest_llmeval.files.template import names_in
 from pytest_llmeval.providers.apps.function import import_function
 from pytest_llmeval.providers.base import Provider
 from pytest_llmeval.suite.suite import Suite
+
+_CASES_COMPARED = 200
+_MOSTLY = 0.8
 
 
 def answers_in_prompts(suite: Suite) -> list[str]:
     shown = suite.config.columns_in_prompts(suite.place)
     for model in suite.models.values():
         shown = shown | model.columns_named | _columns_in_its_code(model)
-    return sorted(shown & _answer_columns(suite)) if shown else []
+    if not shown:
+        return []
+    keys = _answer_columns(suite)
+    return sorted(column for column in shown if column in keys or any(_copies(suite, column, key) for key in keys))
+
+
+def _copies(suite: Suite, column: str, key: str) -> bool:
+    """As a tag does that names the case's class. Where all expect one answer, a column may have it by chance."""
+    rows = [case.template_values() for case in suite.cases[:_CASES_COMPARED]]
+    alike = [_words(row.get(key)) for row in rows if _words(row.get(column)) == _words(row.get(key))]
+    return len(set(alike)) > 1 and len(alike) >= _MOSTLY * len(rows)
+
+
+def _words(value: object) -> str:
+    return words_only(as_text(value))
 
 
 def _columns_in_its_code(model: Provider[Any]) -> frozenset[str]:

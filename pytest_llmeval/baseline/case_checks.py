@@ -39,6 +39,18 @@ def checks_taken_from_cases(
     return losses
 
 
+def is_only_reworded(loss: Loss, baseline: Baseline, checks: SuiteChecks) -> bool:
+    """A check is written otherwise, as with a value in place of its column, and asks the same of every case."""
+    if loss.kind is not LossKind.CHECK_LOOSENED:
+        return False
+    alike = []
+    for was in baseline.results.values():
+        recorded = (was.provenance.each_check or {}).get(loss.subject)
+        if recorded and was.case in checks.by_case:
+            alike.append(checks.by_case[was.case].fingerprints.get(loss.subject) == recorded)
+    return bool(alike) and all(alike)
+
+
 def metrics_taken_from_cases(baseline: Baseline, suite: Suite, already_lost: Collection[str]) -> list[Loss]:
     """Likewise of a kind's own that a rule reads, as when a column that it goes by is emptied."""
     today = {item.id: item for item in suite.items}

@@ -1,6 +1,7 @@
 """Tells from two wordings of a check that the later demands less. Of words, a pattern or code it cannot tell."""
 
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +83,8 @@ def _demands_as_much(name: str, now: str, before: str) -> bool:
         return True
     if name == "contains":
         return before in now
+    if name == "not_tools" and not before.startswith("{"):  # a name, and no call with its arguments
+        return fnmatchcase(before, now)
     return now in before if name == "not_contains" else now == before
 
 

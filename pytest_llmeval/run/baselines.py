@@ -7,7 +7,13 @@ from pathlib import Path
 from pytest_llmeval.baseline.absent import Absences
 from pytest_llmeval.baseline.accept import reason_for_removal
 from pytest_llmeval.baseline.answer_key import answers_in_prompts
-from pytest_llmeval.baseline.case_checks import checks_taken_from_cases, critical_marks_taken, metrics_taken_from_cases
+from pytest_llmeval.baseline.case_checks import (
+    checks_taken_from_cases,
+    critical_marks_taken,
+    is_only_reworded,
+    metrics_taken_from_cases,
+)
+from pytest_llmeval.baseline.columns import with_todays_groups
 from pytest_llmeval.baseline.contract import (
     acceptances_since,
     broken_since,
@@ -75,7 +81,8 @@ def load_baselines(suites: list[Suite], selected: Sequence[Entry], options: RunO
 
 def _as_named_today(baseline: Baseline, suite: Suite, items: list[Item]) -> Baseline:
     fingerprints = {case: checks.fingerprints for case, checks in suite.checks.by_case.items()}
-    named = with_renamed_checks(with_names(baseline, suite, items), suite.terms, fingerprints)
+    named = with_todays_groups(with_names(baseline, suite, items), suite)
+    named = with_renamed_checks(named, suite.terms, fingerprints)
     if suite.is_tests:
         return relabelled(named, {item.id: item.model for item in items})
     return renamed(named, suite)
@@ -94,6 +101,7 @@ def contract_of(
     if contract.is_binding:
         contract.answers_in_prompts = answers_in_prompts(suite)
         present = {case.id for case in suite.cases}
+        contract.losses = [loss for loss in contract.losses if not is_only_reworded(loss, baseline, suite.checks)]
         already_lost = [loss.subject for loss in contract.losses]
         contract.losses += checks_taken_from_cases(baseline, suite.checks, present, already_lost)
         if not options.overrides.labels:

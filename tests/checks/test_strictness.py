@@ -7,6 +7,7 @@ from pytest_llmeval.checks.strictness import loosenings
     ("stricter", "looser", "said"),
     [
         ([{"not_contains": ["a", "b"]}], [{"not_contains": "a"}], "without 'b'"),
+        ([{"not_tools": ["delete_*"]}], [{"not_tools": ["delete_account"]}], "without 'delete_*'"),
         ([{"not_contains": "INTERN"}], [{"not_contains": "INTERNAL"}], "without 'INTERN'"),
         ([{"contains": "Source:"}], [{"contains": "Source"}], "without 'Source:'"),
         ([{"contains": "a"}, {"contains": "b"}], [{"contains": "a"}], "without 'b'"),
@@ -52,3 +53,7 @@ def test_only_the_looser_way_is_a_loss(stricter, looser, said):
 )
 def test_what_it_cannot_tell_is_left_to_the_cases(first, second):
     assert loosenings(first, second) == loosenings(second, first) == []
+
+
+def test_a_wildcard_bans_at_least_the_name_that_it_matches():
+    assert loosenings([{"not_tools": ["delete_account"]}], [{"not_tools": ["delete_*"]}]) == []

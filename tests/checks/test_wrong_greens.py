@@ -158,3 +158,31 @@ def test_an_older_baseline_that_lacks_cases_is_not_merged(router, tmp_path_facto
     base = shutil.copytree(project.path, tmp_path_factory.mktemp("base") / "base")
     project.write("support.baseline.json", older)
     assert "lacks 1 case that the base's has" in project.run(f"--llmeval-baseline={base}").flat
+
+
+def desk(project, column="tier", never="{{never}}", template="{{question}}"):
+    rows = []
+    for n in range(24):
+        kind = "billing" if n % 2 else "bug"
+        row = {"id": n, "question": f"A {kind} {n}", "label": kind, "tags": [kind], "never": ["guarantee"]}
+        rows.append(row | {column: "gold" if n < 6 else "free"})
+    project.write("app.py", "def route(question):\n    return question.split()[1]\n")
+    project.settings(prod={"provider": "python", "function": "app:route"})
+    gate = {"equals": [{"regression": True}, {"min": 1, "where": {column: "gold"}}]}
+    checks = [{"equals": "{{label}}"}, {"not_contains": never}]
+    project.suite(kind="checks", cases=rows, prompts=[{"name": "v1", "template": template}], checks=checks, gate=gate)
+    return project
+
+
+@pytest.mark.parametrize(
+    ("edit", "code"),
+    [
+        ({"column": "plan"}, 0),
+        ({"never": ["guarantee"]}, 0),
+        ({"never": ["promise"]}, 10),
+        ({"template": "{{question}} {{tags}}"}, 10),
+    ],
+)
+def test_an_edit_goes_by_what_it_does_to_the_cases(project, edit, code):
+    desk(project).evaluate("--llmeval-update-baseline")
+    assert desk(project, **edit).evaluate().code == code
