@@ -11,7 +11,7 @@ from shlex import quote
 from tempfile import TemporaryDirectory
 
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.secrets import is_secret_name, remember
+from pytest_llmeval.core.secrets import is_secret_name, remember, remember_within
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.records import find_files
 from pytest_llmeval.formats.baseline_companion import PRIVATE, PUBLIC, answers_path, make_private
@@ -169,6 +169,7 @@ def _remember_secrets_in(settings: Iterable[Path]) -> None:
             for name, value in _SETTING.findall(file.read_text(encoding="utf-8", errors="replace")):
                 if is_secret_name(name) or _SHORT_FOR_A_PASSWORD.search(name) or _ADDRESS_WITH_A_KEY.match(value):
                     remember(value)
+                remember_within({name: value})
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ _SURELY_A_CREDENTIAL = re.compile(
 _WEB_TOKEN_NAME = re.compile(r"jwt|bearer|csrf", re.IGNORECASE)
 _SESSION_NAME = re.compile(r"(?<![a-z])session|sess(ion)?id|^sid$", re.IGNORECASE)
 _PARAMETER = re.compile(r"([\w-]+)=([^&;/]+)")
+_PART_OF_A_CONNECTION_STRING = re.compile(r"(?:^|; ?)(\w+)=([^;\s]{12,})")
 _SECRET_IN_SPEC = re.compile(rf"(?!tokens)({_SECRET_WORDS})|key|header|@|\?", re.IGNORECASE)
 
 _VALUE = r"""[^\s&@'"\\]{6,}"""
@@ -92,13 +93,18 @@ def _spellings(secret: str) -> set[str]:
 
 
 def remember_within(fields: object) -> None:
-    """Mark what stands under a credential's name, at any depth."""
+    """Mark what stands under a credential's name, at any depth, or in a connection string."""
     if not isinstance(fields, Mapping):
         return
     for name, value in fields.items():
-        if isinstance(value, str) and is_credential(name, value):
+        if not isinstance(value, str):
+            remember_within(value)
+            continue
+        if is_credential(name, value):
             remember(value)
-        remember_within(value)
+        for part_name, part in _PART_OF_A_CONNECTION_STRING.findall(value):
+            if is_secret_name(part_name):
+                remember(part)
 
 
 def from_environment(variable: str) -> str | None:

@@ -76,3 +76,9 @@ def test_a_secret_that_was_never_seen_is_known_by_its_place(error):
 def test_ordinary_words_in_an_error_stay():
     error = "Basic authentication failed for /ask?question=anything"
     assert secrets.redact_error(error) == error
+
+
+def test_a_key_within_a_connection_string_is_a_secret():
+    key = "made/up0key1for2a3test=="
+    secrets.remember_within({"STORAGE": f"AccountName=the_name_of_an_account;AccountKey={key};Suffix=example"})
+    assert secrets.redact(f"the_name_of_an_account {key}") == "the_name_of_an_account [redacted]"
