@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+from pytest_llmeval.baseline.former import FormerExams
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.checking import SuiteChecks
 from pytest_llmeval.model.baseline import Baseline
@@ -37,6 +38,20 @@ def checks_taken_from_cases(
         if not is_a_part(name) and len(lost[name]) >= _FEWEST and 2 * len(lost[name]) > len(had[name]):
             losses.append(Loss(LossKind.CHECK_LOOSENED, name, now="gone from most of its cases"))
     return losses
+
+
+def checks_ungated_on_cases(baseline: Baseline, suite: Suite) -> list[Loss]:
+    """Each of the cases' own that says `gate: false` now, and did not in the baseline."""
+    if not (baseline.terms and baseline.terms.rules):
+        return []
+    ungated = set(suite.checks.ungated_names) - baseline.terms.checks_by_name.keys()
+    exams = FormerExams(suite, baseline)
+    lost: set[str] = set()
+    for was in {result.case: result for result in baseline.results.values()}.values():
+        names = (ungated - lost) & (was.provenance.each_check or {}).keys()
+        if names and (former := exams.item_of(was, repeat=0)):
+            lost |= names - set(former.suite.checks.ungated_names)
+    return [Loss(LossKind.CHECK_UNGATED, name) for name in sorted(lost)]
 
 
 def is_only_reworded(loss: Loss, baseline: Baseline, checks: SuiteChecks) -> bool:

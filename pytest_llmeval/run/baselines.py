@@ -9,6 +9,7 @@ from pytest_llmeval.baseline.accept import reason_for_removal
 from pytest_llmeval.baseline.answer_key import answers_in_prompts
 from pytest_llmeval.baseline.case_checks import (
     checks_taken_from_cases,
+    checks_ungated_on_cases,
     critical_marks_taken,
     is_only_reworded,
     metrics_taken_from_cases,
@@ -104,6 +105,7 @@ def contract_of(
         contract.losses = [loss for loss in contract.losses if not is_only_reworded(loss, baseline, suite.checks)]
         already_lost = [loss.subject for loss in contract.losses]
         contract.losses += checks_taken_from_cases(baseline, suite.checks, present, already_lost)
+        contract.losses += checks_ungated_on_cases(baseline, suite)
         if not options.overrides.labels:
             contract.losses += metrics_taken_from_cases(baseline, suite, [loss.subject for loss in contract.losses])
         contract.losses += critical_marks_taken(baseline, suite.cases)

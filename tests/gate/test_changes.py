@@ -412,6 +412,20 @@ def test_a_check_that_most_of_its_cases_lose_is_a_loss(team, kept, code):
     assert team.ci().code == 0
 
 
+def test_a_check_of_the_cases_own_that_leaves_the_gate_is_a_loss(team):
+    def suite(check):
+        team.suite(checks=[CATEGORY], cases=tickets(range(20), checks=dict.fromkeys(range(20), (check,))))
+
+    suite(SECRET)
+    team.merge()
+    suite(SECRET | {"gate": False})
+    assert team.ci().code == 10
+    team.project.evaluate(ACCEPT)
+    assert team.ci().code == 0
+    team.merge()
+    assert team.ci().code == 0
+
+
 def test_a_limit_that_leaves_its_key_for_another_is_a_loss(team):
     team.suite(checks=[CATEGORY, {"name": "short", "path": "reply", "max_words": 5}])
     team.merge()
