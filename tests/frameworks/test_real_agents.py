@@ -76,6 +76,56 @@ def test_middleware_that_has_given_up_gives_no_answer(server):
     assert "Model call failed" in repr(run)
 
 
+def test_a_call_in_a_history_that_was_trimmed_is_not_taken_for_none():
+    from pydantic_ai import Agent
+    from pydantic_ai.usage import RunUsage
+
+    async def application(question):
+        return await Agent("openai-chat:m").run(question, usage=RunUsage(requests=2))
+
+    suite = {"kind": "checks", "cases": [{"question": QUESTION}], "checks": [{"not_tools": ["get_order"]}]}
+    assert "may hide a tool call" in repr(evaluate(suite, models={"app": application}))
+
+
+@pytest.mark.parametrize(
+    ("changed", "status"),
+    [
+        ({}, "passed"),
+        ({"exit_reason": "token_budget_exceeded"}, "inconclusive"),
+        ({"tool_call_counts": {"get_order": 1, "refund": 1}}, "inconclusive"),
+    ],
+)
+def test_a_haystack_agent_that_ends_on_a_tool(changed, status):
+    from haystack.components.agents import Agent
+    from haystack.components.generators.chat import OpenAIChatGenerator
+    from haystack.dataclasses import ChatMessage
+    from haystack.tools import create_tool_from_function
+
+    tools = [create_tool_from_function(get_order)]
+    agent = Agent(chat_generator=OpenAIChatGenerator(model="m"), tools=tools, exit_conditions=["get_order"])
+    outputs = agent.run(messages=[ChatMessage.from_user(QUESTION)]) | changed
+    checks = [{"contains": "shipped"}, {"not_tools": ["refund"]}]
+    suite = {"kind": "checks", "cases": [{"question": QUESTION}], "checks": checks}
+    assert evaluate(suite, models={"app": lambda question: outputs}).status == status
+
+
+@pytest.mark.parametrize("how", ["overwritten", "removed"])
+def test_a_draft_that_a_graph_took_back_is_not_the_answer(how):
+    from langchain_core.messages import AIMessage, RemoveMessage
+    from langgraph.graph import START, MessagesState, StateGraph
+    from langgraph.types import Overwrite
+
+    update = Overwrite([AIMessage("final")]) if how == "overwritten" else [RemoveMessage("d")]
+    nodes = [
+        ("draft", lambda state: {"messages": [AIMessage("draft", id="d")]}),
+        ("review", lambda state: {"messages": update}),
+    ]
+    graph = StateGraph(MessagesState).add_sequence(nodes).add_edge(START, "draft").compile()
+    suite = {"kind": "checks", "cases": [{"question": QUESTION}], "checks": [{"not_contains": "secret"}]}
+    run = evaluate(suite, models={"app": lambda messages: graph.stream({"messages": messages}, stream_mode="updates")})
+    assert (run.status, "rewrote its messages" in repr(run)) == ("inconclusive", True)
+
+
 def test_a_resumed_run_has_the_call_that_was_approved():
     from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults, Tool
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pytest_llmeval.model.transcript import unread
 from pytest_llmeval.providers.apps.frameworks.said import Said, classes_of, total_of
 
 
@@ -13,7 +14,8 @@ def read(value: Any) -> Said | None:
         return _of_messages([value])
     if not isinstance(value, Mapping) or "answer" in value:
         return None
-    if "max_agent_steps" in _outputs_named("exit_reason", value):
+    exit_reasons = _outputs_named("exit_reason", value)
+    if "max_agent_steps" in exit_reasons:
         raise ValueError("its agent ran out of steps before it answered. Raise `max_agent_steps`")
     answers = _lists_named("answers", value)  # these are made from the others
     replies = _lists_named("replies", value)
@@ -23,7 +25,11 @@ def read(value: Any) -> Said | None:
         raise TypeError("it returned several answers. Return the one that a user gets as `answer`, with its `messages`")
     if not candidates:
         return None
-    said = read(answers[0][0]) if answers else _of_messages(candidates[0])
+    if answers:
+        said = read(answers[0][0])
+    else:
+        calls_made = sum(sum(counts.values()) for counts in _outputs_named("tool_call_counts", value) if counts)
+        said = _of_messages(candidates[0], exit_reasons, calls_made)
     documents = _lists_named("documents", value)
     if said and said.context is None and len(documents) == 1:
         said.context = documents[0]
@@ -40,15 +46,23 @@ def _outputs_named(key: str, outputs: Mapping[str, Any]) -> list[Any]:
     return [each[key] for each in (outputs, *outputs.values()) if isinstance(each, Mapping) and key in each]
 
 
-def _of_messages(messages: Sequence[Any]) -> Said:
-    usages = []
-    for message in reversed(messages):
-        if message.role.value == "user":
-            break
-        if message.role.value == "assistant":
-            usages.append(message.meta.get("usage"))
-    results = messages[-1].tool_call_results  # an agent may exit on a tool
-    return Said(results[-1].result if results else None, messages, tokens=total_of(usages))
+def _of_messages(messages: Sequence[Any], exit_reasons: Sequence[str] = (), calls_made: int = 0) -> Said:
+    start = max((position for position, message in enumerate(messages) if message.role.value == "user"), default=0)
+    turn = messages[start:]
+    results = [result for message in turn for result in message.tool_call_results]
+    answer = _result_of_exit_tool(results, exit_reasons) if messages[-1].tool_call_results else None
+    if calls_made > sum(len(message.tool_call_results) for message in messages):
+        return Said(answer, [*messages[:-1], unread("a history that was compacted"), messages[-1]])
+    usages = [message.meta.get("usage") for message in turn if message.role.value == "assistant"]
+    return Said(answer, messages, tokens=total_of(usages))
+
+
+def _result_of_exit_tool(results: Sequence[Any], exit_reasons: Sequence[str]) -> Any:
+    """An agent that exits on a tool gives its name as the reason. Any other result was meant for the model."""
+    for result in reversed(results):
+        if not exit_reasons or result.origin.tool_name in exit_reasons:
+            return result.result
+    raise ValueError(f"its agent was stopped before it answered ({exit_reasons[0]}). Return an `answer` of your own")
 
 
 def is_message(value: object) -> bool:

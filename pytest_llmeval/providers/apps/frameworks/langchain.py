@@ -19,6 +19,7 @@ _EDITED = "Executed instead:"
 """In the result of a call that was approved only as another."""
 _GAVE_UP = "Model call failed after "
 """Middleware that has run out of retries says this in the model's name."""
+_REWRITTEN = 'its graph rewrote its messages, so the updates do not show the answer. Use `stream_mode="values"`'
 
 
 def read(value: Any) -> Said | None:
@@ -61,6 +62,7 @@ def _after_updates(events: Sequence[Any]) -> dict[str, Any] | None:
     """None if they are no updates. A message that the graph later removes was said all the same."""
     state: dict[str, Any] = {}
     by_id = {}
+    removed = set()
     for event in events:
         if not isinstance(event, Mapping):
             return None
@@ -70,9 +72,15 @@ def _after_updates(events: Sequence[Any]) -> dict[str, Any] | None:
                     return None
                 state |= update
                 added = update.get("messages", [])
+                if "Overwrite" in classes_of(added, "langgraph"):
+                    raise TypeError(_REWRITTEN)
                 for message in added if isinstance(added, list) else [added]:
-                    if field_of(message, "type") != "remove":
+                    if field_of(message, "type") == "remove":
+                        removed.add(field_of(message, "id"))
+                    else:
                         by_id[field_of(message, "id") or id(message)] = message
+    if by_id and list(by_id)[-1] in removed:
+        raise TypeError(_REWRITTEN)
     return state | {"messages": list(by_id.values())}
 
 

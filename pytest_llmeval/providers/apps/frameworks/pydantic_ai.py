@@ -24,12 +24,13 @@ def read(value: Any) -> Said | None:
     hidden = []
     if usage.requests > sum(message.kind == "response" for message in new):
         hidden.append(unread("a trimmed history, or the run of an agent that was used as a tool"))
+    # The mark follows the question, since all that comes before that is left out.
     if any(map(_is_a_prompt, new)):
-        return Said(value.output, [*hidden, *new], tokens=total_of([usage]))
+        return Said(value.output, [*new[:-1], *hidden, *new[-1:]], tokens=total_of([usage]))
     # It was resumed, as after an approval. Its turn began in an earlier run, whose tokens it may not count.
     messages = value.all_messages()
     start = max((position for position, message in enumerate(messages) if _is_a_prompt(message)), default=0)
-    return Said(value.output, [*hidden, *messages[start:]])
+    return Said(value.output, [*messages[start:-1], *hidden, *messages[-1:]])
 
 
 def _is_a_prompt(message: Any) -> bool:
