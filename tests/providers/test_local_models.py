@@ -21,6 +21,7 @@ from pytest_llmeval.providers.local.precision import processor_dtype
 from pytest_llmeval.providers.spec import Spec
 
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+NLI = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="torch is absent; install the `local` extra")
 NO_TORCH = "import sys\nsys.modules['torch'] = None\n"
 
@@ -30,13 +31,12 @@ NO_TORCH = "import sys\nsys.modules['torch'] = None\n"
 def test_local_models_take_turns_in_batches_and_a_rerun_loads_none(project):
     base = {"provider": "hf", "model": "distilbert/distilgpt2", "max_tokens": 6}
     chat = {"provider": "hf", "model": SMOL, "max_tokens": 6, "device_map": "auto"}
-    project.settings(base=base, prod=chat, grader=chat)
+    project.settings(base=base, prod=chat, grader=f"nli:{NLI}")
     project.trag(cases=cases(2, 1), models=["prod", "base"], gate="report")
     run = project.spawn()
     assert run.code == 0, run.out
     assert run.suite["unscored"] == 0, run.out
-    assert sorted(set(run.report["loads"])) == [SMOL, "distilbert/distilgpt2"]
-    assert len(run.report["loads"]) <= 3
+    assert sorted(run.report["loads"]) == [SMOL, NLI, "distilbert/distilgpt2"]
     assert {answer["batch"] for result in run.results for answer in result["answers"]} == {3}
     assert all(result["answer"] for result in run.results if result["model"] == "prod")
     assert "come from batches" in run.flat
