@@ -44,13 +44,14 @@ def checks_ungated_on_cases(baseline: Baseline, suite: Suite) -> list[Loss]:
     """Each of the cases' own that says `gate: false` now, and did not in the baseline."""
     if not (baseline.terms and baseline.terms.rules):
         return []
-    ungated = set(suite.checks.ungated_names) - baseline.terms.checks_by_name.keys()
+    ungated = {name for name in suite.checks.ungated_names if not is_a_part(name)} - set(baseline.terms.checks_by_name)
     exams = FormerExams(suite, baseline)
     lost: set[str] = set()
     for was in {result.case: result for result in baseline.results.values()}.values():
         names = (ungated - lost) & (was.provenance.each_check or {}).keys()
         if names and (former := exams.item_of(was, repeat=0)):
-            lost |= names - set(former.suite.checks.ungated_names)
+            checks = former.suite.checks
+            lost |= names.intersection(checks.names).difference(checks.ungated_names)
     return [Loss(LossKind.CHECK_UNGATED, name) for name in sorted(lost)]
 
 
