@@ -19,7 +19,7 @@ replay: .venv/base  ## the quick start from a recording of a real run: no torch,
 test: .venv/dev
 	.venv/bin/pytest tests -m "not real_models and not slow and not frameworks" -n 2 --dist worksteal -rs $(FLAGS)
 
-test-slow: .venv/dev  ## a browser, a notebook, remote workers, released commits and long histories
+test-slow: .venv/dev  ## a browser, a notebook, workers, real waits, released commits and long histories
 	.venv/bin/pytest tests -m "slow and not real_models" -n 2 --dist worksteal -rs $(FLAGS)
 
 test-frameworks: .venv-frameworks/ready  ## real agents, whose packages need an environment of their own

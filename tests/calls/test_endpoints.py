@@ -290,6 +290,7 @@ def test_mixed_model_versions_are_flagged(project, server):
 @pytest.mark.parametrize(
     ("signal_sent", "workers"), [(signal.SIGINT, "0"), (signal.SIGINT, "2"), (signal.SIGKILL, "0")]
 )
+@pytest.mark.slow
 def test_an_interrupted_run_keeps_what_it_paid_for(project, server, signal_sent, workers):
     server.script = lambda call: time.sleep(60) if "item 7" in call.text else None
     project.trag(8, gate="report")

@@ -190,6 +190,7 @@ def test_the_baseline_can_come_from_elsewhere(project, release, source):
 
 @pytest.mark.parametrize("flags", [[], ["-n2"]])
 @pytest.mark.parametrize("gate", [REGRESSION, {"answerable_accuracy": {"min": 0.95}}])
+@pytest.mark.slow
 def test_early_stopping_ends_a_lost_run(project, server, release, gate, flags):
     project.trag(200, gate=gate)
     if gate is REGRESSION:

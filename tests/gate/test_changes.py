@@ -139,6 +139,7 @@ def test_a_change_is_held_to_the_same_exam(team, has_answers, system, suite, cod
         ({}, {"max_unscored": 0.5}, "loosened `max_unscored: 0.05`"),
     ],
 )
+@pytest.mark.slow
 def test_only_an_acceptance_lets_a_loss_through(team, system, suite, said):
     team.merge()
     team.system(**system)

@@ -10,6 +10,7 @@ from team.play import PullRequest, Push, Start, pull
 
 
 @pytest.mark.parametrize("seed", ["0 0", "0 2"])
+@pytest.mark.slow
 def test_every_verdict_is_right_and_its_remedy_works(seed):
     run_machine(lambda: PullRequests(Counter()), seed)
 

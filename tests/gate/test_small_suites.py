@@ -251,6 +251,7 @@ def test_further_tries_are_cached_by_their_number(project, server, release):
 
 
 @pytest.mark.parametrize("now", [{1: "wr", 2: "wrr", 3: "rrw"}, {1: "wr", 9: "w"}])
+@pytest.mark.slow
 def test_every_door_agrees(shop, now):
     shop.suite(24)
     shop.run({1: "rw", 2: "rrw", 3: "wrr"}, UPDATE, out="before")

@@ -22,6 +22,7 @@ def test_a(case, model):
 """
 
 
+@pytest.mark.slow
 def test_a_slow_tail_fails_p95_and_not_p50(project):
     project.write("timed.py", TIMED)
     register(project.path, "timed", '[project.entry-points."llmeval.providers"]\ntimed = "timed:Timed"')

@@ -145,6 +145,7 @@ def test_further_tries_run_in_a_worker_too(project):
 
 
 @pytest.mark.parametrize("workers", ["0", "1"])
+@pytest.mark.slow
 def test_one_that_never_returns_does_not_keep_its_worker(project, workers):
     project.write("app.py", "import time\ndef answer(question):\n    time.sleep(int(question))\n    return 'ok'\n")
     project.settings(prod={"provider": "python", "function": "app:answer", "run_in": "worker", "timeout": 1})

@@ -42,6 +42,7 @@ def requests(server):
 
 
 @pytest.mark.parametrize("mode", ["load", "loadscope", "loadfile", "loadgroup", "worksteal"])
+@pytest.mark.slow
 def test_workers_make_the_same_calls_once_each(project, server, every_kind, mode):
     serial = project.run("--llmeval-cache=serial", out="one")
     made = requests(server)

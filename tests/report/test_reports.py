@@ -94,6 +94,7 @@ def test_quiet_says_less(project):
 
 
 @pytest.mark.parametrize("environment", [{}, {"NO_COLOR": "1"}])
+@pytest.mark.slow
 def test_a_terminal_gets_live_progress_and_colour_unless_declined(project, server, environment):
     server.delay = 0.8
     project.trag(1)
