@@ -35,9 +35,13 @@ def checks_taken_from_cases(
     ungated = {check.name for check in baseline.terms.checks if not check.is_gated} if baseline.terms else set()
     losses = []
     for name in sorted(lost.keys() - ungated - set(already_lost)):
-        if not is_a_part(name) and len(lost[name]) >= _FEWEST and 2 * len(lost[name]) > len(had[name]):
+        if not is_a_part(name) and _are_most(lost[name], had[name]):
             losses.append(Loss(LossKind.CHECK_LOOSENED, name, now="gone from most of its cases"))
     return losses
+
+
+def _are_most(lost: Collection[str], had: Collection[str]) -> bool:
+    return len(lost) >= _FEWEST and 2 * len(lost) > len(had)
 
 
 def checks_ungated_on_cases(baseline: Baseline, suite: Suite) -> list[Loss]:
@@ -75,7 +79,7 @@ def metrics_taken_from_cases(baseline: Baseline, suite: Suite, already_lost: Col
         had = [was for was in baseline.results.values() if name in was.scores and was.id in today]
         lost = {was.case for was in had if name not in today[was.id].metrics}
         is_an_items = any(name in item.metrics for item in suite.items)
-        if is_an_items and len(lost) >= _FEWEST and 2 * len(lost) > len({was.case for was in had}):
+        if is_an_items and _are_most(lost, {was.case for was in had}):
             losses.append(Loss(LossKind.CHECK_LOOSENED, name, now="gone from most of its cases"))
     return sorted(losses, key=lambda loss: loss.subject)
 

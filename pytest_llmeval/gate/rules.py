@@ -9,7 +9,7 @@ from pytest_llmeval.metrics.systems import models_in, prompts_of
 from pytest_llmeval.model.contract import Measure
 from pytest_llmeval.model.decision import Decision, Status
 from pytest_llmeval.model.metric import PASS_RATE, Metric, Source
-from pytest_llmeval.model.names import only_verdicts, verdict_of
+from pytest_llmeval.model.names import only_verdicts, verdict_of, whole_of
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.reasons import Reason
 from pytest_llmeval.model.result import Result
@@ -155,7 +155,7 @@ def _tests_of_checks(run: SuiteRun, model: str, prompt: str | None) -> Iterator[
 
 def _as_its_score(run: SuiteRun, name: str, model: str, prompt: str | None) -> list[Rule]:
     """Whether a graded check passed is allowed the broken cases that its score is. Drops are on another scale."""
-    graded = name.partition("[")[0]
+    graded = whole_of(name)
     if name != verdict_of(graded):
         return []
     rules = [rule for rule in _comparing(run, graded, model, prompt) if rule.max_broken is not None]

@@ -50,6 +50,11 @@ def part_of(check: str, which: object) -> str:
     return f"{check}[{which}]"
 
 
+def whole_of(metric: str) -> str:
+    """The check that it is a part of, or else itself."""
+    return metric.partition("[")[0]
+
+
 def verdict_of(check: str) -> str:
     """The metric that says whether a graded check passed. The one under its own name is its score."""
     return part_of(check, "passed")
@@ -59,7 +64,7 @@ def only_verdicts(checks: Sequence[str]) -> list[str]:
     """Less the scores and the criteria of graded checks, which say nothing of passing."""
     graded = {name for name in checks if verdict_of(name) in checks}
     verdicts = set(map(verdict_of, graded))
-    return [name for name in checks if name in verdicts or name.partition("[")[0] not in graded]
+    return [name for name in checks if name in verdicts or whole_of(name) not in graded]
 
 
 def is_a_part(metric: str) -> bool:

@@ -17,7 +17,7 @@ from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.findings import fields_for_checks
 from pytest_llmeval.metrics.verdicts import Verdicts
 from pytest_llmeval.model.metric import PASS_RATE, Metric
-from pytest_llmeval.model.names import part_of, verdict_of
+from pytest_llmeval.model.names import part_of, verdict_of, whole_of
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.run import damage
@@ -66,7 +66,7 @@ def _at_stake(suite: Suite, good: Result) -> list[Metric]:
     names -= {PASS_RATE, *suite.exact_checks, *suite.checks.ungated_names}
     for name, scale in suite.checks.scales.items():
         # Nonsense lowers a graded score, and shows nothing of whether the judge sees its faults.
-        if scale.best < scale.worst and name.partition("[")[0] in names:
+        if scale.best < scale.worst and whole_of(name) in names:
             names.add(name)
         names.discard(verdict_of(name))
     metrics = [metric for metric in suite.metrics.values() if metric.name in names and metric.is_judged]

@@ -16,7 +16,7 @@ from pytest_llmeval.files.records import Reading, read_records
 from pytest_llmeval.files.table import Table
 from pytest_llmeval.kinds.labels import BY_HAND
 from pytest_llmeval.model.calls import Inputs
-from pytest_llmeval.model.names import verdict_of
+from pytest_llmeval.model.names import verdict_of, whole_of
 from pytest_llmeval.model.notice import Notify, note, warning
 from pytest_llmeval.tools.calibrate.published import RAGTRUTH_SOURCES, one_example_a_row
 from pytest_llmeval.tools.calibrate.tasks import FIELDS, TASKS, Task
@@ -103,7 +103,7 @@ def _labelled(rows: Sequence[Row], notify: Notify) -> list[Row]:
 
 def _refuse_a_suites_labels(rows: Sequence[Row], path: Path) -> None:
     """No built-in judgement asks what such a check does, so its agreement with these labels would mean nothing."""
-    checks = {row.inputs["check"].partition("[")[0] for row in rows if "check" in row.inputs} - {"correct"}
+    checks = {whole_of(row.inputs["check"]) for row in rows if "check" in row.inputs} - {"correct"}
     if checks:
         raise ConfigError(
             f"{shown(path)} has labels of a suite's checks ({', '.join(sorted(checks))}). "

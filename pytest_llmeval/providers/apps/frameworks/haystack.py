@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pytest_llmeval.model.transcript import unread
-from pytest_llmeval.providers.apps.frameworks.said import Said, classes_of, total_of
+from pytest_llmeval.providers.apps.frameworks.said import Said, classes_of, total_of, with_unread
 
 
 def read(value: Any) -> Said | None:
@@ -52,7 +51,7 @@ def _of_messages(messages: Sequence[Any], exit_reasons: Sequence[str] = (), call
     results = [result for message in turn for result in message.tool_call_results]
     answer = _result_of_exit_tool(results, exit_reasons) if messages[-1].tool_call_results else None
     if calls_made > sum(len(message.tool_call_results) for message in messages):
-        return Said(answer, [*messages[:-1], unread("a history that was compacted"), messages[-1]])
+        return Said(answer, with_unread(messages, "a history that was compacted"))
     usages = [message.meta.get("usage") for message in turn if message.role.value == "assistant"]
     return Said(answer, messages, tokens=total_of(usages))
 

@@ -11,7 +11,7 @@ from pytest_llmeval.model.messages import OUTPUT_WAS_TAKEN
 from pytest_llmeval.model.objects import field_of, text_of
 from pytest_llmeval.model.transcript import returning, unread
 from pytest_llmeval.providers.apps.ending import reason_in
-from pytest_llmeval.providers.apps.frameworks.said import Paused, Said, Tokens, classes_of, total_of
+from pytest_llmeval.providers.apps.frameworks.said import Paused, Said, Tokens, classes_of, total_of, with_unread
 from pytest_llmeval.providers.failures import cut_short
 
 INTERRUPT = "__interrupt__"
@@ -124,7 +124,7 @@ def _of_state(state: Mapping[str, Any]) -> Said:
     if any(
         _EDITED in text_of(field_of(message, "content")) for message in messages if field_of(message, "type") == "tool"
     ):
-        messages = [*messages[:-1], unread("a call that a reviewer replaced"), messages[-1]]
+        messages = with_unread(messages, "a call that a reviewer replaced")
     if structured is not None:
         messages = [_marked_if_taken(message, type(structured).__name__) for message in messages]
     return Said(answer, messages, context=state.get("context"), tokens=tokens)

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from pytest_llmeval.model.transcript import unread
-from pytest_llmeval.providers.apps.frameworks.said import Paused, Said, classes_of, total_of
+from pytest_llmeval.providers.apps.frameworks.said import Paused, Said, Tokens, classes_of, total_of, with_unread
 
 
 def read(value: Any) -> Said | None:
@@ -21,16 +20,18 @@ def read(value: Any) -> Said | None:
         raise Paused
     usage = value.usage if hasattr(value.usage, "input_tokens") else value.usage()  # a method, before version 2
     new = value.new_messages()
-    hidden = []
-    if usage.requests > sum(message.kind == "response" for message in new):
-        hidden.append(unread("a trimmed history, or the run of an agent that was used as a tool"))
-    # The mark follows the question, since all that comes before that is left out.
     if any(map(_is_a_prompt, new)):
-        return Said(value.output, [*new[:-1], *hidden, *new[-1:]], tokens=total_of([usage]))
-    # It was resumed, as after an approval. Its turn began in an earlier run, whose tokens it may not count.
-    messages = value.all_messages()
-    start = max((position for position, message in enumerate(messages) if _is_a_prompt(message)), default=0)
-    return Said(value.output, [*messages[start:-1], *hidden, *messages[-1:]])
+        turn = new
+        tokens = total_of([usage])
+    else:
+        # It was resumed, as after an approval. Its turn began in an earlier run, whose tokens it may not count.
+        messages = value.all_messages()
+        start = max((position for position, message in enumerate(messages) if _is_a_prompt(message)), default=0)
+        turn = messages[start:]
+        tokens = Tokens()
+    if usage.requests > sum(message.kind == "response" for message in new):
+        turn = with_unread(turn, "a trimmed history, or the run of an agent that was used as a tool")
+    return Said(value.output, turn, tokens=tokens)
 
 
 def _is_a_prompt(message: Any) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from pytest_llmeval.model.objects import field_of, finite_number
+from pytest_llmeval.model.transcript import unread
 
 
 class Tokens(NamedTuple):
@@ -33,6 +34,11 @@ class Paused(ValueError):
 def classes_of(value: object, package: str) -> set[str]:
     """The names of those of its classes that are the package's."""
     return {cls.__name__ for cls in type(value).__mro__ if cls.__module__.partition(".")[0] == package}
+
+
+def with_unread(messages: Sequence[Any], what: str) -> list[Any]:
+    """The mark stands after the question, since all before that is left out, and before the answer."""
+    return [*messages[:-1], unread(what), *messages[-1:]]
 
 
 def tokens_in(usage: Any) -> Tokens:
