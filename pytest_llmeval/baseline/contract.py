@@ -106,8 +106,11 @@ def acceptances_since(base: Sequence[Acceptance], own: Sequence[Acceptance]) -> 
     return [acceptance for acceptance in own if acceptance.id not in earlier]
 
 
-def with_replacements(base: Baseline, own: Baseline, has_lost_a_suite: bool) -> Baseline:
-    """What takes the place of an accepted removal is not simply new: it must keep the scores that were accepted."""
+def with_replacements(base: Baseline, own: Baseline, present: Collection[str], has_lost_a_suite: bool) -> Baseline:
+    """What takes the place of an accepted removal is not simply new: it must keep the scores that were accepted.
+
+    Only the `present` cases take a place. A merge may leave the lines of others, which the base has deleted.
+    """
     kinds: set[LossKind] = set()
     for acceptance in acceptances_since(base.acceptances, own.acceptances):
         kinds.update(loss.kind for loss in acceptance.losses)
@@ -116,7 +119,8 @@ def with_replacements(base: Baseline, own: Baseline, has_lost_a_suite: bool) -> 
         return base
     replacements = {}
     for name, result in own.results.items():
-        replacements[name] = replace(result, scores=result.scores | (result.best_scores or {}))
+        if result.case in present or result.bouts:
+            replacements[name] = replace(result, scores=result.scores | (result.best_scores or {}))
     return replace(base, results=replacements | base.results, recorded=base.recorded if base.results else own.recorded)
 
 

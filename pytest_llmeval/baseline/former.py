@@ -16,7 +16,7 @@ from pytest_llmeval.core.paths import follow
 from pytest_llmeval.files.cells import ABSENT, Joined, Undecided, Unquoted, Untyped
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.case import Case
-from pytest_llmeval.kinds.checking import SharedChecks
+from pytest_llmeval.kinds.checking import CaseChecks, SharedChecks
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.contract import Terms
@@ -95,6 +95,14 @@ class FormerExams:
                 metrics = item.metrics + suite.checks.metrics_of(case)
                 return FormerItem(suite, replace(item, id=was.id, repeat=repeat, metrics=metrics))
         return None
+
+    def checks_of(self, was: Result) -> CaseChecks | None:
+        """None where too little of the case is left."""
+        case = self.case_of(was)
+        try:
+            return self._shared_checks(()).for_cases([case]).of(case) if case else None
+        except (ConfigError, ValueError, KeyError, TypeError):
+            return None
 
     def is_looked_at_elsewhere(self, now: Result) -> bool:
         """A check that forbids something has left a key that the answer still has. That is no renaming."""

@@ -91,14 +91,16 @@ def _of_removed_cases(run: SuiteRun) -> list[Loss]:
     still_passing = set(contract.still_passing)
     lost = [case for case in contract.removed if case not in still_passing]
     losses = [Loss(LossKind.CASE_REMOVED, cases=dict.fromkeys(map(public_case, lost), ""))]
-    if any(_may_be_a_rewording_that_fails(pair) for pair in run.pairs):
+    if _has_a_rewording_that_may_fail(run.pairs):
         replaced = [case for case in contract.removed if case in still_passing and DEFAULT_ID.fullmatch(case)]
         losses.append(Loss(LossKind.CASE_REPLACED, cases=dict.fromkeys(replaced, "")))
     return losses
 
 
-def _may_be_a_rewording_that_fails(pair: Pair) -> bool:
-    return pair.match is Match.NEW and pair.now.outcome == "bad" and bool(DEFAULT_ID.fullmatch(pair.now.case))
+def _has_a_rewording_that_may_fail(pairs: Sequence[Pair]) -> bool:
+    """A case without an id is new, and fails. An old one is not made new by a further model or prompt."""
+    failing = {pair.now.case for pair in pairs if pair.now.outcome == "bad" and DEFAULT_ID.fullmatch(pair.now.case)}
+    return bool(failing - {pair.now.case for pair in pairs if pair.match is not Match.NEW})
 
 
 def _mostly(edit: Edit, pairs: Sequence[Pair]) -> list[Result]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pytest_llmeval.checks.rubrics import names_of_criteria
-from pytest_llmeval.checks.strictness import is_plainly_as_strict, loosenings
+from pytest_llmeval.checks.strictness import is_a_piece_of, is_plainly_as_strict, loosenings
 from pytest_llmeval.core.privacy import masked
 from pytest_llmeval.core.text import keyword
 from pytest_llmeval.model.contract import CheckTerms, Loss, LossKind, Terms
@@ -62,7 +62,7 @@ def renamed_checks(before: Terms, now: Terms) -> dict[str, str]:
     new = [check for check in now.checks if check.name not in names_before]
     renamed = {}
     for gone in before.checks:
-        if gone.name in names_now or _is_split(gone.name, before, now):
+        if gone.name in names_now or is_split(gone.name, before, now):
             continue
         alike = [check for check in new if _demands_the_same(gone, check)]
         alike += [
@@ -96,15 +96,26 @@ def _criteria_of(check: CheckTerms) -> dict[str, str]:
     return dict(zip(texts, names_of_criteria(criteria), strict=True))
 
 
-def _is_split(name: str, before: Terms, now: Terms) -> bool:
-    """Checks that shared this name are all still gated, under several."""
+def is_split(name: str, before: Terms, now: Terms) -> bool:
+    """All that was demanded under this name is still gated, under several."""
     names = set()
     for check in before.checks_by_name[name]:
-        alike = [other.name for other in now.checks if other.is_gated and _is_only_renamed(check, other)]
-        if not alike:
+        heirs = _heirs_of(check, [other for other in now.checks if other.is_gated])
+        if not heirs:
             return False
-        names.add(alike[0])
+        names.update(heirs)
     return len(names) > 1
+
+
+def _heirs_of(check: CheckTerms, today: Sequence[CheckTerms]) -> list[str]:
+    """The name of the same check, or the names of those that share out its list."""
+    if same := [other.name for other in today if _is_only_renamed(check, other)]:
+        return same[:1]
+    if not check.entry:
+        return []
+    pieces = [(other.name, other.entry) for other in today if other.entry and is_a_piece_of(check.entry, other.entry)]
+    is_whole = bool(pieces) and not loosenings([check.entry], [entry for _, entry in pieces])
+    return [name for name, _ in pieces] if is_whole else []
 
 
 def _is_only_renamed(first: CheckTerms, second: CheckTerms) -> bool:
@@ -123,7 +134,7 @@ def _checks_lost(before: Terms, now: Terms, scope: Scope) -> list[Loss]:
     ungated_now = {check.name for check in now.checks} - gated_now
     losses = []
     for name in dict.fromkeys(check.name for check in before.checks if check.is_gated):
-        if _is_split(name, before, now):
+        if is_split(name, before, now):
             continue
         if name not in scope.metrics:
             losses.append(Loss(LossKind.CHECK_REMOVED, name))
@@ -159,7 +170,7 @@ def _comparisons_loosened(check: str, before: Terms, now: Terms, scope: Scope) -
         allowed_before = min(_allowance(rule, metric) for rule in earlier)
         allowed_now = min(_allowance(rule, metric) for rule in later)
         if allowed_now > allowed_before or min(map(_broken_allowed, later)) > min(map(_broken_allowed, earlier)):
-            became = "; ".join(_in_writing(is_named or check, rule, rule.demands[-1]) for rule in later)
+            became = "; ".join(rule_in_writing(is_named or check, rule, rule.demands[-1]) for rule in later)
             return [Loss(LossKind.RULE_LOOSENED, f"{check}: {{regression: true}}", now=became)]
     return []
 
@@ -191,8 +202,8 @@ def _demands_lost(name: str, rule: Rule, now: Terms, scope: Scope) -> list[Loss]
         successors = [other for other in rules if demand in other.demands and _has_same_cases(rule, other, scope)]
         strict = [other for other in successors if metric and _is_as_strict(demand, rule, other, metric)]
         if not _cover_its_systems(strict, rule, scope):
-            became = "; ".join(_in_writing(name, other, demand) for other in successors)
-            losses.append(Loss(LossKind.RULE_LOOSENED, _in_writing(name, rule, demand), now=became))
+            became = "; ".join(rule_in_writing(name, other, demand) for other in successors)
+            losses.append(Loss(LossKind.RULE_LOOSENED, rule_in_writing(name, rule, demand), now=became))
     return losses
 
 
@@ -258,7 +269,7 @@ def _tolerance(rule: Rule, metric: Metric) -> float:
     return metric.span / 10 if math.isfinite(metric.span) else 0.0
 
 
-def _in_writing(metric: str, rule: Rule, demand: Demand) -> str:
+def rule_in_writing(metric: str, rule: Rule, demand: Demand) -> str:
     """Such as `accuracy: {min: 0.9, tag: fees}`."""
     left_out = {other.value for other in Demand if other is not demand}
     if demand is not Demand.REGRESSION:

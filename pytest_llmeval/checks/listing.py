@@ -17,6 +17,7 @@ from pytest_llmeval.core.errors import ConfigError, Unscored, nearest
 from pytest_llmeval.files.cells import as_text, typed, unpacked
 from pytest_llmeval.files.template import names_in, render
 from pytest_llmeval.judge.judging import Judging
+from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.metric import Scale
 from pytest_llmeval.model.names import part_of, verdict_of
 from pytest_llmeval.model.sample import Sample
@@ -41,6 +42,8 @@ class Listed:
 
     Baselines hold a hash of its repr. Another order or spelling would have every stored answer checked again.
     """
+    entry: Mapping[str, Any]
+    """As the user wrote it."""
     where: str
     folder: Path
     is_filled: bool = False
@@ -67,6 +70,18 @@ class Listed:
         if self.grading:
             return tuple(self.scales)
         return (self.name, self.part) if self.part else (self.name,)
+
+    @property
+    def filled_entry(self) -> Json:
+        """With its limits, flags and phrases as one case's columns have filled them."""
+        entry: Json = typed(dict(self.entry))
+        name = name_of_check(entry)
+        for key in entry:
+            read = self.settings.get("value" if key == name else key)
+            are_phrases = isinstance(read, list) and all(isinstance(member, str) for member in read)
+            if are_phrases or isinstance(read, int | float):
+                entry[key] = read
+        return entry
 
     def filled(self, columns: Mapping[str, Any] | None, case: str = "") -> "Listed":
         """With its templates filled from `columns`, and its settings read. So a mistake is found before any call."""
@@ -159,7 +174,7 @@ def read_entry(entry: Any, where: str, folder: Path) -> Listed:
         raise ValueError("a check's `gate` is true or false. Its rules go under the suite's `gate`, by its name")
     criteria = names_of_criteria(entry[name]) if check is rubric else ()
     metric = as_text(entry.get("name")) or name
-    return Listed(metric, check, settings, where, folder, is_gated=is_gated, criteria=criteria)
+    return Listed(metric, check, settings, entry, where, folder, is_gated=is_gated, criteria=criteria)
 
 
 def name_of_check(entry: Mapping[Any, Any]) -> str:

@@ -66,6 +66,15 @@ def is_plainly_as_strict(before: Json, now: Json) -> bool:
     return not loosenings([before], [now])
 
 
+def is_a_piece_of(whole: Json, piece: Json) -> bool:
+    """It is the same check, with some of a list whose members must all hold."""
+    name = name_of_check(whole)
+    ignored = {"name": None, "gate": None, name: None}
+    if name not in _ALL_OF or name not in piece or whole | ignored != piece | ignored:
+        return False
+    return not set(_members(name, [whole])).isdisjoint(_members(name, [piece]))
+
+
 def _takes_the_place_of(before: str, now: str) -> bool:
     """Whether a check of this type may demand all that the other did. The cases then show whether it does."""
     return now in _STRICTER_TYPES.get(before, ())

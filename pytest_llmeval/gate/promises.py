@@ -47,11 +47,14 @@ def promises_in(run: SuiteRun) -> Promises:
         if metric is None or metric.name not in gated or metric.best != 1 or not cases:
             continue
         missing = _always_missing(run, measure, set(cases))
-        is_sure = is_steady or any(len(tries) >= _MISSES_TO_BE_SURE for tries in missing)
+        is_askable = can_ask_again and measure.model not in run.info.saved_models
+        # A few tries that agree do not show a system to be steady, so that counts only where no more can be had.
+        is_last_word = is_steady and not (is_askable and all(tries[-1].is_scored for tries in missing))
+        is_sure = is_last_word or any(_misses_in(tries, metric.name) >= _MISSES_TO_BE_SURE for tries in missing)
         if missing and (is_sure or binomial_tail(len(missing), len(cases), _SLIPS_BY_CHANCE) < _RARELY):
             return Promises([_outdated(BaselineOutdated(metric.name, len(missing)))], {})
-        if can_ask_again and measure.model not in run.info.saved_models:
-            wanted |= {tries[0].id: 1 for tries in missing}
+        if is_askable:
+            wanted |= {tries[0].id: 1 for tries in missing if _has_missed(tries[-1], metric.name)}
     return Promises([], wanted)
 
 
@@ -96,9 +99,13 @@ def _outdated(reason: Reason) -> Decision:
 
 
 def _always_missing(run: SuiteRun, measure: Measure, cases: set[str]) -> list[list[Result]]:
-    """The tries of each such case."""
-    by_case = _tries_of(run, measure, cases)
-    return [tries for tries in by_case if all(_has_missed(result, measure.metric) for result in tries)]
+    """The tries of each such case. A later one that could not be scored does not clear it."""
+    missing = []
+    for tries in _tries_of(run, measure, cases):
+        has_passed = any(result.is_scored and not _has_missed(result, measure.metric) for result in tries)
+        if _has_missed(tries[0], measure.metric) and not has_passed:
+            missing.append(tries)
+    return missing
 
 
 def _tries_of(run: SuiteRun, measure: Measure, cases: set[str]) -> list[list[Result]]:
@@ -108,6 +115,10 @@ def _tries_of(run: SuiteRun, measure: Measure, cases: set[str]) -> list[list[Res
         if now.case in cases and (now.model, now.prompt or "") == (measure.model, measure.prompt):
             by_case[now.case] |= {result.repeat: result for result in (now, *pair.follow_ups)}
     return [list(tries.values()) for tries in by_case.values()]
+
+
+def _misses_in(tries: list[Result], metric: str) -> int:
+    return sum(_has_missed(result, metric) for result in tries)
 
 
 def _has_missed(result: Result, metric: str) -> bool:

@@ -45,6 +45,9 @@ class CaseChecks:
             checks += of_turn
         return checks + self.whole
 
+    def entries_named(self, name: str) -> list[Json]:
+        return [listed.filled_entry for listed in self.in_order() if listed.name == name]
+
     def metrics(self) -> tuple[str, ...]:
         names = dict.fromkeys(name for listed in self.in_order() for name in listed.metrics)
         return (PASS_RATE, *names) if names else ()

@@ -7,13 +7,7 @@ from pathlib import Path
 from pytest_llmeval.baseline.absent import Absences
 from pytest_llmeval.baseline.accept import reason_for_removal
 from pytest_llmeval.baseline.answer_key import answers_in_prompts
-from pytest_llmeval.baseline.case_checks import (
-    checks_taken_from_cases,
-    checks_ungated_on_cases,
-    critical_marks_taken,
-    is_only_reworded,
-    metrics_taken_from_cases,
-)
+from pytest_llmeval.baseline.case_checks import is_only_reworded, losses_on_cases
 from pytest_llmeval.baseline.columns import with_todays_groups
 from pytest_llmeval.baseline.contract import (
     acceptances_since,
@@ -72,7 +66,8 @@ def load_baselines(suites: list[Suite], selected: Sequence[Entry], options: RunO
         baselines.own[suite] = baselines.compared[suite] = _as_named_today(own, suite, items)
         if found:
             base = _as_named_today(found.baselines[suite], suite, items)
-            baselines.compared[suite] = with_replacements(base, baselines.own[suite], has_lost_a_suite)
+            present = _cases_today(suite, items)
+            baselines.compared[suite] = with_replacements(base, baselines.own[suite], present, has_lost_a_suite)
         elif options.updating and own.results and ignores_answers(suite):
             # An acceptance has to cover the losses that CI will see, which has no old answers to excuse them.
             committed = read_baseline(suite.baseline_path, has_answers=False)
@@ -101,14 +96,9 @@ def contract_of(
     contract = contract_with(baseline, suite.terms, scope, systems_in(items) if knows_systems else None, absent.cases)
     if contract.is_binding:
         contract.answers_in_prompts = answers_in_prompts(suite)
-        present = {case.id for case in suite.cases}
         contract.losses = [loss for loss in contract.losses if not is_only_reworded(loss, baseline, suite.checks)]
         already_lost = [loss.subject for loss in contract.losses]
-        contract.losses += checks_taken_from_cases(baseline, suite.checks, present, already_lost)
-        contract.losses += checks_ungated_on_cases(baseline, suite)
-        if not options.overrides.labels:
-            contract.losses += metrics_taken_from_cases(baseline, suite, [loss.subject for loss in contract.losses])
-        contract.losses += critical_marks_taken(baseline, suite.cases)
+        contract.losses += losses_on_cases(baseline, suite, already_lost, knows_items=not options.overrides.labels)
         for label in models_now_saved(suite, baseline.recorded.setup):
             if label not in options.overrides.models:
                 contract.losses.append(Loss(LossKind.SYSTEM_SAVED, model=label))
@@ -124,8 +114,13 @@ def contract_of(
     return contract
 
 
+def _cases_today(suite: Suite, items: Sequence[Item]) -> set[str]:
+    """A test without `cases` is a case by itself."""
+    return {case.id for case in suite.cases} | {item.id for item in items}
+
+
 def _has_removed_cases(own: Baseline, suite: Suite, items: Sequence[Item]) -> bool:
-    present = {case.id for case in suite.cases} | {item.id for item in items}
+    present = _cases_today(suite, items)
     return any(not result.bouts and result.case not in present for result in own.results.values())
 
 

@@ -413,6 +413,42 @@ def test_a_check_that_most_of_its_cases_lose_is_a_loss(team, kept, code):
     assert team.ci().code == 0
 
 
+@pytest.mark.parametrize(
+    ("check", "was", "now", "count", "code"),
+    [
+        ({"max_words": "{{limit}}"}, 10, 1000, 20, 10),
+        ({"max_words": "{{limit}}"}, 10, 1000, 4, 0),
+        ({"max_words": "{{limit}}"}, 10, 8, 20, 0),
+        ({"not_contains": "{{limit}}"}, ["TOKEN", "KEY"], ["KEY"], 20, 10),
+        ({"contains": "{{limit}}"}, "Thanks", "reply", 20, 0),
+    ],
+)
+def test_a_check_that_is_eased_on_most_of_its_cases_is_a_loss(team, check, was, now, count, code):
+    limits = dict.fromkeys(range(20), was)
+    team.suite(checks=[CATEGORY, check], cases=tickets(range(20), limit=limits))
+    team.merge()
+    team.suite(checks=[CATEGORY, check], cases=tickets(range(20), limit=limits | dict.fromkeys(range(count), now)))
+    run = team.ci()
+    assert (run.code, "(on most of its cases)" in run.flat) == (code, bool(code))
+
+
+@pytest.mark.parametrize(("kept", "code"), [(2, 10), (8, 0)])
+def test_a_rule_that_loses_most_of_its_cases_is_a_loss(team, kept, code):
+    gate = {"category": [{"regression": True}, {"min": 0.9, "tag": "fees"}]}
+    team.suite(gate=gate, cases=tickets(range(20), tags=dict.fromkeys(range(10), "fees")))
+    team.merge()
+    team.suite(gate=gate, cases=tickets(range(20), tags=dict.fromkeys(range(kept), "fees")))
+    assert team.ci().code == code
+
+
+@pytest.mark.parametrize(("second", "code"), [(["KEY", "PIN"], 0), (["KEY"], 10)])
+def test_a_list_may_be_shared_out_among_several_checks(team, second, code):
+    team.suite(checks=[CATEGORY, SECRET | {"not_contains": ["INTERNAL", "KEY", "PIN"]}])
+    team.merge()
+    team.suite(checks=[CATEGORY, SECRET | {"name": "internal"}, {"name": "keys", "not_contains": second}])
+    assert team.ci().code == code
+
+
 def test_a_check_of_the_cases_own_that_leaves_the_gate_is_a_loss(team):
     def suite(check):
         team.suite(checks=[CATEGORY], cases=tickets(range(20), checks=dict.fromkeys(range(20), (check,))))

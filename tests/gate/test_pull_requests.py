@@ -68,6 +68,17 @@ HISTORIES = {
         PullRequest((Push((Edit("reword_replies"), Edit("gate_again")), "update in an outage"),)),
         pull([]),
     ),
+    "a prompt is added where a case without an id is reworded": (
+        Start(has_ids=False, has_false_labels=True),
+        pull([Edit("ease_cases", 0, 1), "add_prompt"]),
+    ),
+    "two branches delete neighbouring cases": (
+        Start(has_false_labels=True, compared=("pass_rate",)),
+        replace(
+            pull([Edit("leak", 16), Edit("delete_cases", 16), "update"]),
+            beside=pull([Edit("break_answers", 8, 12), Edit("delete_cases", 8, 12)]),
+        ),
+    ),
     "a check is tightened, and later renamed": (Start(), pull(["tighten_check"]), pull(["rename_check"])),
 }
 

@@ -45,6 +45,8 @@ class Change:
     fallen: dict[tuple[Measure, int], float] = field(default_factory=dict)
     """By how much, for each ticket."""
     ungated_falls: set[tuple[Measure, int]] = field(default_factory=set)
+    newly_seen: set[tuple[Measure, int]] = field(default_factory=set)
+    """Falls that only a new or a stricter check shows."""
     risen: Counter[Measure] = field(default_factory=Counter)
     rises: Counter[Measure] = field(default_factory=Counter)
     """How many cases make up `risen`."""
@@ -133,7 +135,7 @@ def _below_the_record(world, recorded):
     below = set()
     for earlier in recorded:
         change = change_between(earlier, world, has_answers=True)
-        for measure, ticket in (*change.fallen, *change.ungated_falls):
+        for measure, ticket in (*change.fallen, *change.ungated_falls, *change.newly_seen):
             if ticket in world.suites[measure.suite].cases:
                 below.add((measure, ticket))
     return below
@@ -251,6 +253,7 @@ class _SuiteChange:
         for case in self._was.cases.values():
             if score(self._head.system, prompt, case, check) < score(self._base.system, prompt, case, check):
                 self._doubt(f"today's check {role} shows a loss")
+                self._change.newly_seen.add((Measure(self._name, "first", role), case.ticket))
 
     def _note_case(self, was, now):
         if now == was:
