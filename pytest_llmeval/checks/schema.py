@@ -15,7 +15,6 @@ from pytest_llmeval.core.text import fold, shorten
 from pytest_llmeval.files.cells import Untyped, typed, unpacked
 from pytest_llmeval.files.data import read_data
 from pytest_llmeval.files.meaning import YES_OR_NO, meant
-from pytest_llmeval.files.whole_columns import with_codes_as_text
 
 _NOTES = "title description default examples example deprecated readOnly writeOnly id propertyOrdering".split()
 _KNOWN_EVERYWHERE = (*_NOTES, "definitions", "nullable", "discriminator")
@@ -60,11 +59,15 @@ def read(given: Any, folder: Path) -> str:
 
 
 def _with_cells_typed(schema: Any, keyword: str = "") -> Any:
-    """A limit that a table's cell fills in is a number, and a constant may be either that or its text."""
+    """A limit that a table's cell fills in is a number, and a constant may be either that or its text.
+
+    A lone `yes` may mean true. Among several choices, it is a word.
+    """
     if isinstance(schema, list):
         members = [_with_cells_typed(member) for member in schema]
-        cells = [member for member in with_codes_as_text(schema) if isinstance(member, Untyped) and keyword == "enum"]
-        values_meant = [YES_OR_NO.get(fold(cell), meant(cell)) for cell in cells]
+        cells = [member for member in schema if isinstance(member, Untyped) and keyword == "enum"]
+        truths = YES_OR_NO if len(schema) == 1 else {}
+        values_meant = [truths.get(fold(cell), meant(cell)) for cell in cells]
         return members + [value for value in values_meant if not isinstance(value, str)]
     if not isinstance(schema, dict):
         return meant(schema) if isinstance(schema, Untyped) and keyword.startswith(_LIMITS) else schema

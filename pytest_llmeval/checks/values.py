@@ -97,7 +97,7 @@ def number(given: Any, folder: Path) -> float:
 
 
 def _as_shown(kind: type[_Kind], shown: float, stored: float) -> _Kind:
-    """A sheet's rounding is what its author saw, so that will do too. A colour for a sign will not."""
+    """A sheet's rounding is what its author saw, so that will do too. Brackets for a sign will not."""
     expected = kind(shown if abs(shown - stored) <= 0.5 else stored)
     expected.stored = round(stored, 12)
     return expected

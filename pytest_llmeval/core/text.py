@@ -12,6 +12,8 @@ from typing import NamedTuple
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 # Unicode normalisation does not join nikhahit + sara aa, nor move a tone mark typed between them.
 _SPLIT_SARA_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)\u0e32")
+_TONE_BEFORE_ITS_VOWEL = re.compile("([\u0e48-\u0e4c])([\u0e31\u0e34-\u0e37\u0e47])")
+_TONE_AFTER_SARA_AM = re.compile("(\u0e33)([\u0e48-\u0e4b])")
 UNSPACED = "\u0e01-\u0e3a\u0e40-\u0e4e\u0e80-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 """The letters of scripts that put no space between words, for a character class."""
 _TYPOGRAPHY = str.maketrans(
@@ -51,7 +53,14 @@ def without_typography(text: str) -> str:
     if text.isascii():
         return text
     plain = _composed(text).translate(_TYPOGRAPHY)
-    return plain.replace(" ๆ", "ๆ").replace("เเ", "แ")  # Thai is typed both ways
+    return _as_thai_is_spelled(plain)
+
+
+def _as_thai_is_spelled(text: str) -> str:
+    """Each of these is typed in two ways, which look the same."""
+    for misplaced in (_TONE_BEFORE_ITS_VOWEL, _TONE_AFTER_SARA_AM):
+        text = misplaced.sub(r"\2\1", text)
+    return text.replace(" ๆ", "ๆ").replace("เเ", "แ")
 
 
 def without_link_addresses(text: str) -> str:

@@ -17,6 +17,7 @@ from pytest_llmeval.files.tables import TITLE_ROWS, Line, Recognise, Row, filled
 from pytest_llmeval.model.notice import Notify
 
 _DECLARED_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t]*\n')  # a first line that Excel obeys
+_KEPT_AS_TEXT = re.compile(r'="([-+\d][-\d ./]*)"')  # how an export keeps a spreadsheet from dropping zeros
 
 
 class Layout(NamedTuple):
@@ -38,8 +39,13 @@ def delimited_rows(
 ) -> Iterator[Row]:
     delimiter, lines = _split(text, path, recognise)
     mark = Undecided if _may_have_decimal_commas(text, delimiter) else Untyped
-    marked_lines = (Line(where, [marked(cell, mark) for cell in cells]) for where, cells in lines)
+    marked_lines = (Line(where, [marked(_as_a_sheet_shows(cell), mark) for cell in cells]) for where, cells in lines)
     return under_header(marked_lines, recognise, notify, are_rows_whole)
+
+
+def _as_a_sheet_shows(cell: str) -> str:
+    kept = _KEPT_AS_TEXT.fullmatch(cell)
+    return kept[1] if kept else cell
 
 
 def _may_have_decimal_commas(text: str, delimiter: str) -> bool:

@@ -25,6 +25,8 @@ _EXCEL_ERRORS = frozenset({"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NU
 # The first two are shown as each reader's country writes dates, and the others are what programs write unasked.
 _PLAIN_DATES = ("mm-dd-yy", "m/d/yy h:mm", "yyyy-mm-dd h:mm:ss", "yyyy-mm-dd hh:mm:ss", "yyyy-mm-dd", "general")
 _POINT_IN_A_DATE = re.compile(r"(?<=[dmyDMY])\.")
+_ONLY_A_COLOUR = re.compile(r"(?i)\A[^;]*;\[(?:red|color ?\d+)\](?:\[[^\]]*\]|[^-−(;\[])*(?:;|\Z)")
+"""A number's format in which nothing else marks a negative one. A text has no colour."""
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _UNCOMPUTED = re.compile(
     rb'<(?:\w+:)?c (?![^>]*t="str")[^>]*?\br="([A-Z]+\d+)"[^>]*>\s*<(?:\w+:)?f\b'  # with t="str", empty is its value
@@ -153,6 +155,8 @@ def _cell_text(cell: Any) -> str:
 def _as_number(shown: str, value: float, number_format: str) -> str:
     if isinstance(shown, Broken):
         return shown
+    if value < 0 and _ONLY_A_COLOUR.search(number_format):
+        shown = f"-{shown}"
     if _only_writes_a_scale(number_format):
         return marked(shown)
     number = Formatted(shown)

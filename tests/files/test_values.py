@@ -202,6 +202,33 @@ def test_an_expected_number_is_read_as_an_answer_is(run, text):
     assert outcomes(run(text, "csv", checks=[{"number": "{{n}}"}])) == ["good"]
 
 
+def test_a_code_that_an_export_has_wrapped_for_a_spreadsheet_is_that_code(run):
+    assert outcomes(run('question,code\n00123,="00123"\n', "csv", checks=[{"equals": "{{code}}"}])) == ["good"]
+
+
+def test_among_choices_yes_is_a_word(project):
+    project.write("app.py", "def echo(question):\n    return question\n")
+    project.settings(prod={"provider": "python", "function": "app:echo"})
+    lines = ["kind: checks", "models: [prod]", """cases: [{question: '"yes"'}, {question: 'true'}]"""]
+    project.write("s.llmeval.yaml", "\n".join([*lines, "checks: [{json_schema: {enum: [yes, no]}}]"]))
+    assert outcomes(evaluate(project.path).results) == ["good", "bad"]
+
+
+@pytest.mark.parametrize(
+    ("layout", "shown"),
+    [("0.00;[Red]0.00", "-50.00"), ("0.00;[Red]-0.00", "-50.00"), ("0_);[Red](0)", "(50)"), ("0;[Red]0;0", "-50")],
+)
+def test_a_negative_number_that_is_only_red_keeps_its_sign(tmp_path, monkeypatch, layout, shown):
+    monkeypatch.chdir(tmp_path)
+    book = openpyxl.Workbook()
+    book.active.append(["id", "sum"])
+    book.active.append(["a", -50])
+    book.active["B2"].number_format = layout
+    book.save("cases.xlsx")
+    suite = {"kind": "checks", "cases": "cases.xlsx", "prompts": ["{{sum}}"], "checks": [{"max_words": 5}]}
+    assert answers(evaluate(suite, models={"app": lambda question: question}).results) == [shown]
+
+
 def test_a_truth_value_in_another_language_is_one(run):
     rows = 'question;vip\n{"vip": true};WAHR\n{"vip":true};FALSCH\n'
     assert outcomes(run(rows, "csv", checks=[{"path": "vip", "equals": "{{vip}}"}])) == ["good", "bad"]

@@ -169,6 +169,7 @@ MESSAGE = [{"type": "message_start"}, PIECE, {"type": "message_stop"}]
         (sse(*MESSAGE, *MESSAGE[:2]), "ended before"),
         (sse(PIECE | {"done": False}), "ended before"),
         (sse({"messages": [{"type": "human", "content": "How long?"}]}, name="values"), "ended before|no answer"),
+        (sse({"messages": [{"content": "Wait.", "tool_calls": [{"name": "a"}]}]}, name="values"), "ended before"),
         (sse(PIECE, {"answer": "Sorry", "error": "broke"}), "broke"),
         (sse(PIECE, {"type": "tool-approval-request"}), "paused"),
         (sse(PIECE, {"__interrupt__": [{"value": "Delete it?"}]}), "paused"),

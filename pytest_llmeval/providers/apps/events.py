@@ -147,8 +147,14 @@ def require_whole(events: list[Event], has_last_mark: bool) -> None:
     last = events[-1]
     is_torn = not last.is_json and last.text.startswith('{"') and any(event.is_record for event in events)
     promises_more = isinstance(last.data, dict) and last.data.get("done") is False
-    if is_torn or promises_more or (not has_last_mark and _lacks_its_end(events)):
+    if is_torn or promises_more or _ends_on_a_call(events) or (not has_last_mark and _lacks_its_end(events)):
         raise cut_short()
+
+
+def _ends_on_a_call(events: list[Event]) -> bool:
+    """The words with which a graph's model calls a tool are no answer."""
+    states = [event.data for event in events if event.name == "values"]
+    return bool(states and follow(states[-1], "messages.-1.tool_calls"))
 
 
 def _lacks_its_end(events: list[Event]) -> bool:

@@ -9,6 +9,7 @@ from pytest_llmeval.core.errors import CallError
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.model.messages import OUTPUT_WAS_TAKEN
 from pytest_llmeval.model.objects import field_of, text_of
+from pytest_llmeval.model.strict import as_list
 from pytest_llmeval.model.transcript import returning, unread
 from pytest_llmeval.providers.apps.ending import reason_in
 from pytest_llmeval.providers.apps.frameworks.said import Paused, Said, Tokens, classes_of, total_of, with_unread
@@ -58,27 +59,23 @@ def read_stream(events: Sequence[Any]) -> Said | None:
     return _of_state(state)
 
 
-def _after_updates(events: Sequence[Any]) -> dict[str, Any] | None:
+def _after_updates(events: Sequence[Mapping[str, Any]]) -> dict[str, Any] | None:
     """None if they are no updates. A message that the graph later removes was said all the same."""
+    updates = [update or {} for event in events for of_node in event.values() for update in as_list(of_node)]
+    if not all(isinstance(update, Mapping) for update in updates):
+        return None
     state: dict[str, Any] = {}
     by_id = {}
     removed = set()
-    for event in events:
-        if not isinstance(event, Mapping):
-            return None
-        for of_node in event.values():
-            for update in of_node if isinstance(of_node, list) else [of_node or {}]:
-                if not isinstance(update, Mapping):
-                    return None
-                state |= update
-                added = update.get("messages", [])
-                if "Overwrite" in classes_of(added, "langgraph"):
-                    raise TypeError(_REWRITTEN)
-                for message in added if isinstance(added, list) else [added]:
-                    if field_of(message, "type") == "remove":
-                        removed.add(field_of(message, "id"))
-                    else:
-                        by_id[field_of(message, "id") or id(message)] = message
+    for update in updates:
+        state |= update
+        for message in as_list(update.get("messages", [])):
+            if "Overwrite" in classes_of(message, "langgraph"):
+                raise TypeError(_REWRITTEN)
+            if field_of(message, "type") == "remove":
+                removed.add(field_of(message, "id"))
+            else:
+                by_id[field_of(message, "id") or id(message)] = message
     if by_id and list(by_id)[-1] in removed:
         raise TypeError(_REWRITTEN)
     return state | {"messages": list(by_id.values())}
