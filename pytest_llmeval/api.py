@@ -198,6 +198,8 @@ def _listed(value: Any) -> Any:
 
 def _plain(value: Any) -> Any:
     """For a value that JSON has no type for."""
+    import numpy
+
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, bytes):
@@ -206,6 +208,8 @@ def _plain(value: Any) -> Any:
         return int(value)
     if isinstance(value, numbers.Real):
         return float(str(value))  # by its text, or float32's 0.1 gains eight digits
+    if isinstance(value, numpy.bool_):
+        return bool(value)
     if type(value).__name__ in ("NAType", "NaTType"):
         return None
     if isinstance(value, Iterable):

@@ -129,6 +129,13 @@ def test_a_module_that_was_edited_after_its_import_is_refused(project):
         evaluate({**TRAG, "cases": cases(1)}, models={"app": app})
 
 
+def test_a_frames_truth_values_stay_such(project):
+    table = pd.DataFrame({"question": ["a", "b"], "paid": [False, True]})
+    suite = {"kind": "checks", "cases": table, "checks": [{"path": "paid", "equals": "{{paid}}"}]}
+    run = evaluate(suite, models={"app": lambda question: '{"paid": false}'})
+    assert [result["outcome"] for result in run.results] == ["good", "bad"]
+
+
 @pytest.mark.parametrize(
     "table",
     [

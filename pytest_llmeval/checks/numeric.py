@@ -180,12 +180,14 @@ def _is_near_to(wanted: Fraction, got: Number, case: CaseFields) -> bool:
     if got.is_in_cents:
         in_whole_units = [readings[0] / 100]
         readings = in_whole_units if isinstance(case["value"], values.Money) else readings + in_whole_units
+    if got.is_in_basis_points:
+        readings = [readings[0] / 100] if is_of_a_percentage else [*readings, readings[0] / 10_000]
     if got.scaled is not None:
         readings.append(_exact(got.scaled))
     # A margin as large as what is expected is in points. Among shares, it would let nearly any percentage pass.
     if got.is_percentage and not is_of_a_percentage and 2 * within < abs(wanted):
         readings.append(readings[0] / 100)
-    if is_of_a_percentage and not got.is_percentage:
+    if is_of_a_percentage and not (got.is_percentage or got.is_in_basis_points):
         readings.append(readings[0] * 100)
     if wanted.denominator > 1:  # it may have been worked out in binary
         within += abs(wanted) * _ROUNDING

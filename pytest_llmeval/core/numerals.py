@@ -25,7 +25,12 @@ _SCALES = {
     **dict.fromkeys(("billion", "bn", "milliard", "milliards", "milliarden", "mrd"), 10**9),
     **dict.fromkeys(("trillion", "billionen"), 10**12),
 }
-_LETTER_SCALES = {"k": 10**3, "K": 10**3, "T€": 10**3, "M": 10**6, "m": 10**6, "MM": 10**6, "B": 10**9, "T": 10**12}
+_LETTER_SCALES = {
+    **dict.fromkeys(("k", "K", "T€", "TEUR"), 10**3),
+    **dict.fromkeys(("M", "m", "MM"), 10**6),
+    "B": 10**9,
+    "T": 10**12,
+}
 _HALF = "ครึ่ง"
 _PERCENT = r"%|(?i:per[ ]?cent|prozent|pour[ ]cent|por[ ]ciento)\b|เปอร์เซ็?นต์?"
 _SOURCE = (
@@ -51,8 +56,9 @@ _NUMBER = re.compile(
     (?P<rest>(?:[-:/^]\d+(?:[.,]\d+)*)*)
     (?:
         (?P<percent>\ ?(?:{_PERCENT}))
+        |(?P<basis_points>\ ?(?i:basis[ ]?p(?:oints?|unkte?n?)|bps?)\b)
         |(?P<scale>(?:[-\ ]?{_SCALE})+)(?P<half>{_HALF})?
-        |\ ?(?P<money_letter>[kKM](?=€)|T€)
+        |\ ?(?P<money_letter>[kKM](?=€|EUR)|T€|TEUR)
         |(?P<letter>(?(currency)(?:m|T|\ ?(?:MM|[kKMB]))|[kKMB]))\b
     )?
     """,
@@ -68,7 +74,9 @@ _MAY_BE_A_SIGN = re.compile(r"(?<=[ก-๎])(?<!คือ)(?<!เป็น)(?<!�
 """Thai joins its words, and ลบ is also "delete" and the end of "set off". A hyphen there may only separate."""
 _DASH_BEFORE = re.compile(r"\b(?:is|was|of) - \Z")
 _DASH_AFTER = re.compile(r"-(?![-\w(]| ?[\d$])")
-_CENTS = re.compile(r" ?(?:(?:US |euro ?)?cents?\b|pence\b|¢|สตางค์)|(?<!\d{3})[pc]\b")
+_CENTS = re.compile(
+    r" ?(?:(?i:(?:US[ -]|euro[ -]?)?(?:cents?|centimes?|centavos?|ct)\b)|pence\b|¢|สตางค์)|(?<!\d{3})[pc]\b"
+)
 _VARIABLE = re.compile(r"[xyzi](?![A-Za-z])")
 _WHOLE = re.compile(r"\d+|[1-9]\d{0,2}(?P<mark>[.,'’ ])(?:\d{3}(?P=mark))*\d{3}|[1-9]\d?,(?:\d\d,)+\d{3}")
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
@@ -150,6 +158,7 @@ class Number(NamedTuple):
     rating: float | None = None
     """If a fraction such as 4/5 means four out of five."""
     is_in_cents: bool = False
+    is_in_basis_points: bool = False
     has_doubtful_sign: bool = False
     may_be_a_factor: bool = False
     """As in 5x, which may be five times, or a term."""
@@ -185,10 +194,10 @@ def _may_go_on(first: re.Match[str], second: re.Match[str]) -> bool:
 def whole_number(text: str, decimal_mark: str = ".") -> Number | None:
     """None unless the text is one number, with nothing but its currency or its markup around it."""
     numbers = numbers_in(text, decimal_mark)
-    if len(numbers) != 1:
+    if len(numbers) != 1 or numbers[0].is_in_basis_points:
         return None
     around = _plain(text).replace(numbers[0].written, "", 1)
-    return numbers[0] if re.fullmatch(rf"(?:[\s+]|{CURRENCY})*", around) else None
+    return numbers[0] if re.fullmatch(rf"(?:[\s+]|{CURRENCY}|\. ?{CURRENCY})*", around) else None
 
 
 def _plain(text: str) -> str:
@@ -250,6 +259,7 @@ def _number_of(match: re.Match[str], decimal_mark: str) -> Number | None:
             currency=currency_after[1] if currency_after else match["currency"] or "",
             rating=float(size * int(match["below"])) if match["below"] in _TOPS_OF_RATINGS else None,
             is_in_cents=bool(_CENTS.match(match.string, match.end())),
+            is_in_basis_points=bool(match["basis_points"]),
             may_be_a_factor=bool(_VARIABLE.match(match.string, match.end())),
             has_doubtful_sign=_has_doubtful_sign(match),
         )

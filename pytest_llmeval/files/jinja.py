@@ -22,11 +22,20 @@ from jinja2.visitor import NodeTransformer
 
 from pytest_llmeval.core.text import fold, keyword
 from pytest_llmeval.files.cells import ABSENT, Untyped, as_text
-from pytest_llmeval.files.jinja_values import Lookup, Scalar, WrittenList, WrittenRecord, of_column, plain_value
+from pytest_llmeval.files.jinja_values import (
+    Lookup,
+    Scalar,
+    WrittenList,
+    WrittenRecord,
+    as_cell,
+    of_column,
+    plain_value,
+)
 from pytest_llmeval.files.meaning import YES_OR_NO
 
 _MOST_TURNS = 1_000_000
 _LARGEST_POWER = 1000
+_ORDERINGS = ("lt", "lteq", "gt", "gteq")
 _TURNS = "turns so far"
 """No template can spell this name."""
 
@@ -37,7 +46,27 @@ class Compiled(NamedTuple):
 
 
 class _ForCells(NodeTransformer):
-    """Passes what a loop goes over, and each mapping that a template writes out, through our own filters."""
+    """Passes through our own filters what a loop goes over, what is ordered or multiplied, and each mapping."""
+
+    def __init__(self, columns: set[str]) -> None:
+        self._columns = columns
+
+    def visit_Compare(self, comparison: nodes.Compare) -> nodes.Node:
+        self.generic_visit(comparison)
+        if all(operand.op in _ORDERINGS for operand in comparison.ops):
+            sides: list[nodes.Compare | nodes.Operand] = [comparison, *comparison.ops]
+            for side in sides:
+                if isinstance(side.expr, nodes.Name | nodes.Getattr | nodes.Getitem):
+                    side.expr = _filtered(side.expr, "as_cell")
+        return comparison
+
+    def visit_Mul(self, product: nodes.Mul) -> nodes.Node:
+        self.generic_visit(product)
+        product.left, product.right = (
+            _filtered(side, "as_cell") if isinstance(side, nodes.Name) and side.name in self._columns else side
+            for side in (product.left, product.right)
+        )
+        return product
 
     def visit_For(self, loop: nodes.For) -> nodes.Node:
         self.generic_visit(loop)
@@ -78,7 +107,7 @@ def compiled(source: str) -> Compiled:
     try:
         tree = environment.parse(source)
         names = meta.find_undeclared_variables(tree)
-        return Compiled(environment.from_string(_ForCells().visit(tree)), names)
+        return Compiled(environment.from_string(_ForCells(names).visit(tree)), names)
     except TemplateError as error:
         raise ValueError(f"the template is not valid Jinja ({error})") from None
 
@@ -105,6 +134,7 @@ def _environment() -> SandboxedEnvironment:
     truncate = filters["truncate"]
     join = filters["join"]
     filters["turns"] = _turns_of_loop
+    filters["as_cell"] = as_cell
     filters["string"] = _printed
     filters["lookup"] = pass_context(lambda context, mapping: Lookup(mapping))  # or it is folded back into a dict
     filters["tojson"] = filters["dump"] = _as_json  # the second is its name in Nunjucks

@@ -42,6 +42,11 @@ def of_column(value: Any) -> Any:
     return kind(_acting_by_type(content), as_text(value))
 
 
+def as_cell(value: Any) -> Any:
+    """Where only a number, a date or a time makes sense, any file's text is read as a table's is."""
+    return _acting_by_type(Untyped(value)) if type(value) is str else value
+
+
 def _acting_by_type(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _acting_by_type(member) for key, member in value.items()}
@@ -185,6 +190,8 @@ def _give_operator(name: str, is_reflected: bool = False) -> None:
             return apply(str(self), str(other))
         ours = self.beside(other)
         theirs = other.beside(self) if isinstance(other, Scalar) else other
+        if name == "mul" and isinstance(ours, str) and isinstance(theirs, int):
+            raise ValueError(f"'{self}' is not a number")
         if name in _ORDERINGS and isinstance(ours, str) and isinstance(theirs, str):
             return apply(_in_order(ours), _in_order(theirs))
         return apply(theirs, ours) if is_reflected else apply(ours, theirs)

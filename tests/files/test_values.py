@@ -355,6 +355,18 @@ def test_a_comparison_that_could_go_either_way_is_refused(run, cells, operator, 
         run(f"id,a,b\nx,{cells}\n", "csv", prompts=[f"{{% if a {operator} b %}}y{{% endif %}}?"])
 
 
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_texts_are_put_in_order_alike_in_every_format(run, suffix):
+    rows = [{"id": "time", "a": "9:05", "b": "17:00"}, {"id": "sum", "a": "900", "b": "1,290"}]
+    rows.append({"id": "word", "a": "pear", "b": "apple"})
+    assert answers(run(rows, suffix, prompts=["{% if a < b %}y{% else %}n{% endif %}"])) == ["y", "y", "n"]
+
+
+def test_a_word_is_not_multiplied(run):
+    with pytest.raises(ConfigError, match="'N/A' is not a number"):
+        run("id,price\na,N/A\n", "csv", prompts=["{{ price * 2 | int }}{% set line = '-' %}{{ line * 2 }}"])
+
+
 def test_times_and_dates_are_ordered_by_their_numbers(run):
     rows = "id,a,b\ntime,9:30,17:00\ndate,2026/9/1,2026/10/1\nlater,2026-01-05,2025-12-15\n"
     assert answers(run(rows, "csv", prompts=["{% if a < b %}y{% else %}n{% endif %}"])) == ["y", "y", "n"]
