@@ -11,6 +11,7 @@ from pytest_llmeval.baseline.former import as_stored
 from pytest_llmeval.baseline.left_out import is_deselected, is_left_out
 from pytest_llmeval.baseline.written_tests import Test, marks_of_test_at, test_at
 from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.files.records import find_files
 from pytest_llmeval.files.template import names_in
 from pytest_llmeval.files.text import ignore
 from pytest_llmeval.files.validation import validate
@@ -22,6 +23,7 @@ from pytest_llmeval.kinds.config import SUITE_SUFFIX, SuiteConfig
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Terms
 from pytest_llmeval.model.names import public_case
+from pytest_llmeval.model.strict import as_list
 from pytest_llmeval.suite.cases import load_cases
 from pytest_llmeval.suite.loading import may_hold_suites
 from pytest_llmeval.suite.suite import Suite, terms_in
@@ -215,7 +217,17 @@ def _read_cases(stem: Path, ours: Suite) -> list[Case]:
         if not ours.is_tests:
             data, place = load_yaml(_with(stem, SUITE_SUFFIX))
             config = validate(type(config), data, place)
+        entries = [entry for entry in as_list(config.cases or []) if _is_at_hand(entry, place)]
+        config = config.model_copy(update={"cases": entries, "sample": None})
         used = {*names_in(config.checks), *config.columns_in_prompts(place)}
         return load_cases(ours.kind.case_type, config, place, ignore, used) if config.cases else []
     except ConfigError:
         return []
+
+
+def _is_at_hand(entry: object, place: Place) -> bool:
+    """A checkout lacks the files that git ignores, and still has the other cases."""
+    try:
+        return not isinstance(entry, str) or bool(find_files(entry, place))
+    except ConfigError:
+        return False

@@ -11,13 +11,14 @@ from pytest_llmeval.report.layout import figure
 
 _BLAME = {"retrieval": "lost their passage", "generation": "had it and answered wrongly"}
 
+_IN_WORDS = {CaseState.UNRECORDED: "unscored in the baseline", CaseState.EDITED: "edited or scored differently"}
+
 
 def missing_cases(counts: Mapping[CaseState, int]) -> str:
     parts = []
     for state in CaseState:
         if state is not CaseState.SCORED and counts.get(state):
-            name = "unscored in the baseline" if state is CaseState.UNRECORDED else state
-            parts.append(f"{counts[state]:,} {name}")
+            parts.append(f"{counts[state]:,} {_IN_WORDS.get(state, state)}")
     return ", ".join(parts)
 
 

@@ -186,6 +186,16 @@ def test_a_case_that_the_answers_mask_is_asked_as_the_base_has_it(team, wrong, c
     assert team.ci().code == code
 
 
+def test_a_file_that_the_base_lacks_does_not_hide_its_other_cases(team):
+    team.project.write("private.jsonl", json.dumps(tickets([40])[0]))
+    team.suite(cases=[*tickets(), "private.jsonl"])
+    team.merge(has_answers=False)
+    (team.base / "private.jsonl").unlink()
+    team.system(wrong=[3])
+    team.suite(cases=[*tickets(question={3: "Ticket 103"}), "private.jsonl"])
+    assert "case-edited" in team.ci().flat
+
+
 def test_to_delete_it_takes_an_update_and_no_acceptance(team):
     team.suite(cases=tickets(question={0: "From somchai@example.com: 0"}))
     team.merge()
