@@ -115,9 +115,9 @@ def evaluate(
         _load_files(suite, suites)
     else:
         raise ConfigError("give evaluate() a path, or a mapping with a suite's keys. Only a mapping takes a `name`.")
-    stored = run_without_pytest(plan_all(suites))
-    report = json.loads((stored.folder / REPORT_FILE).read_bytes())
-    return FinishedRun(report, [json.loads(line) for line in stored.lines()], stored)
+    with run_without_pytest(plan_all(suites)) as stored:
+        report = json.loads((stored.folder / REPORT_FILE).read_bytes())
+        return FinishedRun(report, [json.loads(line) for line in stored.lines()], stored)
 
 
 def _require_valid_keywords(models: object, name: object, flags: Mapping[str, object]) -> None:

@@ -129,6 +129,20 @@ def test_a_module_that_was_edited_after_its_import_is_refused(project):
         evaluate({**TRAG, "cases": cases(1)}, models={"app": app})
 
 
+def test_a_run_returns_its_own_results_though_another_ends_beside_it(project, monkeypatch):
+    def suite(word):
+        return {"kind": "checks", "cases": [{"question": "a"}], "checks": [{"equals": word}]}
+
+    def render_after_another_run(stored):
+        monkeypatch.undo()
+        monkeypatch.chdir(project.path)
+        assert evaluate(suite("a"), models={"app": lambda question: question}, name="other")
+
+    monkeypatch.setattr("pytest_llmeval.report.publish.render", render_after_another_run)
+    run = evaluate(suite("b"), models={"app": lambda question: question})
+    assert (run.status, [result["outcome"] for result in run.results]) == ("failed", ["bad"])
+
+
 def test_a_frames_truth_values_stay_such(project):
     table = pd.DataFrame({"question": ["a", "b"], "paid": [False, True]})
     suite = {"kind": "checks", "cases": table, "checks": [{"path": "paid", "equals": "{{paid}}"}]}

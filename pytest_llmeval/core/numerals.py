@@ -28,7 +28,7 @@ _SCALES = {
 _LETTER_SCALES = {
     **dict.fromkeys(("k", "K", "T€", "TEUR"), 10**3),
     **dict.fromkeys(("M", "m", "MM"), 10**6),
-    "B": 10**9,
+    **dict.fromkeys(("B", "Md", "Mds"), 10**9),
     "T": 10**12,
 }
 _HALF = "ครึ่ง"
@@ -58,7 +58,7 @@ _NUMBER = re.compile(
         (?P<percent>\ ?(?:{_PERCENT}))
         |(?P<basis_points>\ ?(?i:basis[ ]?p(?:oints?|unkte?n?)|bps?)\b)
         |(?P<scale>(?:[-\ ]?{_SCALE})+)(?P<half>{_HALF})?
-        |\ ?(?P<money_letter>[kKM](?=€|EUR)|T€|TEUR)
+        |\ ?(?P<money_letter>[kKM](?=€|EUR)|T€|TEUR|Mds?(?=\ ?€|\ d['’]euros))
         |(?P<letter>(?(currency)(?:m|T|\ ?(?:MM|[kKMB]))|[kKMB]))\b
     )?
     """,
@@ -67,7 +67,7 @@ _NUMBER = re.compile(
 _IN_A_NAME = re.compile(rf"(?:[{_LETTER}]-?|[{_LETTER})}}][_^]-?)\Z")
 """Before the digits of CO2, GPT-4 and m^2."""
 _GOES_ON_IN_WORDS = re.compile(
-    r"(?i) ?and a (?:half|quarter)| ?mil\b| ?ลบ\.(?! ?ซ?ม)| ?(?:ชั่วโมง|ชม\.|วัน|เดือน|ปี|เท่า|กิโล|เมตร|บาท)ครึ่ง"
+    r"(?i)\([a-z]\)| ?and a (?:half|quarter)| ?mil\b| ?ลบ\.(?! ?ซ?ม)| ?(?:ชั่วโมง|ชม\.|วัน|เดือน|ปี|เท่า|กิโล|เมตร|บาท)ครึ่ง"
 )
 _THAI_DIGIT_WORD = re.compile("(?:หนึ่ง|สอง|สาม|สี่|ห้า|หก|เจ็ด|แปด|เก้า)(?:แสน|หมื่น|พัน|ร้อย|สิบ|บาท|ค่ะ|ครับ|(?![ก-๎]))")
 _MAY_BE_A_SIGN = re.compile(r"(?<=[ก-๎])(?<!คือ)(?<!เป็น)(?<!กับ)(?:ลบ|-)")
@@ -118,8 +118,8 @@ _REWRITES = (
     (r"\\[A-Za-z]+\{?|\\[()\[\]]", " "),
     (r"([_^])\{(-?\d+)\}", r"\1\2"),
     (r"(?<=\d)(?:[$}]{1,2} {1,2}| {2,3})(?=[A-Za-z]{3})", " "),  # what ends a formula, before a word such as million
-    (r"(?<=\d) ?(?:บาท|dollars?|euros?)(?: and)? ?(\d\d) ?(?:สตางค์|cents?)", r".\1"),
-    (r"(?<=\d)€(?=\d\d(?![\d.,]?\d))", ","),  # as the French write cents
+    (r"(?<=\d) ?(?:บาท|€|(?i:dollars?|euros?))(?: (?:and|et|und|y))? ?(\d\d) ?(?:สตางค์|(?i:cent\w*))", r".\1"),
+    (r"(?<=\d)(?:€(?=\d\d(?![\d.,]?\d))| (?:€|euros?) (?=\d\d(?:[.!]?\Z|[.,!] )))", ","),  # as the French write cents
     (rf"(?<=\d)-{CURRENCY}(?=\d)|(?<=\d) - (?=[\d.,]+ ?{CURRENCY})", "-"),  # a range of prices
     (r"(?<=\d)\.(\d{3}),--?(?!\d)", r".\1,00"),  # a whole price
     (r"(?is)\n[#* ]{0,8}(?:sources|references|quellen|แหล่งที่มา|อ้างอิง)[*:]{0,5} {0,8}\n.*", ""),

@@ -26,6 +26,7 @@ _TYPOGRAPHY = str.maketrans(
         "\u00b5": "\u03bc",  # the micro sign, and the Greek letter
     }
 )
+_SPACED_QUOTATION = re.compile(r"(?<!\w)«\s([^«»]{1,2000})\s»")  # as in French
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{0,2000}\)")
 _MARKDOWN = re.compile(
     r"\\(?=[$%&#_.!-])"  # an escape
@@ -52,7 +53,7 @@ def without_typography(text: str) -> str:
     """With the quotes, dashes and spaces of a plain keyboard. Line breaks stay."""
     if text.isascii():
         return text
-    plain = _composed(text).translate(_TYPOGRAPHY)
+    plain = _SPACED_QUOTATION.sub(r"«\1»", _composed(text)).translate(_TYPOGRAPHY)
     return _as_thai_is_spelled(plain)
 
 

@@ -14,8 +14,8 @@ from pytest_llmeval.model.calls import Message
 
 _FLAGS = {
     **YES_OR_NO,
-    **dict.fromkeys("1 1.0 x ✓ ✔ answerable ตอบได้".split(), True),
-    **dict.fromkeys("0 0.0 ✗ ✘ unanswerable ตอบไม่ได้".split(), False),
+    **dict.fromkeys("1 1.0 x answerable ตอบได้".split(), True),
+    **dict.fromkeys("0 0.0 unanswerable ตอบไม่ได้".split(), False),
 }
 _ROLES = {
     **dict.fromkeys(("user", "human"), "user"),

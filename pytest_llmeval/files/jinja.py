@@ -68,6 +68,14 @@ class _ForCells(NodeTransformer):
         )
         return product
 
+    def visit_Output(self, output: nodes.Output) -> nodes.Node:
+        """`{{ remote or "unknown" }}` fills a gap, and is no condition."""
+        self.generic_visit(output)
+        for position, printed in enumerate(output.nodes):
+            if isinstance(printed, nodes.Or) and isinstance(printed.right, nodes.Const):
+                output.nodes[position] = _filtered(printed.left, "default", printed.right, nodes.Const(1))
+        return output
+
     def visit_For(self, loop: nodes.For) -> nodes.Node:
         self.generic_visit(loop)
         loop.iter = _filtered(loop.iter, "turns")
@@ -78,8 +86,8 @@ class _ForCells(NodeTransformer):
         return _filtered(mapping, "lookup")
 
 
-def _filtered(value: nodes.Node, name: str) -> nodes.Filter:
-    return nodes.Filter(value, name, [], [], None, None, lineno=value.lineno)
+def _filtered(value: nodes.Node, name: str, *arguments: nodes.Node) -> nodes.Filter:
+    return nodes.Filter(value, name, list(arguments), [], None, None, lineno=value.lineno)
 
 
 class _Environment(SandboxedEnvironment):
@@ -105,9 +113,8 @@ class _Environment(SandboxedEnvironment):
 def compiled(source: str) -> Compiled:
     environment = _environment()
     try:
-        tree = environment.parse(source)
-        names = meta.find_undeclared_variables(tree)
-        return Compiled(environment.from_string(_ForCells(names).visit(tree)), names)
+        names = meta.find_undeclared_variables(environment.parse(source))  # which folds the constants of its tree
+        return Compiled(environment.from_string(_ForCells(names).visit(environment.parse(source))), names)
     except TemplateError as error:
         raise ValueError(f"the template is not valid Jinja ({error})") from None
 
@@ -134,6 +141,7 @@ def _environment() -> SandboxedEnvironment:
     truncate = filters["truncate"]
     join = filters["join"]
     filters["turns"] = _turns_of_loop
+    filters["default"] = filters["d"] = _default
     filters["as_cell"] = as_cell
     filters["string"] = _printed
     filters["lookup"] = pass_context(lambda context, mapping: Lookup(mapping))  # or it is folded back into a dict
@@ -165,6 +173,14 @@ def _without_a_silent_zero(convert: Callable[..., Any]) -> Callable[..., Any]:
         return number
 
     return converted
+
+
+def _default(value: Any, default_value: Any = "", boolean: bool = False) -> Any:
+    """A cell that says `No` or `0` is no gap."""
+    if isinstance(value, Undefined):
+        return default_value
+    is_a_gap = not (value.strip() if isinstance(value, Scalar) else value)
+    return default_value if boolean and is_a_gap else value
 
 
 def _by_type(test: Callable[[Any], bool]) -> Callable[[Any], bool]:

@@ -14,6 +14,8 @@ _ORDERINGS = ("lt", "le", "gt", "ge")
 _OF_TWELVE_HOURS = re.compile(r"(?i)\d ?[ap]\.?m\b")
 _AS_JSON_SPELLS_IT = re.compile(r"(?i)true|false|-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
 _VERSION = re.compile(r"\d+\.\d+")
+_YEAR_FIRST = re.compile(r"\A(\d{4})[-./](\d\d?)[-./](\d\d?)(?:[T ]|\Z)")
+_YEAR_OR_MORE = re.compile(r"\d{4}(?!\d)")
 _DAY_OR_MONTH_FIRST = re.compile(r"\d\d?(?:[./-]\d\d?[./-]\d\d|\.?[ -][^\W\d]\S*[ -]\d\d)|[^\W\d]{3,9}\.? \d\d?, \d{4}")
 
 
@@ -173,11 +175,18 @@ def _are_equal_only_as_text(first: Scalar, second: Scalar) -> bool:
     return False
 
 
-def _in_order(text: str) -> str:
-    """With its numbers padded, so that 9:30 comes before 17:00."""
-    if _DAY_OR_MONTH_FIRST.match(text) or _OF_TWELVE_HOURS.search(text):
-        raise ValueError(f"'{text}' cannot be put in order. Write dates and times as in 2026-01-31 17:00")
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text)
+def _in_order(first: str, second: str) -> tuple[str, str]:
+    """With their numbers padded, so that 9:30 comes before 17:00, and a date's marks made alike."""
+    for text, other in ((first, second), (second, first)):
+        is_no_date = _YEAR_FIRST.match(other) and text.strip() and not _YEAR_OR_MORE.match(text)
+        if is_no_date or _DAY_OR_MONTH_FIRST.match(text) or _OF_TWELVE_HOURS.search(text):
+            raise ValueError(f"'{text}' cannot be put in order. Write dates and times as in 2026-01-31 17:00")
+    return _padded(first), _padded(second)
+
+
+def _padded(text: str) -> str:
+    dated = _YEAR_FIRST.sub(r"\1-\2-\3 ", text).rstrip()
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), dated)
 
 
 def _give_operator(name: str, is_reflected: bool = False) -> None:
@@ -193,7 +202,7 @@ def _give_operator(name: str, is_reflected: bool = False) -> None:
         if name == "mul" and isinstance(ours, str) and isinstance(theirs, int):
             raise ValueError(f"'{self}' is not a number")
         if name in _ORDERINGS and isinstance(ours, str) and isinstance(theirs, str):
-            return apply(_in_order(ours), _in_order(theirs))
+            return apply(*_in_order(ours, theirs))
         return apply(theirs, ours) if is_reflected else apply(ours, theirs)
 
     setattr(Scalar, f"__r{name}__" if is_reflected else f"__{name}__", method)

@@ -11,6 +11,8 @@ from pytest_llmeval.files.cells import ZERO_PADDED, Formatted, Undecided, Unquot
 YES_OR_NO = {
     **dict.fromkeys("true yes y on ใช่ จริง wahr ja oui vrai sí verdadero".split(), True),
     **dict.fromkeys("t j o si vero waar sim tak มี ได้ はい 是 да".split(), True),
+    **dict.fromkeys("✓ ✔ ✔️ ✅ ☑ ☑️".split(), True),
+    **dict.fromkeys("✗ ✘ ❌ ☐".split(), False),
     **dict.fromkeys("false no n off ไม่ ไม่ใช่ เท็จ falsch nein non faux falso".split(), False),
     **dict.fromkeys("f nee nej onwaar não nie ไม่มี ไม่ได้ ไม่ใช่ค่ะ ไม่ใช่ครับ いいえ 否 нет".split(), False),
 }

@@ -345,6 +345,7 @@ def test_two_cells_are_equal_as_amounts_unless_one_is_a_code(run):
     [
         ("1.10,1.1", "==", "equal as numbers, and not as text"),
         ("15.12.2025,05.01.2026", "<", "cannot be put in order"),
+        ("46027,2026-02-01", "<", "cannot be put in order"),
         ("12/15/25,1/5/26", ">=", "cannot be put in order"),
         ("9:30 PM,10:00 AM", "<", "cannot be put in order"),
         ("15-Dec-25,5-Jan-26", "<", "cannot be put in order"),
@@ -360,6 +361,23 @@ def test_texts_are_put_in_order_alike_in_every_format(run, suffix):
     rows = [{"id": "time", "a": "9:05", "b": "17:00"}, {"id": "sum", "a": "900", "b": "1,290"}]
     rows.append({"id": "word", "a": "pear", "b": "apple"})
     assert answers(run(rows, suffix, prompts=["{% if a < b %}y{% else %}n{% endif %}"])) == ["y", "y", "n"]
+
+
+@pytest.mark.parametrize(
+    ("template", "cell", "sent"),
+    [
+        ('{{ x < "2026-02-01" }}', "2026/1/5", "true"),
+        ('{{ x < "2026/02/01" }}', "2026-12-05", "false"),
+        ('{{ x < "2026-02-01 10:00" }}', "2026-02-01T09:00", "true"),
+        ("{% if x %}y{% else %}n{% endif %}", "✗", "n"),
+        ('{{ {1: "Junior"}.get(x, "Staff") | string }}', "1", "Junior"),
+        ('{{ x or "unknown" }}', "No", "No"),
+        ('{{ x | default("unknown", true) }}', "0", "0"),
+        ('{{ x or "unknown" }}', "", "unknown"),
+    ],
+)
+def test_a_cell_in_an_expression(run, template, cell, sent):
+    assert answers(run(f"id,question,x\na,q,{cell}\n", "csv", prompts=[template])) == [sent]
 
 
 def test_a_word_is_not_multiplied(run):

@@ -52,11 +52,12 @@ def run(options: argparse.Namespace) -> int:
 
 def _play(plan: Plan) -> int:
     try:
-        stored = run_without_pytest(plan)
+        with run_without_pytest(plan) as stored:
+            code = EXIT_CODES[stored.report.status]
     except KeyboardInterrupt:
         return INTERRUPTED
     present(stored)
-    return EXIT_CODES[stored.report.status]
+    return code
 
 
 def _estimate(plan: Plan) -> None:
