@@ -48,6 +48,8 @@ def _left_out(run: SuiteRun, verdict: SuiteVerdict, conditions: Conditions) -> I
         yield f"the baseline's model {', '.join(info.former_models)} did not run"
     if info.former_prompts:
         yield f"the baseline's prompt {', '.join(info.former_prompts)} did not run"
+    if conditions.updating and any(pair.before and pair.now.outcome == "skipped" for pair in run.pairs):
+        yield "a skipped case keeps its old score, and no acceptance covers it: delete it, and accept that"
     if conditions.updating and (run.policy.baseline_rules or (run.policy.rules and info.checks)):
         yield "the baseline was updated, so no rule was decided by it"
 

@@ -1,11 +1,8 @@
 """A world as a folder of files, and the package run on it."""
 
 import json
-import random
-import re
 import shutil
 import subprocess
-from collections import Counter
 from contextlib import chdir
 from dataclasses import dataclass
 from unittest import mock
@@ -13,12 +10,11 @@ from unittest import mock
 from isolation import forgetting_the_projects_imports
 
 from pytest_llmeval import evaluate
-from team.world import WORDINGS
+from team.application import Deployed
 
 _BASELINES = "*.baseline.json"
 _ANSWERS = "*.answers.*.json"
-_QUESTION = re.compile(rf"({'|'.join(WORDINGS)}) (\d+)")
-_SETTINGS = {"models": {"prod": {"provider": "python", "function": f"{__name__}:answer"}}}
+_SETTINGS = {"models": {"prod": {"provider": "python", "function": "team.application:answer"}}}
 _PYTHON_CHECK = """
 def {name}(answer, case):
     # {comment}
@@ -26,26 +22,8 @@ def {name}(answer, case):
 """
 
 
-class _Deployed:
-    system = None
-    unreachable = ()
-    runs = 0
-    asked = Counter()
-
-
-async def answer(messages):
-    text = messages[-1]["content"]
-    wording, ticket = _QUESTION.search(text).groups()
-    if int(ticket) in _Deployed.unreachable:
-        raise ConnectionError("the service is down")
-    _Deployed.asked[text] += 1
-    chance = _Deployed.system.chance_of_a_slip(int(ticket))
-    slips = bool(chance) and random.Random(f"{_Deployed.runs} {text} {_Deployed.asked[text]}").random() < chance
-    return json.dumps(_Deployed.system.answer(int(ticket), wording, text.startswith("Hurry"), slips))
-
-
 def seed_noise(seed):
-    _Deployed.runs = seed
+    Deployed.runs = seed
 
 
 @dataclass(frozen=True)
@@ -125,10 +103,10 @@ def ignore_answers(folder):
 
 def run(world, folder, unreachable=(), **flags):
     """Only the pages are left out, which no verdict reads."""
-    _Deployed.system = world.system
-    _Deployed.unreachable = unreachable
-    _Deployed.runs += 1
-    _Deployed.asked.clear()
+    Deployed.system = world.system
+    Deployed.unreachable = unreachable
+    Deployed.runs += 1
+    Deployed.asked.clear()
     with (
         chdir(folder),
         forgetting_the_projects_imports(),
