@@ -126,6 +126,16 @@ def test_a_draft_that_a_graph_took_back_is_not_the_answer(how):
     assert (run.status, "rewrote its messages" in repr(run)) == ("inconclusive", True)
 
 
+def test_an_earlier_turns_structured_response_is_not_this_ones_answer():
+    from langchain_core.messages import AIMessage, HumanMessage
+
+    def refusing(question):
+        state = langchain_structured([("user", "Hello")]).value
+        return state | {"messages": [*state["messages"], HumanMessage(question), AIMessage("I cannot help.")]}
+
+    assert result_of(refusing, {"equals": "I cannot help."})["outcome"] == "good"
+
+
 def test_a_resumed_run_has_the_call_that_was_approved():
     from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults, Tool
 
@@ -164,6 +174,40 @@ def langchain_values(messages):
 
 def langchain_updates(messages):
     return langchain_agent().astream({"messages": messages}, stream_mode="updates")
+
+
+def langchain_chunks(messages):
+    return (chunk for chunk, _ in langchain_agent().stream({"messages": messages}, stream_mode="messages"))
+
+
+def trimming_agent():
+    from langchain.agents.middleware import after_model
+    from langchain_core.messages import RemoveMessage
+
+    @after_model
+    def trim(state, runtime):
+        first, *_, last = state["messages"]
+        return None if last.tool_calls else {"messages": [RemoveMessage("__remove_all__"), first, last]}
+
+    return langchain_agent(middleware=[trim])
+
+
+def langchain_trimmed_values(messages):
+    return trimming_agent().stream({"messages": messages}, stream_mode=["values", "messages"], version="v2")
+
+
+def langchain_trimmed_updates(messages):
+    return trimming_agent().stream({"messages": messages}, stream_mode="updates")
+
+
+def langchain_subgraph(messages):
+    from langgraph.graph import START, MessagesState, StateGraph
+
+    def ask(state):
+        return {"messages": langchain_agent().invoke({"messages": [("user", "Find A1")]})["messages"][-1:]}
+
+    graph = StateGraph(MessagesState).add_node(ask).add_edge(START, "ask").compile()
+    return graph.stream({"messages": messages}, stream_mode="values", subgraphs=True, version="v2")
 
 
 def langchain_paused(messages):
@@ -261,6 +305,7 @@ def result_of(application, *checks):
     "application",
     [
         *(langchain, langchain_structured, langchain_values, langchain_updates),
+        *(langchain_chunks, langchain_trimmed_values, langchain_trimmed_updates, langchain_subgraph),
         *(pydantic_ai, pydantic_ai_structured, pydantic_ai_streamed),
         *(agents_structured, agents_streamed, llama_index, haystack),
     ],
@@ -372,7 +417,8 @@ def test_an_answer_is_never_its_own_evidence(project, server):
         (["draft", "final"], "updates", "good"),
         (["draft", "as_a_dict"], "updates", "good"),
         (["draft", "as_the_answer"], "updates", "good"),
-        (["calls", "final", "trims"], "values", "unscored"),
+        (["calls", "final", "trims"], "values", "bad"),
+        (["draft", "final", "trims"], "values", "unscored"),
         (["calls"], "values", "unscored"),
     ],
 )

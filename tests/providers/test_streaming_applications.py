@@ -49,6 +49,7 @@ async def ask_once(url, options):
         ),
         (SSE, [sse({"type": "status", "answer": "Searching"}, {"answer": "ห้า"}, {"answer": " วัน"})], {}),
         (SSE, ["event: status\ndata: searching\n\ndata: ห้า\n\n", "data:  วัน\n\nevent: done\ndata: bye\n\n"], {}),
+        (SSE, [sse({"event": "start", "answer": "ห้า"}, {"answer": "ห้า"}, {"answer": " วัน"})], {}),
         (SSE, ['data: "ห้า"\r\n\r\ndata: " วัน"\r\n\r\n'], {}),
         (LINES, ['{"answer": "ห้า"}\n{"ans', 'wer": " วัน"}\r\n\n{"answer": "ห้า วัน", "done": true}'], {}),
         (SSE, [f"data: {json.dumps({'answer': text})}\n\n" for text in ("ห", "ห้า", "ห้า วัน")], {"pieces": "replace"}),
@@ -132,6 +133,15 @@ def streamed(server, body, **options):
 @pytest.mark.parametrize("pieces", [["1", "0", "10"], ["1", "12", "123"], ["ha", "ha"]])
 def test_no_piece_is_taken_for_the_whole_by_its_text(server, pieces):
     assert streamed(server, sse(*({"answer": piece} for piece in pieces))).text == "".join(pieces)
+
+
+def test_a_call_that_a_graph_has_trimmed_was_made_all_the_same(server):
+    asked = {"type": "human", "id": "1", "content": "How long?"}
+    call = {"type": "ai", "id": "2", "content": "", "tool_calls": [{"name": "refund", "args": {}}]}
+    answer = {"type": "ai", "id": "3", "content": "Five days."}
+    states = [{"messages": messages} for messages in ([asked], [asked, call], [asked, answer])]
+    reply = streamed(server, sse(*states, name="values"), answer="messages.-1.content")
+    assert (reply.text, [call["name"] for call in calls_in(reply.steps)]) == ("Five days.", ["refund"])
 
 
 def test_a_graphs_values_replace_each_other(server):

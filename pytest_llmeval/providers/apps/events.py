@@ -15,6 +15,7 @@ from pytest_llmeval.providers.failures import cut_short
 _ASIDE = re.compile("reason|think|thought|tool|function|_call")
 _PROGRESS = re.compile(
     r"(?:\w+[._-])?(?:status|progress|ping|heartbeat|log|debug|sources?|citations?|title|suggestions?)(?:[._-]\w+)?"
+    r"|start"  # Flowise gives it the first piece, and then sends that piece again
 )
 _FAILURE = re.compile("error|failed|abort")
 _STOPPED = re.compile(r"(?:(?:run|response|stream)[._-])?(?:cancell?ed|timeout|timed.out)")

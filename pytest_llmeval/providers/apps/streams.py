@@ -1,16 +1,19 @@
 """Reads an application's reply, whole or streamed, by its content type."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pytest_llmeval.core.errors import Refused
 from pytest_llmeval.core.secrets import redact_error
 from pytest_llmeval.core.text import shorten
+from pytest_llmeval.model.objects import field_of
 from pytest_llmeval.providers import transport
 from pytest_llmeval.providers.apps.data_stream import is_data_stream, records_in
 from pytest_llmeval.providers.apps.events import Event
+from pytest_llmeval.providers.apps.frameworks.langchain_streams import Snapshot, messages_of_snapshots
 from pytest_llmeval.providers.apps.pieces import Piece
 from pytest_llmeval.providers.failures import cut_short
 
@@ -80,9 +83,30 @@ async def _server_events(response: Any) -> Received:
             events.append(event)
         if has_last_mark:
             break
-    last_states = {event.name: event for event in events if event.is_a_state}
-    kept = [event for event in events if last_states.get(event.name, event) is event]
-    return Received(kept, may_be_plain=True, has_last_mark=has_last_mark)
+    return Received(_with_last_states(events), may_be_plain=True, has_last_mark=has_last_mark)
+
+
+def _with_last_states(events: list[Event]) -> list[Event]:
+    """Each replaces the earlier ones of its graph, and takes over the calls that have been trimmed from those."""
+    states = defaultdict(list)
+    for event in events:
+        if event.is_a_state:
+            states[event.name].append(event)
+    kept = []
+    for event in events:
+        if not event.is_a_state:
+            kept.append(event)
+        elif event is states[event.name][-1]:
+            kept.append(_with_trimmed_calls(states[event.name]))
+    return kept
+
+
+def _with_trimmed_calls(states: list[Event]) -> Event:
+    histories = [field_of(state.data, "messages") for state in states]
+    if not all(isinstance(history, list) and history for history in histories):
+        return states[-1]
+    messages = messages_of_snapshots([Snapshot("", history) for history in histories])
+    return replace(states[-1], data=states[-1].data | {"messages": messages})
 
 
 async def _lines(response: Any) -> AsyncIterator[str]:

@@ -1,17 +1,15 @@
 """LangChain and LangGraph: a message, a graph's state, or a stream of either."""
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
-from operator import add
 from typing import Any
 
 from pytest_llmeval.core.errors import CallError
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.model.messages import OUTPUT_WAS_TAKEN
 from pytest_llmeval.model.objects import field_of, text_of
-from pytest_llmeval.model.strict import as_list
 from pytest_llmeval.model.transcript import returning, unread
 from pytest_llmeval.providers.apps.ending import reason_in
+from pytest_llmeval.providers.apps.frameworks import langchain_streams
 from pytest_llmeval.providers.apps.frameworks.said import Paused, Said, Tokens, classes_of, total_of, with_unread
 from pytest_llmeval.providers.failures import cut_short
 
@@ -20,7 +18,6 @@ _EDITED = "Executed instead:"
 """In the result of a call that was approved only as another."""
 _GAVE_UP = "Model call failed after "
 """Middleware that has run out of retries says this in the model's name."""
-_REWRITTEN = 'its graph rewrote its messages, so the updates do not show the answer. Use `stream_mode="values"`'
 
 
 def read(value: Any) -> Said | None:
@@ -40,45 +37,31 @@ def read(value: Any) -> Said | None:
 
 def read_stream(events: Sequence[Any]) -> Said | None:
     """A model's chunks add up. A graph's values replace each other, and its updates are each one node's."""
-    if all("BaseMessageChunk" in classes_of(event, "langchain_core") for event in events):
-        whole = reduce(add, events)
-        always_ends = whole.response_metadata.get("model_provider") in ("openai", "anthropic")
-        if always_ends and not (reason_in(whole) or whole.response_metadata.get("status")):
-            raise cut_short()
-        return read(whole)
+    if any(map(langchain_streams.is_chunk, events)) and all(map(_is_message, events)):
+        return _of_chunks(events)
     if not all(isinstance(event, Mapping) for event in events):
         return None
     if any(INTERRUPT in event or event.get("interrupts") for event in events):
         raise Paused
-    events = [event["data"] if event.keys() >= {"type", "ns", "data"} else event for event in events]  # version 2
-    if _is_state(events[-1]):
-        return _of_whole_state(events[-1])
-    state = _after_updates(events)
+    parts = [event if event.keys() >= {"type", "ns", "data"} else {"ns": (), "data": event} for event in events]
+    states = [part for part in parts if _is_state(part["data"])]
+    if states and not states[-1]["ns"]:
+        snapshots = [langchain_streams.Snapshot("|".join(part["ns"]), part["data"]["messages"]) for part in states]
+        return _of_whole_state({**states[-1]["data"], "messages": langchain_streams.messages_of_snapshots(snapshots)})
+    updates = [part["data"] for part in parts if part.get("type", "updates") == "updates"]
+    state = langchain_streams.state_after_updates(updates)
     if not state or not any(map(_is_message, state["messages"])):
         return None
     return _of_state(state)
 
 
-def _after_updates(events: Sequence[Mapping[str, Any]]) -> dict[str, Any] | None:
-    """None if they are no updates. A message that the graph later removes was said all the same."""
-    updates = [update or {} for event in events for of_node in event.values() for update in as_list(of_node)]
-    if not all(isinstance(update, Mapping) for update in updates):
-        return None
-    state: dict[str, Any] = {}
-    by_id = {}
-    removed = set()
-    for update in updates:
-        state |= update
-        for message in as_list(update.get("messages", [])):
-            if "Overwrite" in classes_of(message, "langgraph"):
-                raise TypeError(_REWRITTEN)
-            if field_of(message, "type") == "remove":
-                removed.add(field_of(message, "id"))
-            else:
-                by_id[field_of(message, "id") or id(message)] = message
-    if by_id and list(by_id)[-1] in removed:
-        raise TypeError(_REWRITTEN)
-    return state | {"messages": list(by_id.values())}
+def _of_chunks(events: Sequence[Any]) -> Said:
+    messages = langchain_streams.messages_of_chunks(events)
+    last = messages[-1]
+    always_ends = last.response_metadata.get("model_provider") in ("openai", "anthropic")
+    if always_ends and not (reason_in(last) or last.response_metadata.get("status")):
+        raise cut_short()
+    return _of_state({"messages": messages})
 
 
 def _is_message(value: object) -> bool:
@@ -114,7 +97,9 @@ def _of_state(state: Mapping[str, Any]) -> Said:
     if last_words.startswith(_GAVE_UP) and not field_of(messages[-1], "response_metadata"):
         raise CallError(shorten(last_words, 200))
     structured = state.get("structured_response")
-    answer = field_of(state, "answer", "structured_response")
+    if structured is not None and _is_of_an_earlier_turn(messages, type(structured).__name__):
+        structured = None
+    answer = structured if state.get("answer") is None else state["answer"]
     if answer is None and field_of(messages[-1], "type") == "tool":  # a tool with `return_direct`
         answer = text_of(messages[-1].content)
     tokens = _tokens_of_last_turn(messages)
@@ -125,6 +110,20 @@ def _of_state(state: Mapping[str, Any]) -> Said:
     if structured is not None:
         messages = [_marked_if_taken(message, type(structured).__name__) for message in messages]
     return Said(answer, messages, context=state.get("context"), tokens=tokens)
+
+
+def _is_of_an_earlier_turn(messages: Sequence[Any], schema: str) -> bool:
+    """A graph with a memory keeps its last structured response, though this turn may have ended without one."""
+    asked = [position for position, message in enumerate(messages) if field_of(message, "type") == "human"]
+    given = [position for position, message in enumerate(messages) if _gives_an_output(message, schema)]
+    return bool(asked and given) and given[-1] < asked[-1]
+
+
+def _gives_an_output(message: Any, schema: str) -> bool:
+    text = text_of(field_of(message, "content"))
+    if field_of(message, "type") == "tool":
+        return field_of(message, "name") == schema or text.startswith(OUTPUT_WAS_TAKEN)
+    return field_of(message, "type") == "ai" and text.lstrip().startswith("{")
 
 
 def _marked_if_taken(message: Any, schema: str) -> Any:
