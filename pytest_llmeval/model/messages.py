@@ -63,7 +63,10 @@ def _with_call_as_answer(turn: list[Message]) -> list[Message]:
     for step in turn:
         is_taken = step["role"] == "tool" and step["content"].startswith(OUTPUT_WAS_TAKEN)
         if is_taken and (answering := functions.get(step["tool_call_id"])):
-            return [*_without_calls(turn, answering["name"]), {"role": "assistant", "content": answering["arguments"]}]
+            steps = _without_calls(turn, answering["name"])
+            if turn[-1]["role"] == "assistant" and turn[-1]["content"]:  # it was an inner agent's
+                return steps
+            return [*steps, {"role": "assistant", "content": answering["arguments"]}]
     return turn
 
 

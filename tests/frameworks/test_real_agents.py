@@ -136,6 +136,52 @@ def test_an_earlier_turns_structured_response_is_not_this_ones_answer():
     assert result_of(refusing, {"equals": "I cannot help."})["outcome"] == "good"
 
 
+def test_an_inner_agents_structured_response_is_not_the_answer():
+    from langchain_core.messages import AIMessage
+    from langgraph.graph import START, MessagesState, StateGraph
+
+    def ask(state):
+        langchain_structured([("user", "Find A1")])
+        return {"messages": [AIMessage("It has left.")]}
+
+    graph = StateGraph(MessagesState).add_node(ask).add_edge(START, "ask").compile()
+    for mode in ("values", "updates"):
+        events = graph.stream({"messages": [("user", QUESTION)]}, stream_mode=mode, subgraphs=True, version="v2")
+        assert result_of(yielding(events), {"equals": "It has left."}, {"tools": ["get_order"]})["outcome"] == "good"
+
+
+def yielding(events):
+    def application(question):
+        yield from events
+
+    return application
+
+
+def test_what_updates_cannot_show_is_no_pass():
+    from langchain_core.messages import AIMessage
+
+    call = AIMessage("", id="m", tool_calls=[{"name": "delete", "args": {}, "id": "1"}])
+    answer = {"last": {"messages": [AIMessage("Done.")]}}
+    for earlier in (
+        [{"research": {"notes": [call]}}],
+        [{"wiki": {"context": ["One."]}}, {"web": {"context": ["Two."]}}],
+    ):
+        assert result_of(yielding([*earlier, answer]), {"not_tools": ["delete"]})["outcome"] == "unscored"
+
+
+def test_an_answer_that_was_filtered_or_given_up_is_none():
+    from haystack.dataclasses import GeneratedAnswer
+    from langchain_core.messages import AIMessage
+
+    filtered = {"finish_reason": "incomplete", "incomplete_details": {"reason": "content_filter"}}
+    for returned in (
+        AIMessage("First,", response_metadata=filtered),
+        AIMessage("Model call limits exceeded: run limit (2/2)"),
+        GeneratedAnswer("First,", QUESTION, [], meta={"finish_reason": "content_filter"}),
+    ):
+        assert result_of(lambda question, it=returned: it, {"not_contains": "secret"})["outcome"] == "unscored"
+
+
 def test_a_resumed_run_has_the_call_that_was_approved():
     from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults, Tool
 

@@ -140,8 +140,10 @@ def test_a_call_that_a_graph_has_trimmed_was_made_all_the_same(server):
     call = {"type": "ai", "id": "2", "content": "", "tool_calls": [{"name": "refund", "args": {}}]}
     answer = {"type": "ai", "id": "3", "content": "Five days."}
     states = [{"messages": messages} for messages in ([asked], [asked, call], [asked, answer])]
-    reply = streamed(server, sse(*states, name="values"), answer="messages.-1.content")
-    assert (reply.text, [call["name"] for call in calls_in(reply.steps)]) == ("Five days.", ["refund"])
+    of_a_subgraph = sse(states[0], name="values") + sse(*states[:2], name="values|a") + sse(states[2], name="values")
+    for body in (sse(*states, name="values"), of_a_subgraph):
+        reply = streamed(server, body, answer="messages.-1.content")
+        assert (reply.text, [call["name"] for call in calls_in(reply.steps)]) == ("Five days.", ["refund"])
 
 
 def test_a_graphs_values_replace_each_other(server):

@@ -13,13 +13,15 @@ _FAILED = ("error", "content_filter", "content-filter", "safety", "recitation", 
 
 def reason_in(record: Any) -> str | None:
     """Of a framework's message, or of a stream's event."""
+    for place in (record, field_of(record, "response_metadata", "response", "meta")):
+        if why_incomplete := field_of(field_of(place, "incomplete_details"), "reason"):
+            return str(why_incomplete)
     choices = field_of(record, "choices", "candidates")
     first_choice = choices[0] if isinstance(choices, list) and choices else None
     for place in (record, first_choice, field_of(record, "response_metadata", "meta", "delta")):
         if reason := field_of(place, *_KEYS):
             return str(reason).lower()
-    why_incomplete = field_of(field_of(field_of(record, "response"), "incomplete_details"), "reason")
-    return str(why_incomplete) if why_incomplete else None
+    return None
 
 
 def finish_of(reason: str | None) -> Finish:

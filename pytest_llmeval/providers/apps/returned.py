@@ -12,7 +12,7 @@ from uuid import UUID
 from pytest_llmeval.core.errors import CallError
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.files.passages import Retrieved, as_retrieved, read_passages
-from pytest_llmeval.model.calls import Finish, Message, Reply
+from pytest_llmeval.model.calls import Message, Reply
 from pytest_llmeval.model.messages import has_calls, is_a_message, steps_of_messages
 from pytest_llmeval.model.objects import field_of, finite_number
 from pytest_llmeval.model.transcript import last_words, steps_of_calls
@@ -57,7 +57,7 @@ def read_returned(value: Any, is_agent: bool) -> Reply:
         doings = Doings()
     if answer is None and "steps" in doings:
         answer = last_words(doings["steps"])
-    finish: Finish = "stop"
+    finish = finish_of(record.get("finish_reason"))
     if (
         doings.get("steps")
         and record.get("messages")
@@ -74,6 +74,7 @@ def _as_record(value: Any) -> Mapping[str, Any]:
         return {"answer": value}
     if said := _said_in(value):
         record = {"answer": said.answer, "messages": said.messages, "context": said.context}
+        record["finish_reason"] = said.finish_reason
         record["usage"] = {"input_tokens": said.tokens.input, "output_tokens": said.tokens.output}
         return record if said.tool_calls is None else record | {"tool_calls": said.tool_calls}
     if isinstance(value, Mapping) and any(key in value for key in _OUR_KEYS):

@@ -1,7 +1,7 @@
 """Reads an application's reply, whole or streamed, by its content type."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -83,30 +83,20 @@ async def _server_events(response: Any) -> Received:
             events.append(event)
         if has_last_mark:
             break
-    return Received(_with_last_states(events), may_be_plain=True, has_last_mark=has_last_mark)
+    return Received(_with_last_state(events), may_be_plain=True, has_last_mark=has_last_mark)
 
 
-def _with_last_states(events: list[Event]) -> list[Event]:
-    """Each replaces the earlier ones of its graph, and takes over the calls that have been trimmed from those."""
-    states = defaultdict(list)
-    for event in events:
-        if event.is_a_state:
-            states[event.name].append(event)
-    kept = []
-    for event in events:
-        if not event.is_a_state:
-            kept.append(event)
-        elif event is states[event.name][-1]:
-            kept.append(_with_trimmed_calls(states[event.name]))
-    return kept
-
-
-def _with_trimmed_calls(states: list[Event]) -> Event:
-    histories = [field_of(state.data, "messages") for state in states]
-    if not all(isinstance(history, list) and history for history in histories):
-        return states[-1]
-    messages = messages_of_snapshots([Snapshot("", history) for history in histories])
-    return replace(states[-1], data=states[-1].data | {"messages": messages})
+def _with_last_state(events: list[Event]) -> list[Event]:
+    """A graph's last state replaces the others, and takes over the calls that only they or a subgraph's show."""
+    states = [event for event in events if event.is_a_state]
+    if not states:
+        return events
+    last = next((event for event in reversed(states) if event.name == "values"), states[-1])
+    whole = last
+    if isinstance(field_of(last.data, "messages"), list) and last.data["messages"]:
+        snapshots = [Snapshot(state.name if state.name != last.name else "", state.data) for state in (*states, last)]
+        whole = replace(last, data=last.data | {"messages": messages_of_snapshots(snapshots)})
+    return [whole if event is last else event for event in events if event is last or not event.is_a_state]
 
 
 async def _lines(response: Any) -> AsyncIterator[str]:

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pytest_llmeval.providers.apps.ending import reason_in
 from pytest_llmeval.providers.apps.frameworks.said import Said, classes_of, total_of, with_unread
 
 
 def read(value: Any) -> Said | None:
     if hasattr(value, "data") and hasattr(value, "documents"):  # its protocol for an answer
-        return Said(value.data, context=value.documents)
+        return Said(value.data, context=value.documents, finish_reason=reason_in(value))
     if is_message(value):
         return _of_messages([value])
     if not isinstance(value, Mapping) or "answer" in value:

@@ -1,6 +1,7 @@
 """LangChain and LangGraph: a message, a graph's state, or a stream of either."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pytest_llmeval.core.errors import CallError
@@ -9,15 +10,16 @@ from pytest_llmeval.model.messages import OUTPUT_WAS_TAKEN
 from pytest_llmeval.model.objects import field_of, text_of
 from pytest_llmeval.model.transcript import returning, unread
 from pytest_llmeval.providers.apps.ending import reason_in
-from pytest_llmeval.providers.apps.frameworks import langchain_streams
+from pytest_llmeval.providers.apps.frameworks import langchain_streams as streams
+from pytest_llmeval.providers.apps.frameworks.langchain_streams import Snapshot
 from pytest_llmeval.providers.apps.frameworks.said import Paused, Said, Tokens, classes_of, total_of, with_unread
 from pytest_llmeval.providers.failures import cut_short
 
 INTERRUPT = "__interrupt__"
 _EDITED = "Executed instead:"
 """In the result of a call that was approved only as another."""
-_GAVE_UP = "Model call failed after "
-"""Middleware that has run out of retries says this in the model's name."""
+_GAVE_UP = ("Model call failed after ", "Model call limits exceeded", "Sorry, need more steps to process this request")
+"""An agent that has run out of retries or steps says this in the model's name."""
 
 
 def read(value: Any) -> Said | None:
@@ -28,7 +30,7 @@ def read(value: Any) -> Said | None:
     if isinstance(value, Mapping) and value.get(INTERRUPT):
         raise Paused
     if _is_state(value):
-        return _of_whole_state(value)
+        return _marked_if_elsewhere(_of_whole_state(value), [Snapshot("", value)])
     messages = value if isinstance(value, list) else [value]
     if messages and all(map(_is_message, messages)):
         return _of_state({"messages": messages})
@@ -37,26 +39,42 @@ def read(value: Any) -> Said | None:
 
 def read_stream(events: Sequence[Any]) -> Said | None:
     """A model's chunks add up. A graph's values replace each other, and its updates are each one node's."""
-    if any(map(langchain_streams.is_chunk, events)) and all(map(_is_message, events)):
+    if any(map(streams.is_chunk, events)) and all(map(_is_message, events)):
         return _of_chunks(events)
     if not all(isinstance(event, Mapping) for event in events):
         return None
     if any(INTERRUPT in event or event.get("interrupts") for event in events):
         raise Paused
     parts = [event if event.keys() >= {"type", "ns", "data"} else {"ns": (), "data": event} for event in events]
-    states = [part for part in parts if _is_state(part["data"])]
-    if states and not states[-1]["ns"]:
-        snapshots = [langchain_streams.Snapshot("|".join(part["ns"]), part["data"]["messages"]) for part in states]
-        return _of_whole_state({**states[-1]["data"], "messages": langchain_streams.messages_of_snapshots(snapshots)})
-    updates = [part["data"] for part in parts if part.get("type", "updates") == "updates"]
-    state = langchain_streams.state_after_updates(updates)
-    if not state or not any(map(_is_message, state["messages"])):
+    if any(part.get("type") == "values" or _is_state(part["data"]) for part in parts):
+        return _of_values([part for part in parts if part.get("type", "values") == "values"])
+    return _of_updates([part for part in parts if part.get("type", "updates") == "updates"])
+
+
+def _of_values(parts: Sequence[Mapping[str, Any]]) -> Said | None:
+    snapshots = [Snapshot("|".join(part["ns"]), part["data"]) for part in parts if isinstance(part["data"], Mapping)]
+    if not snapshots or snapshots[-1].subgraph or not _is_state(snapshots[-1].state):
         return None
-    return _of_state(state)
+    said = _of_whole_state({**snapshots[-1].state, "messages": streams.messages_of_snapshots(snapshots)})
+    return _marked_if_elsewhere(said, snapshots)
+
+
+def _of_updates(parts: Sequence[Mapping[str, Any]]) -> Said | None:
+    updates = [update for part in parts for update in streams.updates_in("|".join(part["ns"]), part["data"])]
+    if not all(isinstance(update.state, Mapping) for update in updates):
+        return None
+    state = streams.state_after(updates)
+    return _marked_if_elsewhere(_of_state(state), updates) if any(map(_is_message, state["messages"])) else None
+
+
+def _marked_if_elsewhere(said: Said, snapshots: Sequence[Snapshot]) -> Said:
+    if said.messages and streams.has_calls_elsewhere(snapshots):
+        return replace(said, messages=with_unread(said.messages, "a history under another key"), tokens=Tokens())
+    return said
 
 
 def _of_chunks(events: Sequence[Any]) -> Said:
-    messages = langchain_streams.messages_of_chunks(events)
+    messages = streams.messages_of_chunks(events)
     last = messages[-1]
     always_ends = last.response_metadata.get("model_provider") in ("openai", "anthropic")
     if always_ends and not (reason_in(last) or last.response_metadata.get("status")):
@@ -94,7 +112,8 @@ def _of_whole_state(state: Mapping[str, Any]) -> Said:
 def _of_state(state: Mapping[str, Any]) -> Said:
     messages = state["messages"]
     last_words = text_of(field_of(messages[-1], "content"))
-    if last_words.startswith(_GAVE_UP) and not field_of(messages[-1], "response_metadata"):
+    has_given_up = last_words.startswith(_GAVE_UP) or " call limit reached: " in last_words
+    if has_given_up and not field_of(messages[-1], "response_metadata"):
         raise CallError(shorten(last_words, 200))
     structured = state.get("structured_response")
     if structured is not None and _is_of_an_earlier_turn(messages, type(structured).__name__):

@@ -1,5 +1,6 @@
 """What the events of a LangChain or LangGraph stream add up to. A message that a graph drops was said all the same."""
 
+from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -9,13 +10,20 @@ from pytest_llmeval.providers.apps.ending import reason_in
 from pytest_llmeval.providers.apps.frameworks.said import classes_of
 
 _REMOVE_ALL = "__remove_all__"
-_REWRITTEN = 'its graph rewrote its messages, so the updates do not show the answer. Use `stream_mode="values"`'
+_USE_VALUES = 'Use `stream_mode="values"`'
+_REWRITTEN = f"its graph rewrote its messages, so the updates do not show the answer. {_USE_VALUES}"
 
 
 class Snapshot(NamedTuple):
     subgraph: str
     """Empty for the graph itself."""
-    messages: Sequence[Any]
+    state: Any
+    """All of it, or what one node has changed."""
+
+    @property
+    def messages(self) -> Sequence[Any]:
+        messages: Sequence[Any] = as_list(field_of(self.state, "messages") or [])
+        return messages
 
 
 def is_chunk(event: object) -> bool:
@@ -53,9 +61,9 @@ def messages_of_snapshots(snapshots: Sequence[Snapshot]) -> list[Any]:
 def _added_in(snapshots: Sequence[Snapshot]) -> Iterator[Any]:
     """A graph's first snapshot is what it was given."""
     given: dict[str, set[object]] = {}
-    for subgraph, messages in snapshots:
-        its_own = given.setdefault(subgraph, set(map(_id_of, messages)))
-        yield from (message for message in messages if _id_of(message) not in its_own)
+    for snapshot in snapshots:
+        its_own = given.setdefault(snapshot.subgraph, set(map(_id_of, snapshot.messages)))
+        yield from (message for message in snapshot.messages if _id_of(message) not in its_own)
 
 
 def _is_of_a_call(message: Any) -> bool:
@@ -70,21 +78,34 @@ def _id_of(message: Any) -> object:
     return field_of(message, "id") or id(message)
 
 
-def state_after_updates(events: Sequence[Mapping[str, Any]]) -> dict[str, Any] | None:
-    """None if they are no updates."""
-    updates = [update or {} for event in events for of_node in event.values() for update in as_list(of_node)]
-    if not all(isinstance(update, Mapping) for update in updates):
-        return None
-    state: dict[str, Any] = {}
+def has_calls_elsewhere(snapshots: Sequence[Snapshot]) -> bool:
+    """A graph may keep a second history, under another key than `messages`."""
+    listed = {_id_of(message) for snapshot in snapshots for message in snapshot.messages}
+    for snapshot in snapshots:
+        for value in snapshot.state.values():
+            if any(_is_of_a_call(member) and _id_of(member) not in listed for member in as_list(value)):
+                return True
+    return False
+
+
+def updates_in(subgraph: str, event: Mapping[str, Any]) -> list[Snapshot]:
+    """An event has each node's update, or several."""
+    return [Snapshot(subgraph, update or {}) for of_node in event.values() for update in as_list(of_node)]
+
+
+def state_after(updates: Sequence[Snapshot]) -> dict[str, Any]:
+    """A subgraph adds its messages, and keeps the rest of its state to itself."""
+    own = [update.state for update in updates if not update.subgraph]
+    if sum(bool(state.get("context")) for state in own) > 1:
+        raise TypeError(f"the updates do not show whether each `context` adds to the last. {_USE_VALUES}")
     said: dict[object, Any] = {}
     standing: dict[object, None] = {}
     """The ids of those that the graph still has, in order."""
     for update in updates:
-        state |= update
-        _take_in(as_list(update.get("messages", [])), said, standing)
+        _take_in(update.messages, said, standing)
     if said and list(standing)[-1:] != list(said)[-1:]:
         raise TypeError(_REWRITTEN)
-    return state | {"messages": list(said.values())}
+    return dict(ChainMap({"messages": list(said.values())}, *reversed(own)))
 
 
 def _take_in(messages: Sequence[Any], said: dict[object, Any], standing: dict[object, None]) -> None:

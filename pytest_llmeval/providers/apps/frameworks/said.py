@@ -22,6 +22,8 @@ class Said:
     context: Any = None
     """Each of these three is None if the result does not tell."""
     tokens: Tokens = field(default_factory=Tokens)
+    finish_reason: str | None = None
+    """Where no message has it."""
 
 
 class Paused(ValueError):
