@@ -197,7 +197,7 @@ def whole_number(text: str, decimal_mark: str = ".") -> Number | None:
     if len(numbers) != 1 or numbers[0].is_in_basis_points:
         return None
     around = _plain(text).replace(numbers[0].written, "", 1)
-    return numbers[0] if re.fullmatch(rf"(?:[\s+]|{CURRENCY}|\. ?{CURRENCY})*", around) else None
+    return numbers[0] if re.fullmatch(rf"(?:[\s+]|{CURRENCY}|\. ?{CURRENCY}|\.-)*", around) else None
 
 
 def _plain(text: str) -> str:

@@ -72,7 +72,8 @@ class _ForCells(NodeTransformer):
         """`{{ remote or "unknown" }}` fills a gap, and is no condition."""
         self.generic_visit(output)
         for position, printed in enumerate(output.nodes):
-            if isinstance(printed, nodes.Or) and isinstance(printed.right, nodes.Const):
+            is_a_choice = any(printed.find_all(nodes.And))  # as in `gift and "wrap" or "plain"`
+            if isinstance(printed, nodes.Or) and isinstance(printed.right, nodes.Const) and not is_a_choice:
                 output.nodes[position] = _filtered(printed.left, "default", printed.right, nodes.Const(1))
         return output
 
@@ -148,6 +149,8 @@ def _environment() -> SandboxedEnvironment:
     filters["tojson"] = filters["dump"] = _as_json  # the second is its name in Nunjucks
     filters["truncate"] = lambda text, *more, **named: truncate(environment, _printed(text), *more, **named)
     filters["join"] = _joining(join)
+    for name in ("trim", "lower", "upper", "capitalize", "title"):
+        filters[name] = _keeping_the_meaning(filters[name])
     for name in ("int", "float"):
         filters[name] = _without_a_silent_zero(filters[name])
     tests["true"] = lambda value: _as_truth(value) is True
@@ -163,6 +166,20 @@ def _joining(join: Callable[..., str]) -> Callable[..., str]:
         return join(context, _members(value), *more, **named)
 
     return join_members
+
+
+def _keeping_the_meaning(tidy: Callable[..., str]) -> Callable[..., str]:
+    """A cell that says `FALSE` is as false in small letters."""
+
+    def tidied(value: Any, *more: Any, **named: Any) -> str:
+        text = tidy(value, *more, **named)
+        if not isinstance(value, Scalar) or fold(text) != fold(str(value)):
+            return text
+        respelled = Scalar(text)
+        respelled.cell = value.cell
+        return respelled
+
+    return tidied
 
 
 def _without_a_silent_zero(convert: Callable[..., Any]) -> Callable[..., Any]:

@@ -105,6 +105,7 @@ ROWS = [
     ({"number": 1_500_000_000}, ["1,5 Md€", "1,5 Mds €"], ["1,5 M€"]),
     ({"number": "4%"}, ["We match 4% of your 401(k)."], ["See your 401(k)."]),
     ({"not_contains": '"oui"'}, ["oui"], ["Il a dit « oui »", "«\u00a0oui\u00a0»"]),
+    ({"number": "1,500.-"}, ["1,500 บาท"], ["150 บาท"]),
     ({"equals": False, "path": "a"}, ['{"a": false}'], ['{"a": "false"}']),
     ({"equals": {"a": False}}, ['{"a": false}'], ['{"a": "false"}']),
     ({"number": 0.07}, ["ร้อยละ 7", "7 Prozent"], ["7"]),

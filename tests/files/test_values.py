@@ -371,6 +371,8 @@ def test_texts_are_put_in_order_alike_in_every_format(run, suffix):
         ('{{ x < "2026-02-01 10:00" }}', "2026-02-01T09:00", "true"),
         ("{% if x %}y{% else %}n{% endif %}", "✗", "n"),
         ('{{ {1: "Junior"}.get(x, "Staff") | string }}', "1", "Junior"),
+        ("{% if x | trim | lower %}y{% else %}n{% endif %} {{ x | lower }}", "FALSE", "n false"),
+        ('{{ x and "wrap" or "plain" }}', "FALSE", "plain"),
         ('{{ x or "unknown" }}', "No", "No"),
         ('{{ x | default("unknown", true) }}', "0", "0"),
         ('{{ x or "unknown" }}', "", "unknown"),
