@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +23,7 @@ from pytest_llmeval.kinds.config import SUITE_SUFFIX, SuiteConfig
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.contract import Terms
 from pytest_llmeval.model.names import public_case
+from pytest_llmeval.model.result import Result
 from pytest_llmeval.model.strict import as_list
 from pytest_llmeval.suite.cases import load_cases
 from pytest_llmeval.suite.loading import may_hold_suites
@@ -83,7 +84,7 @@ class Checkout:
             with suppress(ConfigError):
                 results = read_baseline(_with(self._folder / stem, BASELINE_SUFFIX), has_answers=False).results.values()
                 theirs = _marks_of({result.case: result.provenance.case for result in results})
-                if 2 * len(ours & theirs) > len(theirs):
+                if 2 * max(len(ours & theirs), _count_asked_alike(results, suite)) > len(theirs):
                     self._orphans.remove(stem)
                     return stem
         return None
@@ -161,6 +162,13 @@ def _marks_of(versions: dict[str, str]) -> set[str]:
     """What each case is known by: its version, with its id where others have that version too."""
     uses = Counter(versions.values())
     return {version if uses[version] == 1 else f"{case} {version}" for case, version in versions.items()}
+
+
+def _count_asked_alike(results: Iterable[Result], suite: Suite) -> int:
+    """Cases without a question are told apart by the columns that reach the system."""
+    ours = {value for case in suite.cases for value in case.hashes_of(case.metadata.keys()).values()}
+    theirs = {result.case: frozenset((result.provenance.inputs or {}).values()) for result in results}
+    return sum(bool(inputs) and inputs <= ours for inputs in set(theirs.values()))
 
 
 def _is_passed_over(checkout: Path, stem: Path) -> bool:

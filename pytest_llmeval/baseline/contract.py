@@ -11,7 +11,7 @@ from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.metrics.systems import mean_scores, scores_vary
 from pytest_llmeval.model.baseline import Baseline
-from pytest_llmeval.model.contract import Acceptance, Contract, Kept, Loss, LossKind, Measure, Terms
+from pytest_llmeval.model.contract import Acceptance, Contract, Kept, Loss, LossKind, Measure, Terms, accepted_cases
 from pytest_llmeval.model.metric import Source
 from pytest_llmeval.model.names import public_case
 from pytest_llmeval.model.result import Result
@@ -169,14 +169,18 @@ def _renamed(by_name: Mapping[str, T], names: Mapping[str, str]) -> dict[str, T]
 
 
 def promises_beyond(base: Baseline, own: Baseline) -> list[tuple[Measure, list[str]]]:
-    """New or edited cases and checks, and gains, have no such score in the base. Later changes will be held to it."""
+    """New or edited cases and checks, and gains, have no such score in the base. Later changes will be held to it.
+
+    Nor has a case whose loss the change has accepted, since the base's score no longer binds it.
+    """
+    accepted = accepted_cases(acceptances_since(base.acceptances, own.acceptances))
     is_full: dict[Measure, dict[str, bool]] = defaultdict(dict)
     known = {(result.model, result.prompt, result.case): result for result in base.results.values()}
     for result in own.results.values():
         was = known.get((result.model, result.prompt, result.case))
         scores = was.scores if was and result.provenance.is_same_exam(was.provenance) else {}
         for metric, score in result.scores.items():
-            if scores.get(metric) != 1:
+            if scores.get(metric) != 1 or public_case(result.case) in accepted:
                 by_case = is_full[Measure(result.model, result.prompt or "", metric)]
                 by_case[result.case] = score == 1 and by_case.get(result.case, True)
     return [(measure, [case for case, full in cases.items() if full]) for measure, cases in is_full.items()]
@@ -196,11 +200,10 @@ def broken_since(acceptances: Sequence[Acceptance], own: Baseline) -> list[str]:
 
 
 def fallen_below(base: Baseline, own: Baseline) -> list[tuple[Measure, list[str]]]:
-    """Each always passed at the base, and has missed in several tries of an update that accepted nothing."""
+    """Each always passed at the base, and has missed in several tries of the change's update."""
     in_the_base = _scores_by_case(base.results.values())
-    marked = _scores_by_case(result for result in own.results.values() if result.best_scores)
     fallen = defaultdict(list)
-    for (measure, case), scores in marked.items():
+    for (measure, case), scores in _scores_by_case(own.results.values()).items():
         if len(scores) > 1 and set(scores) == {0} and set(in_the_base.get((measure, case), ())) == {1}:
             fallen[measure].append(case)
     return list(fallen.items())

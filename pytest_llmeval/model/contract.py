@@ -114,6 +114,15 @@ class Acceptance:
     """Tells a change's own acceptances from those that its base branch has already."""
 
 
+def accepted_cases(acceptances: Sequence[Acceptance]) -> set[str]:
+    """The public ids of those that have an accepted loss of any kind."""
+    cases: set[str] = set()
+    for acceptance in acceptances:
+        for loss in acceptance.losses:
+            cases.update(loss.cases)
+    return cases
+
+
 class Measure(NamedTuple):
     """One metric of one model under one prompt."""
 
@@ -142,7 +151,7 @@ class Kept:
     promises: list[tuple[Measure, list[str]]] = field(default_factory=list)
     """The cases that always have a full score in it, and not in the base branch's."""
     fallen: list[tuple[Measure, list[str]]] = field(default_factory=list)
-    """The other way round: a plain update has recorded these as always missing."""
+    """The other way round: an update has recorded these as always missing."""
     is_deleted: bool = False
     """The base branch has committed one, and the change has none under the suite's name."""
     dropped_cases: int = 0
@@ -186,12 +195,7 @@ class Contract:
 
     @property
     def accepted_cases(self) -> set[str]:
-        """The public ids of those that have an accepted loss of any kind."""
-        cases: set[str] = set()
-        for acceptance in self.acceptances:
-            for loss in acceptance.losses:
-                cases.update(loss.cases)
-        return cases
+        return accepted_cases(self.acceptances)
 
     def accepted_scores(self, measure: Measure) -> dict[str, float]:
         """By the case's public id. A later acceptance goes before an earlier one."""

@@ -775,6 +775,33 @@ def test_an_acceptance_of_one_case_behind_an_edited_check_covers_no_other(team):
     assert "checks of 11 cases" in team.ci().flat
 
 
+def test_an_acceptance_does_not_excuse_a_baseline_that_has_since_gone_out_of_date(team):
+    team.merge()
+    team.system(wrong=[3])
+    team.project.evaluate(ACCEPT)
+    assert team.ci().code == 0
+    team.system()
+    assert "would let the next break through" in team.ci().flat
+    team.project.evaluate(UPDATE)
+    assert team.ci().code == 0
+    team.system(wrong=[3])
+    assert "passing on 1 case where it now fails" in team.ci().flat
+
+
+def test_a_suite_without_questions_is_followed_to_another_name_and_other_ids(team):
+    def suite(name, prefix):
+        rows = [{"id": f"{prefix}{at}", "ticket": f"Ticket {at}", "label": "billing"} for at in range(20)]
+        team.suite(name, cases=rows, prompts=["{{ticket}}"])
+
+    suite("support", "t")
+    team.merge()
+    (team.project.path / "support.llmeval.yaml").unlink()
+    for path in team.project.path.glob("support.*"):
+        path.rename(path.with_name(path.name.replace("support", "route")))
+    suite("route", "TK-")
+    assert team.ci().code == 0
+
+
 def test_a_change_has_to_meet_the_baseline_that_it_brings(team):
     team.merge()
     team.suite(cases=tickets(range(50)))
