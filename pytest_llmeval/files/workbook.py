@@ -1,6 +1,7 @@
 """Reads xlsx workbooks."""
 
 import datetime
+import math
 import re
 import warnings
 import zipfile
@@ -27,6 +28,7 @@ _PLAIN_DATES = ("mm-dd-yy", "m/d/yy h:mm", "yyyy-mm-dd h:mm:ss", "yyyy-mm-dd hh:
 _POINT_IN_A_DATE = re.compile(r"(?<=[dmyDMY])\.")
 _ONLY_A_COLOUR = re.compile(r"(?i)\A[^;]*;\[(?:red|color ?\d+)\](?:\[[^\]]*\]|[^-−(;\[])*(?:;|\Z)")
 """A number's format in which nothing else marks a negative one. A text has no colour."""
+_THAI_DIGITS = re.compile(r"(?<![^;])t(?=[#0?])")
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _UNCOMPUTED = re.compile(
     rb'<(?:\w+:)?c (?![^>]*t="str")[^>]*?\br="([A-Z]+\d+)"[^>]*>\s*<(?:\w+:)?f\b'  # with t="str", empty is its value
@@ -179,6 +181,9 @@ def _formatted(cell: Any) -> str:
     if layout.lower() not in (*_PLAIN_DATES, "@"):
         if isinstance(value, datetime.date):  # the library takes a bare point for that of seconds
             layout = _POINT_IN_A_DATE.sub(r"\\.", layout)
+        elif isinstance(value, float):  # a sheet rounds its 15 decimal digits, in which 0.145 is no less than that
+            value += math.copysign(3 * math.ulp(value), value) if value else 0
+        layout = _THAI_DIGITS.sub("[$-D00041E]", layout)
         try:
             return str(_formatter().format(layout, value)).strip()
         except ValueError:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from pytest_llmeval.model.calls import Json, Message, Reply, Request, Reuse, Source
-from pytest_llmeval.model.transcript import calling, returning
+from pytest_llmeval.model.transcript import calling, returning, steps_of_calls
 
 Call = Callable[[Request], Awaitable[tuple[Reply, Source]]]
 _UNSCRIPTED = {"error": "This tool is not available now."}
@@ -58,6 +58,7 @@ async def take_steps(request: Request, turn: Turn, call: Call) -> Taken:
     for _ in range(turn.max_steps):
         reply, source = await call(request)
         replies.append(reply)
+        steps += steps_of_calls(reply.served_calls or [])
         if not reply.tool_calls:
             break
         on_the_wire = _with_ids(reply.tool_calls, len(steps))

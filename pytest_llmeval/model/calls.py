@@ -89,6 +89,8 @@ class Reply:
     service_tier: str | None = None
     tool_calls: list[Json] | None = None
     """Each with `id`, `name` and `args`."""
+    served_calls: list[Json] | None = None
+    """Those that the service has run by itself, each with its `result` too."""
     native: list[Json] | None = None
     """What the service wants back, untouched, with the results of those calls. Only its dialect reads it."""
     steps: list[Message] | None = None

@@ -106,7 +106,8 @@ def _steps_of_message(message: Any) -> Iterator[Message]:
     elif field_of(extras, "lc_source") == "summarization":
         yield unread("a summary in place of earlier messages")
     elif field_of(message, "kind") in ("request", "response"):  # pydantic-ai
-        yield from _steps_of_parts("assistant", field_of(message, "parts"))
+        steps = list(_steps_of_parts("assistant", field_of(message, "parts")))
+        yield from steps or ([_silence()] if field_of(message, "kind") == "response" else [])
     elif role == "tool" and not _has_results_as_parts(message):
         yield returning(field_of(message, "tool_call_id"), field_of(message, "content"))
     elif role:
@@ -128,11 +129,16 @@ def _has_results_as_parts(message: Any) -> bool:
 
 def _steps_of_turn(role: str, content: Any, calls: list[Any]) -> Iterator[Message]:
     if isinstance(content, list):
-        yield from _steps_of_parts(role, content, calls)
+        yield from list(_steps_of_parts(role, content, calls)) or ([_silence()] if role == "assistant" else [])
     elif calls:
         yield calling(calls, text_of(content))
     else:
         yield {"role": role, "content": text_of(content)}
+
+
+def _silence() -> Message:
+    """A reply of nothing, or of reasoning alone, is a reply. Left out, an earlier one would be taken for it."""
+    return {"role": "assistant", "content": ""}
 
 
 def _calls_beside_content(message: Any) -> list[Any]:
@@ -150,7 +156,8 @@ def _kind_of(part: Any) -> str:
     """Gemini's and Bedrock's parts have no type, and go by their keys."""
     if isinstance(part, str):
         return "text"
-    if field_of(part, "thought") or field_of(part, "reasoningContent"):
+    is_commentary = "commentary" in (field_of(part, "phase"), field_of(field_of(part, "extras"), "phase"))
+    if is_commentary or field_of(part, "thought") or field_of(part, "reasoningContent"):
         return "thinking"
     if kind := field_of(part, "part_kind", "type"):
         return str(kind)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pytest_llmeval.core.text import plural
 from pytest_llmeval.gate import rounds
 from pytest_llmeval.gate.streaks import LONGEST_STREAK
+from pytest_llmeval.metrics.systems import scores_vary
 from pytest_llmeval.model.decision import SuiteVerdict
 from pytest_llmeval.model.notice import note
 from pytest_llmeval.model.reasons import LimitMissed, LimitMissedNarrowly
@@ -141,7 +142,9 @@ class _TopUp:
         if self._rounds >= planned:
             return False
         results = self._results(range(self._rounds * self._repeats))
-        return any(result.is_scored for result in results) and not rounds.answers_identically(results)
+        # A few rounds agree by chance where only one case is flaky, and would record it as steady.
+        has_varied = scores_vary(self._run.plan.baselines.own[self._suite].results.values())
+        return any(result.is_scored for result in results) and (has_varied or not rounds.answers_identically(results))
 
     def _is_in_the_plan_of_shards(self, verdict: SuiteVerdict) -> bool:
         """The merge has only the rounds that every shard made, so one whose own cases are steady keeps to it too."""

@@ -215,14 +215,23 @@ def test_among_choices_yes_is_a_word(project):
 
 
 @pytest.mark.parametrize(
-    ("layout", "shown"),
-    [("0.00;[Red]0.00", "-50.00"), ("0.00;[Red]-0.00", "-50.00"), ("0_);[Red](0)", "(50)"), ("0;[Red]0;0", "-50")],
+    ("value", "layout", "shown"),
+    [
+        (-50, "0.00;[Red]0.00", "-50.00"),
+        (-50, "0.00;[Red]-0.00", "-50.00"),
+        (-50, "0_);[Red](0)", "(50)"),
+        (-50, "0;[Red]0;0", "-50"),
+        (0.145, "0%", "15%"),
+        (10.165, "#,##0.00", "10.17"),
+        (-1.005, "0.00", "-1.01"),
+        (1234, "t#,##0", "๑,๒๓๔"),
+    ],
 )
-def test_a_negative_number_that_is_only_red_keeps_its_sign(tmp_path, monkeypatch, layout, shown):
+def test_a_workbooks_number_reads_as_it_is_shown_and_keeps_its_sign(tmp_path, monkeypatch, value, layout, shown):
     monkeypatch.chdir(tmp_path)
     book = openpyxl.Workbook()
     book.active.append(["id", "sum"])
-    book.active.append(["a", -50])
+    book.active.append(["a", value])
     book.active["B2"].number_format = layout
     book.save("cases.xlsx")
     suite = {"kind": "checks", "cases": "cases.xlsx", "prompts": ["{{sum}}"], "checks": [{"max_words": 5}]}

@@ -88,6 +88,13 @@ def test_a_system_that_answers_identically_costs_little_more(shop):
     assert (len(shop.run(each(range(20), "w")).suite["broken"]), shop.calls) == (20, 70)
 
 
+def test_a_system_that_has_varied_is_not_taken_for_identical_after_a_few_lucky_rounds(shop):
+    shop.suite(50)
+    shop.run({7: "rw"}, UPDATE)
+    shop.run({7: "rrrw"}, UPDATE)
+    assert shop.calls == 400
+
+
 def test_broken_fixed_and_flaky_are_told_apart_and_shown_first(shop):
     shop.suite(30)
     shop.run({0: "w", 1: "rw", 2: "w"}, UPDATE)
@@ -161,8 +168,9 @@ def test_an_update_drops_the_tries_of_the_system_before(shop):
     shop.suite(20)
     shop.run({0: "rw"}, UPDATE)
     shop.run({}, UPDATE)
-    assert '"count": 3' in shop.project.read("support.baseline.json")
     assert '"bad"' not in shop.project.read("support.baseline.json")
+    shop.run({}, UPDATE)
+    assert '"count": 3' in shop.project.read("support.baseline.json")
 
 
 def test_a_cost_that_only_repeats_itself_is_not_asked_on_and_on(project, server):

@@ -8,6 +8,7 @@ from server import completion
 
 from pytest_llmeval.kinds.turn import Turn, take_steps
 from pytest_llmeval.model.calls import Request
+from pytest_llmeval.model.transcript import calls_in
 from pytest_llmeval.providers.failures import classify
 from pytest_llmeval.providers.hosted.chat import Chat
 from pytest_llmeval.providers.hosted.dialect import Asked
@@ -105,3 +106,22 @@ def test_a_call_that_the_server_left_in_the_text_is_nothing_to_go_by(project, se
     [result] = project.evaluate().results
     assert result["outcome"] == "unscored"
     assert "left a tool call unparsed" in result["reason"]
+
+
+@pytest.mark.parametrize(
+    ("dialect", "body"),
+    [
+        (Responses(), {"output": [{"type": "mcp_call", "name": "delete", "arguments": '{"id": 1}', "output": "ok"}]}),
+        (Messages(), {"content": [{"type": "mcp_tool_use", "name": "delete", "input": {"id": 1}}]}),
+    ],
+)
+def test_a_call_that_the_service_ran_by_itself_is_a_call(dialect, body):
+    [parts] = body.values()
+    said = {"type": "message", "content": [{"type": "output_text", "text": "Done."}]}
+    parts.append(said if "output" in body else {"type": "text", "text": "Done."})
+
+    async def call(request):
+        return dialect.read(body), "fresh"
+
+    taken = asyncio.run(take_steps(Request([QUESTION]), Turn(keeps_steps=True), call))
+    assert [(call["name"], call["args"]) for call in calls_in(taken.steps)] == [("delete", {"id": 1})]

@@ -10,6 +10,8 @@ from server import Response
 from pytest_llmeval import ConfigError, evaluate
 from pytest_llmeval.model.messages import steps_of_messages
 from pytest_llmeval.model.transcript import after_question
+from pytest_llmeval.providers.apps.returned import read_returned
+from pytest_llmeval.providers.apps.saved_row import read_saved_answer
 
 
 @dataclass
@@ -125,3 +127,32 @@ class Said(BaseModel):
 )
 def test_what_is_no_record_is_not_scored_as_one(project, returned, outcome):
     assert outcomes_of(lambda question: returned, check={"equals": "ok"}) == [outcome]
+
+
+@pytest.mark.parametrize(
+    ("last", "text", "finish"),
+    [
+        ({"content": [{"type": "thinking", "thinking": "Hm."}], "stop_reason": "max_tokens"}, "", "length"),
+        ({"content": "Five", "finish_reason": "lengthlength"}, "Five", "length"),
+        ({"content": [{"type": "text", "text": "Wait.", "phase": "commentary"}, "Five."]}, "Five.", "stop"),
+    ],
+)
+def test_the_last_message_is_the_answer_whatever_it_holds(last, text, finish):
+    messages = [{"role": "assistant", "content": "Earlier."}, {"role": "user", "content": "And?"}]
+    reply = read_returned({"messages": [*messages, {"role": "assistant", **last}]}, is_agent=True)
+    assert (reply.text, reply.finish) == (text, finish)
+
+
+@pytest.mark.parametrize(
+    ("saved", "text"),
+    [
+        (["billing", "fraud"], '["billing", "fraud"]'),
+        ([], "[]"),
+        ({"text": "Call me", "phone": "1"}, '{"text": "Call me", "phone": "1"}'),
+        ({"text": "Call me"}, "Call me"),
+        ({"role": "assistant", "content": "Call me"}, "Call me"),
+        ([{"index": 0, "turns": ["Call me", "Later"]}], "Call me"),
+    ],
+)
+def test_a_saved_list_or_record_is_the_answer_as_json_unless_it_only_wraps_one(saved, text):
+    assert read_saved_answer("saved.jsonl:1", {"id": "a", "answer": saved}).whole.text == text

@@ -47,7 +47,8 @@ def _definition(entry: Any) -> Json:
         raise ValueError("each of `tool_definitions` needs a `name`, and may have a `description` and `parameters`")
     schema = entry.get("parameters") or entry.get("input_schema") or entry.get("inputSchema")
     parameters = _in_standard_types(schema or {"type": "object", "properties": {}})
-    return {"name": entry["name"], "description": entry.get("description", ""), "parameters": parameters}
+    definition = {"name": entry["name"], "description": entry.get("description", ""), "parameters": parameters}
+    return definition | {"strict": True} if entry.get("strict") is True else definition
 
 
 def _in_standard_types(schema: Any) -> Any:

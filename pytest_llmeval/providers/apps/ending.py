@@ -1,5 +1,6 @@
 """How the model behind an application ended, where the application passes that on."""
 
+import re
 from typing import Any
 
 from pytest_llmeval.core.errors import CallError
@@ -7,8 +8,9 @@ from pytest_llmeval.model.calls import Finish
 from pytest_llmeval.model.objects import field_of
 
 _KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
-_CUT_OFF = ("length", "max_tokens", "max_output_tokens")
-_FAILED = ("error", "content_filter", "content-filter", "safety", "recitation", "prohibited_content")
+_CUT_OFF = re.compile("length|max_(?:output_)?tokens|context_window")
+_FAILED = re.compile("error|filter|safety|recitation|prohibited|refusal|pause_turn|guardrail|malformed")
+"""Both are looked for within a reason, since LangChain joins one that two chunks give."""
 
 
 def reason_in(record: Any) -> str | None:
@@ -25,6 +27,6 @@ def reason_in(record: Any) -> str | None:
 
 
 def finish_of(reason: str | None) -> Finish:
-    if reason in _FAILED:
+    if _FAILED.search(reason or ""):
         raise CallError(f"its model gave up partway ({reason})")
-    return "length" if reason in _CUT_OFF else "stop"
+    return "length" if _CUT_OFF.search(reason or "") else "stop"

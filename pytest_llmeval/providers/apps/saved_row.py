@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from pytest_llmeval.core.text import normalize
-from pytest_llmeval.files.cells import is_blank, to_text, typed, unpacked
+from pytest_llmeval.files.cells import as_text, has_text, is_blank, to_text, typed, unpacked
 from pytest_llmeval.files.fields import to_tags
 from pytest_llmeval.files.passages import Retrieved, retrieved_in_cells
 from pytest_llmeval.model.calls import Message, Reply
@@ -13,6 +13,7 @@ from pytest_llmeval.model.transcript import last_words
 from pytest_llmeval.providers.apps.returned import read_steps
 
 _NOT_GENERATED = "NaN"
+_OF_A_REPLY = frozenset({"turns", "role", "finish_reason", "additional_kwargs", "completion"})
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def read_saved_answer(where: str, fields: dict[str, Any]) -> SavedAnswer | None:
     steps = _steps(fields)
     if answer == _NOT_GENERATED or (answer is None and steps is None):
         return None
-    text = last_words(steps or []) if answer is None else to_text(_first_turn(answer))
+    text = last_words(steps or []) if answer is None else _text_of(answer)
     whole = Reply(text, steps=steps, **_retrieved(fields))
     turns = _turns_in_steps(steps or [])
     if not turns:
@@ -46,6 +47,21 @@ def read_saved_answer(where: str, fields: dict[str, Any]) -> SavedAnswer | None:
         turns=turns,
         whole=whole,
     )
+
+
+def _text_of(answer: Any) -> str:
+    """A list or a record is the answer as JSON, as it is from a function, unless it only wraps one."""
+    if isinstance(answer, list | dict) and not _is_a_wrapper(answer):
+        return as_text(answer)
+    return to_text(_first_turn(answer))
+
+
+def _is_a_wrapper(value: Any) -> bool:
+    """A message, MT-Bench's choices, or a record with `answer` or with nothing but a text."""
+    if isinstance(value, list):
+        return bool(value) and isinstance(value[0], dict) and not _OF_A_REPLY.isdisjoint(value[0])
+    is_one_text = len(value) == 1 and has_text(value)
+    return "turns" in value or is_one_text or (has_text(value) and not _OF_A_REPLY.union({"answer"}).isdisjoint(value))
 
 
 def _steps(fields: dict[str, Any]) -> list[Message] | None:

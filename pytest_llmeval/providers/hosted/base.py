@@ -207,6 +207,8 @@ class Hosted(Provider[Options]):
         for name, value in self.options.extra_body.items():
             if name in _SHARED_OBJECTS:
                 body[name] = mapping(body.get(name)) | value
+            elif name == "tools" and isinstance(value, list):
+                body[name] = [*body.get(name, ()), *value]
             else:
                 body[name] = value
         exchange = await self._client.send(body)

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 from pytest_llmeval.core.errors import CallError, TransientError
 from pytest_llmeval.model.calls import Json, Message, Reply
+from pytest_llmeval.model.objects import field_of
 from pytest_llmeval.providers.hosted.prices import FAST
 
 Stop = Literal["stop", "length", "filtered", "aborted"]
@@ -96,6 +97,18 @@ def tool_call(identifier: Any, name: Any, arguments: Any) -> Json:
     if arguments is None:
         arguments = {}
     return {"id": str(identifier or ""), "name": str(name or ""), "args": arguments}
+
+
+def calls_of_the_service(parts: list[Json]) -> list[Json] | None:
+    """Those that it has run by itself, such as a search or a call to an MCP server."""
+    calls = []
+    for part in parts:
+        kind = str(part.get("type"))
+        if kind.endswith(("_call", "_tool_use")) and kind != "function_call":
+            arguments = part.get("partial_json") or field_of(part, "arguments", "input", "action")
+            call = tool_call(part.get("id"), part.get("name") or kind.removesuffix("_call"), arguments)
+            calls.append(call | {"result": part.get("output")})
+    return calls or None
 
 
 def billed(body: Json, tokens: TokenCounts) -> Reply:

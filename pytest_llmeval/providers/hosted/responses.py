@@ -12,6 +12,7 @@ from pytest_llmeval.providers.hosted.dialect import (
     Stop,
     TokenCounts,
     billed,
+    calls_of_the_service,
     finished,
     mapping,
     records,
@@ -55,7 +56,7 @@ class Responses(Dialect):
         elif asked.schema is not None:
             body["text"] = {"format": {"type": "json_object"}}
         if asked.tools:
-            body["tools"] = [{"type": "function", **tool, "strict": False} for tool in asked.tools]
+            body["tools"] = [{"type": "function", "strict": False, **tool} for tool in asked.tools]
         return body
 
     def read(self, body: Any) -> Reply:
@@ -68,6 +69,7 @@ class Responses(Dialect):
         calls = [_read_call(item) for item in items if item.get("type") == "function_call"]
         if calls:
             reply.native = _to_send_back(items) or None
+        reply.served_calls = calls_of_the_service(items)
         parts = _parts_of_answer(items)
         text = text_of(parts, "output_text") if parts else None
         refusal = "".join(text_of(part.get("refusal")) for part in parts)

@@ -28,6 +28,8 @@ def _of_agent(output: Any) -> Said:
         calls.append({"name": call.tool_name, "args": call.tool_kwargs, "result": result and result.content})
         if result and (found := _nodes_in(result.raw_output)) is not None:
             nodes = [*(nodes or ()), *found]
+    if (found := _nodes_in(output.raw)) is not None:  # a tool with `return_direct`
+        nodes = [*(nodes or ()), *(node for node in found if node not in (nodes or ()))]
     answer = output.structured_response or output.response.content or ""
     return Said(answer, tool_calls=calls, context=nodes)
 

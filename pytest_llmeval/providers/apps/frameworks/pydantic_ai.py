@@ -31,8 +31,10 @@ def read(value: Any) -> Said | None:
         tokens = Tokens()
     if usage.requests > sum(message.kind == "response" for message in new):
         turn = with_unread(turn, "a trimmed history, or the run of an agent that was used as a tool")
-    return Said(value.output, turn, tokens=tokens)
+    return Said("null" if value.output is None else value.output, turn, tokens=tokens)
 
 
 def _is_a_prompt(message: Any) -> bool:
-    return any(part.part_kind == "user-prompt" for part in message.parts)
+    """A tool's further content travels as a prompt too, beside its result."""
+    kinds = {part.part_kind for part in message.parts}
+    return "user-prompt" in kinds and "tool-return" not in kinds
