@@ -8,9 +8,9 @@ from typing import Any
 from pytest_llmeval.checks.fingerprint.slices import columns_in
 from pytest_llmeval.checks.fingerprint.syntax import source_of
 from pytest_llmeval.checks.listing import read_entry
-from pytest_llmeval.core.text import words_only
+from pytest_llmeval.core.text import fold, words_only
 from pytest_llmeval.files.cells import as_text
-from pytest_llmeval.files.template import names_in
+from pytest_llmeval.files.template import names_in, value_named
 from pytest_llmeval.providers.apps.function import import_function
 from pytest_llmeval.providers.base import Provider
 from pytest_llmeval.suite.suite import Suite
@@ -25,14 +25,20 @@ def answers_in_prompts(suite: Suite) -> list[str]:
         shown = shown | model.columns_named | _columns_in_its_code(model)
     if not shown:
         return []
-    keys = _answer_columns(suite)
-    return sorted(column for column in shown if column in keys or any(_copies(suite, column, key) for key in keys))
+    keys = set(map(fold, _answer_columns(suite)))
+    return sorted(
+        column for column in shown if fold(column) in keys or any(_copies(suite, column, key) for key in keys)
+    )
 
 
 def _copies(suite: Suite, column: str, key: str) -> bool:
     """As a tag does that names the case's class. Where all expect one answer, a column may have it by chance."""
     rows = [case.template_values() for case in suite.cases[:_CASES_COMPARED]]
-    alike = [_words(row.get(key)) for row in rows if _words(row.get(column)) == _words(row.get(key))]
+    alike = [
+        _words(value_named(key, row))
+        for row in rows
+        if _words(value_named(column, row)) == _words(value_named(key, row))
+    ]
     return len(set(alike)) > 1 and len(alike) >= _MOSTLY * len(rows)
 
 

@@ -126,7 +126,7 @@ class Checkout:
         rows = {}
         for case in _read_cases(self._folder / stem, suite):
             if case.version() in (versions.get(case.id), versions.get(public_case(case.id))):
-                rows[case.id] = as_stored(case)
+                rows[case.id] = rows[public_case(case.id)] = as_stored(case)  # a deleted one keeps its hashed id
         return replace(baseline, cases=rows | baseline.cases, borrowed=rows.keys() - baseline.cases.keys())
 
     def removed_suites(self) -> list[Path]:

@@ -5,6 +5,8 @@ from dataclasses import replace
 from itertools import product
 from typing import TypeVar
 
+from pytest_llmeval.core.text import fold
+from pytest_llmeval.files.template import value_named
 from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.names import public_group
 from pytest_llmeval.model.provenance import SIMULATED_USER
@@ -14,7 +16,7 @@ T = TypeVar("T")
 
 
 def with_todays_columns(baseline: Baseline, suite: Suite) -> Baseline:
-    names = _renamed_columns(baseline, suite)
+    names = _respelled_columns(baseline, suite) | _renamed_columns(baseline, suite)
     if not names:
         return baseline
     results = {}
@@ -22,6 +24,14 @@ def with_todays_columns(baseline: Baseline, suite: Suite) -> Baseline:
         inputs = _under(names, result.provenance.inputs or {})
         results[key] = replace(result, provenance=replace(result.provenance, inputs=inputs or None))
     return replace(baseline, results=results)
+
+
+def _respelled_columns(baseline: Baseline, suite: Suite) -> dict[str, str]:
+    """A prompt names the same column in another case."""
+    shown = suite.config.columns_in_prompts(suite.place)
+    today = {fold(name): name for name in shown}
+    stored = {name for result in baseline.results.values() for name in result.provenance.inputs or ()}
+    return {old: today[fold(old)] for old in stored - shown if fold(old) in today}
 
 
 def _renamed_columns(baseline: Baseline, suite: Suite) -> dict[str, str]:
@@ -33,7 +43,8 @@ def _renamed_columns(baseline: Baseline, suite: Suite) -> dict[str, str]:
     for case in suite.cases:
         if not gone:
             return {}
-        gone -= case.template_values().keys()
+        values = case.template_values()
+        gone = {name for name in gone if name not in values and value_named(name, values) is None}
 
     today: dict[str, set[str]] = {}
     for case in suite.cases:

@@ -122,11 +122,12 @@ def compiled(source: str) -> Compiled:
 
 def render(source: str, columns: Mapping[str, Any]) -> str:
     template, names = compiled(source)
-    in_any_case = {fold(name): name for name in columns}
+    filled = {name: value for name, value in columns.items() if value is not ABSENT}
+    in_any_case = {fold(name): name for name in (*columns, *filled)}
     used = {}
     try:
         for name in names:
-            column = name if name in columns else in_any_case.get(fold(name))
+            column = name if name in filled else in_any_case.get(fold(name))
             if column is not None:
                 used[name] = _Lacking(name=name) if columns[column] is ABSENT else of_column(columns[column])
         return template.render(used | {_TURNS: count(1)})

@@ -143,13 +143,22 @@ def _column(name: str, values: Mapping[str, Any]) -> Any:
     return value
 
 
+def value_named(name: str, values: Mapping[str, Any]) -> Any:
+    """What a placeholder of this name would be filled with, or None."""
+    try:
+        value = _look_up(name, values)
+    except ValueError:
+        return None
+    return None if value is ABSENT else value
+
+
 def _look_up(name: str, values: Mapping[str, Any]) -> Any:
     """By its exact name, by its name in another case, or by a path into it."""
-    if name in values:
+    if values.get(name, ABSENT) is not ABSENT:
         return values[name]
-    for column, value in values.items():
-        if fold(column) == fold(name):
-            return value
+    alike = [value for column, value in values.items() if fold(column) == fold(name)]
+    if alike:
+        return next((value for value in alike if value is not ABSENT), ABSENT)
     head, path = split_head(name)
     if head in values:
         root = values[head]

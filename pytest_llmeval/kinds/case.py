@@ -12,6 +12,7 @@ from pytest_llmeval.files.cells import ABSENT, Joined, Unquoted, Untyped, as_tex
 from pytest_llmeval.files.columns import CASE_NAMES
 from pytest_llmeval.files.fields import Flag, Tags, Text, Verbatim, to_tags
 from pytest_llmeval.files.table import Table
+from pytest_llmeval.files.template import value_named
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.notice import Notice
@@ -160,7 +161,7 @@ class Case(BaseModel):
 
     def hashes_of(self, columns: Iterable[str]) -> dict[str, str]:
         values = self.template_values()
-        return {name: digest(as_text(values.get(name)), length=6) for name in columns}
+        return {name: digest(as_text(value_named(name, values)), length=6) for name in columns}
 
     def cluster_key(self) -> str:
         """Cases that give the same text here count as one in tests and intervals. Empty for a case by itself."""

@@ -8,6 +8,7 @@ import pytest
 from project import UPDATE, cases
 from server import REFUSAL
 
+pytestmark = pytest.mark.slow  # each plays a history of several runs
 ACCEPT = "--llmeval-accept=We meant it"
 APP = """
 import json, pathlib
@@ -139,7 +140,6 @@ def test_a_change_is_held_to_the_same_exam(team, has_answers, system, suite, cod
         ({}, {"max_unscored": 0.5}, "loosened `max_unscored: 0.05`"),
     ],
 )
-@pytest.mark.slow
 def test_only_an_acceptance_lets_a_loss_through(team, system, suite, said):
     team.merge()
     team.system(**system)
@@ -184,6 +184,38 @@ def test_a_case_that_the_answers_mask_is_asked_as_the_base_has_it(team, wrong, c
     team.system(wrong=wrong)
     team.suite(cases=tickets(question={3: "From somchai@example.com: 103"}))
     assert team.ci().code == code
+
+
+@pytest.mark.parametrize(
+    ("column", "before", "now"),
+    [("Ticket", "{{ticket}}", "{{ticket}}"), ("ticket", "{{ticket}}", "{{Ticket}}"), ("mail", *["{{mail.text}}"] * 2)],
+)
+def test_an_edit_is_seen_however_the_prompt_names_its_column(team, column, before, now):
+    def suite(template, third):
+        texts = [f"Ticket {third if number == 3 else number}" for number in range(20)]
+        cells = [{"text": text} if column == "mail" else text for text in texts]
+        rows = [{"id": f"c{number}", column: cell, "label": "billing"} for number, cell in enumerate(cells)]
+        team.suite(cases=rows, prompts=[template])
+
+    suite(before, 3)
+    team.merge()
+    team.system(wrong=[3])
+    suite(now, 103)
+    assert "case-edited" in team.ci().flat
+
+
+def test_files_may_spell_a_header_each_in_its_own_case(team):
+    team.project.write("more.csv", "id,question,Label\nm,Ticket 50,billing\n")
+    team.suite(cases=[*tickets(), "more.csv"], prompts=["{% if label %}{{question}}{% endif %}"], gate="report")
+    assert team.project.evaluate().code == 0
+
+
+def test_a_deleted_case_whose_id_is_private_is_asked_as_the_base_has_it(team):
+    team.suite(cases=tickets(id={0: "081-234-5678"}))
+    team.merge()
+    team.suite(cases=tickets(range(1, 40)))
+    team.project.evaluate(UPDATE)
+    assert team.ci().code == 0
 
 
 def test_a_file_that_the_base_lacks_does_not_hide_its_other_cases(team):
