@@ -14,6 +14,7 @@ from pytest_llmeval.core.text import encodable
 MAX_CELL_CHARACTERS = 5_000_000
 _TEXT_KEYS = ("text", "content", "page_content", "answer", "passage")
 _OTHER_TEXT_KEYS = ("aliases", "value", "completion", "data")
+SHEET_ERRORS = frozenset({"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#ERROR!"})
 ZERO_PADDED = re.compile(r"0\d")
 _LIST_OF_NUMBERS = re.compile(r"\[[-\d.\s,]+\]")
 
@@ -54,6 +55,10 @@ class Untyped(str):
 
 class Undecided(Untyped):
     """The same, in a file where a comma may mark decimals."""
+
+
+class Denial(Untyped):
+    """In a column of one word and its negation, the negation. It is false in a condition."""
 
 
 class Joined(str):

@@ -6,7 +6,7 @@ from typing import Any
 
 from pytest_llmeval.core.numerals import whole_number
 from pytest_llmeval.core.text import keyword
-from pytest_llmeval.files.cells import ZERO_PADDED, Formatted, Undecided, Unquoted, Untyped, typed
+from pytest_llmeval.files.cells import ZERO_PADDED, Denial, Formatted, Undecided, Unquoted, Untyped, typed
 
 YES_OR_NO = {
     **dict.fromkeys("true yes y on ใช่ จริง wahr ja oui vrai sí verdadero".split(), True),
@@ -34,6 +34,8 @@ def meant(cell: Unquoted | Untyped, as_condition: bool = False) -> Any:
     """Where a type is needed. Only a condition takes a word such as `no` for a truth value. Raises as `number_in`."""
     if isinstance(cell, Unquoted):
         return typed(cell)
+    if as_condition and isinstance(cell, Denial):
+        return False
     word = keyword(cell)
     if word in YES_OR_NO and (as_condition or word in ("true", "false")):
         return YES_OR_NO[word]

@@ -13,7 +13,7 @@ from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError, nearest
 from pytest_llmeval.core.numerals import whole_number
-from pytest_llmeval.files.cells import Broken, Formatted, Unquoted, Untyped
+from pytest_llmeval.files.cells import SHEET_ERRORS, Broken, Formatted, Unquoted, Untyped
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.meaning import marked
 from pytest_llmeval.files.tables import MAX_COLUMNS, TITLE_ROWS, Line, Recognise, Row, under_header
@@ -22,7 +22,6 @@ from pytest_llmeval.model.notice import Notify, note
 
 _Rows = dict[int, list[str]]
 """The cells of each row that has any, by its number."""
-_EXCEL_ERRORS = frozenset({"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"})
 # The first two are shown as each reader's country writes dates, and the others are what programs write unasked.
 _PLAIN_DATES = ("mm-dd-yy", "m/d/yy h:mm", "yyyy-mm-dd h:mm:ss", "yyyy-mm-dd hh:mm:ss", "yyyy-mm-dd", "general")
 _POINT_IN_A_DATE = re.compile(r"(?<=[dmyDMY])\.")
@@ -149,7 +148,7 @@ def _cell_text(cell: Any) -> str:
     if not isinstance(value, str):
         date = _formatted(cell)
         return date if isinstance(date, Broken) else Untyped(date)
-    if value in _EXCEL_ERRORS:
+    if value in SHEET_ERRORS:
         return Broken(f"the cell {cell.coordinate} holds the formula error {value}. Fix or clear it")
     return marked(str(value).replace("_x000D_", "").replace("\r\n", "\n"))
 

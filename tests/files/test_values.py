@@ -489,6 +489,11 @@ def test_qrels_read_as_any_table_does(tmp_path, name, text):
     assert list(qrels_in(tmp_path / name)) == [("q1", "d1", 2), ("q1", "d2", 0)]
 
 
+def test_beside_a_grade_a_score_is_the_retrievers(tmp_path):
+    (tmp_path / "a.csv").write_text("query_id,doc_id,score,label\nq1,d1,12.4,0\n")
+    assert list(qrels_in(tmp_path / "a.csv")) == [("q1", "d1", 0)]
+
+
 @pytest.mark.parametrize("text", ["0\tq1\td1\t2\n", "qid,docno,rel\nq1,d1,\n", "qid,docno,stufe\nq1,d1,0\n"])
 def test_qrels_that_cannot_be_told_are_refused(tmp_path, text):
     (tmp_path / "a.csv").write_text(text)
@@ -506,6 +511,8 @@ def test_qrels_that_cannot_be_told_are_refused(tmp_path, text):
         ("O N", "yn"),
         ("Yes(gift) No", "yn"),
         ("T F", "yn"),
+        ("ผ่าน ไม่ผ่าน ผ่าน", "yny"),
+        ("ผ่าน ไม่พอใจ", "yy"),
         ("J N", "yn"),
         ("Y N M", "yny"),
         ("no no n/a", "nny"),

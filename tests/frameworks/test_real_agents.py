@@ -171,12 +171,16 @@ def test_what_updates_cannot_show_is_no_pass():
 
 def test_an_answer_that_was_filtered_or_given_up_is_none():
     from haystack.dataclasses import GeneratedAnswer
-    from langchain_core.messages import AIMessage
+    from langchain_core.messages import AIMessage, ToolMessage
 
     filtered = {"finish_reason": "incomplete", "incomplete_details": {"reason": "content_filter"}}
     for returned in (
         AIMessage("First,", response_metadata=filtered),
         AIMessage("Model call limits exceeded: run limit (2/2)"),
+        [
+            AIMessage("", tool_calls=[{"name": "a", "args": {}, "id": "1"}]),
+            ToolMessage("No", tool_call_id="1", status="error"),
+        ],
         GeneratedAnswer("First,", QUESTION, [], meta={"finish_reason": "content_filter"}),
     ):
         assert result_of(lambda question, it=returned: it, {"not_contains": "secret"})["outcome"] == "unscored"

@@ -135,6 +135,18 @@ def test_no_piece_is_taken_for_the_whole_by_its_text(server, pieces):
     assert streamed(server, sse(*({"answer": piece} for piece in pieces))).text == "".join(pieces)
 
 
+@pytest.mark.parametrize(
+    ("last", "said"),
+    [
+        ({"type": "ai", "content": "Model call failed after 2 attempts"}, "Model call failed"),
+        ({"type": "ai", "content": "Five", "response_metadata": {"finish_reason": "abort"}}, "gave up partway"),
+    ],
+)
+def test_a_graph_that_failed_gives_no_answer_over_http_either(server, last, said):
+    with pytest.raises(CallError, match=said):
+        streamed(server, sse({"messages": [last]}, name="values"), answer="messages.-1.content")
+
+
 def test_a_call_that_a_graph_has_trimmed_was_made_all_the_same(server):
     asked = {"type": "human", "id": "1", "content": "How long?"}
     call = {"type": "ai", "id": "2", "content": "", "tool_calls": [{"name": "refund", "args": {}}]}

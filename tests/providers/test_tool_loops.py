@@ -6,6 +6,7 @@ import json
 import pytest
 from server import completion
 
+from pytest_llmeval.core.errors import CallError
 from pytest_llmeval.kinds.turn import Turn, take_steps
 from pytest_llmeval.model.calls import Request
 from pytest_llmeval.model.transcript import calls_in
@@ -125,3 +126,24 @@ def test_a_call_that_the_service_ran_by_itself_is_a_call(dialect, body):
 
     taken = asyncio.run(take_steps(Request([QUESTION]), Turn(keeps_steps=True), call))
     assert [(call["name"], call["args"]) for call in calls_in(taken.steps)] == [("delete", {"id": 1})]
+
+
+def test_a_search_has_its_fee():
+    search = [{"type": "server_tool_use", "name": "web_search", "input": {}}, {"type": "web_search_tool_result"}]
+    blocks = [*search, {"type": "text", "text": "14 days."}]
+    usage = {"input_tokens": 1000, "output_tokens": 100}
+    searched, plain = (Messages().read({"content": content, "usage": usage}) for content in (blocks, blocks[-1:]))
+    prices = [list_price("claude-sonnet-4-5", "https://api.anthropic.com", reply) for reply in (searched, plain)]
+    assert (searched.text, prices[0] - prices[1]) == ("14 days.", pytest.approx(0.01))
+
+
+def test_a_reply_that_waits_for_an_approval_is_no_answer():
+    said = {"type": "message", "content": [{"type": "output_text", "text": "Closing it."}]}
+    with pytest.raises(CallError, match="waits for an approval"):
+        Responses().read({"output": [said, {"type": "mcp_approval_request", "name": "delete"}]})
+
+
+def test_a_call_that_the_service_ran_goes_back_to_it():
+    served = {"type": "mcp_call", "name": "find", "arguments": "{}", "output": "found"}
+    asked = {"type": "function_call", "call_id": "1", "name": "look", "arguments": "{}"}
+    assert Responses().read({"output": [served, asked]}).native == [served, asked]

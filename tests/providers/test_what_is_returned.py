@@ -156,3 +156,7 @@ def test_the_last_message_is_the_answer_whatever_it_holds(last, text, finish):
 )
 def test_a_saved_list_or_record_is_the_answer_as_json_unless_it_only_wraps_one(saved, text):
     assert read_saved_answer("saved.jsonl:1", {"id": "a", "answer": saved}).whole.text == text
+
+
+def test_a_spreadsheets_error_is_no_saved_answer():
+    assert read_saved_answer("saved.csv:2", {"id": "a", "answer": "#NAME?"}) is None

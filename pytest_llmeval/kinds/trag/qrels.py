@@ -20,7 +20,8 @@ from pytest_llmeval.files.text import ignore, read_text
 _NAMES = {
     "query_id": ("qid", "question_id", "case_id", "topic_id", "topic", "query", "id"),
     "document_id": tuple("corpus_id doc_id docno passage_id pid did chunk_id document doc passage".split()),
-    "grade": ("score", "relevance", "rel", "relevancy", "label"),
+    # Beside any of the others, `score` is the retriever's own.
+    "grade": tuple("relevance rel relevancy relevant is_relevant label rating judgment judgement score".split()),
 }
 _SEPARATORS = "\t,;|"
 _ITERATION = re.compile(r"Q?\d(\.\d)?")

@@ -4,13 +4,17 @@ import re
 from typing import Any
 
 from pytest_llmeval.core.errors import CallError
+from pytest_llmeval.core.text import shorten
 from pytest_llmeval.model.calls import Finish
-from pytest_llmeval.model.objects import field_of
+from pytest_llmeval.model.objects import field_of, text_of
+from pytest_llmeval.providers.stops import stop_of
 
 _KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
-_CUT_OFF = re.compile("length|max_(?:output_)?tokens|context_window")
-_FAILED = re.compile("error|filter|safety|recitation|prohibited|refusal|pause_turn|guardrail|malformed")
-"""Both are looked for within a reason, since LangChain joins one that two chunks give."""
+_GAVE_UP = re.compile(
+    r"Model call failed after |Model call limits exceeded|Sorry, need more steps to process this request"
+    r"|(?:Tool|'\S+' tool) call limit reached: "
+)
+"""A LangChain agent that has run out of retries or steps says this in the model's name."""
 
 
 def reason_in(record: Any) -> str | None:
@@ -27,6 +31,16 @@ def reason_in(record: Any) -> str | None:
 
 
 def finish_of(reason: str | None) -> Finish:
-    if _FAILED.search(reason or ""):
+    stop = stop_of(reason)
+    if stop in ("filtered", "aborted"):
         raise CallError(f"its model gave up partway ({reason})")
-    return "length" if _CUT_OFF.search(reason or "") else "stop"
+    return "length" if stop == "length" else "stop"
+
+
+def require_an_answer_in(last_message: Any) -> None:
+    """A graph may end on a notice of its own failure, or on that of a tool whose result is to be the answer."""
+    words = text_of(field_of(last_message, "content"))
+    has_given_up = _GAVE_UP.match(words) and not field_of(last_message, "response_metadata")
+    has_failed = field_of(last_message, "type") == "tool" and field_of(last_message, "status") == "error"
+    if has_given_up or has_failed:
+        raise CallError(shorten(words, 200))

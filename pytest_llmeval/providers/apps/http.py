@@ -16,10 +16,11 @@ from pytest_llmeval.core.secrets import public_url, redact_error
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.files.passages import Retrieved, as_retrieved, read_passages
 from pytest_llmeval.files.template import fill, fill_json, json_as_text, placeholders_in
-from pytest_llmeval.model.calls import Json, Message, Reply, Request
+from pytest_llmeval.model.calls import Finish, Json, Message, Reply, Request
+from pytest_llmeval.model.objects import field_of, text_of
 from pytest_llmeval.model.strict import as_list
 from pytest_llmeval.model.transcript import calls_in, last_words, unread
-from pytest_llmeval.providers.apps.ending import finish_of, reason_in
+from pytest_llmeval.providers.apps.ending import finish_of, reason_in, require_an_answer_in
 from pytest_llmeval.providers.apps.events import Event, require_whole
 from pytest_llmeval.providers.apps.function import ARGUMENTS
 from pytest_llmeval.providers.apps.pieces import Piece, joined
@@ -151,10 +152,19 @@ class HttpApplication(Application[HttpOptions]):
         if not text and not any(event.is_json for event in events):
             raise CallError("the reply has no content")
         first_token = next((piece.seconds for piece in pieces if piece.text), None)
-        finish = finish_of(next(filter(None, (reason_in(event.data) for event in reversed(events))), None))
+        finish = self._finish(events, text)
         if "steps" in doings:
             doings["steps"] = [*_tools_not_among(doings["steps"], events), *doings["steps"]]
         return Reply(text, finish, seconds=seconds, first_token=first_token, **self._retrieved(events), **doings)
+
+    def _finish(self, events: list[Event], answer: str) -> Finish:
+        """An event tells how it ended, or else the message that is the answer."""
+        records = [event.data for event in reversed(events)]
+        messages = _flattened(_found_at(self.options.messages, events))
+        if messages and text_of(field_of(messages[-1], "content")) == answer:
+            require_an_answer_in(messages[-1])
+            records.append(messages[-1])
+        return finish_of(next(filter(None, map(reason_in, records)), None))
 
     async def _send(self, request: Request) -> tuple[Received, float]:
         """What came back, and how many seconds that took."""

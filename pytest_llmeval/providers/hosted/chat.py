@@ -1,6 +1,5 @@
 """Chat completions. The SDK checks nothing, and compatible servers vary."""
 
-import re
 from collections.abc import AsyncIterator, Callable
 from typing import Any
 
@@ -10,7 +9,6 @@ from pytest_llmeval.providers.failures import classify, cut_short
 from pytest_llmeval.providers.hosted.dialect import (
     Asked,
     Dialect,
-    Stop,
     TokenCounts,
     billed,
     finished,
@@ -19,12 +17,8 @@ from pytest_llmeval.providers.hosted.dialect import (
     text_of,
     tool_call,
 )
+from pytest_llmeval.providers.stops import stop_of
 
-_STOPS: dict[Stop, re.Pattern[str]] = {
-    "filtered": re.compile("filter|safety|prohibited|recitation|blocklist|spii|guardrail|model_armor|^refusal$"),
-    "aborted": re.compile("abort|cancelled|timeout|insufficient_system_resource|error|malformed"),
-    "length": re.compile("length|max_tokens"),
-}
 _THOUGHTS = ("reasoning_content", "reasoning")
 _BESIDE_CALLS = "beside_calls"
 """In a reply's `native`, this record has fields of the message. Any other is a call."""
@@ -58,7 +52,7 @@ class Chat(Dialect):
     def read(self, body: Any) -> Reply:
         choice = _first_choice(body)
         why = str(choice.get("finish_reason") or mapping(body.get("promptFeedback")).get("blockReason") or "")
-        stop = _stop_for(why)
+        stop = stop_of(why)
         if not isinstance(choice.get("message"), dict) and stop != "filtered":
             raise TransientError("the reply holds no message")
         message = mapping(choice.get("message"))
@@ -176,13 +170,6 @@ def _first_choice(body: Any) -> Json:
     if choice.get("error"):
         raise classify(200, choice, {})
     return choice
-
-
-def _stop_for(finish_reason: str) -> Stop:
-    for stop, pattern in _STOPS.items():
-        if pattern.search(finish_reason.lower()):
-            return stop
-    return "stop"
 
 
 def _token_counts(usage: Json) -> TokenCounts:

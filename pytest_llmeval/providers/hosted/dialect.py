@@ -4,14 +4,13 @@ import json
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from pytest_llmeval.core.errors import CallError, TransientError
 from pytest_llmeval.model.calls import Json, Message, Reply
 from pytest_llmeval.model.objects import field_of
 from pytest_llmeval.providers.hosted.prices import FAST
-
-Stop = Literal["stop", "length", "filtered", "aborted"]
+from pytest_llmeval.providers.stops import Stop
 
 
 @dataclass

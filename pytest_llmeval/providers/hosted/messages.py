@@ -10,7 +10,6 @@ from pytest_llmeval.providers.hosted.adapting import without_bounds
 from pytest_llmeval.providers.hosted.dialect import (
     Asked,
     Dialect,
-    Stop,
     TokenCounts,
     billed,
     calls_of_the_service,
@@ -21,14 +20,8 @@ from pytest_llmeval.providers.hosted.dialect import (
     text_of,
     tool_call,
 )
+from pytest_llmeval.providers.stops import stop_of
 
-_STOPS: dict[Any, Stop] = {
-    "max_tokens": "length",
-    "model_context_window_exceeded": "length",
-    "refusal": "filtered",  # a safety classifier stepped in; the model's own refusal is ordinary text
-    "schema_enforcement_failed": "aborted",
-    "pause_turn": "aborted",
-}
 _PIECES = ("text", "partial_json", "thinking", "signature")
 
 
@@ -75,7 +68,7 @@ class Messages(Dialect):
         has_text = any(block.get("type") == "text" for block in blocks)
         has_ended_in_silence = why == "end_turn" and not blocks
         text = text_of(blocks) if has_text or has_ended_in_silence else None
-        return finished(reply, _STOPS.get(why, "stop"), why, text, "", calls)
+        return finished(reply, stop_of(why), why, text, "", calls)
 
     async def assemble(self, events: AsyncIterator[Json], on_token: Callable[[], None]) -> Json:
         body: Json = {}

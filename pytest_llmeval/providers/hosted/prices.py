@@ -35,12 +35,15 @@ def list_price(model: str, url: str, reply: Reply) -> float | None:
     provider = listing(model, url)
     if provider is None or reply.input_tokens is None or reply.output_tokens is None:
         return None
-    cached = reply.cache_tokens or {}
+    further = reply.cache_tokens or {}
+    searches = sum(call["name"] == "web_search" for call in reply.served_calls or ())
+    if searches:  # each has a fee
+        further = further | {"web_searches": searches}
     # Some prices go by the time of day.
     rates = _rates(provider, model, reply.service_tier, int(time.time() // 60))
-    read = cached.get("cache_read_tokens", 0)
-    has_cache_writes = sum(cached.values()) != read
-    if not has_cache_writes and read <= reply.input_tokens < rates.until:
+    read = further.get("cache_read_tokens", 0)
+    has_other_fees = sum(further.values()) != read
+    if not has_other_fees and read <= reply.input_tokens < rates.until:
         return float(
             rates.call
             + rates.input * (reply.input_tokens - read)
@@ -48,7 +51,7 @@ def list_price(model: str, url: str, reply: Reply) -> float | None:
             + rates.output * reply.output_tokens
         )
     try:
-        counts = {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens, **cached}
+        counts = {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens, **further}
         return float(_calculated(provider, model, reply.service_tier, **counts).total_price)
     except ValueError:  # counts that contradict each other
         return None

@@ -3,13 +3,12 @@
 from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any
 
-from pytest_llmeval.core.errors import TransientError
+from pytest_llmeval.core.errors import CallError, TransientError
 from pytest_llmeval.model.calls import Json, Message, Reply
 from pytest_llmeval.providers.failures import classify, cut_short
 from pytest_llmeval.providers.hosted.dialect import (
     Asked,
     Dialect,
-    Stop,
     TokenCounts,
     billed,
     calls_of_the_service,
@@ -19,6 +18,7 @@ from pytest_llmeval.providers.hosted.dialect import (
     text_of,
     tool_call,
 )
+from pytest_llmeval.providers.stops import Stop
 
 _STOPS: dict[Any, Stop] = {
     None: "stop",
@@ -74,6 +74,10 @@ class Responses(Dialect):
         text = text_of(parts, "output_text") if parts else None
         refusal = "".join(text_of(part.get("refusal")) for part in parts)
         why = mapping(body.get("incomplete_details")).get("reason") or body.get("status")
+        if any(item.get("type") == "mcp_approval_request" for item in items):
+            paused = CallError('the model waits for an approval. Give its MCP server `require_approval: "never"`')
+            paused.billed_reply = reply
+            raise paused
         return finished(reply, _STOPS.get(why, "aborted"), why, text, refusal, calls)
 
     async def assemble(self, events: AsyncIterator[Json], on_token: Callable[[], None]) -> Json:
@@ -109,7 +113,8 @@ def _to_send_back(items: list[Json]) -> list[Json]:
     """
     kept = [item for item in items if item.get("type") != "reasoning" or item.get("encrypted_content")]
     reasoning = [item for item in kept if item.get("encrypted_content")]
-    if kept[: len(reasoning)] == reasoning and not any(item.get("phase") for item in kept):
+    is_plain = not (calls_of_the_service(kept) or any(item.get("phase") for item in kept))
+    if kept[: len(reasoning)] == reasoning and is_plain:
         return reasoning
     if len(kept) == len(items):
         return kept

@@ -4,12 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pytest_llmeval.core.errors import CallError
-from pytest_llmeval.core.text import shorten
 from pytest_llmeval.model.messages import OUTPUT_WAS_TAKEN
 from pytest_llmeval.model.objects import field_of, text_of
 from pytest_llmeval.model.transcript import returning, unread
-from pytest_llmeval.providers.apps.ending import reason_in
+from pytest_llmeval.providers.apps.ending import reason_in, require_an_answer_in
 from pytest_llmeval.providers.apps.frameworks import langchain_streams as streams
 from pytest_llmeval.providers.apps.frameworks.langchain_streams import Snapshot
 from pytest_llmeval.providers.apps.frameworks.said import Paused, Said, Tokens, classes_of, total_of, with_unread
@@ -18,8 +16,6 @@ from pytest_llmeval.providers.failures import cut_short
 INTERRUPT = "__interrupt__"
 _EDITED = "Executed instead:"
 """In the result of a call that was approved only as another."""
-_GAVE_UP = ("Model call failed after ", "Model call limits exceeded", "Sorry, need more steps to process this request")
-"""An agent that has run out of retries or steps says this in the model's name."""
 
 
 def read(value: Any) -> Said | None:
@@ -111,10 +107,8 @@ def _of_whole_state(state: Mapping[str, Any]) -> Said:
 
 def _of_state(state: Mapping[str, Any]) -> Said:
     messages = state["messages"]
-    last_words = text_of(field_of(messages[-1], "content"))
-    has_given_up = last_words.startswith(_GAVE_UP) or " call limit reached: " in last_words
-    if has_given_up and not field_of(messages[-1], "response_metadata"):
-        raise CallError(shorten(last_words, 200))
+    if state.get("answer") is None:
+        require_an_answer_in(messages[-1])
     structured = state.get("structured_response")
     if structured is not None and _is_of_an_earlier_turn(messages, type(structured).__name__):
         structured = None

@@ -10,13 +10,13 @@ def read(value: Any) -> Said | None:
     if "AgentOutput" in classes:
         return _of_agent(value)
     if "StreamingResponse" in classes:
-        return Said(value.response_txt or "".join(value.response_gen), context=value.source_nodes)
+        return Said(value.response_txt or "".join(value.response_gen), context=_nodes_in(value))
     if "StreamingAgentChatResponse" in classes and value.chat_stream is not None:
-        return Said(value.response or "".join(value.response_gen), context=value.source_nodes)
+        return Said(value.response or "".join(value.response_gen), context=_nodes_in(value))
     if classes & {"AsyncStreamingResponse", "StreamingAgentChatResponse"}:
         raise TypeError("it returned an asynchronous stream. Read it, and return its text as `answer`")
     if hasattr(value, "response") and hasattr(value, "source_nodes"):  # as all its other responses have
-        return Said("" if value.response is None else value.response, context=value.source_nodes)
+        return Said("" if value.response is None else value.response, context=_nodes_in(value))
     return None
 
 
@@ -38,4 +38,10 @@ def _nodes_in(output: Any) -> Any:
     """A retriever gives its nodes, and an engine a response that has them. None for any other tool's output."""
     if isinstance(output, list) and output and "NodeWithScore" in classes_of(output[0], "llama_index"):
         return output
-    return getattr(output, "source_nodes", None)
+    nodes = getattr(output, "source_nodes", None)
+    return None if nodes is None else [node for node in nodes if not _is_the_models_own(node)]
+
+
+def _is_the_models_own(node: Any) -> bool:
+    """An engine lists its answers to sub-questions among its sources, and an answer is no evidence for itself."""
+    return node.score is None and node.get_content().startswith("Sub question: ")

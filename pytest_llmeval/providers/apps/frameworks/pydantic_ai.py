@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from pytest_llmeval.providers.apps.ending import reason_in
 from pytest_llmeval.providers.apps.frameworks.said import Paused, Said, Tokens, classes_of, total_of, with_unread
 
 
@@ -31,7 +32,9 @@ def read(value: Any) -> Said | None:
         tokens = Tokens()
     if usage.requests > sum(message.kind == "response" for message in new):
         turn = with_unread(turn, "a trimmed history, or the run of an agent that was used as a tool")
-    return Said("null" if value.output is None else value.output, turn, tokens=tokens)
+    return Said(
+        "null" if value.output is None else value.output, turn, tokens=tokens, finish_reason=reason_in(turn[-1])
+    )
 
 
 def _is_a_prompt(message: Any) -> bool:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from pytest_llmeval.model.objects import field_of, finite_number
 from pytest_llmeval.model.transcript import unread
 
+_OF_A_CACHE = ("cache_read_input_tokens", "cache_creation_input_tokens")
+
 
 class Tokens(NamedTuple):
     input: int | None = None
@@ -45,6 +47,8 @@ def with_unread(messages: Sequence[Any], what: str) -> list[Any]:
 
 def tokens_in(usage: Any) -> Tokens:
     read = finite_number(field_of(usage, "input_tokens", "prompt_tokens"))
+    if read is not None and field_of(usage, "input_tokens") is not None:  # Anthropic counts its cache apart
+        read += sum(finite_number(field_of(usage, name)) or 0 for name in _OF_A_CACHE)
     written = finite_number(field_of(usage, "output_tokens", "completion_tokens"))
     return Tokens(None if read is None else int(read), None if written is None else int(written))
 
