@@ -18,6 +18,7 @@ from pytest_llmeval.metrics.observation import Observation
 from pytest_llmeval.metrics.observe import observe
 from pytest_llmeval.model.decision import CaseState
 from pytest_llmeval.model.metric import Metric
+from pytest_llmeval.model.names import public_case
 from pytest_llmeval.model.result import Result
 from pytest_llmeval.stats.tries import chance_of_so_many, streak_chance
 
@@ -83,6 +84,7 @@ class Streaks:
         self._metric = metric
         self._is_judged = is_judged
         self._has_varied = False
+        self._accepted = test.accepted
         follow_ups = {pair.now.id: pair.follow_ups for pair in test.pairs if pair.follow_ups}
         paired = [case for case in cases if case.has_both_sides]
         for case in paired:
@@ -134,11 +136,16 @@ class Streaks:
         strays = len(now) - misses
         if streak.has_raised and passed:  # however flaky its answers were, it always gave one
             self.falling.append(streak._replace(agreeing=len(before)))
-        elif self._is_most_of(passed, before) and strays <= self._strays_allowed(misses):
+        elif self._had_a_pass_to_lose(streak.first, passed, before) and strays <= self._strays_allowed(misses):
             self.falling.append(streak._replace(agreeing=passed, strays=strays))
         missed = sum(map(self._is_miss, before))
         if can_gain and now and self._is_most_of(missed, before) and all(map(self._is_pass, now)):
             self.rising.append(streak._replace(agreeing=missed))
+
+    def _had_a_pass_to_lose(self, first: Result, passed: int, before: list[float]) -> bool:
+        """An acceptance also records the dips that chance made, and those must not excuse a collapse."""
+        is_accepted = public_case(first.case) in self._accepted
+        return self._is_most_of(passed, before) or (is_accepted and 2 * passed > len(before))
 
     def _is_most_of(self, count: int, tries: list[float]) -> bool:
         return count >= (_MOSTLY_TO_A_JUDGE if self._is_judged else _MOSTLY) * len(tries)
