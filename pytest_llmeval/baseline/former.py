@@ -13,7 +13,7 @@ from pytest_llmeval.checks.strictness import forbids
 from pytest_llmeval.checks.structured import parsed
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.paths import follow
-from pytest_llmeval.files.cells import ABSENT, Denial, Joined, Undecided, Unquoted, Untyped
+from pytest_llmeval.files.cells import ABSENT, Joined, Undecided, Unquoted, Untyped, Verb
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.case import Case
 from pytest_llmeval.kinds.checking import CaseChecks, SharedChecks
@@ -24,7 +24,7 @@ from pytest_llmeval.model.result import Result
 from pytest_llmeval.suite.suite import Suite
 
 _MARKS = {
-    "$denial": Denial,
+    "$verb": Verb,
     "$undecided": Undecided,
     "$untyped": Untyped,
     "$unquoted": Unquoted,

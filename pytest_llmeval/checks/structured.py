@@ -8,9 +8,9 @@ from typing import Any
 from pytest_llmeval.checks import schema, values
 from pytest_llmeval.checks.base import CaseFields, Score, check, expected, invalid, quote
 from pytest_llmeval.core.errors import Unscored
-from pytest_llmeval.core.text import keyword, normalize, without_typography
+from pytest_llmeval.core.text import normalize, without_typography
 from pytest_llmeval.files.cells import NULL, Unquoted, Untyped, unpacked
-from pytest_llmeval.files.meaning import YES_OR_NO, meant
+from pytest_llmeval.files.meaning import may_be_a_truth_value, meant
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 
@@ -69,7 +69,7 @@ def _as_meant_beside(got: Any, cell: Unquoted | Untyped) -> Any:
     if isinstance(got, int | float) and _AS_AN_ACCOUNTANT_WRITES.fullmatch(cell):
         raise Unscored(f"'{cell}' may be meant as a negative number, or as zero. Write it as a plain one")
     try:
-        return meant(cell, as_condition=isinstance(got, bool) and keyword(cell) in YES_OR_NO)
+        return meant(cell, as_condition=isinstance(got, bool) and may_be_a_truth_value(cell))
     except ValueError as doubt:
         raise Unscored(str(doubt)) from None
 

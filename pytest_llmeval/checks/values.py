@@ -13,6 +13,8 @@ from pytest_llmeval.files.meaning import number_in
 
 Reader = Callable[[Any, Path], Any]
 _UNQUOTED_LIST = re.compile(r"\[[^\[\],]*,[^\[\]]*\]")
+_QUOTED = r"""(?:'[^']*'|"[^"]*")"""
+_TUPLE_OR_SET = re.compile(rf"\({_QUOTED},(?: {_QUOTED},?)*\)|\{{{_QUOTED}(?:, {_QUOTED})*\}}")
 EMPTY = "its value is empty, so it would check nothing. Fill it in, or put this check on the cases that it is for"
 
 
@@ -59,7 +61,8 @@ def text(given: Any, folder: Path) -> str:
 
 def members_of(given: Any) -> Any:
     """A list, if it is one or a cell holds one. Taken for one phrase, `[a, b]` would never be found."""
-    listed = unpacked(given)
+    is_printed_by_python = isinstance(given, str) and _TUPLE_OR_SET.fullmatch(given)
+    listed = unpacked(f"[{given[1:-1]}]" if is_printed_by_python else given)
     if isinstance(listed, Untyped) and _UNQUOTED_LIST.fullmatch(listed.strip()):
         raise ValueError(f"""'{shorten(listed, 40)}' may be a list or one phrase. Write it as JSON: ["a", "b"]""")
     return listed

@@ -27,7 +27,7 @@ _SCALES = {
 }
 _LETTER_SCALES = {
     **dict.fromkeys(("k", "K", "T€", "TEUR"), 10**3),
-    **dict.fromkeys(("M", "m", "MM"), 10**6),
+    **dict.fromkeys(("M", "m", "MM", "ลบ."), 10**6),
     **dict.fromkeys(("B", "Md", "Mds"), 10**9),
     "T": 10**12,
 }
@@ -59,6 +59,7 @@ _NUMBER = re.compile(
         |(?P<basis_points>\ ?(?i:basis[ ]?p(?:oints?|unkte?n?)|bps?)\b)
         |(?P<scale>(?:[-\ ]?{_SCALE})+)(?P<half>{_HALF})?
         |\ ?(?P<money_letter>[kKM](?=€|EUR)|T€|TEUR|Mds?(?=\ ?€|\ d['’]euros))
+        |\ ?(?P<million_baht>ลบ\.)(?!\ ?ซ?ม)
         |(?P<letter>(?(currency)(?:m|T|\ ?(?:MM|[kKMB]))|[kKMB]))\b
     )?
     """,
@@ -67,7 +68,7 @@ _NUMBER = re.compile(
 _IN_A_NAME = re.compile(rf"(?:[{_LETTER}]-?|[{_LETTER})}}][_^]-?)\Z")
 """Before the digits of CO2, GPT-4 and m^2."""
 _GOES_ON_IN_WORDS = re.compile(
-    r"(?i)\([a-z]\)| ?and a (?:half|quarter)| ?mil\b| ?ลบ\.(?! ?ซ?ม)| ?(?:ชั่วโมง|ชม\.|วัน|เดือน|ปี|เท่า|กิโล|เมตร|บาท)ครึ่ง"
+    r"(?i)\([a-z]\)| ?and a (?:half|quarter)| ?mil\b| ?(?:ชั่วโมง|ชม\.|วัน|เดือน|ปี|เท่า|กิโล|เมตร|บาท)ครึ่ง"
 )
 _THAI_DIGIT_WORD = re.compile("(?:หนึ่ง|สอง|สาม|สี่|ห้า|หก|เจ็ด|แปด|เก้า)(?:แสน|หมื่น|พัน|ร้อย|สิบ|บาท|ค่ะ|ครับ|(?![ก-๎]))")
 _MAY_BE_A_SIGN = re.compile(r"(?<=[ก-๎])(?<!คือ)(?<!เป็น)(?<!กับ)(?:ลบ|-)")
@@ -247,7 +248,7 @@ def _number_of(match: re.Match[str], decimal_mark: str) -> Number | None:
         size = _with_its_scale(_worked_out(size, match), match)
         if match["minus"] or match["inner_minus"]:
             size = -size
-        letter = None if match["currency"] else match["letter"]
+        letter = match["million_baht"] or (None if match["currency"] else match["letter"])
         scaled = float(size * _LETTER_SCALES[letter]) if letter else None
         is_percentage = bool(match["percent"] or match["per_hundred"])
         currency_after = AFTER_A_NUMBER.match(match.string, match.end())

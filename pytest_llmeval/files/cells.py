@@ -57,8 +57,8 @@ class Undecided(Untyped):
     """The same, in a file where a comma may mark decimals."""
 
 
-class Denial(Untyped):
-    """In a column of one word and its negation, the negation. It is false in a condition."""
+class Verb(Untyped):
+    """In a column of one Thai verb and its negation. That is how Thai says yes and no."""
 
 
 class Joined(str):

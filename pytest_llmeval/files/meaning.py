@@ -6,7 +6,7 @@ from typing import Any
 
 from pytest_llmeval.core.numerals import whole_number
 from pytest_llmeval.core.text import keyword
-from pytest_llmeval.files.cells import ZERO_PADDED, Denial, Formatted, Undecided, Unquoted, Untyped, typed
+from pytest_llmeval.files.cells import ZERO_PADDED, Formatted, Undecided, Unquoted, Untyped, Verb, typed
 
 YES_OR_NO = {
     **dict.fromkeys("true yes y on ใช่ จริง wahr ja oui vrai sí verdadero".split(), True),
@@ -16,6 +16,7 @@ YES_OR_NO = {
     **dict.fromkeys("false no n off ไม่ ไม่ใช่ เท็จ falsch nein non faux falso".split(), False),
     **dict.fromkeys("f nee nej onwaar não nie ไม่มี ไม่ได้ ไม่ใช่ค่ะ ไม่ใช่ครับ いいえ 否 нет".split(), False),
 }
+NEGATION = re.compile("(?:ยัง)?ไม่(?:ได้(?=.))?")
 _NOTHING = ("null", "{}")
 _WORDS_OF_VALUES = {*YES_OR_NO, *_NOTHING}
 _DIGIT_OR_LIST = re.compile(r"\d|^\[")
@@ -34,8 +35,8 @@ def meant(cell: Unquoted | Untyped, as_condition: bool = False) -> Any:
     """Where a type is needed. Only a condition takes a word such as `no` for a truth value. Raises as `number_in`."""
     if isinstance(cell, Unquoted):
         return typed(cell)
-    if as_condition and isinstance(cell, Denial):
-        return False
+    if as_condition and isinstance(cell, Verb):
+        return not NEGATION.match(keyword(cell))
     word = keyword(cell)
     if word in YES_OR_NO and (as_condition or word in ("true", "false")):
         return YES_OR_NO[word]
@@ -46,6 +47,11 @@ def meant(cell: Unquoted | Untyped, as_condition: bool = False) -> Any:
     if value is None:
         return cell.strip()
     return int(value) if word.lstrip("-").isdigit() else value
+
+
+def may_be_a_truth_value(cell: Unquoted | Untyped) -> bool:
+    is_a_digit = isinstance(cell, Untyped) and cell.strip() in ("0", "1")
+    return is_a_digit or isinstance(cell, Verb) or keyword(cell) in YES_OR_NO
 
 
 def number_in(cell: str) -> float | None:

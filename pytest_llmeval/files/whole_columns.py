@@ -8,8 +8,8 @@ from typing import Any
 
 from pytest_llmeval.core.currencies import CURRENCY
 from pytest_llmeval.core.text import keyword
-from pytest_llmeval.files.cells import Broken, Denial, Joined, Undecided, Untyped, is_blank, unpacked
-from pytest_llmeval.files.meaning import YES_OR_NO
+from pytest_llmeval.files.cells import Joined, Undecided, Untyped, Verb, is_blank, unpacked
+from pytest_llmeval.files.meaning import NEGATION, YES_OR_NO
 
 _CODE = re.compile("[A-Z]{1,3}")
 _AROUND = rf"(?:[-\s%]|{CURRENCY})*"
@@ -40,18 +40,18 @@ def _marked_anew(cells: list[Any]) -> list[Any]:
         return [Joined.of(cell, [cell]) if type(cell) is str and not _is_a_list(cell) else cell for cell in cells]
     if any(type(cell) is Untyped and _DECIMAL_COMMA.fullmatch(cell) for cell in cells):
         return [Undecided(cell) if type(cell) is Untyped else cell for cell in cells]
-    if denial := _denial_among(cells):
-        return [Denial(cell) if keyword(cell) == denial else cell for cell in cells]
+    if _is_a_verb_and_its_negation(cells):
+        return list(map(Verb, cells))
     return with_codes_as_text(cells)
 
 
-def _denial_among(cells: list[Any]) -> str | None:
-    """Thai says yes by repeating the question's verb, and no by negating it."""
-    if not all(isinstance(cell, str) and not isinstance(cell, Broken) for cell in cells):
-        return None
-    texts = set(cells)
-    words = sorted(set(map(keyword, texts)), key=len) if len(texts) <= _SPELLINGS_OF_TWO_WORDS else []
-    return words[1] if len(words) == 2 and words[1] == f"ไม่{words[0]}" else None
+def _is_a_verb_and_its_negation(cells: list[Any]) -> bool:
+    if not all(type(cell) in (str, Untyped) for cell in cells) or len(set(cells)) > _SPELLINGS_OF_TWO_WORDS:
+        return False
+    words = set(map(keyword, cells))
+    negated = [word[negation.end() :] for word in words if (negation := NEGATION.match(word))]
+    others = [word for word in words if not NEGATION.match(word)]
+    return len(negated) == len(others) == 1 and others[0].removesuffix("แล้ว") == negated[0]
 
 
 def with_codes_as_text(cells: list[Any]) -> list[Any]:

@@ -28,6 +28,8 @@ _POINT_IN_A_DATE = re.compile(r"(?<=[dmyDMY])\.")
 _ONLY_A_COLOUR = re.compile(r"(?i)\A[^;]*;\[(?:red|color ?\d+)\](?:\[[^\]]*\]|[^-−(;\[])*(?:;|\Z)")
 """A number's format in which nothing else marks a negative one. A text has no colour."""
 _THAI_DIGITS = re.compile(r"(?<![^;])t(?=[#0?])")
+_OF_A_CODE = re.compile(r"0[-\\ 0]{2,}0")
+"""It pads with zeros, so its cells are text, whether or not they need any."""
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _UNCOMPUTED = re.compile(
     rb'<(?:\w+:)?c (?![^>]*t="str")[^>]*?\br="([A-Z]+\d+)"[^>]*>\s*<(?:\w+:)?f\b'  # with t="str", empty is its value
@@ -158,6 +160,8 @@ def _as_number(shown: str, value: float, number_format: str) -> str:
         return shown
     if value < 0 and _ONLY_A_COLOUR.search(number_format):
         shown = f"-{shown}"
+    if _OF_A_CODE.fullmatch(number_format):
+        return shown
     if _only_writes_a_scale(number_format):
         return marked(shown)
     number = Formatted(shown)

@@ -238,6 +238,23 @@ def test_a_workbooks_number_reads_as_it_is_shown_and_keeps_its_sign(tmp_path, mo
     assert answers(evaluate(suite, models={"app": lambda question: question}).results) == [shown]
 
 
+@pytest.mark.parametrize(("yes", "no"), [("1", "0"), ("ผ่าน", "ไม่ผ่าน")])
+def test_a_column_of_flags_is_met_by_truth_values(run, yes, no):
+    rows = f'question;vip\n{{"vip": true}};{yes}\n{{"vip": false}};{no}\n{{"vip":true}};{no}\n'
+    assert outcomes(run(rows, "csv", checks=[{"path": "vip", "equals": "{{vip}}"}])) == ["good", "good", "bad"]
+
+
+def test_a_workbooks_padded_codes_are_all_text(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    book = openpyxl.Workbook()
+    for row in (["id", "zip"], ["a", 2134], ["b", 90210]):
+        book.active.append(row)
+        book.active.cell(book.active.max_row, 2).number_format = "00000"
+    book.save("cases.xlsx")
+    suite = {"kind": "checks", "cases": "cases.xlsx", "prompts": ["{{zip | tojson}}"], "checks": [{"max_words": 5}]}
+    assert answers(evaluate(suite, models={"app": lambda question: question}).results) == ['"02134"', '"90210"']
+
+
 def test_a_truth_value_in_another_language_is_one(run):
     rows = 'question;vip\n{"vip": true};WAHR\n{"vip":true};FALSCH\n'
     assert outcomes(run(rows, "csv", checks=[{"path": "vip", "equals": "{{vip}}"}])) == ["good", "bad"]
@@ -512,6 +529,7 @@ def test_qrels_that_cannot_be_told_are_refused(tmp_path, text):
         ("Yes(gift) No", "yn"),
         ("T F", "yn"),
         ("ผ่าน ไม่ผ่าน ผ่าน", "yny"),
+        ("ชำระแล้ว ยังไม่ชำระ", "yn"),
         ("ผ่าน ไม่พอใจ", "yy"),
         ("J N", "yn"),
         ("Y N M", "yny"),
