@@ -3,8 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import TypeVar
 
+from pytest_llmeval.baseline.exams import demands_in
 from pytest_llmeval.baseline.former import as_stored
 from pytest_llmeval.baseline.terms import Scope, renamed_checks, renamed_parts, taken_from
 from pytest_llmeval.kinds.base import Item
@@ -151,7 +153,7 @@ def with_renamed_checks(baseline: Baseline, terms: Terms, fingerprints: Fingerpr
 def _by_their_fingerprints(
     baseline: Baseline, terms: Terms, today: Fingerprints, taken: Collection[str]
 ) -> dict[str, str]:
-    """Those go by a column's values, and so hold where the column is renamed with its check."""
+    """Those go by a column's values, and so hold where the column and the answer's key are renamed with the check."""
     before = baseline.terms.checks_by_name.keys() if baseline.terms else set()
     gone = before - terms.checks_by_name.keys()
     new = terms.checks_by_name.keys() - before - set(taken)
@@ -160,7 +162,8 @@ def _by_their_fingerprints(
     for result in results:
         was = result.provenance.each_check or {}
         now = today[result.case]
-        agreeing.update((old, name) for old in gone & was.keys() for name in new if now.get(name) == was[old])
+        for old, name in product(gone & was.keys(), new & now.keys()):
+            agreeing[old, name] += demands_in(now[name]) == demands_in(was[old])
     return {old: name for (old, name), count in agreeing.items() if 2 * count > len(results)}
 
 

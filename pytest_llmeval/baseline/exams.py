@@ -157,10 +157,10 @@ def _in_one_check(today: str | None, earlier: str, has_same_columns: bool) -> Di
         return Difference.NONE
     if set(today.split(AND_MARK)) >= set(earlier.split(AND_MARK)):
         return Difference.ADDED
-    return Difference.PATH if _demands_in(today) >= _demands_in(earlier) else Difference.DEMAND
+    return Difference.PATH if demands_in(today) >= demands_in(earlier) else Difference.DEMAND
 
 
-def _demands_in(fingerprint: str) -> set[str]:
+def demands_in(fingerprint: str) -> set[str]:
     return {part.partition(PATH_MARK)[0] for part in fingerprint.split(AND_MARK)}
 
 

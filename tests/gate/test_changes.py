@@ -834,6 +834,16 @@ def test_a_suite_without_questions_is_followed_to_another_name_and_other_ids(tea
     assert team.ci().code == 0
 
 
+@pytest.mark.parametrize(("wrong", "code"), [([], 0), ([7], 1)])
+def test_a_key_its_check_and_its_column_are_renamed_at_once(team, wrong, code):
+    team.merge()
+    team.system(key="team", wrong=wrong)
+    rows = [{"id": row["id"], "question": row["question"], "team": row["label"]} for row in tickets()]
+    checks = [{"name": "team", "path": "team", "equals": "{{team}}"}, SECRET]
+    team.suite(cases=rows, checks=checks, gate={"team": GATE["category"]})
+    assert team.ci().code == code
+
+
 def test_a_change_has_to_meet_the_baseline_that_it_brings(team):
     team.merge()
     team.suite(cases=tickets(range(50)))
