@@ -1,12 +1,13 @@
 """The two sides of a `regression` or `max_drop` test, and whether they can be compared at all."""
 
 import math
+from dataclasses import replace
 from itertools import chain
 from statistics import fmean
 
 from pytest_llmeval.gate.change import Assuming, change_in
 from pytest_llmeval.gate.comparison import describe
-from pytest_llmeval.gate.evidence import of_both_sides, status_despite_gaps
+from pytest_llmeval.gate.evidence import Evidence, of_both_sides, status_despite_gaps
 from pytest_llmeval.gate.judge_error import judge_error
 from pytest_llmeval.gate.rules import RuleTest
 from pytest_llmeval.metrics.observation import means_by_key
@@ -73,10 +74,22 @@ class Contrast:
             decision = self.test.decision("passed", NewSinceBaseline())
         elif status == "passed" and self.could_not_have_failed:
             decision = self.test.decision("inconclusive", CouldNotHaveFailed())
-        decision.cases = dict(self.evidence.counts)
+        evidence = self._as_it_is_told()
+        decision.cases = dict(evidence.counts)
         if self.known.cases:
-            decision.comparison, decision.at_fault = describe(self.test, self.evidence, self.known)
+            decision.comparison, decision.at_fault = describe(self.test, evidence, self.known)
         return decision
+
+    def _as_it_is_told(self) -> Evidence:
+        """An old case that a new check has no old answer for counts as an added one does, and is none."""
+        if not (self.known.cases and self.metric.name in self.test.run.info.contract.new_metrics):
+            return self.evidence
+        old = {pair.now.case for pair in self.test.pairs if pair.before}
+        cases = []
+        for case in self.evidence.cases:
+            is_old = case.state is CaseState.ADDED and case.key in old
+            cases.append(replace(case, state=CaseState.UNRECORDED) if is_old else case)
+        return Evidence(self.metric, cases)
 
     def decide_max_drop(self) -> Decision:
         allowed = self.test.limit + ROUNDING

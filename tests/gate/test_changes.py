@@ -844,6 +844,18 @@ def test_a_key_its_check_and_its_column_are_renamed_at_once(team, wrong, code):
     assert team.ci().code == code
 
 
+def test_a_masked_case_is_not_called_added_where_a_check_is(team):
+    team.suite(cases=tickets(question={3: "From somchai@example.com: 3"}), prompts=["Sort: {{question}}"])
+    team.merge()
+    team.system(reply="Hello.")
+    checks = [CATEGORY, SECRET, {"contains": "Thanks"}]
+    team.suite(
+        cases=tickets(question={3: "From somchai@example.com: 3"}), prompts=["Sort: {{question}}"], checks=checks
+    )
+    said = team.ci().flat
+    assert ("1 unscored in the baseline" in said, "1 added" in said) == (True, False)
+
+
 def test_a_change_has_to_meet_the_baseline_that_it_brings(team):
     team.merge()
     team.suite(cases=tickets(range(50)))
