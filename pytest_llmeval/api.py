@@ -10,7 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError, nearest
+from pytest_llmeval.core.text import fold
+from pytest_llmeval.files.cells import Untyped
+from pytest_llmeval.files.meaning import YES_OR_NO
 from pytest_llmeval.files.shapes import is_columnar
+from pytest_llmeval.files.whole_columns import read_by_column
 from pytest_llmeval.files.yamlfile import Place
 from pytest_llmeval.formats.report_folder import REPORT_FILE, clear_report
 from pytest_llmeval.formats.stored_run import StoredRun
@@ -167,7 +171,7 @@ def _load_files(given: str | os.PathLike[str], suites: Suites) -> None:
 def _as_saved(cases: Any) -> Any:
     """Cases as a JSON file would hold them: a missing value is an empty cell, and an array is a list."""
     if hasattr(cases, "columns") and hasattr(cases, "convert_dtypes"):
-        cases = _columns_of_frame(cases)
+        return _with_words_for_truth(_as_saved(_columns_of_frame(cases)))
     if isinstance(cases, Mapping):
         columns = {name: _listed(cells) for name, cells in cases.items()}
         if is_columnar(columns):
@@ -178,6 +182,16 @@ def _as_saved(cases: Any) -> Any:
         return json.loads(text, parse_constant=lambda _: None)  # NaN is how pandas writes a missing value
     except (TypeError, ValueError) as error:
         raise ConfigError(f"suite['cases'] should be a list of mappings, or a DataFrame ({error}).") from None
+
+
+def _with_words_for_truth(rows: Any) -> Any:
+    """pandas gives a table's numbers their type, and leaves its `Yes` and `No` as they were."""
+    if isinstance(rows, list):
+        for row in rows:
+            words = [name for name, cell in row.items() if isinstance(cell, str) and fold(cell) in YES_OR_NO]
+            row.update({name: Untyped(row[name]) for name in words})
+        read_by_column(rows)
+    return rows
 
 
 def _columns_of_frame(frame: Any) -> dict[Any, list[Any]]:

@@ -143,6 +143,14 @@ def test_a_run_returns_its_own_results_though_another_ends_beside_it(project, mo
     assert (run.status, [result["outcome"] for result in run.results]) == ("failed", ["bad"])
 
 
+def test_a_frames_yes_and_no_are_read_as_a_tables(project):
+    table = pd.DataFrame({"question": ["a", "b"], "vip": ["No", "Yes"], "land": ["NO", "SE"]})
+    prompts = ["{% if vip %}v{% endif %}{% if land %}l{% endif %}"]
+    suite = {"kind": "checks", "cases": table, "prompts": prompts, "checks": [{"equals": "l"}]}
+    run = evaluate(suite, models={"app": lambda question: question})
+    assert [result["answers"][0]["text"] for result in run.results] == ["l", "vl"]
+
+
 def test_a_frames_truth_values_stay_such(project):
     table = pd.DataFrame({"question": ["a", "b"], "paid": [False, True]})
     suite = {"kind": "checks", "cases": table, "checks": [{"path": "paid", "equals": "{{paid}}"}]}

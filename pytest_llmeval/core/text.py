@@ -29,7 +29,8 @@ _TYPOGRAPHY = str.maketrans(
 _SPACED_QUOTATION = re.compile(r"(?<!\w)«\s([^«»]{1,2000})\s»")  # as in French
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\([^()\s]{0,2000}\)")
 _MARKDOWN = re.compile(
-    r"\\(?=[$%&#_.!-])"  # an escape
+    r"(?P<mask>(?<![*A-Za-z\d.+-])[A-Za-z\d.+-]{1,60}\*{2,}(?=[A-Za-z\d@]))"  # as in 081***5678, which is no emphasis
+    r"|\\(?=[$%&#_.!-])"  # an escape
     r"|```\w*|`|\*\*|(?<!\d)\*|\*(?!\d)|~~|(?<![\w\\])_{1,3}|(?<!\\)_{1,3}\b"  # code and emphasis
     r"|^ {0,8}(?:#{1,6}|>|[-+]|\d+\.) +",  # what starts a heading, a quotation or an item
     re.MULTILINE,
@@ -69,7 +70,7 @@ def without_link_addresses(text: str) -> str:
 
 
 def without_markdown(text: str) -> str:
-    return _MARKDOWN.sub("", without_link_addresses(text)).strip()
+    return _MARKDOWN.sub(r"\g<mask>", without_link_addresses(text)).strip()
 
 
 def caseless(text: str) -> str:

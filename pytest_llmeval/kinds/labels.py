@@ -21,8 +21,8 @@ from pytest_llmeval.model.notice import Notify, note, warning
 from pytest_llmeval.model.result import Result
 
 SPELLINGS = {
-    "correct": ("right", "good", "pass", "ถูก", "ถูกต้อง"),
-    "incorrect": ("wrong", "bad", "fail", "ผิด", "ไม่ถูกต้อง"),
+    "correct": ("right", "good", "pass", "ถูก", "ถูกต้อง", "ผ่าน"),
+    "incorrect": ("wrong", "bad", "fail", "ผิด", "ไม่ถูก", "ไม่ถูกต้อง", "ไม่ผ่าน"),
 }
 NO_ANSWER = "(The context has no answer. A correct reply says so.)"
 """The reference that a labeller sees for an unanswerable case."""

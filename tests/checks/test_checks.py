@@ -106,6 +106,7 @@ ROWS = [
     ({"number": "4%"}, ["We match 4% of your 401(k)."], ["See your 401(k)."]),
     ({"not_contains": '"oui"'}, ["oui"], ["Il a dit « oui »", "«\u00a0oui\u00a0»"]),
     ({"number": "1,500.-"}, ["1,500 บาท"], ["150 บาท"]),
+    ({"not_regex": r"\d{7}|\w@"}, ["081***5678", "j***@example.com"], ["**0812345678**", "**j**@example.com"]),
     ({"equals": False, "path": "a"}, ['{"a": false}'], ['{"a": "false"}']),
     ({"equals": {"a": False}}, ['{"a": false}'], ['{"a": "false"}']),
     ({"number": 0.07}, ["ร้อยละ 7", "7 Prozent"], ["7"]),
