@@ -143,9 +143,9 @@ class Streaks:
             self.rising.append(streak._replace(agreeing=missed))
 
     def _had_a_pass_to_lose(self, first: Result, passed: int, before: list[float]) -> bool:
-        """An acceptance also records the dips that chance made, and those must not excuse a collapse."""
+        """A dip that was accepted, be it one that chance made, does not excuse a collapse."""
         is_accepted = public_case(first.case) in self._accepted
-        return self._is_most_of(passed, before) or (is_accepted and 2 * passed > len(before))
+        return self._is_most_of(passed, before) or (is_accepted and passed > 0)
 
     def _is_most_of(self, count: int, tries: list[float]) -> bool:
         return count >= (_MOSTLY_TO_A_JUDGE if self._is_judged else _MOSTLY) * len(tries)

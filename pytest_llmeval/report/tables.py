@@ -153,9 +153,11 @@ def _age(made: float, now: float) -> str:
 def unpaired(comparison: Comparison) -> str:
     lists = {
         "added": comparison.added,
-        "edited": comparison.edited,
         "removed": comparison.removed,
         "unscored in the baseline": comparison.unrecorded,
     }
     parts = [f"{name} {first_few(cases, _MOST_UNPAIRED)}" for name, cases in lists.items() if cases]
-    return f"Left out of the pairing: {'; '.join(parts)}." if parts else ""
+    sentences = [f"Left out of the pairing: {'; '.join(parts)}."] if parts else []
+    if comparison.edited:
+        sentences.append(f"With another exam, and so no gain: {first_few(comparison.edited, _MOST_UNPAIRED)}.")
+    return " ".join(sentences)

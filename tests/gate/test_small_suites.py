@@ -462,11 +462,12 @@ def test_a_pass_that_swaps_one_miss_for_another_asks_for_an_update(shop):
     assert "to keep" not in shop.run({7: "w"}, base).flat
 
 
-def test_a_dip_that_was_accepted_does_not_excuse_a_collapse(shop, tmp_path):
+@pytest.mark.parametrize("dip", ["rrrw", "wwrwr"])
+def test_a_dip_that_was_accepted_does_not_excuse_a_collapse(shop, tmp_path, dip):
     shop.suite(30)
     shop.run({2: "rw"}, UPDATE)
     shutil.copytree(shop.project.path, tmp_path / "base")
-    shop.run({2: "rw", 3: "rrrw", 7: "w"}, "--llmeval-accept=We meant the seventh")
+    shop.run({2: "rw", 3: dip, 7: "w"}, "--llmeval-accept=We meant the seventh")
     run = shop.run({2: "rw", 3: "w", 7: "w"}, f"--llmeval-baseline={tmp_path / 'base'}")
     assert (run.code, run.suite["broken"]) == (1, ["prod-c3"])
 
