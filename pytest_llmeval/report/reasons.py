@@ -401,5 +401,5 @@ def _(reason: reasons.FellByTolerance, decision: Decision) -> str:
 
 @_explain.register
 def _(reason: reasons.LimitMissedNarrowly, decision: Decision) -> str:
-    said = f"it misses {reason.limit:g} by less than its tries vary. Improve it, raise `top_up`, or loosen the limit"
-    return f"{measured(decision)}: {said}"
+    said = f"it misses {reason.limit:g} by less than its tries vary. Improve it, or loosen the limit"
+    return f"{measured(decision)}: {said}. Where no other rule fails, a higher `top_up` may settle it"

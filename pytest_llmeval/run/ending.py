@@ -13,6 +13,7 @@ from pytest_llmeval.model.notice import note
 from pytest_llmeval.model.report import RunInfo
 from pytest_llmeval.run.conclusion import FinishedSuite
 from pytest_llmeval.run.plan import Plan
+from pytest_llmeval.run.untouched import untouched_suites
 from pytest_llmeval.suite.suite import Suite
 
 
@@ -20,13 +21,16 @@ def write_files(plan: Plan, engine: Engine, finished: dict[Suite, FinishedSuite]
     """Returns what went wrong. `is_whole` says that nothing cut the run short."""
     troubles: list[str] = []
     reason = plan.options.accepting
+    runs = {suite: done.run for suite, done in finished.items()}
+    untouched = untouched_suites(runs, plan.baselines.own) if reason else set()
     for suite, done in finished.items():
         with _noting_failure(troubles):
             suite.kind.finish(suite, done.run.results)
         if plan.options.updating and (suite.cases or suite.policy.is_gated):
             with _noting_failure(troubles):
                 own = plan.baselines.own[suite]
-                done.update = update_baseline(suite, done.run, own, reason, bool(plan.options.overrides.labels))
+                its_reason = None if suite in untouched else reason
+                done.update = update_baseline(suite, done.run, own, its_reason, bool(plan.options.overrides.labels))
                 if done.update.is_mixed and is_whole:
                     troubles.append(
                         f"The update of {suite.name} lacks some rounds, and keeps older tries. Run it again."

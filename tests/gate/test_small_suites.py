@@ -472,6 +472,17 @@ def test_a_dip_that_was_accepted_does_not_excuse_a_collapse(shop, tmp_path, dip)
     assert (run.code, run.suite["broken"]) == (1, ["prod-c3"])
 
 
+def test_a_suite_that_has_only_dipped_by_chance_gets_no_part_of_anothers_acceptance(shop):
+    shop.suite(30)
+    other = [{"id": f"c{number}", "question": f"Ticket {number}"} for number in range(100, 120)]
+    gate = {"pass_rate": {"regression": True}}
+    shop.project.suite("sales", kind="checks", cases=other, checks=[{"starts_with": "right"}], gate=gate)
+    shop.run({2: "rrrw"}, UPDATE)
+    shop.run({2: "rrw", 107: "w"}, "--llmeval-accept=We meant it")
+    has_the_reason = ["We meant it" in shop.project.read(f"{name}.baseline.json") for name in ("sales", "support")]
+    assert has_the_reason == [True, False]
+
+
 def test_a_flaky_case_stays_one_once_its_dip_is_accepted(shop):
     shop.suite(30)
     shop.run({2: "rrw", 3: "rrrrrrw"}, UPDATE)
