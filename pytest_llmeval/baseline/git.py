@@ -56,8 +56,8 @@ def prepare_git(suite: Suite, has_private_prompts: bool, has_texts_as_labels: bo
             why = "it would repeat a prompt that is kept out of git"
         elif private := repository.first_private([file for file in drawn_on if not _is_of_settings(file)]):
             why = f"the answers may quote {shown(private)}, which is kept out of git"
-        elif answers_path(suite.baseline_path, PRIVATE).exists():
-            why = "it holds answers that were private"
+        elif (kept := answers_path(suite.baseline_path, PRIVATE)).exists():
+            why = f"an earlier update, perhaps on another branch, made it private (to undo that, delete {kept.name})"
         else:
             return notices
         return notices + _keep_answers_out(suite, repository, why)
