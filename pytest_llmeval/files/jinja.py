@@ -194,10 +194,10 @@ def _without_a_silent_zero(convert: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _default(value: Any, default_value: Any = "", boolean: bool = False) -> Any:
-    """A cell that says `No` or `0` is no gap."""
+    """A cell that says `No` is a word here, as it would be in a JSON file."""
     if isinstance(value, Undefined):
         return default_value
-    is_a_gap = not (value.strip() if isinstance(value, Scalar) else value)
+    is_a_gap = not (value.strip() and plain_value(value)) if isinstance(value, Scalar) else not value
     return default_value if boolean and is_a_gap else value
 
 

@@ -400,7 +400,8 @@ def test_texts_are_put_in_order_alike_in_every_format(run, suffix):
         ("{% if x | trim | lower %}y{% else %}n{% endif %} {{ x | lower }}", "FALSE", "n false"),
         ('{{ x and "wrap" or "plain" }}', "FALSE", "plain"),
         ('{{ x or "unknown" }}', "No", "No"),
-        ('{{ x | default("unknown", true) }}', "0", "0"),
+        ('{{ x | default("unknown", true) }}', "No", "No"),
+        ('{{ x or "none" }}', "0", "none"),
         ('{{ x or "unknown" }}', "", "unknown"),
     ],
 )
