@@ -226,12 +226,17 @@ def stranded_cases(base: Baseline, own: Baseline, cases: Sequence[Case]) -> list
         return []
     today = {case.id: as_stored(case) for case in cases if case.id in base.borrowed}
     stranded = set()
+    recorded_anew = set()
     for name, result in own.results.items():
-        is_as_at_the_base = name in base.results and result.provenance == base.results[name].provenance
+        if name not in base.results:
+            continue
         has_changed = result.case in base.borrowed and today.get(result.case) != base.cases.get(result.case)
-        if is_as_at_the_base and has_changed and result.outcome == "good":
+        if result.provenance != base.results[name].provenance:
+            recorded_anew.add(result.case)
+        elif has_changed and result.outcome == "good":
             stranded.add(result.case)
-    return sorted(stranded)
+    # The lines of a new prompt may stand in the base as replacements, and so are always alike.
+    return sorted(stranded - recorded_anew)
 
 
 def dropped_cases(base: Baseline, own: Baseline, cases: Sequence[Case]) -> set[str]:

@@ -79,6 +79,10 @@ HISTORIES = {
             beside=pull([Edit("break_answers", 8, 12), Edit("delete_cases", 8, 12)]),
         ),
     ),
+    "cases are relabelled beside a new prompt and an accepted removal": (
+        Start(answers="deleted", has_misses=True),
+        pull([Edit("delete_cases", 16), "add_prompt", Edit("falsify_labels", 16)]),
+    ),
     "a check is tightened, and later renamed": (Start(), pull(["tighten_check"]), pull(["rename_check"])),
 }
 
