@@ -63,7 +63,10 @@ MECHANISMS = {
     "removed-cases": {"run.evaluator.Evaluator.still_passing": _all_pass},
     "every-check": {"gate.rules._tests_of_checks": lambda *_: ()},
     "new-checks": {"model.pair.Pair.compared": property(lambda pair: pair.now), "gate.contrast.Contrast.is_new": False},
-    "renamed-checks": {"baseline.contract.renamed_checks": lambda *_: {}},
+    "renamed-checks": {
+        "baseline.contract.renamed_checks": lambda *_: {},
+        "baseline.contract._by_their_fingerprints": lambda *_, **__: {},
+    },
     "terms-of-checks": {"baseline.terms._checks_lost": lambda *_: []},
     "terms-of-rules": {"baseline.terms._demands_lost": lambda *_: []},
     "acceptances": {"run.baselines.acceptances_since": lambda base, own: []},
@@ -73,7 +76,7 @@ MECHANISMS = {
     "removed-suites": {"baseline.checkout.Checkout.removed_suites": lambda checkout: []},
     "could-not-have-failed": {"gate.gate.decide_limit": _idle_limit_passes},
     "broken-cases": {"gate.regression.is_too_many": lambda *_: False},
-    "looser-checks": {"baseline.terms.loosenings": lambda *_: []},
+    "looser-checks": {"baseline.terms.loosenings": lambda *_: [], "baseline.case_checks.loosenings": lambda *_: []},
     "gains-kept": {"report.caveats._worth_an_update": lambda *_: ()},
 }
 """For each, what stands in for the package's own code."""
