@@ -82,6 +82,8 @@ MECHANISMS = {
 """For each, what stands in for the package's own code."""
 AIMED = {
     "no-gain": (Start(has_misses=True), [pull([Edit("break_answers", 0, 2), "ease_failing_cases"])]),
+    "never-lower": (Start(), [pull([Edit("break_answers", 0, 8), "rename_key"])]),
+    "could-not-have-failed": (Start(), [pull(["add_idle_rule"])]),
     "broken-cases": (Start(), [pull([Edit("break_answers", 0, 1)])]),
     "renamed-checks": (Start(), [pull(["rename_check"])]),
     "looser-checks": (Start(), [pull(["loosen_check"])]),
