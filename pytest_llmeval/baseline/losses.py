@@ -130,13 +130,15 @@ def _with_a_lenient_judge(pairs: Sequence[Pair]) -> list[Result]:
 def _of_cases(kind: LossKind, run: SuiteRun, results: Iterable[Result]) -> Loss:
     """Each case has the hash of its exam, so that an acceptance covers no further edit."""
     cases: dict[str, float | str] = {}
+    before = {pair.now.id: pair.before for pair in run.pairs}
     for result in results:
         exam = result.provenance
         if kind in (LossKind.CASE_OTHER_JUDGE, LossKind.JUDGE_LENIENT):
             cases[public_case(result.case)] = digest(exam.judge, exam.check_judges, exam.served_judges, length=6)
         else:
             checks = (exam.each_check or {}).items()
-            shared = sorted(fingerprint for name, fingerprint in checks if name not in run.info.contract.new_metrics)
+            was = before.get(result.id)  # a check that is new to the case is no further edit
+            shared = sorted(fingerprint for name, fingerprint in checks if was is None or name in was.scores)
             cases[public_case(result.case)] = digest(exam.case, shared, exam.columns, exam.assertions, length=6)
     return Loss(kind, cases=cases)
 

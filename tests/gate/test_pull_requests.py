@@ -83,6 +83,10 @@ HISTORIES = {
         Start(answers="deleted", has_misses=True),
         pull([Edit("delete_cases", 16), "add_prompt", Edit("falsify_labels", 16)]),
     ),
+    "failing cases without ids are replaced, as one check takes another's place": (
+        Start(has_ids=False, has_misses=True),
+        pull(["ease_failing_cases", Edit("remove_check", check="polite"), "cite_and_add_check"]),
+    ),
     "a check is tightened, and later renamed": (Start(), pull(["tighten_check"]), pull(["rename_check"])),
 }
 
