@@ -34,11 +34,8 @@ def answers_in_prompts(suite: Suite) -> list[str]:
 def _copies(suite: Suite, column: str, key: str) -> bool:
     """As a tag does that names the case's class. Where all expect one answer, a column may have it by chance."""
     rows = [case.template_values() for case in suite.cases[:_CASES_COMPARED]]
-    alike = [
-        _words(value_named(key, row))
-        for row in rows
-        if _words(value_named(column, row)) == _words(value_named(key, row))
-    ]
+    answers = [_words(value_named(key, row)) for row in rows]
+    alike = [answer for answer, row in zip(answers, rows, strict=True) if _words(value_named(column, row)) == answer]
     return len(set(alike)) > 1 and len(alike) >= _MOSTLY * len(rows)
 
 

@@ -4,8 +4,9 @@ A suite's terms show none of that. To ease one case is an edit, which needs no c
 To ease most of them alike is to loosen the suite.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
+from statistics import mode
 from typing import NamedTuple
 
 from pytest_llmeval.baseline.former import FormerExams
@@ -63,13 +64,14 @@ def _checks_that_bind_no_case(baseline: Baseline, suite: Suite) -> Iterator[str]
 
 def _lost_by_most(terms: Collection[_Term]) -> Iterator[Loss]:
     held = Counter(term.subject for term in terms)
-    lost = Counter(term.subject for term in terms if term.now)
-    told = set()
-    for term, _ in Counter(term for term in terms if term.now).most_common():
-        is_of_most = lost[term.subject] >= _FEWEST and 2 * lost[term.subject] > held[term.subject]
-        if is_of_most and term.subject not in told:
-            told.add(term.subject)
-            yield Loss(term.kind, term.subject, now=term.now or "")
+    lost = defaultdict(list)
+    for term in terms:
+        if term.now:
+            lost[term.subject].append(term)
+    for subject, of_subject in lost.items():
+        if len(of_subject) >= _FEWEST and 2 * len(of_subject) > held[subject]:
+            usual = mode(of_subject)
+            yield Loss(usual.kind, subject, now=usual.now or "")
 
 
 def _checks_of(was: Result, suite: Suite, exams: FormerExams) -> Iterator[_Term]:

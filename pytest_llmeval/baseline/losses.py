@@ -127,10 +127,10 @@ def _with_a_lenient_judge(pairs: Sequence[Pair]) -> list[Result]:
     return [result for result in fooled if frozenset(result.scores) in lenient]
 
 
-def _of_cases(kind: LossKind, run: SuiteRun, results: Iterable[Result]) -> Loss:
+def _of_cases(kind: LossKind, run: SuiteRun, results: Sequence[Result]) -> Loss:
     """Each case has the hash of its exam, so that an acceptance covers no further edit."""
     cases: dict[str, float | str] = {}
-    before = {pair.now.id: pair.before for pair in run.pairs}
+    before = {pair.now.id: pair.before for pair in run.pairs} if results else {}
     for result in results:
         exam = result.provenance
         if kind in (LossKind.CASE_OTHER_JUDGE, LossKind.JUDGE_LENIENT):

@@ -48,14 +48,25 @@ def promises_in(run: SuiteRun) -> Promises:
             continue
         missing = _always_missing(run, measure, set(cases))
         is_askable = can_ask_again and measure.model not in run.info.saved_models
-        # A few tries that agree do not show a system to be steady, so that counts only where no more can be had.
-        is_last_word = is_steady and not (is_askable and all(tries[-1].is_scored for tries in missing))
-        is_sure = is_last_word or any(_misses_in(tries, metric.name) >= _MISSES_TO_BE_SURE for tries in missing)
-        if missing and (is_sure or binomial_tail(len(missing), len(cases), _SLIPS_BY_CHANCE) < _RARELY):
+        if _is_beyond_chance(missing, metric.name, len(cases), is_steady, is_askable):
             return Promises([_outdated(BaselineOutdated(metric.name, len(missing)))], {})
         if is_askable:
             wanted |= {tries[0].id: 1 for tries in missing if _has_missed(tries[-1], metric.name)}
     return Promises([], wanted)
+
+
+def _is_beyond_chance(
+    missing: list[list[Result]], metric: str, promised: int, is_steady: bool, is_askable: bool
+) -> bool:
+    """A few tries that agree do not show a system to be steady, so that counts only where no more can be had."""
+    if not missing:
+        return False
+    can_have_more = is_askable and all(tries[-1].is_scored for tries in missing)
+    if is_steady and not can_have_more:
+        return True
+    if any(_misses_in(tries, metric) >= _MISSES_TO_BE_SURE for tries in missing):
+        return True
+    return binomial_tail(len(missing), promised, _SLIPS_BY_CHANCE) < _RARELY
 
 
 def promises_withdrawn(run: SuiteRun) -> list[Decision]:
