@@ -28,7 +28,8 @@ DROP = 0.1
 
 class Setting(NamedTuple):
     cases: int
-    noise: str = "llm-stability"
+    noise: str | None = "llm-stability"
+    """With None, every case always passes until the change."""
     judge_errs: float = 0
     """On each answer by itself."""
     is_audited: bool = False
@@ -39,6 +40,7 @@ class Setting(NamedTuple):
 
 SETTINGS = {
     **{f"{cases} cases": Setting(cases) for cases in (20, 30, 56, 100, 200)},
+    **{f"{cases}, with no noise before": Setting(cases, None) for cases in (20, 30)},
     "56, an agent's noise": Setting(56, "tau-bench"),
     "56, a judge that errs in 5%": Setting(56, judge_errs=0.05, is_audited=True),
     "the same, with no audit": Setting(56, judge_errs=0.05),
@@ -77,7 +79,7 @@ def thinned(rates):
 
 
 def suite_of(name, setting, change, generator):
-    rates = [generator.betavariate(*fitted(setting.noise)) for _ in range(setting.cases)]
+    rates = [generator.betavariate(*fitted(setting.noise)) if setting.noise else 1 for _ in range(setting.cases)]
     errs = setting.judge_errs
     before, now = ([errs + rate * (1 - 2 * errs) for rate in side] for side in change(rates))
     rules = [{"regression": True}]

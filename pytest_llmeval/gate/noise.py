@@ -7,9 +7,11 @@ from statistics import NormalDist
 from pytest_llmeval.gate import determinism
 from pytest_llmeval.gate.contrast import Contrast
 from pytest_llmeval.gate.judge_error import is_near_chance
+from pytest_llmeval.gate.rounds import rounds_to_show_a_slip
 from pytest_llmeval.gate.spread import Spread
 from pytest_llmeval.gate.streaks import Streaks
 from pytest_llmeval.model.metric import ROUNDING, Source
+from pytest_llmeval.model.setup import changed_parts
 from pytest_llmeval.stats.tries import rate_of_odd_tries
 
 _NORMAL = NormalDist()
@@ -51,10 +53,20 @@ class Noise:
 
     @property
     def may_show_in_another_round(self) -> bool:
-        """A system that used to answer identically, and now says other things, may have begun to vary."""
-        if self.is_absent:
-            return self._contrast.test.run.info.rounds == 1 and determinism.is_reworded(self._cases)
-        return not self.only_repeats_itself
+        return self._may_have_begun_to_vary() if self.is_absent else not self.only_repeats_itself
+
+    def _may_have_begun_to_vary(self) -> bool:
+        contrast = self._contrast
+        run = contrast.test.run
+        if run.info.rounds == 1 and determinism.is_reworded(self._cases):
+            return True
+        # An application can change in ways that no setting shows.
+        if contrast.test.model in run.info.hosted_models and not changed_parts(run.info.recorded.setup, run.info.setup):
+            return False
+        if not (self._cases and contrast.known.room_to_fall):
+            return False
+        chance_of_a_slip = contrast.tolerance / contrast.known.room_to_fall
+        return run.info.rounds < rounds_to_show_a_slip(len(self._cases), run.policy, chance_of_a_slip)
 
     @property
     def only_repeats_itself(self) -> bool:

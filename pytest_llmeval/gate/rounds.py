@@ -17,6 +17,7 @@ _MOST_ANSWERS = 2400
 _REPEATED_TO_BE_IDENTICAL = 40
 ROUNDS_TO_BE_IDENTICAL = 3
 """However few its cases, a system that has given the same answers this often is not asked again."""
+_CHANCE_TO_MISS_EVERY_SLIP = 0.05
 
 
 def rounds_of_a_baseline(cases: int, policy: Policy) -> int:
@@ -46,6 +47,12 @@ def answers_identically(results: Iterable[Result]) -> bool:
         return False
     repeated = sum(len(tries) - 1 for tries in by_case.values())
     return repeated >= min(_REPEATED_TO_BE_IDENTICAL, (ROUNDS_TO_BE_IDENTICAL - 1) * len(by_case))
+
+
+def rounds_to_show_a_slip(cases: int, policy: Policy, chance_of_a_slip: float = 0.1) -> int:
+    """A system that used to answer identically may keep its words, and begin to miss now and then."""
+    answers = math.log(_CHANCE_TO_MISS_EVERY_SLIP) / math.log(1 - min(chance_of_a_slip, 0.5))
+    return min(math.ceil(answers / (cases * policy.repeats)), ROUNDS_TO_BE_IDENTICAL)
 
 
 def needs_another_round(verdict: SuiteVerdict) -> bool:

@@ -149,13 +149,15 @@ class _TopUp:
     def _is_in_the_plan_of_shards(self, verdict: SuiteVerdict) -> bool:
         """The merge has only the rounds that every shard made, so one whose own cases are steady keeps to it too."""
         policy = self._suite.policy
-        planned = rounds.rounds_of_a_shard(self._run.plan.cases_in(self._suite), policy)
+        cases = self._run.plan.cases_in(self._suite)
+        planned = rounds.rounds_of_a_shard(cases, policy)
         earlier = list(self._run.plan.baselines.compared[self._suite].results.values())
         most_tries = max((result.repeat + 1 for result in earlier), default=0)
         if policy.top_up or most_tries > rounds.ROUNDS_TO_BE_IDENTICAL * self._repeats:
             return self._rounds < planned
         if most_tries > self._repeats:
-            return self._rounds < planned and not rounds.answers_identically(earlier)
+            is_identical = rounds.answers_identically(earlier)
+            return self._rounds < (rounds.rounds_to_show_a_slip(cases, policy) if is_identical else planned)
         # No baseline tells whether the answers vary. If the whole misses a limit, so does a shard, which finds out.
         has_missed_a_limit = any(
             isinstance(decision.reason, LimitMissed | LimitMissedNarrowly) for decision in verdict.rules

@@ -225,6 +225,15 @@ def test_a_system_that_no_longer_answers_identically_is_held_to_its_exact_scores
     assert shop.run(slips | {"rewords": 1, "ending": "."}).code == 1
 
 
+@pytest.mark.parametrize(("count", "tolerance"), [(20, 0.1), (50, 0.05)])
+def test_a_system_that_keeps_its_words_and_begins_to_slip_does_not_pass_on_one_lucky_round(shop, count, tolerance):
+    shop.suite(count, {"regression": True, "tolerance": tolerance})
+    shop.run({}, UPDATE)
+    assert (shop.run({}).code, shop.calls) == (0, 2 * count)
+    slips = {number: "r" * (1 + number % 5) + "w" + "r" * (4 - number % 5) for number in range(count)}
+    assert shop.run(slips).code == 1
+
+
 def test_what_passed_early_is_not_then_too_close_to_call():
     def status(conditions):
         rates = [1] * 40 + [0.5, 0.7, 0.8, 0.9]
