@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.checks.applying import apply_check
-from pytest_llmeval.checks.base import CaseFields, Check, Grading, Score, all_checks
+from pytest_llmeval.checks.base import CaseFields, Check, Grading, Score, all_checks, quote
 from pytest_llmeval.checks.gaps import Allowed, Gaps, gaps_in
 from pytest_llmeval.checks.own import python, python_with_a_judge
 from pytest_llmeval.checks.rubrics import graded_rubric, in_words, names_of_criteria, rubric
 from pytest_llmeval.checks.tools import max_tool_calls
-from pytest_llmeval.checks.values import NoMembers
+from pytest_llmeval.checks.values import NoMembers, choices, possible_members, texts
 from pytest_llmeval.core.errors import ConfigError, Unscored, nearest
 from pytest_llmeval.files.cells import as_text, typed, unpacked
-from pytest_llmeval.files.template import names_in, render
+from pytest_llmeval.files.template import is_one_placeholder, names_in, render
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.metric import Scale
@@ -54,6 +54,8 @@ class Listed:
     grading: Grading | None = None
     criteria: Sequence[str] = ()
     """The names of those that are the same for every case, and so are metrics."""
+    as_a_list: Sequence[str] = ()
+    """The members of the cell that gave it its one phrase, if that may have been meant as several."""
 
     @property
     def scales(self) -> dict[str, Scale]:
@@ -106,7 +108,14 @@ class Listed:
             check = python_with_a_judge()
         elif check is rubric and "scale" in settings:
             check = graded_rubric
-        return replace(self, check=check, settings=settings, is_filled=True, grading=grading)
+        as_a_list = self._possible_members(columns) if columns else ()
+        return replace(self, check=check, settings=settings, is_filled=True, grading=grading, as_a_list=as_a_list)
+
+    def _possible_members(self, columns: Mapping[str, Any]) -> list[str]:
+        written = self.settings["value"]
+        if self.check.takes in (texts, choices) and is_one_placeholder(written):
+            return possible_members(render(written, columns))
+        return []
 
     def _mistake(self, key: str, case: str, error: Exception) -> ConfigError:
         place = f"{self.where}, for the case {case}" if case else self.where
@@ -246,7 +255,7 @@ async def _run(listed: Listed, sample: Sample, case: CaseFields, judge: Judging,
     if not case.keys().isdisjoint(listed.check.options):  # a column of that name sets no option
         case = {name: value for name, value in case.items() if name not in listed.check.options}
     try:
-        score = await apply_check(listed.check, sample, {**case, **listed.settings}, judge, gaps)
+        score = await _score(listed, sample, {**case, **listed.settings}, judge, gaps)
     except Unscored as failure:
         return Finding(
             listed.name, None, str(failure), part=listed.part, further=dict.fromkeys(list(listed.scales)[1:])
@@ -260,6 +269,20 @@ async def _run(listed: Listed, sample: Sample, case: CaseFields, judge: Judging,
         return replace(finding, rubric=in_words(listed.settings), lacks_path=score.lacks_path)
     value = score.value if listed.check.is_scored else None
     return Finding(listed.name, score.passed, reason, value, lacks_path=score.lacks_path, part=listed.part)
+
+
+async def _score(listed: Listed, sample: Sample, case: CaseFields, judge: Judging, gaps: Gaps) -> Score:
+    """A list that is taken for one phrase is never found, so a check that forbids it could not fail."""
+    score = await apply_check(listed.check, sample, case, judge, gaps)
+    if not listed.as_a_list:
+        return score
+    as_a_list = await apply_check(listed.check, sample, {**case, "value": listed.as_a_list}, judge, gaps)
+    if score.passed == as_a_list.passed or score.passed != case["negated"]:
+        return score
+    doubt = f"the cell {quote(*case['value'])} may be one phrase or several. Write it as a JSON list"
+    if score.passed:
+        raise Unscored(doubt)
+    return replace(score, reason=f"{score.reason} It would pass as a list: {doubt}.")
 
 
 def _graded(listed: Listed, score: Score) -> Finding:

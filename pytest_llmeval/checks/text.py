@@ -15,7 +15,6 @@ from pytest_llmeval.checks.structured import as_compared, is_a_truth_value, is_s
 from pytest_llmeval.core.text import caseless, is_letter, normalize, without_typography
 from pytest_llmeval.core.words import count_words, has_whole_words, language_code, language_of
 from pytest_llmeval.files.cells import NULL, Formatted, Undecided, Unquoted, Untyped, as_text, unpacked
-from pytest_llmeval.files.whole_columns import with_codes_as_text
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 
@@ -97,24 +96,6 @@ def _read_any_value(given: Any, folder: Path) -> Any:
     return None if given is NULL else given
 
 
-def _read_choices(given: Any, folder: Path) -> list[str | None]:
-    listed = values.members_of(given)
-    if listed == []:
-        raise values.NoMembers(values.EMPTY)
-    choices = with_codes_as_text(listed) if isinstance(listed, list) else [given]
-    return [_read_choice(choice, folder) for choice in choices]
-
-
-def _read_choice(given: Any, folder: Path) -> str | None:
-    """As text, which still knows whether it was written as a number."""
-    if given is None or given is NULL:
-        return None
-    text = values.text(given, folder)
-    if isinstance(given, Unquoted | Untyped):
-        return given
-    return text if isinstance(given, str) else Unquoted(text)
-
-
 def _is_equal(sample: Sample, wanted: Any, case: CaseFields) -> bool:
     if wanted is None:
         return case["found"] is None if "found" in case else sample.text == "null"
@@ -156,7 +137,7 @@ async def equals(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     return expected(case, holds, f"to be {wanted}", quote(sample.text))
 
 
-@check(takes=_read_choices, of_each=True, reads_null=True, **_OPTIONS)
+@check(takes=values.choices, of_each=True, reads_null=True, **_OPTIONS)
 async def one_of(sample: Sample, case: CaseFields, judge: Judging) -> Score:
     holds = any(_is_equal(sample, choice, case) for choice in case["value"])
     return expected(case, holds, f"to be one of {quote(*case['value'])}", quote(sample.text))

@@ -7,14 +7,18 @@ from typing import Any, TypeVar
 
 from pytest_llmeval.core.numerals import whole_number
 from pytest_llmeval.core.text import shorten
-from pytest_llmeval.files.cells import Formatted, Untyped, as_text, unpacked
+from pytest_llmeval.files.cells import NULL, Formatted, Unquoted, Untyped, as_text, unpacked
 from pytest_llmeval.files.fields import to_flag
 from pytest_llmeval.files.meaning import number_in
+from pytest_llmeval.files.whole_columns import with_codes_as_text
 
 Reader = Callable[[Any, Path], Any]
 _UNQUOTED_LIST = re.compile(r"\[[^\[\],]*,[^\[\]]*\]")
 _QUOTED = r"""(?:'[^']*'|"[^"]*")"""
 _TUPLE_OR_SET = re.compile(rf"\({_QUOTED},(?: {_QUOTED},?)*\)|\{{{_QUOTED}(?:, {_QUOTED})*\}}")
+_BETWEEN_MEMBERS = re.compile(r"[;|\n、]|(?<!\d)[,，]|[,，](?!\d)")
+_WORDS_IN_A_MEMBER = 5
+"""With more between its commas, a text is a sentence."""
 EMPTY = "its value is empty, so it would check nothing. Fill it in, or put this check on the cases that it is for"
 
 
@@ -79,6 +83,32 @@ def texts(given: Any, folder: Path) -> list[str]:
     if not phrases:
         raise NoMembers(EMPTY)
     return [text(phrase, folder) for phrase in phrases]
+
+
+def choices(given: Any, folder: Path) -> list[str | None]:
+    listed = members_of(given)
+    if listed == []:
+        raise NoMembers(EMPTY)
+    return [_choice(each, folder) for each in (with_codes_as_text(listed) if isinstance(listed, list) else [given])]
+
+
+def _choice(given: Any, folder: Path) -> str | None:
+    """As text, which still knows whether it was written as a number."""
+    if given is None or given is NULL:
+        return None
+    written = text(given, folder)
+    if isinstance(given, Unquoted | Untyped):
+        return given
+    return written if isinstance(given, str) else Unquoted(written)
+
+
+def possible_members(cell: Any) -> list[str]:
+    """Of a text such as `Acme, Globex`, which is how people type a list into a sheet."""
+    if not isinstance(members_of(cell), str):
+        return []
+    members = [member.strip() for member in _BETWEEN_MEMBERS.split(cell) if member.strip()]
+    are_short = all(len(member.split()) <= _WORDS_IN_A_MEMBER for member in members)
+    return members if len(members) > 1 and are_short else []
 
 
 def number(given: Any, folder: Path) -> float:

@@ -80,6 +80,10 @@ def names_in(template: Any) -> Iterator[str]:
         yield from _PLACEHOLDER.findall(template)
 
 
+def is_one_placeholder(template: Any) -> bool:
+    return isinstance(template, str) and bool(_PLACEHOLDER.fullmatch(template.strip()))
+
+
 def render_text(template: str, values: Mapping[str, Any]) -> str:
     """Raises ValueError for a column that is not there."""
     if not _has_logic(template):

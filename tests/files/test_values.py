@@ -555,6 +555,25 @@ def test_what_may_not_mean_what_it_says_is_refused(run, text, said):
         run(text, "csv", checks=[{"not_contains": "{{banned}}"}])
 
 
+@pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.parametrize(
+    ("check", "cell", "answer", "outcome"),
+    [
+        ("not_contains", "Acme, Globex", "Try Globex", "unscored"),
+        ("not_contains_any", "Acme;Globex", "Try Globex", "unscored"),
+        ("not_one_of", "spam | abuse", "spam", "unscored"),
+        ("not_contains", "Acme, Globex", "Try ours", "good"),
+        ("not_contains", "Acme, Inc.", "Try Acme, Inc.", "bad"),
+        ("not_contains", ["Acme, Inc."], "Try Acme", "good"),
+        ("not_contains", "1,000", "Only 1 left", "good"),
+        ("contains", "Paris, France", "Paris is in France", "bad"),
+    ],
+)
+def test_a_list_typed_with_commas_earns_no_pass_as_one_phrase(run, suffix, check, cell, answer, outcome):
+    [result] = run([{"question": answer, "words": cell}], suffix, checks=[{check: "{{words}}"}])
+    assert result["outcome"] == outcome
+
+
 @pytest.mark.parametrize(
     ("rows", "is_refused"),
     [
