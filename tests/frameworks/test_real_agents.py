@@ -382,6 +382,37 @@ def test_a_pause_is_no_answer(application):
     assert "paused for an approval" in result["reason"]
 
 
+def inner_agent(messages):
+    from langgraph.graph import START, MessagesState, StateGraph
+
+    def ask(state):
+        return {"messages": langchain([("user", "Find A1")])["messages"][-1:]}
+
+    return StateGraph(MessagesState).add_node(ask).add_edge(START, "ask").compile().ainvoke({"messages": messages})
+
+
+@pytest.mark.parametrize(
+    "application",
+    [
+        inner_agent,
+        lambda messages: trimming_agent().invoke({"messages": messages}),
+        lambda messages: langchain(messages)["messages"][-1],
+    ],
+)
+def test_a_tool_that_langchain_ran_is_seen_though_the_result_lacks_it(application):
+    langchain_agent()  # as an application's module imports the framework
+    seen = []
+
+    def look(answer, case):
+        seen.append(answer.tool_calls)
+        return True
+
+    cases = [{"question": f"{QUESTION} {number}"} for number in range(8)]
+    suite = {"kind": "checks", "cases": cases, "checks": [{"python": look}, {"equals": {"status": "shipped"}}]}
+    assert evaluate(suite, models={"app": application}).status == "passed"
+    assert seen == [[CALL]] * 8
+
+
 def test_a_summary_may_hide_a_call():
     from langchain.agents.middleware import SummarizationMiddleware
 
