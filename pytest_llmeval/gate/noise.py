@@ -140,7 +140,7 @@ class Noise:
             return change.largest_drop(1 - error_rate / math.cbrt(info.rounds))
         errors = _ERRORS_AT_THE_LAST_LOOK
         if info.rounds < info.most_rounds and not has_passed_early:  # fewer cases take more looks, each with its risk
-            errors = _ERRORS_AT_A_LOOK + 8 / max(len(change.cases), 21)
+            errors = _ERRORS_AT_A_LOOK + 8 / max(len(change.cases), 23)
         # A judge that errs adds noise, and so looks, and its share is only an estimate.
         errors += min(2 * (1 - self.visible_share), _ERRORS_FOR_A_JUDGE)
         return change.drop + errors * self.spread.error_if_dropped(tolerance)
