@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, TypedDict
 
 from pytest_llmeval.core.text import encodable
 from pytest_llmeval.files.cells import is_textual, to_text, typed, unpacked
-from pytest_llmeval.model.objects import as_json, field_of, finite_number
+from pytest_llmeval.model.objects import as_json, field_of, finite_number, text_of
 
 _TEXT_FIELDS = ("page_content", "pageContent", "text", "content")
-_ID_FIELDS = ("id", "node_id", "id_", "_id", "doc_id", "document_id", "passage_id", "chunk_id")
+_ID_FIELDS = ("id", "node_id", "id_", "_id", "doc_id", "document_id", "passage_id", "chunk_id", "file_id")
 
 
 class Passage(NamedTuple):
@@ -55,6 +55,11 @@ def read_passages(context: Any) -> list[Passage]:
     if _is_one_passage(context):
         return [_read_passage(context)]
     return [_read_passage(item) for item in context]
+
+
+def is_a_document(record: Mapping[Any, Any]) -> bool:
+    """Or a framework's response that holds some."""
+    return any(key in record for key in (*_TEXT_FIELDS, "source_nodes", "documents"))
 
 
 def passages_in_cell(cell: Any) -> list[Passage]:
@@ -147,6 +152,8 @@ def _text_of(document: Any, has_id: bool) -> str:
         text = field_of(field_of(document, "text_resource", "kwargs"), *_TEXT_FIELDS)
     if isinstance(text, str):
         return str(text)
+    if isinstance(text, list) and (words := text_of(text)):  # in parts, as OpenAI's vector stores give it
+        return words
     if isinstance(document, Mapping):
         return as_json({str(key): value for key, value in document.items() if not _names_a_vector(key)})
     return "" if has_id else str(document)

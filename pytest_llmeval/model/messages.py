@@ -1,11 +1,12 @@
 """Turns messages, as services send them and frameworks save them, into steps in the shape of chat completions."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from pytest_llmeval.model.calls import Message
 from pytest_llmeval.model.objects import as_json, field_of, text_of
-from pytest_llmeval.model.transcript import UNREAD, calling, returning, unread
+from pytest_llmeval.model.transcript import UNREAD, ToolCall, calling, calls_in, returning, unread
 
 _ROLES = {
     **dict.fromkeys(("user", "human"), "user"),
@@ -24,6 +25,8 @@ _SILENT_PARTS = {
 """These are known to hide no call."""
 OUTPUT_WAS_TAKEN = ("Final result processed.", "Returning structured response:")
 """What pydantic-ai and LangChain tell a model that has given its answer in the form of a call."""
+OUTPUT_WAS_REFUSED = ("Error: Model incorrectly returned multiple structured", "Error: Failed to parse structured")
+_OUTPUT_TOOL_OF_PYDANTIC_AI = re.compile(r"final_result(_\w+)?")
 
 
 def steps_of_messages(messages: Any) -> list[Message]:
@@ -33,6 +36,7 @@ def steps_of_messages(messages: Any) -> list[Message]:
     steps: list[Message] = []
     for message in messages:
         steps += _steps_of_message(message)
+    steps = _without_approvals_given(steps, messages)
     has_result = any(step["role"] == "tool" for step in steps)
     if has_result and not has_calls(steps):
         raise ValueError("`messages` has a tool's result, and no call that can be read. Return `tool_calls` instead")
@@ -41,7 +45,8 @@ def steps_of_messages(messages: Any) -> list[Message]:
         if step["role"] == "user":
             turns.append([])
         turns[-1].append(step)
-    return [step for turn in turns for step in _with_call_as_answer(turn)]
+    steps = [step for turn in turns for step in _with_call_as_answer(turn)]
+    return _without_calls(steps, _failed_outputs(steps, any(map(_is_of_pydantic_ai, messages))))
 
 
 def is_a_message(value: Any) -> bool:
@@ -53,8 +58,19 @@ def is_a_message(value: Any) -> bool:
     return is_an_item and field_of(message, "id", "call_id", "name", "summary") is not None
 
 
+def calls_among(parts: Sequence[Any]) -> list[ToolCall]:
+    """The calls in one reply, each with its result if that is there too."""
+    return calls_in(list(_steps_of_parts("assistant", parts)))
+
+
 def has_calls(steps: Sequence[Message]) -> bool:
     return any("tool_calls" in step for step in steps)
+
+
+def _without_approvals_given(steps: list[Message], messages: Sequence[Any]) -> list[Message]:
+    """An MCP call that needed an approval is told twice: as the request for that, and as the call."""
+    approved = {field_of(message, "approval_request_id") for message in messages if field_of(message, "name")}
+    return [step for step in steps if not any(call["id"] in approved for call in step.get("tool_calls", ()))]
 
 
 def _with_call_as_answer(turn: list[Message]) -> list[Message]:
@@ -63,23 +79,37 @@ def _with_call_as_answer(turn: list[Message]) -> list[Message]:
     for step in turn:
         is_taken = step["role"] == "tool" and step["content"].startswith(OUTPUT_WAS_TAKEN)
         if is_taken and (answering := functions.get(step["tool_call_id"])):
-            steps = _without_calls(turn, answering["name"])
+            steps = _without_calls(turn, {answering["name"]})
             if turn[-1]["role"] == "assistant" and turn[-1]["content"]:  # it was an inner agent's
                 return steps
             return [*steps, {"role": "assistant", "content": answering["arguments"]}]
     return turn
 
 
-def _without_calls(steps: list[Message], name: str) -> list[Message]:
+def _failed_outputs(steps: list[Message], is_of_pydantic_ai: bool) -> set[str]:
+    """The names of the other such tools, by which the model has only tried to answer."""
+    names = set()
+    for call in calls_in(steps):
+        is_named_so = is_of_pydantic_ai and _OUTPUT_TOOL_OF_PYDANTIC_AI.fullmatch(call["name"])
+        if is_named_so or (call["result"] or "").startswith(OUTPUT_WAS_REFUSED):
+            names.add(call["name"])
+    return names
+
+
+def _is_of_pydantic_ai(message: Any) -> bool:
+    return field_of(message, "kind") in ("request", "response")
+
+
+def _without_calls(steps: list[Message], names: Collection[str]) -> list[Message]:
     ids = set()
     kept = []
     for step in steps:
         calls = step.get("tool_calls", ())
-        ids |= {call["id"] for call in calls if call["function"]["name"] == name}
+        ids |= {call["id"] for call in calls if call["function"]["name"] in names}
         if not calls:
             if step.get("tool_call_id") not in ids:
                 kept.append(step)
-        elif others := [call for call in calls if call["function"]["name"] != name]:
+        elif others := [call for call in calls if call["function"]["name"] not in names]:
             kept.append(step | {"tool_calls": others})
     return kept
 
@@ -105,7 +135,7 @@ def _steps_of_message(message: Any) -> Iterator[Message]:
         yield message
     elif field_of(extras, "lc_source") == "summarization":
         yield unread("a summary in place of earlier messages")
-    elif field_of(message, "kind") in ("request", "response"):  # pydantic-ai
+    elif _is_of_pydantic_ai(message):
         steps = list(_steps_of_parts("assistant", field_of(message, "parts")))
         yield from steps or ([_silence()] if field_of(message, "kind") == "response" else [])
     elif role == "tool" and not _has_results_as_parts(message):
@@ -177,8 +207,8 @@ def _steps_of_parts(role: str, parts: Sequence[Any], calls_beside: Sequence[Any]
         kind = _kind_of(part)
         if kind.endswith(_CALL_ENDINGS):
             calls.append(_call_in(part, kind))
-            if field_of(part, "output") is not None:  # the service has run it
-                later.append(returning(_id_of(part), field_of(part, "output")))
+            if (output := field_of(part, "output", "outputs", "results")) is not None:  # the service has run it
+                later.append(returning(_id_of(part), output))
         elif kind.endswith(_RESULT_ENDINGS) and calls:
             later.append(_result_in(part))
         elif kind.endswith(_RESULT_ENDINGS):
@@ -209,8 +239,8 @@ def _call_in(part: Any, kind: str) -> Any:
     if field_of(call, "name", "tool_name", "toolName", "function"):
         return call
     # A service's own tool, such as its search, is named by the part's type.
-    queries = field_of(part, "queries")
-    arguments = {"queries": queries} if queries else field_of(part, "action", "arguments")
+    inputs = {key: field_of(part, key) for key in ("queries", "code", "actions") if field_of(part, key)}
+    arguments = inputs or field_of(part, "action", "operation", "arguments")
     return {"name": kind.removesuffix("_call"), "id": _id_of(part), "args": arguments}
 
 

@@ -21,7 +21,9 @@ def reason_in(record: Any) -> str | None:
     """Of a framework's message, or of a stream's event."""
     for place in (record, field_of(record, "response_metadata", "response", "meta")):
         if why_incomplete := field_of(field_of(place, "incomplete_details"), "reason"):
-            return str(why_incomplete)
+            return str(why_incomplete) if stop_of(why_incomplete) != "stop" else f"aborted: {why_incomplete}"
+    if field_of(record, "kind") == "response" and field_of(record, "state") not in (None, "complete"):  # pydantic-ai
+        return f"aborted: {field_of(record, 'state')}"
     choices = field_of(record, "choices", "candidates")
     first_choice = choices[0] if isinstance(choices, list) and choices else None
     for place in (record, first_choice, field_of(record, "response_metadata", "meta", "delta")):

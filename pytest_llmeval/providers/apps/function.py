@@ -21,7 +21,7 @@ from pytest_llmeval.core.errors import is_a_services, with_place
 from pytest_llmeval.core.signals import interrupted_after
 from pytest_llmeval.core.threads import start_loop
 from pytest_llmeval.model.function_call import FunctionCall, FunctionFailure, FunctionOutcome
-from pytest_llmeval.providers.apps.frameworks.langchain_runs import tool_runs
+from pytest_llmeval.providers.apps.frameworks.langchain_witness import witnessing
 from pytest_llmeval.providers.apps.frameworks.said import classes_of
 from pytest_llmeval.providers.apps.returned import Streamed, read_returned
 from pytest_llmeval.providers.apps.watching import WATCHER
@@ -112,12 +112,12 @@ def call_function(call: FunctionCall) -> FunctionOutcome:
         inputs = {**call.inputs, "session": call.session or uuid.uuid4().hex}
         arguments = {name: deepcopy(inputs.get(name)) for name in accepted_arguments(function, in_session)}
         started = time.perf_counter()
-        with interrupted_after(call.interrupt_after), _with_an_event_loop(), tool_runs() as runs:
+        with interrupted_after(call.interrupt_after), _with_an_event_loop(), witnessing():
             keeps_state = "session" in arguments
             value = _result_of(partial(function, **arguments), may_repeat=not keeps_state)
             if call.judging and isinstance(value, Mapping) and "answer" not in value:
                 value = json.dumps(dict(value))
-            reply = read_returned(value, in_session, list(runs.values()))  # which may read a framework's stream
+            reply = read_returned(value, in_session)  # which may read a framework's stream
         reply.seconds = time.perf_counter() - started
         reply.file_uses = [list(use) for use in WATCHER.take_news()]
         return reply

@@ -1,7 +1,7 @@
 """Reads what an application returned. This also runs in xdist workers, so it imports nothing heavy."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, is_dataclass
 from datetime import date, time
 from decimal import Decimal
@@ -18,7 +18,6 @@ from pytest_llmeval.model.objects import field_of, finite_number
 from pytest_llmeval.model.transcript import last_words, steps_of_calls
 from pytest_llmeval.providers.apps.ending import finish_of, reason_in
 from pytest_llmeval.providers.apps.frameworks import haystack, langchain, llama_index, openai_agents, pydantic_ai
-from pytest_llmeval.providers.apps.frameworks.langchain_runs import ToolRun, with_all_runs
 from pytest_llmeval.providers.apps.frameworks.said import Said, tokens_in
 from pytest_llmeval.providers.apps.pieces import Piece, joined
 
@@ -43,7 +42,7 @@ class Streamed(list[Any]):
     """All that a generator gave."""
 
 
-def read_returned(value: Any, is_agent: bool, runs: Sequence[ToolRun] = ()) -> Reply:
+def read_returned(value: Any, is_agent: bool) -> Reply:
     """A transcript that cannot be read is an error only where it is to be checked."""
     record = _as_record(value)
     answer = record.get("answer")
@@ -66,11 +65,6 @@ def read_returned(value: Any, is_agent: bool, runs: Sequence[ToolRun] = ()) -> R
         and answer == last_words(doings["steps"])
     ):
         finish = finish_of(reason_in(record["messages"][-1]))
-    if "steps" in doings and "tool_calls" not in record:  # a list of the user's own is taken at its word
-        steps = with_all_runs(doings["steps"], runs)
-        if steps != doings["steps"] and record is not value:
-            doings = Doings()  # the result lacks the tokens of the replies that made those calls too
-        doings["steps"] = steps
     return Reply(_as_text(answer), finish, **retrieved, **doings)
 
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from pytest_llmeval.core.errors import CallError, TransientError
 from pytest_llmeval.model.calls import Json, Message, Reply
-from pytest_llmeval.model.objects import field_of
+from pytest_llmeval.model.messages import calls_among
 from pytest_llmeval.providers.hosted.prices import FAST
 from pytest_llmeval.providers.stops import Stop
 
@@ -100,14 +100,9 @@ def tool_call(identifier: Any, name: Any, arguments: Any) -> Json:
 
 def calls_of_the_service(parts: list[Json]) -> list[Json] | None:
     """Those that it has run by itself, such as a search or a call to an MCP server."""
-    calls = []
-    for part in parts:
-        kind = str(part.get("type"))
-        if kind.endswith(("_call", "_tool_use")) and kind != "function_call":
-            arguments = part.get("partial_json") or field_of(part, "arguments", "input", "action")
-            call = tool_call(part.get("id"), part.get("name") or kind.removesuffix("_call"), arguments)
-            calls.append(call | {"result": part.get("output")})
-    return calls or None
+    its_own = [part for part in parts if part.get("type") not in ("function_call", "tool_use")]
+    assembled = [part | {"input": part["partial_json"]} if part.get("partial_json") else part for part in its_own]
+    return [dict(call) for call in calls_among(assembled)] or None
 
 
 def billed(body: Json, tokens: TokenCounts) -> Reply:

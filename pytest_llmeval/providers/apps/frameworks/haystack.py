@@ -3,20 +3,31 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from pytest_llmeval.model.objects import field_of
 from pytest_llmeval.providers.apps.ending import reason_in
 from pytest_llmeval.providers.apps.frameworks.said import Said, classes_of, total_of, with_unread
 
 
 def read(value: Any) -> Said | None:
     if hasattr(value, "data") and hasattr(value, "documents"):  # its protocol for an answer
-        return Said(value.data, context=value.documents, finish_reason=reason_in(value))
+        return Said(value.data, context=_given_to_the_model(value.documents), finish_reason=reason_in(value))
     if is_message(value):
         return _of_messages([value])
-    if not isinstance(value, Mapping) or "answer" in value:
-        return None
+    return _of_outputs(value) if isinstance(value, Mapping) and "answer" not in value else None
+
+
+def _given_to_the_model(documents: Sequence[Any]) -> Sequence[Any] | None:
+    """An answer may keep only those that it cites."""
+    are_all_cited = all(field_of(field_of(document, "meta"), "referenced") for document in documents)
+    return None if documents and are_all_cited else documents
+
+
+def _of_outputs(value: Mapping[str, Any]) -> Said | None:
     exit_reasons = _outputs_named("exit_reason", value)
     if "max_agent_steps" in exit_reasons:
         raise ValueError("its agent ran out of steps before it answered. Raise `max_agent_steps`")
+    if "token_budget_exceeded" in exit_reasons:
+        raise ValueError("its agent ran out of tokens before it answered. Raise its budget")
     answers = _lists_named("answers", value)  # these are made from the others
     replies = _lists_named("replies", value)
     transcripts = _lists_named("messages", value)
@@ -30,8 +41,10 @@ def read(value: Any) -> Said | None:
     else:
         calls_made = sum(sum(counts.values()) for counts in _outputs_named("tool_call_counts", value) if counts)
         said = _of_messages(candidates[0], exit_reasons, calls_made)
+        if "token_usage" in value:  # an agent's own count
+            said.tokens = total_of([value["token_usage"]])
     documents = _lists_named("documents", value)
-    if said and said.context is None and len(documents) == 1:
+    if said and not said.context and len(documents) == 1:
         said.context = documents[0]
     return said
 

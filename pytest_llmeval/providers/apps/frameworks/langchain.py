@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pytest_llmeval.model.messages import OUTPUT_WAS_TAKEN
+from pytest_llmeval.files.passages import is_a_document
+from pytest_llmeval.model.messages import OUTPUT_WAS_REFUSED, OUTPUT_WAS_TAKEN
 from pytest_llmeval.model.objects import field_of, text_of
 from pytest_llmeval.model.transcript import returning, unread
 from pytest_llmeval.providers.apps.ending import reason_in, require_an_answer_in
 from pytest_llmeval.providers.apps.frameworks import langchain_streams as streams
 from pytest_llmeval.providers.apps.frameworks.langchain_streams import Snapshot
+from pytest_llmeval.providers.apps.frameworks.langchain_witness import witness
 from pytest_llmeval.providers.apps.frameworks.said import Paused, Said, Tokens, classes_of, total_of, with_unread
 from pytest_llmeval.providers.failures import cut_short
 
@@ -39,12 +41,21 @@ def read_stream(events: Sequence[Any]) -> Said | None:
         return _of_chunks(events)
     if not all(isinstance(event, Mapping) for event in events):
         return None
-    if any(INTERRUPT in event or event.get("interrupts") for event in events):
+    parts = list(map(_as_a_part, events))
+    if any(part.get("interrupts") or field_of(part["data"], INTERRUPT) is not None for part in parts):
         raise Paused
-    parts = [event if event.keys() >= {"type", "ns", "data"} else {"ns": (), "data": event} for event in events]
     if any(part.get("type") == "values" or _is_state(part["data"]) for part in parts):
-        return _of_values([part for part in parts if part.get("type", "values") == "values"])
-    return _of_updates([part for part in parts if part.get("type", "updates") == "updates"])
+        return _of_values(_of_mode("values", parts))
+    return _of_updates(_of_mode("updates", parts))
+
+
+def _as_a_part(event: Mapping[str, Any]) -> Mapping[str, Any]:
+    """In the shape of version 2, which names each event's mode and subgraph."""
+    return event if event.keys() >= {"type", "ns", "data"} else {"ns": (), "data": event}
+
+
+def _of_mode(mode: str, parts: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    return [part for part in parts if part.get("type", mode) == mode]
 
 
 def _of_values(parts: Sequence[Mapping[str, Any]]) -> Said | None:
@@ -113,16 +124,39 @@ def _of_state(state: Mapping[str, Any]) -> Said:
     if structured is not None and _is_of_an_earlier_turn(messages, type(structured).__name__):
         structured = None
     answer = structured if state.get("answer") is None else state["answer"]
-    if answer is None and field_of(messages[-1], "type") == "tool":  # a tool with `return_direct`
-        answer = text_of(messages[-1].content)
+    if answer is None:
+        answer = _answer_in(messages[-1])
     tokens = _tokens_of_last_turn(messages)
-    if any(
-        _EDITED in text_of(field_of(message, "content")) for message in messages if field_of(message, "type") == "tool"
-    ):
+    if any(map(_was_replaced, messages)):
         messages = with_unread(messages, "a call that a reviewer replaced")
     if structured is not None:
-        messages = [_marked_if_taken(message, type(structured).__name__) for message in messages]
-    return Said(answer, messages, context=state.get("context"), tokens=tokens)
+        messages = _with_output_marked(messages, structured)
+    return Said(answer, witness().with_all_calls(messages), context=_passages_in(state), tokens=tokens)
+
+
+def _answer_in(last: Any) -> str | None:
+    """The result of a tool with `return_direct`. None where the model has the last word."""
+    is_of_a_graph = witness().has_seen_a_graph
+    if is_of_a_graph and field_of(last, "tool_calls"):
+        raise Paused
+    if field_of(last, "type") != "tool":
+        return None
+    words = text_of(last.content)
+    if is_of_a_graph and not (witness().has_seen_run(last.name) or words.startswith(OUTPUT_WAS_TAKEN)):
+        raise TypeError(
+            "it ends on the result of a tool that did not run. Return its state, or an `answer` of your own"
+        )
+    return words
+
+
+def _was_replaced(message: Any) -> bool:
+    return field_of(message, "type") == "tool" and _EDITED in text_of(field_of(message, "content"))
+
+
+def _passages_in(state: Mapping[str, Any]) -> Any:
+    """Graphs also keep a summary or a user's details under this key."""
+    context = state.get("context")
+    return None if isinstance(context, Mapping) and not is_a_document(context) else context
 
 
 def _is_of_an_earlier_turn(messages: Sequence[Any], schema: str) -> bool:
@@ -139,11 +173,19 @@ def _gives_an_output(message: Any, schema: str) -> bool:
     return field_of(message, "type") == "ai" and text.lstrip().startswith("{")
 
 
-def _marked_if_taken(message: Any, schema: str) -> Any:
+def _with_output_marked(messages: Sequence[Any], structured: Any) -> list[Any]:
     """The tool by which a model answers is named after its schema, and the user may have reworded its result."""
-    if field_of(message, "type") == "tool" and field_of(message, "name") == schema:
-        return returning(message.tool_call_id, OUTPUT_WAS_TAKEN[0])
-    return message
+    schemas = {type(structured).__name__}
+    for message in messages:
+        for call in field_of(message, "tool_calls") or ():
+            if field_of(call, "args") == structured and not witness().has_seen_run(call["name"]):  # a plain dict
+                schemas.add(call["name"])
+    marked = list(messages)
+    for position, message in enumerate(messages):
+        is_its_result = field_of(message, "type") == "tool" and field_of(message, "name") in schemas
+        if is_its_result and not text_of(message.content).startswith(OUTPUT_WAS_REFUSED):
+            marked[position] = returning(message.tool_call_id, OUTPUT_WAS_TAKEN[0])
+    return marked
 
 
 def _tokens_of_last_turn(messages: Sequence[Any]) -> Tokens:
@@ -151,9 +193,10 @@ def _tokens_of_last_turn(messages: Sequence[Any]) -> Tokens:
     usages = []
     for message in reversed(list(filter(_is_message, messages))):
         if message.additional_kwargs.get("lc_source") == "summarization":
-            return Tokens()
+            return total_of(witness().usages)
         if message.type == "human":
             break
         if hasattr(message, "usage_metadata"):
             usages.append(message.usage_metadata)
-    return total_of(usages)
+    witnessed = witness().usages  # no callback reaches a thread of the application's own
+    return total_of(witnessed if len(witnessed) >= len(usages) else usages)

@@ -10,14 +10,21 @@ def read(value: Any) -> Said | None:
     if "AgentOutput" in classes:
         return _of_agent(value)
     if "StreamingResponse" in classes:
-        return Said(value.response_txt or "".join(value.response_gen), context=_nodes_in(value))
+        return Said(value.response_txt or _streamed_by(value), context=_nodes_in(value))
     if "StreamingAgentChatResponse" in classes and value.chat_stream is not None:
-        return Said(value.response or "".join(value.response_gen), context=_nodes_in(value))
+        return Said(value.response or _streamed_by(value), context=_nodes_in(value))
     if classes & {"AsyncStreamingResponse", "StreamingAgentChatResponse"}:
         raise TypeError("it returned an asynchronous stream. Read it, and return its text as `answer`")
     if hasattr(value, "response") and hasattr(value, "source_nodes"):  # as all its other responses have
         return Said("" if value.response is None else value.response, context=_nodes_in(value))
     return None
+
+
+def _streamed_by(response: Any) -> str:
+    pieces = list(response.response_gen)
+    if not pieces:
+        raise TypeError("its stream has been read already. Return it unread, or return its text as `answer`")
+    return "".join(pieces)
 
 
 def _of_agent(output: Any) -> Said:
