@@ -10,11 +10,10 @@ from pytest_llmeval.checks.base import CaseFields, Score, check, expected, inval
 from pytest_llmeval.core.errors import Unscored
 from pytest_llmeval.core.text import normalize, without_typography
 from pytest_llmeval.files.cells import NULL, Unquoted, Untyped, unpacked
-from pytest_llmeval.files.meaning import may_be_a_truth_value, meant
+from pytest_llmeval.files.meaning import may_be_a_truth_value, meant, require_a_plain_amount
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
 
-_AS_AN_ACCOUNTANT_WRITES = re.compile(r"\s*(?:\D?\(\D?[\d,.]+\)|[$€£฿¥]\s*-)\s*")
 _CODE_FENCE = re.compile(r"```(?i:json)?(.*)```", re.DOTALL)
 
 
@@ -66,9 +65,9 @@ def is_a_truth_value(wanted: Any) -> bool:
 
 
 def _as_meant_beside(got: Any, cell: Unquoted | Untyped) -> Any:
-    if isinstance(got, int | float) and _AS_AN_ACCOUNTANT_WRITES.fullmatch(cell):
-        raise Unscored(f"'{cell}' may be meant as a negative number, or as zero. Write it as a plain one")
     try:
+        if isinstance(got, int | float):
+            require_a_plain_amount(cell)
         return meant(cell, as_condition=isinstance(got, bool) and may_be_a_truth_value(cell))
     except ValueError as doubt:
         raise Unscored(str(doubt)) from None

@@ -20,14 +20,19 @@ _SCALES = {
     **dict.fromkeys(("lakh", "lakhs", "แสน"), 10**5),
     **dict.fromkeys(("million", "millions", "millionen", "millones", "mio", "mn", "mill", "ล้าน"), 10**6),
     **dict.fromkeys(("млн", "triệu", "juta", "milhões", "milhão", "millón"), 10**6),
+    **dict.fromkeys("mln milione milioni miljoen miljon miljoner millioner milion milionów".split(), 10**6),
     **dict.fromkeys(("crore", "crores"), 10**7),
     **dict.fromkeys(("亿", "億", "억"), 10**8),
     **dict.fromkeys(("billion", "bn", "milliard", "milliards", "milliarden", "mrd"), 10**9),
-    **dict.fromkeys(("trillion", "billionen"), 10**12),
+    **dict.fromkeys(
+        "bln mld miliardo miliardi miljard miljarder milliarder milliarde bilhão bilhões млрд".split(), 10**9
+    ),
+    **dict.fromkeys(("trillion", "billionen", "tn", "trn"), 10**12),
 }
 _LETTER_SCALES = {
     **dict.fromkeys(("k", "K", "T€", "TEUR"), 10**3),
-    **dict.fromkeys(("M", "m", "MM", "ลบ."), 10**6),
+    **dict.fromkeys(("M", "m", "MM", "mm", "ลบ."), 10**6),
+    "Cr": 10**7,
     **dict.fromkeys(("B", "Md", "Mds"), 10**9),
     "T": 10**12,
 }
@@ -58,9 +63,9 @@ _NUMBER = re.compile(
         (?P<percent>\ ?(?:{_PERCENT}))
         |(?P<basis_points>\ ?(?i:basis[ ]?p(?:oints?|unkte?n?)|bps?)\b)
         |(?P<scale>(?:[-\ ]?{_SCALE})+)(?P<half>{_HALF})?
-        |\ ?(?P<money_letter>[kKM](?=€|EUR)|T€|TEUR|Mds?(?=\ ?€|\ d['’]euros))
+        |\ ?(?P<money_letter>[kKM](?={CURRENCY})|T€|TEUR|Mds?(?=\ ?€|\ d['’]euros))
         |\ ?(?P<million_baht>ลบ\.)(?!\ ?ซ?ม)
-        |(?P<letter>(?(currency)(?:m|T|\ ?(?:MM|[kKMB]))|[kKMB]))\b
+        |(?P<letter>(?(currency)(?:m|T|\ ?(?:MM|mm|Cr|[kKMB]))|[kKMB]))\b
     )?
     """,
     re.VERBOSE,
@@ -75,6 +80,8 @@ _MAY_BE_A_SIGN = re.compile(r"(?<=[ก-๎])(?<!คือ)(?<!เป็น)(?<!�
 """Thai joins its words, and ลบ is also "delete" and the end of "set off". A hyphen there may only separate."""
 _DASH_BEFORE = re.compile(r"\b(?:is|was|of) - \Z")
 _DASH_AFTER = re.compile(r"-(?![-\w(]| ?[\d$])")
+_OPENS_A_VALUE = re.compile(rf"(?:\A|[:|=ก-๎]|\b(?:is|was|of)|(?P<currency>{CURRENCY})) {{0,3}}\( ?\Z")
+_CLOSES_A_VALUE = re.compile(r" ?[^\s\d()]{0,8}\)")
 _CENTS = re.compile(
     r" ?(?:(?i:(?:US[ -]|euro[ -]?)?(?:cents?|centimes?|centavos?|ct)\b)|pence\b|¢|สตางค์)|(?<!\d{3})[pc]\b"
 )
@@ -91,7 +98,6 @@ _SIGNS = str.maketrans(
     }
 )
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
-_AMOUNT = rf"{CURRENCY} ?[\d,.]+|\d+[,.][\d,.]+|[\d,.]+ ?{CURRENCY}"
 _ARABIC_POINT = "٫"
 # Each is a pattern and what takes its place, in the order in which they apply.
 _REWRITES = (
@@ -125,9 +131,7 @@ _REWRITES = (
     (r"(?<=\d)\.(\d{3}),--?(?!\d)", r".\1,00"),  # a whole price
     (r"(?is)\n[#* ]{0,8}(?:sources|references|quellen|แหล่งที่มา|อ้างอิง)[*:]{0,5} {0,8}\n.*", ""),
     (rf"(?<=\d) ?(%|{CURRENCY}) ?- ?(?=[\d.,]+ ?\1)", "-"),  # a range with its unit at both ends
-    # An accountant means these as negative, and others may not.
-    (rf"(?:\A|(?<=[:|ก-๎] )|(?<=\bis ))\((?:{_AMOUNT})\)|{CURRENCY}\([\d,.]+\)", " debit "),
-    (rf"(?<![\d.,])[\d.]{{1,30}},\d\d-(?= {CURRENCY})", " debit "),
+    (rf"(?<![\d.,])[\d.]{{1,30}},\d\d-(?= {CURRENCY})", " debit "),  # as a bank writes it
     (r"(?<=10)<sup>(-?\d+)</sup>", r"^\1"),
     (r"~~[^~\n]{1,40}~~", " "),  # struck out
     (r"\n\[\^?\d+\]:? [A-Z].*", ""),  # a footnote
@@ -237,7 +241,17 @@ def _has_doubtful_sign(match: re.Match[str]) -> bool:
     if match["minus"]:
         return bool(_MAY_BE_A_SIGN.match(text, match.start()))
     has_dash_before = _DASH_BEFORE.search(text, max(match.start() - 8, 0), match.start())
-    return bool(has_dash_before or _DASH_AFTER.match(text, match.end()))  # as a bank writes a credit
+    has_dash_after = _DASH_AFTER.match(text, match.end())  # as a bank writes a credit
+    return bool(has_dash_before or has_dash_after or _is_in_accountants_brackets(match))
+
+
+def _is_in_accountants_brackets(match: re.Match[str]) -> bool:
+    """They make it negative, though others may not mean that. A bare `(3)` is a choice among answers."""
+    opening = _OPENS_A_VALUE.search(match.string, max(match.start() - 12, 0), match.start())
+    closing = _CLOSES_A_VALUE.match(match.string, match.end())
+    if not (opening and closing):
+        return False
+    return bool(opening["currency"]) or not match[0].isdigit() or len(closing[0]) > 1
 
 
 def _number_of(match: re.Match[str], decimal_mark: str) -> Number | None:

@@ -14,7 +14,8 @@ from pytest_llmeval.core.text import encodable
 MAX_CELL_CHARACTERS = 5_000_000
 _TEXT_KEYS = ("text", "content", "page_content", "answer", "passage")
 _OTHER_TEXT_KEYS = ("aliases", "value", "completion", "data")
-SHEET_ERRORS = frozenset({"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#ERROR!"})
+SHEET_ERROR = re.compile(r"#[¡¿]?[A-ZÀ-ÞА-Я]{2,}(?:/0)?[!?]|#(?:N/[ADB]|NV|Н/Д|GETTING_DATA)")
+"""What a spreadsheet shows for a formula that failed, in its user's language."""
 ZERO_PADDED = re.compile(r"0\d")
 _LIST_OF_NUMBERS = re.compile(r"\[[-\d.\s,]+\]")
 

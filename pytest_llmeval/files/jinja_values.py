@@ -8,7 +8,7 @@ from jinja2 import TemplateRuntimeError
 
 from pytest_llmeval.core.currencies import CURRENCY
 from pytest_llmeval.files.cells import NULL, ZERO_PADDED, Broken, Joined, Unquoted, Untyped, as_text, unpacked
-from pytest_llmeval.files.meaning import meant, number_in
+from pytest_llmeval.files.meaning import meant, number_in, require_a_plain_amount
 
 _ORDERINGS = ("lt", "le", "gt", "ge")
 _OF_TWELVE_HOURS = re.compile(r"(?i)\d ?[ap]\.?m\b")
@@ -178,6 +178,7 @@ def _are_equal_only_as_text(first: Scalar, second: Scalar) -> bool:
 def _in_order(first: str, second: str) -> tuple[str, str]:
     """With their numbers padded, so that 9:30 comes before 17:00, and a date's marks made alike."""
     for text, other in ((first, second), (second, first)):
+        require_a_plain_amount(text)
         is_no_date = _YEAR_FIRST.match(other) and text.strip() and not _YEAR_OR_MORE.match(text)
         if is_no_date or _DAY_OR_MONTH_FIRST.match(text) or _OF_TWELVE_HOURS.search(text):
             raise ValueError(f"'{text}' cannot be put in order. Write dates and times as in 2026-01-31 17:00")

@@ -16,7 +16,7 @@ from typing import Any
 from pytest_llmeval.core.errors import nearest
 from pytest_llmeval.core.paths import follow, split_head
 from pytest_llmeval.core.text import encodable, fold
-from pytest_llmeval.files.cells import ABSENT, NULL, Joined, Unquoted, Untyped, as_text, typed, unpacked
+from pytest_llmeval.files.cells import ABSENT, NULL, SHEET_ERROR, Joined, Unquoted, Untyped, as_text, typed, unpacked
 
 # A column's name may be Thai, or hold spaces. Quotes and colons mark an example of JSON.
 _PLACEHOLDER = re.compile(r"""\{\{\s*([^\s{}"':|][^{}"':|\n]*?)\s*\}\}""")
@@ -124,6 +124,8 @@ def _standing_alone(value: Any) -> Any:
     if not isinstance(value, str) or isinstance(value, Unquoted):
         return value
     text = as_text(value)
+    if SHEET_ERROR.fullmatch(text):
+        raise ValueError(f"its cell holds the formula error {text}. Fix or clear it")
     if not (text.startswith(" ") and text.endswith(" ") and text.strip()):
         text = text.strip()
     return type(value)(text) if isinstance(value, Untyped) else text

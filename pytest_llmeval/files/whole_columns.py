@@ -14,7 +14,7 @@ from pytest_llmeval.files.meaning import NEGATION, YES_OR_NO
 _CODE = re.compile("[A-Z]{1,3}")
 _AROUND = rf"(?:[-\s%]|{CURRENCY})*"
 _DECIMAL_COMMA = re.compile(
-    rf"{_AROUND}(?:[\d. ]{{0,20}}\d,\d\d?|[1-9]\d{{0,2}}(?:\.\d{{3}}){{2}}|(?<=Rp )[\d.]+){_AROUND}"
+    rf"{_AROUND}(?:[\d. ]{{0,20}}\d,\d\d?|[1-9]\d{{0,2}}(?:\.\d{{3}}){{2}}|(?<=Rp )[\d.]+|\d+\.\d{{3}} ?€){_AROUND}"
 )
 """A cell that shows it: by its decimals, by points between its thousands, or by its currency."""
 _SHARE_OF_LISTS = 0.25

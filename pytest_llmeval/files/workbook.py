@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError, nearest
-from pytest_llmeval.core.numerals import whole_number
-from pytest_llmeval.files.cells import SHEET_ERRORS, Broken, Formatted, Unquoted, Untyped
+from pytest_llmeval.core.numerals import numbers_in
+from pytest_llmeval.files.cells import Broken, Formatted, Unquoted, Untyped
 from pytest_llmeval.files.disk import shown
 from pytest_llmeval.files.meaning import marked
 from pytest_llmeval.files.tables import MAX_COLUMNS, TITLE_ROWS, Line, Recognise, Row, under_header
@@ -27,9 +27,14 @@ _PLAIN_DATES = ("mm-dd-yy", "m/d/yy h:mm", "yyyy-mm-dd h:mm:ss", "yyyy-mm-dd hh:
 _POINT_IN_A_DATE = re.compile(r"(?<=[dmyDMY])\.")
 _ONLY_A_COLOUR = re.compile(r"(?i)\A[^;]*;\[(?:red|color ?\d+)\](?:\[[^\]]*\]|[^-−(;\[])*(?:;|\Z)")
 """A number's format in which nothing else marks a negative one. A text has no colour."""
+_LITERAL = re.compile(r'"[^"]*"|\\.|\[\$[^\]]*\]')
+_MASKED_POINT = "\ue000"
+"""The library takes the point of `"Rs."` for the number's own."""
 _THAI_DIGITS = re.compile(r"(?<![^;])t(?=[#0?])")
 _OF_A_CODE = re.compile(r"0[-\\ 0]{2,}0")
 """It pads with zeros, so its cells are text, whether or not they need any."""
+_LEAST_SCALE = 50
+"""More than rounding could make of a number."""
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _UNCOMPUTED = re.compile(
     rb'<(?:\w+:)?c (?![^>]*t="str")[^>]*?\br="([A-Z]+\d+)"[^>]*>\s*<(?:\w+:)?f\b'  # with t="str", empty is its value
@@ -150,7 +155,7 @@ def _cell_text(cell: Any) -> str:
     if not isinstance(value, str):
         date = _formatted(cell)
         return date if isinstance(date, Broken) else Untyped(date)
-    if value in SHEET_ERRORS:
+    if cell.data_type == "e":
         return Broken(f"the cell {cell.coordinate} holds the formula error {value}. Fix or clear it")
     return marked(str(value).replace("_x000D_", "").replace("\r\n", "\n"))
 
@@ -162,19 +167,21 @@ def _as_number(shown: str, value: float, number_format: str) -> str:
         shown = f"-{shown}"
     if _OF_A_CODE.fullmatch(number_format):
         return shown
-    if _only_writes_a_scale(number_format):
+    if _only_writes_a_scale(shown, value, number_format):
         return marked(shown)
     number = Formatted(shown)
     number.number = value
     return number
 
 
-def _only_writes_a_scale(number_format: str) -> bool:
-    """As `0"%"` and `0.0" million"` do. The cell then holds 7, and means 7%."""
-    literal = "".join(re.findall(r'"[^"]*"|(?<=\\).', number_format.partition(";")[0])).replace('"', "")
-    one = whole_number(f"1{literal}")
-    is_scaled_down = re.search(r"[0#],+(?![0#,])", number_format)
-    return one is not None and (one.is_percentage or one.value != 1) and not is_scaled_down
+def _only_writes_a_scale(shown: str, value: float, number_format: str) -> bool:
+    """As `0"%"` and `$0.0"M"` do. The cell then holds 7, and means 7%."""
+    numbers = numbers_in(shown)
+    if len(numbers) != 1 or not value:
+        return False
+    if numbers[0].is_percentage:
+        return "%" not in _LITERAL.sub("", number_format)
+    return numbers[0].is_in_basis_points or abs(numbers[0].scaled or numbers[0].value) >= _LEAST_SCALE * abs(value)
 
 
 def _formatted(cell: Any) -> str:
@@ -187,8 +194,9 @@ def _formatted(cell: Any) -> str:
         elif isinstance(value, float):  # a sheet rounds its 15 decimal digits, in which 0.145 is no less than that
             value += math.copysign(3 * math.ulp(value), value) if value else 0
         layout = _THAI_DIGITS.sub("[$-D00041E]", layout)
+        masked = _LITERAL.sub(lambda literal: literal[0].replace(".", _MASKED_POINT), layout)
         try:
-            return str(_formatter().format(layout, value)).strip()
+            return str(_formatter().format(masked, value)).replace(_MASKED_POINT, ".").strip()
         except ValueError:
             return Broken(f"the cell {cell.coordinate} has a format that cannot be read ({layout}). Choose another")
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():

@@ -190,7 +190,7 @@ def _scalar(event: Any, as_text: bool) -> Any:
     text: str = event.value
     if event.style or event.tag:  # it is quoted, or a block
         return text
-    if text in ("", "~", "null"):
+    if text in ("", "~", "null", ".nan", ".NaN"):  # the last are pandas' empty cells
         return None
     if as_text and text.lower() in _WORDS_FOR_TRUTH:
         return Untyped(text)

@@ -40,6 +40,23 @@ LAST = {
 LOCALES = "en_US de_DE fr_FR it_IT en_IN es_ES pt_BR ru_RU sv_SE th_TH ja_JP nl_NL ar_EG fa_IR he_IL".split()
 
 
+@pytest.mark.parametrize(
+    ("text", "is_in_doubt"),
+    [
+        *((text, True) for text in ("Net: ($50.00)", "(1,200)", "It was $(1,200)", "Income USD (1,250)")),
+        *((text, True) for text in ("Net: ($2.5M)", "| Margin | (7.5%) |", "คงเหลือ (1,250.00 บาท)", "is (5 USD)")),
+        *((text, False) for text in ("One fee ($5.00)", "Answer: (3)", "five (5) days", "Total: (5 + more to come")),
+    ],
+)
+def test_an_accountants_brackets_leave_the_sign_in_doubt(text, is_in_doubt):
+    assert numbers_in(text)[-1].has_doubtful_sign == is_in_doubt
+
+
+@pytest.mark.parametrize("text", ["EUR 2.5 mln", "$2.5mm", "2.5 MUSD", "2,5 milioni", "€ 2,5 miljoen", "₹0.25 Cr"])
+def test_the_scales_of_finance(text):
+    assert numbers_in(text)[-1].value == 2_500_000
+
+
 @pytest.mark.parametrize("value", LAST)
 def test_all_of_the_last_number(value):
     for text in LAST[value]:
@@ -54,10 +71,6 @@ def test_all_of_the_last_number(value):
         "3%-5%",
         "3 € – 5 €",
         "3€-5€",
-        "Net: ($50.00)",
-        "Net: ($1,200)",
-        "(1,200)",
-        "It was $(1,200)",
         "sqrt(2)",
         r"0.\overline{3}",
         "50,00- €",

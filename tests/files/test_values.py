@@ -225,6 +225,8 @@ def test_among_choices_yes_is_a_word(project):
         (10.165, "#,##0.00", "10.17"),
         (-1.005, "0.00", "-1.01"),
         (1234, "t#,##0", "๑,๒๓๔"),
+        (1250, '"Rs."#,##0', "Rs.1,250"),
+        (1250, r"[$kr.-406]\ #,##0", "kr. 1,250"),
     ],
 )
 def test_a_workbooks_number_reads_as_it_is_shown_and_keeps_its_sign(tmp_path, monkeypatch, value, layout, shown):
@@ -238,7 +240,9 @@ def test_a_workbooks_number_reads_as_it_is_shown_and_keeps_its_sign(tmp_path, mo
     assert answers(evaluate(suite, models={"app": lambda question: question}).results) == [shown]
 
 
-@pytest.mark.parametrize(("yes", "no"), [("1", "0"), ("ผ่าน", "ไม่ผ่าน")])
+@pytest.mark.parametrize(
+    ("yes", "no"), [("1", "0"), ("1.0", "0.0"), ("SANT", "FALSKT"), ("PRAWDA", "FAŁSZ"), ("ผ่าน", "ไม่ผ่าน")]
+)
 def test_a_column_of_flags_is_met_by_truth_values(run, yes, no):
     rows = f'question;vip\n{{"vip": true}};{yes}\n{{"vip": false}};{no}\n{{"vip":true}};{no}\n'
     assert outcomes(run(rows, "csv", checks=[{"path": "vip", "equals": "{{vip}}"}])) == ["good", "good", "bad"]
@@ -253,6 +257,18 @@ def test_a_workbooks_padded_codes_are_all_text(tmp_path, monkeypatch):
     book.save("cases.xlsx")
     suite = {"kind": "checks", "cases": "cases.xlsx", "prompts": ["{{zip | tojson}}"], "checks": [{"max_words": 5}]}
     assert answers(evaluate(suite, models={"app": lambda question: question}).results) == ['"02134"', '"90210"']
+
+
+def test_an_accountants_cell_is_zero_or_is_refused(run):
+    rows = "id,a,b\nc1, $-  ,($50.00)\nc2,$5.00,($100.00)\n"
+    assert answers(run(rows, "csv", prompts=["{% if a %}owes{% else %}none{% endif %}"])) == ["none", "owes"]
+    with pytest.raises(ConfigError, match="may be meant as a negative"):
+        run(rows, "csv", prompts=["{% if a > b %}more{% endif %}"])
+
+
+def test_an_empty_cell_that_pandas_saved_as_yaml_is_null(run):
+    rows = yaml.safe_dump([{"id": "c1", "note": float("nan")}])
+    assert answers(run(rows, "yaml", prompts=["Note: {{note}}{% if note %}!{% endif %}."])) == ["Note: ."]
 
 
 def test_a_truth_value_in_another_language_is_one(run):
@@ -279,6 +295,7 @@ def test_a_workbooks_date_reads_as_it_is_shown_or_is_an_error(tmp_path, monkeypa
         (7, '0"%"', "7%", "700%"),
         (0.07, "0%", "7%", "700%"),
         (2.5, '0.0" million"', "2,500,000", "2.5"),
+        (2.5, '$0.0"M"', "$2.5 million", "$2.50"),
         (2_500_000, '0.0,," million"', "2,500,000", "2.5"),
     ],
 )
@@ -298,6 +315,8 @@ def test_a_scale_that_a_format_only_writes_counts(tmp_path, monkeypatch, value, 
 @pytest.mark.parametrize(
     ("rows", "check", "said"),
     [
+        ("1250,1.250 €\n3400,3.400 €", {"number": "{{total}}"}, "is ambiguous"),
+        ("Fine,#WERT!", {"not_contains": "{{total}}"}, "formula error"),
         ("15000,Rp 15.000\n1250000,Rp 1.250.000", {"number": "{{total}}"}, "is ambiguous"),
         ('"{""a"": -50}",($50.00)', {"equals": "{{total}}", "path": "a"}, "may be meant as a negative"),
     ],

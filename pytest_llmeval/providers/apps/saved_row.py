@@ -5,14 +5,13 @@ from itertools import pairwise
 from typing import Any
 
 from pytest_llmeval.core.text import normalize
-from pytest_llmeval.files.cells import SHEET_ERRORS, as_text, has_text, is_blank, to_text, typed, unpacked
+from pytest_llmeval.files.cells import SHEET_ERROR, as_text, has_text, is_blank, to_text, typed, unpacked
 from pytest_llmeval.files.fields import to_tags
 from pytest_llmeval.files.passages import Retrieved, retrieved_in_cells
 from pytest_llmeval.model.calls import Message, Reply
 from pytest_llmeval.model.transcript import last_words
 from pytest_llmeval.providers.apps.returned import read_steps
 
-_NOT_GENERATED = ("NaN", *SHEET_ERRORS)
 _OF_A_REPLY = frozenset({"turns", "role", "finish_reason", "additional_kwargs", "completion"})
 
 
@@ -32,7 +31,8 @@ def read_saved_answer(where: str, fields: dict[str, Any]) -> SavedAnswer | None:
     """An empty answer is an answer, and a bad one. A row with none at all was not generated, and gives None."""
     answer = fields.get("answer")
     steps = _steps(fields)
-    if answer in _NOT_GENERATED or (answer is None and steps is None):
+    has_failed = isinstance(answer, str) and (answer == "NaN" or SHEET_ERROR.fullmatch(answer))
+    if has_failed or (answer is None and steps is None):
         return None
     text = last_words(steps or []) if answer is None else _text_of(answer)
     whole = Reply(text, steps=steps, **_retrieved(fields))
