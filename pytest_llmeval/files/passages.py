@@ -52,6 +52,8 @@ def read_passages(context: Any) -> list[Passage]:
     """
     if (documents := field_of(context, "source_nodes", "documents")) is not None:  # of a framework's whole response
         context = documents
+    if hasattr(context, "has_next_page"):  # of OpenAI's search
+        context = context.data
     if _is_one_passage(context):
         return [_read_passage(context)]
     return [_read_passage(item) for item in context]
@@ -131,6 +133,8 @@ def _read_passage(item: Any) -> Passage:
     else:
         document = item
         score = field_of(item, "score", "_score", "relevance_score")
+    if isinstance(document, list):
+        raise ValueError("its `context` is a list of lists, as a search for several queries gives. Return one of them")
     document = field_of(document, "node", "document") or document
     first, *others = _ids_of(document) or [None]
     text = _text_of(document, has_id=first is not None)
@@ -149,7 +153,9 @@ def _text_of(document: Any, has_id: bool) -> str:
         return str(document.get_content(metadata_mode="llm"))
     text = document.get_content() if hasattr(document, "get_content") else field_of(document, *_TEXT_FIELDS)
     if text is None:
-        text = field_of(field_of(document, "text_resource", "kwargs"), *_TEXT_FIELDS)
+        text = field_of(
+            field_of(document, "text_resource", "kwargs", "payload", "properties", "metadata"), *_TEXT_FIELDS
+        )
     if isinstance(text, str):
         return str(text)
     if isinstance(text, list) and (words := text_of(text)):  # in parts, as OpenAI's vector stores give it

@@ -6,7 +6,7 @@ from typing import Any
 
 from pytest_llmeval.model.calls import Message
 from pytest_llmeval.model.objects import as_json, field_of, text_of
-from pytest_llmeval.model.transcript import UNREAD, ToolCall, calling, calls_in, returning, unread
+from pytest_llmeval.model.transcript import UNREAD, ToolCall, calling, calls_in, last_words, returning, unread
 
 _ROLES = {
     **dict.fromkeys(("user", "human"), "user"),
@@ -17,6 +17,7 @@ _ROLES = {
 _ROLES_OF_PROMPT_PARTS = {"user-prompt": "user", "system-prompt": "system"}
 _CALL_ENDINGS = ("_call", "-call", "tool_use", "approval_request")
 _RESULT_ENDINGS = ("_call_output", "tool_result", "tool-result", "tool-return", "tool_call_response", "retry-prompt")
+_OF_A_CALL = (*_CALL_ENDINGS, *_RESULT_ENDINGS)
 _SILENT_PARTS = {
     *("reasoning", "thinking", "redacted_thinking", "reasoning_content", "step-start"),
     *("image", "image_url", "input_image", "audio", "input_audio", "video", "file", "input_file", "document"),
@@ -25,7 +26,10 @@ _SILENT_PARTS = {
 """These are known to hide no call."""
 OUTPUT_WAS_TAKEN = ("Final result processed.", "Returning structured response:")
 """What pydantic-ai and LangChain tell a model that has given its answer in the form of a call."""
-OUTPUT_WAS_REFUSED = ("Error: Model incorrectly returned multiple structured", "Error: Failed to parse structured")
+OUTPUT_WAS_REFUSED = (
+    *("Error: Model incorrectly returned multiple structured", "Error: Failed to parse structured"),
+    *("Output tool not used - ", "Output tool processed, but", "Output not used as the final result"),
+)
 _OUTPUT_TOOL_OF_PYDANTIC_AI = re.compile(r"final_result(_\w+)?")
 
 
@@ -61,6 +65,19 @@ def is_a_message(value: Any) -> bool:
 def calls_among(parts: Sequence[Any]) -> list[ToolCall]:
     """The calls in one reply, each with its result if that is there too."""
     return calls_in(list(_steps_of_parts("assistant", parts)))
+
+
+def is_content(value: Any) -> bool:
+    """Whether it is a message's content in parts, of which some are words. A record of the user's has other keys."""
+    if not isinstance(value, list) or not all(isinstance(part, Mapping) and "type" in part for part in value):
+        return False
+    kinds = {_kind_of(part) for part in value}
+    has_words = any(part["type"] == "text" and isinstance(part.get("text"), str) for part in value)
+    return has_words and all(kind in ("text", *_SILENT_PARTS) or kind.endswith(_OF_A_CALL) for kind in kinds)
+
+
+def words_in(content: Any) -> str:
+    return last_words(list(_steps_of_parts("assistant", content)))
 
 
 def has_calls(steps: Sequence[Message]) -> bool:
@@ -236,6 +253,8 @@ def _id_of(call: Any) -> Any:
 
 def _call_in(part: Any, kind: str) -> Any:
     call = field_of(part, "toolUse", "functionCall", "function_call") or part
+    if streamed := field_of(call, "partial_json"):  # Anthropic's, whose `input` then stays empty
+        return {"name": field_of(call, "name"), "id": _id_of(call), "args": streamed}
     if field_of(call, "name", "tool_name", "toolName", "function"):
         return call
     # A service's own tool, such as its search, is named by the part's type.

@@ -121,6 +121,21 @@ def paused_among_updates(question):
     return agent(interrupt_before=["tools"]).stream(ASKED, THREAD, stream_mode="updates", version="v2")
 
 
+def paused_beside_a_cost(question):
+    return {"messages": agent(interrupt_before=["tools"]).invoke(ASKED, THREAD)["messages"], "cost": 0.1}
+
+
+def guarded_among_chunks(question):
+    from langchain.agents.middleware import after_agent
+    from langchain_openai import ChatOpenAI
+
+    @after_agent
+    def guard(state, runtime):
+        ChatOpenAI(model="m").invoke("Is that safe?")
+
+    return (chunk for chunk, _ in agent(middleware=[guard]).stream(ASKED, THREAD, stream_mode="messages"))
+
+
 def out_of_tokens(question):
     from haystack.components.agents import Agent
     from haystack.components.generators.chat import OpenAIChatGenerator
@@ -157,6 +172,10 @@ def read_already(question):
     [
         (paused_among_chunks, LOOKS_UP, "paused"),
         (paused_among_updates, LOOKS_UP, "paused"),
+        (paused_beside_a_cost, LOOKS_UP, "paused"),
+        (guarded_among_chunks, "Safe.", "several models replied"),
+        (lambda question: {"llm": {"replies": ["It"], "meta": [{}]}}, "", "`replies` and `meta`"),
+        (lambda question: {"answer": "So.", "context": {"documents": [["a", "b"]]}}, "", "a list of lists"),
         (out_of_tokens, LOOKS_UP, "ran out of tokens"),
         (cut_in_pydantic_ai, "", "gave up partway"),
         (past_its_deadline, "", "gave up partway"),
@@ -164,7 +183,7 @@ def read_already(question):
     ],
 )
 def test_what_has_not_ended_is_no_answer(replies, application, said, why):
-    replies.append(said)
+    replies += [said, said]
     result = result_of(application, {"not_contains": "secret"})
     assert result["outcome"] == "unscored"
     assert why in result["reason"]
@@ -180,6 +199,21 @@ def test_the_passages_are_those_retrieved_and_not_those_cited(is_given_the_docum
     answers = builder.run("Why?", ["It is so [3]."], documents=documents if is_given_the_documents else None)
     outputs = {"retriever": {"documents": documents}, "builder": answers}
     assert result_of(lambda question: outputs, {"contains": "so"})["answers"][0]["context"] == list("abc")
+
+
+def test_a_messages_content_in_parts_is_its_words():
+    content = [{"type": "reasoning", "id": "r1", "summary": [{"text": "Lyon?"}]}, {"type": "text", "text": "Paris"}]
+    for returned in (content, {"answer": content}):
+        assert result_of(lambda question, it=returned: it, {"equals": "Paris"})["outcome"] == "good"
+
+
+def test_an_earlier_turns_answer_is_not_this_ones():
+    from langchain_core.messages import AIMessage, HumanMessage
+
+    messages = [HumanMessage("Why?"), AIMessage("So."), HumanMessage("Thanks"), AIMessage("Welcome.")]
+    assert (
+        result_of(lambda question: {"messages": messages, "answer": "So."}, {"equals": "Welcome."})["outcome"] == "good"
+    )
 
 
 def test_a_graphs_memory_is_no_passage():

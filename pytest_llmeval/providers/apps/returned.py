@@ -13,12 +13,12 @@ from pytest_llmeval.core.errors import CallError
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.files.passages import Retrieved, as_retrieved, read_passages
 from pytest_llmeval.model.calls import Message, Reply
-from pytest_llmeval.model.messages import has_calls, is_a_message, steps_of_messages
+from pytest_llmeval.model.messages import has_calls, is_a_message, is_content, steps_of_messages, words_in
 from pytest_llmeval.model.objects import field_of, finite_number
 from pytest_llmeval.model.transcript import last_words, steps_of_calls
 from pytest_llmeval.providers.apps.ending import finish_of, reason_in
 from pytest_llmeval.providers.apps.frameworks import haystack, langchain, llama_index, openai_agents, pydantic_ai
-from pytest_llmeval.providers.apps.frameworks.said import Said, tokens_in
+from pytest_llmeval.providers.apps.frameworks.said import TOLD_BY_THE_USER, Said, tokens_in
 from pytest_llmeval.providers.apps.pieces import Piece, joined
 
 _FRAMEWORKS = (langchain, pydantic_ai, openai_agents, llama_index, haystack)
@@ -46,6 +46,8 @@ def read_returned(value: Any, is_agent: bool) -> Reply:
     """A transcript that cannot be read is an error only where it is to be checked."""
     record = _as_record(value)
     answer = record.get("answer")
+    if is_content(answer):
+        answer = words_in(answer)
     retrieved = Retrieved()
     if record.get("context") is not None:
         retrieved = as_retrieved(read_passages(record["context"]))
@@ -76,13 +78,17 @@ def _as_record(value: Any) -> Mapping[str, Any]:
         record = {"answer": said.answer, "messages": said.messages, "context": said.context}
         record["finish_reason"] = said.finish_reason
         record["usage"] = {"input_tokens": said.tokens.input, "output_tokens": said.tokens.output}
-        return record if said.tool_calls is None else record | {"tool_calls": said.tool_calls}
+        if said.tool_calls is not None:
+            record["tool_calls"] = said.tool_calls
+        if isinstance(value, Mapping):  # a graph's state, to which the user may have added
+            record |= {key: value[key] for key in TOLD_BY_THE_USER if key in value}
+        return record
     if isinstance(value, Mapping) and any(key in value for key in _OUR_KEYS):
         if value.get("error"):  # what stands beside it is an apology, or a part of an answer
             raise CallError(f"it returned an error beside its answer: {shorten(str(value['error']), 200)}")
         return value
     messages = value if isinstance(value, list) else [value]
-    if messages and all(map(_is_a_message, messages)):
+    if messages and all(map(_is_a_message, messages)) and not is_content(value):
         return {"messages": messages}
     if isinstance(value, Mapping):
         _require_an_answer(value)

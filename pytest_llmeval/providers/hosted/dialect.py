@@ -101,8 +101,7 @@ def tool_call(identifier: Any, name: Any, arguments: Any) -> Json:
 def calls_of_the_service(parts: list[Json]) -> list[Json] | None:
     """Those that it has run by itself, such as a search or a call to an MCP server."""
     its_own = [part for part in parts if part.get("type") not in ("function_call", "tool_use")]
-    assembled = [part | {"input": part["partial_json"]} if part.get("partial_json") else part for part in its_own]
-    return [dict(call) for call in calls_among(assembled)] or None
+    return [dict(call) for call in calls_among(its_own)] or None
 
 
 def billed(body: Json, tokens: TokenCounts) -> Reply:

@@ -35,6 +35,7 @@ def _of_outputs(value: Mapping[str, Any]) -> Said | None:
     if len(candidates) > 1 or any(len(listed) > 1 for listed in answers or replies):
         raise TypeError("it returned several answers. Return the one that a user gets as `answer`, with its `messages`")
     if not candidates:
+        _refuse_plain_replies(value)
         return None
     if answers:
         said = read(answers[0][0])
@@ -47,6 +48,12 @@ def _of_outputs(value: Mapping[str, Any]) -> Said | None:
     if said and not said.context and len(documents) == 1:
         said.context = documents[0]
     return said
+
+
+def _refuse_plain_replies(outputs: Mapping[str, Any]) -> None:
+    """A text generator's, which would be scored as a record of the user's."""
+    if _outputs_named("replies", outputs) and _outputs_named("meta", outputs):
+        raise TypeError("it returned a generator's `replies` and `meta`. Return the first of those as `answer`")
 
 
 def _lists_named(key: str, outputs: Mapping[str, Any]) -> list[Sequence[Any]]:

@@ -12,7 +12,15 @@ from pytest_llmeval.providers.apps.ending import reason_in, require_an_answer_in
 from pytest_llmeval.providers.apps.frameworks import langchain_streams as streams
 from pytest_llmeval.providers.apps.frameworks.langchain_streams import Snapshot
 from pytest_llmeval.providers.apps.frameworks.langchain_witness import witness
-from pytest_llmeval.providers.apps.frameworks.said import Paused, Said, Tokens, classes_of, total_of, with_unread
+from pytest_llmeval.providers.apps.frameworks.said import (
+    TOLD_BY_THE_USER,
+    Paused,
+    Said,
+    Tokens,
+    classes_of,
+    total_of,
+    with_unread,
+)
 from pytest_llmeval.providers.failures import cut_short
 
 INTERRUPT = "__interrupt__"
@@ -82,6 +90,8 @@ def _marked_if_elsewhere(said: Said, snapshots: Sequence[Snapshot]) -> Said:
 
 def _of_chunks(events: Sequence[Any]) -> Said:
     messages = streams.messages_of_chunks(events)
+    if sum(map(_could_be_the_answer, messages)) > 1:
+        raise TypeError('several models replied, and chunks do not show which a user gets. Use `stream_mode="values"`')
     last = messages[-1]
     always_ends = last.response_metadata.get("model_provider") in ("openai", "anthropic")
     if always_ends and not (reason_in(last) or last.response_metadata.get("status")):
@@ -89,13 +99,16 @@ def _of_chunks(events: Sequence[Any]) -> Said:
     return _of_state({"messages": messages})
 
 
+def _could_be_the_answer(message: Any) -> bool:
+    return streams.is_chunk(message) and bool(text_of(message.content)) and not field_of(message, "tool_calls")
+
+
 def _is_message(value: object) -> bool:
     return "BaseMessage" in classes_of(value, "langchain_core")
 
 
 def _is_state(value: object) -> bool:
-    """One with `tool_calls`, `usage` or `cost` is a mapping that the user has made for us."""
-    if not isinstance(value, Mapping) or value.keys() & {"tool_calls", "usage", "cost"}:
+    if not isinstance(value, Mapping):
         return False
     messages = value.get("messages")
     return isinstance(messages, list) and bool(messages) and all(map(_is_message, messages))
@@ -103,7 +116,7 @@ def _is_state(value: object) -> bool:
 
 def _of_whole_state(state: Mapping[str, Any]) -> Said:
     said = _of_state(state)
-    if "answer" in state:  # it may be the user's own mapping, of only this turn's messages
+    if state.keys() & {"answer", *TOLD_BY_THE_USER}:  # it may be the user's own mapping, of only this turn's messages
         return said
     types = [message.type for message in state["messages"]]
     if "human" not in types:
@@ -118,14 +131,14 @@ def _of_whole_state(state: Mapping[str, Any]) -> Said:
 
 def _of_state(state: Mapping[str, Any]) -> Said:
     messages = state["messages"]
-    if state.get("answer") is None:
+    answer = None if _was_said_in_an_earlier_turn(state.get("answer"), messages) else state.get("answer")
+    if answer is None:
         require_an_answer_in(messages[-1])
     structured = state.get("structured_response")
     if structured is not None and _is_of_an_earlier_turn(messages, type(structured).__name__):
         structured = None
-    answer = structured if state.get("answer") is None else state["answer"]
     if answer is None:
-        answer = _answer_in(messages[-1])
+        answer = _answer_in(messages[-1]) if structured is None else structured
     tokens = _tokens_of_last_turn(messages)
     if any(map(_was_replaced, messages)):
         messages = with_unread(messages, "a call that a reviewer replaced")
@@ -157,6 +170,16 @@ def _passages_in(state: Mapping[str, Any]) -> Any:
     """Graphs also keep a summary or a user's details under this key."""
     context = state.get("context")
     return None if isinstance(context, Mapping) and not is_a_document(context) else context
+
+
+def _was_said_in_an_earlier_turn(answer: Any, messages: Sequence[Any]) -> bool:
+    """A graph with a memory keeps its last `answer`, though this turn may have ended with only a message."""
+    if not isinstance(answer, str) or field_of(messages[-1], "type") != "ai":
+        return False
+    said_when = [at for at, message in enumerate(messages) if text_of(field_of(message, "content")) == answer]
+    if not said_when or field_of(messages[said_when[-1]], "type") != "ai":
+        return False
+    return any(field_of(message, "type") == "human" for message in messages[said_when[-1] :])
 
 
 def _is_of_an_earlier_turn(messages: Sequence[Any], schema: str) -> bool:

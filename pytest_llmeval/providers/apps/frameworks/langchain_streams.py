@@ -43,7 +43,8 @@ def messages_of_chunks(events: Sequence[Any]) -> list[Any]:
 
 def _begins_another(so_far: Any, chunk: Any) -> bool:
     has_ended = field_of(so_far, "chunk_position") == "last" or reason_in(so_far)
-    return bool(has_ended and (chunk.content or field_of(chunk, "tool_call_chunks")))
+    is_of_another_run = all(str(each.id).startswith("lc_run") for each in (so_far, chunk)) and so_far.id != chunk.id
+    return bool((has_ended or is_of_another_run) and (chunk.content or field_of(chunk, "tool_call_chunks")))
 
 
 def messages_of_snapshots(snapshots: Sequence[Snapshot]) -> list[Any]:

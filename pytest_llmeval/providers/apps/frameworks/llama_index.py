@@ -51,4 +51,4 @@ def _nodes_in(output: Any) -> Any:
 
 def _is_the_models_own(node: Any) -> bool:
     """An engine lists its answers to sub-questions among its sources, and an answer is no evidence for itself."""
-    return node.score is None and node.get_content().startswith("Sub question: ")
+    return node.score is None and node.get_content().startswith(("Sub question: ", "\nQuestion: "))

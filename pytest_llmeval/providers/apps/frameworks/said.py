@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from pytest_llmeval.model.objects import field_of, finite_number
 from pytest_llmeval.model.transcript import unread
 
+TOLD_BY_THE_USER = ("tool_calls", "usage", "cost", "finish_reason")
 _OF_A_CACHE = ("cache_read_input_tokens", "cache_creation_input_tokens")
 
 
