@@ -201,7 +201,13 @@ def _columns_of_frame(frame: Any) -> dict[Any, list[Any]]:
     table = frame.reset_index(drop=not has_named_index).convert_dtypes()
     if table.columns.has_duplicates or table.columns.nlevels > 1:
         raise ConfigError("suite['cases']: each column needs one name of its own. Rename or flatten them.")
-    return {name: list(table[name].array) for name in table}
+    return {name: _cells_of(table[name]) for name in table}
+
+
+def _cells_of(column: Any) -> list[Any]:
+    """pandas has no type for a date, and gives each the time of midnight."""
+    is_of_dates = column.dtype.kind == "M" and column.equals(column.dt.normalize())
+    return list((column.dt.date if is_of_dates else column).array)
 
 
 def _listed(value: Any) -> Any:

@@ -21,6 +21,8 @@ _QUALIFIES = re.compile(
     r"| ?(?:von|sur|จาก) ?"
 )
 """Before a margin, the whole of which the answer is a part, or what the answer is not."""
+_PER = re.compile(r" ?[^\s\d]{1,12} ?(?:/|per|pro|ต่อ) ?")
+_UNITS_OF_RATES = (1, 100, 1000, 100_000, 1_000_000)
 _OFFERS_ANOTHER = re.compile(r"(?i)\s*(?:[^\s.]+ )?(?:to|or|bis|oder|à|ou|ถึง|หรือ|[~〜至到或])\s*(?:[a-z]\S{0,2} ?= ?)?")
 _DENIES = re.compile(
     r"""(?ix)
@@ -31,8 +33,9 @@ _DENIES = re.compile(
     )\s*\Z
     """
 )
-_JOINS_TWO = re.compile(r" ?(?:[-+×÷:]|\*\*|in|ใน) ?")
-"""All that stands between two parts of one expression, such as a ratio."""
+_LARGER_UNIT = r"(?:h|hrs?|hours?|min|minutes?|days?|weeks?|years?|lbs?|pounds?|ft|feet|ชั่วโมง|นาที|วัน|ปี)"
+_JOINS_TWO = re.compile(rf" ?(?:[-+×÷x]|\*\*|in|ใน) ?|:| : | ?{_LARGER_UNIT},? ?(?:and )?")
+"""All that stands between two parts of one expression, such as a ratio, or hours and minutes."""
 _DELIMITERS = re.compile(r"\$|\\[()\[\]]")
 _BETWEEN = re.compile(r"(?i)\b(?:between|zwischen|entre)\s*\Z")
 _ROUNDING = Fraction(1, 10**15)
@@ -129,7 +132,7 @@ def _last_of(numbers: list[Number]) -> _Reading:
     while last > 0:
         if depths[last] > outermost:
             aside = aside or numbers[last]
-        elif not _QUALIFIES.fullmatch(numbers[last].lead):
+        elif not _only_qualifies(numbers[last]):
             break
         last -= 1
     is_one_of_two = last > 0 and _are_alternatives(numbers[last - 1], numbers[last])
@@ -138,6 +141,11 @@ def _last_of(numbers: list[Number]) -> _Reading:
         numbers and (is_a_part or numbers[last].may_be_a_factor or _DENIES.search(numbers[last].lead[-20:]))
     )
     return _Reading(numbers[last : last + 1], numbers[last - 1] if is_one_of_two else None, aside, is_denied)
+
+
+def _only_qualifies(number: Number) -> bool:
+    is_of_a_rate = number.value in _UNITS_OF_RATES and _PER.fullmatch(number.lead)
+    return bool(is_of_a_rate or _QUALIFIES.fullmatch(number.lead))
 
 
 def _brackets_opened(text: str) -> int:

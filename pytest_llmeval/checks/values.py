@@ -16,7 +16,8 @@ Reader = Callable[[Any, Path], Any]
 _UNQUOTED_LIST = re.compile(r"\[[^\[\],]*,[^\[\]]*\]")
 _QUOTED = r"""(?:'[^']*'|"[^"]*")"""
 _TUPLE_OR_SET = re.compile(rf"\({_QUOTED},(?: {_QUOTED},?)*\)|\{{{_QUOTED}(?:, {_QUOTED})*\}}")
-_BETWEEN_MEMBERS = re.compile(r"[;|\n、]|(?<!\d)[,，]|[,，](?!\d)")
+_BETWEEN_MEMBERS = re.compile(r"[;|\n、]|(?<!\d)[,，/]|[,，/](?!\d)|(?<=[ก-๎]) (?=[ก-๎])")
+_AROUND_A_MEMBER = " \"'“”-•*"
 _WORDS_IN_A_MEMBER = 5
 """With more between its commas, a text is a sentence."""
 EMPTY = "its value is empty, so it would check nothing. Fill it in, or put this check on the cases that it is for"
@@ -104,9 +105,9 @@ def _choice(given: Any, folder: Path) -> str | None:
 
 def possible_members(cell: Any) -> list[str]:
     """Of a text such as `Acme, Globex`, which is how people type a list into a sheet."""
-    if not isinstance(members_of(cell), str):
+    if not isinstance(members_of(cell), str) or "://" in cell:
         return []
-    members = [member.strip() for member in _BETWEEN_MEMBERS.split(cell) if member.strip()]
+    members = [member for part in _BETWEEN_MEMBERS.split(cell) if (member := part.strip(_AROUND_A_MEMBER))]
     are_short = all(len(member.split()) <= _WORDS_IN_A_MEMBER for member in members)
     return members if len(members) > 1 and are_short else []
 
@@ -121,7 +122,7 @@ def number(given: Any, folder: Path) -> float:
         return value
     if read.is_percentage:
         return _as_shown(Percentage, read.value, stored=value * 100)
-    shown = read.value if isinstance(written, Formatted) else value
+    shown = (read.scaled or read.value) if isinstance(written, Formatted) else value
     if read.currency:
         money = _as_shown(Money, shown, stored=value)
         money.currency = read.currency
@@ -131,7 +132,7 @@ def number(given: Any, folder: Path) -> float:
 
 def _as_shown(kind: type[_Kind], shown: float, stored: float) -> _Kind:
     """A sheet's rounding is what its author saw, so that will do too. Brackets for a sign will not."""
-    expected = kind(shown if abs(shown - stored) <= 0.5 else stored)
+    expected = kind(shown if abs(shown - stored) <= max(0.5, abs(stored) / 2) else stored)
     expected.stored = round(stored, 12)
     return expected
 

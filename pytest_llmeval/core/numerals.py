@@ -73,7 +73,7 @@ _NUMBER = re.compile(
 _IN_A_NAME = re.compile(rf"(?:[{_LETTER}]-?|[{_LETTER})}}][_^]-?)\Z")
 """Before the digits of CO2, GPT-4 and m^2."""
 _GOES_ON_IN_WORDS = re.compile(
-    r"(?i)\([a-z]\)| ?and a (?:half|quarter)| ?mil\b| ?(?:ชั่วโมง|ชม\.|วัน|เดือน|ปี|เท่า|กิโล|เมตร|บาท)ครึ่ง"
+    r"(?i)\([a-z]\)| ?and a (?:half|quarter)| ?(?:mil|dozen)\b| ?(?:ชั่วโมง|ชม\.|วัน|เดือน|ปี|เท่า|กิโล|เมตร|บาท)ครึ่ง"
 )
 _THAI_DIGIT_WORD = re.compile("(?:หนึ่ง|สอง|สาม|สี่|ห้า|หก|เจ็ด|แปด|เก้า)(?:แสน|หมื่น|พัน|ร้อย|สิบ|บาท|ค่ะ|ครับ|(?![ก-๎]))")
 _MAY_BE_A_SIGN = re.compile(r"(?<=[ก-๎])(?<!คือ)(?<!เป็น)(?<!กับ)(?:ลบ|-)")
@@ -126,6 +126,7 @@ _REWRITES = (
     (r"([_^])\{(-?\d+)\}", r"\1\2"),
     (r"(?<=\d)(?:[$}]{1,2} {1,2}| {2,3})(?=[A-Za-z]{3})", " "),  # what ends a formula, before a word such as million
     (r"(?<=\d) ?(?:บาท|€|(?i:dollars?|euros?))(?: (?:and|et|und|y))? ?(\d\d) ?(?:สตางค์|(?i:cent\w*))", r".\1"),
+    (r"(?<=[$€£])([\d,]+) and (\d\d) (?:cents|pence)", r"\1.\2"),
     (r"(?<=\d)(?:€(?=\d\d(?![\d.,]?\d))| (?:€|euros?) (?=\d\d(?:[.!]?\Z|[.,!] )))", ","),  # as the French write cents
     (rf"(?<=\d)-{CURRENCY}(?=\d)|(?<=\d) - (?=[\d.,]+ ?{CURRENCY})", "-"),  # a range of prices
     (r"(?<=\d)\.(\d{3}),--?(?!\d)", r".\1,00"),  # a whole price

@@ -36,6 +36,7 @@ from pytest_llmeval.files.meaning import YES_OR_NO
 _MOST_TURNS = 1_000_000
 _LARGEST_POWER = 1000
 _ORDERINGS = ("lt", "lteq", "gt", "gteq")
+_OF_A_LIST = ("length", "count", "first", "last", "list", "sort", "unique", "reverse")
 _TURNS = "turns so far"
 """No template can spell this name."""
 
@@ -48,8 +49,9 @@ class Compiled(NamedTuple):
 class _ForCells(NodeTransformer):
     """Passes through our own filters what a loop goes over, what is ordered or multiplied, and each mapping."""
 
-    def __init__(self, columns: set[str]) -> None:
+    def __init__(self, columns: set[str], tree: nodes.Template) -> None:
         self._columns = columns
+        self._lists = {loop.iter.name for loop in tree.find_all(nodes.For) if isinstance(loop.iter, nodes.Name)}
 
     def visit_Compare(self, comparison: nodes.Compare) -> nodes.Node:
         self.generic_visit(comparison)
@@ -62,11 +64,21 @@ class _ForCells(NodeTransformer):
 
     def visit_Mul(self, product: nodes.Mul) -> nodes.Node:
         self.generic_visit(product)
-        product.left, product.right = (
-            _filtered(side, "as_cell") if isinstance(side, nodes.Name) and side.name in self._columns else side
-            for side in (product.left, product.right)
-        )
+        product.left = self._as_a_factor(product.left)
+        product.right = self._as_a_factor(product.right)
         return product
+
+    def _as_a_factor(self, side: nodes.Expr) -> nodes.Expr:
+        """Python would repeat a price that was saved as text."""
+        is_a_column = isinstance(side, nodes.Name) and side.name in self._columns
+        return _filtered(side, "as_cell") if is_a_column or isinstance(side, nodes.Getattr | nodes.Getitem) else side
+
+    def visit_Filter(self, applied: nodes.Filter) -> nodes.Node:
+        """A text that a loop takes for a list of one is that here too, and not its letters."""
+        self.generic_visit(applied)
+        if applied.name in _OF_A_LIST and isinstance(applied.node, nodes.Name) and applied.node.name in self._lists:
+            applied.node = _filtered(applied.node, "members")
+        return applied
 
     def visit_Output(self, output: nodes.Output) -> nodes.Node:
         """`{{ remote or "unknown" }}` fills a gap, and is no condition."""
@@ -115,7 +127,8 @@ def compiled(source: str) -> Compiled:
     environment = _environment()
     try:
         names = meta.find_undeclared_variables(environment.parse(source))  # which folds the constants of its tree
-        return Compiled(environment.from_string(_ForCells(names).visit(environment.parse(source))), names)
+        tree = environment.parse(source)
+        return Compiled(environment.from_string(_ForCells(names, tree).visit(tree)), names)
     except TemplateError as error:
         raise ValueError(f"the template is not valid Jinja ({error})") from None
 
@@ -144,6 +157,7 @@ def _environment() -> SandboxedEnvironment:
     join = filters["join"]
     filters["turns"] = _turns_of_loop
     filters["default"] = filters["d"] = _default
+    filters["members"] = _members
     filters["as_cell"] = as_cell
     filters["string"] = _printed
     filters["lookup"] = pass_context(lambda context, mapping: Lookup(mapping))  # or it is folded back into a dict

@@ -22,6 +22,11 @@ YES_OR_NO = {
 NEGATION = re.compile("(?:ยัง)?ไม่(?:ได้(?=.))?")
 _IN_ACCOUNTANTS_BRACKETS = re.compile(rf"\s*(?:{CURRENCY})?\s*\([^()\d]{{0,4}}[\d,.]+[^()\d]{{0,4}}\)\s*")
 _ACCOUNTANTS_ZERO = re.compile(rf"\s*(?:{CURRENCY}\s*-|-\s*{CURRENCY})\s*")
+_AROUND = rf"(?:[-\s%]|{CURRENCY})*"
+SHOWS_A_DECIMAL_COMMA = re.compile(
+    rf"{_AROUND}(?:[\d. ]{{0,20}}\d,\d\d?|[1-9]\d{{0,2}}(?:\.\d{{3}}){{2}}|(?<=Rp )[\d.]+|\d+\.\d{{3}} ?€){_AROUND}"
+)
+"""A cell that shows it: by its decimals, by points between its thousands, or by its currency."""
 _NOTHING = ("null", "{}")
 _WORDS_OF_VALUES = {*YES_OR_NO, *_NOTHING}
 _DIGIT_OR_LIST = re.compile(r"\d|^\[")
@@ -71,7 +76,8 @@ def number_in(cell: str) -> float | None:
     number = whole_number(cell)
     if number is None:
         return None
-    if isinstance(cell, Undecided) and whole_number(cell, ",") != number:
+    is_undecided = isinstance(cell, Undecided) or SHOWS_A_DECIMAL_COMMA.fullmatch(cell)
+    if is_undecided and whole_number(cell, ",") != number:
         raise ValueError(
             f"'{cell}' is ambiguous, since a comma may mark decimals in this file. "
             "Write it with no mark between thousands, and with other than three decimals"

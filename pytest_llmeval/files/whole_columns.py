@@ -6,17 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from pytest_llmeval.core.currencies import CURRENCY
 from pytest_llmeval.core.text import keyword
 from pytest_llmeval.files.cells import Joined, Undecided, Untyped, Verb, is_blank, unpacked
-from pytest_llmeval.files.meaning import NEGATION, YES_OR_NO
+from pytest_llmeval.files.meaning import NEGATION, SHOWS_A_DECIMAL_COMMA, YES_OR_NO
 
 _CODE = re.compile("[A-Z]{1,3}")
-_AROUND = rf"(?:[-\s%]|{CURRENCY})*"
-_DECIMAL_COMMA = re.compile(
-    rf"{_AROUND}(?:[\d. ]{{0,20}}\d,\d\d?|[1-9]\d{{0,2}}(?:\.\d{{3}}){{2}}|(?<=Rp )[\d.]+|\d+\.\d{{3}} ?€){_AROUND}"
-)
-"""A cell that shows it: by its decimals, by points between its thousands, or by its currency."""
 _SHARE_OF_LISTS = 0.25
 _SPELLINGS_OF_TWO_WORDS = 6
 
@@ -38,7 +32,7 @@ def _marked_anew(cells: list[Any]) -> list[Any]:
     is_of_texts = not any(isinstance(cell, list) for cell in cells)  # a file that has lists has typed its texts too
     if is_of_texts and sum(map(_is_a_list, cells)) >= _SHARE_OF_LISTS * len(cells):
         return [Joined.of(cell, [cell]) if type(cell) is str and not _is_a_list(cell) else cell for cell in cells]
-    if any(type(cell) is Untyped and _DECIMAL_COMMA.fullmatch(cell) for cell in cells):
+    if any(type(cell) is Untyped and SHOWS_A_DECIMAL_COMMA.fullmatch(cell) for cell in cells):
         return [Undecided(cell) if type(cell) is Untyped else cell for cell in cells]
     if _is_a_verb_and_its_negation(cells):
         return list(map(Verb, cells))

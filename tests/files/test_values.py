@@ -266,6 +266,43 @@ def test_an_accountants_cell_is_zero_or_is_refused(run):
         run(rows, "csv", prompts=["{% if a > b %}more{% endif %}"])
 
 
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_euros_with_a_point_before_three_digits_are_ambiguous_in_every_file(run, suffix):
+    with pytest.raises(ConfigError, match="is ambiguous"):
+        run([{"question": "1,25 €", "total": "1.250 €"}], suffix, checks=[{"number": "{{total}}"}])
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_text_is_neither_repeated_nor_taken_for_its_letters(run, suffix):
+    row = {"id": "c1", "lines": [{"price": "19.90", "count": 3}], "goods": "shoes"}
+    prompt = "{{goods | length}} {% for good in goods %}{{good}}{% endfor %} {{lines[0].count * lines[0].price}}"
+    assert answers(run([row], suffix, prompts=[prompt])) == ["1 shoes 59.7"]
+
+
+def test_a_frames_dates_have_no_time():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame({"id": ["a", "b"], "due": pandas.to_datetime(["2026-01-05", None])})
+    suite = {"kind": "checks", "cases": frame, "prompts": ["Due {{due}}."], "checks": [{"max_words": 5}]}
+    assert answers(evaluate(suite, models={"app": lambda question: question}).results) == ["Due 2026-01-05.", "Due ."]
+
+
+@pytest.mark.parametrize(
+    ("answer", "wanted", "outcome"),
+    [
+        ("$12 and 50 cents", "$12.50", "good"),
+        ("2 hours and 30 minutes", 30, "unscored"),
+        ("2 x $250", 250, "unscored"),
+        ("3 dozen", 3, "bad"),
+        ("5.6 L/100km", 5.6, "good"),
+        ("10 km / 6.2 miles", 6.2, "good"),
+        ("42 kcal per 100 g", 42, "good"),
+        ("Total for 2024: $250", 250, "good"),
+    ],
+)
+def test_no_part_of_an_amount_passes_for_the_whole(run, answer, wanted, outcome):
+    assert outcomes(run([{"question": answer}], checks=[{"number": wanted}])) == [outcome]
+
+
 def test_an_empty_cell_that_pandas_saved_as_yaml_is_null(run):
     rows = yaml.safe_dump([{"id": "c1", "note": float("nan")}])
     assert answers(run(rows, "yaml", prompts=["Note: {{note}}{% if note %}!{% endif %}."])) == ["Note: ."]
@@ -295,6 +332,7 @@ def test_a_workbooks_date_reads_as_it_is_shown_or_is_an_error(tmp_path, monkeypa
         (7, '0"%"', "7%", "700%"),
         (0.07, "0%", "7%", "700%"),
         (2.5, '0.0" million"', "2,500,000", "2.5"),
+        (1_234_567, '$0.0,,"M"', "$1.2M", "$1.3M"),
         (2.5, '$0.0"M"', "$2.5 million", "$2.50"),
         (2_500_000, '0.0,," million"', "2,500,000", "2.5"),
     ],
@@ -580,6 +618,10 @@ def test_what_may_not_mean_what_it_says_is_refused(run, text, said):
     [
         ("not_contains", "Acme, Globex", "Try Globex", "unscored"),
         ("not_contains_any", "Acme;Globex", "Try Globex", "unscored"),
+        ("not_contains", '"Acme", "Globex"', "Try Globex", "unscored"),
+        ("not_contains", "- Acme\n- Globex", "Try Globex", "unscored"),
+        ("not_contains", "Acme/Globex", "Try Globex", "unscored"),
+        ("not_contains", "ขอโทษ ขออภัย", "ขอโทษค่ะ", "unscored"),
         ("not_one_of", "spam | abuse", "spam", "unscored"),
         ("not_contains", "Acme, Globex", "Try ours", "good"),
         ("not_contains", "Acme, Inc.", "Try Acme, Inc.", "bad"),

@@ -7,7 +7,7 @@ from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError
 from pytest_llmeval.core.text import plural
-from pytest_llmeval.files.cells import unpacked
+from pytest_llmeval.files.cells import Formatted, typed, unpacked
 from pytest_llmeval.files.fields import to_tags
 from pytest_llmeval.files.records import find_files
 from pytest_llmeval.files.yamlfile import Place
@@ -18,6 +18,7 @@ from pytest_llmeval.model.notice import Notify, warning
 Grades = dict[str, float]
 """By the passage's id."""
 _GRADED = re.compile(r"(.+): +(-?\d+(?:\.\d+)?)")
+_NUMBERS = re.compile(r"[\d ]+")
 _WHOLE_AS_FLOAT = re.compile(r"(-?\d+)\.0*")
 
 
@@ -83,7 +84,9 @@ def grades_in(cell: Any) -> Grades:
         graded = _graded_ids(to_tags(given))
         if graded:
             return graded
-        if given.strip().startswith("["):  # a list of numbers is not unpacked, and NumPy puts only spaces between them
+        if isinstance(given, Formatted):  # its format may part the thousands
+            return {str(typed(given)): 1.0}
+        if given.strip().startswith("[") or _NUMBERS.fullmatch(given):  # NumPy puts only spaces between them
             return dict.fromkeys(given.strip(" []").replace(",", " ").split(), 1.0)
     return dict.fromkeys(to_tags(given), 1.0)
 
