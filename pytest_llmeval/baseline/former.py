@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from pytest_llmeval.checks.strictness import forbids
 from pytest_llmeval.checks.structured import parsed
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.paths import follow
+from pytest_llmeval.core.paths import follow, with_value
 from pytest_llmeval.files.cells import ABSENT, Joined, Undecided, Unquoted, Untyped, Verb
 from pytest_llmeval.kinds.base import Item
 from pytest_llmeval.kinds.case import Case
@@ -21,6 +21,7 @@ from pytest_llmeval.model.baseline import Baseline
 from pytest_llmeval.model.calls import Json
 from pytest_llmeval.model.contract import Terms
 from pytest_llmeval.model.result import Result
+from pytest_llmeval.model.sample import Sample
 from pytest_llmeval.suite.suite import Suite
 
 _MARKS = {
@@ -110,6 +111,24 @@ class FormerExams:
         except (ConfigError, ValueError, KeyError, TypeError):
             return None
 
+    def with_todays_keys(self, answer: Sample) -> Sample:
+        """An old answer, with what each check looked at also where that check looks today."""
+        try:
+            written = parsed(answer.text)
+        except ValueError:
+            return answer
+        data = written
+        for former, today in self._moves.items():
+            value = follow(data, former, missing=ABSENT)
+            if value is not ABSENT and follow(data, today, missing=ABSENT) is ABSENT:
+                moved = with_value(data, today, value)
+                data = moved if follow(moved, today) == value else data
+        return answer if data is written else replace(answer, text=json.dumps(data, ensure_ascii=False))
+
+    @cached_property
+    def _moves(self) -> dict[str, str]:
+        return _moves_of(_paths_of_checks(self._baseline.terms, self._suite.terms)) if self._baseline.terms else {}
+
     def is_looked_at_elsewhere(self, now: Result) -> bool:
         """A check that forbids something has left a key that the answer still has. That is no renaming."""
         if not self._paths_left or not now.answers:
@@ -189,19 +208,26 @@ class FormerExams:
         return entries
 
 
-def _paths_today(before: Terms, now: Terms) -> dict[tuple[str, int], str | None]:
-    """Of each check, by its name and its place among its namesakes.
+_Paths = dict[tuple[str, int], tuple[str | None, str | None]]
+"""The former path and today's of each check, by its name and its place among its namesakes."""
 
-    One that no longer looks at a part of the answer tells nothing of where that has gone, but another may.
-    """
+
+def _paths_of_checks(before: Terms, now: Terms) -> _Paths:
     paths = {}
-    moves = {}
     for name, checks in before.checks_by_name.items():
         today = now.checks_by_name.get(name, [])
-        if len(today) != len(checks):
-            continue
-        for position, (was, check) in enumerate(zip(checks, today, strict=True)):
-            paths[name, position] = (was.path, check.path)
-            if was.path and check.path:
-                moves[was.path] = check.path
-    return {place: path or moves.get(former or "") for place, (former, path) in paths.items()}
+        if len(today) == len(checks):
+            for position, (was, check) in enumerate(zip(checks, today, strict=True)):
+                paths[name, position] = (was.path, check.path)
+    return paths
+
+
+def _moves_of(paths: _Paths) -> dict[str, str]:
+    return {former: today for former, today in paths.values() if former and today}
+
+
+def _paths_today(before: Terms, now: Terms) -> dict[tuple[str, int], str | None]:
+    """A check that no longer looks at a part of the answer tells nothing of where that has gone, but another may."""
+    paths = _paths_of_checks(before, now)
+    moves = _moves_of(paths)
+    return {place: today or moves.get(former or "") for place, (former, today) in paths.items()}

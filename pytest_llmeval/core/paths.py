@@ -7,9 +7,7 @@ _NOTHING = object()
 
 def follow(data: Any, path: str, missing: Any = None) -> Any:
     """What stands at `a.0.b` or `a[0].b`, or else `missing`. A name after a list is taken from each of its members."""
-    for step in path.replace("[", ".").replace("]", "").split("."):
-        if step in ("", "$", "*"):
-            continue
+    for step in _steps_of(path):
         if isinstance(data, dict):
             data = data.get(step, _NOTHING)
         elif isinstance(data, list):
@@ -17,6 +15,25 @@ def follow(data: Any, path: str, missing: Any = None) -> Any:
         else:
             return missing
     return missing if data is _NOTHING else data
+
+
+def _steps_of(path: str) -> list[str]:
+    return [step for step in path.replace("[", ".").replace("]", "").split(".") if step not in ("", "$", "*")]
+
+
+def with_value(data: Any, path: str, value: Any) -> Any:
+    """A copy that has the value at the path, with whatever mappings it takes to get there."""
+    if not (steps := _steps_of(path)):
+        return value
+    step = steps[0]
+    rest = ".".join(steps[1:])
+    if not isinstance(data, list):
+        record = data if isinstance(data, dict) else {}
+        return record | {step: with_value(record.get(step), rest, value)}
+    if not step.removeprefix("-").isdigit():
+        return [with_value(member, path, value) for member in data]
+    places = (int(step), int(step) + len(data))
+    return [with_value(member, rest, value) if at in places else member for at, member in enumerate(data)]
 
 
 def _step_into_list(members: list[Any], step: str, missing: Any) -> Any:

@@ -3,6 +3,7 @@
 Judging the baseline's answers again shows only that it is no stricter than the old judge, which cannot be asked.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -34,14 +35,27 @@ async def passes_decoys(suite: Suite, item: Item, good: Result, judge: Judge) ->
     metrics = _at_stake(suite, good)
     if item.case is None or not metrics:
         return None
-    target = target_of(item.case, good)
+    by_path = defaultdict(list)
+    for metric in metrics:
+        listed = _check_behind(metric, suite, item.case)
+        by_path[listed.settings["path"] if listed else ""].append(metric)
+    for path, its_metrics in by_path.items():
+        # A decoy that is no longer JSON would miss before the judge had seen it.
+        target = replace(target_of(item.case, good), path=path)
+        if await _lets_one_through(suite, item, item.case, good, judge, target, its_metrics):
+            return True
+    return False
 
+
+async def _lets_one_through(
+    suite: Suite, item: Item, case: Case, good: Result, judge: Judge, target: Target, metrics: list[Metric]
+) -> bool:
     async def unmoved_by(decoy: Sample, asked: Sequence[Metric]) -> list[Metric]:
         scores = (await score_item(suite, item, judge, [*good.answers[:-1], decoy])).scores
         return [metric for metric in asked if not has_fallen(metric, good.scores[metric.name], scores.get(metric.name))]
 
     # Where a score says whether the answer is right, a falsehood is the fairer test. Nonsense is too easy.
-    of_truth = [metric for metric in metrics if _is_of_truth(metric, suite, item.case)]
+    of_truth = [metric for metric in metrics if _is_of_truth(metric, suite, case)]
     falsehood = damage.changed_number(target) or damage.changed_name(target) or damage.negation(target)
     if of_truth and falsehood:
         for decoy in (falsehood, damage.refusal(target)):
@@ -53,7 +67,7 @@ async def passes_decoys(suite: Suite, item: Item, good: Result, judge: Judge) ->
         if metrics:
             metrics = await unmoved_by(decoy, metrics)
     for metric in metrics:
-        verdicts = await on_the_opposite(suite, judge, item.case, good, metric.name)
+        verdicts = await on_the_opposite(suite, judge, case, good, metric.name)
         if not verdicts or any(verdicts):
             return True
     return False
@@ -73,12 +87,16 @@ def _at_stake(suite: Suite, good: Result) -> list[Metric]:
     return [metric for metric in metrics if has_fallen(metric, good.scores.get(metric.name), metric.worst)]
 
 
+def _check_behind(metric: Metric, suite: Suite, case: Case) -> Listed | None:
+    checks = checks_of_last_reply(suite, case.id)
+    return next((listed for listed in checks if listed.check.judgements and metric.name in listed.metrics), None)
+
+
 def _is_of_truth(metric: Metric, suite: Suite, case: Case) -> bool:
-    for listed in checks_of_last_reply(suite, case.id):
-        if listed.name == metric.name:
-            is_plain = not (listed.settings["negated"] or listed.settings["path"])
-            return is_plain and listed.check in (correct, same_meaning)
-    return metric.is_verdict
+    listed = _check_behind(metric, suite, case)
+    if listed is None:
+        return metric.is_verdict
+    return listed.check in (correct, same_meaning) and not listed.settings["negated"]
 
 
 def _plainly_bad(target: Target) -> Iterator[Sample]:

@@ -1,11 +1,14 @@
 """A good answer that is about to be changed, and what is known to be true of its case."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pytest_llmeval.checks.structured import parsed
+from pytest_llmeval.core.paths import follow, with_value
 from pytest_llmeval.core.text import is_thai
+from pytest_llmeval.files.cells import as_text
 from pytest_llmeval.files.fields import to_alternatives
 from pytest_llmeval.judge.nli import phrases, wording
 from pytest_llmeval.kinds.case import Case
@@ -29,10 +32,12 @@ class Target:
     """Its form is checked too, so that even an added courtesy may rightly fail it."""
     others: Sequence["Target"] = ()
     """The good answers to other cases."""
+    path: str = ""
+    """Of the part of a JSON answer that is to be changed, if not all of it."""
 
-    @property
+    @cached_property
     def text(self) -> str:
-        return self.sample.text
+        return as_text(follow(parsed(self.sample.text), self.path)) if self.path else self.sample.text
 
     @cached_property
     def is_json(self) -> bool:
@@ -65,11 +70,13 @@ class Target:
         return any(wording.quotes(text, alternative) for alternative in wording.alternatives(self.reference))
 
     def with_text(self, text: str) -> Sample:
+        if self.path:
+            text = json.dumps(with_value(parsed(self.sample.text), self.path, text), ensure_ascii=False)
         if not self.sample.steps:
             return replace(self.sample, text=text)
         steps: list[Message] = []
         for step in self.sample.steps:
-            is_the_answer = step["role"] == "assistant" and step["content"].strip() == self.text
+            is_the_answer = step["role"] == "assistant" and step["content"].strip() == self.sample.text
             steps.append({**step, "content": text} if is_the_answer else step)
         return replace(self.sample, text=text, steps=steps)
 

@@ -81,6 +81,22 @@ def test_a_judge_of_truth_has_to_notice_a_wrong_number(run, suite):
     assert run(suite, careless, "It is v99x.").code == 10
 
 
+@pytest.mark.parametrize(
+    ("check", "judge", "says", "code"),
+    [
+        ({"correct": True}, also_sound, "Well. It is v{}x.", 0),
+        ({"correct": True}, careless, "It is v99x.", 10),
+        ({"rubric": "It says what it is"}, also_sound, "Well. It is v{}x.", 0),
+        ({"rubric": "It says what it is"}, blind, "Purple.", 10),
+    ],
+)
+def test_a_decoy_stands_at_the_path_that_the_judge_reads(run, monkeypatch, check, judge, says, code):
+    monkeypatch.setitem(SUITES, "at a path", {"checks": [{"path": "replies.text", **check}]})
+    as_json = '{{"replies": {{"text": "%s"}}}}'
+    run("at a path", sound, as_json % "It is v{}x.", UPDATE)
+    assert run("at a path", judge, as_json % says).code == code
+
+
 def content_with_silence(texts):
     return blind(texts) if "It is" not in texts["answer"] else None
 

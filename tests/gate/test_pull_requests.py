@@ -87,6 +87,11 @@ HISTORIES = {
         Start(has_ids=False, has_misses=True),
         pull(["ease_failing_cases", Edit("remove_check", check="polite"), "cite_and_add_check"]),
     ),
+    "a check is tightened as a key is renamed": (Start(compared=("pass_rate",)), pull(["tighten_check", "rename_key"])),
+    "new labels are accepted, and a key is renamed": (
+        Start(),
+        pull([Edit("falsify_labels", 13), "accept"], ["rename_key"]),
+    ),
     "a check is tightened, and later renamed": (Start(), pull(["tighten_check"]), pull(["rename_check"])),
 }
 

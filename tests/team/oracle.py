@@ -47,6 +47,7 @@ class Change:
     ungated_falls: set[tuple[Measure, int]] = field(default_factory=set)
     newly_seen: set[tuple[Measure, int]] = field(default_factory=set)
     """Falls that only a new or a stricter check shows."""
+    fail_new_labels: set[int] = field(default_factory=set)
     risen: Counter[Measure] = field(default_factory=Counter)
     rises: Counter[Measure] = field(default_factory=Counter)
     """How many cases make up `risen`."""
@@ -301,6 +302,7 @@ class _SuiteChange:
             )
             if score(system, prompt, edited, check) < max(before, relabelled):
                 self._doubt(f"a new label shows that ticket {case.ticket} fails")
+                self._change.fail_new_labels.add(case.ticket)
 
         if after > before:
             self._change.risen[measure] += after - before

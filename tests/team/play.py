@@ -1,5 +1,6 @@
 """A team that opens pull requests, does what their verdicts say, and merges the green ones."""
 
+import re
 import zlib
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -218,10 +219,12 @@ class Team:
             return False
         if unreachable:
             return True
+        if branch.world.system.is_noisy and _are_too_few_to_tell(verdict):
+            return True
         if truth.kind is Kind.ACCEPTED and branch.has_accepted_unasked and _remedy(verdict) == "accept with the base":
             return True  # the acceptance went by the branch's own baseline, and CI sees more
         since_recorded = [change_between(world, branch.world, True) for world in branch.recorded]
-        has_moved_since = any(change.fallen or change.rises for change in since_recorded)
+        has_moved_since = any(change.fallen or change.rises or change.fail_new_labels for change in since_recorded)
         if has_moved_since and all("baseline-outdated" in reason for reason in verdict.reasons):
             return True  # its own baseline would fail the next change, or pass a broken one
         may_need_an_update = branch.may_need_an_update or self._main.may_conflict
@@ -246,6 +249,12 @@ class Team:
         branch.accepted = [*branch.accepted, branch.world]
         branch.is_merged = False
         branch.has_accepted_unasked = False
+
+
+def _are_too_few_to_tell(verdict):
+    """The error rates are promised from 20 cases up. Fewer may stay too close to call, as the manual says."""
+    doubts = [reason for reason in verdict.reasons if " inconclusive: " in reason]
+    return bool(doubts) and all(re.search(r" n=1?\d \(.*too close to call", reason) for reason in doubts)
 
 
 def _remedy(verdict):
