@@ -18,6 +18,8 @@ _REPEATED_TO_BE_IDENTICAL = 40
 ROUNDS_TO_BE_IDENTICAL = 3
 """However few its cases, a system that has given the same answers this often is not asked again."""
 _CHANCE_TO_MISS_EVERY_SLIP = 0.05
+_FEWEST_TO_SHOW_A_SLIP = 10
+"""Those rounds of fewer cases would rule out little, and the verdict says how little."""
 
 
 def rounds_of_a_baseline(cases: int, policy: Policy) -> int:
@@ -51,6 +53,8 @@ def answers_identically(results: Iterable[Result]) -> bool:
 
 def rounds_to_show_a_slip(cases: int, policy: Policy, chance_of_a_slip: float = 0.1) -> int:
     """A system that used to answer identically may keep its words, and begin to miss now and then."""
+    if cases < _FEWEST_TO_SHOW_A_SLIP:
+        return 1
     answers = math.log(_CHANCE_TO_MISS_EVERY_SLIP) / math.log(1 - min(chance_of_a_slip, 0.5))
     return min(math.ceil(answers / (cases * policy.repeats)), ROUNDS_TO_BE_IDENTICAL)
 
