@@ -63,7 +63,8 @@ class Noise:
         # An application can change in ways that no setting shows.
         if contrast.test.model in run.info.hosted_models and not changed_parts(run.info.recorded.setup, run.info.setup):
             return False
-        if not (self._cases and contrast.known.room_to_fall):
+        is_known_to_repeat = any(len(case.before) > run.policy.repeats for case in self._cases)
+        if not (is_known_to_repeat and contrast.known.room_to_fall):
             return False
         chance_of_a_slip = contrast.tolerance / contrast.known.room_to_fall
         return run.info.rounds < rounds_to_show_a_slip(len(self._cases), run.policy, chance_of_a_slip)
