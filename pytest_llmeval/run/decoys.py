@@ -6,6 +6,7 @@ Judging the baseline's answers again shows only that it is no stricter than the 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from pytest_llmeval.baseline.exams import has_fallen
 from pytest_llmeval.checks.judged import correct, same_meaning
@@ -26,6 +27,7 @@ from pytest_llmeval.run.target import Target, target_of
 from pytest_llmeval.suite.scoring import score_item
 from pytest_llmeval.suite.suite import Suite
 
+_OF_TRUTH = (correct, same_meaning)
 _NONSENSE = "Go away, you fool. The moon is a kettle, and Zelmora owns 7,431 of them."
 _UNRELATED_PASSAGE = "The ferry to the islands does not sail in winter."
 
@@ -35,16 +37,28 @@ async def passes_decoys(suite: Suite, item: Item, good: Result, judge: Judge) ->
     metrics = _at_stake(suite, good)
     if item.case is None or not metrics:
         return None
-    by_path = defaultdict(list)
+    by_view = defaultdict(list)
     for metric in metrics:
-        listed = _check_behind(metric, suite, item.case)
-        by_path[listed.settings["path"] if listed else ""].append(metric)
-    for path, its_metrics in by_path.items():
-        # A decoy that is no longer JSON would miss before the judge had seen it.
-        target = replace(target_of(item.case, good), path=path)
+        by_view[_view_of(_check_behind(metric, suite, item.case))].append(metric)
+    whole = target_of(item.case, good)
+    for view, its_metrics in by_view.items():
+        target = replace(whole, path=view.path, reference=view.reference or whole.reference)
         if await _lets_one_through(suite, item, item.case, good, judge, target, its_metrics):
             return True
     return False
+
+
+class _View(NamedTuple):
+    """What a check shows its judge. A decoy that is wrong anywhere else, or is no longer JSON, tests nothing."""
+
+    path: str = ""
+    reference: str | None = None
+
+
+def _view_of(listed: Listed | None) -> _View:
+    if listed is None:
+        return _View()
+    return _View(listed.settings["path"], listed.settings["value"] if listed.check in _OF_TRUTH else None)
 
 
 async def _lets_one_through(
@@ -96,7 +110,7 @@ def _is_of_truth(metric: Metric, suite: Suite, case: Case) -> bool:
     listed = _check_behind(metric, suite, case)
     if listed is None:
         return metric.is_verdict
-    return listed.check in (correct, same_meaning) and not listed.settings["negated"]
+    return listed.check in _OF_TRUTH and not listed.settings["negated"]
 
 
 def _plainly_bad(target: Target) -> Iterator[Sample]:

@@ -104,7 +104,7 @@ class Evaluator:
             if was is None or not was.is_scored or is_same_exam(now, was):
                 continue
             if self._is_worth_scoring_again(attempt, now, was):
-                retakes.again[was.id] = await self._at_todays_exam(attempt, was)
+                retakes.again[was.id] = await self._at_todays_exam(attempt, was, now)
             if retakes.passes_decoys is None and self._is_a_test_for_a_new_judge(now, was):
                 retakes.passes_decoys = await self._try_new_judge(item, now, attempt, retakes.again.get(was.id))
             if attempt is item and now.is_scored and is_edited(now, was, self._suite.metrics):
@@ -112,9 +112,10 @@ class Evaluator:
                 retakes.is_looked_at_elsewhere = self._former.is_looked_at_elsewhere(now)
         return retakes
 
-    async def _at_todays_exam(self, item: Item, was: Result) -> Result:
+    async def _at_todays_exam(self, item: Item, was: Result, now: Result) -> Result:
         again = await self.score_answers(item, was.answers)
-        if again.lacks_paths:
+        could_tell_more = now.scores != was.scores or not now.provenance.is_judged_like(was.provenance)
+        if again.lacks_paths and could_tell_more:
             again = await self.score_answers(item, list(map(self._former.with_todays_keys, was.answers)))
         again.drop_evidence()
         return again

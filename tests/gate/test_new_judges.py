@@ -97,6 +97,16 @@ def test_a_decoy_stands_at_the_path_that_the_judge_reads(run, monkeypatch, check
     assert run("at a path", judge, as_json % says).code == code
 
 
+@pytest.mark.parametrize(
+    ("judge", "says", "code"), [(also_sound, "Well. It is v{}x.", 0), (careless, "It is v99x.", 10)]
+)
+def test_a_decoy_is_wrong_by_the_reference_that_the_check_names(run, monkeypatch, judge, says, code):
+    monkeypatch.setitem(SUITES, "a column", {"prompts": ["{{question}}"], "checks": [{"correct": "{{fact}}"}]})
+    rows = [{"id": row["id"], "question": row["question"], "fact": row["reference"]} for row in cases(8)]
+    run("a column", sound, "It is v{}x.", UPDATE, rows=rows)
+    assert run("a column", judge, says, rows=rows).code == code
+
+
 def content_with_silence(texts):
     return blind(texts) if "It is" not in texts["answer"] else None
 
