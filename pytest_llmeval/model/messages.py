@@ -17,6 +17,7 @@ _ROLES = {
 _ROLES_OF_PROMPT_PARTS = {"user-prompt": "user", "system-prompt": "system"}
 _CALL_ENDINGS = ("_call", "-call", "tool_use", "approval_request")
 _RESULT_ENDINGS = ("_call_output", "tool_result", "tool-result", "tool-return", "tool_call_response", "retry-prompt")
+_FOR_THE_APPLICATION = ("function_call", "tool_use", "tool_call", "invalid_tool_call", "custom_tool_call")
 _OF_A_CALL = (*_CALL_ENDINGS, *_RESULT_ENDINGS)
 _SILENT_PARTS = {
     *("reasoning", "thinking", "redacted_thinking", "reasoning_content", "step-start"),
@@ -62,9 +63,10 @@ def is_a_message(value: Any) -> bool:
     return is_an_item and field_of(message, "id", "call_id", "name", "summary") is not None
 
 
-def calls_among(parts: Sequence[Any]) -> list[ToolCall]:
-    """The calls in one reply, each with its result if that is there too."""
-    return calls_in(list(_steps_of_parts("assistant", parts)))
+def calls_of_the_service(parts: Sequence[Any]) -> list[ToolCall]:
+    """Those in a reply that it has run by itself, such as a search or a call to an MCP server."""
+    its_own = [part for part in parts if _kind_of(part) not in _FOR_THE_APPLICATION]
+    return calls_in(list(_steps_of_parts("assistant", its_own)))
 
 
 def is_content(value: Any) -> bool:

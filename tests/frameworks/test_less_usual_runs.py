@@ -110,6 +110,35 @@ def test_a_try_at_an_answer_is_no_tool_call_and_its_tokens_count(replies, applic
     assert result["answers"][0]["input_tokens"] == 100 * len(said)
 
 
+def written_by_hand(messages):
+    """Its reducer converts nothing, and its node gives a tool only the arguments."""
+    import operator
+    from typing import Annotated, TypedDict
+
+    from langchain_core.messages import ToolMessage
+    from langchain_core.tools import tool
+    from langchain_openai import ChatOpenAI
+    from langgraph.graph import START, StateGraph
+
+    def ask(state):
+        return {"messages": [ChatOpenAI(model="m").invoke(state["messages"])]}
+
+    def look(state):
+        [call] = state["messages"][-1].tool_calls
+        return {"messages": [ToolMessage(tool(get_order).invoke(call["args"]), tool_call_id=call["id"])]}
+
+    graph = StateGraph(TypedDict("State", {"messages": Annotated[list, operator.add]}))
+    graph.add_sequence([("ask", ask), ("look", look), ("tell", ask)]).add_edge(START, "ask")
+    return graph.compile().invoke({"messages": messages})
+
+
+@pytest.mark.parametrize("application", [written_by_hand, lambda messages: written_by_hand(messages)["messages"][-1]])
+def test_a_graph_that_is_written_by_hand(replies, application):
+    replies += [LOOKS_UP, "Shipped."]
+    result = result_of(application, {"tools": [{"name": "get_order", "args": {"id": "A1"}}], "only": True})
+    assert (result["outcome"], result["answers"][0]["input_tokens"]) == ("good", 200)
+
+
 def paused_among_chunks(question):
     from langchain.agents.middleware import HumanInTheLoopMiddleware
 

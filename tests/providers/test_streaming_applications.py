@@ -170,6 +170,25 @@ def test_a_graphs_values_replace_each_other(server):
     assert [step["role"] for step in reply.steps] == ["assistant", "tool", "assistant"]
 
 
+def test_a_graphs_tool_may_have_the_last_word(server):
+    messages = [
+        {"type": "ai", "content": "", "tool_calls": [{"id": "1", "name": "find", "args": {}}]},
+        {"type": "tool", "tool_call_id": "1", "content": "It has shipped."},
+    ]
+    reply = streamed(server, sse({"messages": messages}, name="values"), answer="messages.-1.content")
+    assert reply.text == "It has shipped."
+
+
+def test_a_graphs_chunks_tell_how_they_ended_and_must_be_of_one_reply(server):
+    def of_model(reply, text, **metadata):
+        return [{"type": "AIMessageChunk", "id": reply, "content": text, "response_metadata": metadata}, {}]
+
+    cut = sse(of_model("a", "It is"), of_model("a", "", finish_reason="length"), name="messages")
+    assert streamed(server, cut, answer="0.content").finish == "length"
+    with pytest.raises(CallError, match="several models replied"):
+        streamed(server, sse(of_model("a", "yes"), of_model("b", "No."), name="messages"), answer="0.content")
+
+
 def chunk(text, finish=None):
     choice = {"delta": {"content": text}, "finish_reason": finish}
     return {"object": "chat.completion.chunk", "answer": text, "choices": [choice]}

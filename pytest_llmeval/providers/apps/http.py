@@ -164,6 +164,7 @@ class HttpApplication(Application[HttpOptions]):
         if messages and text_of(field_of(messages[-1], "content")) == answer:
             require_an_answer_in(messages[-1])
             records.append(messages[-1])
+        records += reversed(_holders_of(self.options.answer, events))
         return finish_of(next(filter(None, map(reason_in, records)), None))
 
     async def _send(self, request: Request) -> tuple[Received, float]:
@@ -207,10 +208,14 @@ class HttpApplication(Application[HttpOptions]):
         events = received.events
         pieces = _pieces_at(self.options.answer, events)
         require_whole(events, received.has_last_mark)
+        _require_one_reply(_holders_of(self.options.answer, events))
         if pieces:
             return pieces
         if steps and steps[-1]["role"] == "user":
             raise cut_short()
+        messages = _flattened(_found_at(self.options.messages, events))
+        if messages and field_of(messages[-1], "type") == "tool":  # LangChain's, with `return_direct`
+            return [Piece(text_of(messages[-1].get("content")), None)]
         if steps:
             return [Piece(last_words(steps), None)]
         # Where the user gave a path and the reply has a structure, the path is wrong.
@@ -298,6 +303,20 @@ def _pieces_at(path: str, events: list[Event]) -> list[Piece]:
             pieces.clear()
         pieces.append(Piece(str(value), event.seconds, event.may_sum_up))
     return pieces
+
+
+def _holders_of(path: str, events: list[Event]) -> list[Any]:
+    """The records in which the answer's text stands."""
+    return _found_at(path.rpartition(".")[0], events)
+
+
+def _require_one_reply(holders: list[Any]) -> None:
+    """LangGraph streams the chunks of every model in a graph, a router's and a grader's too."""
+    chunks = [holder for holder in holders if field_of(holder, "type") == "AIMessageChunk"]
+    speaking = {chunk.get("id") for chunk in chunks if chunk.get("content")}
+    calling = {chunk.get("id") for chunk in chunks if chunk.get("tool_call_chunks")}
+    if len(speaking - calling) > 1:
+        raise CallError("several models replied, and chunks do not show which a user gets. Stream the graph's values")
 
 
 def _is_not_the_models_word(holder: Any) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from pytest_llmeval.core.errors import CallError, TransientError
 from pytest_llmeval.model.calls import Json, Message, Reply
-from pytest_llmeval.model.messages import calls_among
+from pytest_llmeval.model.messages import calls_of_the_service
 from pytest_llmeval.providers.hosted.prices import FAST
 from pytest_llmeval.providers.stops import Stop
 
@@ -98,10 +98,8 @@ def tool_call(identifier: Any, name: Any, arguments: Any) -> Json:
     return {"id": str(identifier or ""), "name": str(name or ""), "args": arguments}
 
 
-def calls_of_the_service(parts: list[Json]) -> list[Json] | None:
-    """Those that it has run by itself, such as a search or a call to an MCP server."""
-    its_own = [part for part in parts if part.get("type") not in ("function_call", "tool_use")]
-    return [dict(call) for call in calls_among(its_own)] or None
+def served_calls(parts: list[Json]) -> list[Json] | None:
+    return [dict(call) for call in calls_of_the_service(parts)] or None
 
 
 def billed(body: Json, tokens: TokenCounts) -> Reply:

@@ -12,11 +12,11 @@ from pytest_llmeval.providers.hosted.dialect import (
     Dialect,
     TokenCounts,
     billed,
-    calls_of_the_service,
     count,
     finished,
     mapping,
     records,
+    served_calls,
     text_of,
     tool_call,
 )
@@ -63,7 +63,7 @@ class Messages(Dialect):
         calls = [_read_call(block) for block in blocks if block.get("type") == "tool_use"]
         if calls:
             reply.native = _to_send_back(blocks) or None
-        reply.served_calls = calls_of_the_service(blocks)
+        reply.served_calls = served_calls(blocks)
         why = body.get("stop_reason")
         has_text = any(block.get("type") == "text" for block in blocks)
         has_ended_in_silence = why == "end_turn" and not blocks

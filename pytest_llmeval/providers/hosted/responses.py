@@ -11,10 +11,10 @@ from pytest_llmeval.providers.hosted.dialect import (
     Dialect,
     TokenCounts,
     billed,
-    calls_of_the_service,
     finished,
     mapping,
     records,
+    served_calls,
     text_of,
     tool_call,
 )
@@ -69,7 +69,7 @@ class Responses(Dialect):
         calls = [_read_call(item) for item in items if item.get("type") == "function_call"]
         if calls:
             reply.native = _to_send_back(items) or None
-        reply.served_calls = calls_of_the_service(items)
+        reply.served_calls = served_calls(items)
         parts = _parts_of_answer(items)
         text = text_of(parts, "output_text") if parts else None
         refusal = "".join(text_of(part.get("refusal")) for part in parts)
@@ -113,7 +113,7 @@ def _to_send_back(items: list[Json]) -> list[Json]:
     """
     kept = [item for item in items if item.get("type") != "reasoning" or item.get("encrypted_content")]
     reasoning = [item for item in kept if item.get("encrypted_content")]
-    is_plain = not (calls_of_the_service(kept) or any(item.get("phase") for item in kept))
+    is_plain = not (served_calls(kept) or any(item.get("phase") for item in kept))
     if kept[: len(reasoning)] == reasoning and is_plain:
         return reasoning
     if len(kept) == len(items):

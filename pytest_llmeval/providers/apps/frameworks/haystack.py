@@ -73,6 +73,8 @@ def _of_messages(messages: Sequence[Any], exit_reasons: Sequence[str] = (), call
     answer = _result_of_exit_tool(results, exit_reasons) if messages[-1].tool_call_results else None
     if calls_made > sum(len(message.tool_call_results) for message in messages):
         return Said(answer, with_unread(messages, "a history that was compacted"))
+    if any(field_of(tool, "type") != "function" for tool in messages[-1].meta.get("tools") or ()):
+        return Said(answer, with_unread(messages, "the use of a tool that the service runs by itself"))
     usages = [message.meta.get("usage") for message in turn if message.role.value == "assistant"]
     return Said(answer, messages, tokens=total_of(usages))
 

@@ -1,5 +1,6 @@
 """LangChain and LangGraph: a message, a graph's state, or a stream of either."""
 
+import importlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -111,20 +112,22 @@ def _is_state(value: object) -> bool:
     if not isinstance(value, Mapping):
         return False
     messages = value.get("messages")
-    return isinstance(messages, list) and bool(messages) and all(map(_is_message, messages))
+    return isinstance(messages, list) and any(map(_is_message, messages))
 
 
 def _of_whole_state(state: Mapping[str, Any]) -> Said:
-    said = _of_state(state)
+    # A graph whose reducer only adds keeps the messages that it was given in their plain form.
+    messages = importlib.import_module("langchain_core.messages").convert_to_messages(state["messages"])
+    said = _of_state({**state, "messages": messages})
     if state.keys() & {"answer", *TOLD_BY_THE_USER}:  # it may be the user's own mapping, of only this turn's messages
         return said
-    types = [message.type for message in state["messages"]]
+    types = [message.type for message in messages]
     if "human" not in types:
         said.messages = [unread("a history that has lost its beginning"), *(said.messages or ())]
         said.tokens = Tokens()
     elif types[-1] == "human" and said.answer is None:
         raise TypeError("its last message is not the model's. Return an `answer` of your own")
-    elif field_of(state["messages"][-1], "tool_calls") and said.answer is None:
+    elif field_of(messages[-1], "tool_calls") and said.answer is None:
         raise Paused
     return said
 
@@ -193,7 +196,8 @@ def _gives_an_output(message: Any, schema: str) -> bool:
     text = text_of(field_of(message, "content"))
     if field_of(message, "type") == "tool":
         return field_of(message, "name") == schema or text.startswith(OUTPUT_WAS_TAKEN)
-    return field_of(message, "type") == "ai" and text.lstrip().startswith("{")
+    is_the_graphs_own = field_of(message, "response_metadata")  # and no earlier answer that it was given
+    return bool(is_the_graphs_own) and text.lstrip().startswith("{")
 
 
 def _with_output_marked(messages: Sequence[Any], structured: Any) -> list[Any]:

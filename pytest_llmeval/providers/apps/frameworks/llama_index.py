@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pytest_llmeval.model.messages import calls_of_the_service
+from pytest_llmeval.model.objects import field_of
 from pytest_llmeval.providers.apps.frameworks.said import Said, classes_of
 
 
@@ -28,15 +30,16 @@ def _streamed_by(response: Any) -> str:
 
 
 def _of_agent(output: Any) -> Said:
-    calls = []
+    calls: list[Any] = []
     nodes = None
     for call in output.tool_calls:
         result = getattr(call, "tool_output", None)
         calls.append({"name": call.tool_name, "args": call.tool_kwargs, "result": result and result.content})
         if result and (found := _nodes_in(result.raw_output)) is not None:
             nodes = [*(nodes or ()), *found]
-    if (found := _nodes_in(output.raw)) is not None:  # a tool with `return_direct`
-        nodes = [*(nodes or ()), *(node for node in found if node not in (nodes or ()))]
+    calls += calls_of_the_service(items if isinstance(items := field_of(output.raw, "output"), list) else [])
+    if len(calls) == 1 and nodes is None:  # a tool with `return_direct`, which takes the others' results away
+        nodes = _nodes_in(output.raw)
     answer = output.structured_response or output.response.content or ""
     return Said(answer, tool_calls=calls, context=nodes)
 
