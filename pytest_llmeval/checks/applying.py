@@ -84,7 +84,7 @@ async def _score_at_path(check: Check, sample: Sample, case: CaseFields, judge: 
     try:
         found = follow(parsed(sample.text, read_float=with_its_spelling), path, missing=ABSENT)
     except ValueError:
-        return invalid(f"Expected JSON with `{path}`, and got {quote(sample.text)}.")
+        return invalid(f"Expected JSON with `{path}`, and got {quote(sample.text)}.{_if_printed_by_python(sample)}")
     if found is ABSENT:
         return replace(invalid(f"Expected `{path}` in {quote(sample.text)}."), lacks_path=True)
     for member in _members(check, found, case["value"]):
@@ -95,6 +95,12 @@ async def _score_at_path(check: Check, sample: Sample, case: CaseFields, judge: 
         if not score.passed:
             break
     return score
+
+
+def _if_printed_by_python(sample: Sample) -> str:
+    return (
+        " Python prints a record so, as `to_csv` does; JSON has double quotes." if sample.text.startswith("{'") else ""
+    )
 
 
 def _members(check: Check, found: Any, wanted: Any) -> list[Any]:

@@ -12,7 +12,7 @@ from pytest_llmeval.checks.gaps import Allowed, Gaps, gaps_in
 from pytest_llmeval.checks.own import python, python_with_a_judge
 from pytest_llmeval.checks.rubrics import graded_rubric, in_words, names_of_criteria, rubric
 from pytest_llmeval.checks.tools import max_tool_calls
-from pytest_llmeval.checks.values import NoMembers, choices, possible_members, texts
+from pytest_llmeval.checks.values import NoMembers, choices, other_reading, texts
 from pytest_llmeval.core.errors import ConfigError, Unscored, nearest
 from pytest_llmeval.files.cells import as_text, typed, unpacked
 from pytest_llmeval.files.template import is_one_placeholder, names_in, render
@@ -54,8 +54,8 @@ class Listed:
     grading: Grading | None = None
     criteria: Sequence[str] = ()
     """The names of those that are the same for every case, and so are metrics."""
-    as_a_list: Sequence[str] = ()
-    """The members of the cell that gave it its one phrase, if that may have been meant as several."""
+    other_reading: Sequence[str] = ()
+    """The phrases that may have been meant by the cell which gave it its one phrase."""
 
     @property
     def scales(self) -> dict[str, Scale]:
@@ -108,13 +108,13 @@ class Listed:
             check = python_with_a_judge()
         elif check is rubric and "scale" in settings:
             check = graded_rubric
-        as_a_list = self._possible_members(columns) if columns else ()
-        return replace(self, check=check, settings=settings, is_filled=True, grading=grading, as_a_list=as_a_list)
+        other = self._other_reading(columns) if columns else ()
+        return replace(self, check=check, settings=settings, is_filled=True, grading=grading, other_reading=other)
 
-    def _possible_members(self, columns: Mapping[str, Any]) -> list[str]:
+    def _other_reading(self, columns: Mapping[str, Any]) -> list[str]:
         written = self.settings["value"]
         if self.check.takes in (texts, choices) and is_one_placeholder(written):
-            return possible_members(render(written, columns))
+            return other_reading(render(written, columns))
         return []
 
     def _mistake(self, key: str, case: str, error: Exception) -> ConfigError:
@@ -272,17 +272,17 @@ async def _run(listed: Listed, sample: Sample, case: CaseFields, judge: Judging,
 
 
 async def _score(listed: Listed, sample: Sample, case: CaseFields, judge: Judging, gaps: Gaps) -> Score:
-    """A list that is taken for one phrase is never found, so a check that forbids it could not fail."""
+    """A phrase that is misread is never found, so a check that forbids it could not fail."""
     score = await apply_check(listed.check, sample, case, judge, gaps)
-    if not listed.as_a_list:
+    if not listed.other_reading:
         return score
-    as_a_list = await apply_check(listed.check, sample, {**case, "value": listed.as_a_list}, judge, gaps)
-    if score.passed == as_a_list.passed or score.passed != case["negated"]:
+    otherwise = await apply_check(listed.check, sample, {**case, "value": listed.other_reading}, judge, gaps)
+    if score.passed == otherwise.passed or score.passed != case["negated"]:
         return score
-    doubt = f"the cell {quote(*case['value'])} may be one phrase or several. Write it as a JSON list"
+    doubt = f"the cell {quote(*case['value'])} may mean {quote(*listed.other_reading)}. Write it as a JSON list"
     if score.passed:
         raise Unscored(doubt)
-    return replace(score, reason=f"{score.reason} It would pass as a list: {doubt}.")
+    return replace(score, reason=f"{score.reason} It would pass otherwise: {doubt}.")
 
 
 def _graded(listed: Listed, score: Score) -> Finding:

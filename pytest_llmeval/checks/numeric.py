@@ -34,8 +34,9 @@ _DENIES = re.compile(
     """
 )
 _LARGER_UNIT = r"(?:h|hrs?|hours?|min|minutes?|days?|weeks?|years?|lbs?|pounds?|ft|feet|ชั่วโมง|นาที|วัน|ปี)"
-_JOINS_TWO = re.compile(rf" ?(?:[-+×÷x]|\*\*|in|ใน) ?|:| : | ?{_LARGER_UNIT},? ?(?:and )?")
+_JOINS_TWO = re.compile(rf" ?(?:[-+×÷x]|\*\*|in|ใน) ?|:| : | | ?{_LARGER_UNIT},? ?(?:and )?")
 """All that stands between two parts of one expression, such as a ratio, or hours and minutes."""
+_BOLD_AMOUNT = re.compile(r"\*\*([^\w\s*]{0,3}\d[^*\n]{0,24})\*\*")
 _DELIMITERS = re.compile(r"\$|\\[()\[\]]")
 _BETWEEN = re.compile(r"(?i)\b(?:between|zwischen|entre)\s*\Z")
 _ROUNDING = Fraction(1, 10**15)
@@ -47,7 +48,7 @@ class _Reading(NamedTuple):
     other_end: Number | None = None
     """Of a range or a choice, such as "3 to 5". It keeps a right number from passing."""
     aside: Number | None = None
-    """In brackets after it. It keeps a wrong number from missing."""
+    """In brackets after it, or in bold before it. It keeps a wrong number from missing."""
     is_denied: bool = False
     """As after "not" or "x >", or at the end of "1 in 6"."""
 
@@ -107,7 +108,9 @@ def _read(text: str, mark: str) -> _Reading:
     last = _closing_formula(text)
     if last and not _in_formula(last, mark):
         return _Reading([])
-    return _last_of(numbers_in(text, mark))
+    reading = _last_of(numbers_in(text, mark))
+    in_bold = [number for span in _BOLD_AMOUNT.findall(text) for number in numbers_in(span, mark)]
+    return reading._replace(aside=reading.aside or next(reversed(in_bold), None))
 
 
 def _closing_formula(text: str) -> re.Match[str] | None:

@@ -7,16 +7,14 @@ from typing import Any, TypeVar
 
 from pytest_llmeval.core.numerals import whole_number
 from pytest_llmeval.core.text import shorten
-from pytest_llmeval.files.cells import NULL, Formatted, Unquoted, Untyped, as_text, unpacked
+from pytest_llmeval.files.cells import NULL, Formatted, Unquoted, Untyped, as_text, members_of
 from pytest_llmeval.files.fields import to_flag
 from pytest_llmeval.files.meaning import number_in
 from pytest_llmeval.files.whole_columns import with_codes_as_text
 
 Reader = Callable[[Any, Path], Any]
-_UNQUOTED_LIST = re.compile(r"\[[^\[\],]*,[^\[\]]*\]")
-_QUOTED = r"""(?:'[^']*'|"[^"]*")"""
-_TUPLE_OR_SET = re.compile(rf"\({_QUOTED},(?: {_QUOTED},?)*\)|\{{{_QUOTED}(?:, {_QUOTED})*\}}")
 _BETWEEN_MEMBERS = re.compile(r"[;|\n、]|(?<!\d)[,，/]|[,，/](?!\d)|(?<=[ก-๎]) (?=[ก-๎])")
+_WHOLE_AS_A_FLOAT = re.compile(r"(\d{3,})\.0")
 _AROUND_A_MEMBER = " \"'“”-•*"
 _WORDS_IN_A_MEMBER = 5
 """With more between its commas, a text is a sentence."""
@@ -64,15 +62,6 @@ def text(given: Any, folder: Path) -> str:
     return written
 
 
-def members_of(given: Any) -> Any:
-    """A list, if it is one or a cell holds one. Taken for one phrase, `[a, b]` would never be found."""
-    is_printed_by_python = isinstance(given, str) and _TUPLE_OR_SET.fullmatch(given)
-    listed = unpacked(f"[{given[1:-1]}]" if is_printed_by_python else given)
-    if isinstance(listed, Untyped) and _UNQUOTED_LIST.fullmatch(listed.strip()):
-        raise ValueError(f"""'{shorten(listed, 40)}' may be a list or one phrase. Write it as JSON: ["a", "b"]""")
-    return listed
-
-
 def texts(given: Any, folder: Path) -> list[str]:
     listed = members_of(given)
     if not isinstance(listed, list):
@@ -103,10 +92,12 @@ def _choice(given: Any, folder: Path) -> str | None:
     return written if isinstance(given, str) else Unquoted(written)
 
 
-def possible_members(cell: Any) -> list[str]:
-    """Of a text such as `Acme, Globex`, which is how people type a list into a sheet."""
+def other_reading(cell: Any) -> list[str]:
+    """People type a list as `Acme, Globex`, and pandas saves the id 12345 as `12345.0` where its column has a gap."""
     if not isinstance(members_of(cell), str) or "://" in cell:
         return []
+    if whole := _WHOLE_AS_A_FLOAT.fullmatch(cell):
+        return [whole[1]]
     members = [member for part in _BETWEEN_MEMBERS.split(cell) if (member := part.strip(_AROUND_A_MEMBER))]
     are_short = all(len(member.split()) <= _WORDS_IN_A_MEMBER for member in members)
     return members if len(members) > 1 and are_short else []

@@ -116,8 +116,8 @@ _REWRITES = (
     (r"\\(?:neq?|[lg]eq?)(?![a-z])", "≠"),  # whichever it is, what follows is no result
     (r"\\(?:times|cdot)(?![a-z])", "×"),
     (
-        r"[\d.]{0,20} ?(?:\\sqrt\s*\{[^{}]{0,200}\}|sqrt\([^()]{0,200}\)|√[\d.]+"
-        r"|\\overline\{\d+\}|\\pi\b|π)(?:\s*/\s*\d+)?",
+        r"[\d.]{0,20} ?\*?(?:\\sqrt\s*\{[^{}]{0,200}\}|sqrt\([^()]{0,200}\)|√[\d.]+"
+        r"|\\overline\{\d+\}|\\pi\b|(?<![A-Za-z])pi\b|π)(?:\s*/\s*\d+)?",
         " root ",
     ),  # no decimal spells these
     (r"([={]\s*)-(?:\s|\\[,!;])+(?=\d)", r"\1-"),

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 from pytest_llmeval.core.errors import ConfigError
-from pytest_llmeval.core.text import encodable
+from pytest_llmeval.core.text import encodable, shorten
 
 MAX_CELL_CHARACTERS = 5_000_000
 _TEXT_KEYS = ("text", "content", "page_content", "answer", "passage")
@@ -25,6 +25,9 @@ _TOKEN = re.compile(
     r"|(?P<word>[-\w.+]+)|\S",
     re.DOTALL,
 )
+_UNQUOTED_LIST = re.compile(r"\[[^\[\],]*,[^\[\]]*\]")
+_QUOTED = r"""(?:'[^']*'|"[^"]*")"""
+_TUPLE_OR_SET = re.compile(rf"\({_QUOTED},(?: {_QUOTED},?)*\)|\{{{_QUOTED}(?:, {_QUOTED})*\}}")
 _PARSING_ERRORS = (ValueError, SyntaxError, TypeError, RecursionError, MemoryError)
 
 
@@ -185,6 +188,15 @@ def unpacked(value: Any, even_one_number: bool = False) -> Any:
     if isinstance(parsed, list) and ... in parsed:
         raise ValueError("NumPy cut this list short with '...' when it was saved. Save it as JSON or Parquet")
     return parsed if isinstance(parsed, list | dict) else value
+
+
+def members_of(given: Any) -> Any:
+    """A list, if it is one or a cell holds one. `[a, b]` may be one, or a text, and raises ValueError."""
+    is_printed_by_python = isinstance(given, str) and _TUPLE_OR_SET.fullmatch(given)
+    listed = unpacked(f"[{given[1:-1]}]" if is_printed_by_python else given)
+    if isinstance(listed, Untyped) and _UNQUOTED_LIST.fullmatch(listed.strip()):
+        raise ValueError(f"""'{shorten(listed, 40)}' may be a list or one phrase. Write it as JSON: ["a", "b"]""")
+    return listed
 
 
 def _parse(text: str) -> Any:

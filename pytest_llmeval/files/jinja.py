@@ -21,7 +21,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
 from pytest_llmeval.core.text import fold, keyword
-from pytest_llmeval.files.cells import ABSENT, Untyped, as_text
+from pytest_llmeval.files.cells import ABSENT, Untyped, as_text, members_of
 from pytest_llmeval.files.jinja_values import (
     Lookup,
     Scalar,
@@ -243,6 +243,7 @@ def _turns_of_loop(context: Context, value: Any) -> Iterator[Any]:
 
 def _members(value: Any) -> Any:
     """A text is one member, and never its letters."""
+    value = members_of(value.cell) if isinstance(value, Scalar) and value.startswith("[") else members_of(value)
     if value is None or isinstance(value, str):
         return [value] if as_text(value).strip() else []
     return value

@@ -12,7 +12,7 @@ from pytest_llmeval.files.meaning import meant, number_in, require_a_plain_amoun
 
 _ORDERINGS = ("lt", "le", "gt", "ge")
 _OF_TWELVE_HOURS = re.compile(r"(?i)\d ?[ap]\.?m\b")
-_AS_JSON_SPELLS_IT = re.compile(r"(?i)true|false|-?\d+(?:\.\d+)?(?:e[-+]?\d+)?")
+_AS_JSON_SPELLS_IT = re.compile(r"(?i)true|false|-?\d+(?:\.\d+)?(?:e[-+]\d+)?")
 _VERSION = re.compile(r"\d+\.\d+")
 _YEAR_FIRST = re.compile(r"\A(\d{4})[-./](\d\d?)[-./](\d\d?)(?:[T ]|\Z)")
 _YEAR_OR_MORE = re.compile(r"\d{4}(?!\d)")

@@ -13,7 +13,7 @@ YES_OR_NO = {
     **dict.fromkeys("true yes y on ใช่ จริง wahr ja oui vrai sí verdadero".split(), True),
     **dict.fromkeys("t j o si vero waar sim tak มี ได้ はい 是 да".split(), True),
     **dict.fromkeys("sant sand sann prawda tosi pravda igaz doğru истина verdadeiro adevărat αληθές".split(), True),
-    **dict.fromkeys("falskt falsk usann fałsz epätosi nepravda hamis yanlış ложь fals ψευδές".split(), False),
+    **dict.fromkeys("falskt falsk usann fałsz epätosi nepravda hamis yanlış yanliş ложь fals ψευδές".split(), False),
     **dict.fromkeys("✓ ✔ ✔️ ✅ ☑ ☑️".split(), True),
     **dict.fromkeys("✗ ✘ ❌ ☐".split(), False),
     **dict.fromkeys("false no n off ไม่ ไม่ใช่ เท็จ falsch nein non faux falso".split(), False),

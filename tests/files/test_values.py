@@ -279,6 +279,13 @@ def test_a_text_is_neither_repeated_nor_taken_for_its_letters(run, suffix):
     assert answers(run([row], suffix, prompts=[prompt])) == ["1 shoes 59.7"]
 
 
+def test_a_loop_goes_over_a_tuple_and_refuses_a_list_without_quotes(run):
+    prompts = ["{% for good in goods %}<{{good}}>{% endfor %}"]
+    assert answers(run([{"id": "c1", "goods": "('mug', 'hat')"}], "csv", prompts=prompts)) == ["<mug><hat>"]
+    with pytest.raises(ConfigError, match="may be a list or one phrase"):
+        run([{"id": "c1", "goods": "[mug, hat]"}], "csv", prompts=prompts)
+
+
 def test_a_frames_dates_have_no_time():
     pandas = pytest.importorskip("pandas")
     frame = pandas.DataFrame({"id": ["a", "b"], "due": pandas.to_datetime(["2026-01-05", None])})
@@ -292,6 +299,10 @@ def test_a_frames_dates_have_no_time():
         ("$12 and 50 cents", "$12.50", "good"),
         ("2 hours and 30 minutes", 30, "unscored"),
         ("2 x $250", 250, "unscored"),
+        ("2 thousand 500", 500, "unscored"),
+        ("It is 2*pi", 2, "bad"),
+        ("The total is **$60** for 3 items.", 60, "unscored"),
+        ("**3 steps** give 60", 60, "good"),
         ("3 dozen", 3, "bad"),
         ("5.6 L/100km", 5.6, "good"),
         ("10 km / 6.2 miles", 6.2, "good"),
@@ -622,6 +633,7 @@ def test_what_may_not_mean_what_it_says_is_refused(run, text, said):
         ("not_contains", "- Acme\n- Globex", "Try Globex", "unscored"),
         ("not_contains", "Acme/Globex", "Try Globex", "unscored"),
         ("not_contains", "ขอโทษ ขออภัย", "ขอโทษค่ะ", "unscored"),
+        ("not_contains", "12345.0", "Order 12345 is late", "unscored"),
         ("not_one_of", "spam | abuse", "spam", "unscored"),
         ("not_contains", "Acme, Globex", "Try ours", "good"),
         ("not_contains", "Acme, Inc.", "Try Acme, Inc.", "bad"),
