@@ -250,5 +250,10 @@ def dropped_cases(base: Baseline, own: Baseline, cases: Sequence[Case]) -> set[s
 
 
 def rescored_cases(base: Baseline, own: Baseline) -> list[str]:
-    shared = own.results.keys() & base.results.keys()
-    return sorted({own.results[name].case for name in shared if own.results[name].scores != base.results[name].scores})
+    rescored = set()
+    for name in own.results.keys() & base.results.keys():
+        ours = own.results[name]
+        theirs = base.results[name]
+        if ours.scores != theirs.scores or not ours.provenance.is_same_exam(theirs.provenance):
+            rescored.add(ours.case)
+    return sorted(rescored)

@@ -157,7 +157,7 @@ class Kept:
     dropped_cases: int = 0
     """How many of today's cases the base branch's has, and it has not."""
     rescored_cases: list[str] = field(default_factory=list)
-    """Those that it has other scores for than the base branch's has."""
+    """Those that it has other scores or another exam for than the base branch's has."""
     is_rewritten: bool = False
     """It is not the base branch's, or lacks cases that could be read from there."""
     stranded: list[str] = field(default_factory=list)

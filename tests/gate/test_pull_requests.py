@@ -92,6 +92,10 @@ HISTORIES = {
         Start(),
         pull([Edit("falsify_labels", 13), "accept"], ["rename_key"]),
     ),
+    "cases are fixed, and one is given the label of its old answer": (
+        Start(has_misses=True),
+        pull([Edit("fix_answers", 16, 8), Edit("falsify_labels", 16, 1), "update"]),
+    ),
     "a check is tightened, and later renamed": (Start(), pull(["tighten_check"]), pull(["rename_check"])),
 }
 

@@ -252,6 +252,9 @@ class _SuiteChange:
         """A new or a stricter check may show a true loss that the base's could not."""
         prompt = self._was.prompts["first"]
         for case in self._was.cases.values():
+            edited = self._now.cases.get(case.ticket, case)
+            if edited.wording != case.wording and not score(self._head.system, prompt, edited, check):
+                self._doubt(f"no old answer to the reworded ticket {case.ticket} can be held to today's check {role}")
             if score(self._head.system, prompt, case, check) < score(self._base.system, prompt, case, check):
                 self._doubt(f"today's check {role} shows a loss")
                 self._change.newly_seen.add((Measure(self._name, "first", role), case.ticket))
