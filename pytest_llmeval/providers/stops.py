@@ -15,7 +15,7 @@ _STOPS: dict[Stop, re.Pattern[str]] = {
         "abort|cancelled|timeout|insufficient_system_resource|error|malformed|failed|pause_turn"
         "|unexpected|too_many|missing|^language"
     ),
-    "length": re.compile("length|max_(?:output_)?tokens|context_window|continuation"),
+    "length": re.compile("length|max_(?:output_)?tokens|context_window|continuation|repetition"),
 }
 
 

@@ -245,6 +245,21 @@ def test_an_earlier_turns_answer_is_not_this_ones():
     )
 
 
+def test_what_the_user_adds_to_messages_counts():
+    from langchain_core.messages import AIMessage
+
+    messages = [calling("1", "helper", "{}"), {"role": "assistant", "content": "Done."}]
+    for added, outcome in [
+        ({"tool_calls": ["helper"]}, "good"),
+        ({"tool_calls": ["helper", "delete"]}, "bad"),
+        ({"finish_reason": "length"}, "bad"),
+        ({"messages": [AIMessage("Sorry")], "answer": "Sorry", "error": "no database"}, "unscored"),
+    ]:
+        returned = {"messages": messages} | added
+        result = result_of(lambda question, it=returned: it, {"not_tools": ["delete"]}, {"max_tool_calls": 1})
+        assert result["outcome"] == outcome, added
+
+
 def test_a_graphs_memory_is_no_passage():
     from langchain_core.messages import AIMessage, HumanMessage
 

@@ -177,6 +177,16 @@ def test_a_graphs_tool_may_have_the_last_word(server):
     ]
     reply = streamed(server, sse({"messages": messages}, name="values"), answer="messages.-1.content")
     assert reply.text == "It has shipped."
+    state = {"messages": messages, "structured_response": {"status": "shipped"}}
+    assert json.loads(streamed(server, sse(state, name="values")).text) == {"status": "shipped"}
+
+
+def test_commentary_is_no_answer_and_a_failed_task_gives_none(server):
+    aside = [{"item": {"id": "a", "phase": "commentary"}}, {"item_id": "a", "delta": "I will look."}]
+    assert streamed(server, sse(*aside, {"item_id": "b", "delta": "Paris"}), answer="delta").text == "Paris"
+    failed = {"result": {"statusUpdate": {"status": {"state": "TASK_STATE_FAILED"}}}}
+    with pytest.raises(CallError, match="TASK_STATE_FAILED"):
+        streamed(server, sse({"answer": "It is"}, failed))
 
 
 def test_a_graphs_chunks_tell_how_they_ended_and_must_be_of_one_reply(server):

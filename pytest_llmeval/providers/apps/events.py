@@ -73,8 +73,6 @@ class Event:
     def is_failure(self) -> bool:
         if isinstance(self.data, dict) and self.type in ("finish", "workflow_finished"):
             return follow(self.data, "data.status", self.data.get("finishReason")) in _BAD_ENDS
-        if follow(self.data, "result.status.state") in ("failed", "canceled", "rejected"):  # A2A
-            return True
         if _STOPPED.fullmatch(self.type) or _STOPPED.fullmatch(self.name):
             return True
         return bool(_FAILURE.search(self._labels)) and not self.is_aside
@@ -108,7 +106,10 @@ class Event:
 
     @property
     def has_error(self) -> bool:
-        return bool(field_of(self.data, "error", "error_message")) and not self.is_aside
+        result = follow(self.data, "result")  # A2A
+        state = follow(field_of(result, "task", "statusUpdate") or result, "status.state")
+        is_a_failed_task = str(state).lower().endswith(("failed", "canceled", "rejected"))
+        return is_a_failed_task or (bool(field_of(self.data, "error", "error_message")) and not self.is_aside)
 
     @property
     def tool(self) -> str | None:

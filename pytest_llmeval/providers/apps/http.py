@@ -214,7 +214,9 @@ class HttpApplication(Application[HttpOptions]):
         if steps and steps[-1]["role"] == "user":
             raise cut_short()
         messages = _flattened(_found_at(self.options.messages, events))
-        if messages and field_of(messages[-1], "type") == "tool":  # LangChain's, with `return_direct`
+        if messages and field_of(messages[-1], "type") == "tool":  # LangChain's, for an output or with `return_direct`
+            if structured := _found_at("structured_response", events):
+                return [Piece(json_as_text(structured[-1]), None)]
             return [Piece(text_of(messages[-1].get("content")), None)]
         if steps:
             return [Piece(last_words(steps), None)]
@@ -290,6 +292,7 @@ def _pieces_at(path: str, events: list[Event]) -> list[Piece]:
     """Raises if an event tells of a failure."""
     pieces: list[Piece] = []
     is_stream = len(events) > 1
+    commentary = [item.get("id") for item in _found_at("item", events) if field_of(item, "phase") == "commentary"]
     for event in events:
         value = follow(event.data, path) if event.is_json else None
         if event.has_error or (event.is_failure and (is_stream or not value)):
@@ -297,7 +300,7 @@ def _pieces_at(path: str, events: list[Event]) -> list[Piece]:
         is_text = isinstance(value, str | int | float) and not isinstance(value, bool)
         if not is_text or _is_not_the_models_word(follow(event.data, path.rpartition(".")[0])):
             continue
-        if is_stream and event.is_no_part_of_the_answer:
+        if is_stream and (event.is_no_part_of_the_answer or follow(event.data, "item_id") in commentary):
             continue
         if event.replaces_earlier_text:
             pieces.clear()

@@ -1,7 +1,8 @@
 """Reads what an application returned. This also runs in xdist workers, so it imports nothing heavy."""
 
 import json
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, is_dataclass
 from datetime import date, time
 from decimal import Decimal
@@ -13,9 +14,10 @@ from pytest_llmeval.core.errors import CallError
 from pytest_llmeval.core.text import shorten
 from pytest_llmeval.files.passages import Retrieved, as_retrieved, read_passages
 from pytest_llmeval.model.calls import Message, Reply
-from pytest_llmeval.model.messages import has_calls, is_a_message, is_content, steps_of_messages, words_in
+from pytest_llmeval.model.messages import is_a_message, is_content, steps_of_messages, words_in
 from pytest_llmeval.model.objects import field_of, finite_number
-from pytest_llmeval.model.transcript import last_words, steps_of_calls
+from pytest_llmeval.model.strict import as_list
+from pytest_llmeval.model.transcript import calls_in, last_words, steps_of_calls
 from pytest_llmeval.providers.apps.ending import finish_of, reason_in
 from pytest_llmeval.providers.apps.frameworks import haystack, langchain, llama_index, openai_agents, pydantic_ai
 from pytest_llmeval.providers.apps.frameworks.said import TOLD_BY_THE_USER, Said, tokens_in
@@ -59,21 +61,20 @@ def read_returned(value: Any, is_agent: bool) -> Reply:
         doings = Doings()
     if answer is None and "steps" in doings:
         answer = last_words(doings["steps"])
-    finish = finish_of(record.get("finish_reason"))
-    if (
-        doings.get("steps")
-        and record.get("messages")
-        and isinstance(answer, str)
-        and answer == last_words(doings["steps"])
-    ):
-        finish = finish_of(reason_in(record["messages"][-1]))
-    return Reply(_as_text(answer), finish, **retrieved, **doings)
+    reason = record.get("finish_reason")
+    if doings.get("steps") and record.get("messages") and answer == last_words(doings["steps"]):
+        reason = reason_in(record["messages"][-1]) or reason
+    return Reply(_as_text(answer), finish_of(reason), **retrieved, **doings)
 
 
 def _as_record(value: Any) -> Mapping[str, Any]:
     """Under our own keys."""
     if isinstance(value, str):
         return {"answer": value}
+    has_our_keys = isinstance(value, Mapping) and any(key in value for key in _OUR_KEYS)
+    if has_our_keys and value.get("error") and ("answer" in value or not _said_in(value)):
+        # What stands beside it is an apology, or a part of an answer.
+        raise CallError(f"it returned an error beside its answer: {shorten(str(value['error']), 200)}")
     if said := _said_in(value):
         record = {"answer": said.answer, "messages": said.messages, "context": said.context}
         record["finish_reason"] = said.finish_reason
@@ -83,10 +84,8 @@ def _as_record(value: Any) -> Mapping[str, Any]:
         if isinstance(value, Mapping):  # a graph's state, to which the user may have added
             record |= {key: value[key] for key in TOLD_BY_THE_USER if key in value}
         return record
-    if isinstance(value, Mapping) and any(key in value for key in _OUR_KEYS):
-        if value.get("error"):  # what stands beside it is an apology, or a part of an answer
-            raise CallError(f"it returned an error beside its answer: {shorten(str(value['error']), 200)}")
-        return value
+    if has_our_keys:
+        return dict(value)
     messages = value if isinstance(value, list) else [value]
     if messages and all(map(_is_a_message, messages)) and not is_content(value):
         return {"messages": messages}
@@ -178,13 +177,25 @@ def doings_in(record: Mapping[str, Any]) -> Doings:
 
 
 def read_steps(record: Mapping[str, Any]) -> list[Message] | None:
-    """From its `messages`, with its `tool_calls` if the messages show no call. None if it has neither."""
+    """From its `messages`, with those of its `tool_calls` that the messages do not show. None if it has neither."""
     steps = None
     if record.get("messages") is not None:
         steps = steps_of_messages(_in_plain_shapes(record["messages"]))
-    if "tool_calls" in record and not has_calls(steps or []):
-        steps = _with_calls(steps or [], steps_of_calls(record["tool_calls"] or []))
+    if "tool_calls" in record:
+        steps = _with_calls(steps or [], _not_among(steps or [], as_list(record["tool_calls"] or [])))
     return steps
+
+
+def _not_among(steps: list[Message], calls: Sequence[Any]) -> list[Message]:
+    shown = Counter(call["name"] for call in calls_in(steps))
+    lacking = []
+    for call in calls:
+        its_steps = steps_of_calls([call])
+        name = calls_in(its_steps)[0]["name"]
+        shown[name] -= 1
+        if shown[name] < 0:
+            lacking += its_steps
+    return lacking
 
 
 def _in_plain_shapes(messages: Any) -> Any:

@@ -20,6 +20,8 @@ from pytest_llmeval.providers.hosted.dialect import (
 from pytest_llmeval.providers.stops import stop_of
 
 _THOUGHTS = ("reasoning_content", "reasoning")
+_SIGNED_THOUGHTS = ("reasoning_details", "thinking_blocks")
+"""OpenRouter's and LiteLLM's."""
 _BESIDE_CALLS = "beside_calls"
 """In a reply's `native`, this record has fields of the message. Any other is a call."""
 
@@ -64,7 +66,7 @@ class Chat(Dialect):
             failure = OnlyThought("the reply has reasoning and no content. Turn the server's reasoning off")
             failure.billed_reply = reply
             raise failure
-        thoughts = {name: message[name] for name in (*_THOUGHTS, "reasoning_details") if message.get(name)}
+        thoughts = {name: message[name] for name in (*_THOUGHTS, *_SIGNED_THOUGHTS) if message.get(name)}
         if calls and thoughts:
             reply.native = [{_BESIDE_CALLS: thoughts}]
         if any("extra_content" in call for call in native_calls):
@@ -99,6 +101,7 @@ class _StreamedMessage:
         self._latest_at: dict[Any, Json] = {}
         """By index. Some servers send all calls under one."""
         self._details: list[Json] = []
+        self._blocks: list[Json] = []
 
     @property
     def is_answering(self) -> bool:
@@ -112,6 +115,15 @@ class _StreamedMessage:
         for piece in records(delta.get("tool_calls")):
             self._add_to_call(piece)
         self._details += records(delta.get("reasoning_details"))
+        for piece in records(delta.get("thinking_blocks")):
+            self._add_to_thinking(piece)
+
+    def _add_to_thinking(self, piece: Json) -> None:
+        """A block ends with its signature."""
+        last = self._blocks[-1] if self._blocks else {}
+        if last.get("type") == piece.get("type") == "thinking" and not last.get("signature"):
+            piece = piece | {"thinking": text_of(self._blocks.pop().get("thinking")) + text_of(piece.get("thinking"))}
+        self._blocks.append(piece)
 
     def _call_of(self, piece: Json) -> Json:
         index = piece.get("index")
@@ -135,6 +147,7 @@ class _StreamedMessage:
         message: Json = {name: "".join(pieces) or None for name, pieces in self._texts.items()}
         message["tool_calls"] = self._calls
         message["reasoning_details"] = self._details
+        message["thinking_blocks"] = self._blocks
         return message
 
 

@@ -45,7 +45,9 @@ def _of_outputs(value: Mapping[str, Any]) -> Said | None:
         if "token_usage" in value:  # an agent's own count
             said.tokens = total_of([value["token_usage"]])
     documents = _lists_named("documents", value)
-    if said and not said.context and len(documents) == 1:
+    if said and "context" in value:  # the user has added it
+        said.context = value["context"]
+    elif said and not said.context and len(documents) == 1:
         said.context = documents[0]
     return said
 

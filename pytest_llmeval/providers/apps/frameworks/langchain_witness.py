@@ -13,7 +13,7 @@ from functools import cache
 from typing import Any
 
 from pytest_llmeval.model.messages import calls_of_the_service
-from pytest_llmeval.model.objects import field_of
+from pytest_llmeval.model.objects import as_json, field_of
 from pytest_llmeval.model.transcript import steps_of_calls
 
 
@@ -79,7 +79,9 @@ class Witness:
                 places[field_of(call, "id"), field_of(field_of(call, "function") or call, "name")] = position
         completed = list(messages)
         position = len(messages) - 1
-        for run in reversed(self._runs.values()):
+        # A tool that is retried, or resumed after an approval, runs again for the same call.
+        runs = {(run.id, run.name, as_json(run.args)): run for run in self._runs.values()}
+        for run in reversed(runs.values()):
             place = places.get(run.reply or (run.id, run.name))
             if place is not None:
                 position = min(position, place)
