@@ -17,10 +17,15 @@ from pytest_llmeval.model.sample import Sample
 _OTHER_MARK = {".": ",", ",": "."}
 _BARE_LIST = re.compile(r"\[[-+\d.eE,\s]+\]")
 _QUALIFIES = re.compile(
-    r"(?i)[^.!?\n]{0,20}(?:±|\+/-|\b(?:out of|not|instead of|rather than|nicht|statt)|ไม่ใช่|แทนที่จะเป็น)\s*"
+    r"(?i)[^.!?\n]{0,20}(?:±|\+/-|\b(?:out of|(?:up|down) from|not|instead of|rather than|nicht|statt)"
+    r"|ไม่ใช่|แทนที่จะเป็น)\s*"
     r"| ?(?:von|sur|จาก) ?"
 )
 """Before a margin, the whole of which the answer is a part, or what the answer is not."""
+_MAY_QUALIFY = re.compile(
+    r"(?i)[^.!?\n]{0,15}\b(?:for|after|in|at|over|incl\w*|inkl|für|nach|rounded to)\.? |.{0,12}(?:สำหรับ|รวม).{0,9}"
+)
+"""As in "$36 for 3 items", but also in "3 items for $36"."""
 _PER = re.compile(r" ?[^\s\d]{1,12} ?(?:/|per|pro|ต่อ) ?")
 _UNITS_OF_RATES = (1, 100, 1000, 100_000, 1_000_000)
 _OFFERS_ANOTHER = re.compile(r"(?i)\s*(?:[^\s.]+ )?(?:to|or|bis|oder|à|ou|ถึง|หรือ|[~〜至到或])\s*(?:[a-z]\S{0,2} ?= ?)?")
@@ -48,7 +53,7 @@ class _Reading(NamedTuple):
     other_end: Number | None = None
     """Of a range or a choice, such as "3 to 5". It keeps a right number from passing."""
     aside: Number | None = None
-    """In brackets after it, or in bold before it. It keeps a wrong number from missing."""
+    """In brackets after it, or in bold or just before it. It keeps a wrong number from missing."""
     is_denied: bool = False
     """As after "not" or "x >", or at the end of "1 in 6"."""
 
@@ -138,6 +143,8 @@ def _last_of(numbers: list[Number]) -> _Reading:
         elif not _only_qualifies(numbers[last]):
             break
         last -= 1
+    if last > 0 and _MAY_QUALIFY.fullmatch(numbers[last].lead):
+        aside = aside or numbers[last - 1]
     is_one_of_two = last > 0 and _are_alternatives(numbers[last - 1], numbers[last])
     is_a_part = last > 0 and _JOINS_TWO.fullmatch(numbers[last].lead) and not is_one_of_two
     is_denied = bool(

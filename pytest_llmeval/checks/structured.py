@@ -8,8 +8,9 @@ from typing import Any
 from pytest_llmeval.checks import schema, values
 from pytest_llmeval.checks.base import CaseFields, Score, check, expected, invalid, quote
 from pytest_llmeval.core.errors import Unscored
+from pytest_llmeval.core.numerals import whole_number
 from pytest_llmeval.core.text import normalize, without_typography
-from pytest_llmeval.files.cells import NULL, Unquoted, Untyped, unpacked
+from pytest_llmeval.files.cells import NULL, Formatted, Unquoted, Untyped, unpacked
 from pytest_llmeval.files.meaning import may_be_a_truth_value, meant, require_a_plain_amount
 from pytest_llmeval.judge.judging import Judging
 from pytest_llmeval.model.sample import Sample
@@ -53,10 +54,18 @@ def is_same(wanted: Any, got: Any, plain: Callable[[str], str] = as_compared) ->
         return plain(wanted) == plain(got) and not is_a_truth_value(wanted)
     if isinstance(wanted, str) and not isinstance(record := unpacked(wanted, even_one_number=True), str):
         return is_same(record, got, plain)
+    if isinstance(wanted, Formatted) and _is_as_shown(got, wanted):
+        return True
     if isinstance(wanted, Unquoted | Untyped):
         wanted = _as_meant_beside(got, wanted)
     # To Python, true equals 1.
     return bool(wanted == got) and isinstance(wanted, bool) == isinstance(got, bool)
+
+
+def _is_as_shown(got: Any, cell: Formatted) -> bool:
+    """A sheet's rounding is what its author saw."""
+    shown = whole_number(cell)
+    return shown is not None and not shown.is_percentage and got == shown.value and not isinstance(got, bool)
 
 
 def is_a_truth_value(wanted: Any) -> bool:

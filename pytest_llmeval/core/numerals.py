@@ -50,7 +50,7 @@ _LETTER = "A-Za-zÀ-ÖØ-öø-ɏͰ-ӿ"
 """Of the scripts that put a space between a word and a number."""
 # A word that goes on, as in "5 millionaires", is no scale, and nor is the prefix of a unit, as in 千克.
 _SCALE = rf"(?i:{'|'.join(sorted(_SCALES, key=len, reverse=True))})(?![{_LETTER}克米瓦分ธ])"
-_DIGITS = r"\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)*|\d+(?:[.,'’]\d+)*|(?<![\w.])\.\d+"
+_DIGITS = r"(?(currency)|(?<![A-Za-z]))\d{1,3}(?: \d{3}(?!\d))+(?:[.,]\d+)*|\d+(?:[.,'’]\d+)*|(?<![\w.])\.\d+"
 _NUMBER = re.compile(
     rf"""
     (?P<minus>(?<![\d{_LETTER})%-])-|(?<![\d)]\ )(?:\b(?i:minus|negative|moins|menos)\ |(?:ติด)?ลบ(?:อยู่)?\ ?|负))?

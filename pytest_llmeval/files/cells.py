@@ -192,6 +192,8 @@ def unpacked(value: Any, even_one_number: bool = False) -> Any:
 
 def members_of(given: Any) -> Any:
     """A list, if it is one or a cell holds one. `[a, b]` may be one, or a text, and raises ValueError."""
+    if given == "set()":
+        return []
     is_printed_by_python = isinstance(given, str) and _TUPLE_OR_SET.fullmatch(given)
     listed = unpacked(f"[{given[1:-1]}]" if is_printed_by_python else given)
     if isinstance(listed, Untyped) and _UNQUOTED_LIST.fullmatch(listed.strip()):

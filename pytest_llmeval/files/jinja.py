@@ -51,7 +51,9 @@ class _ForCells(NodeTransformer):
 
     def __init__(self, columns: set[str], tree: nodes.Template) -> None:
         self._columns = columns
-        self._lists = {loop.iter.name for loop in tree.find_all(nodes.For) if isinstance(loop.iter, nodes.Name)}
+        gone_through: list[nodes.Node | None] = [loop.iter for loop in tree.find_all(nodes.For)]
+        gone_through += [applied.node for applied in tree.find_all(nodes.Filter) if applied.name == "join"]
+        self._lists = {each.name for each in gone_through if isinstance(each, nodes.Name)}
 
     def visit_Compare(self, comparison: nodes.Compare) -> nodes.Node:
         self.generic_visit(comparison)

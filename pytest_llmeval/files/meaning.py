@@ -28,6 +28,7 @@ SHOWS_A_DECIMAL_COMMA = re.compile(
 )
 """A cell that shows it: by its decimals, by points between its thousands, or by its currency."""
 _NOTHING = ("null", "{}")
+_NO_VALUE = re.compile(rf"nan|NaN|#?N/A|n/a|{_ACCOUNTANTS_ZERO.pattern}")
 _WORDS_OF_VALUES = {*YES_OR_NO, *_NOTHING}
 _DIGIT_OR_LIST = re.compile(r"\d|^\[")
 _LONGEST_VALUE = 40
@@ -38,7 +39,7 @@ def marked(cell: str, mark: type[Untyped] = Untyped) -> str:
     if len(cell) > _LONGEST_VALUE and not cell.startswith("["):
         return cell
     could_be_more = not cell.strip() or _DIGIT_OR_LIST.search(cell) or keyword(cell) in _WORDS_OF_VALUES
-    return mark(cell) if could_be_more or _ACCOUNTANTS_ZERO.fullmatch(cell) else cell
+    return mark(cell) if could_be_more or _NO_VALUE.fullmatch(cell) else cell
 
 
 def meant(cell: Unquoted | Untyped, as_condition: bool = False) -> Any:
@@ -50,7 +51,7 @@ def meant(cell: Unquoted | Untyped, as_condition: bool = False) -> Any:
     word = keyword(cell)
     if word in YES_OR_NO and (as_condition or word in ("true", "false")):
         return YES_OR_NO[word]
-    if as_condition and (word in _NOTHING or _ACCOUNTANTS_ZERO.fullmatch(cell) or whole_number(cell)):
+    if as_condition and (word in _NOTHING or _NO_VALUE.fullmatch(cell) or whole_number(cell)):
         number = whole_number(cell)
         return bool(number and number.value)
     value = None if ZERO_PADDED.match(cell) else number_in(cell)

@@ -14,9 +14,11 @@ from project import UPDATE
 
 from pytest_llmeval import ConfigError, evaluate
 from pytest_llmeval.checks import values
+from pytest_llmeval.checks.structured import is_same
 from pytest_llmeval.files.cells import Formatted
 from pytest_llmeval.files.delimited import delimited_rows
 from pytest_llmeval.kinds.trag.qrels import qrels_in
+from pytest_llmeval.kinds.trag.relevance import grades_in
 
 FORMATS = ("csv", "jsonl", "yaml", "xlsx")
 
@@ -286,6 +288,17 @@ def test_a_loop_goes_over_a_tuple_and_refuses_a_list_without_quotes(run):
         run([{"id": "c1", "goods": "[mug, hat]"}], "csv", prompts=prompts)
 
 
+@pytest.mark.parametrize("cell", ["{'101', '102'}", "('101', '102')", "{101, 102}", "101 102", "[101 102]"])
+def test_relevant_ids_as_python_prints_them(cell):
+    assert grades_in(cell) == {"101": 1, "102": 1}
+
+
+def test_a_number_equals_a_cell_as_it_is_shown_or_stored():
+    cell = Formatted("$21.39")
+    cell.number = 21.3893
+    assert [is_same(cell, got) for got in (21.39, 21.3893, 21.4)] == [True, True, False]
+
+
 def test_a_frames_dates_have_no_time():
     pandas = pytest.importorskip("pandas")
     frame = pandas.DataFrame({"id": ["a", "b"], "due": pandas.to_datetime(["2026-01-05", None])})
@@ -303,6 +316,10 @@ def test_a_frames_dates_have_no_time():
         ("It is 2*pi", 2, "bad"),
         ("The total is **$60** for 3 items.", 60, "unscored"),
         ("**3 steps** give 60", 60, "good"),
+        ("The total is $36 for 3 items.", 36, "unscored"),
+        ("3 items for $36", 36, "good"),
+        ("It is $80, down from $100.", 100, "bad"),
+        ("For Q3 500 units", 500, "good"),
         ("3 dozen", 3, "bad"),
         ("5.6 L/100km", 5.6, "good"),
         ("10 km / 6.2 miles", 6.2, "good"),
@@ -602,7 +619,7 @@ def test_qrels_that_cannot_be_told_are_refused(tmp_path, text):
         ("ผ่าน ไม่พอใจ", "yy"),
         ("J N", "yn"),
         ("Y N M", "yny"),
-        ("no no n/a", "nny"),
+        ("no maybe n/a #N/A nan Nan", "nynnny"),
         ("false x y2", "nyy"),
     ],
 )

@@ -18,7 +18,7 @@ from pytest_llmeval.model.notice import Notify, warning
 Grades = dict[str, float]
 """By the passage's id."""
 _GRADED = re.compile(r"(.+): +(-?\d+(?:\.\d+)?)")
-_NUMBERS = re.compile(r"[\d ]+")
+_PRINTED = re.compile(r"[\d ]+|set\(\)|[({]['\d].*[)}]")
 _WHOLE_AS_FLOAT = re.compile(r"(-?\d+)\.0*")
 
 
@@ -86,9 +86,15 @@ def grades_in(cell: Any) -> Grades:
             return graded
         if isinstance(given, Formatted):  # its format may part the thousands
             return {str(typed(given)): 1.0}
-        if given.strip().startswith("[") or _NUMBERS.fullmatch(given):  # NumPy puts only spaces between them
-            return dict.fromkeys(given.strip(" []").replace(",", " ").split(), 1.0)
+        if given.strip().startswith("[") or _PRINTED.fullmatch(given):
+            return dict.fromkeys(_ids_as_printed(given), 1.0)
     return dict.fromkeys(to_tags(given), 1.0)
+
+
+def _ids_as_printed(collection: str) -> list[str]:
+    """By Python, or by NumPy, which puts only spaces between them."""
+    inside = collection.removeprefix("set").strip(" []{}()")
+    return re.findall(r"'([^']*)'", inside) or inside.replace(",", " ").split()
 
 
 def _graded_ids(parts: list[str]) -> Grades:
