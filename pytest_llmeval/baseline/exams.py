@@ -52,6 +52,11 @@ def is_edited(now: Result, was: Result, metrics: Mapping[str, Metric]) -> bool:
     return any(difference(metric, now, was) > Difference.JUDGE for metric in metrics_of(was, metrics))
 
 
+def may_be_easier(now: Result, was: Result, metrics: Mapping[str, Metric]) -> bool:
+    """It asks or expects something else, and not only more, or the same in another place."""
+    return any(difference(metric, now, was) >= Difference.QUESTION for metric in metrics_of(was, metrics))
+
+
 def former_score(metric: Metric, former: Result | None, was: Result) -> float | None:
     """Only if the old exam could be set again. The judge is always today's, and a check follows a renamed key."""
     if former is None or not former.is_scored or difference(metric, former, was) > Difference.PATH:

@@ -23,7 +23,7 @@ from pytest_llmeval.baseline.exams import (
     metrics_of,
 )
 from pytest_llmeval.model.metric import PASS_RATE, Metric
-from pytest_llmeval.model.pair import Edit
+from pytest_llmeval.model.pair import Edit, FormerDrop
 from pytest_llmeval.model.result import Result
 
 _WAVERING = 0.35
@@ -38,6 +38,7 @@ class Retakes:
     """By id, the baseline's answers at today's exam."""
     former: Result | None = None
     """Today's system at the baseline's exam."""
+    former_drop: FormerDrop | None = None
     passes_decoys: bool | None = None
     is_looked_at_elsewhere: bool = False
 

@@ -1,6 +1,7 @@
 """What a run examines less of than its baseline did, and which of that has been accepted."""
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -12,6 +13,8 @@ from pytest_llmeval.model.result import Result, place_of
 from pytest_llmeval.model.suite_run import SuiteRun
 
 _DECOYS_LET_THROUGH = 0.25
+_LEAST_THIN_DROP = 0.04
+_ERRORS_OF_A_THIN_DROP = 2.5
 
 
 def losses_of(run: SuiteRun) -> list[Loss]:
@@ -20,7 +23,7 @@ def losses_of(run: SuiteRun) -> list[Loss]:
         return list(contract.losses)
     found = [
         *_of_removed_cases(run),
-        _of_cases(LossKind.CASE_EDITED, run, _mostly(Edit.HIDES_LOSS, run.pairs)),
+        _of_cases(LossKind.CASE_EDITED, run, [*_mostly(Edit.HIDES_LOSS, run.pairs), *_thinly_dropped(run.pairs)]),
         _of_cases(LossKind.ASSERTION_REMOVED, run, _mostly(Edit.FEWER_ASSERTIONS, run.pairs)),
         _of_cases(LossKind.RETRIED, run, _mostly(Edit.RETRIES, run.pairs)),
         _of_cases(LossKind.LABEL_GIVEN, run, _mostly(Edit.SHOWS_A_LABEL, run.pairs)),
@@ -111,6 +114,22 @@ def _mostly(edit: Edit, pairs: Sequence[Pair]) -> list[Result]:
     marked_tries = Counter(map(place_of, marked))
     tries = Counter(place_of(pair.now) for pair in pairs if pair.edit and pair.now.is_scored)
     return [result for result in marked if 2 * marked_tries[place_of(result)] >= tries[place_of(result)]]
+
+
+def _thinly_dropped(pairs: Sequence[Pair]) -> list[Result]:
+    """The edited cases of each system that misses them more often as they were, though no one of them shows it."""
+    by_system = defaultdict(list)
+    for pair in pairs:
+        if pair.before:
+            by_system[pair.now.model, pair.now.prompt].append(pair)
+    dropped = []
+    for its_pairs in by_system.values():
+        drops = [pair.former_drop for pair in its_pairs if pair.former_drop]
+        by_chance = _ERRORS_OF_A_THIN_DROP * math.sqrt(sum(drop.variance for drop in drops))
+        is_spread = sum(drop.size > 0 for drop in drops) > 1
+        if is_spread and sum(drop.size for drop in drops) > max(by_chance, _LEAST_THIN_DROP * len(its_pairs)):
+            dropped += [pair.now for pair in its_pairs if pair.former_drop]
+    return dropped
 
 
 def _with_a_lenient_judge(pairs: Sequence[Pair]) -> list[Result]:

@@ -84,6 +84,7 @@ def _of_other_exams(paired: Pair, metrics: Mapping[str, Metric], retakes: Retake
         edit=edit,
         fails_only_new_checks=fails_only_new_checks(now, first),
         passes_decoys=retakes.passes_decoys,
+        former_drop=retakes.former_drop,
     )
 
 

@@ -11,7 +11,7 @@ from pytest_llmeval.files.disk import to_compact_json
 from pytest_llmeval.formats.records import without_nulls
 from pytest_llmeval.model.battle import Battle, Bout
 from pytest_llmeval.model.calls import Json
-from pytest_llmeval.model.pair import Edit, Match, Pair
+from pytest_llmeval.model.pair import Edit, FormerDrop, Match, Pair
 from pytest_llmeval.model.provenance import Provenance
 from pytest_llmeval.model.result import Alias, Result
 from pytest_llmeval.model.sample import Sample
@@ -39,6 +39,8 @@ def write_line(pair: Pair) -> str:
         record["fails_only_new_checks"] = True
     if pair.passes_decoys is not None:
         record["passes_decoys"] = pair.passes_decoys
+    if pair.former_drop:
+        record["former_drop"] = pair.former_drop._asdict()
     return encodable(redact(to_compact_json(record)))
 
 
@@ -66,6 +68,7 @@ def read_line(line: str) -> Pair:
             edit=Edit(record["edit"]) if "edit" in record else None,
             fails_only_new_checks=record.get("fails_only_new_checks", False),
             passes_decoys=record.get("passes_decoys"),
+            former_drop=FormerDrop(**record["former_drop"]) if "former_drop" in record else None,
             follow_ups=tuple(map(result_from_json, record.get("follow_ups", ()))),
         )
     if not before and not later_tries:

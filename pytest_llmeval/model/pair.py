@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from pytest_llmeval.model.metric import PASS_RATE, Metric, Source
 from pytest_llmeval.model.result import Result
@@ -35,6 +36,14 @@ class Edit(StrEnum):
     """A check that forbids something has left a key that the answer still has."""
 
 
+class FormerDrop(NamedTuple):
+    """How much more often today's system misses an edited case as it was, than the baseline's did."""
+
+    size: float
+    variance: float
+    """If nothing has changed."""
+
+
 @dataclass(frozen=True, slots=True)
 class Pair:
     now: Result
@@ -49,6 +58,7 @@ class Pair:
     fails_only_new_checks: bool = False
     passes_decoys: bool | None = None
     """Whether a new judge passes bad answers to this case too. None if there was no cause to try."""
+    former_drop: FormerDrop | None = None
     follow_ups: tuple[Result, ...] = ()
     """Today's further tries of this case alone, as they are `compared`. They are in no figure."""
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pytest_llmeval.baseline.contract import System, systems_in
-from pytest_llmeval.baseline.exams import has_same_answers, is_edited, is_same_exam, passes_as_it_was
+from pytest_llmeval.baseline.exams import has_same_answers, is_edited, is_same_exam, may_be_easier, passes_as_it_was
 from pytest_llmeval.baseline.former import FormerExams
 from pytest_llmeval.baseline.levelling import Retakes
 from pytest_llmeval.baseline.pair import further_tries_in, pair, pair_of_further_try
@@ -22,7 +22,7 @@ from pytest_llmeval.model.names import first_try_of
 from pytest_llmeval.model.pair import Pair
 from pytest_llmeval.model.result import Outcome, Result
 from pytest_llmeval.model.sample import Sample
-from pytest_llmeval.run.sittings import Sittings
+from pytest_llmeval.run.sittings import Sittings, sittings_to_show_a_thin_drop
 from pytest_llmeval.suite.scoring import score_item
 from pytest_llmeval.suite.suite import Suite
 
@@ -75,9 +75,11 @@ class Evaluator:
         result.end_as(outcome, reason)
         return self._pair(item, result, Retakes())
 
-    def pair_of_test(self, item: Item, result: Result, former: Result | None = None) -> Pair:
+    def pair_of_test(self, item: Item, result: Result, sittings: Sittings | None = None) -> Pair:
         """A test cannot be run again on old answers, so another judge's results stay as they are."""
-        return self._pair(item, result, Retakes(former=former))
+        return self._pair(
+            item, result, Retakes(former=sittings.usual, former_drop=sittings.drop) if sittings else Retakes()
+        )
 
     def _pair(self, item: Item, now: Result, retakes: Retakes) -> Pair:
         if self._policy.is_further_try(item.repeat):
@@ -108,7 +110,9 @@ class Evaluator:
             if retakes.passes_decoys is None and self._is_a_test_for_a_new_judge(now, was):
                 retakes.passes_decoys = await self._try_new_judge(item, now, attempt, retakes.again.get(was.id))
             if attempt is item and now.is_scored and is_edited(now, was, self._suite.metrics):
-                retakes.former = await self._usual_at_former_exam(was, now)
+                sittings = await self._sit_as_often_as_needed(was, now)
+                retakes.former = sittings.usual
+                retakes.former_drop = sittings.drop
                 retakes.is_looked_at_elsewhere = self._former.is_looked_at_elsewhere(now)
         return retakes
 
@@ -162,17 +166,22 @@ class Evaluator:
     def former_case(self, was: Result) -> Case | None:
         return self._former.case_of(was)
 
-    def sittings_of(self, was: Result) -> Sittings:
+    def sittings_of(self, was: Result, now: Result | None = None) -> Sittings:
+        """`now` is None for a case that was deleted."""
+        suite = self._suite
         tries = [was, *self._further.get(was.id, ())]
-        can_be_asked_again = was.model not in self._suite.saved_models
-        return Sittings(tries, self._suite.metrics, self._policy.repeats if can_be_asked_again else None)
+        can_be_asked_again = was.model not in suite.saved_models
+        fewest = 0
+        if now and may_be_easier(now, was, suite.metrics):
+            fewest = sittings_to_show_a_thin_drop(max(len(suite.cases), 1), self._has_varied)
+        return Sittings(tries, suite.metrics, self._policy.repeats if can_be_asked_again else None, fewest)
 
-    async def _usual_at_former_exam(self, was: Result, now: Result | None = None) -> Result | None:
-        sittings = self.sittings_of(was)
+    async def _sit_as_often_as_needed(self, was: Result, now: Result | None = None) -> Sittings:
+        sittings = self.sittings_of(was, now)
         sittings.add(await self._sit_former_exam(was, was.repeat, now))
         while (repeat := sittings.next_repeat) is not None:
             sittings.add(await self._sit_former_exam(was, repeat))
-        return sittings.usual
+        return sittings
 
     async def _sit_former_exam(self, was: Result, repeat: int, now: Result | None = None) -> Result | None:
         former = self._former.item_of(was, repeat)
@@ -203,7 +212,7 @@ class Evaluator:
     async def _at_former_exams(self, tries: list[Result]) -> list[Result | None]:
         formers = []
         for was in tries:
-            former = await self._usual_at_former_exam(was)
+            former = (await self._sit_as_often_as_needed(was)).usual
             if former:
                 self._suite.attach_label(former)
             formers.append(None if await self._is_let_off(former, was) else former)

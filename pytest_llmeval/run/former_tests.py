@@ -14,6 +14,7 @@ from pytest_llmeval.run.evaluator import Evaluator
 from pytest_llmeval.run.order import Entry
 from pytest_llmeval.run.own_tests import result_of_test
 from pytest_llmeval.run.plan import Plan
+from pytest_llmeval.run.sittings import Sittings
 from pytest_llmeval.run.tally import Tally
 from pytest_llmeval.suite.suite import Suite
 
@@ -56,8 +57,8 @@ class FormerTests:
             was = self._plan.baselines.compared[entry.suite].results[now.id]
             case = evaluator.former_case(was)
             if case and case.as_dict() != entry.item.case.as_dict():
-                former = yield from self._sit(key, was, case)
-                self._tally.add(key, write_line(evaluator.pair_of_test(entry.item, now, former)))
+                sittings = yield from self._sit(key, was, case, now)
+                self._tally.add(key, write_line(evaluator.pair_of_test(entry.item, now, sittings)))
         for suite, contract in self._plan.contracts.items():
             if suite.is_tests and contract.removed:
                 yield from self._try_removed_cases(suite)
@@ -77,16 +78,16 @@ class FormerTests:
             for was in tries:
                 former = None
                 if (as_it_was := evaluator.former_case(was)) and was.model in stand_ins:
-                    former = yield from self._sit(stand_ins[was.model], was, as_it_was)
+                    former = (yield from self._sit(stand_ins[was.model], was, as_it_was)).usual
                 # A test's new judge cannot be tried on decoys, so its word is not enough.
                 formers.append(former if former and former.provenance.is_judged_like(was.provenance) else None)
             if evaluator.holds_up(tries, formers):
                 contract.still_passing.append(case)
 
-    def _sit(self, first: int, was: Result, case: Case) -> Generator[int, None, Result | None]:
+    def _sit(self, first: int, was: Result, case: Case, now: Result | None = None) -> Generator[int, None, Sittings]:
         """`first` is the key of the test that is run."""
         entry = self._plan.entries[first]
-        sittings = self._evaluators[entry.suite].sittings_of(was)
+        sittings = self._evaluators[entry.suite].sittings_of(was, now)
         while (repeat := sittings.next_repeat) is not None:
             key = next(self._keys)
             item = replace(entry.item, id=was.id, case=case, repeat=repeat)
@@ -94,4 +95,4 @@ class FormerTests:
             self._latest = None
             yield key
             sittings.add(self._latest)
-        return sittings.usual
+        return sittings

@@ -234,6 +234,17 @@ def test_a_system_that_keeps_its_words_and_begins_to_slip_does_not_pass_on_one_l
     assert shop.run(slips).code == 1
 
 
+@pytest.mark.parametrize("flaky", [{}, {0: "rw", 1: "rrw", 2: "wrr"}])
+def test_an_easier_check_does_not_hide_a_drop_that_is_spread_thin(shop, flaky):
+    shop.suite(24, checks=[{"name": "right", "regex": "^right"}])
+    shop.run(flaky, UPDATE)
+    shop.suite(24, checks=[{"name": "right", "regex": "^right|^wrong"}])
+    assert shop.run(flaky).code == 0
+    slips = {number: "r" * (number % 7) + "w" + "r" * (6 - number % 7) for number in range(24)}
+    run = shop.run(slips | flaky)
+    assert (run.code, "case-edited" in run.flat) == (10, True)
+
+
 def test_what_passed_early_is_not_then_too_close_to_call():
     def status(conditions):
         rates = [1] * 40 + [0.5, 0.7, 0.8, 0.9]
