@@ -13,8 +13,8 @@ from pytest_llmeval.model.result import Result, place_of
 from pytest_llmeval.model.suite_run import SuiteRun
 
 _DECOYS_LET_THROUGH = 0.25
-_LEAST_THIN_DROP = 0.04
-_ERRORS_OF_A_THIN_DROP = 2.5
+_LEAST_THIN_DROP = 0.05
+_ERRORS_OF_A_THIN_DROP = 3
 
 
 def losses_of(run: SuiteRun) -> list[Loss]:

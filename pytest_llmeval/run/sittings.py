@@ -13,9 +13,10 @@ from pytest_llmeval.model.result import Result
 
 _FURTHER_SITTINGS = 8
 _MORE_MISSES_BY_CHANCE = 0.25
+_MORE_MISSES_WHERE_ALL_ARE_ADDED_UP = 0.5
 _MOST_MISSES_BY_CHANCE = 0.9
-_ANSWERS_TO_SHOW_A_THIN_DROP = 200
-_THE_SAME_WHERE_NO_SCORE_VARIED = 48
+_ANSWERS_TO_SHOW_A_THIN_DROP = 300
+_THE_SAME_WHERE_NO_SCORE_VARIED = 72
 
 
 def sittings_to_show_a_thin_drop(cases: int, have_scores_varied: bool) -> int:
@@ -88,8 +89,7 @@ class Sittings:
 
     def _has_missed_too_often(self) -> bool:
         misses = sum(not self._holds_up(result) for result in self._results[1:])
-        # A flaky case may have been lucky in the baseline.
-        by_chance = _MORE_MISSES_BY_CHANCE + self._missed_before
+        by_chance = _MORE_MISSES_WHERE_ALL_ARE_ADDED_UP if self._fewest > 1 else _MORE_MISSES_BY_CHANCE
         return misses > min(self._missed_before + by_chance, _MOST_MISSES_BY_CHANCE) * self._most_further
 
     def _holds_up(self, result: Result | None) -> bool:
