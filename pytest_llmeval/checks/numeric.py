@@ -23,7 +23,7 @@ _QUALIFIES = re.compile(
 )
 """Before a margin, the whole of which the answer is a part, or what the answer is not."""
 _MAY_QUALIFY = re.compile(
-    r"(?i)[^.!?\n]{0,15}\b(?:for|after|in|at|over|incl\w*|inkl|für|nach|rounded to)\.? |.{0,12}(?:สำหรับ|รวม).{0,9}"
+    r"(?i)[^.!?\n]{0,15}\b(?:for|after|in|at|over|incl\w*|inkl|für|nach|to|by)\.? |.{0,12}(?:สำหรับ|รวม).{0,9}"
 )
 """As in "$36 for 3 items", but also in "3 items for $36"."""
 _PER = re.compile(r" ?[^\s\d]{1,12} ?(?:/|per|pro|ต่อ) ?")
@@ -146,7 +146,8 @@ def _last_of(numbers: list[Number]) -> _Reading:
     if last > 0 and _MAY_QUALIFY.fullmatch(numbers[last].lead):
         aside = aside or numbers[last - 1]
     is_one_of_two = last > 0 and _are_alternatives(numbers[last - 1], numbers[last])
-    is_a_part = last > 0 and _JOINS_TWO.fullmatch(numbers[last].lead) and not is_one_of_two
+    is_of_a_pair = last > 0 and depths[last] > 0 and numbers[last].lead == ", "
+    is_a_part = is_of_a_pair or (last > 0 and _JOINS_TWO.fullmatch(numbers[last].lead) and not is_one_of_two)
     is_denied = bool(
         numbers and (is_a_part or numbers[last].may_be_a_factor or _DENIES.search(numbers[last].lead[-20:]))
     )

@@ -147,6 +147,7 @@ _REWRITES = (
 )
 _EMPHASIS = re.compile(r"`|(?<![\d*])\*+|(?<!\*)\*++(?!\d)|(?<!\w)_{1,3}|_{1,3}(?![\w{])")
 """Between digits, an asterisk multiplies."""
+_TIMES_A_POWER_OF_TEN = re.compile(r"(?<=\d) ?[*x×] ?10 ?(?:\^|\*\*(?=-?\d))")
 _BEFORE_A_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 _LIST_MARK = re.compile(r"^[ \t#]*\d+[.)](?=\s)", re.MULTILINE)
 
@@ -207,6 +208,7 @@ def whole_number(text: str, decimal_mark: str = ".") -> Number | None:
 
 
 def _plain(text: str) -> str:
+    text = _TIMES_A_POWER_OF_TEN.sub("×10^", text)
     text = _EMPHASIS.sub("", without_dollars(html.unescape(text)))
     if not text.isascii():
         text = re.sub(r"(?<=\d)[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda match: "^" + match[0].translate(_SUPERSCRIPTS), text)

@@ -11,6 +11,9 @@ from pytest_llmeval.files.cells import Joined, Undecided, Untyped, Verb, is_blan
 from pytest_llmeval.files.meaning import NEGATION, SHOWS_A_DECIMAL_COMMA, YES_OR_NO
 
 _CODE = re.compile("[A-Z]{1,3}")
+_LANGUAGE = re.compile("[a-z]{2}")
+_WORDS_FOR_TRUTH = YES_OR_NO.keys() - {"true", "false"}
+"""JSON has its own way to say those two, so in quotes they are meant as text."""
 _SHARE_OF_LISTS = 0.25
 _SPELLINGS_OF_TWO_WORDS = 6
 
@@ -36,6 +39,10 @@ def _marked_anew(cells: list[Any]) -> list[Any]:
         return [Undecided(cell) if type(cell) is Untyped else cell for cell in cells]
     if _is_a_verb_and_its_negation(cells):
         return list(map(Verb, cells))
+    if all(type(cell) is str and keyword(cell) in _WORDS_FOR_TRUTH for cell in cells):
+        return list(map(Untyped, cells))  # a sheet's column, which was saved as JSON
+    if len(set(map(str, cells))) > 2 and all(isinstance(cell, str) and _LANGUAGE.fullmatch(cell) for cell in cells):
+        return list(map(str, cells))
     return with_codes_as_text(cells)
 
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from pytest_llmeval.core.text import digest, normalize
+from pytest_llmeval.core.text import digest, fold, normalize
 from pytest_llmeval.files.cells import ABSENT, Joined, Unquoted, Untyped, as_text, is_blank, unpacked
 from pytest_llmeval.files.columns import CASE_NAMES
 from pytest_llmeval.files.fields import Flag, Tags, Text, Verbatim, to_tags
@@ -128,8 +128,11 @@ class Case(BaseModel):
         row = self.loaded_row
         columns = dict.fromkeys(row.absent, ABSENT) | self.template_values()
         for column, cell in row.cells.items():
-            if column == "tags" and not is_blank(cell):
-                columns[column] = Joined.of(cell, to_tags(cell)) if isinstance(cell, str) else cell
+            name = fold(column)
+            if name == "tags" and isinstance(cell, str):
+                columns[column] = columns[name] = Joined.of(cell, to_tags(cell))
+            elif name in ("tags", "id") or (name == "history" and isinstance(cell, str)):
+                columns[column] = columns[name] = cell
             elif isinstance(cell, str) and isinstance(columns.get(column), bool):
                 columns[column] = cell
         return columns

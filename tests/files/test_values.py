@@ -299,6 +299,21 @@ def test_a_number_equals_a_cell_as_it_is_shown_or_stored():
     assert [is_same(cell, got) for got in (21.39, 21.3893, 21.4)] == [True, True, False]
 
 
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_column_that_is_named_like_a_field_prints_as_it_was_typed(run, suffix):
+    rows = [
+        {"ID": "A1", "note": "One", "Tags": "Billing, refund", "History": "3 orders", "vip": "yes", "language": "no"},
+        {"ID": "", "note": "Two", "Tags": "billing", "History": "None", "vip": "no", "language": "sv"},
+        {"ID": "A3", "note": "Three", "Tags": "", "History": "1 order", "vip": "no", "language": "en"},
+    ]
+    prompt = "{{note}}|{{id}}|{{tags}}|{{history}}|{% if vip %}VIP{% endif %}|{% if language %}{{language}}{% endif %}"
+    assert sorted(answers(run(rows, suffix, prompts=[prompt]))) == [
+        "One|A1|Billing, refund|3 orders|VIP|no",
+        "Three|A3||1 order||en",
+        "Two||billing|None||sv",
+    ]
+
+
 def test_a_frames_dates_have_no_time():
     pandas = pytest.importorskip("pandas")
     frame = pandas.DataFrame({"id": ["a", "b"], "due": pandas.to_datetime(["2026-01-05", None])})
@@ -320,6 +335,10 @@ def test_a_frames_dates_have_no_time():
         ("3 items for $36", 36, "good"),
         ("It is $80, down from $100.", 100, "bad"),
         ("For Q3 500 units", 500, "good"),
+        ("1.5 * 10^3", 1500, "good"),
+        ("1.5 * 10**-3", 0.0015, "good"),
+        ("3.14 to 2 decimal places", 3.14, "unscored"),
+        ("The point is (2, 3).", 3, "unscored"),
         ("3 dozen", 3, "bad"),
         ("5.6 L/100km", 5.6, "good"),
         ("10 km / 6.2 miles", 6.2, "good"),

@@ -15,6 +15,8 @@ _DRAFT = "http://json-schema.org/draft-07/schema"
 def doubtful_keywords(schema: Any) -> Iterator[str]:
     if isinstance(schema, bool):
         return
+    if "nullable" in schema and schema.keys() & {"enum", "const"}:  # there, null must also be among the values
+        yield "nullable"
     for keyword, value in schema.items():
         if keyword == "properties":
             members = list(value.values())
