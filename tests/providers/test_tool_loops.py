@@ -60,6 +60,16 @@ def test_reasoning_goes_back_with_its_calls():
     assert next_body(Chat(), {"choices": [{"message": said}]})["messages"][1] == said
 
 
+def test_a_proxys_streamed_thinking_goes_back_whole_with_its_signature():
+    async def events():
+        for said in ({"thinking": "Look "}, {"thinking": "it up."}, {"thinking": "", "signature": "s1"}):
+            yield {"choices": [{"delta": {"thinking_blocks": [{"type": "thinking", **said}]}}]}
+        yield {"choices": [{"delta": {"tool_calls": [piece("find", "{}", id="1")]}, "finish_reason": "tool_calls"}]}
+
+    sent = next_body(Chat(), asyncio.run(Chat().assemble(events(), lambda: None)))["messages"][1]
+    assert sent["thinking_blocks"] == [{"type": "thinking", "thinking": "Look it up.", "signature": "s1"}]
+
+
 def test_thinking_keeps_its_place_between_calls():
     blocks = [
         {"type": "thinking", "thinking": "One.", "signature": "s1"},

@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from pytest_llmeval.files.passages import is_a_document
-from pytest_llmeval.model.messages import OUTPUT_WAS_REFUSED, OUTPUT_WAS_TAKEN
+from pytest_llmeval.model.messages import OUTPUT_WAS_TAKEN
 from pytest_llmeval.model.objects import field_of, text_of
-from pytest_llmeval.model.transcript import returning, unread
+from pytest_llmeval.model.transcript import unread
 from pytest_llmeval.providers.apps.ending import reason_in, require_an_answer_in
+from pytest_llmeval.providers.apps.frameworks import langchain_outputs as outputs
 from pytest_llmeval.providers.apps.frameworks import langchain_streams as streams
 from pytest_llmeval.providers.apps.frameworks.langchain_streams import Snapshot
 from pytest_llmeval.providers.apps.frameworks.langchain_witness import witness
@@ -134,23 +135,20 @@ def _of_whole_state(state: Mapping[str, Any]) -> Said:
 
 def _of_state(state: Mapping[str, Any]) -> Said:
     messages = state["messages"]
-    answer = None if _was_said_in_an_earlier_turn(state.get("answer"), messages) else state.get("answer")
+    answer = outputs.answer_in(state)
+    structured = outputs.structured_response_in(state)
     if answer is None:
         require_an_answer_in(messages[-1])
-    structured = state.get("structured_response")
-    if structured is not None and _is_of_an_earlier_turn(messages, type(structured).__name__):
-        structured = None
-    if answer is None:
-        answer = _answer_in(messages[-1]) if structured is None else structured
+        answer = _result_of_last_tool(messages[-1]) if structured is None else structured
     tokens = _tokens_of_last_turn(messages)
     if any(map(_was_replaced, messages)):
         messages = with_unread(messages, "a call that a reviewer replaced")
     if structured is not None:
-        messages = _with_output_marked(messages, structured)
+        messages = outputs.with_output_marked(messages, structured)
     return Said(answer, witness().with_all_calls(messages), context=_passages_in(state), tokens=tokens)
 
 
-def _answer_in(last: Any) -> str | None:
+def _result_of_last_tool(last: Any) -> str | None:
     """The result of a tool with `return_direct`. None where the model has the last word."""
     is_of_a_graph = witness().has_seen_a_graph
     if is_of_a_graph and field_of(last, "tool_calls"):
@@ -173,46 +171,6 @@ def _passages_in(state: Mapping[str, Any]) -> Any:
     """Graphs also keep a summary or a user's details under this key."""
     context = state.get("context")
     return None if isinstance(context, Mapping) and not is_a_document(context) else context
-
-
-def _was_said_in_an_earlier_turn(answer: Any, messages: Sequence[Any]) -> bool:
-    """A graph with a memory keeps its last `answer`, though this turn may have ended with only a message."""
-    if not isinstance(answer, str) or field_of(messages[-1], "type") != "ai":
-        return False
-    said_when = [at for at, message in enumerate(messages) if text_of(field_of(message, "content")) == answer]
-    if not said_when or field_of(messages[said_when[-1]], "type") != "ai":
-        return False
-    return any(field_of(message, "type") == "human" for message in messages[said_when[-1] :])
-
-
-def _is_of_an_earlier_turn(messages: Sequence[Any], schema: str) -> bool:
-    """A graph with a memory keeps its last structured response, though this turn may have ended without one."""
-    asked = [position for position, message in enumerate(messages) if field_of(message, "type") == "human"]
-    given = [position for position, message in enumerate(messages) if _gives_an_output(message, schema)]
-    return bool(asked and given) and given[-1] < asked[-1]
-
-
-def _gives_an_output(message: Any, schema: str) -> bool:
-    text = text_of(field_of(message, "content"))
-    if field_of(message, "type") == "tool":
-        return field_of(message, "name") == schema or text.startswith(OUTPUT_WAS_TAKEN)
-    is_the_graphs_own = field_of(message, "response_metadata")  # and no earlier answer that it was given
-    return bool(is_the_graphs_own) and text.lstrip().startswith("{")
-
-
-def _with_output_marked(messages: Sequence[Any], structured: Any) -> list[Any]:
-    """The tool by which a model answers is named after its schema, and the user may have reworded its result."""
-    schemas = {type(structured).__name__}
-    for message in messages:
-        for call in field_of(message, "tool_calls") or ():
-            if field_of(call, "args") == structured and not witness().has_seen_run(call["name"]):  # a plain dict
-                schemas.add(call["name"])
-    marked = list(messages)
-    for position, message in enumerate(messages):
-        is_its_result = field_of(message, "type") == "tool" and field_of(message, "name") in schemas
-        if is_its_result and not text_of(message.content).startswith(OUTPUT_WAS_REFUSED):
-            marked[position] = returning(message.tool_call_id, OUTPUT_WAS_TAKEN[0])
-    return marked
 
 
 def _tokens_of_last_turn(messages: Sequence[Any]) -> Tokens:
