@@ -221,6 +221,9 @@ class Team:
             return True
         if branch.world.system.is_noisy and _are_too_few_to_tell(verdict):
             return True
+        if branch.world.system.is_noisy and all("where it passes again" in reason for reason in verdict.reasons):
+            self.chance_errors += 1
+            return True  # a flaky case happened to miss in every try of an update, which is then truly too low
         if truth.kind is Kind.ACCEPTED and branch.has_accepted_unasked and _remedy(verdict) == "accept with the base":
             return True  # the acceptance went by the branch's own baseline, and CI sees more
         since_recorded = [change_between(world, branch.world, True) for world in branch.recorded]
