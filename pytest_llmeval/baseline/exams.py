@@ -59,6 +59,8 @@ def may_be_easier(now: Result, was: Result, metrics: Mapping[str, Metric]) -> bo
 
 def former_score(metric: Metric, former: Result | None, was: Result) -> float | None:
     """Only if the old exam could be set again. The judge is always today's, and a check follows a renamed key."""
+    if former and not former.is_scored and metric.is_bounded:
+        return metric.worst  # the system may fail on just what the edit has taken out
     if former is None or not former.is_scored or difference(metric, former, was) > Difference.PATH:
         return None
     if former.lacks_paths and metric.name in (*former.lacks_paths, PASS_RATE):

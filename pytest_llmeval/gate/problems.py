@@ -85,7 +85,7 @@ def _too_many_unscored(run: SuiteRun, excused: set[str]) -> list[Decision]:
         if len(unscored) <= run.policy.max_unscored * len(results) + ROUNDING:
             continue
         system = [name for name in (model, prompt) if name] if len(by_system) > 1 else []
-        reason = TooManyUnscored(len(unscored), len(results), run.policy.max_unscored)
+        reason = TooManyUnscored(len(unscored), len(results), run.policy.max_unscored, run.info.rounds > 1)
         problem = _problem("-".join([*system, "max_unscored"]), "unscored", reason)
         problem.model = model or None
         problem.scope = {"prompt": prompt} if prompt else {}

@@ -286,6 +286,7 @@ class TooManyUnscored(Reason):
     unscored: int
     total: int
     limit: float
+    has_further_tries: bool = False
 
 
 @dataclass

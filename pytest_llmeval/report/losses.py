@@ -14,8 +14,8 @@ IF_INTENDED_OF_THE_BASE = (
 _MOST_NAMED = 5
 _OF_CASES = {
     LossKind.CASE_REMOVED: "removed {} that would not pass now, or cannot be asked again",
-    LossKind.CASE_EDITED: "edited the data or the checks of {} that used to pass, and would not now "
-    "without the edit, or cannot be checked that way",
+    LossKind.CASE_EDITED: "edited the data or the checks of {}, and without the edit the system does worse there "
+    "than it did, or cannot be checked",
     LossKind.ASSERTION_REMOVED: "makes fewer assertions on {}",
     LossKind.RETRIED: "asks {} again until an answer will do, which hides the misses",
     LossKind.LABEL_GIVEN: "gives the system a column that the test expects of it, in {}",

@@ -291,7 +291,8 @@ def _(reason: reasons.CriticalSkipped, decision: Decision) -> str:
 
 @_explain.register
 def _(reason: reasons.TooManyUnscored, decision: Decision) -> str:
-    return f"{reason.unscored:,} of {plural(reason.total, 'case')} unscored, over the limit of {reason.limit:.0%}"
+    total = plural(reason.total, "answer" if reason.has_further_tries else "case")
+    return f"{reason.unscored:,} of {total} unscored, over the limit of {reason.limit:.0%}"
 
 
 @_explain.register

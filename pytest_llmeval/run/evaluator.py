@@ -190,6 +190,8 @@ class Evaluator:
         is_same_question = now is not None and now.provenance.is_same_case(was.provenance)
         answers = now.answers if now and is_same_question else None
         result = await score_item(former.suite, former.item, self._judge, answers)
+        if not result.answers and was.model in self._suite.saved_models:
+            return None  # the file has no row for it
         if result.lacks_paths and (followed := self._former.item_of(was, repeat, moved=result.lacks_paths)):
             return await score_item(followed.suite, followed.item, self._judge, result.answers)
         return result

@@ -13,7 +13,7 @@ from pytest_llmeval.model.result import Result
 
 _FURTHER_SITTINGS = 8
 _MORE_MISSES_BY_CHANCE = 0.25
-_MORE_MISSES_WHERE_ALL_ARE_ADDED_UP = 0.5
+_MANY_MORE_MISSES = 0.5
 _MOST_MISSES_BY_CHANCE = 0.9
 _ANSWERS_TO_SHOW_A_THIN_DROP = 300
 _THE_SAME_WHERE_NO_SCORE_VARIED = 72
@@ -52,7 +52,7 @@ class Sittings:
         first, *further = self._results
         if first is None or self._further_from is None:
             return None
-        is_in_doubt = self._has_lost_ground(first) and self._may_vary() and not self._has_missed_too_often()
+        is_in_doubt = not self._holds_up(first) and self._may_vary() and not self._has_missed_too_often()
         if len(self._results) < self._fewest or (is_in_doubt and len(further) < self._most_further):
             return self._further_from + len(further)
         return None
@@ -89,7 +89,8 @@ class Sittings:
 
     def _has_missed_too_often(self) -> bool:
         misses = sum(not self._holds_up(result) for result in self._results[1:])
-        by_chance = _MORE_MISSES_WHERE_ALL_ARE_ADDED_UP if self._fewest > 1 else _MORE_MISSES_BY_CHANCE
+        # A flaky case may have been lucky in the baseline, and a sample's misses are also added up over the suite.
+        by_chance = _MANY_MORE_MISSES if self._missed_before or self._fewest > 1 else _MORE_MISSES_BY_CHANCE
         return misses > min(self._missed_before + by_chance, _MOST_MISSES_BY_CHANCE) * self._most_further
 
     def _holds_up(self, result: Result | None) -> bool:

@@ -245,6 +245,15 @@ def test_an_easier_check_does_not_hide_a_drop_that_is_spread_thin(shop, flaky):
     assert (run.code, "case-edited" in run.flat) == (10, True)
 
 
+@pytest.mark.parametrize("failure", ["k", "c"])
+def test_a_rewording_does_not_hide_that_the_system_fails_on_the_old_words(shop, failure):
+    shop.suite(30)
+    shop.run({}, UPDATE)
+    shop.project.write("cases.jsonl", shop.project.read("cases.jsonl").replace('"Ticket 7"', '"Ticket seven"'))
+    assert shop.run({}).code == 0
+    assert shop.run({7: failure}).code == 10
+
+
 def test_what_passed_early_is_not_then_too_close_to_call():
     def status(conditions):
         rates = [1] * 40 + [0.5, 0.7, 0.8, 0.9]
