@@ -115,5 +115,7 @@ def is_a_services(error: BaseException) -> bool:
         names = " ".join(f"{kind.__module__}.{kind.__name__}" for kind in type(cause).__mro__)
         if _OF_A_SERVICE.search(names) or hasattr(cause, "status_code") or isinstance(cause, Unscored):
             return True
+        if isinstance(cause, BaseExceptionGroup):
+            return any(map(is_a_services, cause.exceptions))
         cause = cause.__cause__ or cause.__context__
     return False

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pytest_llmeval.baseline.exams import has_same_answers
 from pytest_llmeval.gate.contrast import Contrast
@@ -28,7 +29,10 @@ def breakage_of(contrast: Contrast, streaks: Streaks, misses_in_run: int, condit
     whole = 2 * conditions.planning_shards if conditions.planning_shards else 1
     to_break = Odds(whole * misses_in_run, test.rule.alpha * _SHARE_OF_ALPHA, _ANSWERS_TO_BREAK)
     broken = streaks.findings(streaks.falling, to_break, asks_all=whole > 1)
-    fixed = streaks.findings(streaks.rising, Odds(whole * streaks.first_passes, _ALPHA_OF_FIXED, _ANSWERS_TO_FIX))
+    to_fix = Odds(whole * streaks.first_passes, _ALPHA_OF_FIXED, _ANSWERS_TO_FIX)
+    if broken.certain or whole > 1:  # a fix that is to make up for a break has to be as sure
+        to_fix = replace(to_break, at_risk=to_fix.at_risk)
+    fixed = streaks.findings(streaks.rising, to_fix)
     breakage = Breakage(
         broken=_first_tries(broken.certain),
         fixed=_first_tries(fixed.certain),

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 
+from pytest_llmeval.baseline.setup import setup_of
 from pytest_llmeval.core.errors import ConfigError
+from pytest_llmeval.core.text import digest
 from pytest_llmeval.gate.streaks import is_miss
 from pytest_llmeval.judge.judge import Judge
 from pytest_llmeval.kinds.base import Item
@@ -16,8 +18,8 @@ from pytest_llmeval.suite.scoring import score_item
 from pytest_llmeval.suite.suite import Suite
 
 _MOST_CASES = 10
-_TRIES = range(10_000, 10_003)
-"""Numbers that no round has, so that no reply from before the model changed is served."""
+_TRIES = 3
+_PAST_EVERY_ROUND = 10_000
 
 
 async def miss_as_they_were_asked(
@@ -30,10 +32,12 @@ async def miss_as_they_were_asked(
         by_id = {item.id: item for item in former.kind.items(former)}
     except (ConfigError, ValueError, LookupError):
         return False
+    # Each edit has numbers of its own, so that no reply from before the model changed, or was mended, is served.
+    first = _PAST_EVERY_ROUND + _TRIES * int(digest(list(setup_of(suite).values()), length=6), 16)
     for item in items:
         if item.id not in by_id:
             return False
-        for repeat in _TRIES:
+        for repeat in range(first, first + _TRIES):
             result = await score_item(former, replace(item, detail=by_id[item.id].detail, repeat=repeat), judge)
             score = result.scores.get(metric.name)
             if score is None or not is_miss(metric, score):

@@ -13,6 +13,7 @@ from noisy import NoisySuite, settled
 from project import REGRESSION, UPDATE, cases, public_data, reason
 from server import completion
 
+from pytest_llmeval.core.errors import is_a_services
 from pytest_llmeval.gate.gate import decide
 from pytest_llmeval.model.contract import Contract, Measure
 from pytest_llmeval.model.decision import Conditions
@@ -254,6 +255,18 @@ def test_a_rewording_does_not_hide_that_the_system_fails_on_the_old_words(shop, 
     assert shop.run({7: failure}).code == 10
 
 
+def test_a_case_that_has_only_become_flaky_makes_up_for_no_break(shop):
+    shop.suite(30)
+    shop.run({29: "w"}, UPDATE)
+    run = shop.run({3: "w", 29: "rrrrrw"})
+    assert (run.code, run.suite["broken"], run.suite["fixed"]) == (1, ["prod-c3"], [])
+
+
+def test_a_timeout_in_a_group_of_tasks_is_a_services():
+    assert is_a_services(ExceptionGroup("tasks", [KeyError("a"), TimeoutError()]))
+    assert not is_a_services(ExceptionGroup("tasks", [KeyError("a")]))
+
+
 def test_what_passed_early_is_not_then_too_close_to_call():
     def status(conditions):
         rates = [1] * 40 + [0.5, 0.7, 0.8, 0.9]
@@ -364,6 +377,9 @@ def test_the_old_prompt_is_asked_again_to_tell(project, server, kind, is_the_mod
     run = project.evaluate()
     assert run.code == 1
     assert ("the model has changed" in reason(run)) == is_the_models
+    is_the_models = False  # its provider has mended it, and what it said meanwhile is still stored
+    write("Hurry up.")
+    assert "the model has changed" not in reason(project.evaluate())
 
 
 def test_an_accepted_noisy_drop_passes_against_the_base(shop):
