@@ -96,6 +96,7 @@ def flaky_items(run: SuiteRun) -> list[str]:
         if pair.now.opponent is not None:
             continue
         first = first_tries.setdefault((pair.now.model, pair.now.prompt, pair.now.case), pair.now.id)
-        outcomes[first, True].update(result.outcome for result in (pair.compared, *pair.follow_ups))
+        today = (pair.compared, *pair.follow_ups)
+        outcomes[first, True].update("bad" if result.has_raised else result.outcome for result in today)
         outcomes[first, False].update(result.outcome for result in pair.earlier)
     return list(dict.fromkeys(first for (first, _), seen in outcomes.items() if {"good", "bad"} <= seen))

@@ -17,6 +17,7 @@ from pytest_llmeval.stats.tries import rate_of_odd_tries
 _NORMAL = NormalDist()
 # These were set by simulation, for the error rates in the manual.
 _SHARE_OF_EACH_LOOK = 0.1
+_SHARE_OF_SUCH_A_LAST_LOOK = 0.7
 _LARGE_ENOUGH = 0.6
 _DOUBT_AT_THE_LAST_LOOK = 0.05
 _ERRORS_AT_A_LOOK = 1.92
@@ -115,7 +116,13 @@ class Noise:
         else:
             has_further_tries = any(len(case.before) > test.run.policy.repeats for case in self._contrast.known.cases)
             has_looks = has_further_tries and not self.streaks.is_steady
-        return test.rule.alpha * (_SHARE_OF_EACH_LOOK if has_looks else 1)
+        if not has_looks:
+            return test.rule.alpha
+        # A baseline that never varied has few tries, and no more rounds can make up for that.
+        is_the_last = test.run.info.rounds >= test.run.info.most_rounds
+        has_never_varied = self.streaks and all(len(set(case.before)) == 1 for case in self._contrast.known.cases)
+        share = _SHARE_OF_SUCH_A_LAST_LOOK if is_the_last and has_never_varied else _SHARE_OF_EACH_LOOK
+        return test.rule.alpha * share
 
     @cached_property
     def visible_share(self) -> float:

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 from pytest_llmeval.gate import determinism
@@ -12,7 +13,7 @@ from pytest_llmeval.gate.drift import last_straw, may_be_the_last_straw
 from pytest_llmeval.gate.evidence import CaseEvidence
 from pytest_llmeval.gate.judge_error import is_near_chance
 from pytest_llmeval.gate.noise import Noise
-from pytest_llmeval.gate.rounds import rounds_of_a_baseline
+from pytest_llmeval.gate.rounds import most_rounds, rounds_of_a_baseline
 from pytest_llmeval.metrics.observation import UNBOUNDED
 from pytest_llmeval.model.decision import Breakage, Conditions, Decision
 from pytest_llmeval.model.metric import ROUNDING, Source
@@ -40,6 +41,7 @@ _GROUP_FAILS = 0.5
 _GROUP_BLOCKS = 3
 _NEAR_AMONG_OTHERS = 0.93
 """A share of the tolerance. Among other rules a drop takes more looks to fail, at each of which it might pass."""
+_STEPS_TO_A_TOLERANCE = 3
 _BEYOND_MEASURE = UNBOUNDED / 1e7
 
 
@@ -62,7 +64,7 @@ class Regression:
         contrast = self.contrast
         streaks = self.noise.streaks
         breakage = breakage_of(contrast, streaks, misses_in_run, conditions) if streaks else Breakage()
-        drop = self._largest_true_drop(conditions)
+        drop = self._largest_true_drop(contrast.tolerance, conditions)
         group = self._worst_group(Assuming.BEST)
         alpha = self.noise.alpha * (0.5 if conditions.early_stop else 1)
 
@@ -70,7 +72,7 @@ class Regression:
             decision = contrast.decision("failed", failure)
         elif is_too_many(contrast, len(breakage.broken) + len(breakage.maybe_broken), len(breakage.fixed)):
             decision = contrast.decision("inconclusive", CasesMayHaveBroken())
-        elif doubt := self._doubt(drop, group):
+        elif doubt := self._doubt(drop, group, conditions):
             decision = contrast.decision("inconclusive", doubt)
             decision.is_unsettled = decision.status != "passed" and not is_near_chance(contrast.judge)
         else:
@@ -112,16 +114,16 @@ class Regression:
             return FellByTolerance(contrast.tolerance)
         return last_straw(contrast, self.noise)
 
-    def _largest_true_drop(self, conditions: Conditions) -> float:
+    def _largest_true_drop(self, tolerance: float, conditions: Conditions) -> float:
         """A judge that errs shows only a share of a drop."""
         contrast = self.contrast
         share = self.noise.visible_share
         error_rate = 0.025 if conditions.early_pass else 0.05
         has_passed_early = contrast.test.run.info.name in conditions.passed_early
-        drop = self.noise.largest_drop(contrast.tolerance * share, error_rate, has_passed_early)
+        drop = self.noise.largest_drop(tolerance * share, error_rate, has_passed_early)
         return drop / share if drop > 0 else drop
 
-    def _doubt(self, drop: float, group_at_best: _WorstGroup | None) -> Reason | None:
+    def _doubt(self, drop: float, group_at_best: _WorstGroup | None, conditions: Conditions) -> Reason | None:
         """What keeps it from passing. No correction is made here: another rule must never help this one."""
         contrast = self.contrast
         rule = contrast.test.rule
@@ -144,6 +146,9 @@ class Regression:
             return None
         if contrast.at_worst.is_nothing_worse(contrast.margin) and not rule.confident:
             return None
+        for _ in range(_STEPS_TO_A_TOLERANCE):  # the bound allows for the spread of a drop as large as the tolerance
+            if self.noise.spread and drop < _BEYOND_MEASURE:
+                drop = max(drop, self._largest_true_drop(self._rounded_up(drop), conditions))
         return self._too_close(drop)
 
     def _nearly_failed(self, p: float) -> Reason:
@@ -167,11 +172,13 @@ class Regression:
         can_be_repeated = can_be_repeated and not self.noise.only_repeats_itself
         tries_of_an_update = rounds_of_a_baseline(len(cases), run.policy) * run.policy.repeats
         has_fewer_tries = any(len(case.before) < min(len(case.now), tries_of_an_update) for case in cases)
+        is_held_back = 0 < (run.policy.top_up or 0) < most_rounds(len(cases), replace(run.policy, top_up=None))
         return TooCloseToCall(
             judge=contrast.judge,
             has_own_delay=contrast.evidence.has_own_delay,
             baseline_has_fewer_repeats=can_be_repeated and has_fewer_tries and not determinism.was_deterministic(cases),
-            can_top_up=can_be_repeated and (run.policy.top_up == 1 or run.info.rounds < run.info.most_rounds),
+            can_top_up=can_be_repeated
+            and (run.policy.top_up == 1 or is_held_back or run.info.rounds < run.info.most_rounds),
             has_lost_a_round=not run.info.has_all_its_rounds,
             cases_needed=needed,
             tolerance=self._rounded_up(drop) if is_measurable else None,

@@ -177,8 +177,9 @@ def _answer_counts(suites: Sequence[FinishedSuite]) -> AnswerCounts:
     answers: dict[tuple[str, str], Sample] = {}
     for suite in suites:
         if suite.run.info.model_names:
-            for result in suite.run.results:
-                answers.update(((result.suite, answer.name), answer) for answer in result.answers)
+            for pair in suite.run.pairs:
+                for result in (pair.now, *pair.follow_ups):
+                    answers.update(((result.suite, answer.name), answer) for answer in result.answers)
     return count_answers(answers.values())
 
 

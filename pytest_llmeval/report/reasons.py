@@ -72,7 +72,10 @@ def _what_broke(breakage: Breakage) -> str:
     if breakage.raising:
         said += f". The application now raises on {breakage.raising:,} of them, in every try"
     if breakage.is_the_providers:
-        said += ". They miss on the baseline's own requests, so the model has changed, and not this pull request"
+        said += (
+            ". The baseline's own requests miss too, so the model has changed, and not this pull request. "
+            "Once it is mended, ask again with --llmeval-refresh=answers"
+        )
     return said
 
 
@@ -259,7 +262,7 @@ def _(reason: reasons.TooCloseToCall, decision: Decision) -> str:
     elif not gaps:
         ways.append("more cases")
     if reason.tolerance is not None:
-        ways.append(f"a looser rule (`tolerance: {drop_size(reason.tolerance)}`)")
+        ways.append(f"a looser rule (`tolerance: {drop_size(reason.tolerance)}`), which needs an acceptance")
     return compared(decision, f"too close to call{allowing_for(reason.judge)}. It would take {', or '.join(ways)}")
 
 

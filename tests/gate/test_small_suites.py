@@ -267,6 +267,31 @@ def test_a_timeout_in_a_group_of_tasks_is_a_services():
     assert not is_a_services(ExceptionGroup("tasks", [KeyError("a")]))
 
 
+def test_a_case_that_raises_now_and_then_is_flaky(shop):
+    shop.suite(40)
+    shop.run({}, UPDATE)
+    run = shop.run({3: "kr"})
+    assert (run.suite["flaky"], run.report["answers"]["fresh"]) == (["prod-c3"], shop.calls - 1)
+
+
+def test_a_steady_system_that_slips_by_the_tolerance_is_red_at_the_last_round(shop):
+    shop.suite(20)
+    shop.run({}, UPDATE)
+    assert shop.run({number: "r" * (number % 8) + "w" + "r" * (7 - number % 8) for number in range(20)}).code == 1
+
+
+def test_the_tolerance_that_a_verdict_names_would_pass():
+    def decision(seed, **rule):
+        suite = NoisySuite("s", [0.9] * 12, [0.85] * 12, random.Random(seed), ({"regression": True, **rule},))
+        suite.rounds = suite.most_rounds
+        return decide([suite.run()], Conditions()).suites[0].rules[0]
+
+    named = {seed: getattr(decision(seed).reason, "tolerance", None) for seed in range(30)}
+    passes = [decision(seed, tolerance=tolerance).status for seed, tolerance in named.items() if tolerance]
+    assert len(passes) > 5
+    assert set(passes) == {"passed"}
+
+
 def test_what_passed_early_is_not_then_too_close_to_call():
     def status(conditions):
         rates = [1] * 40 + [0.5, 0.7, 0.8, 0.9]
