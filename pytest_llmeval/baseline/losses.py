@@ -13,6 +13,7 @@ from pytest_llmeval.model.result import Result, place_of
 from pytest_llmeval.model.suite_run import SuiteRun
 
 _DECOYS_LET_THROUGH = 0.25
+_NEARLY_ALWAYS = 0.75
 _LEAST_THIN_DROP = 0.05
 _ERRORS_OF_A_THIN_DROP = 3
 
@@ -124,12 +125,17 @@ def _thinly_dropped(pairs: Sequence[Pair]) -> list[Result]:
             by_system[pair.now.model, pair.now.prompt].append(pair)
     dropped = []
     for its_pairs in by_system.values():
-        drops = [pair.former_drop for pair in its_pairs if pair.former_drop]
+        # One that now always misses is a loss by itself, and says nothing of the others.
+        drops = [pair.former_drop for pair in its_pairs if pair.former_drop and not _has_collapsed(pair)]
         by_chance = _ERRORS_OF_A_THIN_DROP * math.sqrt(sum(drop.variance for drop in drops))
         is_spread = sum(drop.size > 0 for drop in drops) > 1
         if is_spread and sum(drop.size for drop in drops) > max(by_chance, _LEAST_THIN_DROP * len(its_pairs)):
             dropped += [pair.now for pair in its_pairs if pair.former_drop]
     return dropped
+
+
+def _has_collapsed(pair: Pair) -> bool:
+    return pair.edit is Edit.HIDES_LOSS and pair.former_drop is not None and pair.former_drop.size > _NEARLY_ALWAYS
 
 
 def _with_a_lenient_judge(pairs: Sequence[Pair]) -> list[Result]:

@@ -244,6 +244,7 @@ def test_an_easier_check_does_not_hide_a_drop_that_is_spread_thin(shop, flaky):
     slips = {number: "r" * (number % 7) + "w" + "r" * (6 - number % 7) for number in range(24)}
     run = shop.run(slips | flaky)
     assert (run.code, "case-edited" in run.flat) == (10, True)
+    assert "the checks of 2 cases (c8, c9)" in shop.run(flaky | each((8, 9), "w")).flat
 
 
 @pytest.mark.parametrize("failure", ["k", "c"])
