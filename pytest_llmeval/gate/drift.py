@@ -5,19 +5,29 @@ from pytest_llmeval.gate.noise import Noise
 from pytest_llmeval.model.metric import ROUNDING
 from pytest_llmeval.model.reasons import FellByTolerance
 
+_ERRORS_BEYOND_CHANCE = 2.33
+
 
 def last_straw(contrast: Contrast, noise: Noise) -> FellByTolerance | None:
     if not _reaches_the_tolerance(contrast, noise):
         return None
-    test = contrast.test
-    contract = test.run.info.contract
-    drift = _drift(contrast)
-    limit = contrast.tolerance - ROUNDING
     has_lost = may_be_the_last_straw(contrast, noise) and noise.cannot_explain_the_drop
-    # A loss too small to show in one run still shows in the many tries of the change's own baseline.
-    recorded = dict(contract.kept.drift).get(test.measure, 0.0) if contract.kept else 0.0
-    has_recorded_a_loss = recorded >= limit and recorded > drift + ROUNDING
-    return FellByTolerance(contrast.tolerance, drift) if has_lost or has_recorded_a_loss else None
+    if has_lost or _has_recorded_a_loss(contrast, noise):
+        return FellByTolerance(contrast.tolerance, _drift(contrast))
+    return None
+
+
+def _has_recorded_a_loss(contrast: Contrast, noise: Noise) -> bool:
+    """A loss too small to show in one run still shows in the many tries of the change's own baseline.
+
+    Two baselines of one system differ too, so either that step or the sum's excess has to be beyond chance.
+    """
+    kept = contrast.test.run.info.contract.kept
+    recorded = dict(kept.drift).get(contrast.test.measure, 0.0) if kept else 0.0
+    step = recorded - _drift(contrast)
+    excess = recorded - contrast.tolerance
+    by_chance = _ERRORS_BEYOND_CHANCE * noise.spread.error_between_baselines if noise.spread else 0.0
+    return step > ROUNDING and excess >= -ROUNDING and max(step, excess) > by_chance
 
 
 def may_be_the_last_straw(contrast: Contrast, noise: Noise) -> bool:

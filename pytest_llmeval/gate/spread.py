@@ -31,6 +31,13 @@ class Spread:
         now = [_first_known(later, earlier, usual) for earlier, later in own]
         return cls(change, before, now)
 
+    @property
+    def error_between_baselines(self) -> float:
+        """If the same system were recorded again."""
+        cases = self._change.cases
+        of_one = sum(own / len(case.before) for own, case in zip(self._before, cases, strict=True))
+        return math.sqrt(2 * self._inflation * of_one) / len(cases)
+
     def error_if_dropped(self, drop: float) -> float:
         """With the spread that such a drop would bring, if that is more than was seen: a steady case would waver."""
         return self._error(self._before, [self._now, self._thinned_by(drop)])

@@ -15,7 +15,7 @@ from server import completion
 
 from pytest_llmeval.core.errors import is_a_services
 from pytest_llmeval.gate.gate import decide
-from pytest_llmeval.model.contract import Contract, Measure
+from pytest_llmeval.model.contract import Contract, Kept, Measure
 from pytest_llmeval.model.decision import Conditions
 
 APP = """
@@ -291,6 +291,18 @@ def test_the_tolerance_that_a_verdict_names_would_pass():
     passes = [decision(seed, tolerance=tolerance).status for seed, tolerance in named.items() if tolerance]
     assert len(passes) > 5
     assert set(passes) == {"passed"}
+
+
+@pytest.mark.parametrize(("recorded", "fails"), [(0.105, False), (0.16, True)])
+def test_recording_a_noisy_system_again_is_no_last_straw(recorded, fails):
+    measure = Measure("m", "", "rate")
+    contract = Contract(drift=[(measure, 0.099)], kept=Kept(drift=[(measure, recorded)]))
+    rates = [1] * 30 + [0.6] * 10
+    statuses = [
+        settled(NoisySuite("s", rates, rates, random.Random(seed), info={"contract": contract})).status
+        for seed in range(12)
+    ]
+    assert (statuses.count("failed") > 1) == fails
 
 
 def test_what_passed_early_is_not_then_too_close_to_call():
