@@ -174,7 +174,8 @@ class Change:
     def smallest_drop(self, confidence: float) -> float:
         if self._are_flips:
             return paired.tango_bound(-self.gains, confidence)
-        room_to_rise = abs(self.level_before - self.metric.best)
+        # However high these cases stood, another could have risen as far as one of them can fall.
+        room_to_rise = self.metric.span if self.metric.is_bounded else abs(self.level_before - self.metric.best)
         return self.relative(paired.lower_bound(-self._weighted_by_unit(self.gains), confidence, -room_to_rise))
 
     def _gains_less_one_accident(self) -> Floats:

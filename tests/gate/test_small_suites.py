@@ -305,6 +305,17 @@ def test_recording_a_noisy_system_again_is_no_last_straw(recorded, fails):
     assert (statuses.count("failed") > 1) == fails
 
 
+def test_the_interval_of_a_change_holds_zero_where_one_case_has_moved():
+    def change(before, now):
+        verdict = settled(NoisySuite("s", [1] * 23 + [before], [1] * 23 + [now], random.Random(0)))
+        return verdict.suites[0].rules[0].comparison.change
+
+    loss = change(1, 0)
+    gain = change(0, 1)
+    assert loss.low < 0 < loss.high
+    assert (loss.low, loss.high) == pytest.approx((-gain.high, -gain.low), abs=0.01)
+
+
 def test_what_passed_early_is_not_then_too_close_to_call():
     def status(conditions):
         rates = [1] * 40 + [0.5, 0.7, 0.8, 0.9]
