@@ -5,7 +5,7 @@ from pytest_llmeval.gate.noise import Noise
 from pytest_llmeval.model.metric import ROUNDING
 from pytest_llmeval.model.reasons import FellByTolerance
 
-_ERRORS_BEYOND_CHANCE = 2.33
+_ERRORS_BEYOND_CHANCE = 1.64
 
 
 def last_straw(contrast: Contrast, noise: Noise) -> FellByTolerance | None:

@@ -91,7 +91,10 @@ class Noise:
     @property
     def p_value(self) -> float:
         """This finds a thin drop sooner than the test of cases does, and is kept for one near the tolerance."""
-        is_large_enough = self._contrast.at_best.drop >= _LARGE_ENOUGH * self._contrast.tolerance
+        contrast = self._contrast
+        allowed = min(contrast.test.rule.max_broken or 0, len(self.streaks.falling)) if self.streaks else 0
+        of_allowed_breaks = allowed * contrast.metric.span / len(contrast.at_best.cases) if allowed else 0
+        is_large_enough = contrast.at_best.drop - of_allowed_breaks >= _LARGE_ENOUGH * contrast.tolerance
         return self._p_value if is_large_enough else 1.0
 
     @property

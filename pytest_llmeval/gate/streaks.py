@@ -116,7 +116,11 @@ class Streaks:
         if not before or any(seen.is_refusal for seen in tries):
             return
         has_raised = bool(scored) and all(seen.value is None for seen in tries)
-        streak = Streak(tries[0].result, 0, len(before), len(scored), len(now) - len(scored), has_raised)
+        # A baseline leaves out the tries that raised, which their numbers still show.
+        asked_before = max(seen.result.repeat for seen in case.before) + 1 if has_raised else len(before)
+        streak = Streak(
+            tries[0].result, 0, max(asked_before, len(before)), len(scored), len(now) - len(scored), has_raised
+        )
         self._keep_if_it_has_turned(streak, before, scored, can_gain=case.state is not CaseState.EDITED)
         if now[0] is None or self._is_miss(now[0]):
             self.first_misses.add(streak.first.id)
@@ -134,7 +138,7 @@ class Streaks:
         passed = sum(map(self._is_pass, before))
         misses = sum(map(self._is_miss, now))
         strays = len(now) - misses
-        if streak.has_raised and passed:  # however flaky its answers were, it always gave one
+        if streak.has_raised and passed:  # however flaky its answers were, it gave one
             self.falling.append(streak._replace(agreeing=len(before)))
         elif self._had_a_pass_to_lose(streak.first, passed, before) and strays <= self._strays_allowed(misses):
             self.falling.append(streak._replace(agreeing=passed, strays=strays))
@@ -190,7 +194,7 @@ class Streaks:
             streaks = kept
 
     def _needed(self, streak: Streak, together: int, odds: Odds) -> int | None:
-        if self.is_steady and streak.tries > 1:
+        if self.is_steady and streak.tries > 1 and streak.agreeing == streak.tries:
             most = 1 + math.ceil(odds.if_steady / together)
             return min(most, _shortest(streak.agreeing, streak.tries, streak.strays, together, odds) or most)
         return _shortest(streak.agreeing, streak.tries, streak.strays, together, odds)

@@ -49,7 +49,7 @@ class Spending(NamedTuple):
     @classmethod
     def so_far(cls, run: Run) -> "Spending":
         usage = run.engine.broker.ledger.usage.values()
-        return cls(sum(row.fresh for row in usage), sum(row.spent for row in usage))
+        return cls(sum(row.fresh + row.failed for row in usage), sum(row.spent for row in usage))
 
     def since(self, earlier: "Spending") -> "Spending":
         return Spending(self.calls - earlier.calls, self.dollars - earlier.dollars)

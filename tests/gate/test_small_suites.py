@@ -316,6 +316,21 @@ def test_the_interval_of_a_change_holds_zero_where_one_case_has_moved():
     assert (loss.low, loss.high) == pytest.approx((-gain.high, -gain.low), abs=0.01)
 
 
+def test_a_case_that_always_raised_now_and_then_is_not_broken_by_a_few_more_raises(shop):
+    shop.suite(30)
+    shop.run({1: "rkk", 2: "rw"}, UPDATE)
+    run = shop.run({1: "kkkkkkrr", 2: "rw"})
+    assert (run.code, run.suite["broken"]) == (0, [])
+    assert shop.run({1: "k", 2: "rw"}).suite["broken"] == ["prod-c1"]
+
+
+def test_a_break_that_is_allowed_does_not_fail_the_mean():
+    rates = [1] * 15 + [0.9] * 5
+    rules = ({"regression": True, "max_broken": 1},)
+    suites = [NoisySuite("s", rates, [0, *rates[1:]], random.Random(seed), rules) for seed in range(12)]
+    assert "failed" not in [settled(suite).status for suite in suites]
+
+
 def test_what_passed_early_is_not_then_too_close_to_call():
     def status(conditions):
         rates = [1] * 40 + [0.5, 0.7, 0.8, 0.9]
