@@ -186,10 +186,14 @@ class Regression:
 
     def _ruled_out(self, drop: float) -> DropRuledOut:
         at_worst = self.contrast.at_worst
+        is_nothing_worse = bool(at_worst.gains.min() >= 0)
+        ruled_out = self._rounded_up(drop) if math.isfinite(drop) else None
+        if ruled_out and self.noise.is_absent and not is_nothing_worse:  # the drop is exact, and under the tolerance
+            ruled_out = min(ruled_out, self.contrast.tolerance)
         return DropRuledOut(
-            drop=self._rounded_up(drop) if math.isfinite(drop) else None,
+            drop=ruled_out,
             units=at_worst.units,
-            is_nothing_worse=bool(at_worst.gains.min() >= 0),
+            is_nothing_worse=is_nothing_worse,
             judge=self.contrast.judge,
         )
 

@@ -257,11 +257,9 @@ def _(reason: reasons.TooCloseToCall, decision: Decision) -> str:
         ways.append("another run, since a further round could not be scored")
     elif reason.can_top_up and not gaps:
         ways.append("more rounds, which `top_up` sets")
-    if reason.cases_needed:
-        ways.append(f"about {reason.cases_needed:,} cases")
-    elif not gaps:
-        ways.append("more cases")
-    if reason.tolerance is not None:
+    if not gaps:  # or more cases would bring more gaps, and no tolerance lifts `max_unscored`
+        ways.append(f"about {reason.cases_needed:,} cases" if reason.cases_needed else "more cases")
+    if reason.tolerance is not None and not gaps:
         ways.append(f"a looser rule (`tolerance: {drop_size(reason.tolerance)}`), which needs an acceptance")
     return compared(decision, f"too close to call{allowing_for(reason.judge)}. It would take {', or '.join(ways)}")
 
