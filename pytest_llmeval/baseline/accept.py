@@ -89,7 +89,7 @@ def _may_be_made_good(loss: Loss, run: SuiteRun) -> bool:
 
 
 def with_raises_as_misses(run: SuiteRun) -> SuiteRun:
-    """To accept that the application raises on a case every time is to accept that it misses it."""
+    """A case on which the application raises every time is one that it misses."""
     answered = {place_of(result) for result in run.results if not result.has_raised}
     pairs = []
     for pair in run.pairs:

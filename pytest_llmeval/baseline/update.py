@@ -54,7 +54,9 @@ class Update:
 def update_baseline(suite: Suite, run: SuiteRun, own: Baseline, reason: str | None, keeps_other_models: bool) -> Update:
     """`own` is what the files hold, under today's names. With a `reason`, the losses are accepted."""
     earlier = own.results
-    if reason is not None:
+    # So few can have passed the gate, and would then fail every later change. More may be an outage.
+    are_few = sum(result.has_raised for result in run.results) <= run.policy.max_unscored * len(run.results)
+    if reason is not None or are_few:
         run = with_raises_as_misses(run)
     measured = {result.id: result for result in run.results if _is_worth_keeping(result, earlier.get(result.id))}
     if not measured:

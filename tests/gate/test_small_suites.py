@@ -331,6 +331,14 @@ def test_a_break_that_is_allowed_does_not_fail_the_mean():
     assert "failed" not in [settled(suite).status for suite in suites]
 
 
+def test_a_raise_that_a_fix_made_up_for_does_not_fail_the_next_change(shop):
+    shop.suite(30)
+    shop.run({29: "w"}, UPDATE)
+    assert shop.run({2: "k"}).code == 0
+    shop.run({2: "k"}, UPDATE)
+    assert shop.run({2: "k"}).code == 0
+
+
 def test_what_passed_early_is_not_then_too_close_to_call():
     def status(conditions):
         rates = [1] * 40 + [0.5, 0.7, 0.8, 0.9]
