@@ -274,10 +274,11 @@ async def _run(listed: Listed, sample: Sample, case: CaseFields, judge: Judging,
 async def _score(listed: Listed, sample: Sample, case: CaseFields, judge: Judging, gaps: Gaps) -> Score:
     """A phrase that is misread is never found, so a check that forbids it could not fail."""
     score = await apply_check(listed.check, sample, case, judge, gaps)
-    if not listed.other_reading:
+    has_found_it = score.passed != case["negated"]
+    if has_found_it or not listed.other_reading:
         return score
     otherwise = await apply_check(listed.check, sample, {**case, "value": listed.other_reading}, judge, gaps)
-    if score.passed == otherwise.passed or score.passed != case["negated"]:
+    if score.passed == otherwise.passed:
         return score
     doubt = f"the cell {quote(*case['value'])} may mean {quote(*listed.other_reading)}. Write it as a JSON list"
     if score.passed:

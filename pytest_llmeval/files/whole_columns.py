@@ -39,11 +39,20 @@ def _marked_anew(cells: list[Any]) -> list[Any]:
         return [Undecided(cell) if type(cell) is Untyped else cell for cell in cells]
     if _is_a_verb_and_its_negation(cells):
         return list(map(Verb, cells))
-    if all(type(cell) is str and keyword(cell) in _WORDS_FOR_TRUTH for cell in cells):
+    if _is_only_yes_and_no(cells):
         return list(map(Untyped, cells))  # a sheet's column, which was saved as JSON
-    if len(set(map(str, cells))) > 2 and all(isinstance(cell, str) and _LANGUAGE.fullmatch(cell) for cell in cells):
+    if _is_of_languages(cells):
         return list(map(str, cells))
     return with_codes_as_text(cells)
+
+
+def _is_only_yes_and_no(cells: list[Any]) -> bool:
+    return all(type(cell) is str and keyword(cell) in _WORDS_FOR_TRUTH for cell in cells)
+
+
+def _is_of_languages(cells: list[Any]) -> bool:
+    """Among them, `no` is Norwegian."""
+    return all(isinstance(cell, str) and _LANGUAGE.fullmatch(cell) for cell in cells) and len(set(cells)) > 2
 
 
 def _is_a_verb_and_its_negation(cells: list[Any]) -> bool:

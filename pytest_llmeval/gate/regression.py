@@ -33,6 +33,7 @@ from pytest_llmeval.model.reasons import (
     TooCloseToCall,
     Unknown,
 )
+from pytest_llmeval.model.suite_run import SuiteRun
 from pytest_llmeval.stats.paired import cases_to_settle
 
 SMALLEST_GROUP = 5
@@ -146,10 +147,14 @@ class Regression:
             return None
         if contrast.at_worst.is_nothing_worse(contrast.margin) and not rule.confident:
             return None
-        for _ in range(_STEPS_TO_A_TOLERANCE):  # the bound allows for the spread of a drop as large as the tolerance
+        return self._too_close(self._tolerance_to_pass(drop, conditions))
+
+    def _tolerance_to_pass(self, drop: float, conditions: Conditions) -> float:
+        """The bound allows for the spread of a drop as large as the tolerance, and so grows with it."""
+        for _ in range(_STEPS_TO_A_TOLERANCE):
             if self.noise.spread and drop < _BEYOND_MEASURE:
                 drop = max(drop, self._largest_true_drop(self._rounded_up(drop), conditions))
-        return self._too_close(drop)
+        return drop
 
     def _nearly_failed(self, p: float) -> Reason:
         unknown = self.contrast.evidence.why_undecided
@@ -172,13 +177,11 @@ class Regression:
         can_be_repeated = can_be_repeated and not self.noise.only_repeats_itself
         tries_of_an_update = rounds_of_a_baseline(len(cases), run.policy) * run.policy.repeats
         has_fewer_tries = any(len(case.before) < min(len(case.now), tries_of_an_update) for case in cases)
-        is_held_back = 0 < (run.policy.top_up or 0) < most_rounds(len(cases), replace(run.policy, top_up=None))
         return TooCloseToCall(
             judge=contrast.judge,
             has_own_delay=contrast.evidence.has_own_delay,
             baseline_has_fewer_repeats=can_be_repeated and has_fewer_tries and not determinism.was_deterministic(cases),
-            can_top_up=can_be_repeated
-            and (run.policy.top_up == 1 or is_held_back or run.info.rounds < run.info.most_rounds),
+            can_top_up=can_be_repeated and _could_have_more_rounds(run, len(cases)),
             has_lost_a_round=not run.info.has_all_its_rounds,
             cases_needed=needed,
             tolerance=self._rounded_up(drop) if is_measurable else None,
@@ -217,6 +220,13 @@ class Regression:
                 drop = GroupDrop(key, value, change.level_before, change.level_now)
                 fallen.append(_WorstGroup(change.p_value(self.contrast.margin) * len(groups), drop))
         return min(fallen, key=lambda group: group.p, default=None)
+
+
+def _could_have_more_rounds(run: SuiteRun, cases: int) -> bool:
+    top_up = run.policy.top_up
+    if top_up == 1 or run.info.rounds < run.info.most_rounds:
+        return True
+    return top_up is not None and top_up < most_rounds(cases, replace(run.policy, top_up=None))
 
 
 def _groups_of(cases: list[CaseEvidence]) -> dict[tuple[str, str], list[CaseEvidence]]:

@@ -71,27 +71,35 @@ def _as_record(value: Any) -> Mapping[str, Any]:
     """Under our own keys."""
     if isinstance(value, str):
         return {"answer": value}
-    has_our_keys = isinstance(value, Mapping) and any(key in value for key in _OUR_KEYS)
-    if has_our_keys and value.get("error") and ("answer" in value or not _said_in(value)):
-        # What stands beside it is an apology, or a part of an answer.
-        raise CallError(f"it returned an error beside its answer: {shorten(str(value['error']), 200)}")
+    if isinstance(value, Mapping) and "answer" in value:
+        _require_no_error(value)
     if said := _said_in(value):
-        record = {"answer": said.answer, "messages": said.messages, "context": said.context}
-        record["finish_reason"] = said.finish_reason
-        record["usage"] = {"input_tokens": said.tokens.input, "output_tokens": said.tokens.output}
-        if said.tool_calls is not None:
-            record["tool_calls"] = said.tool_calls
-        if isinstance(value, Mapping):  # a graph's state, to which the user may have added
-            record |= {key: value[key] for key in TOLD_BY_THE_USER if key in value}
-        return record
-    if has_our_keys:
-        return dict(value)
+        return _record_of(said, value)
+    if isinstance(value, Mapping) and any(key in value for key in _OUR_KEYS):
+        _require_no_error(value)
+        return value
     messages = value if isinstance(value, list) else [value]
-    if messages and all(map(_is_a_message, messages)) and not is_content(value):
+    if messages and all(map(_is_a_message, messages)):
         return {"messages": messages}
     if isinstance(value, Mapping):
         _require_an_answer(value)
     return {"answer": value}
+
+
+def _require_no_error(record: Mapping[Any, Any]) -> None:
+    if record.get("error"):  # what stands beside it is an apology, or a part of an answer
+        raise CallError(f"it returned an error beside its answer: {shorten(str(record['error']), 200)}")
+
+
+def _record_of(said: Said, value: Any) -> dict[str, Any]:
+    record = {"answer": said.answer, "messages": said.messages, "context": said.context}
+    record["finish_reason"] = said.finish_reason
+    record["usage"] = {"input_tokens": said.tokens.input, "output_tokens": said.tokens.output}
+    if said.tool_calls is not None:
+        record["tool_calls"] = said.tool_calls
+    if isinstance(value, Mapping):  # a graph's state, to which the user may have added
+        record |= {key: value[key] for key in TOLD_BY_THE_USER if key in value}
+    return record
 
 
 def _said_in(value: Any) -> Said | None:

@@ -37,7 +37,9 @@ def _of_agent(output: Any) -> Said:
         calls.append({"name": call.tool_name, "args": call.tool_kwargs, "result": result and result.content})
         if result and (found := _nodes_in(result.raw_output)) is not None:
             nodes = [*(nodes or ()), *found]
-    calls += calls_of_the_service(items if isinstance(items := field_of(output.raw, "output"), list) else [])
+    items = field_of(output.raw, "output")
+    if isinstance(items, list):
+        calls += calls_of_the_service(items)
     if len(calls) == 1 and nodes is None:  # a tool with `return_direct`, which takes the others' results away
         nodes = _nodes_in(output.raw)
     answer = output.structured_response or output.response.content or ""
